@@ -1,0 +1,41 @@
+//! The IR, op semantics, rule language and e-graph of eggfold. It knows no target.
+
+pub mod ir;
+pub mod op;
+pub mod ops;
+pub mod rule;
+pub mod semantics;
+
+pub use eggfold_macros::op;
+
+/// What the attributes expand to. Nothing here is a stable interface.
+#[doc(hidden)]
+pub mod __eggfold {
+    pub use linkme;
+
+    pub use crate::op::{Commute, Definition, Effect, Flags, Op, Shape, Spelling, Variance};
+    pub use crate::op::{OPS, TypeClass, TypeExpr};
+    pub use crate::rule::build::*;
+    pub use crate::rule::types::*;
+    pub use crate::semantics::{Bits, Eval};
+}
+
+/// All that a file of ops needs. It leaves the names of the generic ops free.
+pub mod op_prelude {
+    #[doc(hidden)]
+    pub use crate::__eggfold;
+    pub use crate::op::condition::names::*;
+    pub use crate::op::flags::names::*;
+    pub use crate::rule::types::{
+        AnyType, F16, F32, F64, Float, FloatCondition, I1, I8, I16, I32, I64, I128, Int,
+        IntCondition, Pointer, V, Void,
+    };
+    pub use crate::semantics::{Bits, Eval, IntoBits, RealFunction, Rounding};
+    pub use eggfold_macros::op;
+}
+
+/// All that a file of generic rules needs.
+pub mod prelude {
+    pub use crate::op_prelude::*;
+    pub use crate::ops::*;
+}

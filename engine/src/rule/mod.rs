@@ -1,0 +1,4 @@
+//! Rules.
+
+pub(crate) mod build;
+pub(crate) mod types;

@@ -1,0 +1,1 @@
+//! Proved rewrite rules, applied to LLVM IR by equality saturation.
