@@ -13,8 +13,10 @@ pub use eggfold_macros::op;
 pub mod __eggfold {
     pub use linkme;
 
+    pub use crate::op::registry::OPS;
+
     pub use crate::op::{Commute, Definition, Effect, Flags, Op, Shape, Spelling, Variance};
-    pub use crate::op::{OPS, TypeClass, TypeExpr};
+    pub use crate::op::{TypeClass, TypeExpr};
     pub use crate::rule::build::*;
     pub use crate::rule::types::*;
     pub use crate::semantics::{Bits, Eval};

@@ -106,6 +106,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
             };
         }
 
+        #[allow(unsafe_code)]
         const _: () = {
             #[__eggfold::linkme::distributed_slice(__eggfold::OPS)]
             #[linkme(crate = __eggfold::linkme)]

@@ -117,10 +117,13 @@ pub struct Definition {
     pub data: Option<&'static (dyn Any + Sync)>,
 }
 
-/// Every declared op.
-#[doc(hidden)]
-#[linkme::distributed_slice]
-pub static OPS: [Op];
+// The registry is a linker section, which the lint counts as unsafe.
+#[allow(unsafe_code)]
+pub(crate) mod registry {
+    /// Every declared op.
+    #[linkme::distributed_slice]
+    pub static OPS: [super::Op];
+}
 
 impl Op {
     #[doc(hidden)]
@@ -134,7 +137,7 @@ impl Op {
 
     /// Every op of every linked crate, in no particular order.
     pub fn all() -> impl Iterator<Item = Op> {
-        OPS.iter().copied()
+        registry::OPS.iter().copied()
     }
 
     /// The name of its function in rules.
