@@ -1,5 +1,6 @@
 //! The IR, op semantics, rule language and e-graph of eggfold. It knows no target.
 
+pub mod cfg;
 pub mod ir;
 pub mod op;
 pub mod ops;
