@@ -2,6 +2,7 @@
 
 pub mod cfg;
 pub mod ir;
+pub mod launch;
 pub mod op;
 pub mod ops;
 pub mod rule;

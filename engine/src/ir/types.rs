@@ -1,14 +1,11 @@
 //! Types. Scalars and vectors describe themselves; the rest are entries of a module's table.
 
 use std::fmt;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
 
 /// A type, in one word.
 ///
 /// Integers of up to 128 bits, `half`, `float`, `double`, pointers and vectors of those need no
-/// context. Any other type is [`TypeKind::Compound`], and its module's [`Types`] describes it.
+/// context. Any other type is [`TypeKind::Compound`], and its module's [`Types`](super::Types) describes it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Type(u32);
 
@@ -26,7 +23,7 @@ pub enum TypeKind {
     Pointer(u32),
     /// The predicate operand of a comparison.
     Condition,
-    /// An entry of the module's [`Types`].
+    /// An entry of the module's [`Types`](super::Types).
     Compound,
 }
 
@@ -118,7 +115,7 @@ impl Type {
         self.0 >> TAG_SHIFT == POINTER
     }
 
-    /// Whether only its module's [`Types`] can describe it.
+    /// Whether only its module's [`Types`](super::Types) can describe it.
     pub const fn is_compound(self) -> bool {
         self.0 >> TAG_SHIFT == COMPOUND
     }
@@ -163,6 +160,14 @@ impl Type {
         }
     }
 
+    pub(super) const fn compound(index: usize) -> Type {
+        Type(COMPOUND << TAG_SHIFT | index as u32)
+    }
+
+    pub(super) const fn compound_index(self) -> Option<usize> {
+        if self.is_compound() { Some((self.0 & !(COMPOUND << TAG_SHIFT)) as usize) } else { None }
+    }
+
     pub(crate) const fn raw(self) -> u32 {
         self.0
     }
@@ -190,52 +195,5 @@ impl fmt::Display for Type {
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
-    }
-}
-
-/// A type that does not fit in a word.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Compound {
-    /// `[length x element]`.
-    Array {
-        /// The type of each element.
-        element: Type,
-        /// How many there are.
-        length: u64,
-    },
-    /// `{ fields }`, or a named struct.
-    Struct {
-        /// Its name, without the `%`.
-        name: Option<Arc<str>>,
-        /// The type of each field.
-        fields: Arc<[Type]>,
-        /// Whether it has no padding.
-        packed: bool,
-    },
-    /// A type that is only passed through, such as `token`, `fp128` or `i256`, as it is written.
-    Opaque(Arc<str>),
-}
-
-/// The compound types of a module.
-#[derive(Clone, Debug, Default)]
-pub struct Types {
-    entries: Vec<Compound>,
-    index: FxHashMap<Compound, Type>,
-}
-
-impl Types {
-    /// The one [`Type`] for this description.
-    pub fn intern(&mut self, compound: Compound) -> Type {
-        *self.index.entry(compound).or_insert_with_key(|compound| {
-            self.entries.push(compound.clone());
-            Type(COMPOUND << TAG_SHIFT | (self.entries.len() as u32 - 1))
-        })
-    }
-
-    /// The description of a compound type.
-    pub fn get(&self, ty: Type) -> Option<&Compound> {
-        let index = (ty.0 & !(COMPOUND << TAG_SHIFT)) as usize;
-        self.entries.get(index).filter(|_| ty.is_compound())
     }
 }

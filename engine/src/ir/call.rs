@@ -1,0 +1,204 @@
+//! Calls, and what is known about the intrinsics that are not ops.
+
+use std::sync::Arc;
+
+use super::{Attributes, GlobalId, Type, keyword_enum};
+use crate::op::Effect;
+
+/// A call that is not an op. Its attributes are in its [`Notes`](super::Notes).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Call {
+    /// What it calls.
+    pub callee: Callee,
+    /// How many of the operands are arguments.
+    pub arguments: usize,
+    /// Its operand bundles.
+    pub bundles: Vec<Bundle>,
+    /// Its calling convention.
+    pub convention: Convention,
+    /// The callee's function type, if that is variadic.
+    pub variadic: Option<Type>,
+    /// What ties it to its position.
+    pub effect: Effect,
+    /// Whether it may depend on which lanes are active.
+    pub convergent: bool,
+}
+
+impl Call {
+    /// A call about which nothing is known.
+    pub fn new(callee: Callee, arguments: usize) -> Call {
+        Call {
+            callee,
+            arguments,
+            bundles: Vec::new(),
+            convention: Convention::C,
+            variadic: None,
+            effect: Effect::Writes,
+            convergent: true,
+        }
+    }
+
+    /// The function that it calls directly.
+    pub fn target(&self) -> Option<GlobalId> {
+        match self.callee {
+            Callee::Global(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// Sets the effect from the callee's name, or else from its attributes and the call's.
+    pub(crate) fn classify(&mut self, name: &str, attributes: [&Attributes; 2]) {
+        let has = |wanted| attributes.iter().any(|list| list.has(wanted));
+        let family = IntrinsicFamily::of(name);
+        self.convergent = family.is_none_or(|family| family.convergent) || has("convergent");
+        self.effect = match family {
+            Some(family) => family.effect,
+            None if !(has("nounwind") && has("willreturn")) => Effect::Writes,
+            None if attributes.iter().any(|list| list.only_reads_memory()) => Effect::Reads,
+            None => Effect::Writes,
+        };
+        let is_inert = |bundle: &Bundle| &*bundle.tag == "convergencectrl";
+        if !self.bundles.iter().all(is_inert) || has("strictfp") {
+            self.effect = Effect::Writes;
+        }
+    }
+}
+
+/// What a call calls.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Callee {
+    /// A global of the module.
+    Global(GlobalId),
+    /// The call's last operand.
+    Indirect,
+    /// Inline assembly, as it is written from `asm` on.
+    Asm(Arc<str>),
+}
+
+/// An operand bundle, such as `"convergencectrl"(token %t)`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bundle {
+    /// Its tag.
+    pub tag: Arc<str>,
+    /// How many of the call's operands are its inputs.
+    pub inputs: usize,
+}
+
+keyword_enum! {
+    /// The marker before `call`.
+    #[derive(Default)]
+    Tail {
+        #[default]
+        None = "",
+        May = "tail",
+        Must = "musttail",
+        Never = "notail",
+    }
+}
+
+/// A calling convention.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Convention {
+    /// The default.
+    #[default]
+    C,
+    /// Any other, as it is written: `fastcc`, `amdgpu_kernel`, `cc 10`.
+    Named(Arc<str>),
+}
+
+impl Convention {
+    /// How LLVM IR writes it.
+    pub fn keyword(&self) -> &str {
+        match self {
+            Convention::C => "ccc",
+            Convention::Named(keyword) => keyword,
+        }
+    }
+
+    /// Whether it is that of a compute kernel.
+    pub fn is_kernel(&self) -> bool {
+        self.keyword().ends_with("_kernel")
+    }
+
+    /// Whether it is that of a graphics shader's entry point.
+    pub fn is_shader(&self) -> bool {
+        let stage = self.keyword().strip_prefix("amdgpu_");
+        matches!(stage, Some("vs" | "gs" | "ps" | "cs" | "hs" | "es" | "ls"))
+    }
+}
+
+/// Intrinsics whose names start alike and whose effect is known, however they are declared.
+///
+/// A crate lists its own with [`intrinsic_families!`](crate::intrinsic_families).
+#[derive(Clone, Copy, Debug)]
+pub struct IntrinsicFamily {
+    prefix: &'static str,
+    effect: Effect,
+    convergent: bool,
+}
+
+impl IntrinsicFamily {
+    #[doc(hidden)]
+    pub const fn new(prefix: &'static str, effect: Effect, convergent: bool) -> IntrinsicFamily {
+        IntrinsicFamily { prefix, effect, convergent }
+    }
+
+    /// The family with the longest prefix that is made of whole parts of `name`.
+    fn of(name: &str) -> Option<&'static IntrinsicFamily> {
+        let name = name.strip_prefix("llvm.")?;
+        let fits = |family: &&IntrinsicFamily| {
+            let rest = name.strip_prefix(family.prefix);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let families = registry::INTRINSIC_FAMILIES.iter().copied().flatten();
+        families.filter(fits).max_by_key(|family| family.prefix.len())
+    }
+}
+
+// The registry is a linker section, which the lint counts as unsafe.
+#[allow(unsafe_code)]
+pub(super) mod registry {
+    /// The families of every linked crate.
+    #[linkme::distributed_slice]
+    pub static INTRINSIC_FAMILIES: [&'static [super::IntrinsicFamily]];
+}
+
+/// States the effects of intrinsics that are not ops, by the start of their names after `llvm.`.
+///
+/// ```
+/// eggfold_engine::intrinsic_families! {
+///     Reads, convergent = true: "mygpu.sample" "mygpu.gather";
+/// }
+/// ```
+#[macro_export]
+macro_rules! intrinsic_families {
+    ($($effect:ident, convergent = $convergent:literal: $($prefix:literal)*;)*) => {
+        #[allow(unsafe_code)]
+        const _: () = {
+            use $crate::__eggfold::linkme;
+
+            #[linkme::distributed_slice($crate::ir::INTRINSIC_FAMILIES)]
+            #[linkme(crate = linkme)]
+            static FAMILIES: &[$crate::ir::IntrinsicFamily] = &[$($(
+                $crate::ir::IntrinsicFamily::new($prefix, $crate::op::Effect::$effect, $convergent),
+            )*)*];
+        };
+    };
+}
+
+intrinsic_families! {
+    Pure, convergent = false:
+        "vector.reduce" "vector.reverse" "vector.extract" "vector.insert" "ptrmask" "expect"
+        "powi" "tan" "asin" "acos" "atan" "atan2" "sinh" "cosh" "tanh" "sincos" "modf"
+        "lround" "llround" "lrint" "llrint" "fptrunc.round" "arithmetic.fence"
+        "convert.to.fp16" "convert.from.fp16" "is.constant" "objectsize";
+    Reads, convergent = false: "masked.load" "masked.gather" "masked.expandload";
+    Convergent, convergent = true: "experimental.convergence.anchor";
+    Writes, convergent = false:
+        "assume" "lifetime" "invariant" "memcpy" "memmove" "memset" "trap" "debugtrap"
+        "experimental.noalias.scope.decl" "experimental.constrained" "sideeffect" "donothing";
+}

@@ -1,0 +1,114 @@
+//! A module: one file of IR.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Body, Function, Global, GlobalId, Kind, Types, Value};
+
+/// The types, variables and functions of one file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Module {
+    /// Its compound types and its data layout, which give sizes, alignments and offsets.
+    pub types: Types,
+    /// Its `target triple`.
+    pub triple: Option<String>,
+    /// Its variables and functions, by id, in the order written.
+    pub globals: Vec<Global>,
+    /// The lines before the globals, as they are written: source name, layout, types, comdats.
+    pub(crate) header: Vec<String>,
+    /// The lines after them: metadata.
+    pub(crate) footer: Vec<String>,
+    /// The entries of `!llvm.module.flags` whose values are integers.
+    pub(crate) flags: Vec<(Arc<str>, u64)>,
+    pub(crate) has_assembly: bool,
+}
+
+impl Module {
+    /// Adds a global, whose name must be new.
+    pub fn add(&mut self, global: Global) -> GlobalId {
+        self.globals.push(global);
+        GlobalId::new(self.globals.len() - 1)
+    }
+
+    /// The id of every global.
+    pub fn global_ids(&self) -> impl Iterator<Item = GlobalId> + use<> {
+        (0..self.globals.len()).map(GlobalId::new)
+    }
+
+    /// Searches for the global with this name.
+    pub fn find(&self, name: &str) -> Option<GlobalId> {
+        self.globals.iter().position(|global| &*global.name == name).map(GlobalId::new)
+    }
+
+    /// Each function that has a body.
+    pub fn definitions(&self) -> impl Iterator<Item = (GlobalId, &Function, &Body)> {
+        self.global_ids().filter_map(|id| {
+            let function = self[id].function()?;
+            Some((id, function, function.body.as_ref()?))
+        })
+    }
+
+    /// The name of the function that an instruction calls directly, unless the call is an op.
+    pub fn callee_name(&self, value: &Value) -> Option<&str> {
+        match &value.kind {
+            Kind::Call(call) => Some(&self[call.target()?].name),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer module flag, such as `amdhsa_code_object_version`.
+    pub fn flag(&self, name: &str) -> Option<u64> {
+        self.flags.iter().find(|(found, _)| &**found == name).map(|(_, value)| *value)
+    }
+
+    /// Whether it has `module asm` lines.
+    pub fn has_assembly(&self) -> bool {
+        self.has_assembly
+    }
+
+    /// Runs `pass` on every body, in parallel, and gives the results in the order of the functions.
+    ///
+    /// Meanwhile the bodies in the module that `pass` sees are empty.
+    pub fn update_bodies<R: Send>(
+        &mut self,
+        pass: impl Fn(&Module, GlobalId, &Function, &mut Body) -> R + Sync,
+    ) -> Vec<R> {
+        let ids = self.global_ids();
+        let take = |id| Some((id, std::mem::take(self.body_mut(id)?)));
+        let mut bodies: Vec<_> = ids.filter_map(take).collect();
+        let run = |(id, body): &mut (GlobalId, Body)| {
+            pass(self, *id, self[*id].function().expect("it had a body"), body)
+        };
+        // One function is not worth starting the thread pool for.
+        let results = match bodies.len() {
+            0 | 1 => bodies.iter_mut().map(run).collect(),
+            _ => bodies.par_iter_mut().map(run).collect(),
+        };
+        for (id, body) in bodies {
+            *self.body_mut(id).expect("it had a body") = body;
+        }
+        results
+    }
+
+    /// The body of a function, to be changed.
+    pub fn body_mut(&mut self, id: GlobalId) -> Option<&mut Body> {
+        self[id].function_mut()?.body.as_mut()
+    }
+}
+
+impl Index<GlobalId> for Module {
+    type Output = Global;
+
+    fn index(&self, id: GlobalId) -> &Global {
+        &self.globals[id.index()]
+    }
+}
+
+impl IndexMut<GlobalId> for Module {
+    fn index_mut(&mut self, id: GlobalId) -> &mut Global {
+        &mut self.globals[id.index()]
+    }
+}

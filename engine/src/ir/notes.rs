@@ -1,0 +1,140 @@
+//! What a value carries beside its kind and operands: metadata, attributes and its position.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{CallAttributes, Value};
+
+/// A byte offset into the text that a module was read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position(u32);
+
+impl Position {
+    /// The position of what was not read from text.
+    pub const UNKNOWN: Position = Position(u32::MAX);
+
+    /// The position at this offset.
+    pub fn new(offset: usize) -> Position {
+        u32::try_from(offset).map_or(Position::UNKNOWN, Position)
+    }
+
+    /// The offset, if it is known.
+    pub fn offset(self) -> Option<usize> {
+        (self != Position::UNKNOWN).then_some(self.0 as usize)
+    }
+}
+
+impl Default for Position {
+    fn default() -> Position {
+        Position::UNKNOWN
+    }
+}
+
+/// A metadata node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Metadata {
+    /// The module's node with this number.
+    Numbered(u32),
+    /// A node that is written in place.
+    Inline(Arc<str>),
+}
+
+/// Metadata on an instruction or a function, such as `!tbaa !3`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Attachment {
+    /// Its kind, without the `!`.
+    pub kind: Arc<str>,
+    /// Its node.
+    pub node: Metadata,
+}
+
+/// The metadata and call-site attributes of a value. Most values have none.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Notes {
+    /// Its metadata.
+    pub metadata: SmallVec<[Attachment; 1]>,
+    /// A call's attributes, also when the call is an op.
+    pub attributes: CallAttributes,
+    pub(crate) range: Option<(u128, u128)>,
+    pub(crate) fpmath: Option<f32>,
+}
+
+impl Notes {
+    /// The metadata of this kind.
+    pub fn get(&self, kind: &str) -> Option<&Metadata> {
+        self.metadata.iter().find(|it| &*it.kind == kind).map(|it| &it.node)
+    }
+
+    /// Notes with the debug location of these and nothing else, if there is one.
+    pub fn only_location(&self) -> Option<Box<Notes>> {
+        let location = self.metadata.iter().find(|it| &*it.kind == "dbg")?.clone();
+        Some(Box::new(Notes { metadata: [location].into(), ..Notes::default() }))
+    }
+}
+
+impl Value {
+    /// Whether an attribute or metadata says that it is neither poison nor undef.
+    pub fn is_noundef(&self) -> bool {
+        self.noundef
+    }
+
+    /// Records that it is neither poison nor undef. The printer does not write this.
+    pub fn set_noundef(&mut self) {
+        self.noundef = true;
+    }
+
+    /// Bounds that each lane is within unless it is poison: from the first, up to but without the
+    /// second. They differ, and the range wraps around if the first is the greater.
+    pub fn range(&self) -> Option<(u128, u128)> {
+        self.notes.as_ref()?.range
+    }
+
+    /// Records bounds for [`Value::range`]. The printer does not write them.
+    pub fn set_range(&mut self, low: u128, high: u128) {
+        self.notes_mut().range = (low != high).then_some((low, high));
+    }
+
+    /// The error in ulps that `!fpmath` allows.
+    pub fn fpmath(&self) -> Option<f32> {
+        self.notes.as_ref()?.fpmath
+    }
+
+    /// Whether it has metadata of this kind, such as `invariant.load`.
+    pub fn has_metadata(&self, kind: &str) -> bool {
+        self.notes.as_ref().is_some_and(|notes| notes.get(kind).is_some())
+    }
+
+    /// Whether its notes can make it poison or its behaviour undefined where the bare instruction
+    /// is neither. If so they hold only here: call [`Value::keep_only_location`] before it moves
+    /// or stands in for another instruction.
+    pub fn has_promises(&self) -> bool {
+        self.noundef
+            || self.notes.as_ref().is_some_and(|notes| {
+                notes.range.is_some()
+                    || notes.attributes.result.constrain_value()
+                    || notes.attributes.arguments.iter().any(|list| list.constrain_value())
+                    || ["range", "nonnull", "align"].iter().any(|kind| notes.get(kind).is_some())
+            })
+    }
+
+    /// Drops every attribute and all metadata but the debug location.
+    pub fn keep_only_location(&mut self) {
+        self.noundef = false;
+        self.notes = self.notes.as_ref().and_then(|notes| notes.only_location());
+    }
+
+    /// The same value with the source position and debug location of `original`.
+    pub fn located_at(self, original: &Value) -> Value {
+        let notes = original.notes.as_ref().and_then(|notes| notes.only_location());
+        Value { position: original.position, notes, ..self }
+    }
+
+    /// Its notes, which are made if it has none.
+    pub fn notes_mut(&mut self) -> &mut Notes {
+        self.notes.get_or_insert_default()
+    }
+}

@@ -1,0 +1,30 @@
+//! Instructions that are kept as text, with holes where they name values and blocks.
+
+use std::sync::Arc;
+
+use super::BlockId;
+use crate::op::Effect;
+
+/// The text of an instruction. Its holes take the operands and the successors in order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Template(pub(crate) Arc<str>);
+
+impl Template {
+    /// Stands for the next operand, without its type. The reader escapes it inside strings.
+    pub(crate) const OPERAND: char = '\u{1}';
+    /// Stands for the next successor.
+    pub(crate) const SUCCESSOR: char = '\u{2}';
+}
+
+/// An instruction that is only passed through: an `invoke`, say, or arithmetic on `i256`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Other {
+    /// Its keyword.
+    pub opcode: &'static str,
+    /// The blocks that it may go to.
+    pub successors: Box<[BlockId]>,
+    pub(crate) template: Template,
+    pub(crate) is_terminator: bool,
+    pub(crate) effect: Effect,
+}

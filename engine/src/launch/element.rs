@@ -1,0 +1,97 @@
+//! The element types of arguments, between JSON and little-endian bytes.
+
+use std::fmt::{self, Write};
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::semantics::Bits;
+
+/// The type of an argument's elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ElementType {
+    /// An unsigned byte.
+    U8,
+    /// A signed byte.
+    I8,
+    /// An unsigned 16-bit integer.
+    U16,
+    /// A signed 16-bit integer.
+    I16,
+    /// An unsigned 32-bit integer.
+    U32,
+    /// A signed 32-bit integer.
+    I32,
+    /// An unsigned 64-bit integer.
+    U64,
+    /// A signed 64-bit integer.
+    I64,
+    /// A half.
+    F16,
+    /// A float.
+    F32,
+    /// A double.
+    F64,
+}
+
+use ElementType::*;
+
+impl ElementType {
+    /// Its size in bytes.
+    pub const fn size(self) -> usize {
+        match self {
+            U8 | I8 => 1,
+            U16 | I16 | F16 => 2,
+            U32 | I32 | F32 => 4,
+            U64 | I64 | F64 => 8,
+        }
+    }
+
+    const fn bits(self) -> u32 {
+        8 * self.size() as u32
+    }
+
+    /// The encoding of an element, unless it does not fit. An integer may be given as signed or
+    /// as unsigned, whichever the type is.
+    pub(super) fn encode(self, element: &Json) -> Option<u64> {
+        if let F16 | F32 | F64 = self {
+            let value = match element.as_str() {
+                Some("nan") => f64::NAN,
+                Some("inf") => f64::INFINITY,
+                Some("-inf") => f64::NEG_INFINITY,
+                _ => element.as_f64()?,
+            };
+            return Bits::float(self.bits(), value).known().map(|bits| bits as u64);
+        }
+        let value = element.as_number()?.as_i128()?;
+        (-(1 << (self.bits() - 1))..1 << self.bits()).contains(&value).then_some(value as u64)
+    }
+
+    /// Writes an element as JSON. A float is written as the double that equals it.
+    pub(super) fn write(self, bytes: &[u8], out: &mut String) -> fmt::Result {
+        let raw = bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
+        let spare = 64 - self.bits();
+        let float = match self {
+            U8 | U16 | U32 | U64 => return write!(out, "{raw}"),
+            I8 | I16 | I32 | I64 => return write!(out, "{}", (raw << spare) as i64 >> spare),
+            F16 | F32 | F64 => Bits::new(self.bits(), raw.into()).convert_float(64),
+        };
+        match f64::from_bits(float.known().unwrap_or_default() as u64) {
+            value if value.is_nan() => out.write_str("\"nan\""),
+            value if value.is_infinite() => write!(out, "\"{value}\""),
+            // Readers of JSON take `-0` for the integer, which has no sign.
+            value if value.fract() == 0.0 && value.abs() < 1e15 && value.to_bits() != 1 << 63 => {
+                write!(out, "{value}")
+            }
+            value => write!(out, "{value:?}"),
+        }
+    }
+}
+
+impl fmt::Display for ElementType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
