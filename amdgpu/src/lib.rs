@@ -1,1 +1,3 @@
 //! The AMDGPU back end and simulator of eggfold.
+
+pub mod ops;
