@@ -7,6 +7,7 @@ pub mod op;
 pub mod ops;
 pub mod rule;
 pub mod semantics;
+pub mod transform;
 
 pub use eggfold_macros::op;
 
