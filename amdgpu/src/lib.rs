@@ -1,3 +1,8 @@
 //! The AMDGPU back end and simulator of eggfold.
 
 pub mod ops;
+
+pub mod abi;
+pub mod isa;
+pub mod mir;
+pub mod subtarget;

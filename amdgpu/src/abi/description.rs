@@ -1,0 +1,198 @@
+//! What the output says about a function or a global besides its code or bytes.
+
+use eggfold_engine::semantics::FloatMode;
+
+use super::Inputs;
+
+/// The runtime that loads the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Os {
+    /// `amdgcn-amd-amdhsa`.
+    #[default]
+    Hsa,
+    /// `amdgcn-amd-amdpal`.
+    Pal,
+}
+
+/// Who sees a symbol at link time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Linkage {
+    /// Everyone.
+    #[default]
+    External,
+    /// Everyone, and another definition may win.
+    Weak,
+    /// This module.
+    Internal,
+}
+
+/// Who sees a symbol at load time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Visibility {
+    /// Everyone, and it may be preempted. A relative relocation cannot reach such a global.
+    #[default]
+    Default,
+    /// Everyone.
+    Protected,
+    /// This code object.
+    Hidden,
+}
+
+/// A stage of the graphics pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Stage {
+    /// `amdgpu_cs`.
+    Compute,
+    /// `amdgpu_gs`.
+    Geometry,
+    /// `amdgpu_ps`.
+    Pixel,
+    /// `amdgpu_vs`.
+    Vertex,
+}
+
+/// How a function is entered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// By a dispatch.
+    #[default]
+    Kernel,
+    /// By a call.
+    Callable,
+    /// By the graphics pipeline.
+    Shader(Stage),
+}
+
+/// What a kernel argument is to the runtime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// Bytes that are copied.
+    ByValue,
+    /// A pointer into the address space of this number, other than LDS.
+    GlobalBuffer(u32),
+    /// A pointer to LDS that the launch allocates, with this alignment.
+    DynamicSharedPointer(u32),
+    /// An OpenCL image.
+    Image,
+    /// An OpenCL sampler.
+    Sampler,
+}
+
+/// An explicit argument of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Argument {
+    /// Where it is in the argument segment.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+    /// What it is.
+    pub kind: ValueKind,
+}
+
+/// A finished function. Its register counts are read off its code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Description {
+    /// Its symbol.
+    pub name: String,
+    /// Who links to it.
+    pub linkage: Linkage,
+    /// Who loads it.
+    pub visibility: Visibility,
+    /// How it is entered.
+    pub kind: Kind,
+    /// A kernel's inputs, as they were given to [`Layout::new`](super::Layout::new).
+    pub inputs: Inputs,
+    /// A kernel's explicit arguments.
+    pub arguments: Vec<Argument>,
+    /// The greatest alignment among them.
+    pub argument_alignment: u32,
+    /// Whether it reads the hidden arguments, which start at [`Description::hidden_offset`].
+    pub uses_hidden_arguments: bool,
+    /// The SGPRs and the VGPRs that a shader's arguments fill.
+    pub shader_inputs: (u32, u32),
+    /// The LDS that it allocates itself, in bytes.
+    pub lds_bytes: u32,
+    /// The scratch of one work-item, in bytes.
+    pub scratch_bytes: u32,
+    /// The mode in which it starts.
+    pub float_mode: FloatMode,
+    /// The most work-items in a workgroup.
+    pub max_workgroup_size: u32,
+    /// The one workgroup size that it allows, if so.
+    pub required_workgroup_size: Option<[u32; 3]>,
+    /// Whether the grid must be a multiple of the workgroup.
+    pub uniform_workgroups: bool,
+}
+
+impl Description {
+    /// An external function without arguments or memory.
+    pub fn new(name: impl Into<String>, kind: Kind) -> Description {
+        Description {
+            name: name.into(),
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            kind,
+            inputs: Inputs::default(),
+            arguments: Vec::new(),
+            argument_alignment: 4,
+            uses_hidden_arguments: false,
+            shader_inputs: (0, 0),
+            lds_bytes: 0,
+            scratch_bytes: 0,
+            float_mode: FloatMode {
+                ieee: !matches!(kind, Kind::Shader(_)),
+                ..FloatMode::default()
+            },
+            max_workgroup_size: 1024,
+            required_workgroup_size: None,
+            uniform_workgroups: false,
+        }
+    }
+
+    /// Where the explicit arguments end.
+    pub fn explicit_bytes(&self) -> u32 {
+        self.arguments.iter().map(|argument| argument.offset + argument.size).max().unwrap_or(0)
+    }
+
+    /// Where the hidden arguments start.
+    pub fn hidden_offset(&self) -> u32 {
+        self.explicit_bytes().next_multiple_of(8)
+    }
+}
+
+/// A 64-bit address within a global's bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataRelocation {
+    /// Where it is.
+    pub offset: usize,
+    /// The global that it points into.
+    pub symbol: String,
+    /// How far.
+    pub addend: i64,
+}
+
+/// A global variable or constant in device memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Data {
+    /// Its symbol.
+    pub name: String,
+    /// Who links to it.
+    pub linkage: Linkage,
+    /// Who loads it.
+    pub visibility: Visibility,
+    /// Whether code may write it.
+    pub writable: bool,
+    /// Its alignment in bytes.
+    pub alignment: u32,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+    /// The addresses in it, in order of offset.
+    pub relocations: Vec<DataRelocation>,
+}

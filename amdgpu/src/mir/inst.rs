@@ -1,0 +1,140 @@
+//! One machine instruction.
+
+use smallvec::SmallVec;
+
+use super::{Access, BlockId, Encoding, Fence, Modifiers, Operand, Reg};
+use crate::isa::{self, Behaviour, Branch, Class, Format, Opcode, Part, Traits, Ty};
+use crate::subtarget::{Feature, Subtarget};
+
+/// A machine instruction. [The module](super) gives the order of its operands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Inst {
+    /// Its row of the instruction table.
+    pub opcode: Opcode,
+    /// The registers that it writes.
+    pub defs: SmallVec<[Reg; 2]>,
+    /// What it reads.
+    pub uses: SmallVec<[Operand; 4]>,
+    /// Its other fields.
+    pub modifiers: Modifiers,
+}
+
+impl Inst {
+    /// An instruction without modifiers.
+    #[inline]
+    pub fn new(opcode: Opcode, defs: &[Reg], uses: &[Operand]) -> Inst {
+        let (defs, uses) = (SmallVec::from_slice(defs), SmallVec::from_slice(uses));
+        Inst { opcode, defs, uses, modifiers: Modifiers::default() }
+    }
+
+    /// Copies registers or a constant of any width; see [`isa::pseudo_copy()`].
+    pub fn copy(to: Reg, from: impl Into<Operand>) -> Inst {
+        Inst::new(Opcode::COPY, &[to], &[from.into()])
+    }
+
+    /// Defines registers without giving them a value.
+    pub fn undef(reg: Reg) -> Inst {
+        Inst::new(Opcode::UNDEF, &[reg], &[])
+    }
+
+    /// Orders memory accesses.
+    pub fn fence(fence: Fence) -> Inst {
+        Inst::immediate(isa::memory_fence::OPCODE, fence.0.into())
+    }
+
+    /// An instruction whose one operand is a constant.
+    pub fn immediate(opcode: Opcode, bits: u64) -> Inst {
+        Inst::new(opcode, &[], &[Operand::Constant(bits)])
+    }
+
+    /// A branch that reads the physical register which its condition names.
+    pub fn branch(opcode: Opcode, target: BlockId, subtarget: &Subtarget) -> Inst {
+        let mut inst = Inst::new(opcode, &[], &[target.into()]);
+        inst.uses.extend(match opcode.behaviour() {
+            Behaviour::Branch(Branch::Scc(_)) => Some(Reg::SCC.into()),
+            Behaviour::Branch(Branch::Vcc(_)) => Some(Reg::vcc(subtarget).into()),
+            Behaviour::Branch(Branch::Exec(_)) => Some(Reg::exec(subtarget).into()),
+            _ => None,
+        });
+        inst
+    }
+
+    /// Where it branches to.
+    pub fn target(&self) -> Option<BlockId> {
+        match self.uses.first() {
+            Some(&Operand::Block(block)) => Some(block),
+            _ => None,
+        }
+    }
+
+    /// The registers among its uses.
+    #[inline]
+    pub fn used_regs(&self) -> impl Iterator<Item = Reg> + '_ {
+        self.uses.iter().filter_map(|operand| operand.reg())
+    }
+
+    /// The use that must start at the same register as the first def.
+    pub fn tied_use(&self) -> Option<usize> {
+        let has_data = || self.uses.get(Access::DATA).is_some_and(|data| *data != Operand::Off);
+        match (self.opcode.format(), self.opcode.behaviour()) {
+            (_, Behaviour::Load { part: Part::Low | Part::High, .. }) => {
+                has_data().then_some(Access::DATA)
+            }
+            (Format::Buffer, Behaviour::Atomic { .. }) => {
+                (!self.defs.is_empty()).then_some(Access::DATA)
+            }
+            (format, Behaviour::Alu)
+                if format.is_valu() && self.uses.len() > self.opcode.arity() =>
+            {
+                Some(self.opcode.arity())
+            }
+            _ => self.opcode.tied_source(),
+        }
+    }
+
+    /// Whether its first def may not overlap any of its uses.
+    pub fn clobbers_early(&self, subtarget: &Subtarget) -> bool {
+        match self.opcode.format() {
+            // A replayed load must find its address intact.
+            Format::Smem => subtarget.has(Feature::Xnack) && self.defs[0].count > 1,
+            _ => self.opcode.has(Traits::WIDE_MAD) && subtarget.has(Feature::MadForwardingBug),
+        }
+    }
+
+    /// The type of an ALU source, as its constants are encoded.
+    #[inline]
+    pub fn source_type(&self, index: usize) -> Ty {
+        let is_half =
+            self.opcode.has(Traits::MIX) && self.modifiers.op_sel_hi_flip >> index & 1 == 1;
+        if is_half { Ty::F16 } else { self.opcode.source_type(index) }
+    }
+
+    /// What an ALU source may be, in this instruction's form.
+    #[inline]
+    pub fn source_class(&self, index: usize) -> Class {
+        match (self.opcode.source_class(index), self.modifiers.encoding) {
+            (Class::Any, Encoding::Dpp(_)) => Class::Vgpr,
+            (class, _) => class,
+        }
+    }
+
+    /// Swaps the first two sources, if some instruction of the chip then means the same.
+    pub fn commute(&mut self, subtarget: &Subtarget) -> bool {
+        let twin = self.opcode.commuted().filter(|twin| twin.exists_on(subtarget));
+        let (Some(twin), false) = (twin, matches!(self.modifiers.encoding, Encoding::Dpp(_)))
+        else {
+            return false;
+        };
+        let swap = |mask: &mut u8| *mask = *mask & !3 | (*mask & 1) << 1 | *mask >> 1 & 1;
+        let Modifiers { neg, abs, neg_hi, op_sel, op_sel_hi_flip, encoding, .. } =
+            &mut self.modifiers;
+        [neg, abs, neg_hi, op_sel, op_sel_hi_flip].into_iter().for_each(swap);
+        if let Encoding::Sdwa(sdwa) = encoding {
+            sdwa.sources.swap(0, 1);
+            swap(&mut sdwa.sext);
+        }
+        self.opcode = twin;
+        self.uses.swap(0, 1);
+        true
+    }
+}
