@@ -1,6 +1,9 @@
 //! The IR, op semantics, rule language and e-graph of eggfold. It knows no target.
 
+pub mod analysis;
 pub mod cfg;
+pub mod egraph;
+mod folds;
 pub mod ir;
 pub mod launch;
 pub mod op;
@@ -9,7 +12,8 @@ pub mod rule;
 pub mod semantics;
 pub mod transform;
 
-pub use eggfold_macros::op;
+pub use egg;
+pub use eggfold_macros::{combine, fragment, legalize, op, predicate, select};
 
 /// What the attributes expand to. Nothing here is a stable interface.
 #[doc(hidden)]
@@ -18,10 +22,17 @@ pub mod __eggfold {
 
     pub use crate::op::registry::OPS;
 
+    pub use crate::analysis::Transfer;
+    pub use crate::analysis::registry::TRANSFERS;
     pub use crate::op::{Commute, Definition, Effect, Flags, Op, Shape, Spelling, Variance};
     pub use crate::op::{TypeClass, TypeExpr};
+    pub use crate::rule::arm::{ArmSource, FlagsExpr};
     pub use crate::rule::build::*;
+    pub use crate::rule::guard::{Match, PlainEquality, PlainOrder, at_least_one, both};
+    pub use crate::rule::predicate::TargetModule;
+    pub use crate::rule::registry::{RULES, TARGETS};
     pub use crate::rule::types::*;
+    pub use crate::rule::{Accuracy, Declaration, Predicate, Stage};
     pub use crate::semantics::{Bits, Eval};
 }
 
@@ -41,6 +52,10 @@ pub mod op_prelude {
 
 /// All that a file of generic rules needs.
 pub mod prelude {
+    pub use crate::analysis::questions::*;
     pub use crate::op_prelude::*;
     pub use crate::ops::*;
+    pub use crate::rule::build::{Poison, Undef, either, literal};
+    pub use crate::rule::{Fact, Matched};
+    pub use eggfold_macros::{combine, fragment, legalize, predicate, select};
 }

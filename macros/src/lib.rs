@@ -2,7 +2,13 @@
 //!
 //! Their expansions refer to a hidden module that every eggfold prelude brings into scope.
 
+mod guard;
 mod op;
+mod pattern;
+mod predicate;
+mod result;
+mod rule;
+mod syntax;
 
 use proc_macro::TokenStream;
 
@@ -26,6 +32,50 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn op(arguments: TokenStream, item: TokenStream) -> TokenStream {
     finish(op::expand(arguments.into(), item.into()))
+}
+
+/// Declares a rule that simplifies generic ops. `docs/rules.md` describes the language.
+///
+/// | Key | Says |
+/// |---|---|
+/// | `predicates = [A, not(B), any(C, D)]` | the subtargets on which it is enabled |
+/// | `equal` | each side refines the other, so the two join one e-class |
+/// | `when = guard` | a guard for every arm |
+/// | `each(op = [a, b], other = [c, d])` | the arms stand once for each column |
+/// | `first` | only the first arm that applies fires |
+/// | `cleanup` | it also runs on what legalization produces |
+/// | `approximate`, `ulps = 2.5` | it holds only over the reals, or to within a bound |
+#[proc_macro_attribute]
+pub fn combine(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    finish(rule::expand("Combine", arguments.into(), item.into()))
+}
+
+/// Declares a rule that expands an op for which the target has no instruction.
+///
+/// It takes the keys of [`macro@combine`].
+#[proc_macro_attribute]
+pub fn legalize(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    finish(rule::expand("Legalize", arguments.into(), item.into()))
+}
+
+/// Declares a rule that offers machine instructions for generic ops.
+///
+/// It takes the keys of [`macro@combine`].
+#[proc_macro_attribute]
+pub fn select(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    finish(rule::expand("Select", arguments.into(), item.into()))
+}
+
+/// Makes a function usable in patterns and results, with literals and flags as they have there.
+#[proc_macro_attribute]
+pub fn fragment(_: TokenStream, item: TokenStream) -> TokenStream {
+    finish(rule::fragment(item.into()))
+}
+
+/// Turns `fn has_feature(subtarget: &S) -> bool` into the predicate `HasFeature`.
+#[proc_macro_attribute]
+pub fn predicate(_: TokenStream, item: TokenStream) -> TokenStream {
+    finish(predicate::expand(item.into()))
 }
 
 fn finish(expansion: darling::Result<proc_macro2::TokenStream>) -> TokenStream {

@@ -7,6 +7,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprArray, FnArg, Ident, ItemFn, Pat, PatType, ReturnType, Type, TypeParamBound};
 
+use crate::syntax::error;
+
 #[derive(FromMeta)]
 struct Options {
     instruction: Option<Expr>,
@@ -95,9 +97,13 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
 
         impl #name {
             /// The op.
+            #[allow(unsafe_code)]
             #vis const OP: __eggfold::Op = {
+                #[__eggfold::linkme::distributed_slice(__eggfold::OPS)]
+                #[linkme(crate = __eggfold::linkme)]
                 static DEFINITION: __eggfold::Definition = __eggfold::Definition {
                     name: #text,
+                    module: module_path!(),
                     signature: &[#(#signature),*],
                     meaning: #meaning,
                     #properties
@@ -105,13 +111,6 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
                 __eggfold::Op::new(&DEFINITION)
             };
         }
-
-        #[allow(unsafe_code)]
-        const _: () = {
-            #[__eggfold::linkme::distributed_slice(__eggfold::OPS)]
-            #[linkme(crate = __eggfold::linkme)]
-            static REGISTERED: __eggfold::Op = #name::OP;
-        };
     })
 }
 
@@ -185,8 +184,4 @@ fn type_expr(ty: &Type, position: usize, generics: &syn::Generics) -> TokenStrea
         (_, Some((index, param))) => variable(index, param.bounds.first()),
         _ => quote!(<#ty as __eggfold::AnyType>::TYPE),
     }
-}
-
-pub(crate) fn error(at: &impl ToTokens, message: &str) -> darling::Error {
-    syn::Error::new_spanned(at, message).into()
 }

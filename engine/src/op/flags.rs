@@ -70,6 +70,7 @@ flags! {
 impl Flags {
     /// No flag.
     pub const NONE: Flags = Flags(0);
+    pub(crate) const ALL: Flags = Flags(u32::MAX);
     /// Every fast-math flag: LLVM's `fast`.
     pub const FAST_MATH: Flags = Flags(0x7f << 9);
     /// The flags that license a different rounding.

@@ -98,6 +98,7 @@ pub type Meaning = fn(&mut Eval<'_>, &[Bits]) -> Bits;
 #[doc(hidden)]
 pub struct Definition {
     pub name: &'static str,
+    pub module: &'static str,
     /// The operands' types, then the result's.
     pub signature: &'static [TypeExpr],
     pub spelling: Spelling,
@@ -122,7 +123,7 @@ pub struct Definition {
 pub(crate) mod registry {
     /// Every declared op.
     #[linkme::distributed_slice]
-    pub static OPS: [super::Op];
+    pub static OPS: [super::Definition];
 }
 
 impl Op {
@@ -137,7 +138,7 @@ impl Op {
 
     /// Every op of every linked crate, in no particular order.
     pub fn all() -> impl Iterator<Item = Op> {
-        registry::OPS.iter().copied()
+        registry::OPS.iter().map(Op)
     }
 
     /// The name of its function in rules.
@@ -204,6 +205,18 @@ impl Op {
     pub fn data<T: Any>(self) -> Option<&'static T> {
         let data: &dyn Any = self.0.data?;
         data.downcast_ref()
+    }
+
+    /// Whether it is a machine instruction, or part of one: an op with `data`. Combines neither
+    /// fold nor match those.
+    pub const fn is_machine(self) -> bool {
+        self.0.data.is_some()
+    }
+
+    /// A number below `Op::all().count()`, for tables. It differs from build to build.
+    #[inline]
+    pub fn index(self) -> usize {
+        (self.address() - registry::OPS.as_ptr().addr()) / size_of::<Definition>()
     }
 
     pub(crate) fn address(self) -> usize {

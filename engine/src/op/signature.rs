@@ -1,7 +1,10 @@
 //! The types that an op or a rule accepts.
 
+use std::cmp::Ordering;
+
 use super::{Op, Shape};
 use crate::ir::Type;
+use crate::ops;
 
 /// A set of element types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +65,21 @@ impl Op {
         operands.len() == self.arity()
             && self.signature().iter().zip(types()).all(fits)
             && self.accepts_lanes(operands, result)
+    }
+
+    /// For a cast, how the width of its result compares with that of its operand.
+    pub(crate) fn resizing(self) -> Option<Ordering> {
+        const CASTS: [(Op, Ordering); 7] = [
+            (ops::zext::OP, Ordering::Greater),
+            (ops::sext::OP, Ordering::Greater),
+            (ops::anyext::OP, Ordering::Greater),
+            (ops::fpext::OP, Ordering::Greater),
+            (ops::trunc::OP, Ordering::Less),
+            (ops::fptrunc::OP, Ordering::Less),
+            (ops::bitcast::OP, Ordering::Equal),
+        ];
+        let casts = if self.arity() == 1 { &CASTS[..] } else { &[] };
+        casts.iter().find(|(op, _)| *op == self).map(|&(_, direction)| direction)
     }
 
     pub(crate) fn accepts_lanes(self, operands: &[Type], result: Type) -> bool {

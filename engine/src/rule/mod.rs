@@ -1,4 +1,178 @@
-//! Rules.
+//! Rules: functions under `#[combine]`, `#[legalize]` or `#[select]`, held as data.
+//!
+//! ```
+//! use eggfold_engine::prelude::*;
+//!
+//! /// Two constants that are added in turn can be added at once.
+//! #[combine]
+//! fn add_in_turn<T: Int>(root: V<T>) -> V<T> {
+//!     match root {
+//!         add(add(x, a @ Const), b @ Const) => add(x, const { a + b }),
+//!     }
+//! }
+//!
+//! let rule = eggfold_engine::rule::Rule::all().iter().find(|rule| rule.name() == "add_in_turn");
+//! assert_eq!(rule.unwrap().arms().len(), 1);
+//! ```
 
+pub(crate) mod arm;
 pub(crate) mod build;
+pub(crate) mod guard;
+pub(crate) mod predicate;
+mod set;
+pub(crate) mod tree;
 pub(crate) mod types;
+pub(crate) mod variant;
+
+use std::fmt;
+use std::sync::{LazyLock, OnceLock};
+
+pub use arm::Arm;
+pub use guard::{Fact, Matched, Witness};
+pub use predicate::Predicate;
+pub(crate) use set::{ArmId, Phase};
+pub use set::{RuleFilter, RuleSet, RuleSetError};
+
+// The registries are linker sections, which the lint counts as unsafe.
+#[allow(unsafe_code)]
+pub(crate) mod registry {
+    /// Every declared rule.
+    #[linkme::distributed_slice]
+    pub static RULES: [super::Declaration];
+
+    /// Every declared target.
+    #[linkme::distributed_slice]
+    pub static TARGETS: [super::predicate::TargetModule];
+}
+
+/// When a rule runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// On generic ops, to simplify them.
+    Combine,
+    /// On ops that the target has no instruction for.
+    Legalize,
+    /// To offer machine instructions.
+    Select,
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Stage::Combine => "combine",
+            Stage::Legalize => "legalize",
+            Stage::Select => "select",
+        })
+    }
+}
+
+/// How closely a rule's result follows its pattern.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Accuracy {
+    /// Bit for bit.
+    Exact,
+    /// As real numbers, under a licence that the pattern requires.
+    OverReals,
+    /// To within this many units in the last place.
+    Ulps(f64),
+}
+
+/// What a rule attribute records.
+#[doc(hidden)]
+pub struct Declaration {
+    pub name: &'static str,
+    pub module: &'static str,
+    pub file: &'static str,
+    pub line: u32,
+    pub doc: &'static str,
+    pub stage: Stage,
+    pub predicates: &'static [Predicate],
+    pub accuracy: Accuracy,
+    pub equal: bool,
+    pub first: bool,
+    pub cleanup: bool,
+    pub build: fn(&mut build::Arms),
+}
+
+/// A rule of any linked crate.
+pub struct Rule {
+    pub(crate) declaration: &'static Declaration,
+    arms: OnceLock<Vec<Arm>>,
+}
+
+impl Rule {
+    /// Every rule, ordered by name and then by module, whatever the link order.
+    pub fn all() -> &'static [Rule] {
+        static ALL: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+            let mut declarations: Vec<_> = registry::RULES.iter().collect();
+            declarations.sort_by_key(|rule| (rule.name, rule.module, rule.line));
+            declarations
+                .into_iter()
+                .map(|declaration| Rule { declaration, arms: OnceLock::new() })
+                .collect()
+        });
+        &ALL
+    }
+
+    /// The name of its function.
+    pub fn name(&self) -> &'static str {
+        self.declaration.name
+    }
+
+    /// The path of its module.
+    pub fn module(&self) -> &'static str {
+        self.declaration.module
+    }
+
+    /// Its source file.
+    pub fn file(&self) -> &'static str {
+        self.declaration.file
+    }
+
+    /// The line of its name.
+    pub fn line(&self) -> u32 {
+        self.declaration.line
+    }
+
+    /// Its doc comment, on one line.
+    pub fn doc(&self) -> String {
+        self.declaration.doc.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// When it runs.
+    pub fn stage(&self) -> Stage {
+        self.declaration.stage
+    }
+
+    /// The predicates that must all hold.
+    pub fn predicates(&self) -> &'static [Predicate] {
+        self.declaration.predicates
+    }
+
+    /// How closely its results follow its patterns.
+    pub fn accuracy(&self) -> Accuracy {
+        self.declaration.accuracy
+    }
+
+    /// Whether it claims an equivalence, and not just a refinement.
+    pub fn is_equal(&self) -> bool {
+        self.declaration.equal
+    }
+
+    /// Its arms, in the order written.
+    pub fn arms(&self) -> &[Arm] {
+        self.arms.get_or_init(|| {
+            let mut arms = build::Arms::default();
+            (self.declaration.build)(&mut arms);
+            arms.0
+        })
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{}", self.module(), self.name())
+    }
+}

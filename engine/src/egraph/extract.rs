@@ -1,0 +1,317 @@
+//! Chooses one node, or one refinement, for each class that is needed, counting shared values once.
+
+use egg::Id;
+
+use super::graph::Graph;
+use super::node::Node;
+use super::settings::Extractor;
+
+/// The price of each node.
+pub trait Cost {
+    /// The cost of the node with this id, without its operands; `None` if it cannot be emitted.
+    /// Constants and inputs are free, and are not asked about.
+    fn cost(&self, graph: &Graph, node: Id) -> Option<u32>;
+}
+
+impl<F: Fn(&Graph, Id) -> Option<u32>> Cost for F {
+    fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
+        self(graph, node)
+    }
+}
+
+/// One way to compute a class.
+#[derive(Clone, Copy)]
+struct Choice {
+    /// `None` follows a refinement, which is then the one operand.
+    node: Option<Id>,
+    cost: u32,
+    arity: u8,
+    operands: [Id; Node::MAX_OPERANDS],
+}
+
+impl Choice {
+    fn operands(&self) -> impl Iterator<Item = usize> {
+        self.operands[..self.arity.into()].iter().map(|&id| usize::from(id))
+    }
+}
+
+const UNRANKED: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Class {
+    is_visited: bool,
+    first_choice: u32,
+    choice_count: u32,
+    chosen: u32,
+    /// A class may only use those of lower rank, so no choice ever closes a cycle.
+    rank: u32,
+    /// What a user is estimated to pay for it.
+    share: u64,
+    /// How many roots and chosen nodes use it.
+    references: u32,
+}
+
+/// The chosen way to compute each needed class.
+pub struct Extraction {
+    classes: Vec<Class>,
+    choices: Vec<Choice>,
+    /// The classes that can be computed, by rank.
+    order: Vec<Id>,
+    stack: Vec<usize>,
+    /// The steps that local search has left.
+    work: usize,
+}
+
+/// Local search may take this many steps for each class.
+const WORK_PER_CLASS: usize = 64;
+/// Estimates are fixed-point, so that a cost divides among its users.
+const SCALE: u64 = 12;
+
+impl Extraction {
+    /// On failure, gives the classes that cannot be computed, operands first.
+    pub(super) fn new(
+        graph: &Graph,
+        roots: &[Id],
+        cost: &dyn Cost,
+        extractor: Extractor,
+    ) -> Result<Extraction, Vec<Id>> {
+        let unseen = Class {
+            is_visited: false,
+            first_choice: 0,
+            choice_count: 0,
+            chosen: 0,
+            rank: UNRANKED,
+            share: 0,
+            references: 0,
+        };
+        let count = graph.node_count();
+        let mut extraction = Extraction {
+            classes: vec![unseen; count],
+            choices: Vec::with_capacity(count),
+            order: Vec::with_capacity(count),
+            stack: Vec::new(),
+            work: count * WORK_PER_CLASS,
+        };
+        let mut open = extraction.postorder(graph, roots, cost);
+        // One pass settles all but the classes whose every choice leads back into a cycle.
+        loop {
+            let before = open.len();
+            open.retain(|&class| !extraction.choose(graph, class, extractor));
+            if open.is_empty() || open.len() == before {
+                break;
+            }
+        }
+        for &root in roots {
+            let root = usize::from(graph.find(root));
+            if extraction.classes[root].rank == UNRANKED {
+                return Err(open);
+            }
+            extraction.stack.push(root);
+        }
+        extraction.count_references(true);
+        if extractor == Extractor::LocalSearch {
+            while extraction.improve() {}
+        }
+        Ok(extraction)
+    }
+
+    /// Lists the choices of every class that the roots may need.
+    fn postorder(&mut self, graph: &Graph, roots: &[Id], cost: &dyn Cost) -> Vec<Id> {
+        let mut order = Vec::with_capacity(self.classes.len());
+        let mut stack: Vec<(Id, bool)> =
+            roots.iter().rev().map(|&root| (graph.find(root), false)).collect();
+        while let Some((id, is_leaving)) = stack.pop() {
+            if is_leaving {
+                order.push(id);
+            } else if !std::mem::replace(&mut self.classes[usize::from(id)].is_visited, true) {
+                let first = self.choices.len();
+                self.list_choices(graph, id, cost);
+                let class = &mut self.classes[usize::from(id)];
+                (class.first_choice, class.choice_count) =
+                    (first as u32, (self.choices.len() - first) as u32);
+                stack.push((id, true));
+                let operands = self.choices[first..].iter().flat_map(Choice::operands);
+                stack.extend(
+                    operands
+                        .filter(|&operand| !self.classes[operand].is_visited)
+                        .map(|operand| (operand.into(), false)),
+                );
+            }
+        }
+        order
+    }
+
+    /// Older choices come first and win ties, so that code changes only for the better.
+    fn list_choices(&mut self, graph: &Graph, class: Id, cost: &dyn Cost) {
+        let first = self.choices.len();
+        for id in graph.members(class) {
+            let node = graph.node(id);
+            let Some(cost) = (if node.is_given() { Some(0) } else { cost.cost(graph, id) }) else {
+                continue;
+            };
+            let operands = std::array::from_fn(|index| {
+                node.operands().get(index).map_or(id, |&operand| graph.find(operand))
+            });
+            self.choices.push(Choice {
+                node: Some(id),
+                cost,
+                arity: node.operands().len() as u8,
+                operands,
+            });
+        }
+        self.choices[first..].sort_unstable_by_key(|choice| choice.node);
+        let first_edge = self.choices.len();
+        let follow = |target| Choice {
+            node: None,
+            cost: 0,
+            arity: 1,
+            operands: [target; Node::MAX_OPERANDS],
+        };
+        self.choices.extend(graph.refinements(class).map(follow));
+        self.choices[first_edge..].reverse();
+    }
+
+    /// The choices of a class whose operands rank below `rank`.
+    fn open_choices(&self, class: usize, rank: u32) -> impl Iterator<Item = u32> {
+        let Class { first_choice, choice_count, .. } = self.classes[class];
+        let is_ready = move |index: &u32| {
+            self.choices[*index as usize]
+                .operands()
+                .all(|operand| self.classes[operand].rank < rank)
+        };
+        (first_choice..first_choice + choice_count).filter(is_ready)
+    }
+
+    /// Makes a first choice for a class, if any of its choices can be computed yet.
+    fn choose(&mut self, graph: &Graph, id: Id, extractor: Extractor) -> bool {
+        let estimate = |index: u32| {
+            let choice = &self.choices[index as usize];
+            let shares = choice.operands().map(|operand| self.classes[operand].share);
+            shares.fold(u64::from(choice.cost) * SCALE, u64::saturating_add)
+        };
+        let preference = |&index: &u32| match extractor {
+            Extractor::Worst => !estimate(index),
+            Extractor::Random(seed) => scramble(scramble(seed) ^ u64::from(index)),
+            _ => estimate(index),
+        };
+        let Some(chosen) = self.open_choices(id.into(), UNRANKED).min_by_key(preference) else {
+            return false;
+        };
+        let share = match graph.uses(id) {
+            uses @ 2.. if extractor != Extractor::Tree => {
+                self.own_cost(chosen) * SCALE / u64::from(uses)
+            }
+            _ => estimate(chosen),
+        };
+        let class = &mut self.classes[usize::from(id)];
+        (class.chosen, class.rank, class.share) = (chosen, self.order.len() as u32, share);
+        self.order.push(id);
+        true
+    }
+
+    /// The cost of the node that a choice is, or leads to.
+    fn own_cost(&self, index: u32) -> u64 {
+        let mut choice = &self.choices[index as usize];
+        while choice.node.is_none() {
+            choice = self.chosen(choice.operands[0].into());
+        }
+        choice.cost.into()
+    }
+
+    fn chosen(&self, class: usize) -> &Choice {
+        &self.choices[self.classes[class].chosen as usize]
+    }
+
+    /// Adds or drops one reference to each class on the stack, and to what that makes needed or
+    /// unneeded in turn. Returns the cost of the classes that changed so.
+    fn count_references(&mut self, is_adding: bool) -> u64 {
+        let mut total = 0;
+        while let Some(index) = self.stack.pop() {
+            self.work = self.work.saturating_sub(1);
+            let class = &mut self.classes[index];
+            class.references = if is_adding { class.references + 1 } else { class.references - 1 };
+            if class.references == u32::from(is_adding) {
+                let choice = &self.choices[class.chosen as usize];
+                total += u64::from(choice.cost);
+                self.stack.extend(choice.operands());
+            }
+        }
+        total
+    }
+
+    /// Moves a class to another choice, and returns by how much the total cost rose.
+    fn switch(&mut self, class: usize, to: u32) -> i64 {
+        let (old, new) = (*self.chosen(class), self.choices[to as usize]);
+        self.classes[class].chosen = to;
+        // Adding first keeps what both choices need from being released and counted again.
+        self.stack.extend(new.operands());
+        let added = self.count_references(true) + u64::from(new.cost);
+        self.stack.extend(old.operands());
+        let freed = self.count_references(false) + u64::from(old.cost);
+        added as i64 - freed as i64
+    }
+
+    /// Tries each other choice of each needed class, users first. Says whether any was better.
+    fn improve(&mut self) -> bool {
+        let mut has_improved = false;
+        for rank in (0..self.order.len()).rev() {
+            let class = usize::from(self.order[rank]);
+            if self.classes[class].choice_count < 2
+                || self.classes[class].references == 0
+                || self.work == 0
+            {
+                continue;
+            }
+            for other in
+                self.open_choices(class, rank as u32).collect::<smallvec::SmallVec<[u32; 8]>>()
+            {
+                let current = self.classes[class].chosen;
+                if other == current {
+                } else if self.switch(class, other) < 0 {
+                    has_improved = true;
+                } else {
+                    self.switch(class, current);
+                }
+            }
+        }
+        has_improved
+    }
+
+    /// The node that computes a class, if the class is needed.
+    pub fn node(&self, graph: &Graph, class: Id) -> Option<Id> {
+        let mut index = usize::from(graph.find(class));
+        if self.classes.get(index)?.references == 0 {
+            return None;
+        }
+        loop {
+            match self.chosen(index) {
+                Choice { node: Some(node), .. } => return Some(*node),
+                refinement => index = refinement.operands[0].into(),
+            }
+        }
+    }
+
+    /// Every chosen node that is needed, operands first.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Id> {
+        self.needed().filter_map(|choice| choice.node)
+    }
+
+    /// The cost of all those nodes.
+    pub fn total_cost(&self) -> u64 {
+        self.needed().map(|choice| u64::from(choice.cost)).sum()
+    }
+
+    fn needed(&self) -> impl DoubleEndedIterator<Item = &Choice> {
+        let classes = self.order.iter().map(|&class| usize::from(class));
+        classes.filter(|&class| self.classes[class].references > 0).map(|class| self.chosen(class))
+    }
+}
+
+/// The finalizer of SplitMix64.
+fn scramble(value: u64) -> u64 {
+    let value = (value ^ (value >> 30))
+        .wrapping_add(0x9e37_79b9_7f4a_7c15)
+        .wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}

@@ -1,0 +1,84 @@
+//! Constant folding, through each op's meaning.
+
+use smallvec::SmallVec;
+
+use super::graph::Graph;
+use super::node::{Node, leaf};
+use crate::ir::{Constant, Type, TypedConstant};
+use crate::op::{Effect, Shape};
+use crate::semantics::{Bits, FirstChoice, Scalar};
+
+/// The constant that refines a node, if its operands settle one.
+pub(super) fn fold(graph: &Graph, node: &Node) -> Option<Constant> {
+    let (op, operands) = (node.op(), node.operands());
+    let is_function = matches!(op.effect(), Effect::Pure | Effect::Traps) && op.has_meaning();
+    if !is_function
+        || op.is_machine()
+        || op.shape() != Shape::Lanewise
+        || node.ty().scalar_bits() == 0
+    {
+        return None;
+    }
+    let is_poison = |&operand| graph.node(operand).op() == leaf::poison::OP;
+    if !op.definition().hides_poison && operands.iter().any(is_poison) {
+        return Some(Constant::Poison);
+    }
+    if !operands.iter().all(|&operand| graph.node(operand).is_constant()) {
+        return None;
+    }
+    let typed =
+        |&id| Some(TypedConstant { ty: graph.node(id).ty().element(), value: graph.constant(id)? });
+    let constants = operands.iter().map(typed).collect::<Option<SmallVec<[TypedConstant; 4]>>>()?;
+    let has_lanes =
+        constants.iter().any(|constant| matches!(constant.value, Constant::Elements(_)));
+    let Some(lanes) = node.ty().lanes().filter(|_| has_lanes) else {
+        return fold_lane(graph, node, &constants, 0);
+    };
+    let lanes = (0..lanes as usize).map(|lane| fold_lane(graph, node, &constants, lane));
+    Some(vector(node.ty().element(), lanes.collect::<Option<_>>()?))
+}
+
+/// The vector constant with these lanes, in its one form.
+pub(crate) fn vector(element: Type, lanes: Vec<Constant>) -> Constant {
+    match &lanes[..] {
+        [first @ (Constant::Bits(_) | Constant::Poison | Constant::Undef), rest @ ..]
+            if rest.iter().all(|lane| lane == first) =>
+        {
+            first.clone()
+        }
+        _ => Constant::Elements(
+            lanes.into_iter().map(|value| TypedConstant { ty: element, value }).collect(),
+        ),
+    }
+}
+
+fn fold_lane(
+    graph: &Graph,
+    node: &Node,
+    operands: &[TypedConstant],
+    lane: usize,
+) -> Option<Constant> {
+    let scalar = |operand: &TypedConstant| {
+        let constant = match &operand.value {
+            Constant::Elements(lanes) => &lanes.get(lane)?.value,
+            splat => splat,
+        };
+        let width = Some(operand.ty.scalar_bits()).filter(|&width| width > 0)?;
+        let (bits, poison) = match *constant {
+            Constant::Bits(bits) => (bits, false),
+            // Zero is one of the values that an undef may take.
+            Constant::Undef => (0, false),
+            Constant::Poison => (0, true),
+            _ => return None,
+        };
+        Some(Scalar { ty: operand.ty, bits: Bits::new(width, bits), poison: poison.into() })
+    };
+    let scalars = operands.iter().map(scalar).collect::<Option<SmallVec<[Scalar; 4]>>>()?;
+    let ty = node.ty().element();
+    let outcome = node.op().evaluate(&scalars, ty, node.flags(), graph.mode(), &mut FirstChoice)?;
+    if (outcome.undefined | outcome.value.poison).is_true() {
+        return Some(Constant::Poison);
+    }
+    // The only pointer with known bits that IR can write is null.
+    outcome.value.bits.known().filter(|&bits| bits == 0 || !ty.is_pointer()).map(Constant::Bits)
+}

@@ -1,0 +1,238 @@
+//! From one match of an arm to its result in the e-graph.
+
+use egg::Id;
+use smallvec::{SmallVec, smallvec};
+
+use super::graph::Graph;
+use super::motion;
+use super::node::{Node, Pin};
+use super::rewrite::Rewriter;
+use crate::ir::{Constant, Type};
+use crate::op::{Flags, Op, Shape, TypeExpr};
+use crate::ops;
+use crate::rule::Arm;
+use crate::rule::arm::{TermId, TermKind, literal_bits};
+use crate::rule::guard::{Computed, Match, Subject};
+use crate::rule::tree::Accept;
+use crate::rule::variant::Variant;
+
+/// A match whose types agree and whose guard holds.
+pub(super) struct Instance {
+    arm: &'static Arm,
+    classes: [Id; Arm::MAX_NAMES],
+    types: [Type; Arm::MAX_TYPES],
+    captured: [Flags; Arm::MAX_CAPTURES],
+    computed: SmallVec<[Computed; 4]>,
+    /// The matched node whose position the result's pinned ops take.
+    anchor: Option<Id>,
+    /// The cost of the matched nodes that only the root uses, and of the root.
+    pub(super) freed: u32,
+}
+
+impl Instance {
+    pub(super) fn new(
+        rewriter: &mut Rewriter<'_>,
+        accept: &Accept,
+        start: usize,
+    ) -> Option<Instance> {
+        let (arm, variant) = (rewriter.rules.arm(accept.arm).arm, &accept.variant);
+        let types = bind_types(rewriter.graph(), variant, &rewriter.matches.places[start..])?;
+        let mut classes = [Id::default(); Arm::MAX_NAMES];
+        for (class, source) in classes.iter_mut().zip(&variant.sources) {
+            let source = (*source)?;
+            let id = rewriter.matches.places[start + usize::from(source.place)];
+            *class = if source.swapped { rewriter.swapped_predicate(id) } else { id };
+        }
+        let (graph, places) = (rewriter.graph(), &rewriter.matches.places[start..]);
+        let mut captured = [Flags::ALL; Arm::MAX_CAPTURES];
+        for &(slot, place) in &variant.captures {
+            let flags = &mut captured[usize::from(slot)];
+            *flags = *flags & graph.node(places[usize::from(place)]).flags();
+        }
+        let mut found =
+            Match { subject: Subject::Graph(graph, &classes), captured, computed: SmallVec::new() };
+        if arm.source.guard.is_some_and(|guard| !guard(&mut found)) {
+            return None;
+        }
+        let computed = found.computed;
+        let mut instance =
+            Instance { arm, classes, types, captured, computed, anchor: None, freed: 0 };
+        instance.look_through(graph, variant, places)?;
+        Some(instance)
+    }
+
+    /// Accounts for the ops below the root, or refuses to look through one.
+    fn look_through(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
+        let root = graph.node(places[0]);
+        self.freed = root.op().cost();
+        self.anchor = (root.pin() != Pin::NONE).then_some(places[0]);
+        // One bit for each place whose value only the root needs.
+        let mut private = 1u64;
+        for inner in &variant.inner {
+            let id = places[usize::from(inner.place)];
+            let node = graph.node(id);
+            let is_kept = || {
+                let mut named =
+                    variant.sources.iter().enumerate().filter(|(_, source)| {
+                        source.is_some_and(|source| source.place == inner.place)
+                    });
+                named.any(|(slot, _)| self.arm.result_uses(slot))
+            };
+            if private >> inner.parent & 1 == 1 && graph.uses(id) <= 1 && !is_kept() {
+                private |= 1 << inner.place;
+                self.freed += node.op().cost();
+            } else if motion::is_nondeterministic(node) && !is_kept() {
+                // Its other users would see one choice, and the result perhaps another.
+                return None;
+            }
+            let is_later = |anchor: Id| graph.node(anchor).pin() < node.pin();
+            if root.pin() == Pin::NONE
+                && node.pin() != Pin::NONE
+                && self.anchor.is_none_or(is_later)
+            {
+                self.anchor = Some(id);
+            }
+        }
+        Some(())
+    }
+
+    /// Adds the result. There is none if its types or lanes do not work out.
+    pub(super) fn build(self, rewriter: &mut Rewriter<'_>) -> Option<Id> {
+        let root = rewriter.graph().node(self.classes[0]).ty();
+        let names = &self.classes[..self.arm.source.names.len()];
+        let has_vectors =
+            names.iter().any(|&class| rewriter.graph().node(class).ty().lanes().is_some());
+        let built = smallvec![None; self.arm.terms.len()];
+        let result = Builder { instance: &self, rewriter, built, has_vectors }
+            .term(self.arm.result, root.lanes())?;
+        (rewriter.graph().node(result).ty() == root).then(|| rewriter.graph().find(result))
+    }
+}
+
+fn bind_types(graph: &Graph, variant: &Variant, places: &[Id]) -> Option<[Type; Arm::MAX_TYPES]> {
+    let (mut types, mut bound) = ([Type::VOID; Arm::MAX_TYPES], 0u8);
+    for &(place, expected) in &variant.typed {
+        let TypeExpr::Variable(index, class) = expected else { continue };
+        let ty = graph.node(places[usize::from(place)]).ty().element();
+        let known = types.get_mut(usize::from(index))?;
+        if !class.contains(ty) || (bound >> index & 1 == 1 && *known != ty) {
+            return None;
+        }
+        (*known, bound) = (ty, bound | 1 << index);
+    }
+    Some(types)
+}
+
+type Lanes = Option<u32>;
+
+struct Builder<'a, 'r> {
+    instance: &'a Instance,
+    rewriter: &'a mut Rewriter<'r>,
+    built: SmallVec<[Option<Id>; 32]>,
+    has_vectors: bool,
+}
+
+impl Builder<'_, '_> {
+    /// Builds a term. `lanes` are those that its user would have it take, if it leaves them open.
+    fn term(&mut self, id: TermId, lanes: Lanes) -> Option<Id> {
+        let instance = self.instance;
+        let term = instance.arm.term(id);
+        let element = match term.ty {
+            TypeExpr::Exact(ty) => ty,
+            TypeExpr::Variable(index, _) => instance.types[usize::from(index)],
+        };
+        let ty = element.with_lanes(lanes);
+        let class = match &term.kind {
+            TermKind::Int(_) | TermKind::Float(_) => {
+                return Some(self.rewriter.add_bits(ty, literal_bits(&term.kind, ty)?));
+            }
+            TermKind::Poison => return Some(self.rewriter.add_constant(ty, &Constant::Poison)),
+            TermKind::Undef => return Some(self.rewriter.add_constant(ty, &Constant::Undef)),
+            &TermKind::Computed(slot) => {
+                let bits = instance.computed[usize::from(slot)].to_bits(ty)?.known()?;
+                return Some(self.rewriter.add_bits(ty, bits));
+            }
+            _ if let Some(again) = self.built[id.index()] => {
+                // The result uses it twice, so nothing in the result has it to itself.
+                let class = self.rewriter.graph_mut().class_mut(again);
+                class.uses = class.uses.max(2);
+                again
+            }
+            &TermKind::Variable(slot) => instance.classes[usize::from(slot)],
+            TermKind::Apply { op, operands, flags } => {
+                let lanes =
+                    if self.has_vectors { self.own_lanes(id).unwrap_or(lanes) } else { None };
+                self.apply(
+                    *op,
+                    operands,
+                    element.with_lanes(lanes),
+                    flags.evaluate(*op, &instance.captured),
+                )?
+            }
+            _ => return None,
+        };
+        self.built[id.index()] = Some(class);
+        Some(class)
+    }
+
+    /// The lanes that a term has whatever its user wants.
+    fn own_lanes(&self, id: TermId) -> Option<Lanes> {
+        let lanes_of = |class: Id| Some(self.rewriter.graph().node(class).ty().lanes());
+        match &self.instance.arm.term(id).kind {
+            _ if let Some(class) = self.built[id.index()] => lanes_of(class),
+            &TermKind::Variable(slot) => lanes_of(self.instance.classes[usize::from(slot)]),
+            TermKind::Apply { op, operands, .. } => match op.shape() {
+                Shape::Lanewise => {
+                    let first = usize::from(*op == ops::select::OP);
+                    let data = operands
+                        .iter()
+                        .enumerate()
+                        .skip(first)
+                        .filter(|&(index, _)| !op.is_immediate(index));
+                    let lanes = data.filter_map(|(_, &operand)| self.own_lanes(operand)).next();
+                    lanes.or_else(|| self.own_lanes(*operands.first()?).filter(Option::is_some))
+                }
+                Shape::LikeOperand(index) => self.own_lanes(operands[usize::from(index)]),
+                Shape::Whole => None,
+                _ => Some(None),
+            },
+            _ => None,
+        }
+    }
+
+    fn apply(&mut self, op: Op, operands: &[TermId], ty: Type, flags: Flags) -> Option<Id> {
+        let (mut classes, mut types) =
+            ([Id::default(); Node::MAX_OPERANDS], [Type::VOID; Node::MAX_OPERANDS]);
+        for (index, &operand) in operands.iter().enumerate() {
+            let follows = match op.shape() {
+                Shape::Lanewise => !op.is_immediate(index),
+                shape => shape == Shape::LikeOperand(index as u8),
+            };
+            classes[index] = self.term(operand, ty.lanes().filter(|_| follows))?;
+            types[index] = self.rewriter.graph().node(classes[index]).ty();
+        }
+        let (classes, types) = (&classes[..operands.len()], &types[..operands.len()]);
+        if self.has_vectors && !op.is_machine() && !op.accepts_lanes(types, ty) {
+            return None;
+        }
+        if let Some(direction) = op.resizing() {
+            if types[0] == ty {
+                return Some(classes[0]);
+            }
+            if ty.scalar_bits().cmp(&types[0].scalar_bits()) != direction {
+                return None;
+            }
+        }
+        let mut node = Node::new(op, ty, flags, classes);
+        if self.rewriter.needs_pin(&node) {
+            node = node.pinned(motion::pin_for(
+                self.rewriter,
+                &node,
+                self.instance.anchor?,
+                self.instance.classes[0],
+            )?);
+        }
+        let id = self.rewriter.add(node);
+        Some(self.rewriter.graph().best(id))
+    }
+}

@@ -1,0 +1,251 @@
+//! Loads a function: its ops enter the e-graph, and the rest stays as a skeleton around them.
+
+use egg::Id;
+use smallvec::SmallVec;
+
+use super::graph::{Graph, Level};
+use super::node::{Node, Pin, leaf};
+use super::rewrite::Rewriter;
+use super::settings::Settings;
+use crate::cfg::Cfg;
+use crate::ir::{Body, Constant, Kind, Value, ValueId};
+use crate::op::Op;
+use crate::rule::{Phase, RuleSet};
+
+/// One function as an e-graph and a skeleton.
+pub struct FunctionGraph<'r> {
+    pub(super) rewriter: Rewriter<'r>,
+    /// The class of each live value.
+    pub(super) classes: Vec<Option<Id>>,
+    /// The live instruction at each pin.
+    pub(super) instructions: Vec<ValueId>,
+    /// The first instruction that each node was made from.
+    pub(super) origins: Vec<Option<ValueId>>,
+    /// The classes that the skeleton uses, and those with side effects.
+    pub(super) roots: Vec<Id>,
+    /// Some instruction is dead, or computes what another does.
+    pub(super) has_redundancy: bool,
+}
+
+/// The op of an instruction that enters the e-graph.
+pub(super) fn graph_op(value: &Value) -> Option<Op> {
+    value.op().filter(|_| value.operands.len() <= Node::MAX_OPERANDS)
+}
+
+/// How many live instructions use each value. Debug records do not count.
+fn live_uses(body: &Body, cfg: &Cfg) -> Vec<u32> {
+    let mut uses = vec![0u32; body.values.len()];
+    let instructions = cfg.reverse_postorder().iter().flat_map(|&block| &body[block].instructions);
+    let mut work: Vec<ValueId> =
+        instructions.copied().filter(|&id| body[id].has_side_effects()).collect();
+    while let Some(user) = work.pop() {
+        for operand in reachable_operands(&body[user], cfg) {
+            uses[operand.index()] += 1;
+            if uses[operand.index()] == 1 && !body[operand].has_side_effects() {
+                work.push(operand);
+            }
+        }
+    }
+    uses
+}
+
+/// The operands, but for those of a phi that come from unreachable blocks.
+fn reachable_operands(value: &Value, cfg: &Cfg) -> impl Iterator<Item = ValueId> {
+    let counts = move |index: usize| match &value.kind {
+        Kind::Phi(from) => cfg.is_reachable(from[index]),
+        _ => true,
+    };
+    value.operands.iter().enumerate().filter(move |&(index, _)| counts(index)).map(|(_, &id)| id)
+}
+
+struct Loader<'a, 'r> {
+    body: &'a Body,
+    uses: Vec<u32>,
+    levels: &'a [Level],
+    function: FunctionGraph<'r>,
+}
+
+impl<'r> FunctionGraph<'r> {
+    /// `levels` gives the target's fact for each parameter and skeleton instruction.
+    pub(super) fn load(
+        body: &Body,
+        cfg: &Cfg,
+        graph: Graph,
+        levels: &[Level],
+        rules: &'r RuleSet,
+        settings: Settings,
+    ) -> FunctionGraph<'r> {
+        let uses = live_uses(body, cfg);
+        let live = uses.iter().filter(|&&count| count > 0).count();
+        let mut rewriter = Rewriter::new(graph, rules, settings, live);
+        rewriter.blocks.push(Body::ENTRY);
+        let function = FunctionGraph {
+            rewriter,
+            classes: vec![None; body.values.len()],
+            instructions: vec![ValueId::default()],
+            origins: Vec::new(),
+            roots: Vec::new(),
+            has_redundancy: false,
+        };
+        let mut loader = Loader { body, uses, levels, function };
+        for &block in cfg.reverse_postorder() {
+            for &id in &body[block].instructions {
+                if loader.uses[id.index()] > 0 || body[id].has_side_effects() {
+                    loader.function.rewriter.blocks.push(block);
+                    loader.instruction(id);
+                } else {
+                    loader.function.has_redundancy |= !body[id].is_debug_record();
+                }
+            }
+        }
+        loader.function.rewriter.loading = Pin::NONE;
+        loader.find_roots(cfg);
+        loader.function
+    }
+
+    /// Matches the nodes that are new or changed, and says whether there were any.
+    pub fn step(&mut self) -> bool {
+        self.rewriter.iterate()
+    }
+
+    /// Steps until nothing changes or the budget is spent.
+    pub fn saturate(&mut self) {
+        for _ in 0..self.rewriter.settings.budget.iterations {
+            if !self.step() {
+                break;
+            }
+        }
+    }
+
+    /// Applies legalization and selection rules to every class that the skeleton may need.
+    pub(super) fn lower(&mut self) {
+        let rewriter = &mut self.rewriter;
+        rewriter.phase = Phase::Cleanup;
+        rewriter.settings.strategy = super::Strategy::Eager;
+        let limit = rewriter.graph().node_count().saturating_mul(MAX_EXPANSION);
+        let (mut work, mut is_done) = (self.roots.clone(), Vec::new());
+        while let Some(class) = work.pop() {
+            is_done.resize(rewriter.graph().node_count(), false);
+            let class = rewriter.graph().find(class);
+            if std::mem::replace(&mut is_done[usize::from(class)], true) {
+                continue;
+            }
+            for member in rewriter.graph().members(class).collect::<SmallVec<[Id; 4]>>() {
+                let node = rewriter.graph().node(member);
+                if node.op().is_machine() {
+                    work.extend(node.operands());
+                } else if node.input().is_none() && rewriter.graph().node_count() < limit {
+                    rewriter.lower(member);
+                }
+            }
+            work.extend(rewriter.graph().refinements(class));
+        }
+    }
+
+    /// Every node and class, with its facts and refinements.
+    pub fn graph(&self) -> &Graph {
+        self.rewriter.graph()
+    }
+
+    /// The class of a live value of the function.
+    pub fn class_of(&self, value: ValueId) -> Option<Id> {
+        self.classes.get(value.index()).copied().flatten().map(|class| self.graph().find(class))
+    }
+
+    pub(super) fn origin(&self, node: Id) -> Option<ValueId> {
+        self.origins.get(usize::from(node)).copied().flatten()
+    }
+}
+
+/// Stops legalization rules that would expand each other's results for ever.
+const MAX_EXPANSION: usize = 4096;
+
+impl Loader<'_, '_> {
+    fn instruction(&mut self, id: ValueId) {
+        let value = &self.body[id];
+        let pin = Pin::new(self.function.instructions.len());
+        self.function.instructions.push(id);
+        self.function.rewriter.loading = pin;
+        let class = match graph_op(value) {
+            Some(op) => self.apply(id, op, pin),
+            None if self.uses[id.index()] > 0 => self.input(id, pin),
+            None => return,
+        };
+        let entry = self.function.rewriter.graph_mut().class_mut(class);
+        self.function.has_redundancy |= entry.home != Pin::NONE;
+        entry.home = if entry.home == Pin::NONE { pin } else { entry.home };
+        entry.uses += self.uses[id.index()];
+        entry.fresh = 0;
+        self.function.classes[id.index()] = Some(class);
+    }
+
+    fn apply(&mut self, id: ValueId, op: Op, pin: Pin) -> Id {
+        let value = &self.body[id];
+        let operands: SmallVec<[Id; 4]> =
+            value.operands.iter().map(|&operand| self.operand(operand)).collect();
+        let rewriter = &mut self.function.rewriter;
+        let mut node = Node::new(op, value.ty, value.flags, &operands);
+        let is_pinned = rewriter.needs_pin(&node);
+        if is_pinned {
+            node = node.pinned(pin);
+        }
+        let own = rewriter.add(node);
+        if is_pinned {
+            rewriter.graph_mut().class_mut(own).facts.learn_from(value);
+        }
+        self.function.origins.resize(rewriter.graph().node_count(), None);
+        self.function.origins[usize::from(own)].get_or_insert(id);
+        rewriter.graph().best(own)
+    }
+
+    fn input(&mut self, id: ValueId, pin: Pin) -> Id {
+        let (value, rewriter) = (&self.body[id], &mut self.function.rewriter);
+        let class = rewriter.egraph.add(Node::leaf(leaf::input::OP, value.ty, id.index() as u128));
+        let entry = rewriter.graph_mut().class_mut(class);
+        entry.latest = pin;
+        entry.facts.learn_from(value);
+        entry.facts.level = self.levels.get(id.index()).copied().unwrap_or_default();
+        class
+    }
+
+    /// The class of an op's operand.
+    fn operand(&mut self, id: ValueId) -> Id {
+        match self.body[id].constant() {
+            // A register cannot change between two uses, but two undefined registers can differ.
+            Some(Constant::Undef) if self.function.graph().is_machine() => {
+                self.function.rewriter.add_bits(self.body[id].ty, 0)
+            }
+            _ => self.class(id),
+        }
+    }
+
+    fn class(&mut self, id: ValueId) -> Id {
+        if let Some(class) = self.function.classes[id.index()] {
+            return class;
+        }
+        let class = match self.body[id].constant() {
+            Some(constant) => self.function.rewriter.add_constant(self.body[id].ty, constant),
+            None => self.input(id, Pin::NONE),
+        };
+        self.function.rewriter.graph_mut().class_mut(class).uses += self.uses[id.index()];
+        self.function.classes[id.index()] = Some(class);
+        class
+    }
+
+    fn find_roots(&mut self, cfg: &Cfg) {
+        for index in 1..self.function.instructions.len() {
+            let id = self.function.instructions[index];
+            let value = &self.body[id];
+            if graph_op(value).is_none() {
+                let ops = reachable_operands(value, cfg)
+                    .filter(|&operand| graph_op(&self.body[operand]).is_some());
+                self.function
+                    .roots
+                    .extend(ops.filter_map(|operand| self.function.classes[operand.index()]));
+            } else if value.has_side_effects() {
+                let class = self.class(id);
+                self.function.roots.push(class);
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! The e-graph: loading a function, applying rules, extracting, and writing the result back.
+
+mod extract;
+pub(crate) mod fold;
+mod graph;
+mod instantiate;
+mod load;
+mod motion;
+mod node;
+mod optimize;
+mod place;
+mod rewrite;
+mod select;
+mod settings;
+mod stats;
+mod write;
+
+pub use egg::Id;
+pub use extract::{Cost, Extraction};
+pub use graph::{EGraph, Graph, Level};
+pub use load::FunctionGraph;
+pub use node::Node;
+pub(crate) use node::leaf;
+pub use optimize::{InstructionCount, optimize};
+pub use rewrite::Link;
+pub use select::{Selector, Unselected, select_instructions};
+pub use settings::{Budget, Extractor, Settings, Strategy};
+pub use stats::Stats;

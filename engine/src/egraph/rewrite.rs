@@ -1,0 +1,323 @@
+//! Adds nodes to the e-graph and fires the arms that match them.
+
+use egg::{Id, Language};
+use smallvec::SmallVec;
+
+use super::graph::{EGraph, Graph};
+use super::instantiate::Instance;
+use super::node::{Node, Pin};
+use super::settings::{Settings, Strategy};
+use crate::ir::{BlockId, Constant, Type};
+use crate::op::{Commute, Effect};
+use crate::ops;
+use crate::rule::tree::Matches;
+use crate::rule::{ArmId, Phase, RuleSet};
+
+/// How deeply the results of combines are themselves combined as they are built.
+const MAX_DEPTH: u32 = 10;
+/// Lets small functions grow by more than their share.
+const SPARE_NODES: usize = 256;
+
+/// How a result came to stand beside the node that it was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Link {
+    /// Their classes merged.
+    Equal,
+    /// It is a refinement that extraction may follow.
+    Refines,
+    /// It is a refinement that later users were given instead.
+    Replaces,
+}
+
+/// One firing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Firing {
+    /// `None` for constant folding.
+    pub(crate) arm: Option<ArmId>,
+    pub(crate) from: Id,
+    pub(crate) to: Id,
+    pub(crate) link: Link,
+}
+
+struct Offer {
+    arm: ArmId,
+    result: Id,
+    /// The cost that using the result would save.
+    gain: i64,
+}
+
+pub(crate) struct Rewriter<'r> {
+    pub(super) egraph: EGraph,
+    pub(super) rules: &'r RuleSet,
+    pub(super) settings: Settings,
+    /// Which combines look at new nodes.
+    pub(super) phase: Phase,
+    /// The block of each pin.
+    pub(super) blocks: Vec<BlockId>,
+    /// The instruction that is being loaded.
+    pub(super) loading: Pin,
+    pub(super) fired: u64,
+    pub(super) firings: Vec<Firing>,
+    /// Nodes that are new, or whose operands' classes have grown, since they were last matched.
+    pub(super) changed: Vec<Id>,
+    pub(super) matches: Matches<'r>,
+    /// Whether each node was asked for more than once, so that one instruction's notes do not hold.
+    pub(super) is_shared: Vec<bool>,
+    max_nodes: usize,
+    depth: u32,
+}
+
+impl<'r> Rewriter<'r> {
+    pub(super) fn new(
+        graph: Graph,
+        rules: &'r RuleSet,
+        settings: Settings,
+        instructions: usize,
+    ) -> Rewriter<'r> {
+        Rewriter {
+            egraph: EGraph::new(graph),
+            rules,
+            settings,
+            phase: Phase::Combine,
+            blocks: Vec::new(),
+            loading: Pin::NONE,
+            fired: 0,
+            firings: Vec::new(),
+            changed: Vec::new(),
+            matches: Matches::default(),
+            is_shared: Vec::new(),
+            max_nodes: instructions
+                .saturating_mul(settings.budget.growth as usize)
+                .saturating_add(SPARE_NODES),
+            depth: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn graph(&self) -> &Graph {
+        &self.egraph.analysis
+    }
+
+    #[inline]
+    pub(super) fn graph_mut(&mut self) -> &mut Graph {
+        &mut self.egraph.analysis
+    }
+
+    pub(super) fn add_constant(&mut self, ty: Type, constant: &Constant) -> Id {
+        let node = self.graph_mut().constant_node(ty, constant);
+        self.egraph.add(node)
+    }
+
+    pub(super) fn add_bits(&mut self, ty: Type, bits: u128) -> Id {
+        self.egraph.add(Node::constant(ty, bits))
+    }
+
+    /// Whether a node must keep its position.
+    pub(super) fn needs_pin(&self, node: &Node) -> bool {
+        let is_division =
+            || [ops::udiv::OP, ops::urem::OP, ops::sdiv::OP, ops::srem::OP].contains(&node.op());
+        let is_safe = || {
+            self.graph()
+                .bits(node.operands()[1])
+                .is_some_and(|divisor| (divisor + 1).ugt(1).is_true())
+        };
+        match node.op().effect() {
+            Effect::Pure => false,
+            Effect::Traps => !(is_division() && (self.graph().is_machine || is_safe())),
+            _ => true,
+        }
+    }
+
+    /// Adds a node and simplifies it. Returns its own id, whose `best` its users should use.
+    pub(super) fn add(&mut self, mut node: Node) -> Id {
+        self.order_operands(&mut node);
+        let count = self.graph().node_count();
+        let id = self.egraph.add_uncanonical(node);
+        if usize::from(id) < count {
+            self.mark_shared(id);
+        } else if node.op().is_machine() {
+        } else if let Some(constant) =
+            super::fold::fold(self.graph(), &node).or_else(|| self.implied_constant(id))
+        {
+            let constant = self.add_constant(node.ty(), &constant);
+            self.link(None, id, constant, Link::Replaces);
+        } else if self.settings.strategy == Strategy::Saturate || self.depth >= MAX_DEPTH {
+            self.changed.push(id);
+        } else {
+            self.combine(id, true);
+        }
+        id
+    }
+
+    fn mark_shared(&mut self, id: Id) {
+        if !self.graph().is_machine {
+            let count = self.graph().node_count();
+            self.is_shared.resize(count, false);
+            self.egraph
+                .analysis
+                .members(id)
+                .for_each(|member| self.is_shared[usize::from(member)] = true);
+        }
+    }
+
+    fn implied_constant(&self, id: Id) -> Option<Constant> {
+        let can_go = self.graph().node(id).op().effect() != Effect::Writes;
+        self.graph().facts(id).value().filter(|_| can_go).map(Constant::Bits)
+    }
+
+    /// Puts a constant on the right and other commutative operands in one order, so that mirror
+    /// images share a node.
+    fn order_operands(&mut self, node: &mut Node) {
+        let graph = self.graph();
+        let key = |id: Id| {
+            (graph.node(id).bits().is_some(), graph.node(id).is_constant(), graph.find(id))
+        };
+        match (node.op().commute(), node.children_mut()) {
+            (Commute::Operands, [left, right, ..]) if key(*left) > key(*right) => {
+                std::mem::swap(left, right)
+            }
+            (Commute::Comparison, [predicate, left, right])
+                if (key(*left).0, key(*left).1) > (key(*right).0, key(*right).1) =>
+            {
+                std::mem::swap(left, right);
+                *predicate = self.swapped_predicate(*predicate);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn swapped_predicate(&mut self, predicate: Id) -> Id {
+        let swapped = self.graph().bits(predicate).and_then(|code| code.swapped().known());
+        swapped.map_or(predicate, |code| self.add_bits(self.graph().node(predicate).ty(), code))
+    }
+
+    /// Fires the combines that match a node. Only a node without users yet can be replaced.
+    pub(super) fn combine(&mut self, id: Id, is_new: bool) {
+        let is_spent = self.phase == Phase::Combine && self.graph().node_count() >= self.max_nodes;
+        if is_spent || self.fired >= self.settings.budget.firings {
+            return;
+        }
+        self.depth += 1;
+        let offers = self.offers(id, self.phase);
+        self.depth -= 1;
+        let may_replace = is_new && self.settings.strategy != Strategy::Saturate;
+        let is_better = |offer: &&Offer| {
+            let threshold = i64::from(
+                self.rules.arm(offer.arm).rule.is_equal() && self.phase == Phase::Combine,
+            );
+            may_replace && (offer.gain >= threshold || self.settings.strategy == Strategy::Greedy)
+        };
+        if let Some(best) = offers.iter().filter(is_better).min_by_key(|offer| -offer.gain) {
+            return self.link(Some(best.arm), id, best.result, Link::Replaces);
+        }
+        for offer in offers {
+            let link = if self.may_merge(&offer, id) { Link::Equal } else { Link::Refines };
+            self.link(Some(offer.arm), id, offer.result, link);
+        }
+    }
+
+    fn may_merge(&self, offer: &Offer, id: Id) -> bool {
+        let (graph, node) = (self.graph(), self.graph().node(id));
+        self.rules.arm(offer.arm).rule.is_equal()
+            && self.phase == Phase::Combine
+            && !(graph.node(offer.result).is_constant() || node.is_constant())
+            && node.op().effect() != Effect::Writes
+            && graph.class(id).latest == graph.class(offer.result).latest
+    }
+
+    /// Fires the legalization and selection arms that match a node.
+    pub(super) fn lower(&mut self, id: Id) {
+        for offer in self.offers(id, Phase::Lower) {
+            self.link(Some(offer.arm), id, offer.result, Link::Refines);
+        }
+    }
+
+    /// Builds the result of each arm that matches a node and whose guard holds.
+    fn offers(&mut self, id: Id, phase: Phase) -> SmallVec<[Offer; 4]> {
+        let mut offers = SmallVec::<[Offer; 4]>::new();
+        let (start, places) = (self.matches.found.len(), self.matches.places.len());
+        self.rules.tree(phase).search(self.rules, &self.egraph.analysis, id, &mut self.matches);
+        let end = self.matches.found.len();
+        self.matches.found[start..].sort_by_key(|(accept, _)| accept.arm);
+        let is_greedy = self.settings.strategy == Strategy::Greedy && phase != Phase::Lower;
+        for index in start..end {
+            let (accept, places) = self.matches.found[index];
+            let rule = self.rules.arm(accept.arm).rule;
+            let same_rule = |last: &Offer| std::ptr::eq(self.rules.arm(last.arm).rule, rule);
+            if offers
+                .last()
+                .is_some_and(|last| is_greedy || (rule.declaration.first && same_rule(last)))
+            {
+                continue;
+            }
+            let Some(instance) = Instance::new(self, accept, places) else { continue };
+            let freed = instance.freed;
+            let Some(result) = instance.build(self) else { continue };
+            if result != self.graph().find(id) {
+                let result_class = self.graph().class(result);
+                let cost = if self.graph().node(result).is_given() {
+                    -1
+                } else {
+                    result_class.fresh.into()
+                };
+                offers.push(Offer { arm: accept.arm, result, gain: i64::from(freed) - cost });
+            }
+        }
+        self.matches.found.truncate(start);
+        self.matches.places.truncate(places);
+        offers
+    }
+
+    fn link(&mut self, arm: Option<ArmId>, from: Id, to: Id, link: Link) {
+        let is_news = match link {
+            Link::Equal => self.merge(from, to),
+            Link::Refines | Link::Replaces => self.graph_mut().add_refinement(from, to),
+        };
+        if link == Link::Replaces && self.graph().best(to) != self.graph().find(from) {
+            self.graph_mut().class_mut(from).forward = Some(to);
+        }
+        if is_news {
+            self.fired += 1;
+            if self.settings.record {
+                self.firings.push(Firing { arm, from, to, link });
+            }
+        }
+    }
+
+    /// Merges two classes, and queues the nodes whose patterns may now reach something new.
+    fn merge(&mut self, a: Id, b: Id) -> bool {
+        /// Bounds the work of a merge into a class that very many nodes use.
+        const MAX_REVISITED: usize = 32;
+
+        let is_news = self.egraph.union(a, b);
+        if is_news {
+            self.mark_shared(a);
+            let recent = |id: Id| {
+                let parents = self.egraph[id].parents();
+                let older = parents.len().saturating_sub(MAX_REVISITED);
+                parents.skip(older)
+            };
+            let users = recent(a).flat_map(|parent| std::iter::once(parent).chain(recent(parent)));
+            self.changed.extend(users);
+        }
+        is_news
+    }
+
+    /// Matches the nodes that have changed, and says whether there were any.
+    pub(super) fn iterate(&mut self) -> bool {
+        if self.changed.is_empty() {
+            return false;
+        }
+        self.egraph.rebuild();
+        let mut changed = std::mem::take(&mut self.changed);
+        changed.sort_unstable();
+        changed.dedup();
+        for id in changed {
+            if self.graph().class(id).forward.is_none() {
+                self.combine(id, false);
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,60 @@
+//! Counts of what the e-graph did.
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use super::load::FunctionGraph;
+
+/// What happened in one or more e-graphs. Firings are counted only if the settings ask to record.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// How many e-graphs were built.
+    pub rounds: u64,
+    /// The live instructions that were loaded into them.
+    pub instructions: u64,
+    /// The nodes that they ended with.
+    pub nodes: u64,
+    /// How many nodes became constants through their meaning or their facts.
+    pub constants_folded: u64,
+    /// How often each rule fired, by name.
+    pub firings: BTreeMap<&'static str, u64>,
+}
+
+impl AddAssign for Stats {
+    fn add_assign(&mut self, other: Stats) {
+        self.rounds += other.rounds;
+        self.instructions += other.instructions;
+        self.nodes += other.nodes;
+        self.constants_folded += other.constants_folded;
+        for (rule, count) in other.firings {
+            *self.firings.entry(rule).or_default() += count;
+        }
+    }
+}
+
+impl std::iter::Sum for Stats {
+    fn sum<I: Iterator<Item = Stats>>(parts: I) -> Stats {
+        let mut total = Stats::default();
+        parts.for_each(|part| total += part);
+        total
+    }
+}
+
+impl FunctionGraph<'_> {
+    /// What has happened in this e-graph so far.
+    pub fn stats(&self) -> Stats {
+        let (instructions, nodes) =
+            (self.instructions.len() as u64 - 1, self.graph().node_count() as u64);
+        let mut stats = Stats { rounds: 1, instructions, nodes, ..Stats::default() };
+        for firing in &self.rewriter.firings {
+            match firing.arm {
+                Some(arm) => {
+                    *stats.firings.entry(self.rewriter.rules.arm(arm).rule.name()).or_default() += 1
+                }
+                None => stats.constants_folded += 1,
+            }
+        }
+        stats
+    }
+}

@@ -1,0 +1,233 @@
+//! The rules that are enabled for one job, compiled for matching.
+
+use std::any::Any;
+
+use wildmatch::WildMatch;
+
+use super::arm::{Arm, TermKind};
+use super::predicate::owner;
+use super::tree::Tree;
+use super::{Rule, Stage};
+use crate::egraph::Node;
+use crate::op::{Op, Spelling, TypeExpr};
+
+crate::index_type! {
+    /// An arm of one [`RuleSet`]. Arms are numbered in the order of their rules' names.
+    pub(crate) ArmId
+}
+
+/// Why a rule set could not be built.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RuleSetError {
+    /// A glob matches no rule.
+    #[error("no rule matches `{0}`")]
+    NoSuchRule(String),
+    /// An arm cannot be applied as written.
+    #[error("{position}: in rule `{rule}`: {problem}")]
+    Malformed {
+        /// The arm's file and line.
+        position: String,
+        /// The rule's name.
+        rule: &'static str,
+        /// What is wrong.
+        problem: &'static str,
+    },
+}
+
+/// Chooses rules by glob.
+///
+/// A glob is tried on a rule's name, on `stage::name`, and on each tail of `module::name`, so
+/// `select::*` and `folds::shift::*` name groups.
+#[derive(Clone, Debug, Default)]
+pub struct RuleFilter {
+    disabled: Vec<WildMatch>,
+    only: Vec<WildMatch>,
+}
+
+impl RuleFilter {
+    /// Lets every rule through.
+    pub fn new() -> RuleFilter {
+        RuleFilter::default()
+    }
+
+    /// Turns off the rules that match.
+    pub fn disable(mut self, glob: &str) -> RuleFilter {
+        self.disabled.push(WildMatch::new(glob));
+        self
+    }
+
+    /// Turns off the combines that match none of the globs given this way. Legalization and
+    /// selection rules stay on unless one of those globs matches a rule of their stage.
+    pub fn only(mut self, glob: &str) -> RuleFilter {
+        self.only.push(WildMatch::new(glob));
+        self
+    }
+
+    /// The rules that it lets through, by name.
+    pub fn rules(&self) -> Result<Vec<&'static Rule>, RuleSetError> {
+        let mut narrowed = vec![Stage::Combine];
+        for glob in self.disabled.iter().chain(&self.only) {
+            let named = Rule::all().iter().filter(|rule| matches(glob, rule));
+            let stages: Vec<Stage> = named.map(Rule::stage).collect();
+            if stages.is_empty() {
+                return Err(RuleSetError::NoSuchRule(glob.to_string()));
+            }
+            narrowed.extend(stages.into_iter().filter(|_| self.only.contains(glob)));
+        }
+        let any = |globs: &[WildMatch], rule: &Rule| globs.iter().any(|glob| matches(glob, rule));
+        let is_chosen = |rule: &Rule| {
+            self.only.is_empty() || !narrowed.contains(&rule.stage()) || any(&self.only, rule)
+        };
+        Ok(Rule::all()
+            .iter()
+            .filter(|rule| is_chosen(rule) && !any(&self.disabled, rule))
+            .collect())
+    }
+}
+
+fn matches(glob: &WildMatch, rule: &Rule) -> bool {
+    if !glob.pattern_chars().contains(&':') {
+        return glob.matches(rule.name());
+    }
+    let path = format!("::{}::{}", rule.module(), rule.name());
+    path.match_indices("::").any(|(at, _)| glob.matches(&path[at + 2..]))
+        || glob.matches(&format!("{}::{}", rule.stage(), rule.name()))
+}
+
+/// An enabled arm.
+pub(crate) struct Entry {
+    pub(crate) rule: &'static Rule,
+    pub(crate) arm: &'static Arm,
+}
+
+/// Which arms are looking at nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// Every combine.
+    Combine,
+    /// The combines that cannot undo legalization: the target's own, those that only remove ops,
+    /// and those marked `cleanup`.
+    Cleanup,
+    /// Legalization and selection.
+    Lower,
+}
+
+/// Enabled rules as decision trees. Predicates and filters cost nothing once it is built.
+pub struct RuleSet {
+    entries: Vec<Entry>,
+    /// By `Phase`.
+    trees: [Tree; 3],
+}
+
+impl RuleSet {
+    /// The combines that need no target and whose results LLVM IR can write.
+    pub fn generic(filter: &RuleFilter) -> Result<RuleSet, RuleSetError> {
+        let is_written = |op: Op| op.spelling() != Spelling::None;
+        RuleSet::new(filter, &(), |rule| rule.stage() == Stage::Combine, is_written)
+    }
+
+    /// The rules of every stage that are enabled for a subtarget.
+    pub fn for_subtarget(
+        subtarget: &dyn Any,
+        filter: &RuleFilter,
+    ) -> Result<RuleSet, RuleSetError> {
+        RuleSet::new(filter, subtarget, |_| true, |_| true)
+    }
+
+    fn new(
+        filter: &RuleFilter,
+        subtarget: &dyn Any,
+        wanted: fn(&Rule) -> bool,
+        may_introduce: fn(Op) -> bool,
+    ) -> Result<RuleSet, RuleSetError> {
+        let is_ours =
+            |module: &str| owner(module).is_none_or(|target| (target.recognizes)(subtarget));
+        let available: Vec<bool> =
+            Op::all().map(|op| may_introduce(op) && is_ours(op.definition().module)).collect();
+        let mut entries = Vec::new();
+        for rule in filter.rules()? {
+            let holds = rule.predicates().iter().all(|predicate| predicate.holds(subtarget));
+            if !(holds && wanted(rule) && is_ours(rule.module())) {
+                continue;
+            }
+            for arm in rule.arms() {
+                if let Some(problem) = problem(arm) {
+                    let position = format!("{}:{}", rule.file(), arm.line());
+                    return Err(RuleSetError::Malformed { position, rule: rule.name(), problem });
+                }
+                let is_allowed =
+                    |op: Op| available[op.index()] || arm.pattern_ops().any(|seen| seen == op);
+                if arm.result_ops().all(is_allowed) {
+                    entries.push(Entry { rule, arm });
+                }
+            }
+        }
+        let trees = [Phase::Combine, Phase::Cleanup, Phase::Lower].map(|phase| {
+            let running = entries.iter().enumerate().filter(|(_, entry)| entry.runs_in(phase));
+            Tree::new(running.map(|(index, entry)| (ArmId::new(index), entry.arm)))
+        });
+        Ok(RuleSet { entries, trees })
+    }
+
+    /// Whether any arm of a rule is enabled.
+    pub fn contains(&self, rule: &Rule) -> bool {
+        self.entries.iter().any(|entry| std::ptr::eq(entry.rule, rule))
+    }
+
+    /// The decision trees as indented text, with `%n` for the values that they look at.
+    pub fn draw(&self) -> String {
+        let mut text = String::new();
+        for phase in [Phase::Combine, Phase::Lower] {
+            // Writing to a string cannot fail.
+            let _ = self.tree(phase).draw(self, &mut text);
+        }
+        text
+    }
+
+    pub(crate) fn arm(&self, id: ArmId) -> &Entry {
+        &self.entries[id.index()]
+    }
+
+    pub(crate) fn tree(&self, phase: Phase) -> &Tree {
+        &self.trees[phase as usize]
+    }
+}
+
+impl Entry {
+    fn runs_in(&self, phase: Phase) -> bool {
+        let rule = self.rule;
+        match phase {
+            Phase::Lower => rule.stage() != Stage::Combine,
+            _ if rule.stage() != Stage::Combine => false,
+            Phase::Combine => true,
+            Phase::Cleanup => {
+                rule.declaration.cleanup
+                    || self.arm.result_ops().next().is_none()
+                    || owner(rule.module()).is_some()
+            }
+        }
+    }
+}
+
+/// What rustc cannot see to be wrong with an arm.
+fn problem(arm: &Arm) -> Option<&'static str> {
+    let pattern = &arm.terms[..=arm.pattern.index()];
+    arm.result_terms().iter().find_map(|term| match &term.kind {
+        TermKind::Either(..) | TermKind::Wildcard | TermKind::AnyConstant | TermKind::Both(..) => {
+            Some("the result uses a fragment that is only a pattern")
+        }
+        TermKind::Apply { operands, .. } if operands.len() > Node::MAX_OPERANDS => {
+            Some("the result applies an op of more than four operands")
+        }
+        _ => match term.ty {
+            TypeExpr::Variable(index, _) if usize::from(index) >= Arm::MAX_TYPES => {
+                Some("it has too many generic types")
+            }
+            TypeExpr::Variable(..) if !pattern.iter().any(|seen| seen.ty == term.ty) => {
+                Some("the result uses a generic type that the pattern does not")
+            }
+            _ => None,
+        },
+    })
+}

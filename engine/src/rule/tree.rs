@@ -1,0 +1,270 @@
+//! The decision tree: every enabled pattern, merged where they begin alike and keyed by op.
+
+use std::fmt::{self, Write};
+use std::sync::OnceLock;
+
+use super::arm::{Arm, TermId, TermKind, literal_bits};
+use super::variant::{MAX_PLACES, Place, Test, Variant, swapped};
+use super::{ArmId, RuleSet};
+use crate::egraph::{Graph, Id, leaf};
+use crate::op::Op;
+
+/// A variant at the end of its path.
+pub(crate) struct Accept {
+    pub(crate) arm: ArmId,
+    pub(crate) variant: Variant,
+}
+
+#[derive(Default)]
+struct Branch {
+    accepts: Vec<Accept>,
+    switches: Vec<Switch>,
+    checks: Vec<(Test, Branch)>,
+}
+
+/// Looks at each node of one class once, whatever the number of ops that patterns want there.
+struct Switch {
+    place: Place,
+    operands: Place,
+    ops: Vec<Op>,
+    branches: Vec<Branch>,
+}
+
+#[derive(Default)]
+struct Root {
+    arms: Vec<ArmId>,
+    /// Built when a node of this op is first met, which keeps start-up short.
+    branch: OnceLock<Branch>,
+}
+
+pub(crate) struct Tree {
+    /// By `Op::index`.
+    roots: Vec<Root>,
+    /// The arms whose pattern names no op at its root.
+    unrooted: Vec<ArmId>,
+}
+
+/// The matches of one node.
+#[derive(Default)]
+pub(crate) struct Matches<'r> {
+    /// Each with the start of its places in `places`.
+    pub(crate) found: Vec<(&'r Accept, usize)>,
+    /// At each place, the node that was found there, or else the class.
+    pub(crate) places: Vec<Id>,
+}
+
+impl Tree {
+    pub(crate) fn new(arms: impl Iterator<Item = (ArmId, &'static Arm)>) -> Tree {
+        let mut tree =
+            Tree { roots: Op::all().map(|_| Root::default()).collect(), unrooted: Vec::new() };
+        arms.for_each(|(id, arm)| tree.file(id, arm, arm.pattern));
+        tree
+    }
+
+    /// Files an arm under each op that its pattern's root may be.
+    fn file(&mut self, id: ArmId, arm: &Arm, root: TermId) {
+        let arms = match arm.term(root).kind {
+            TermKind::Both(_, pattern) => return self.file(id, arm, pattern),
+            TermKind::Either(first, second) => {
+                return [first, second].into_iter().for_each(|root| self.file(id, arm, root));
+            }
+            TermKind::Apply { op, .. } => &mut self.roots[op.index()].arms,
+            TermKind::Variable(_) | TermKind::Wildcard => &mut self.unrooted,
+            TermKind::Poison => &mut self.roots[leaf::poison::OP.index()].arms,
+            TermKind::Undef => &mut self.roots[leaf::undef::OP.index()].arms,
+            _ => &mut self.roots[leaf::constant::OP.index()].arms,
+        };
+        if arms.last() != Some(&id) {
+            arms.push(id);
+        }
+    }
+
+    fn branch(&self, op: Op, rules: &RuleSet) -> Option<&Branch> {
+        let root = &self.roots[op.index()];
+        if root.arms.is_empty() && self.unrooted.is_empty() {
+            return None;
+        }
+        Some(root.branch.get_or_init(|| {
+            let mut branch = Branch::default();
+            for &arm in root.arms.iter().chain(&self.unrooted) {
+                for mut variant in rules.arm(arm).arm.variants() {
+                    let tests = std::mem::take(&mut variant.tests);
+                    let rest = match tests.first() {
+                        Some(&Test::Op { place: 0, op: wanted, .. }) if wanted != op => continue,
+                        Some(Test::Op { place: 0, .. }) => &tests[1..],
+                        _ => &tests[..],
+                    };
+                    if usize::from(variant.places) <= MAX_PLACES {
+                        rest.iter()
+                            .fold(&mut branch, Branch::child)
+                            .accepts
+                            .push(Accept { arm, variant });
+                    }
+                }
+            }
+            branch
+        }))
+    }
+
+    /// Adds the matches that are rooted at one node.
+    pub(crate) fn search<'r>(
+        &'r self,
+        rules: &RuleSet,
+        graph: &Graph,
+        id: Id,
+        matches: &mut Matches<'r>,
+    ) {
+        let node = graph.node(id);
+        let Some(branch) = self.branch(node.op(), rules) else { return };
+        let mut search = Search { graph, places: [id; MAX_PLACES + 4], matches };
+        search.load(1, node.operands());
+        search.run(branch);
+    }
+
+    /// Draws the tree, one test a line.
+    pub(crate) fn draw(&self, rules: &RuleSet, out: &mut String) -> fmt::Result {
+        let mut ops: Vec<Op> =
+            Op::all().filter(|op| !self.roots[op.index()].arms.is_empty()).collect();
+        ops.sort();
+        for op in ops {
+            writeln!(out, "{op}{}", operand_places(1, op))?;
+            self.branch(op, rules).map_or(Ok(()), |branch| branch.draw(rules, 1, out))?;
+        }
+        Ok(())
+    }
+}
+
+fn operand_places(first: Place, op: Op) -> String {
+    let places: Vec<String> =
+        (0..op.arity()).map(|index| format!("%{}", usize::from(first) + index)).collect();
+    if places.is_empty() { String::new() } else { format!("({})", places.join(", ")) }
+}
+
+impl Branch {
+    fn child(&mut self, test: &Test) -> &mut Branch {
+        let &Test::Op { place, op, operands } = test else {
+            let index = position_or_push(
+                &mut self.checks,
+                |(known, _)| known == test,
+                || (test.clone(), Branch::default()),
+            );
+            return &mut self.checks[index].1;
+        };
+        let empty = || Switch { place, operands, ops: Vec::new(), branches: Vec::new() };
+        let index = position_or_push(&mut self.switches, |switch| switch.place == place, empty);
+        let switch = &mut self.switches[index];
+        let index = position_or_push(&mut switch.ops, |&known| known == op, || op);
+        switch.branches.resize_with(switch.ops.len(), Branch::default);
+        &mut switch.branches[index]
+    }
+
+    fn draw(&self, rules: &RuleSet, depth: usize, out: &mut String) -> fmt::Result {
+        let indent = "  ".repeat(depth);
+        for accept in &self.accepts {
+            let entry = rules.arm(accept.arm);
+            writeln!(out, "{indent}-> {}: {}", entry.rule.name(), entry.arm.text())?;
+        }
+        for switch in &self.switches {
+            for (&op, branch) in switch.ops.iter().zip(&switch.branches) {
+                writeln!(
+                    out,
+                    "{indent}%{} is {op}{}",
+                    switch.place,
+                    operand_places(switch.operands, op)
+                )?;
+                branch.draw(rules, depth + 1, out)?;
+            }
+        }
+        for (test, branch) in &self.checks {
+            match test {
+                Test::Literal(place, TermKind::Float(value)) => {
+                    writeln!(out, "{indent}%{place} is {value:?}")
+                }
+                Test::Literal(place, TermKind::Int(value)) => {
+                    writeln!(out, "{indent}%{place} is {value}")
+                }
+                Test::Type(place, ty) => writeln!(out, "{indent}%{place} has type {ty}"),
+                Test::Flags(place, flags) => writeln!(out, "{indent}%{place} has flags {flags:?}"),
+                Test::Same(first, second) => writeln!(out, "{indent}%{second} is %{first}"),
+                Test::Swapped(first, second) => {
+                    writeln!(out, "{indent}%{second} is %{first} swapped")
+                }
+                Test::Op { .. } | Test::Literal(..) => Ok(()),
+            }?;
+            branch.draw(rules, depth + 1, out)?;
+        }
+        Ok(())
+    }
+}
+
+fn position_or_push<T>(
+    list: &mut Vec<T>,
+    wanted: impl Fn(&T) -> bool,
+    make: impl FnOnce() -> T,
+) -> usize {
+    list.iter().position(wanted).unwrap_or_else(|| {
+        list.push(make());
+        list.len() - 1
+    })
+}
+
+/// A class's newest nodes past this many are not looked through, which bounds each search.
+const MAX_NODES_SEARCHED: usize = 8;
+
+struct Search<'a, 'r> {
+    graph: &'a Graph,
+    places: [Id; MAX_PLACES + 4],
+    matches: &'a mut Matches<'r>,
+}
+
+impl<'r> Search<'_, 'r> {
+    #[inline]
+    fn load(&mut self, first: Place, operands: &[Id]) {
+        for (place, &operand) in self.places[first.into()..].iter_mut().zip(operands) {
+            *place = operand;
+        }
+    }
+
+    fn run(&mut self, branch: &'r Branch) {
+        for accept in &branch.accepts {
+            self.matches.found.push((accept, self.matches.places.len()));
+            self.matches.places.extend_from_slice(&self.places[..accept.variant.places.into()]);
+        }
+        for switch in &branch.switches {
+            let class = self.places[usize::from(switch.place)];
+            for id in self.graph.members(class).take(MAX_NODES_SEARCHED) {
+                let node = self.graph.node(id);
+                if let Some(index) = switch.ops.iter().position(|&op| op == node.op()) {
+                    self.places[usize::from(switch.place)] = id;
+                    self.load(switch.operands, node.operands());
+                    self.run(&switch.branches[index]);
+                }
+            }
+            self.places[usize::from(switch.place)] = class;
+        }
+        for (test, next) in &branch.checks {
+            if self.passes(test) {
+                self.run(next);
+            }
+        }
+    }
+
+    #[inline]
+    fn passes(&self, test: &Test) -> bool {
+        let id = |place: &Place| self.places[usize::from(*place)];
+        let node = |place: &Place| self.graph.node(id(place));
+        match test {
+            Test::Literal(place, literal) => {
+                let node = node(place);
+                node.bits().is_some_and(|bits| literal_bits(literal, node.ty()) == Some(bits))
+            }
+            Test::Type(place, ty) => node(place).ty().element() == *ty,
+            Test::Flags(place, flags) => node(place).flags().contains(*flags),
+            Test::Same(first, second) => self.graph.find(id(first)) == self.graph.find(id(second)),
+            Test::Swapped(first, second) => {
+                node(first).bits().map(|code| swapped(code as i128) as u128) == node(second).bits()
+            }
+            Test::Op { .. } => false,
+        }
+    }
+}
