@@ -210,6 +210,15 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// The address that many bytes after `pointer`.
+    pub fn offset(&mut self, pointer: ValueId, bytes: ValueId, flags: Flags) -> ValueId {
+        if self.body[bytes].bits() == Some(0) {
+            return pointer;
+        }
+        let kind = Kind::GetElementPtr(Type::I8);
+        self.push(Value::new(kind, self.body[pointer].ty, &[pointer, bytes]).with_flags(flags))
+    }
+
     /// Appends a phi.
     pub fn phi(&mut self, ty: Type, incoming: &[(BlockId, ValueId)]) -> ValueId {
         let phi = self.push(Value::new(Kind::Phi(Default::default()), ty, &[]));

@@ -1,15 +1,42 @@
 //! Passes over whole bodies that a back end needs before the e-graph. They know no target.
 
 mod builder;
+mod bulk_memory;
 mod edit;
+mod inline;
 mod loop_form;
+mod promote;
 mod reducible;
+mod scalarize;
 mod simplify;
 mod ssa;
 mod switches;
 
 pub use builder::Builder;
 pub use edit::{Substitution, compact, remove_dead, rename_predecessors};
+pub use inline::expand_calls;
 pub use loop_form::normalize_loops;
+pub use promote::promote_allocas;
+pub use scalarize::{Leaf, leaves, scalarize};
 pub use simplify::simplify_flow;
 pub use switches::lower_switches;
+
+use crate::ir::Position;
+
+/// A construct that cannot be compiled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{what} is not supported")]
+#[non_exhaustive]
+pub struct Unsupported {
+    /// A noun phrase that names it.
+    pub what: String,
+    /// Where it was read.
+    pub position: Position,
+}
+
+impl Unsupported {
+    /// Refuses the construct that the noun phrase `what` names.
+    pub fn new(what: impl Into<String>, position: Position) -> Unsupported {
+        Unsupported { what: what.into(), position }
+    }
+}

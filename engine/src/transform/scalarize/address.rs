@@ -1,0 +1,192 @@
+//! `getelementptr` as byte offsets. Constants are moved to the end, where an access can absorb
+//! them, and the rest is shared, so that neighbouring accesses are seen to have one base.
+
+use rustc_hash::FxHashMap;
+
+use super::{Outcome, Parts, Scalarizer};
+use crate::ir::{BlockId, Kind, Type, TypeKind, Value, ValueId};
+use crate::op::{Flags, Op};
+use crate::ops;
+
+/// A constant beyond this is left where it is: it would cost an addition for each access.
+const NEAR: i128 = 2048;
+
+/// Address arithmetic by its op (none for an offset), type and operands, with where it is defined.
+pub(super) type Cache = FxHashMap<(Option<Op>, Type, ValueId, ValueId), (ValueId, BlockId)>;
+
+/// An index as `extend(variable) + constant`.
+struct Index {
+    variable: ValueId,
+    extension: Op,
+    /// Those of the extension.
+    flags: Flags,
+    constant: i128,
+    /// Neither part is negative, nor does their sum wrap.
+    is_unsigned_sum: bool,
+}
+
+impl Scalarizer<'_> {
+    pub(super) fn element_addresses(
+        &mut self,
+        pointee: Type,
+        flags: Flags,
+        operands: &[Parts],
+    ) -> Outcome<Parts> {
+        let lanes = operands.iter().map(Parts::len).max().unwrap_or(0);
+        let lane = |lane| {
+            let scalars: Parts =
+                operands.iter().map(|parts| *parts.get(lane).unwrap_or(&parts[0])).collect();
+            self.element_address(pointee, flags, &scalars)
+        };
+        (0..lanes).map(lane).collect()
+    }
+
+    fn element_address(
+        &mut self,
+        mut pointee: Type,
+        flags: Flags,
+        operands: &[ValueId],
+    ) -> Outcome<ValueId> {
+        let types = &self.module.types;
+        let ty = self.index_type(operands[0]);
+        let (mut constant, mut terms) = (0i128, smallvec::SmallVec::<[_; 2]>::new());
+        let (mut stays_unsigned, mut is_forward) = (true, true);
+        for (depth, &index) in operands[1..].iter().enumerate() {
+            let known = self.builder.signed(index);
+            if depth > 0 {
+                let field = types.fields(pointee).and(known).unwrap_or(0);
+                let member =
+                    types.member(pointee, field as u64).filter(|_| self.builder[index].ty.is_int());
+                let (member, offset) = member.ok_or_else(|| self.refuse("this `getelementptr`"))?;
+                let is_field = types.fields(std::mem::replace(&mut pointee, member)).is_some();
+                if is_field {
+                    constant = constant.wrapping_add(offset.into());
+                    continue;
+                }
+            }
+            let scale = types.size_of(pointee);
+            let steps = known.unwrap_or_else(|| {
+                let index = self.split_index(index, ty, scale);
+                stays_unsigned &= index.constant == 0 || index.is_unsigned_sum;
+                is_forward &= index.extension == ops::zext::OP;
+                let steps = index.constant;
+                terms.push((index, scale));
+                steps
+            });
+            is_forward &= steps >= 0;
+            constant = constant.wrapping_add(steps.wrapping_mul(scale.into()));
+        }
+        let has_nuw = flags.contains(Flags::NUW) || flags.contains(Flags::NUSW) && is_forward;
+        let mut nuw = if has_nuw && stays_unsigned { Flags::NUW } else { Flags::NONE };
+        let nsw =
+            if flags.contains(Flags::NUSW) && stays_unsigned { Flags::NSW } else { Flags::NONE };
+
+        let (mut address, product_flags) = (operands[0], nuw | nsw);
+        if let Some((base, bytes, flags)) =
+            self.displacement(address).filter(|found| found.1.abs() < NEAR)
+        {
+            (address, constant, nuw) = (base, constant.wrapping_add(bytes), nuw & flags);
+        }
+        for (index, scale) in terms.into_iter().filter(|term| term.1 != 0) {
+            let bytes = self.scaled(&index, ty, scale, product_flags);
+            let ty = self.builder[address].ty;
+            address = self.shared(None, ty, nuw, &[address, bytes]);
+        }
+        Ok(self.displaced(address, constant, nuw))
+    }
+
+    fn split_index(&self, index: ValueId, ty: Type, scale: u64) -> Index {
+        let body = &self.builder;
+        let (mut variable, mut extension, mut flags) = (index, ops::sext::OP, Flags::NONE);
+        if let Some(op) = body[index].op().filter(|op| [ops::sext::OP, ops::zext::OP].contains(op))
+            && body[index].ty.scalar_bits() <= ty.scalar_bits()
+        {
+            (variable, extension, flags) = (body[index].operands[0], op, body[index].flags);
+        }
+        let whole = Index { variable, extension, flags, constant: 0, is_unsigned_sum: false };
+        let sum = &body[variable];
+        let promises = match sum.op() {
+            Some(op) if op == ops::add::OP => sum.flags,
+            Some(op) if op == ops::or::OP && sum.flags.contains(Flags::DISJOINT) => {
+                Flags::NUW | Flags::NSW
+            }
+            _ => return whole,
+        };
+        let Some(constant) = body.signed(sum.operands[1]) else { return whole };
+        let is_unsigned_sum = promises.contains(Flags::NUW) && constant >= 0;
+        let distributes = match () {
+            _ if sum.ty.scalar_bits() >= ty.scalar_bits() => true,
+            _ if extension == ops::zext::OP => is_unsigned_sum,
+            _ => promises.contains(Flags::NSW),
+        };
+        if !distributes || !(-NEAR..NEAR).contains(&constant.saturating_mul(scale.into())) {
+            return whole;
+        }
+        let is_unsigned_sum = is_unsigned_sum && extension == ops::zext::OP;
+        Index { variable: sum.operands[0], constant, is_unsigned_sum, ..whole }
+    }
+
+    fn scaled(&mut self, index: &Index, ty: Type, scale: u64, flags: Flags) -> ValueId {
+        let steps = match self.builder[index.variable].ty.scalar_bits().cmp(&ty.scalar_bits()) {
+            std::cmp::Ordering::Less => {
+                self.shared(Some(index.extension), ty, index.flags, &[index.variable])
+            }
+            std::cmp::Ordering::Equal => index.variable,
+            std::cmp::Ordering::Greater => {
+                self.shared(Some(ops::trunc::OP), ty, Flags::NONE, &[index.variable])
+            }
+        };
+        let (op, operand) = match scale.ilog2() {
+            0 => return steps,
+            log if scale.is_power_of_two() && log + 1 < ty.scalar_bits() => {
+                (ops::shl::OP, log.into())
+            }
+            _ => (ops::mul::OP, scale.into()),
+        };
+        let operand = self.builder.bits(ty, operand);
+        self.shared(Some(op), ty, flags, &[steps, operand])
+    }
+
+    /// The op or offset, from an earlier one if that dominates. It keeps the flags of both alone.
+    fn shared(&mut self, op: Option<Op>, ty: Type, flags: Flags, operands: &[ValueId]) -> ValueId {
+        let key = (op, ty, operands[0], operands[operands.len() - 1]);
+        if let Some(&(known, block)) = self.addresses.get(&key)
+            && self.cfg.dominates(block, self.builder.block)
+        {
+            self.builder[known].flags = self.builder[known].flags & flags;
+            return known;
+        }
+        let kind = op.map_or(Kind::GetElementPtr(Type::I8), Kind::Op);
+        let id = self.emit(Value::new(kind, ty, operands).with_flags(flags));
+        self.addresses.insert(key, (id, self.builder.block));
+        id
+    }
+
+    /// The address `bytes` further on.
+    pub(super) fn displaced(&mut self, address: ValueId, bytes: i128, flags: Flags) -> ValueId {
+        if bytes == 0 {
+            return address;
+        }
+        let (base, earlier, earlier_flags) =
+            self.displacement(address).unwrap_or((address, 0, flags));
+        let bytes =
+            self.builder.bits(self.index_type(address), earlier.wrapping_add(bytes) as u128);
+        self.builder.offset(base, bytes, flags & earlier_flags)
+    }
+
+    /// The base, distance and flags of an address that is a constant away from another.
+    fn displacement(&self, address: ValueId) -> Option<(ValueId, i128, Flags)> {
+        let value = &self.builder[address];
+        let Kind::GetElementPtr(_) = value.kind else { return None };
+        Some((value.operands[0], self.builder.signed(value.operands[1])?, value.flags))
+    }
+
+    pub(super) fn index_type(&self, pointer: ValueId) -> Type {
+        match self.builder[pointer].ty.kind() {
+            TypeKind::Pointer(space) => {
+                Type::int(self.module.types.layout().index_bits(space).min(64))
+            }
+            _ => Type::I64,
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The intrinsics that are not ops, but come down to ops or to nothing.
+
+use smallvec::smallvec;
+
+use super::{Outcome, Parts, Scalarizer};
+use crate::ir::{Kind, Type, Value, ValueId};
+use crate::op::{Flags, Op};
+use crate::ops;
+
+#[derive(Clone, Copy)]
+enum Lowering {
+    /// A hint, whose result nothing but other hints uses.
+    Nothing,
+    /// Its first operand.
+    Identity,
+    /// The op over the lanes of all its operands, in order.
+    Reduce(Op),
+    Reverse,
+    PointerMask,
+    /// "No", which is always allowed.
+    IsConstant,
+    /// "Unknown", which is always allowed.
+    ObjectSize,
+}
+
+/// By the start of the name after `llvm.`.
+const LOWERINGS: &[(&str, Lowering)] = &[
+    ("assume", Lowering::Nothing),
+    ("lifetime", Lowering::Nothing),
+    ("dbg", Lowering::Nothing),
+    ("invariant", Lowering::Nothing),
+    ("donothing", Lowering::Nothing),
+    ("sideeffect", Lowering::Nothing),
+    ("prefetch", Lowering::Nothing),
+    ("fake.use", Lowering::Nothing),
+    ("var.annotation", Lowering::Nothing),
+    ("experimental.noalias.scope.decl", Lowering::Nothing),
+    ("expect", Lowering::Identity),
+    ("annotation", Lowering::Identity),
+    ("ptr.annotation", Lowering::Identity),
+    ("launder.invariant.group", Lowering::Identity),
+    ("strip.invariant.group", Lowering::Identity),
+    ("ssa.copy", Lowering::Identity),
+    ("vector.reduce.add", Lowering::Reduce(ops::add::OP)),
+    ("vector.reduce.mul", Lowering::Reduce(ops::mul::OP)),
+    ("vector.reduce.and", Lowering::Reduce(ops::and::OP)),
+    ("vector.reduce.or", Lowering::Reduce(ops::or::OP)),
+    ("vector.reduce.xor", Lowering::Reduce(ops::xor::OP)),
+    ("vector.reduce.smax", Lowering::Reduce(ops::smax::OP)),
+    ("vector.reduce.smin", Lowering::Reduce(ops::smin::OP)),
+    ("vector.reduce.umax", Lowering::Reduce(ops::umax::OP)),
+    ("vector.reduce.umin", Lowering::Reduce(ops::umin::OP)),
+    ("vector.reduce.fadd", Lowering::Reduce(ops::fadd::OP)),
+    ("vector.reduce.fmul", Lowering::Reduce(ops::fmul::OP)),
+    ("vector.reduce.fmax", Lowering::Reduce(ops::maxnum::OP)),
+    ("vector.reduce.fmin", Lowering::Reduce(ops::minnum::OP)),
+    ("vector.reduce.fmaximum", Lowering::Reduce(ops::maximum::OP)),
+    ("vector.reduce.fminimum", Lowering::Reduce(ops::minimum::OP)),
+    ("vector.reverse", Lowering::Reverse),
+    ("ptrmask", Lowering::PointerMask),
+    ("is.constant", Lowering::IsConstant),
+    ("objectsize", Lowering::ObjectSize),
+];
+
+fn lowering(name: &str) -> Option<Lowering> {
+    let name = name.strip_prefix("llvm.")?;
+    let fits = |prefix| {
+        name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    LOWERINGS.iter().find(|(prefix, _)| fits(*prefix)).map(|row| row.1)
+}
+
+impl Scalarizer<'_> {
+    /// A call whose types do not fit its intrinsic is kept, to be refused by name.
+    pub(super) fn call(&mut self, value: &Value) -> Outcome<Parts> {
+        let Some(lowering) = self.module.callee_name(value).and_then(lowering) else {
+            return self.keep_whole(value);
+        };
+        let types: Vec<Type> = value.operands.iter().map(|&id| self.source[id].ty).collect();
+        let is_scalar_int = value.ty.is_int() && value.ty.lanes().is_none();
+        Ok(match (lowering, &types[..]) {
+            (Lowering::Nothing, _) => {
+                self.leaves(value.ty)?.iter().map(|leaf| self.builder.undef(leaf.ty)).collect()
+            }
+            (Lowering::Identity, [ty, ..]) if *ty == value.ty => self.parts(value.operands[0])?,
+            (Lowering::Reverse, [ty]) if *ty == value.ty => {
+                self.parts(value.operands[0])?.into_iter().rev().collect()
+            }
+            (Lowering::Reduce(op), [_, ..])
+                if types.iter().all(|ty| ty.element() == value.ty)
+                    && op.accepts(&[value.ty; 2], value.ty) =>
+            {
+                let lanes = self.all_parts(&value.operands)?.concat().into_iter();
+                let step = |a, b| {
+                    self.emit(Value::new(Kind::Op(op), value.ty, &[a, b]).with_flags(value.flags))
+                };
+                lanes.reduce(step).into_iter().collect()
+            }
+            (Lowering::PointerMask, [ty, mask])
+                if *ty == value.ty
+                    && ty.is_pointer()
+                    && mask.is_int()
+                    && mask.lanes() == ty.lanes() =>
+            {
+                let lanes =
+                    self.parts(value.operands[0])?.into_iter().zip(self.parts(value.operands[1])?);
+                lanes.map(|(pointer, mask)| self.masked(pointer, mask)).collect()
+            }
+            (Lowering::IsConstant, _) if is_scalar_int => smallvec![self.builder.bits(value.ty, 0)],
+            (Lowering::ObjectSize, [_, _, ..]) if is_scalar_int => {
+                let wants_least = self.source[value.operands[1]].bits() == Some(1);
+                smallvec![self.builder.bits(value.ty, if wants_least { 0 } else { u128::MAX })]
+            }
+            _ => self.keep_whole(value)?,
+        })
+    }
+
+    fn masked(&mut self, pointer: ValueId, mask: ValueId) -> ValueId {
+        let ty = self.index_type(pointer);
+        let (address, mask) =
+            (self.builder.reinterpret(pointer, ty), self.builder.resize(mask, ty));
+        let kept = self.builder.binary(ops::and::OP, Flags::NONE, address, mask);
+        let ty = self.builder[pointer].ty;
+        self.builder.reinterpret(kept, ty)
+    }
+}

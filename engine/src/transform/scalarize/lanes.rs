@@ -1,0 +1,146 @@
+//! Ops, lane by lane.
+
+use smallvec::smallvec;
+
+use super::{Outcome, Parts, Scalarizer};
+use crate::ir::{Constant, Kind, Operands, Type, Value, ValueId};
+use crate::op::condition::names::Eq;
+use crate::op::{Flags, Op, Shape};
+use crate::ops;
+
+impl Scalarizer<'_> {
+    pub(super) fn op(&mut self, op: Op, value: &Value) -> Outcome<Parts> {
+        let flags = value.flags | (accuracy(value) & op.flags());
+        if op.shape() == Shape::Lanewise && value.ty.lanes().is_none() && !value.ty.is_compound() {
+            let mut copy = Value::new(Kind::Op(op), value.ty, &[]).with_flags(flags);
+            for &operand in &value.operands {
+                copy.operands.push(self.scalar(operand)?);
+            }
+            return Ok(smallvec![self.emit(copy)]);
+        }
+        let moves_lanes = [ops::extractelement::OP, ops::reshape::OP].contains(&op);
+        if matches!(op.shape(), Shape::Scalar | Shape::Whole) && !moves_lanes {
+            return self.keep_whole(value);
+        }
+        let operands = self.all_parts(&value.operands)?;
+        self.apply(op, value.ty, flags, &operands)
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        op: Op,
+        ty: Type,
+        flags: Flags,
+        operands: &[Parts],
+    ) -> Outcome<Parts> {
+        let leaves = self.leaves(ty)?;
+        Ok(match (op.shape(), operands) {
+            (_, [vector, index]) if op == ops::extractelement::OP => {
+                smallvec![self.extract(vector, index[0])]
+            }
+            (_, [vector, element, index]) if op == ops::insertelement::OP => {
+                self.insert(vector.clone(), element[0], index[0])
+            }
+            (_, [a, b, mask]) if op == ops::shufflevector::OP => self.shuffle(a, b, mask),
+            (_, [source]) if op == ops::reshape::OP => self.reshape(source, ty)?,
+            (shape, _) => {
+                let (ops, lanes) = match shape {
+                    Shape::Pair(first, second) => ([first, second], leaves.len() / 2),
+                    _ => ([op, op], leaves.len()),
+                };
+                let lane = |(index, leaf): (usize, &super::Leaf)| {
+                    let op = ops[index / lanes];
+                    let pick = |parts: &Parts| *parts.get(index % lanes).unwrap_or(&parts[0]);
+                    let operands: Operands = operands.iter().map(pick).collect();
+                    if op == ops::select::OP && operands[1] == operands[2] {
+                        return operands[1];
+                    }
+                    self.emit(
+                        Value::new(Kind::Op(op), leaf.ty, &operands).with_flags(flags & op.flags()),
+                    )
+                };
+                leaves.iter().enumerate().map(lane).collect()
+            }
+        })
+    }
+
+    /// How many of `lanes` an index of this type can name.
+    fn reach(&self, index: ValueId, lanes: usize) -> usize {
+        lanes.min(1 << self.builder[index].ty.scalar_bits().min(16))
+    }
+
+    fn extract(&mut self, vector: &[ValueId], index: ValueId) -> ValueId {
+        if let Some(lane) = self.builder[index].bits() {
+            return self.lane_or_poison(vector, Some(lane));
+        }
+        (1..self.reach(index, vector.len())).fold(vector[0], |chosen, lane| {
+            let is_meant = self.builder.compare_with(Eq, index, lane as u128);
+            self.builder.select(is_meant, vector[lane], chosen)
+        })
+    }
+
+    fn insert(&mut self, mut vector: Parts, element: ValueId, index: ValueId) -> Parts {
+        if let Some(lane) = self.builder[index].bits() {
+            if let Some(slot) = usize::try_from(lane).ok().and_then(|lane| vector.get_mut(lane)) {
+                *slot = element;
+            }
+            return vector;
+        }
+        for lane in 0..self.reach(index, vector.len()) {
+            let is_meant = self.builder.compare_with(Eq, index, lane as u128);
+            vector[lane] = self.builder.select(is_meant, element, vector[lane]);
+        }
+        vector
+    }
+
+    fn shuffle(&mut self, a: &[ValueId], b: &[ValueId], mask: &[ValueId]) -> Parts {
+        let both: smallvec::SmallVec<[ValueId; 16]> = a.iter().chain(b).copied().collect();
+        mask.iter().map(|&pick| self.lane_or_poison(&both, self.builder[pick].bits())).collect()
+    }
+
+    fn lane_or_poison(&mut self, vector: &[ValueId], lane: Option<u128>) -> ValueId {
+        let found = lane.and_then(|lane| vector.get(usize::try_from(lane).ok()?));
+        let ty = self.builder[vector[0]].ty;
+        found.copied().unwrap_or_else(|| self.builder.add_constant(ty, Constant::Poison))
+    }
+
+    /// The same bits, cut into the lanes of `ty`.
+    pub(super) fn reshape(&mut self, source: &[ValueId], ty: Type) -> Outcome<Parts> {
+        let (from, to) = (self.builder[source[0]].ty, ty.element());
+        if from == to {
+            return Ok(Parts::from_slice(source));
+        }
+        if [from, to].iter().any(|ty| !ty.is_int() && !ty.is_float()) {
+            return Err(self.refuse("a `bitcast` between these types"));
+        }
+        let (from_bits, to_bits) = (from.scalar_bits(), to.scalar_bits());
+        let words: Parts = source
+            .iter()
+            .map(|&lane| self.builder.reinterpret(lane, Type::int(from_bits)))
+            .collect();
+        let lane = |lane: u32| {
+            let (start, end) = (lane * to_bits, (lane + 1) * to_bits);
+            let field = |word: u32| {
+                let low = start.max(word * from_bits);
+                let width = end.min((word + 1) * from_bits) - low;
+                (
+                    self.builder.field(words[word as usize], low - word * from_bits, width),
+                    low - start,
+                )
+            };
+            let fields: smallvec::SmallVec<[_; 4]> =
+                (start / from_bits..end.div_ceil(from_bits)).map(field).collect();
+            let packed = self.builder.pack(Type::int(to_bits), &fields);
+            self.builder.reinterpret(packed, to)
+        };
+        Ok((0..ty.lanes().unwrap_or(1)).map(lane).collect())
+    }
+}
+
+fn accuracy(value: &Value) -> Flags {
+    match value.fpmath() {
+        Some(2.5..) => Flags::FPMATH1 | Flags::FPMATH2,
+        Some(1.0..) => Flags::FPMATH1,
+        _ => Flags::NONE,
+    }
+}

@@ -1,0 +1,86 @@
+//! Loads and stores, one for each scalar.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Leaf, Outcome, Parts, Scalarizer};
+use crate::ir::{Access, Kind, Ordering, Type, Value, ValueId};
+use crate::op::Flags;
+use crate::op::condition::names::Eq;
+
+/// Metadata that no later pass reads. An access that has no other is copied without notes.
+const UNREAD_METADATA: [&str; 5] = ["tbaa", "dbg", "noundef", "alias.scope", "noalias"];
+
+impl Scalarizer<'_> {
+    pub(super) fn load(&mut self, access: &Access, value: &Value) -> Outcome<Parts> {
+        let address = self.scalar(value.operands[0])?;
+        let packed = self.packed_form(value.ty);
+        let mut parts = Parts::new();
+        for leaf in self.stored_leaves(packed.unwrap_or(value.ty), access)? {
+            let (address, access) = self.locate(address, access, &leaf);
+            let mut load = Value::new(Kind::Load(access), leaf.ty, &[address]);
+            if packed.is_none() {
+                keep_notes(value, &mut load);
+            }
+            parts.push(self.emit(load));
+        }
+        if packed.is_some() { self.reshape(&parts, value.ty) } else { Ok(parts) }
+    }
+
+    pub(super) fn store(&mut self, access: &Access, value: &Value) -> Outcome<Parts> {
+        let address = self.scalar(value.operands[1])?;
+        let (mut ty, mut parts) =
+            (self.source[value.operands[0]].ty, self.parts(value.operands[0])?);
+        if let Some(packed) = self.packed_form(ty) {
+            let frozen: Parts = parts.iter().map(|&part| self.builder.frozen(part)).collect();
+            (ty, parts) = (packed, self.reshape(&frozen, packed)?);
+        }
+        for (leaf, part) in self.stored_leaves(ty, access)?.iter().zip(parts) {
+            let (address, access) = self.locate(address, access, leaf);
+            let mut store = Value::new(Kind::Store(access), Type::VOID, &[part, address]);
+            keep_notes(value, &mut store);
+            self.emit(store);
+        }
+        Ok(Parts::new())
+    }
+
+    pub(super) fn compare_exchange(&mut self, value: &Value) -> Outcome<Parts> {
+        let operands = self.all_parts(&value.operands)?.concat();
+        let [_, expected, _] = operands[..] else {
+            return Err(self.refuse("a `cmpxchg` of vectors"));
+        };
+        let old = self.emit(Value::new(value.kind.clone(), self.builder[expected].ty, &operands));
+        Ok(smallvec![old, self.builder.compare(Eq, old, expected)])
+    }
+
+    /// The integer that holds a vector whose lanes are not whole bytes.
+    fn packed_form(&self, ty: Type) -> Option<Type> {
+        let bits = ty.lanes()? * ty.scalar_bits();
+        (!ty.scalar_bits().is_multiple_of(8) && bits <= 128).then(|| Type::int(bits))
+    }
+
+    fn stored_leaves(&self, ty: Type, access: &Access) -> Outcome<SmallVec<[Leaf; 4]>> {
+        let leaves = self.leaves(ty)?;
+        if leaves.len() > 1 && access.ordering != Ordering::NotAtomic {
+            return Err(self.refuse("an atomic access to a vector"));
+        }
+        if leaves.iter().any(|leaf| !leaf.bit_offset.is_multiple_of(8)) {
+            return Err(self.refuse("an access to this many lanes that are not whole bytes"));
+        }
+        Ok(leaves)
+    }
+
+    fn locate(&mut self, address: ValueId, access: &Access, leaf: &Leaf) -> (ValueId, Access) {
+        let bytes = leaf.bit_offset / 8;
+        let access = Access { align: access.align.at_offset(bytes), ..access.clone() };
+        (self.displaced(address, bytes.into(), Flags::NUW), access)
+    }
+}
+
+fn keep_notes(from: &Value, to: &mut Value) {
+    let Some(notes) = &from.notes else { return };
+    if from.range().is_some()
+        || notes.metadata.iter().any(|it| !UNREAD_METADATA.contains(&&*it.kind))
+    {
+        to.notes = Some(notes.clone());
+    }
+}
