@@ -10,6 +10,7 @@ pub mod op;
 pub mod ops;
 pub mod rule;
 pub mod semantics;
+pub mod text;
 pub mod transform;
 
 pub use egg;

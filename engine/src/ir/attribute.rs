@@ -45,7 +45,16 @@ impl From<Vec<Attribute>> for Attributes {
     }
 }
 
+impl FromIterator<Attribute> for Attributes {
+    fn from_iter<I: IntoIterator<Item = Attribute>>(list: I) -> Attributes {
+        Vec::from_iter(list).into()
+    }
+}
+
 impl Attributes {
+    /// The most attributes of a function or a call.
+    pub(crate) const MAX_LENGTH: usize = 256;
+
     /// The empty list.
     pub const NONE: &Attributes = &Attributes(None);
 

@@ -97,6 +97,27 @@ impl Types {
         self.intern(Compound::Struct { name: None, fields: fields.into(), packed: false })
     }
 
+    /// The element of any vector, with its lanes and whether it is scalable; or else the type.
+    pub(crate) fn lanes_of(&self, ty: Type) -> (Type, Option<(u32, bool)>) {
+        match self.get(ty) {
+            Some(&Compound::Vector { element, lanes, scalable }) => {
+                (element, Some((lanes, scalable)))
+            }
+            _ => (ty.element(), ty.lanes().map(|lanes| (lanes, false))),
+        }
+    }
+
+    /// The opposite of [`Types::lanes_of`].
+    pub(crate) fn vector(&mut self, element: Type, lanes: Option<(u32, bool)>) -> Type {
+        match lanes {
+            None => element,
+            Some((lanes @ ..=Type::MAX_LANES, false)) if !element.is_compound() => {
+                element.with_lanes(Some(lanes))
+            }
+            Some((lanes, scalable)) => self.intern(Compound::Vector { element, lanes, scalable }),
+        }
+    }
+
     /// The description of a compound type.
     pub fn get(&self, ty: Type) -> Option<&Compound> {
         self.entries.get(ty.compound_index()?)

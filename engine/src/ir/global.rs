@@ -76,6 +76,8 @@ pub(crate) struct Spelled {
     pub(crate) unnamed_addr: &'static str,
     /// Section, comdat, personality and the like.
     pub(crate) trailer: String,
+    /// It is an intrinsic that is called but not declared.
+    pub(crate) is_implicit: bool,
 }
 
 impl Global {

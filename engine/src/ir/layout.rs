@@ -1,7 +1,10 @@
 //! The data layout: how wide pointers are, and how scalars and vectors are aligned.
 
-use super::Align;
+use std::sync::LazyLock;
 
+use super::{Align, Type};
+
+const MAX_ENTRIES: usize = 256;
 const DEFAULT: &str = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128";
 const AMDGPU: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32\
     -p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64\
@@ -30,7 +33,8 @@ pub struct DataLayout {
 /// That of AMDGPU.
 impl Default for DataLayout {
     fn default() -> DataLayout {
-        DataLayout::for_triple(None)
+        static LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| DataLayout::for_triple(None));
+        LAYOUT.clone()
     }
 }
 
@@ -62,12 +66,13 @@ impl DataLayout {
         let key = fields.next()?.trim_start_matches(char::is_alphabetic);
         let key = key.split('(').next()?;
         let key = || if key.is_empty() { Some(0) } else { key.parse::<u32>().ok() };
+        let space = || key().filter(|&space| space <= Type::MAX_ADDRESS_SPACE);
         let mut number = || fields.next()?.parse::<u32>().ok().filter(|&bits| bits != 0);
         match letter {
             'e' | 'E' => self.big_endian = letter == 'E',
-            'A' => self.stack_space = key()?,
-            'P' => self.program_space = key()?,
-            'G' => self.global_space = key()?,
+            'A' => self.stack_space = space()?,
+            'P' => self.program_space = space()?,
+            'G' => self.global_space = space()?,
             'p' | 'i' | 'f' | 'v' => {
                 let key = key()?;
                 let bits = if letter == 'p' { number()? } else { key };
@@ -76,6 +81,7 @@ impl DataLayout {
                 let index_bits = number().unwrap_or(bits);
                 self.entries.retain(|entry| (entry.letter, entry.key) != (letter, key));
                 self.entries.push(Entry { letter, key, bits, index_bits, align });
+                return (self.entries.len() <= MAX_ENTRIES).then_some(());
             }
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Type, keyword_enum};
+use super::{Type, Types, keyword_enum};
 
 /// An alignment: a power of two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,6 +83,14 @@ impl Access {
     /// An access that is neither volatile nor atomic.
     pub fn new(align: Align) -> Access {
         Access { align, ..Access::default() }
+    }
+
+    /// The alignment that it has when none is written.
+    pub(crate) fn implied_align(&self, types: &Types, ty: Type) -> Align {
+        match self.ordering {
+            Ordering::NotAtomic => types.align_of(ty),
+            _ => Align::of(types.store_size_of(ty)),
+        }
     }
 
     /// Whether it is neither volatile nor ordered.

@@ -13,6 +13,7 @@ mod notes;
 mod template;
 mod types;
 mod value;
+pub(crate) mod verify;
 
 pub use attribute::{Attribute, Attributes, CallAttributes};
 #[doc(hidden)]
@@ -29,6 +30,7 @@ pub use notes::{Attachment, Metadata, Notes, Position};
 pub use template::{Other, Template};
 pub use types::{Type, TypeKind};
 pub use value::{Indices, Kind, Operands, Value};
+pub use verify::{VerifyError, verify, verify_body};
 
 crate::index_type! {
     /// A variable or function of one module.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{CallAttributes, Value};
+use super::{Attribute, Attributes, CallAttributes, Value};
 
 /// A byte offset into the text that a module was read from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -96,6 +96,16 @@ impl Value {
     /// Records bounds for [`Value::range`]. The printer does not write them.
     pub fn set_range(&mut self, low: u128, high: u128) {
         self.notes_mut().range = (low != high).then_some((low, high));
+    }
+
+    /// Records what the attributes of a parameter or a call's result say about it.
+    pub(crate) fn promise(&mut self, attributes: &Attributes) {
+        self.noundef |= attributes.has("noundef");
+        if let Some(&Attribute::Range(ty, low, high)) = attributes.get("range")
+            && ty == self.ty.element()
+        {
+            self.set_range(low, high);
+        }
     }
 
     /// The error in ulps that `!fpmath` allows.

@@ -1,0 +1,127 @@
+//! The keywords of instructions and the names of intrinsics, for the ops of every linked crate.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::Type;
+use crate::op::{Commute, Op, Spelling};
+use crate::ops;
+
+/// How an instruction is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Opcode {
+    Unary(Op),
+    Binary(Op),
+    Cast(Op),
+    Compare(Op),
+    /// An op on vectors whose operands each have a type.
+    Lanes(Op),
+    Select,
+    Phi,
+    Call,
+    Branch,
+    Switch,
+    Return,
+    Unreachable,
+    Load,
+    Store,
+    Alloca,
+    GetElementPtr,
+    AtomicRmw,
+    CmpXchg,
+    Fence,
+    ExtractValue,
+    InsertValue,
+    PtrToAddr,
+    /// Exceptions, computed jumps and `va_arg`.
+    Other,
+}
+
+const FIXED: &[(&str, Opcode)] = &[
+    ("select", Opcode::Select),
+    ("fneg", Opcode::Unary(ops::fneg::OP)),
+    ("freeze", Opcode::Unary(ops::freeze::OP)),
+    ("bitcast", Opcode::Cast(ops::bitcast::OP)),
+    ("extractelement", Opcode::Lanes(ops::extractelement::OP)),
+    ("insertelement", Opcode::Lanes(ops::insertelement::OP)),
+    ("shufflevector", Opcode::Lanes(ops::shufflevector::OP)),
+    ("phi", Opcode::Phi),
+    ("call", Opcode::Call),
+    ("invoke", Opcode::Call),
+    ("callbr", Opcode::Call),
+    ("br", Opcode::Branch),
+    ("switch", Opcode::Switch),
+    ("ret", Opcode::Return),
+    ("unreachable", Opcode::Unreachable),
+    ("load", Opcode::Load),
+    ("store", Opcode::Store),
+    ("alloca", Opcode::Alloca),
+    ("getelementptr", Opcode::GetElementPtr),
+    ("atomicrmw", Opcode::AtomicRmw),
+    ("cmpxchg", Opcode::CmpXchg),
+    ("fence", Opcode::Fence),
+    ("extractvalue", Opcode::ExtractValue),
+    ("insertvalue", Opcode::InsertValue),
+    ("ptrtoaddr", Opcode::PtrToAddr),
+    ("va_arg", Opcode::Other),
+    ("indirectbr", Opcode::Other),
+    ("resume", Opcode::Other),
+    ("landingpad", Opcode::Other),
+    ("catchswitch", Opcode::Other),
+    ("catchpad", Opcode::Other),
+    ("cleanuppad", Opcode::Other),
+    ("catchret", Opcode::Other),
+    ("cleanupret", Opcode::Other),
+];
+
+static OPCODES: LazyLock<FxHashMap<&str, Opcode>> = LazyLock::new(|| {
+    let of_op = |op: Op| match (op.spelling(), op.arity(), op.commute()) {
+        (Spelling::Instruction(word), 3, Commute::Comparison) => Some((word, Opcode::Compare(op))),
+        (Spelling::Instruction(word), 2, _) => Some((word, Opcode::Binary(op))),
+        (Spelling::Instruction(word), 1, _) => Some((word, Opcode::Cast(op))),
+        _ => None,
+    };
+    Op::all().filter_map(of_op).chain(FIXED.iter().copied()).collect()
+});
+
+/// The ops by the part of their names before the types.
+static INTRINSICS: LazyLock<FxHashMap<&str, Vec<Op>>> = LazyLock::new(|| {
+    let mut table = FxHashMap::<_, Vec<Op>>::default();
+    for op in Op::all() {
+        if let Spelling::Intrinsic(name) = op.spelling() {
+            let ops = table.entry(name.split_once(".{").map_or(name, |it| it.0)).or_default();
+            ops.push(op);
+            ops.sort();
+        }
+    }
+    table
+});
+
+impl Opcode {
+    #[inline]
+    pub(super) fn find(word: &str) -> Option<(&'static str, Opcode)> {
+        OPCODES.get_key_value(word).map(|(keyword, opcode)| (*keyword, *opcode))
+    }
+
+    /// Tells `reshape` from the `bitcast` that keeps the lanes.
+    pub(super) fn cast(op: Op, from: Type, to: Type) -> Op {
+        if op == ops::bitcast::OP && from.lanes() != to.lanes() { ops::reshape::OP } else { op }
+    }
+}
+
+/// The ops that a function's name may stand for. As in LLVM, the types at the end of the name may
+/// be missing or stale: those of the call count.
+pub(super) fn intrinsic_ops(mut name: &str) -> &'static [Op] {
+    loop {
+        if let Some(ops) = INTRINSICS.get(name) {
+            return ops;
+        }
+        match name.rsplit_once('.').map(|(stem, suffix)| (stem, suffix.as_bytes())) {
+            Some((stem, [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..])) if name.len() < 200 => {
+                name = stem;
+            }
+            _ => return &[],
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The command line. A program that calls [`main`] gets all of it, with its own rules included.
+
+mod failure;
+mod input;
+mod opt;
+mod output;
+
+use std::ffi::OsString;
+use std::num::NonZeroU16;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::Failure;
+
+const EXAMPLES: &str = "\
+Examples:
+  eggfold opt input.ll -o output.ll
+  eggfold run kernel.ll --launch launch.json
+  eggfold run function.ll --call 'f(1, poison)'
+
+Exit status: 0 success, 1 a finding, 2 bad input or usage, 3 could not decide.";
+
+/// Applies proved rewrite rules to LLVM IR by equality saturation, and compiles it for AMDGPU.
+#[derive(Parser)]
+#[command(name = "eggfold", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Opt(opt::Opt),
+}
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse_from(std::env::args_os().map(with_two_dashes));
+    if let Some(jobs) = cli.jobs {
+        use_threads(jobs.get().into());
+    }
+    let outcome = match cli.command {
+        Command::Opt(command) => command.run(),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// llc's users write `-mcpu=gfx900`.
+fn with_two_dashes(argument: OsString) -> OsString {
+    match argument.to_str() {
+        Some(text) if matches!(text.split('=').next(), Some("-mcpu" | "-mtriple")) => {
+            format!("-{text}").into()
+        }
+        _ => argument,
+    }
+}
+
+/// The calling thread is one of them, so one job starts no thread.
+fn use_threads(jobs: usize) {
+    const MOST: usize = 256;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(MOST)).use_current_thread();
+    // A program that has set up the pool before it calls `main` keeps its own.
+    pool.build_global().ok();
+}
