@@ -5,4 +5,5 @@ pub mod ops;
 pub mod abi;
 pub mod isa;
 pub mod mir;
+pub mod prepare;
 pub mod subtarget;

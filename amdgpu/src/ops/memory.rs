@@ -1,31 +1,10 @@
 //! Memory accesses as selection sees them: each has a size and an alignment that one instruction
 //! of the subtarget can move. Addresses are `i64` in global and flat memory, and else `i32`.
 //!
-//! Data is a scalar of 8, 16, 32 or 64 bits, or `<N x i32>`.
+//! Data is a scalar of 8, 16, 32 or 64 bits, or `<N x i32>`. A `policy` has the bits of a
+//! [`Policy`](crate::mir::Policy).
 
 use eggfold_engine::op_prelude::*;
-
-/// The bits of an access's `policy` operand.
-pub mod policy {
-    /// Globally coherent: bypasses the first cache level.
-    pub const GLC: u32 = 1;
-    /// System-level coherent: streams through the second cache level.
-    pub const SLC: u32 = 2;
-    /// Device-level coherent: bypasses the cache that a shader array shares.
-    pub const DLC: u32 = 4;
-    /// The access keeps its place among other such accesses.
-    pub const VOLATILE: u32 = 8;
-}
-
-/// The bits of the operand of [`drain()`].
-pub mod counters {
-    /// Vector memory loads, and atomics that return a value.
-    pub const LOADS: u32 = 1;
-    /// Vector memory stores, and atomics that return nothing.
-    pub const STORES: u32 = 2;
-    /// LDS and scalar memory accesses.
-    pub const LOCAL: u32 = 4;
-}
 
 /// The `operation` operand of the atomic ops.
 pub mod atomic {
@@ -81,6 +60,10 @@ pub fn load_scalar<R: AnyType>(address: I64, policy: I32) -> R {}
 /// As [`load_scalar()`], of 1, 2, 4, 8 or 16 dwords, from an address that is known to be uniform.
 #[op(effect = Reads, shape = Whole, variance = Uniform, immediates = [policy], cost = 4)]
 pub fn load_uniform<R: AnyType>(address: I64, policy: I32) -> R {}
+
+/// A load of 1, 2, 4, 8 or 16 dwords from the buffer that a `<4 x i32>` describes.
+#[op(effect = Reads, shape = Whole, immediates = [policy], cost = 4)]
+pub fn load_scalar_buffer<R: AnyType>(resource: I32, offset: I32, policy: I32) -> R {}
 
 /// Two loads from LDS, of one dword each for `<2 x i32>` or two for `<4 x i32>`.
 ///
@@ -144,19 +127,6 @@ pub fn compare_swap_local<T: Int>(address: I32, expected: T, new: T) -> T {}
 /// As [`compare_swap_global()`], through a flat address.
 #[op(effect = Writes, variance = Divergent, cost = 4)]
 pub fn compare_swap_flat<T: Int>(address: I64, expected: T, new: T) -> T {}
-
-/// Waits for the earlier accesses of these [`counters`]. No access moves across it, even if it
-/// names none.
-#[op(effect = Writes, immediates = [counters], cost = 0)]
-pub fn drain(counters: I32) {}
-
-/// Invalidates the vector cache of the compute unit.
-#[op(effect = Writes)]
-pub fn invalidate_unit_cache() {}
-
-/// Invalidates the cache that a shader array shares, on subtargets that have one.
-#[op(effect = Writes)]
-pub fn invalidate_array_cache() {}
 
 /// Uses a value and does nothing, so that a volatile load stays.
 #[op(effect = Writes, shape = Whole, cost = 0)]

@@ -3,7 +3,9 @@
 mod halves;
 mod intrinsics;
 mod memory;
+mod packed;
 
 pub use halves::*;
 pub use intrinsics::*;
 pub use memory::*;
+pub use packed::*;

@@ -129,6 +129,13 @@ pub struct CmpXchg {
     pub weak: bool,
 }
 
+impl CmpXchg {
+    /// One that fails only if the values differ.
+    pub fn new(access: Access, failure: Ordering) -> CmpXchg {
+        CmpXchg { access, failure, weak: false }
+    }
+}
+
 keyword_enum! {
     /// What an `atomicrmw` does to the old value.
     AtomicOp {

@@ -1,0 +1,205 @@
+//! Builds the atomic operations that the hardware lacks from compare-and-swap loops.
+
+use eggfold_engine::ir::{
+    Access, Align, AtomicOp, Body, CmpXchg, Kind, Ordering, Type, Types, Value, ValueId,
+};
+use eggfold_engine::op::Flags;
+use eggfold_engine::op_prelude::{Eq, Ne, Uge, Ugt};
+use eggfold_engine::ops;
+use eggfold_engine::transform::{Builder, Substitution, Unsupported, rename_predecessors};
+
+use crate::ops::atomic;
+
+/// The operation of one instruction on 32 or 64 bits, if there is one.
+pub(super) fn native(operation: AtomicOp) -> Option<u32> {
+    Some(match operation {
+        AtomicOp::Xchg => atomic::SWAP,
+        AtomicOp::Add => atomic::ADD,
+        AtomicOp::Sub => atomic::SUB,
+        AtomicOp::And => atomic::AND,
+        AtomicOp::Or => atomic::OR,
+        AtomicOp::Xor => atomic::XOR,
+        AtomicOp::Max => atomic::SMAX,
+        AtomicOp::Min => atomic::SMIN,
+        AtomicOp::UMax => atomic::UMAX,
+        AtomicOp::UMin => atomic::UMIN,
+        AtomicOp::UIncWrap => atomic::INC,
+        AtomicOp::UDecWrap => atomic::DEC,
+        AtomicOp::FAdd => atomic::FADD,
+        _ => return None,
+    })
+}
+
+/// Rewrites a scalarized body. Scratch memory has one user, so there a load and a store will do.
+pub(super) fn expand(
+    body: &mut Body,
+    types: &Types,
+    has_local_float_add: bool,
+) -> Result<(), Unsupported> {
+    if !body.values.iter().any(|value| matches!(value.kind, Kind::AtomicRmw(..) | Kind::CmpXchg(_)))
+    {
+        return Ok(());
+    }
+    let mut builder = Builder::new(body);
+    let (mut substitution, mut ends) = (Substitution::default(), Vec::new());
+    for block in builder.block_ids() {
+        for id in builder.restart(block) {
+            let (access, operation) = match &builder[id].kind {
+                Kind::AtomicRmw(operation, access) => (access.clone(), Some(*operation)),
+                Kind::CmpXchg(exchange) => (merged_orderings(exchange), None),
+                _ => {
+                    builder.place(id);
+                    continue;
+                }
+            };
+            let value = builder[id].clone();
+            let (bits, pointer) = (types.bits_of(value.ty), builder[value.operands[0]].ty);
+            let is_scalar = value.ty.lanes().is_none() && !value.ty.is_compound();
+            if !is_scalar || ![8, 16, 32, 64].contains(&bits) || access.align.bytes() * 8 < bits {
+                let what = format!("an `{}` of {} with this alignment", value.opcode(), value.ty);
+                return Err(Unsupported::new(what, value.position));
+            }
+            let is_native = match operation {
+                Some(AtomicOp::FAdd) => {
+                    has_local_float_add && bits == 32 && pointer == Type::pointer(3)
+                }
+                _ => bits >= 32 && operation.is_none_or(|operation| native(operation).is_some()),
+            };
+            let update = Update { operation, value: &value, bits: bits as u32 };
+            if pointer == Type::pointer(5) {
+                substitution.replace(id, update.unshared(&mut builder, &access)?);
+            } else if is_native {
+                builder.place(id);
+            } else {
+                substitution.replace(id, update.in_loop(&mut builder, types, access)?);
+            }
+        }
+        ends.push(builder.block);
+    }
+    substitution.apply(body);
+    rename_predecessors(body, &ends);
+    Ok(())
+}
+
+/// The access of a `cmpxchg`, ordered as its success and its failure both ask.
+pub(super) fn merged_orderings(exchange: &CmpXchg) -> Access {
+    let mut access = exchange.access.clone();
+    access.ordering = match (access.ordering.releases(), exchange.failure) {
+        (_, Ordering::SequentiallyConsistent) => exchange.failure,
+        (true, Ordering::Acquire) => Ordering::AcquireRelease,
+        (false, Ordering::Acquire) => Ordering::Acquire,
+        _ => access.ordering,
+    };
+    access
+}
+
+/// An `atomicrmw`, or without an operation a `cmpxchg`.
+struct Update<'a> {
+    operation: Option<AtomicOp>,
+    value: &'a Value,
+    bits: u32,
+}
+
+impl Update<'_> {
+    fn unshared(&self, builder: &mut Builder, atomic: &Access) -> Result<ValueId, Unsupported> {
+        let mut access = Access::new(atomic.align);
+        access.volatile = atomic.volatile;
+        let address = self.value.operands[0];
+        let old = builder.push(Value::new(Kind::Load(access.clone()), self.value.ty, &[address]));
+        let new = self.compute(builder, old)?;
+        builder.push(Value::new(Kind::Store(access), Type::VOID, &[new, address]));
+        Ok(old)
+    }
+
+    /// What is narrower than a dword is changed inside the dword that holds it.
+    fn in_loop(
+        &self,
+        builder: &mut Builder,
+        types: &Types,
+        mut access: Access,
+    ) -> Result<ValueId, Unsupported> {
+        let (word, field) = (Type::int(self.bits.max(32)), Type::int(self.bits));
+        let mut address = self.value.operands[0];
+        let mut shift = builder.bits(word, 0);
+        if word != field && access.align.bytes() < 4 {
+            let ty = Type::int(types.bits_of(builder[address].ty).min(64) as u32);
+            let (number, zero) = (builder.reinterpret(address, ty), builder.bits(ty, 0));
+            let excess = builder.binary_with(ops::and::OP, Flags::NONE, number, 3);
+            let back = builder.binary(ops::sub::OP, Flags::NONE, zero, excess);
+            address = builder.offset(address, back, Flags::NONE);
+            let excess = builder.resize(excess, word);
+            shift = builder.binary_with(ops::shl::OP, Flags::NUW, excess, 3);
+            access.align = Align::of(4);
+        }
+        let guess =
+            builder.push(Value::new(Kind::Load(Access::new(access.align)), word, &[address]));
+        let (before, round, after) = (builder.block, builder.add_block(), builder.add_block());
+        builder.jump(round);
+
+        builder.block = round;
+        let expected = builder.phi(word, &[(before, guess)]);
+        let moved = builder.binary(ops::lshr::OP, Flags::NONE, expected, shift);
+        let old_bits = builder.resize(if word == field { expected } else { moved }, field);
+        let old = builder.reinterpret(old_bits, self.value.ty);
+        let new = self.compute(builder, old)?;
+        let mut new = builder.reinterpret(new, field);
+        if word != field {
+            let change = builder.binary(ops::xor::OP, Flags::NONE, old_bits, new);
+            let change = builder.resize(change, word);
+            let change = builder.binary(ops::shl::OP, Flags::NONE, change, shift);
+            new = builder.binary(ops::xor::OP, Flags::NONE, expected, change);
+        }
+        let kind = Kind::CmpXchg(Box::new(CmpXchg::new(access, Ordering::Monotonic)));
+        let found = builder.push(Value::new(kind, word, &[address, expected, new]));
+        builder.add_incoming(expected, round, found);
+        let failed = builder.compare(Ne, found, expected);
+        builder.branch(failed, round, after);
+        builder.block = after;
+        Ok(old)
+    }
+
+    fn compute(&self, builder: &mut Builder, old: ValueId) -> Result<ValueId, Unsupported> {
+        let data = self.value.operands[1];
+        let Some(operation) = self.operation else {
+            let is_expected = builder.compare(Eq, old, data);
+            return Ok(builder.select(is_expected, self.value.operands[2], old));
+        };
+        let op = match operation {
+            AtomicOp::Xchg => return Ok(data),
+            AtomicOp::Add | AtomicOp::UIncWrap => ops::add::OP,
+            AtomicOp::Sub | AtomicOp::UDecWrap | AtomicOp::USubCond => ops::sub::OP,
+            AtomicOp::And | AtomicOp::Nand => ops::and::OP,
+            AtomicOp::Or => ops::or::OP,
+            AtomicOp::Xor => ops::xor::OP,
+            AtomicOp::Max => ops::smax::OP,
+            AtomicOp::Min => ops::smin::OP,
+            AtomicOp::UMax => ops::umax::OP,
+            AtomicOp::UMin => ops::umin::OP,
+            AtomicOp::FAdd => ops::fadd::OP,
+            AtomicOp::FSub => ops::fsub::OP,
+            AtomicOp::FMax => ops::maxnum::OP,
+            AtomicOp::FMin => ops::minnum::OP,
+            AtomicOp::FMaximum => ops::maximum::OP,
+            AtomicOp::FMinimum => ops::minimum::OP,
+            AtomicOp::USubSat => ops::usub_sat::OP,
+            _ => {
+                let what = format!("`atomicrmw {}`", operation.keyword());
+                return Err(Unsupported::new(what, self.value.position));
+            }
+        };
+        let steps_by_one = matches!(operation, AtomicOp::UIncWrap | AtomicOp::UDecWrap);
+        let operand = if steps_by_one { builder.bits(self.value.ty, 1) } else { data };
+        let plain = builder.binary(op, Flags::NONE, old, operand);
+        let (is_special, special) = match operation {
+            AtomicOp::Nand => {
+                return Ok(builder.binary_with(ops::xor::OP, Flags::NONE, plain, u128::MAX));
+            }
+            AtomicOp::UIncWrap => (builder.compare(Uge, old, data), builder.bits(self.value.ty, 0)),
+            // Zero wraps to the greatest value, so one comparison covers both ways to restart.
+            AtomicOp::UDecWrap => (builder.compare(Uge, plain, data), data),
+            AtomicOp::USubCond => (builder.compare(Ugt, data, old), old),
+            _ => return Ok(plain),
+        };
+        Ok(builder.select(is_special, special, plain))
+    }
+}

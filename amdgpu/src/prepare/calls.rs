@@ -1,0 +1,221 @@
+//! The calls that are left after inlining: a few intrinsics become ops, and the rest are refused.
+
+use eggfold_engine::ir::{Body, Call, Callee, Kind, Type, Value, ValueId};
+use eggfold_engine::op::Op;
+use eggfold_engine::ops::{extractelement, insertelement};
+use eggfold_engine::transform::Builder;
+
+use super::{Lowering, Outcome};
+use crate::isa::{s_trap, v_cvt_pkrtz_f16_f32};
+use crate::ops::{
+    dpp_move, export_words, high, join, load_scalar_buffer, low, mov_dpp, tuple4, update_dpp,
+};
+use crate::subtarget::Feature;
+
+/// What the trap handler is told.
+const TRAP: u32 = 2;
+const DEBUG_TRAP: u32 = 3;
+
+#[derive(Clone, Copy)]
+enum Intrinsic {
+    Trap(u32),
+    Export,
+    CompressedExport,
+    ScalarBufferLoad,
+    PackTowardZero,
+}
+
+/// Each with its whole name or the start of it, and its number of arguments.
+const INTRINSICS: [(&str, usize, Intrinsic); 8] = [
+    ("llvm.trap", 0, Intrinsic::Trap(TRAP)),
+    ("llvm.ubsantrap", 1, Intrinsic::Trap(TRAP)),
+    ("llvm.debugtrap", 0, Intrinsic::Trap(DEBUG_TRAP)),
+    ("llvm.amdgcn.exp.f32", 8, Intrinsic::Export),
+    ("llvm.amdgcn.exp.i32", 8, Intrinsic::Export),
+    ("llvm.amdgcn.exp.compr.", 6, Intrinsic::CompressedExport),
+    ("llvm.amdgcn.s.buffer.load.", 3, Intrinsic::ScalarBufferLoad),
+    ("llvm.amdgcn.cvt.pkrtz", 2, Intrinsic::PackTowardZero),
+];
+
+/// A body with that many parameters that does nothing but trap.
+pub(super) fn only_trap(parameters: usize) -> Body {
+    let mut body = Body::default();
+    body.values
+        .extend((0..parameters).map(|index| Value::new(Kind::Param(index as u32), Type::I32, &[])));
+    body.add_block();
+    let mut builder = Builder::new(&mut body);
+    let code = builder.word(TRAP);
+    builder.op(s_trap::OP, Type::VOID, &[code]);
+    builder.push(Value::new(Kind::Unreachable, Type::VOID, &[]));
+    body
+}
+
+impl Lowering<'_> {
+    fn intrinsic(&self, id: ValueId) -> Option<Intrinsic> {
+        let (value, name) = (&self.builder[id], self.module.callee_name(&self.builder[id])?);
+        let row = INTRINSICS
+            .iter()
+            .find(|row| name.starts_with(row.0) && value.operands.len() == row.1)?;
+        Some(row.2)
+    }
+
+    pub(super) fn check_call(&self, id: ValueId, call: &Call) -> Outcome {
+        let what = match (&call.callee, self.module.callee_name(&self.builder[id])) {
+            _ if self.intrinsic(id).is_some() => return Ok(()),
+            (Callee::Asm(_), _) => "inline assembly".into(),
+            (_, Some(name)) if name.starts_with("llvm.") => format!("the intrinsic `{name}`"),
+            (_, Some(name)) => format!("a call to the undefined function `@{name}`"),
+            _ => "an indirect call".into(),
+        };
+        Err(self.refuse(what, id))
+    }
+
+    /// The call's result; the call itself if it has none, or if that went into `lanes`.
+    pub(super) fn call(&mut self, id: ValueId) -> Outcome<ValueId> {
+        let operands = self.builder[id].operands.clone();
+        let result = match self.intrinsic(id) {
+            Some(Intrinsic::Trap(code)) => {
+                let code = self.builder.word(code);
+                self.builder.op(s_trap::OP, Type::VOID, &[code]);
+                Some(id)
+            }
+            Some(Intrinsic::CompressedExport) if !self.subtarget.has(Feature::CompressedExport) => {
+                return Err(
+                    self.refuse(format!("a compressed export on {}", self.subtarget.name()), id)
+                );
+            }
+            Some(Intrinsic::Export | Intrinsic::CompressedExport) => {
+                self.export(&operands).map(|()| id)
+            }
+            Some(Intrinsic::ScalarBufferLoad) => self.scalar_buffer_load(id, &operands),
+            Some(Intrinsic::PackTowardZero) => self.pack_toward_zero(id, &operands),
+            None => None,
+        };
+        let name = self.module.callee_name(&self.builder[id]).unwrap_or_default();
+        result.ok_or_else(|| self.refuse(format!("`{name}` with these operands"), id))
+    }
+
+    /// The scalars that went into a value, the first lane first.
+    fn lanes_of(&self, mut value: ValueId) -> Vec<ValueId> {
+        let mut lanes = Vec::new();
+        while self.builder[value].op() == Some(insertelement::OP) {
+            lanes.push(self.builder[value].operands[1]);
+            value = self.builder[value].operands[0];
+        }
+        lanes.reverse();
+        if lanes.is_empty() { vec![value] } else { lanes }
+    }
+
+    /// A 32-bit scalar, or a pair of 16-bit lanes, as an `i32`.
+    fn word_of(&mut self, value: ValueId) -> Option<ValueId> {
+        let lanes = self.lanes_of(value);
+        match (&lanes[..], self.builder[lanes[0]].ty.scalar_bits()) {
+            (&[whole], 32) => Some(self.builder.reinterpret(whole, Type::I32)),
+            (&[first, second], 16) => {
+                let halves = [(first, 0), (second, 16)].map(|(half, low)| {
+                    let half = self.builder.reinterpret(half, Type::I16);
+                    (self.builder.frozen(half), low)
+                });
+                Some(self.builder.pack(Type::I32, &halves))
+            }
+            _ => None,
+        }
+    }
+
+    /// Constant operands side by side from bit 0, each with its width.
+    fn fields(&mut self, fields: &[(ValueId, u32)]) -> Option<u32> {
+        fields.iter().rev().try_fold(0, |above, &(field, width)| {
+            Some(above << width | self.builder[field].bits()? as u32 & ((1 << width) - 1))
+        })
+    }
+
+    fn export(&mut self, operands: &[ValueId]) -> Option<()> {
+        let [target, enabled, data @ .., done, valid_mask] = operands else { return None };
+        let fields = self.fields(&[(*target, 8), (*enabled, 4), (*done, 1), (*valid_mask, 1)])?;
+        let fields = self.builder.word(fields | u32::from(data.len() == 2) << 14);
+        let words: Vec<ValueId> =
+            data.iter().map(|&value| self.word_of(value)).collect::<Option<_>>()?;
+        let words = [0, 1, 2, 3].map(|lane| words[lane * data.len() / 4]);
+        let words = self.builder.op(tuple4::OP, Type::I32.with_lanes(Some(4)), &words);
+        self.builder.op(export_words::OP, Type::VOID, &[words, fields]);
+        Some(())
+    }
+
+    fn scalar_buffer_load(&mut self, id: ValueId, operands: &[ValueId]) -> Option<ValueId> {
+        let (ty, quad) = (self.builder[id].ty, Type::I32.with_lanes(Some(4)));
+        let count = ty.lanes().unwrap_or(1);
+        let types = [self.builder[operands[0]].ty, self.builder[operands[1]].ty];
+        if types != [quad, Type::I32] || ty.scalar_bits() != 32 || count > 16 {
+            return None;
+        }
+        let (words, policy) = (self.lanes_of(operands[0]), self.fields(&[(operands[2], 3)])?);
+        let operands =
+            [self.builder.op(tuple4::OP, quad, &words), operands[1], self.builder.word(policy)];
+        let width = Some(count.next_power_of_two()).filter(|&width| width > 1);
+        let loaded =
+            self.builder.op(load_scalar_buffer::OP, Type::I32.with_lanes(width), &operands);
+        let lane = |lane| {
+            let index = self.builder.word(lane);
+            let word = width.map_or(loaded, |_| {
+                self.builder.op(extractelement::OP, Type::I32, &[loaded, index])
+            });
+            self.builder.reinterpret(word, ty.element())
+        };
+        let lanes: Vec<ValueId> = (0..count).map(lane).collect();
+        let result = if ty.lanes().is_some() { id } else { lanes[0] };
+        self.lanes.insert(id, lanes);
+        Some(result)
+    }
+
+    fn pack_toward_zero(&mut self, id: ValueId, operands: &[ValueId]) -> Option<ValueId> {
+        let takes_floats = operands.iter().all(|&operand| self.builder[operand].ty == Type::F32);
+        if !takes_floats || self.builder[id].ty != Type::F16.with_lanes(Some(2)) {
+            return None;
+        }
+        let word = self.builder.op(v_cvt_pkrtz_f16_f32::OP, Type::I32, operands);
+        let halves = [0, 16].map(|low| {
+            let bits = self.builder.field(word, low, 16);
+            self.builder.reinterpret(bits, Type::F16)
+        });
+        self.lanes.insert(id, halves.into());
+        Some(id)
+    }
+
+    /// An op with more than four operands, as one with fewer.
+    pub(super) fn pack_operands(&mut self, op: Op, id: ValueId) -> Outcome<ValueId> {
+        let (ty, mut operands) = (self.builder[id].ty, self.builder[id].operands.clone());
+        if op == mov_dpp::OP {
+            operands.insert(0, self.builder.undef(ty));
+        }
+        let is_dpp = op == mov_dpp::OP || op == update_dpp::OP;
+        let fields = match operands[..] {
+            [_, _, control, rows, banks, bound] if is_dpp && ty.scalar_bits() <= 64 => {
+                self.fields(&[(control, 16), (rows, 4), (banks, 4), (bound, 1)])
+            }
+            _ => None,
+        };
+        let fields =
+            fields.ok_or_else(|| self.refuse(format!("`{op}` with these operands"), id))?;
+        if !self.subtarget.has(Feature::Dpp) {
+            return Err(self.refuse(format!("DPP on {}", self.subtarget.name()), id));
+        }
+        let (fields, width) = (self.builder.word(fields), ty.scalar_bits());
+        if width == 32 {
+            return Ok(self.builder.op(dpp_move::OP, ty, &[operands[0], operands[1], fields]));
+        }
+        let wide = [operands[0], operands[1]].map(|value| {
+            let bits = self.builder.reinterpret(value, Type::int(width));
+            self.builder.resize(bits, Type::I64)
+        });
+        let half = |half: &Op| {
+            let [old, source] = wide.map(|value| self.builder.op(*half, Type::I32, &[value]));
+            self.builder.op(dpp_move::OP, Type::I32, &[old, source, fields])
+        };
+        let moved: Vec<ValueId> =
+            [low::OP, high::OP][..width.div_ceil(32) as usize].iter().map(half).collect();
+        let whole =
+            if moved.len() == 2 { self.builder.op(join::OP, Type::I64, &moved) } else { moved[0] };
+        let bits = self.builder.resize(whole, Type::int(width));
+        Ok(self.builder.reinterpret(bits, ty))
+    }
+}

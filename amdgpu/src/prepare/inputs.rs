@@ -1,0 +1,118 @@
+//! The intrinsics that read what a wave is given when it starts.
+
+use eggfold_engine::ir::{Align, Type, ValueId};
+use eggfold_engine::op::{Flags, Op};
+use eggfold_engine::ops::{add, and, lshr};
+
+use super::provenance::Space;
+use super::signature::WORKITEM_IDS_VGPR;
+use super::{Lowering, Outcome, Register, Source};
+use crate::abi::{Input, Kind};
+use crate::ops::{self, join};
+use crate::subtarget::Feature;
+
+/// Each op with its input in a kernel, and the SGPR in which a call passes that.
+const SCALAR_INPUTS: [(Op, Input, Option<u32>); 7] = [
+    (ops::workgroup_id_x::OP, Input::WorkgroupIdX, Some(12)),
+    (ops::workgroup_id_y::OP, Input::WorkgroupIdY, Some(13)),
+    (ops::workgroup_id_z::OP, Input::WorkgroupIdZ, Some(14)),
+    (ops::dispatch_ptr::OP, Input::DispatchPtr, Some(4)),
+    (ops::queue_ptr::OP, Input::QueuePtr, Some(6)),
+    (ops::dispatch_id::OP, Input::DispatchId, Some(10)),
+    (ops::kernarg_segment_ptr::OP, Input::KernargPtr, None),
+];
+const WORKITEM_IDS: [Op; 3] =
+    [ops::workitem_id_x::OP, ops::workitem_id_y::OP, ops::workitem_id_z::OP];
+const HIDDEN_ARGUMENTS_SGPR: u32 = 8;
+const STACK_POINTER_SGPR: u32 = 32;
+/// Where the high halves of the flat addresses of scratch and LDS are among the hidden arguments.
+const APERTURE_OFFSETS: [u128; 2] = [192, 196];
+
+impl Lowering<'_> {
+    /// The value of an op without operands, if it is an input.
+    pub(super) fn input(&mut self, op: Op, id: ValueId) -> Outcome<Option<ValueId>> {
+        let (kind, ty) = (self.description.kind, self.builder[id].ty);
+        let scalar = SCALAR_INPUTS.iter().find(|row| row.0 == op);
+        let axis = WORKITEM_IDS.iter().position(|&known| known == op);
+        let value = match (kind, scalar, axis) {
+            _ if op == ops::wavefrontsize::OP => self.builder.word(self.subtarget.wave_size()),
+            _ if op == ops::implicitarg_ptr::OP => self.hidden_arguments(id)?,
+            (_, None, None) => return Ok(None),
+            (Kind::Kernel | Kind::Callable, _, Some(axis)) => self.workitem_id(axis),
+            (Kind::Kernel, Some(&(_, input, _)), _) => {
+                let is_word = Input::WORKGROUP_IDS.contains(&input);
+                self.parameter(Source::Input(input), if is_word { Type::I32 } else { Type::I64 })
+            }
+            (Kind::Callable, Some(&(_, _, Some(first))), _) => self.passed(first, ty),
+            _ => return Err(self.refuse(format!("`{op}` in this kind of function"), id)),
+        };
+        Ok(Some(self.builder.resize(value, ty)))
+    }
+
+    /// The `i32` or `i64` in the SGPRs from `first` on.
+    fn passed(&mut self, first: u32, ty: Type) -> ValueId {
+        let mut word = |number| self.parameter(Source::Fixed(Register::Scalar(number)), Type::I32);
+        if ty == Type::I32 {
+            return word(first);
+        }
+        let halves = [word(first), word(first + 1)];
+        self.builder.op(join::OP, Type::I64, &halves)
+    }
+
+    fn workitem_id(&mut self, axis: usize) -> ValueId {
+        let required = self.description.required_workgroup_size.map(|size| size[axis]);
+        let bound = required.unwrap_or(self.description.max_workgroup_size);
+        if bound == 1 {
+            return self.builder.word(0);
+        }
+        if self.description.kind == Kind::Callable {
+            let all = self.parameter(Source::Fixed(Register::Vector(WORKITEM_IDS_VGPR)), Type::I32);
+            let shifted = self.builder.binary_with(lshr::OP, Flags::NONE, all, axis as u128 * 10);
+            return self.builder.binary_with(and::OP, Flags::NONE, shifted, 0x3ff);
+        }
+        let id = self.parameter(Source::Input(Input::WORKITEM_IDS[axis]), Type::I32);
+        self.builder[id].set_range(0, bound.into());
+        id
+    }
+
+    fn hidden_arguments(&mut self, user: ValueId) -> Outcome<ValueId> {
+        match self.description.kind {
+            Kind::Kernel => {
+                self.description.uses_hidden_arguments = true;
+                let segment = self.parameter(Source::Input(Input::KernargPtr), Type::I64);
+                let offset = self.description.hidden_offset().into();
+                Ok(self.builder.binary_with(add::OP, Flags::NUW, segment, offset))
+            }
+            Kind::Callable => Ok(self.passed(HIDDEN_ARGUMENTS_SGPR, Type::I64)),
+            Kind::Shader(_) => Err(self.refuse("reading hidden arguments in a shader", user)),
+        }
+    }
+
+    /// The high half of the flat addresses of LDS or scratch memory.
+    pub(super) fn aperture(&mut self, space: Space, user: ValueId) -> Outcome<ValueId> {
+        let side = usize::from(space == Space::Local);
+        if self.subtarget.has(Feature::ApertureRegisters) {
+            return Ok(self.builder.op(
+                [ops::private_aperture::OP, ops::local_aperture::OP][side],
+                Type::I32,
+                &[],
+            ));
+        }
+        let hidden = self.hidden_arguments(user)?;
+        let address = self.builder.binary_with(add::OP, Flags::NUW, hidden, APERTURE_OFFSETS[side]);
+        Ok(self.load(Space::Constant, Type::I32, address, Align::of(4)))
+    }
+
+    /// The scratch address `offset` bytes into the function's frame. Unless scratch is architected,
+    /// the stack pointer counts the bytes of all lanes.
+    pub(super) fn frame_address(&mut self, offset: u32) -> ValueId {
+        if self.description.kind != Kind::Callable {
+            return self.builder.word(offset);
+        }
+        let is_per_lane = self.subtarget.has(Feature::ArchitectedFlatScratch);
+        let shift = if is_per_lane { 0 } else { self.subtarget.wave_size().ilog2() };
+        let pointer = self.passed(STACK_POINTER_SGPR, Type::I32);
+        let base = self.builder.binary_with(lshr::OP, Flags::NONE, pointer, shift.into());
+        self.builder.binary_with(add::OP, Flags::NUW, base, offset.into())
+    }
+}

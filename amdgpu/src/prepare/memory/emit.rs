@@ -1,0 +1,254 @@
+//! Emits each group's instructions: a load where its first member was, a store where its last was.
+
+use eggfold_engine::ir::{Body, Kind, Type, ValueId};
+use eggfold_engine::op::{Flags, Op};
+use eggfold_engine::ops::{add, and, trunc};
+use eggfold_engine::transform::{Builder, Substitution};
+use smallvec::{SmallVec, smallvec};
+
+use super::groups::{Fate, Group, Member, Span};
+use super::pieces::{self, Piece, carrier};
+use super::transfers::{Limits, Transfer, cover, pair_offsets};
+use super::{Context, Spread, Survey, ordering};
+use crate::mir::Policy;
+use crate::ops::*;
+use crate::prepare::provenance::Space;
+use crate::subtarget::Feature;
+
+/// Global memory takes any alignment from gfx9 on.
+const UNALIGNED: &[(i64, u64)] = &[(1, 1), (2, 1), (4, 1), (8, 1), (12, 1), (16, 1)];
+const DWORD_ALIGNED: &[(i64, u64)] = &[(1, 1), (2, 2), (4, 4), (8, 4), (12, 4), (16, 4)];
+const NATURALLY_ALIGNED: &[(i64, u64)] = &[(1, 1), (2, 2), (4, 4), (8, 8), (12, 16), (16, 16)];
+/// Buffer instructions see the lanes' scratch interleaved dword by dword.
+const UP_TO_A_DWORD: &[(i64, u64)] = &[(1, 1), (2, 2), (4, 4)];
+const SCALAR: &[(i64, u64)] = &[(4, 4), (8, 4), (16, 4), (32, 4), (64, 4)];
+
+/// How a group is done, and how far that has come.
+struct Plan {
+    op: Op,
+    /// Each with the number of members that it waits for, or one if it is a load that is not done.
+    transfers: SmallVec<[(Transfer, usize); 2]>,
+    /// What has been loaded, or is to be stored.
+    pieces: SmallVec<[Piece; 4]>,
+}
+
+struct Emitter<'a> {
+    builder: Builder<'a>,
+    context: &'a Context<'a>,
+    substitution: Substitution,
+}
+
+pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
+    let mut emitter = Emitter { builder, context, substitution: Substitution::default() };
+    let plan = |group: &mut Group| emitter.plan(group, survey.spreads[group.key.base.index()]);
+    let mut plans: Vec<Plan> = survey.groups.iter_mut().map(plan).collect();
+    let mut fates = survey.fates.iter();
+    for &block in context.order {
+        let instructions = emitter.builder.restart(block);
+        for &group in survey.hoisted.iter().filter(|_| block == Body::ENTRY) {
+            emitter.load_all(
+                &survey.groups[group],
+                &mut plans[group],
+                Span { start: 0, end: i64::MAX },
+            );
+        }
+        for id in instructions {
+            let ordered = ordering::access_of(&emitter.builder[id]);
+            let is_fence = matches!(emitter.builder[id].kind, Kind::Fence(_));
+            if let Some(access) =
+                ordered.as_ref().filter(|it| !(is_fence && it.ordering.acquires()))
+            {
+                ordering::release(&mut emitter.builder, access);
+            }
+            match emitter.builder[id].kind {
+                Kind::Load(_) | Kind::Store(_) => match fates.next() {
+                    Some(&Fate::Forwarded(store)) => emitter.forward(store, id),
+                    Some(Fate::Grouped { group, member }) => {
+                        emitter.member(&survey.groups[*group], &mut plans[*group], member)
+                    }
+                    None => unreachable!("the survey met the same accesses"),
+                },
+                Kind::AtomicRmw(..) | Kind::CmpXchg(_) => {
+                    emitter.atomic(id, survey.is_used[id.index()])
+                }
+                Kind::Fence(_) => {}
+                _ => emitter.builder.place(id),
+            }
+            ordered.inspect(|access| ordering::acquire(&mut emitter.builder, access));
+        }
+    }
+    emitter.substitution.apply(&mut emitter.builder);
+}
+
+impl Emitter<'_> {
+    fn plan(&self, group: &mut Group, spread: Spread) -> Plan {
+        group.members.sort_by_key(|member| member.span.start);
+        let (op, limits) =
+            self.scalar_load(group, spread).unwrap_or_else(|| self.vector_access(group));
+        let waits_for = |transfer: &Transfer| match group.key.is_store {
+            true => group.members.iter().filter(|member| transfer.overlaps(member.span)).count(),
+            false => 1,
+        };
+        let transfers =
+            cover(&group.members, &limits).into_iter().map(|it| (it, waits_for(&it))).collect();
+        Plan { op, transfers, pieces: SmallVec::new() }
+    }
+
+    fn scalar_load(&self, group: &Group, spread: Spread) -> Option<(Op, Limits)> {
+        let is_aligned = group.members.iter().any(|member| member.align.bytes() >= 4);
+        let has_dword = || group.members.iter().map(|member| member.span.size()).sum::<i64>() >= 4;
+        let (op, sizes) = match spread {
+            _ if !group.key.is_unwritten || !is_aligned => return None,
+            Spread::Uniform => (load_uniform::OP, SCALAR),
+            Spread::Unknown if has_dword() => (load_scalar::OP, &SCALAR[..3]),
+            _ => return None,
+        };
+        let readable_end =
+            self.context.readable_bytes(&self.builder[group.key.base]).unwrap_or(i64::MIN);
+        Some((
+            op,
+            Limits { spans_gaps: true, rounds_up: true, readable_end, ..Limits::exact(sizes) },
+        ))
+    }
+
+    fn vector_access(&self, group: &Group) -> (Op, Limits) {
+        let (key, has) = (group.key, |feature| self.context.subtarget.has(feature));
+        let (ops, sizes) = match key.origin.space {
+            Space::Global | Space::Constant => (
+                [load_global::OP, store_global::OP],
+                if has(Feature::GlobalInsts) { UNALIGNED } else { DWORD_ALIGNED },
+            ),
+            Space::Local => ([load_local::OP, store_local::OP], NATURALLY_ALIGNED),
+            Space::Private => (
+                [load_private::OP, store_private::OP],
+                if has(Feature::GlobalInsts) { DWORD_ALIGNED } else { UP_TO_A_DWORD },
+            ),
+            Space::Flat => (
+                [load_flat::OP, store_flat::OP],
+                if has(Feature::GlobalInsts) { DWORD_ALIGNED } else { UP_TO_A_DWORD },
+            ),
+        };
+        let is_plain = !key.policy.has(Policy::VOLATILE);
+        let spans_gaps = is_plain && ops[0] == load_global::OP && !key.is_store;
+        let has_pairs = is_plain && key.origin.space == Space::Local;
+        (ops[usize::from(key.is_store)], Limits { spans_gaps, has_pairs, ..Limits::exact(sizes) })
+    }
+
+    fn forward(&mut self, store: ValueId, load: ValueId) {
+        let (value, ty) = (self.builder[store].operands[0], self.builder[load].ty);
+        let span = Span::new(0, ty.scalar_bits().div_ceil(8).into());
+        let value = pieces::scalar(&mut self.builder, &[Piece { span, value, lane: 0 }], span, ty);
+        self.substitution.replace(load, value);
+    }
+
+    fn atomic(&mut self, id: ValueId, is_used: bool) {
+        if let Some(old) =
+            ordering::atomic(&mut self.builder, id, self.context.targets[&id].space, is_used)
+        {
+            self.substitution.replace(id, old);
+        }
+    }
+
+    fn member(&mut self, group: &Group, plan: &mut Plan, member: &Member) {
+        if !group.key.is_store {
+            self.load_all(group, plan, member.span);
+            let value = self.loaded_value(group, plan, member);
+            return self.substitution.replace(member.id, value);
+        }
+        if !group.members.iter().any(|kept| kept.id == member.id) {
+            return;
+        }
+        let value = self.builder[member.id].operands[0];
+        plan.pieces.push(Piece { span: member.span, value, lane: 0 });
+        for (transfer, waiting) in plan.transfers.iter_mut().filter(|it| it.0.overlaps(member.span))
+        {
+            *waiting -= 1;
+            if *waiting == 0 {
+                self.store(group, plan.op, transfer, &plan.pieces);
+            }
+        }
+    }
+
+    /// Emits the loads that `span` needs, unless they are done.
+    fn load_all(&mut self, group: &Group, plan: &mut Plan, span: Span) {
+        for (transfer, waiting) in
+            plan.transfers.iter_mut().filter(|it| it.1 > 0 && it.0.overlaps(span))
+        {
+            *waiting = 0;
+            let (address, immediate) = self.operands(group, transfer);
+            let size = transfer.first.size();
+            let own_type = || {
+                let exact = group.members.iter().find(|member| member.span == transfer.first)?;
+                Some(self.builder[exact.id].ty).filter(|&ty| pieces::is_whole(ty))
+            };
+            let (op, ty) = match transfer.second {
+                Some(_) => (load_local_pair::OP, carrier(size * 2)),
+                None => (plan.op, own_type().unwrap_or(carrier(size))),
+            };
+            let value = self.builder.op(op, ty, &[address, immediate]);
+            self.builder[value].set_noundef();
+            if group.key.policy.has(Policy::VOLATILE) {
+                self.builder.op(keep::OP, Type::VOID, &[value]);
+            }
+            let lanes = transfer.spans().zip([0, size as u32 / 4]);
+            plan.pieces.extend(lanes.map(|(span, lane)| Piece { span, value, lane }));
+        }
+    }
+
+    /// What `!range` says of a field of a wider load lives on as a mask, which costs no more than
+    /// the one that cuts the field out.
+    fn loaded_value(&mut self, group: &Group, plan: &Plan, member: &Member) -> ValueId {
+        let (ty, range) = (self.builder[member.id].ty, self.builder[member.id].range());
+        let value = pieces::scalar(&mut self.builder, &plan.pieces, member.span, ty);
+        let Some((low, high)) = range.filter(|_| ty.is_int()) else { return value };
+        if self.builder[value].op() != Some(trunc::OP) {
+            if group.members.len() == 1 {
+                self.builder[value].set_range(low, high);
+            }
+            return value;
+        }
+        if low >= high || high == 1 {
+            return value;
+        }
+        let (word, mask) =
+            (self.builder[value].operands[0], u128::MAX >> (high - 1).leading_zeros());
+        let masked = self.builder.binary_with(and::OP, Flags::NONE, word, mask);
+        let narrow = self.builder.op(trunc::OP, ty, &[masked]);
+        self.builder[narrow].flags = Flags::NUW;
+        narrow
+    }
+
+    fn store(&mut self, group: &Group, op: Op, transfer: &Transfer, stored: &[Piece]) {
+        let (address, immediate) = self.operands(group, transfer);
+        let mut operands: SmallVec<[ValueId; 4]> = smallvec![address];
+        match transfer.second {
+            Some(_) => operands.extend(
+                transfer.spans().map(|span| pieces::integer(&mut self.builder, stored, span)),
+            ),
+            None => operands.push(pieces::data(&mut self.builder, stored, transfer.first)),
+        }
+        operands.push(immediate);
+        self.builder.op(
+            transfer.second.map_or(op, |_| store_local_pair::OP),
+            Type::VOID,
+            &operands,
+        );
+    }
+
+    /// The address, and the policy or the offsets of a pair.
+    fn operands(&mut self, group: &Group, transfer: &Transfer) -> (ValueId, ValueId) {
+        let (base, first) = (group.key.base, transfer.first);
+        let from = |start| Some((start, pair_offsets(first, transfer.second?, start)?));
+        let (start, immediate) = from(0)
+            .or_else(|| from(first.start))
+            .unwrap_or((first.start, group.key.policy.0.into()));
+        let has_nuw = start >= 0
+            && group.members.iter().any(|member| member.has_nuw && member.span.end > start);
+        let (ty, flags) = (self.builder[base].ty, if has_nuw { Flags::NUW } else { Flags::NONE });
+        let address = match self.builder[base].bits() {
+            Some(absolute) => self.builder.bits(ty, absolute.wrapping_add(start as u128)),
+            None => self.builder.binary_with(add::OP, flags, base, start as u128),
+        };
+        (address, self.builder.word(immediate))
+    }
+}

@@ -1,0 +1,129 @@
+//! Gives variables and stack slots their addresses.
+
+use std::cmp::Reverse;
+
+use eggfold_engine::ir::{Align, Body, Constant, GlobalId, Module, Type, ValueId};
+use eggfold_engine::transform::Unsupported;
+use rustc_hash::FxHashMap;
+
+use super::provenance::Space;
+use super::{Lowering, Outcome};
+use crate::abi::{self, Description};
+use crate::ops::symbol_address;
+
+/// Whether it is a callable function that uses LDS variables. Only a kernel of its own module could
+/// allocate those, and every call from there is inlined, so no valid call reaches it.
+pub(super) fn is_uncallable(module: &Module, description: &Description, body: &Body) -> bool {
+    let is_local = |id: &ValueId| matches!(body[*id].constant(), Some(&Constant::Global(global)) if space(module, global) == Some(Space::Local));
+    let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
+    description.kind == abi::Kind::Callable
+        && instructions.any(|&id| body[id].operands.iter().any(is_local))
+}
+
+fn space(module: &Module, id: GlobalId) -> Option<Space> {
+    Space::numbered(module[id].address_space)
+}
+
+impl Lowering<'_> {
+    /// The offset of that many more bytes of the frame.
+    pub(super) fn reserve_scratch(
+        &mut self,
+        size: u64,
+        align: Align,
+        user: ValueId,
+    ) -> Outcome<u32> {
+        let offset = align.round_up(self.description.scratch_bytes.into());
+        let (end, limit) =
+            (Align::of(4).round_up(offset.saturating_add(size)), self.subtarget.scratch_limit());
+        if end > limit.into() {
+            return Err(self.refuse(format!("a frame of more than {limit} bytes"), user));
+        }
+        self.description.scratch_bytes = end as u32;
+        Ok(offset as u32)
+    }
+
+    pub(super) fn stack_slot(&mut self, id: ValueId, ty: Type, align: Align) -> Outcome<ValueId> {
+        if Space::of(self.original_types[id.index()]) != Some(Space::Private) {
+            return Err(self.refuse("an `alloca` in memory outside address space 5", id));
+        }
+        let count =
+            self.builder[id].operands.first().map_or(Some(1), |&count| self.builder[count].bits());
+        let count = count.ok_or_else(|| self.refuse("an `alloca` of variable size", id))?;
+        let size =
+            self.module.types.size_of(ty).saturating_mul(count.try_into().unwrap_or(u64::MAX));
+        let offset = self.reserve_scratch(size, align, id)?;
+        Ok(self.frame_address(offset))
+    }
+
+    /// Replaces each of these constants by its variable's address.
+    pub(super) fn place_globals(&mut self, constants: &[(GlobalId, ValueId)]) -> Outcome {
+        let mut globals: Vec<GlobalId> = constants.iter().map(|constant| constant.0).collect();
+        globals.sort_unstable();
+        globals.dedup();
+        let (mut addresses, mut locals) = (FxHashMap::default(), Vec::new());
+        for id in globals {
+            let global = &self.module[id];
+            let refuse =
+                |what| Err(Unsupported::new(format!("{what} `@{}`", global.name), global.position));
+            match (global.variable(), space(self.module, id)) {
+                (None, _) => return refuse("taking the address of the function or alias"),
+                (Some(variable), Some(Space::Local)) => {
+                    if !matches!(
+                        variable.initializer,
+                        None | Some(Constant::Undef | Constant::Poison)
+                    ) {
+                        return refuse("the initializer of the LDS variable");
+                    }
+                    let types = &self.module.types;
+                    locals.push((
+                        id,
+                        types.size_of(variable.ty),
+                        variable.align.unwrap_or(types.align_of(variable.ty)),
+                    ));
+                }
+                (_, Some(Space::Private) | None) => return refuse("the address space of"),
+                (Some(variable), _) if variable.initializer.is_none() => {
+                    return refuse("using the undefined variable");
+                }
+                _ => {
+                    let index = self.builder.word(self.symbols.len() as u32);
+                    self.symbols.push(id);
+                    addresses.insert(id, self.builder.op(symbol_address::OP, Type::I64, &[index]));
+                }
+            }
+        }
+        for (id, offset) in self.lay_out_lds(locals)? {
+            addresses.insert(id, self.builder.word(offset));
+        }
+        for &(id, constant) in constants {
+            let ty = self.builder[constant].ty;
+            let address = self.builder.resize(addresses[&id], ty);
+            self.substitution.replace(constant, address);
+        }
+        Ok(())
+    }
+
+    /// The most aligned go first. Those without a size name what the launch adds at the end.
+    fn lay_out_lds(
+        &mut self,
+        mut locals: Vec<(GlobalId, u64, Align)>,
+    ) -> Outcome<Vec<(GlobalId, u32)>> {
+        locals.sort_by_key(|&(_, size, align)| (size == 0, Reverse(align)));
+        let (mut end, limit) = (0, self.subtarget.lds_limit());
+        let place = |(id, size, align): (GlobalId, u64, Align)| {
+            let offset = align.round_up(end);
+            end = offset.saturating_add(size);
+            if end > limit.into() {
+                let what = format!(
+                    "using more than {limit} bytes of LDS, as with `@{}`,",
+                    self.module[id].name
+                );
+                return Err(Unsupported::new(what, self.module[id].position));
+            }
+            Ok((id, offset as u32))
+        };
+        let offsets = locals.into_iter().map(place).collect::<Outcome<_>>()?;
+        self.description.lds_bytes = end as u32;
+        Ok(offsets)
+    }
+}
