@@ -96,6 +96,16 @@ pub enum Feature {
     WaitStates,
     /// A run of memory instructions may be replayed after a page fault.
     Xnack,
+    /// A `scratch_*` instruction may have no address register.
+    ScratchWithoutBase,
+    /// A `scratch_*` instruction may have both address registers.
+    ScratchTwoBases,
+    /// A scalar load may have both a register offset and a constant one.
+    ScalarTwoOffsets,
+    /// Wait states are also due before vector memory reads a fresh SGPR, and after writing `m0`.
+    MoreWaitStates,
+    /// Erratum: a scalar load in flight may corrupt the flag that says whether `vcc` is zero.
+    VcczBug,
     /// Erratum: a wave of 32 needs sixteen preloaded SGPRs.
     UserSgprInitBug,
     /// Erratum: the result of `v_mad_u64_u32` may not overlap its sources.
@@ -116,19 +126,21 @@ const fn set(features: &[Feature]) -> u64 {
 }
 
 const GFX7: u64 = set(&[FminFmaxLegacy, MadMacF32, ZeroesHighHalf, LdsLimitInM0])
-    | set(&[CompressedExport, WaitStates]);
+    | set(&[CompressedExport, WaitStates, VcczBug]);
 const SINCE_GFX9: u64 =
     set(&[Alu16, PackedMath, InlineInv2Pi, AddNoCarry, FastFmaF32, MinMaxFlush])
-        | set(&[Dpp, GlobalInsts, ApertureRegisters]);
+        | set(&[Dpp, GlobalInsts, ApertureRegisters, ScalarTwoOffsets]);
 const GFX9: u64 = SINCE_GFX9
-    | set(&[ZeroesHighHalf, MadMacF32, Sdwa, DppBroadcasts, CompressedExport, WaitStates, Xnack]);
+    | set(&[ZeroesHighHalf, MadMacF32, Sdwa, DppBroadcasts, CompressedExport, WaitStates, Xnack])
+    | set(&[MoreWaitStates]);
 const SINCE_GFX10: u64 = SINCE_GFX9
     | set(&[FmacF32, FmaMix, DenormModeInst, DppRowShare, Vop3Literal, WideConstantBus, Wave32])
-    | set(&[NullRegister, D16Loads, StoreCounter, BackOffBarrier, WorkgroupProcessors]);
+    | set(&[NullRegister, D16Loads, StoreCounter, BackOffBarrier, WorkgroupProcessors])
+    | set(&[ScratchWithoutBase]);
 const GFX10: u64 = SINCE_GFX10 | set(&[Sdwa, FlatScratchBySetreg, CompressedExport]);
 const GFX11: u64 = SINCE_GFX10
     | set(&[True16, Vop3Dpp, DualIssue, ArchitectedFlatScratch, PackedWorkitemIds])
-    | set(&[MadForwardingBug, TransUseHazard, Wave64ForwardingHazards]);
+    | set(&[MadForwardingBug, TransUseHazard, Wave64ForwardingHazards, ScratchTwoBases]);
 
 /// Chips that differ in nothing that we use share a row.
 const CHIPS: &[(&[&str], Generation, u64)] = &[
@@ -249,7 +261,7 @@ impl Subtarget {
     /// The number of SGPRs that code may name, `vcc` and the other special ones apart.
     pub const fn sgpr_limit(&self) -> u32 {
         match self.generation {
-            Generation::Gfx7 => 104,
+            Generation::Gfx7 => 100,
             Generation::Gfx9 => 102,
             Generation::Gfx10 | Generation::Gfx11 => 106,
         }

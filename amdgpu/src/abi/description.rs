@@ -117,6 +117,8 @@ pub struct Description {
     pub uses_hidden_arguments: bool,
     /// The SGPRs and the VGPRs that a shader's arguments fill.
     pub shader_inputs: (u32, u32),
+    /// A bit for each of a pixel shader's VGPR arguments that hardware is to supply.
+    pub pixel_inputs: u16,
     /// The LDS that it allocates itself, in bytes.
     pub lds_bytes: u32,
     /// The scratch of one work-item, in bytes.
@@ -144,6 +146,7 @@ impl Description {
             argument_alignment: 4,
             uses_hidden_arguments: false,
             shader_inputs: (0, 0),
+            pixel_inputs: 1,
             lds_bytes: 0,
             scratch_bytes: 0,
             float_mode: FloatMode {

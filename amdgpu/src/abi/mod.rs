@@ -1,6 +1,7 @@
 //! What a function and the runtime agree on: preloaded registers, arguments and globals.
 
 mod description;
+pub(crate) mod hidden;
 mod inputs;
 
 pub use description::{

@@ -158,7 +158,9 @@ impl Ty {
             _ if inline => ConstantKind::Inline,
             // A double's literal is its high half. An integer's is extended with zeros or with its
             // sign, depending on the instruction, so only values on which those agree are taken.
-            Ty::F64 if bits as u32 != 0 => ConstantKind::TooWide,
+            Ty::F64 if bits as u32 != 0 || (-16..=64).contains(&(bits as i64 >> 32)) => {
+                ConstantKind::TooWide
+            }
             Ty::I64 | Ty::Bit if bits >> 31 != 0 => ConstantKind::TooWide,
             _ => ConstantKind::Literal,
         }

@@ -1,6 +1,7 @@
 //! The fields of an instruction that are not operands.
 
 use super::Policy;
+use crate::subtarget::{Feature, Subtarget};
 
 /// The fields of an instruction that are not operands. The default changes nothing.
 ///
@@ -234,5 +235,42 @@ impl Counts {
     pub const fn from_bits(bits: u64) -> Counts {
         let [vm, exp, lgkm, ..] = bits.to_le_bytes();
         Counts { vm, exp, lgkm }
+    }
+}
+
+impl DppControl {
+    /// Whether the chip has this control.
+    pub fn exists_on(self, subtarget: &Subtarget) -> bool {
+        subtarget.has(match self.0 {
+            0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => {
+                Feature::Dpp
+            }
+            0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => Feature::DppBroadcasts,
+            0x150..=0x16f => Feature::DppRowShare,
+            _ => return false,
+        })
+    }
+
+    /// The lane that `lane` reads in a wave of 64, if there is one.
+    pub fn source_lane(self, lane: u32) -> Option<u32> {
+        let (control, row, column) = (u32::from(self.0), lane & !15, lane & 15);
+        let count = control & 15;
+        match control {
+            0..=0xff => Some(lane & !3 | control >> (2 * (lane & 3)) & 3),
+            0x100..=0x10f => (column + count < 16).then_some(lane + count),
+            0x110..=0x11f => column.checked_sub(count).map(|column| row + column),
+            0x120..=0x12f => Some(row + (column + 16 - count) % 16),
+            0x130 => (lane < 63).then_some(lane + 1),
+            0x134 => Some((lane + 1) % 64),
+            0x138 => lane.checked_sub(1),
+            0x13c => Some((lane + 63) % 64),
+            0x140 => Some(lane ^ 15),
+            0x141 => Some(lane ^ 7),
+            0x142 => row.checked_sub(1),
+            0x143 => (lane >= 32).then_some(31),
+            0x150..=0x15f => Some(row + count),
+            0x160..=0x16f => Some(lane ^ count),
+            _ => None,
+        }
     }
 }

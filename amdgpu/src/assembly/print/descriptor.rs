@@ -1,0 +1,57 @@
+//! Writes a kernel's descriptor.
+
+use super::text::Text;
+use crate::abi::{Description, Input, Layout, hidden};
+use crate::emit::Resources;
+use crate::subtarget::{Feature, Subtarget};
+
+/// The size of a kernel's argument segment.
+pub(super) fn kernarg_bytes(description: &Description) -> u32 {
+    match description.uses_hidden_arguments {
+        true => description.hidden_offset() + hidden::BYTES,
+        false => description.explicit_bytes().next_multiple_of(4),
+    }
+}
+
+/// The two bits that say whether denormals are read and written.
+pub(super) fn denorm_mode(flushes: bool) -> u32 {
+    if flushes { 0 } else { 3 }
+}
+
+pub(crate) fn write(
+    out: &mut Text,
+    description: &Description,
+    used: &Resources,
+    subtarget: &Subtarget,
+) {
+    let layout = Layout::new(description.inputs, subtarget);
+    let mode = description.float_mode;
+    out.put("\t.section .rodata,\"a\",@progbits\n\t.p2align 6\n\t.amdhsa_kernel ");
+    out.symbol(&description.name).put("\n");
+    let mut field = |name: &str, value: u32| {
+        _ = out.put("\t\t.amdhsa_").put(name).put(" ").number(value).put("\n")
+    };
+    field("group_segment_fixed_size", description.lds_bytes);
+    field("private_segment_fixed_size", description.scratch_bytes);
+    field("kernarg_size", kernarg_bytes(description));
+    field("user_sgpr_count", layout.user_sgprs());
+    for (_, name) in Input::fields(subtarget).filter(|(input, _)| layout.inputs().contains(*input))
+    {
+        field(name, 1);
+    }
+    field("system_vgpr_workitem_id", layout.workitem_ids() - 1);
+    field("next_free_vgpr", used.vgprs);
+    field("next_free_sgpr", used.sgprs);
+    field("reserve_vcc", used.vcc.into());
+    match subtarget.has(Feature::ArchitectedFlatScratch) {
+        true => field("enable_private_segment", (description.scratch_bytes > 0).into()),
+        false => field("reserve_flat_scratch", used.flat_scratch.into()),
+    }
+    if subtarget.has(Feature::Wave32) {
+        field("wavefront_size32", (subtarget.wave_size() == 32).into());
+    }
+    field("float_denorm_mode_32", denorm_mode(mode.flush_f32));
+    field("float_denorm_mode_16_64", denorm_mode(mode.flush_f16_f64));
+    field("ieee_mode", mode.ieee.into());
+    out.put("\t.end_amdhsa_kernel\n");
+}

@@ -1,0 +1,136 @@
+//! The end of the pipeline: from allocated machine code to assembly.
+//!
+//! [`finish`] expands copies, chooses encodings, verifies, inserts waits and wait states, shortens
+//! far branches and prints one function. [`join`] makes a module of the results.
+
+mod branches;
+pub(crate) mod copies;
+mod dataflow;
+pub(crate) mod encode;
+pub(crate) mod hazards;
+mod resources;
+mod waits;
+
+pub(crate) use resources::Resources;
+
+use crate::abi::{Data, Description, Kind, Os};
+use crate::assembly::print::text::{Symbol, Text, is_writable};
+use crate::assembly::print::{Printer, data, descriptor, metadata};
+use crate::mir::{BlockId, Function};
+use crate::subtarget::{Feature, Subtarget};
+use crate::verify::{VerifyError, verify_allocated};
+
+/// Why machine code could not be written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EmitError {
+    /// An earlier pass left an instruction that the chip cannot run.
+    #[error(transparent)]
+    Illegal(#[from] VerifyError),
+    /// The chip has too little of something.
+    #[error("it needs {needed} {resource}, and {chip} allows {limit}")]
+    Exceeds {
+        /// What.
+        resource: &'static str,
+        /// How much is needed.
+        needed: u32,
+        /// How much there is.
+        limit: u32,
+        /// On which chip.
+        chip: &'static str,
+    },
+    /// A symbol is empty or has a control character.
+    #[error("assembly cannot spell the name {0:?}")]
+    Name(String),
+}
+
+/// A function as text, ready for [`join`].
+#[derive(Clone, Debug)]
+pub struct Finished {
+    code: String,
+    description: Description,
+    used: Resources,
+}
+
+impl Finished {
+    /// Its symbol's directives and its instructions.
+    pub fn code(&self) -> &str {
+        &self.code
+    }
+}
+
+fn check_name(name: &str) -> Result<(), EmitError> {
+    if is_writable(name) { Ok(()) } else { Err(EmitError::Name(name.to_owned())) }
+}
+
+/// Turns a function whose registers are all physical into text.
+pub fn finish(
+    mut function: Function,
+    description: &Description,
+    subtarget: &Subtarget,
+) -> Result<Finished, EmitError> {
+    function.symbols.iter().chain([&description.name]).try_for_each(|name| check_name(name))?;
+    copies::expand(&mut function, subtarget);
+    branches::drop_needless(&mut function);
+    for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+        encode::choose(inst, subtarget);
+    }
+    verify_allocated(&function, subtarget)?;
+    let used = Resources::of(&function, description, subtarget)?;
+    waits::insert(&mut function, description.kind, subtarget);
+    hazards::insert(&mut function, subtarget);
+    branches::shorten(&mut function);
+
+    let Description { name, linkage, visibility, kind, .. } = description;
+    let alignment = if *kind == Kind::Callable { 4 } else { 256 };
+    let mut printer = Printer::new(name, &function.symbols, subtarget);
+    let symbol =
+        Symbol { name, linkage: *linkage, visibility: *visibility, alignment, kind: "@function" };
+    printer.out.define(&symbol);
+    printer.blocks(&function);
+    let end = BlockId(function.blocks.len() as u32);
+    printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
+    printer.label(end).put("-").symbol(name).put("\n");
+    Ok(Finished { code: printer.out.0, description: description.clone(), used })
+}
+
+/// The assembly of a module, with the descriptors and metadata that its runtime reads.
+pub fn join(
+    functions: &[Finished],
+    globals: &[Data],
+    subtarget: &Subtarget,
+    os: Os,
+) -> Result<String, EmitError> {
+    let mut out =
+        Text(String::with_capacity(functions.iter().map(|one| one.code.len() + 4096).sum()));
+    out.put("\t.amdgcn_target \"amdgcn-amd-").put(if os == Os::Hsa {
+        "amdhsa--"
+    } else {
+        "amdpal--"
+    });
+    out.put(subtarget.name()).put("\"\n");
+    if os == Os::Hsa {
+        out.put("\t.amdhsa_code_object_version 6\n");
+    }
+    for Finished { code, description, used } in functions {
+        out.put("\t.text\n").put(code);
+        if os == Os::Hsa && description.kind == Kind::Kernel {
+            descriptor::write(&mut out, description, used, subtarget);
+        }
+    }
+    if subtarget.has(Feature::Wave32) {
+        // These chips prefetch past the last instruction, so `s_code_end` pads three cache lines.
+        out.put("\t.text\n\t.p2alignl 7, 0xbf9f0000\n\t.fill 96, 4, 0xbf9f0000\n");
+    }
+    for global in globals {
+        let targets = global.relocations.iter().map(|relocation| &relocation.symbol);
+        targets.chain([&global.name]).try_for_each(|name| check_name(name))?;
+        data::write(&mut out, global);
+    }
+    let entries = functions.iter().map(|one| (&one.description, &one.used));
+    match os {
+        Os::Hsa => metadata::write_hsa(&mut out, entries, subtarget),
+        Os::Pal => metadata::write_pal(&mut out, entries, subtarget),
+    }
+    Ok(out.0)
+}

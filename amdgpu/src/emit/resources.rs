@@ -1,0 +1,70 @@
+//! Counts what a function's code uses.
+
+use super::EmitError;
+use crate::abi::{Description, Kind, Layout};
+use crate::mir::{File, Function, Reg};
+use crate::subtarget::{Feature, Generation, Subtarget};
+
+/// The registers that a function needs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Resources {
+    pub(crate) vgprs: u32,
+    /// The numbered ones.
+    pub(crate) sgprs: u32,
+    pub(crate) vcc: bool,
+    pub(crate) flat_scratch: bool,
+}
+
+impl Resources {
+    pub(super) fn of(
+        function: &Function,
+        description: &Description,
+        subtarget: &Subtarget,
+    ) -> Result<Resources, EmitError> {
+        let layout = Layout::new(description.inputs, subtarget);
+        let is_kernel = description.kind == Kind::Kernel;
+        let (sgprs, vgprs) =
+            if is_kernel { (layout.sgprs(), layout.vgprs()) } else { description.shader_inputs };
+        let mut used = Resources { vgprs: vgprs.max(1), sgprs, vcc: false, flat_scratch: false };
+        for inst in function.blocks.iter().flat_map(|block| &block.insts) {
+            inst.defs.iter().for_each(|&reg| used.count(reg));
+            inst.used_regs().for_each(|reg| used.count(reg));
+        }
+        let workgroup = if is_kernel { description.max_workgroup_size } else { 1 };
+        let limits = [
+            ("VGPRs", used.vgprs, subtarget.vgpr_limit(workgroup)),
+            ("SGPRs", used.sgprs, subtarget.sgpr_limit()),
+            ("bytes of LDS", description.lds_bytes, subtarget.lds_limit()),
+            ("bytes of scratch", description.scratch_bytes, subtarget.scratch_limit()),
+        ];
+        match limits.into_iter().find(|(_, needed, limit)| needed > limit) {
+            Some((resource, needed, limit)) => {
+                Err(EmitError::Exceeds { resource, needed, limit, chip: subtarget.name() })
+            }
+            None => Ok(used),
+        }
+    }
+
+    #[inline]
+    fn count(&mut self, reg: Reg) {
+        match reg.file {
+            File::Vgpr => self.vgprs = self.vgprs.max(reg.end()),
+            File::Sgpr if !reg.is_special() => self.sgprs = self.sgprs.max(reg.end()),
+            _ => {
+                self.vcc |= reg.overlaps(Reg::VCC);
+                self.flat_scratch |= reg.overlaps(Reg::FLAT_SCRATCH);
+            }
+        }
+    }
+
+    /// The SGPRs with the special ones that hardware stacks on top of them.
+    pub(crate) fn allocated_sgprs(&self, subtarget: &Subtarget) -> u32 {
+        let special = match subtarget.generation() {
+            Generation::Gfx7 if self.flat_scratch => 4,
+            _ if self.flat_scratch => 6,
+            _ if subtarget.has(Feature::Xnack) => 4,
+            _ => 2 * u32::from(self.vcc),
+        };
+        self.sgprs + special
+    }
+}

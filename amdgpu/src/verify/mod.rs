@@ -1,0 +1,216 @@
+//! The machine verifier. It knows the instruction table and the chip, and nothing of the passes.
+
+mod alu;
+mod memory;
+
+use crate::assembly::print::Printer;
+use crate::emit::{copies, encode};
+use crate::isa::{self, Behaviour, Branch, Format, Opcode};
+use crate::mir::{Encoding, File, Function, Inst, Operand, Reg};
+use crate::subtarget::{Feature, Subtarget};
+
+/// An instruction that the chip cannot run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{instruction}` in block {block} is illegal on {chip}: {cause}")]
+#[non_exhaustive]
+pub struct VerifyError {
+    /// The number of its block.
+    pub block: usize,
+    /// Its text.
+    pub instruction: String,
+    /// The chip.
+    pub chip: &'static str,
+    /// What is wrong with it.
+    pub cause: &'static str,
+}
+
+/// Success, or the cause of a failure.
+type Verdict = Result<(), &'static str>;
+
+#[inline]
+fn require(holds: bool, cause: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(cause) }
+}
+
+/// Checks machine code at any stage. What allocation has yet to settle is given the benefit of the
+/// doubt: a virtual register may be tied, aligned, or `vcc`.
+pub fn verify(function: &Function, subtarget: &Subtarget) -> Result<(), VerifyError> {
+    Verifier { function, subtarget, is_allocated: false }.run()
+}
+
+/// Checks machine code that is about to be printed.
+pub(crate) fn verify_allocated(
+    function: &Function,
+    subtarget: &Subtarget,
+) -> Result<(), VerifyError> {
+    Verifier { function, subtarget, is_allocated: true }.run()
+}
+
+/// Checks only that an instruction has operands of the number, kinds and sizes that its row says.
+pub(crate) fn check_shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
+    require(inst.opcode.exists_on(subtarget), "the chip lacks this instruction")?;
+    match inst.opcode.format() {
+        Format::Pseudo => pseudo(inst),
+        Format::Sopp => control(inst, subtarget),
+        Format::Export => export(inst, subtarget),
+        format if format.is_memory() => memory::shape(inst, subtarget),
+        _ => alu::shape(inst, subtarget),
+    }
+}
+
+struct Verifier<'a> {
+    function: &'a Function,
+    subtarget: &'a Subtarget,
+    is_allocated: bool,
+}
+
+impl Verifier<'_> {
+    fn run(&self) -> Result<(), VerifyError> {
+        for (index, block) in self.function.blocks.iter().enumerate() {
+            let mut previous = None;
+            for inst in &block.insts {
+                self.placement(previous, inst)
+                    .and_then(|()| self.instruction(inst))
+                    .map_err(|cause| self.error(index, inst, cause))?;
+                previous = Some(inst);
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn error(&self, block: usize, inst: &Inst, cause: &'static str) -> VerifyError {
+        let mut printer = Printer::new("", &self.function.symbols, self.subtarget);
+        printer.instruction(inst);
+        VerifyError { block, instruction: printer.out.0, chip: self.subtarget.name(), cause }
+    }
+
+    #[inline]
+    fn placement(&self, previous: Option<&Inst>, inst: &Inst) -> Verdict {
+        let Some(previous) = previous else { return Ok(()) };
+        require(!previous.opcode.ends_flow(), "it follows the end of its block")?;
+        let is_terminator = inst.target().is_some() || inst.opcode.ends_flow();
+        require(previous.target().is_none() || is_terminator, "it follows a branch in its block")
+    }
+
+    fn instruction(&self, inst: &Inst) -> Verdict {
+        let format = inst.opcode.format();
+        if format.is_valu() && inst.modifiers.encoding == Encoding::Any {
+            check_shape(inst, self.subtarget)?;
+            let mut encoded = inst.clone();
+            encode::choose(&mut encoded, self.subtarget);
+            return self.instruction(&encoded);
+        }
+        check_shape(inst, self.subtarget)?;
+        let needs_alignment = format != Format::Pseudo;
+        for &def in &inst.defs {
+            self.register(def, needs_alignment)?;
+        }
+        for &source in &inst.uses {
+            match source {
+                Operand::Reg(reg) => self.register(reg, needs_alignment)?,
+                Operand::Block(block) => {
+                    require(block.index() < self.function.blocks.len(), "no such block")?
+                }
+                Operand::Symbol { symbol, .. } => {
+                    require((symbol.0 as usize) < self.function.symbols.len(), "no such symbol")?;
+                }
+                Operand::Off | Operand::Constant(_) => {}
+            }
+        }
+        if let Some(&def) = inst.defs.first().filter(|def| !def.is_virtual()) {
+            if let Some(tied) = inst.tied_use().map(|index| inst.uses[index].reg()) {
+                let agrees =
+                    tied.is_some_and(|tied| tied.is_virtual() || tied.unit(0) == def.unit(0));
+                require(agrees, "its tied source is not its destination")?;
+            }
+            let overlaps = inst.clobbers_early(self.subtarget)
+                && format != Format::Smem
+                && inst.used_regs().any(|reg| reg.overlaps(def));
+            require(!overlaps, "its destination overlaps a source")?;
+        }
+        match format {
+            _ if format.is_memory() => memory::limits(inst, self.subtarget),
+            _ if format.is_valu() => alu::vector_limits(inst, self.subtarget),
+            _ if format.is_salu() => alu::scalar_limits(inst, self.subtarget),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn register(&self, reg: Reg, needs_alignment: bool) -> Verdict {
+        let has = |feature| self.subtarget.has(feature);
+        let exists = match reg.file {
+            File::Vgpr => reg.end() <= 256,
+            File::Sgpr if !reg.is_special() => reg.end() <= self.subtarget.sgpr_limit(),
+            File::Sgpr if reg.is_null() => has(Feature::NullRegister),
+            File::Sgpr if reg == Reg::SHARED_BASE || reg == Reg::PRIVATE_BASE => {
+                has(Feature::ApertureRegisters)
+            }
+            File::Sgpr => {
+                let within = |whole: Reg| whole.index <= reg.index && reg.end() <= whole.end();
+                [Reg::VCC, Reg::EXEC, Reg::M0].into_iter().any(within)
+                    || within(Reg::FLAT_SCRATCH) && !has(Feature::Wave32)
+            }
+            File::Scc => true,
+            _ => return require(!self.is_allocated, "it still has a virtual register"),
+        };
+        require(exists && reg.count > 0, "the chip has no such register")?;
+        require(
+            !needs_alignment || reg.index & (reg.alignment() - 1) == 0,
+            "a tuple of SGPRs is misaligned",
+        )
+    }
+}
+
+fn pseudo(inst: &Inst) -> Verdict {
+    match (&inst.defs[..], &inst.uses[..]) {
+        (&[to], &[from]) if inst.opcode == Opcode::COPY => {
+            require(copies::is_possible(to, from), "no move copies that source to that destination")
+        }
+        (&[], &[Operand::Constant(_)]) if inst.opcode == isa::memory_fence::OPCODE => Ok(()),
+        _ => {
+            let takes_any = inst.opcode == Opcode::UNDEF || inst.opcode.ends_flow();
+            require(takes_any, "it has the wrong operands")
+        }
+    }
+}
+
+fn control(inst: &Inst, subtarget: &Subtarget) -> Verdict {
+    let fits = match (inst.opcode.behaviour(), &inst.uses[..]) {
+        (Behaviour::Branch(Branch::Always), [Operand::Block(_)]) => true,
+        (Behaviour::Branch(condition), &[Operand::Block(_), Operand::Reg(reg)]) => {
+            match condition {
+                Branch::Always => false,
+                Branch::Scc(_) => reg.is_scc(),
+                Branch::Vcc(_) => reg == Reg::vcc(subtarget) || reg.file == File::VirtualSgpr,
+                Branch::Exec(_) => reg == Reg::exec(subtarget),
+            }
+        }
+        (Behaviour::Branch(_), _) => false,
+        (_, uses) => {
+            uses.len() == inst.opcode.arity() && uses.iter().all(|one| one.constant().is_some())
+        }
+    };
+    require(fits && inst.defs.is_empty(), "it has the wrong operands")
+}
+
+fn export(inst: &Inst, subtarget: &Subtarget) -> Verdict {
+    let is_source = |source: &Operand| match *source {
+        Operand::Reg(reg) => reg.is_vector() && reg.count == 1,
+        other => other == Operand::Off,
+    };
+    require(
+        inst.uses.len() == 4 && inst.uses.iter().all(is_source),
+        "it takes four VGPRs or `off`",
+    )?;
+    let (export, is_older) = (inst.modifiers.export, subtarget.has(Feature::CompressedExport));
+    require(!export.compressed || is_older, "the chip has no compressed exports")?;
+    let exists = match export.target {
+        0..=8 | 12..=15 => true,
+        9 | 32..=63 => is_older,
+        16 | 20 => subtarget.has(Feature::Wave32),
+        _ => false,
+    };
+    require(exists, "the chip has no such export target")
+}
