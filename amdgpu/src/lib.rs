@@ -5,8 +5,17 @@ pub mod ops;
 pub mod abi;
 pub mod assembly;
 pub mod emit;
+mod bank;
+mod combine;
 pub mod isa;
 pub mod mir;
+mod predicates;
+pub mod prelude;
 pub mod prepare;
+mod select;
 pub mod subtarget;
 pub mod verify;
+
+eggfold_engine::target!(subtarget::Subtarget, |subtarget, op| {
+    isa::Opcode::of(op).is_none_or(|opcode| opcode.exists_on(subtarget))
+});

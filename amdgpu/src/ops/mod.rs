@@ -9,3 +9,5 @@ pub use halves::*;
 pub use intrinsics::*;
 pub use memory::*;
 pub use packed::*;
+pub mod arithmetic;
+pub mod pseudo;

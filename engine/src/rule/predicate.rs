@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::fmt;
 
+use crate::op::Op;
+
 /// A condition on the subtarget, resolved once, while the decision tree is built.
 ///
 /// [`predicate`](macro@crate::predicate) declares one.
@@ -82,6 +84,8 @@ pub struct TargetModule {
     pub path: &'static str,
     /// Whether a subtarget is one of this target's.
     pub recognizes: fn(&dyn Any) -> bool,
+    /// Whether one of its subtargets has one of its ops.
+    pub supports: fn(&dyn Any, Op) -> bool,
 }
 
 /// The target, if any, that an item declared in `module` belongs to.
@@ -97,9 +101,14 @@ pub(crate) fn owner(module: &str) -> Option<&'static TargetModule> {
 /// Makes the enclosing module a target, whose subtargets have the given type.
 ///
 /// Its rules are enabled for those subtargets only, and so is any arm that introduces its ops.
+/// A second argument, a `fn(&Subtarget, Op) -> bool`, says which of those ops a subtarget has: an
+/// arm that introduces another is left out, as if a predicate had failed.
 #[macro_export]
 macro_rules! target {
     ($subtarget:ty) => {
+        $crate::target!($subtarget, |_, _| true);
+    };
+    ($subtarget:ty, $supports:expr) => {
         #[allow(unsafe_code)]
         const _: () = {
             #[$crate::__eggfold::linkme::distributed_slice($crate::__eggfold::TARGETS)]
@@ -107,6 +116,10 @@ macro_rules! target {
             static TARGET: $crate::__eggfold::TargetModule = $crate::__eggfold::TargetModule {
                 path: module_path!(),
                 recognizes: |subtarget| subtarget.is::<$subtarget>(),
+                supports: |subtarget, op| {
+                    let supports: fn(&$subtarget, $crate::op::Op) -> bool = $supports;
+                    subtarget.downcast_ref().is_some_and(|subtarget| supports(subtarget, op))
+                },
             };
         };
     };

@@ -143,8 +143,10 @@ impl RuleSet {
     ) -> Result<RuleSet, RuleSetError> {
         let is_ours =
             |module: &str| owner(module).is_none_or(|target| (target.recognizes)(subtarget));
-        let available: Vec<bool> =
-            Op::all().map(|op| may_introduce(op) && is_ours(op.definition().module)).collect();
+        let exists = |op: Op| {
+            owner(op.definition().module).is_none_or(|target| (target.supports)(subtarget, op))
+        };
+        let available: Vec<bool> = Op::all().map(|op| may_introduce(op) && exists(op)).collect();
         let mut entries = Vec::new();
         for rule in filter.rules()? {
             let holds = rule.predicates().iter().all(|predicate| predicate.holds(subtarget));

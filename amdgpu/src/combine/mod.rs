@@ -1,0 +1,4 @@
+//! The target's own combines.
+
+mod halves;
+mod legacy;

@@ -1,0 +1,59 @@
+//! What a machine node costs: its instruction, and the copies that its operands will need.
+
+use eggfold_engine::egraph::{Graph, Id, Node};
+use smallvec::SmallVec;
+
+use crate::bank::SCALAR;
+use crate::isa::{Class, ConstantKind, Opcode, Role};
+use crate::ops::pseudo::Pseudo;
+use crate::subtarget::{Feature, Subtarget};
+
+/// The cost of a full-rate instruction.
+const INSTRUCTION: u32 = 8;
+/// A copy into another register file, which other users often share.
+const COPY: u32 = 5;
+/// Breaks ties in favour of fewer modifiers and pseudo ops.
+const TRACE: u32 = 1;
+
+pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
+    let node = graph.node(id);
+    let own = node.op().cost() * INSTRUCTION;
+    match Opcode::with_role(node.op()) {
+        // The instruction is nearly always there for its first result.
+        Some((_, Role::Second)) => TRACE,
+        Some((opcode, _)) if opcode.format().is_valu() => {
+            own + COPY * bus_copies(graph, node, opcode, subtarget)
+                + long_form_penalty(opcode, subtarget)
+        }
+        Some(_) => own,
+        None if matches!(Pseudo::of(node.op()), Some(Pseudo::Negate | Pseudo::Absolute)) => TRACE,
+        None => own,
+    }
+}
+
+fn long_form_penalty(opcode: Opcode, subtarget: &Subtarget) -> u32 {
+    if opcode.has_e32(subtarget) { 0 } else { TRACE }
+}
+
+/// How many operands do not fit on the constant bus or in the encoding.
+fn bus_copies(graph: &Graph, node: &Node, opcode: Opcode, subtarget: &Subtarget) -> u32 {
+    let mut on_bus = SmallVec::<[Id; 4]>::new();
+    let mut literals = 0;
+    for (index, &operand) in node.operands().iter().enumerate() {
+        let operand = graph.find(operand);
+        let kind = graph
+            .node(operand)
+            .bits()
+            .map(|bits| opcode.source_type(index).constant_kind(bits as u64, subtarget));
+        let is_mask = matches!(opcode.source_class(index), Class::Mask | Class::Vcc);
+        let needs_bus =
+            is_mask || (graph.facts(operand).level == SCALAR && kind != Some(ConstantKind::Inline));
+        if needs_bus && !on_bus.contains(&operand) {
+            on_bus.push(operand);
+            literals += u32::from(kind.is_some());
+        }
+    }
+    let literal_room = u32::from(subtarget.has(Feature::Vop3Literal) || opcode.has_e32(subtarget));
+    let over_bus = (on_bus.len() as u32).saturating_sub(opcode.constant_bus_limit(subtarget));
+    over_bus.max(literals.saturating_sub(literal_room))
+}
