@@ -6,7 +6,7 @@ use eggfold_engine::op::{Op, Variance};
 use eggfold_engine::prelude::*;
 
 use crate::isa::{Class, Format, Opcode};
-use crate::ops::{arithmetic, intrinsics, memory, pseudo};
+use crate::ops;
 
 /// Uniform, and computed on the scalar unit.
 pub(crate) const SCALAR: Level = 0;
@@ -17,9 +17,9 @@ pub(crate) const DIVERGENT: Level = 2;
 
 /// Ops besides float arithmetic that only the vector unit does.
 const VECTOR_ONLY: [Op; 16] = [
-    memory::load_global::OP,
-    memory::load_local::OP,
-    memory::load_local_pair::OP,
+    ops::load_global::OP,
+    ops::load_local::OP,
+    ops::load_local_pair::OP,
     fptosi::OP,
     fptoui::OP,
     fptosi_sat::OP,
@@ -28,18 +28,18 @@ const VECTOR_ONLY: [Op; 16] = [
     uitofp::OP,
     is_fpclass::OP,
     copysign::OP,
-    intrinsics::class::OP,
-    intrinsics::perm::OP,
-    intrinsics::alignbyte::OP,
-    arithmetic::fmin_legacy::OP,
-    arithmetic::fmax_legacy::OP,
+    ops::class::OP,
+    ops::perm::OP,
+    ops::alignbyte::OP,
+    ops::fmin_legacy::OP,
+    ops::fmax_legacy::OP,
 ];
 
 /// The level of an op's result, given the highest among its operands.
 pub(crate) fn level_of(op: Op, ty: Type, operands: Level) -> Level {
     match op.variance() {
         Variance::Uniform => SCALAR,
-        Variance::Inherited if operands == UNIFORM && op == pseudo::scalar_if_uniform::OP => SCALAR,
+        Variance::Inherited if operands == UNIFORM && op == ops::scalar_if_uniform::OP => SCALAR,
         Variance::Inherited if operands == SCALAR && ty != Type::VOID && needs_vector_unit(op) => {
             UNIFORM
         }

@@ -4,9 +4,5 @@ pub use eggfold_engine::prelude::*;
 
 pub use crate::bank::{scalar, uniform};
 pub use crate::isa::table::*;
-pub use crate::ops::arithmetic::*;
-pub use crate::ops::halves::*;
-pub use crate::ops::intrinsics::*;
-pub use crate::ops::memory::*;
-pub use crate::ops::pseudo::*;
+pub use crate::ops::*;
 pub use crate::predicates::*;

@@ -36,6 +36,9 @@ fn camel_case(snake: &str) -> String {
 
 /// A name, `not(p)`, `any(p, ..)` or `all(p, ..)` as a constant expression.
 pub(crate) fn expression(written: &Expr) -> darling::Result<TokenStream> {
+    if let Expr::Group(from_macro) = written {
+        return expression(&from_macro.expr);
+    }
     let Expr::Call(call) = written else { return Ok(written.to_token_stream()) };
     let operands = call.args.iter().map(expression).collect::<darling::Result<Vec<_>>>()?;
     match (one_line(&call.func).as_str(), &operands[..]) {

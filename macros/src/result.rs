@@ -26,6 +26,7 @@ impl Rewriter {
                 self.computed.push(block.block.clone());
                 *expr = Expr::Verbatim(quote_spanned!(span=> __eggfold::computed(#slot)));
             }
+            Expr::Group(from_macro) => self.operand(&mut from_macro.expr),
             Expr::Block(block) => self.block(&mut block.block),
             _ if is_literal(expr) => *expr = Expr::Verbatim(literal(expr)),
             _ => self.visit_expr_mut(expr),

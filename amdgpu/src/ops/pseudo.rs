@@ -22,6 +22,9 @@ pub(crate) enum Pseudo {
     LocalAperture,
     PrivateAperture,
     LocalPair,
+    InBuffer,
+    DppMove,
+    Export,
 }
 
 impl Pseudo {
@@ -136,7 +139,7 @@ pub fn displaced<T: Int>(address: T, offset: T) -> T {
     address + offset
 }
 
-/// Two LDS elements at once; `offsets` is as for [`load_local_pair()`](super::memory::load_local_pair()).
+/// Two LDS elements at once; `offsets` is as for [`load_local_pair()`](super::load_local_pair()).
 #[op(data = Pseudo::LocalPair, effect = Reads, shape = Whole, immediates = [offsets], cost = 4)]
 pub fn ds_read2<R: AnyType>(address: I32, offsets: I32) -> R {}
 
@@ -165,3 +168,15 @@ pub fn private_base() -> I32 {}
 pub fn zero_extended(a: impl Int) -> I32 {
     a.zext(32)
 }
+
+/// The addressing mode of an offset into the buffer that a `<4 x i32>` describes.
+#[op(data = Pseudo::InBuffer, cost = 0, shape = Scalar)]
+pub fn in_buffer(resource: I32, offset: I32) -> I64 {}
+
+/// `v_mov_b32` with the DPP fields of [`dpp_move()`](super::dpp_move()).
+#[op(data = Pseudo::DppMove, effect = Convergent, variance = Divergent, immediates = [fields])]
+pub fn v_mov_dpp<T: AnyType>(old: T, source: T, fields: I32) -> T {}
+
+/// `exp` with the fields of [`export_words()`](super::export_words()).
+#[op(data = Pseudo::Export, effect = Writes, shape = Whole, immediates = [fields])]
+pub fn exp_words(words: I32, fields: I32) {}

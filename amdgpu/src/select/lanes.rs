@@ -16,6 +16,7 @@ fn single_lanes<T: AnyType>(root: V<T>) -> V<T> {
     match root {
         readfirstlane(x) | readlane(x, _) if scalar(x) => reuse(x),
         readfirstlane(x) => v_readfirstlane_b32(x),
+        dpp_move(old, x, fields) => v_mov_dpp(old, x, fields),
         readlane(x, lane) => v_readlane_b32(x, lane),
         writelane(x, lane, old) => v_writelane_b32(x, lane, old),
     }

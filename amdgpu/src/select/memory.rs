@@ -1,8 +1,6 @@
 //! Loads, stores, atomics and fences.
 
-use crate::mir::Fence;
-use crate::ops::memory::atomic::*;
-use crate::ops::memory::counters;
+use crate::ops::atomic::*;
 use crate::prelude::*;
 
 /// The policy bit of a load that no store can change, which the scheduler may move past stores.
@@ -93,6 +91,22 @@ fn scalar_load<T: AnyType>(root: V<T>) -> V<T> {
             if root.size() == bits && uniform(root) =>
         {
             instruction(scalar_address(a), policy)
+        }
+    }
+}
+
+/// The scalar unit loads through a uniform resource.
+#[select(each(
+    bits = [32, 64, 128, 256, 512],
+    instruction = [
+        s_buffer_load_dword, s_buffer_load_dwordx2, s_buffer_load_dwordx4,
+        s_buffer_load_dwordx8, s_buffer_load_dwordx16,
+    ],
+))]
+fn scalar_buffer_load<T: AnyType>(root: V<T>) -> V<T> {
+    match root {
+        load_scalar_buffer(resource, offset, policy) if root.size() == bits => {
+            instruction(in_buffer(resource, offset), policy)
         }
     }
 }
@@ -203,23 +217,13 @@ fn results_that_nobody_needs<T: Int, U: AnyType>(root: Void) -> Void {
     }
 }
 
-fn fence_for(drained: Bits) -> Bits {
-    let needs = |counters: u32, fence: Fence| {
-        (drained & counters).differs(0).select(Bits::new(32, fence.0.into()), 0)
-    };
-    needs(counters::LOADS | counters::STORES, Fence::DEVICE) | needs(counters::LOCAL, Fence::LOCAL)
-}
-
-/// Waits, cache controls and barriers.
+/// Within a wave, a barrier only keeps accesses in order.
 #[select]
-fn ordering(root: Void) -> Void {
+fn barriers(root: Void) -> Void {
     match root {
-        drain(drained @ Const) => memory_fence(const { fence_for(drained) }),
-        invalidate_unit_cache() => buffer_wbinvl1_vol(),
-        invalidate_unit_cache() => buffer_gl0_inv(),
-        invalidate_array_cache() => buffer_gl1_inv(),
         barrier() => s_barrier(),
         wave_barrier() => memory_fence(0),
+        export_words(words, fields) => exp_words(words, fields),
     }
 }
 
