@@ -4,9 +4,10 @@ pub mod ops;
 
 pub mod abi;
 pub mod assembly;
-pub mod emit;
 mod bank;
 mod combine;
+pub mod emit;
+pub mod interpret;
 pub mod isa;
 pub mod mir;
 mod predicates;

@@ -4,6 +4,7 @@ mod failure;
 mod input;
 mod opt;
 mod output;
+mod run;
 
 use std::ffi::OsString;
 use std::num::NonZeroU16;
@@ -35,6 +36,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Run(run::Run),
 }
 
 /// Runs the command that the process's arguments give.
@@ -45,6 +47,7 @@ pub fn main() -> ExitCode {
     }
     let outcome = match cli.command {
         Command::Opt(command) => command.run(),
+        Command::Run(command) => command.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

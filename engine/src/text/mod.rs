@@ -20,6 +20,7 @@ mod write;
 
 pub use error::{ParseError, line_and_column};
 pub use escape::decode;
+pub(crate) use read::op_named;
 pub use read::{parse, parse_call};
 pub use write::{Printer, print, print_constant, print_type};
 

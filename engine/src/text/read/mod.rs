@@ -20,6 +20,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use opcode::op_named;
+
 use super::lexer::{Token, TokenKind, token_at};
 use super::{MAX_TEXT_BYTES, ParseError, escape};
 use crate::ir::{BlockId, GlobalId, Module, Type, TypedConstant};

@@ -125,3 +125,12 @@ pub(super) fn intrinsic_ops(mut name: &str) -> &'static [Op] {
         }
     }
 }
+
+/// The ops that the keyword of an arithmetic instruction, or an intrinsic's name, may stand for.
+pub(crate) fn op_named(name: &str) -> impl Iterator<Item = Op> + use<> {
+    let instruction = match Opcode::find(name) {
+        Some((_, Opcode::Binary(op) | Opcode::Cast(op))) => Some(op),
+        _ => None,
+    };
+    instruction.into_iter().chain(intrinsic_ops(name).iter().copied())
+}

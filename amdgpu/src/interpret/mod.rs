@@ -1,0 +1,90 @@
+//! What the IR interpreter needs to know of AMDGPU: its waves, address spaces and intrinsics.
+
+mod lanes;
+mod segments;
+
+use eggfold_engine::interpret::{Cell, Progress, Target, WaveOp};
+use eggfold_engine::ir::Function;
+use eggfold_engine::launch::Launch;
+
+use crate::ops;
+use crate::subtarget::Subtarget;
+use segments::Segment;
+
+const FLAT: u32 = 0;
+const REGION: u32 = 2;
+const LOCAL: u32 = 3;
+const PRIVATE: u32 = 5;
+
+/// The `amdgcn` target, for [`Interpreter::target`](eggfold_engine::interpret::Interpreter::target).
+///
+/// A wave has 64 lanes, unless the kernel's `"target-cpu"` and `"target-features"` give it 32.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Amdgcn;
+
+impl Target for Amdgcn {
+    fn wave_size(&self, kernel: &Function) -> u32 {
+        let features = kernel.attributes.string("target-features").unwrap_or("");
+        let chip =
+            kernel.attributes.string("target-cpu").and_then(|chip| Subtarget::new(chip).ok());
+        let asks_for = |feature| features.split(',').any(|it| it == feature);
+        match chip {
+            _ if asks_for("+wavefrontsize32") => 32,
+            Some(chip) if !asks_for("+wavefrontsize64") => chip.wave_size(),
+            _ => 64,
+        }
+    }
+
+    fn is_per_workgroup(&self, address_space: u32) -> bool {
+        address_space == LOCAL
+    }
+
+    fn reaches(&self, pointer_space: u32, object_space: u32) -> bool {
+        let is_global = |space| !matches!(space, REGION | LOCAL | PRIVATE);
+        pointer_space == object_space
+            || pointer_space == FLAT
+            || (is_global(pointer_space) && is_global(object_space))
+    }
+
+    fn null(&self, address_space: u32) -> u64 {
+        if matches!(address_space, REGION | LOCAL | PRIVATE) { u32::MAX.into() } else { 0 }
+    }
+
+    fn segments(&self, launch: &Launch, arguments: &[u8]) -> Vec<Vec<u8>> {
+        Segment::ALL.map(|segment| segment.contents(launch, arguments)).into()
+    }
+
+    fn execute(&self, wave: &mut WaveOp<'_>) -> Progress {
+        let op = wave.op();
+        let number = |value: u32| Cell::new(value.into());
+        let axis = |ops: [_; 3]| ops.iter().position(|&it| it == op);
+        if let Some(axis) =
+            axis([ops::workitem_id_x::OP, ops::workitem_id_y::OP, ops::workitem_id_z::OP])
+        {
+            wave.finish(|wave, lane, _| number(wave.item(lane)[axis]))
+        } else if let Some(axis) =
+            axis([ops::workgroup_id_x::OP, ops::workgroup_id_y::OP, ops::workgroup_id_z::OP])
+        {
+            wave.finish(|wave, _, _| number(wave.group()[axis]))
+        } else if let Some(segment) = Segment::ALL.iter().position(|segment| segment.op() == op) {
+            wave.segment(segment)
+                .map_or(Progress::Unknown, |address| wave.finish(|_, _, _| address))
+        } else if op == ops::is_shared::OP || op == ops::is_private::OP {
+            let space = if op == ops::is_shared::OP { LOCAL } else { PRIVATE };
+            wave.finish(|wave, lane, _| match wave.operand(0, lane, 0) {
+                pointer if pointer.is_poison() => pointer,
+                pointer => number((wave.address_space_of(pointer) == Some(space)).into()),
+            })
+        } else if op == ops::wavefrontsize::OP {
+            wave.finish(|wave, _, _| number(wave.wave_size() as u32))
+        } else if op == ops::dispatch_id::OP {
+            wave.finish(|_, _, _| number(0))
+        } else if op == ops::barrier::OP {
+            Progress::Barrier
+        } else if op == ops::wave_barrier::OP {
+            Progress::Done
+        } else {
+            lanes::execute(wave)
+        }
+    }
+}

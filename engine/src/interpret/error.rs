@@ -1,0 +1,64 @@
+//! Why a run stopped early.
+
+use crate::ir::Position;
+
+/// What kind of thing stopped a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RunErrorKind {
+    /// The program's behaviour is undefined, or it trapped.
+    Undefined,
+    /// The launch or the arguments do not fit the function.
+    Mismatch,
+    /// The program uses something that has no meaning here.
+    Unsupported,
+    /// It reached a limit on steps, memory or calls.
+    Limit,
+}
+
+/// Why a run stopped early.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct RunError {
+    /// What kind of thing stopped it.
+    pub kind: RunErrorKind,
+    /// The cause.
+    pub message: String,
+    /// Where the instruction or the global at fault was read.
+    pub position: Position,
+}
+
+/// Boxed, so that the results on the hot path stay small.
+pub(super) type Run<T = ()> = Result<T, Box<RunError>>;
+
+#[cold]
+fn stop<T>(kind: RunErrorKind, message: String) -> Run<T> {
+    Err(Box::new(RunError { kind, message, position: Position::UNKNOWN }))
+}
+
+pub(super) fn undefined<T>(cause: impl std::fmt::Display) -> Run<T> {
+    stop(RunErrorKind::Undefined, format!("undefined behaviour: {cause}"))
+}
+
+pub(super) fn mismatch<T>(message: String) -> Run<T> {
+    stop(RunErrorKind::Mismatch, message)
+}
+
+pub(super) fn unsupported<T>(what: impl std::fmt::Display) -> Run<T> {
+    stop(RunErrorKind::Unsupported, format!("the interpreter does not support {what}"))
+}
+
+pub(super) fn limit<T>(message: String) -> Run<T> {
+    stop(RunErrorKind::Limit, message)
+}
+
+/// Gives an error its position, unless it has one.
+pub(super) fn at(position: Position) -> impl Fn(Box<RunError>) -> Box<RunError> {
+    move |mut error| {
+        if error.position == Position::UNKNOWN {
+            error.position = position;
+        }
+        error
+    }
+}

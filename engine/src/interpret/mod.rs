@@ -1,0 +1,162 @@
+//! An interpreter that knows poison, undef and undefined behaviour.
+//!
+//! The lanes of a wave run in lock step, so convergent ops have their meaning. What only a target
+//! knows comes through [`Target`].
+//!
+//! ```
+//! use eggfold_engine::interpret::Interpreter;
+//! use eggfold_engine::ir::Constant;
+//! use eggfold_engine::semantics::FirstChoice;
+//!
+//! let text = "define i8 @next(i8 %x) {\n %y = add nuw i8 %x, 1\n ret i8 %y\n}";
+//! let module = eggfold_engine::text::parse(text)?;
+//! let (mut interpreter, next) = (Interpreter::new(&module), module.find("next").unwrap());
+//! let mut call = |x| interpreter.call(next, &[Constant::Bits(x)], &mut FirstChoice);
+//! assert_eq!(call(7)?, Constant::Bits(8));
+//! assert_eq!(call(255)?, Constant::Poison);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod access;
+mod builtin;
+mod call;
+mod cell;
+mod compute;
+mod constant;
+mod dispatch;
+mod error;
+mod memory;
+mod plan;
+mod promise;
+mod target;
+mod wave;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use cell::Cell;
+pub use error::{RunError, RunErrorKind};
+pub use target::{Progress, Target, WaveOp};
+
+use crate::ir::{Constant, GlobalId, Module};
+use crate::launch::{Launch, RunResult};
+use crate::semantics::{Choices, FirstChoice, FloatMode};
+use error::Run;
+
+/// Runs the functions of one module. It is cheap to make, and cheaper still to use again.
+pub struct Interpreter<'a> {
+    module: &'a Module,
+    target: &'a dyn Target,
+    step_limit: u64,
+    plans: FxHashMap<GlobalId, Arc<plan::Plan>>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// How many steps a run may take, unless [`Interpreter::step_limit`] says otherwise.
+    pub const DEFAULT_STEP_LIMIT: u64 = 200_000_000;
+
+    /// An interpreter without a target: a wave has one lane, and only generic ops have meanings.
+    pub fn new(module: &'a Module) -> Interpreter<'a> {
+        let step_limit = Interpreter::DEFAULT_STEP_LIMIT;
+        Interpreter { module, target: &target::NoTarget, step_limit, plans: FxHashMap::default() }
+    }
+
+    /// The same with a target.
+    pub fn target(self, target: &'a dyn Target) -> Interpreter<'a> {
+        Interpreter { target, plans: FxHashMap::default(), ..self }
+    }
+
+    /// The same with another limit. A step is one instruction on one scalar of one work-item.
+    pub fn step_limit(self, step_limit: u64) -> Interpreter<'a> {
+        Interpreter { step_limit, ..self }
+    }
+
+    /// Calls a function in a single lane, with memory as the module initializes it.
+    ///
+    /// `choices` settles each use of undef, and whatever an op leaves open. A function without a
+    /// result gives [`Constant::Zero`].
+    pub fn call(
+        &mut self,
+        function: GlobalId,
+        arguments: &[Constant],
+        choices: &mut dyn Choices,
+    ) -> Result<Constant, RunError> {
+        self.machine(choices).call_alone(function, arguments).map_err(|error| *error)
+    }
+
+    /// Runs a kernel, always making the plainest choice.
+    pub fn launch(&mut self, launch: &Launch) -> Result<RunResult, RunError> {
+        self.launch_with(launch, &mut FirstChoice)
+    }
+
+    /// Runs a kernel. Workgroups run one after another, and their waves take turns.
+    pub fn launch_with(
+        &mut self,
+        launch: &Launch,
+        choices: &mut dyn Choices,
+    ) -> Result<RunResult, RunError> {
+        self.machine(choices).launch(launch).map_err(|error| *error)
+    }
+
+    fn machine<'m>(&'m mut self, choices: &'m mut dyn Choices) -> Machine<'m> {
+        Machine {
+            module: self.module,
+            target: self.target,
+            plans: &mut self.plans,
+            choices,
+            mode: FloatMode::default(),
+            memory: memory::Memory::default(),
+            globals: Vec::new(),
+            segments: Vec::new(),
+            group: [0; 3],
+            wave_size: 1,
+            steps: 0,
+            step_limit: self.step_limit,
+            live_cells: 0,
+            executed: None,
+        }
+    }
+}
+
+/// The state of one run, apart from its waves.
+struct Machine<'a> {
+    module: &'a Module,
+    target: &'a dyn Target,
+    plans: &'a mut FxHashMap<GlobalId, Arc<plan::Plan>>,
+    choices: &'a mut dyn Choices,
+    /// That of the function that is running.
+    mode: FloatMode,
+    memory: memory::Memory,
+    /// The address of each global.
+    globals: Vec<Cell>,
+    /// The address of each of the target's segments.
+    segments: Vec<Cell>,
+    group: [u32; 3],
+    wave_size: u32,
+    steps: u64,
+    step_limit: u64,
+    /// The size of all frames together.
+    live_cells: usize,
+    executed: Option<FxHashMap<&'a str, u64>>,
+}
+
+impl Machine<'_> {
+    fn spend(&mut self, steps: u64) -> Run {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > self.step_limit {
+            let limit = self.step_limit;
+            return error::limit(format!("the run has not ended after {limit} steps"));
+        }
+        Ok(())
+    }
+}
+
+/// The lanes in a mask, from the lowest.
+fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}

@@ -1,0 +1,93 @@
+//! The attributes and metadata that make a value poison, or poison undefined behaviour.
+
+use super::Cell;
+use super::error::{Run, undefined};
+use crate::ir::{Attributes, Type, Value};
+use crate::semantics::Bits;
+
+/// The words of `nofpclass`, each with its bits of [`Bits::float_class`].
+const CLASSES: [(&str, u128); 16] = [
+    ("all", 0x3ff),
+    ("nan", 0x003),
+    ("snan", 0x001),
+    ("qnan", 0x002),
+    ("inf", 0x204),
+    ("ninf", 0x004),
+    ("pinf", 0x200),
+    ("norm", 0x108),
+    ("nnorm", 0x008),
+    ("pnorm", 0x100),
+    ("sub", 0x090),
+    ("nsub", 0x010),
+    ("psub", 0x080),
+    ("zero", 0x060),
+    ("nzero", 0x020),
+    ("pzero", 0x040),
+];
+
+#[derive(Default)]
+pub(super) struct Promises {
+    range: Option<(u128, u128)>,
+    excluded_classes: u128,
+    nonnull: bool,
+    align: Option<u64>,
+    noundef: bool,
+}
+
+impl Promises {
+    pub(super) fn of_attributes(attributes: &Attributes) -> Promises {
+        if attributes.is_empty() {
+            return Promises::default();
+        }
+        let class = |word: &str| {
+            CLASSES.iter().find(|it| it.0 == word).map_or(word.parse().unwrap_or(0), |it| it.1)
+        };
+        let words = attributes.text("nofpclass").unwrap_or("").split_whitespace();
+        Promises {
+            range: attributes.range(),
+            excluded_classes: words.fold(0, |classes, word| classes | class(word)),
+            nonnull: attributes.has("nonnull"),
+            align: attributes.number("align").filter(|&align| align != 0),
+            noundef: attributes.has("noundef") || attributes.has("dereferenceable"),
+        }
+    }
+
+    pub(super) fn of_result(value: &Value) -> Promises {
+        let attributes = value.notes.as_ref().map_or(Attributes::NONE, |it| &it.attributes.result);
+        let given = Promises::of_attributes(attributes);
+        Promises {
+            range: value.range(),
+            nonnull: given.nonnull || value.has_metadata("nonnull"),
+            noundef: given.noundef || value.is_noundef(),
+            ..given
+        }
+    }
+
+    pub(super) fn enforce(&self, ty: Type, cells: &mut [Cell]) -> Run {
+        for cell in cells {
+            if cell.known().is_some_and(|bits| self.excludes(ty, bits)) {
+                *cell = Cell::POISON;
+            }
+            if self.noundef && cell.known().is_none() {
+                let what = if cell.poison { "poison" } else { "undef" };
+                return undefined(format_args!("a `noundef` value is {what}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn excludes(&self, ty: Type, bits: u128) -> bool {
+        if ty.is_float() && self.excluded_classes != 0 {
+            let class = Bits::new(ty.scalar_bits(), bits).float_class().known();
+            return class.is_some_and(|class| class & self.excluded_classes != 0);
+        }
+        if ty.is_pointer() {
+            let is_misaligned = |align| !bits.is_multiple_of(u128::from(align));
+            return (self.nonnull && bits == 0) || self.align.is_some_and(is_misaligned);
+        }
+        self.range.is_some_and(|(low, high)| match low < high {
+            true => !(low..high).contains(&bits),
+            false => (high..low).contains(&bits),
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! What a target adds to the interpreter.
+
+use super::memory::Memory;
+use super::wave::{Frame, Items};
+use super::{Cell, lanes_of};
+use crate::ir::{Function, Type, ValueId};
+use crate::launch::Launch;
+use crate::op::Op;
+
+/// The waves, address spaces and intrinsics of a target.
+pub trait Target: Sync {
+    /// The number of lanes, up to 64, in a wave of this kernel.
+    fn wave_size(&self, _kernel: &Function) -> u32 {
+        1
+    }
+
+    /// Whether each workgroup has its own variables in this address space.
+    fn is_per_workgroup(&self, _address_space: u32) -> bool {
+        false
+    }
+
+    /// Whether a pointer into one address space may access an object that is in another.
+    fn reaches(&self, _pointer_space: u32, _object_space: u32) -> bool {
+        true
+    }
+
+    /// The address in this space that `addrspacecast` takes to mean no object.
+    fn null(&self, _address_space: u32) -> u64 {
+        0
+    }
+
+    /// The read-only memory that a dispatch provides, given its explicit arguments as laid out.
+    fn segments(&self, _launch: &Launch, _arguments: &[u8]) -> Vec<Vec<u8>> {
+        Vec::new()
+    }
+
+    /// Executes an op that is no function of its operands, for a whole wave.
+    fn execute(&self, _op: &mut WaveOp<'_>) -> Progress {
+        Progress::Unknown
+    }
+}
+
+pub(super) struct NoTarget;
+
+impl Target for NoTarget {}
+
+/// What became of a [`WaveOp`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// Each active lane has its result.
+    Done,
+    /// The wave waits for the others of its workgroup.
+    Barrier,
+    /// The target does not know the op, or these operands of it.
+    Unknown,
+}
+
+/// One execution of an op by a wave.
+pub struct WaveOp<'a> {
+    pub(super) op: Op,
+    pub(super) ty: Type,
+    pub(super) operands: &'a [ValueId],
+    pub(super) frame: &'a Frame<'a>,
+    pub(super) items: Items,
+    pub(super) group: [u32; 3],
+    pub(super) wave_size: u32,
+    pub(super) segments: &'a [Cell],
+    pub(super) memory: &'a Memory,
+    /// The cells of each active lane in turn.
+    pub(super) results: &'a mut Vec<Cell>,
+}
+
+impl WaveOp<'_> {
+    /// The op.
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    /// The type of its result.
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    /// The type of an operand.
+    pub fn operand_type(&self, index: usize) -> Type {
+        self.frame.body[self.operands[index]].ty
+    }
+
+    /// The number of lanes of a whole wave.
+    pub fn wave_size(&self) -> usize {
+        self.wave_size as usize
+    }
+
+    /// The lanes that execute it, from the lowest.
+    pub fn active_lanes(&self) -> impl Iterator<Item = usize> + use<> {
+        lanes_of(self.frame.active)
+    }
+
+    /// Whether a lane executes it.
+    pub fn is_active(&self, lane: usize) -> bool {
+        lane < 64 && self.frame.active >> lane & 1 == 1
+    }
+
+    /// A lane's place within its workgroup.
+    pub fn item(&self, lane: usize) -> [u32; 3] {
+        self.items.of(lane)
+    }
+
+    /// The workgroup's place within the grid.
+    pub fn group(&self) -> [u32; 3] {
+        self.group
+    }
+
+    /// The address of one of the [segments](Target::segments), unless this is no launch.
+    pub fn segment(&self, index: usize) -> Option<Cell> {
+        self.segments.get(index).copied()
+    }
+
+    /// The address space of the object that a pointer points into.
+    pub fn address_space_of(&self, pointer: Cell) -> Option<u32> {
+        self.memory.object_of(pointer).map(|object| object.space)
+    }
+
+    /// One element of an operand in a lane; undef if that lane has not computed it.
+    pub fn operand(&self, index: usize, lane: usize, element: usize) -> Cell {
+        let cells = (lane < self.frame.lanes).then(|| self.frame.get(self.operands[index], lane));
+        cells.and_then(|cells| cells.get(element).copied()).unwrap_or(Cell::UNDEF)
+    }
+
+    /// Sets the result from a function of the lane and the element.
+    pub fn finish(&mut self, result: impl Fn(&Self, usize, usize) -> Cell) -> Progress {
+        let elements = self.ty.lanes().unwrap_or(1) as usize;
+        for lane in self.active_lanes() {
+            for element in 0..elements {
+                let cell = result(self, lane, element);
+                self.results.push(cell);
+            }
+        }
+        Progress::Done
+    }
+}

@@ -1,0 +1,347 @@
+//! A wave: lanes that run in lock step, part at branches and meet again.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::access::{Operand, space_of};
+use super::compute::{is_computable, member_start};
+use super::error::{Run, at, limit, undefined, unsupported};
+use super::plan::{Plan, Schedule};
+use super::promise::Promises;
+use super::target::{Progress, WaveOp};
+use super::{Cell, Machine, RunErrorKind, lanes_of};
+use crate::ir::{BlockId, Body, Function, Kind, Value, ValueId};
+use crate::op::{Op, Spelling};
+
+/// Which work-items a wave's lanes are.
+#[derive(Clone, Copy)]
+pub(super) struct Items {
+    pub(super) first: u32,
+    pub(super) group_size: [u32; 3],
+}
+
+impl Items {
+    pub(super) fn of(self, lane: usize) -> [u32; 3] {
+        let (index, [x, y, _]) = (self.first + lane as u32, self.group_size);
+        [index % x, index / x % y, index / x / y]
+    }
+}
+
+/// Lanes that wait for their turn to run a block.
+pub(super) struct Waiting {
+    turn: u32,
+    block: BlockId,
+    lanes: u64,
+}
+
+/// One call of a function, by some of a wave's lanes.
+pub(super) struct Frame<'a> {
+    pub(super) function: &'a Function,
+    pub(super) body: &'a Body,
+    pub(super) plan: Arc<Plan>,
+    pub(super) lanes: usize,
+    pub(super) cells: Vec<Cell>,
+    pub(super) block: BlockId,
+    /// The index in the block of the next instruction.
+    pub(super) next: usize,
+    pub(super) active: u64,
+    pub(super) waiting: Vec<Waiting>,
+    /// The active lanes that have made the current call already, to some other function.
+    pub(super) called: u64,
+    pub(super) stack_slots: Vec<Cell>,
+}
+
+impl Frame<'_> {
+    #[inline]
+    pub(super) fn get(&self, id: ValueId, lane: usize) -> &[Cell] {
+        let slot = self.plan.slots[id.index()];
+        let (start, count) = (slot.start as usize, slot.count as usize);
+        match slot.is_constant {
+            true => &self.plan.constants[start..][..count],
+            false => &self.cells[start * self.lanes + lane * count..][..count],
+        }
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, id: ValueId, lane: usize) -> &mut [Cell] {
+        let slot = self.plan.slots[id.index()];
+        let (start, count) = (slot.start as usize, slot.count as usize);
+        &mut self.cells[start * self.lanes + lane * count..][..count]
+    }
+
+    #[inline]
+    pub(super) fn operands(&self, ids: &[ValueId], lane: usize) -> SmallVec<[Operand<'_>; 4]> {
+        ids.iter().map(|&id| Operand { ty: self.body[id].ty, cells: self.get(id, lane) }).collect()
+    }
+
+    pub(super) fn current(&self) -> ValueId {
+        self.body[self.block].instructions[self.next]
+    }
+
+    /// Gives each lane of a mask its part of `cells`, and returns the rest.
+    fn scatter<'c>(&mut self, id: ValueId, lanes: u64, mut cells: &'c [Cell]) -> &'c [Cell] {
+        for lane in lanes_of(lanes) {
+            let own = self.get_mut(id, lane);
+            let part;
+            (part, cells) = cells.split_at(own.len());
+            own.copy_from_slice(part);
+        }
+        cells
+    }
+
+    /// Takes some lanes along an edge. The phis there all read before any of them is written.
+    fn take_edge(&mut self, lanes: u64, to: BlockId, scratch: &mut Vec<Cell>) {
+        let body = self.body;
+        let phis = body[to].instructions.iter().map_while(|&id| match &body[id].kind {
+            Kind::Phi(blocks) => Some((id, blocks)),
+            _ => None,
+        });
+        scratch.clear();
+        for (id, blocks) in phis.clone() {
+            let entry = blocks.iter().position(|&from| from == self.block).unwrap_or(0);
+            lanes_of(lanes)
+                .for_each(|lane| scratch.extend(self.get(body[id].operands[entry], lane)));
+        }
+        phis.fold(&scratch[..], |rest, (id, _)| self.scatter(id, lanes, rest));
+        let turn = match self.lanes {
+            1 => 0,
+            _ => self.plan.schedule.get_or_init(|| Schedule::new(body)).turn(self.block, to),
+        };
+        match self.waiting.iter_mut().find(|it| it.turn == turn && it.block == to) {
+            Some(others) => others.lanes |= lanes,
+            None => self.waiting.push(Waiting { turn, block: to, lanes }),
+        }
+    }
+
+    /// Goes on with the lanes whose turn it is, if any are left.
+    pub(super) fn resume(&mut self) -> bool {
+        let earliest = (0..self.waiting.len()).min_by_key(|&index| self.waiting[index].turn);
+        let Some(Waiting { block, lanes, .. }) = earliest.map(|it| self.waiting.swap_remove(it))
+        else {
+            return false;
+        };
+        (self.block, self.active, self.next) = (block, lanes, 0);
+        true
+    }
+}
+
+pub(super) struct Wave<'a> {
+    pub(super) frames: Vec<Frame<'a>>,
+    pub(super) items: Items,
+    /// What the outermost function returned.
+    pub(super) result: Vec<Cell>,
+    pub(super) scratch: Vec<Cell>,
+}
+
+/// Why a wave stopped running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pause {
+    /// It lets the others run, one of which it may be waiting for in a loop.
+    Yielded,
+    AtBarrier,
+    Ended,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn run(&mut self, wave: &mut Wave<'a>) -> Run<Pause> {
+        const INSTRUCTIONS_PER_TURN: usize = 1 << 16;
+        for _ in 0..INSTRUCTIONS_PER_TURN {
+            let Some(frame) = wave.frames.last() else { return Ok(Pause::Ended) };
+            let value = &frame.body[frame.current()];
+            self.mode = frame.plan.mode;
+            if self.step(wave, value).map_err(at(value.position))? == Progress::Barrier {
+                return Ok(Pause::AtBarrier);
+            }
+        }
+        Ok(Pause::Yielded)
+    }
+
+    fn step(&mut self, wave: &mut Wave<'a>, value: &'a Value) -> Run<Progress> {
+        let frame = wave.frames.last_mut().expect("the wave has not ended");
+        let (id, items, out) = (frame.current(), wave.items, &mut wave.scratch);
+        let cells = frame.plan.slots[id.index()].count.max(1);
+        self.spend(u64::from(frame.active.count_ones()) * u64::from(cells))?;
+        if let Some(executed) = self.executed.as_mut().filter(|_| !value.is_debug_record()) {
+            *executed.entry(value.opcode()).or_default() += 1;
+        }
+        out.clear();
+        let mut progress = Progress::Done;
+        match &value.kind {
+            Kind::Jump(_) | Kind::Branch(_) | Kind::Switch(_) => {
+                self.branch(frame, value, items, out)?;
+                return Ok(progress);
+            }
+            Kind::Return => return self.leave(wave, value).map(|()| progress),
+            Kind::Phi(_) | Kind::Debug(_) | Kind::Fence(_) => {
+                frame.next += 1;
+                return Ok(progress);
+            }
+            Kind::Op(op) => progress = self.apply(*op, &value.operands, frame, items, out)?,
+            Kind::Call(call) => match self
+                .module
+                .callee_name(value)
+                .filter(|it| it.starts_with("llvm."))
+            {
+                Some(name) => {
+                    progress =
+                        self.intrinsic(name, &value.operands[..call.arguments], frame, items, out)?
+                }
+                None => return self.enter(wave, value, call).map(|()| progress),
+            },
+            _ => {
+                self.each_lane(frame, items, |machine, lane| {
+                    machine.execute(value, &frame.operands(&value.operands, lane), out)
+                })?;
+                if let Kind::Alloca(_) = value.kind {
+                    frame.stack_slots.extend(&*out);
+                }
+            }
+        }
+        if value.has_promises() {
+            Promises::of_result(value).enforce(value.ty, out)?;
+        }
+        frame.scatter(id, frame.active, out);
+        frame.next += 1;
+        Ok(progress)
+    }
+
+    /// Does something for each active lane, and names the lane in which that is undefined.
+    pub(super) fn each_lane(
+        &mut self,
+        frame: &Frame,
+        items: Items,
+        mut work: impl FnMut(&mut Self, usize) -> Run,
+    ) -> Run {
+        lanes_of(frame.active).try_for_each(|lane| {
+            work(self, lane).map_err(|mut error| {
+                if error.kind == RunErrorKind::Undefined && self.executed.is_some() {
+                    let (item, group) = (items.of(lane), self.group);
+                    error.message += &format!(" (work-item {item:?} of workgroup {group:?})");
+                }
+                error
+            })
+        })
+    }
+
+    /// Applies an op for the current instruction.
+    pub(super) fn apply(
+        &mut self,
+        op: Op,
+        operands: &[ValueId],
+        frame: &Frame,
+        items: Items,
+        out: &mut Vec<Cell>,
+    ) -> Run<Progress> {
+        let value = &frame.body[frame.current()];
+        if is_computable(op) {
+            let promises = value.notes.as_ref().map(|notes| &notes.attributes.arguments[..]);
+            self.each_lane(frame, items, |machine, lane| {
+                let operands = frame.operands(operands, lane);
+                let Some(promises @ [_, ..]) = promises else {
+                    return machine.compute(op, value.flags, &operands, value.ty, out);
+                };
+                let mut copies: Vec<_> = operands.iter().map(|it| it.cells.to_vec()).collect();
+                for ((operand, copy), attributes) in operands.iter().zip(&mut copies).zip(promises)
+                {
+                    Promises::of_attributes(attributes).enforce(operand.ty, copy)?;
+                }
+                let operands: Vec<_> = operands
+                    .iter()
+                    .zip(&copies)
+                    .map(|(it, cells)| Operand { ty: it.ty, cells })
+                    .collect();
+                machine.compute(op, value.flags, &operands, value.ty, out)
+            })?;
+            return Ok(Progress::Done);
+        }
+        let Machine { group, wave_size, ref segments, ref memory, .. } = *self;
+        let (ty, results) = (value.ty, &mut *out);
+        let mut execution =
+            WaveOp { op, ty, operands, frame, items, group, wave_size, segments, memory, results };
+        let progress = self.target.execute(&mut execution);
+        let expected = frame.plan.slots[frame.current().index()].count * frame.active.count_ones();
+        match op.spelling() {
+            _ if progress != Progress::Unknown && out.len() == expected as usize => Ok(progress),
+            Spelling::Intrinsic(name) => unsupported(format_args!(
+                "this use of `{}`",
+                name.split(".{").next().unwrap_or(name)
+            )),
+            _ => unsupported(format_args!("`{op}`")),
+        }
+    }
+
+    fn execute(&mut self, value: &Value, operands: &[Operand], out: &mut Vec<Cell>) -> Run {
+        let types = &self.module.types;
+        match &value.kind {
+            Kind::Load(access) => return self.load(operands[0], value.ty, access.align, out),
+            Kind::Store(access) => return self.store(operands[1], operands[0], access.align),
+            Kind::AtomicRmw(op, access) => return self.update(*op, operands, access.align, out),
+            Kind::CmpXchg(it) => return self.compare_exchange(operands, it.access.align, out),
+            Kind::GetElementPtr(source) => {
+                let lanes = 0..value.ty.lanes().unwrap_or(1) as usize;
+                out.extend(
+                    lanes.map(|lane| self.element_pointer(*source, value.flags, operands, lane)),
+                );
+            }
+            Kind::Alloca(slot) => {
+                let Some(count) = operands.first().map_or(Some(1), |it| it.cells[0].known()) else {
+                    return undefined("the size of an `alloca` is poison or undef");
+                };
+                let Some(size) = count
+                    .checked_mul(types.size_of(slot.ty).into())
+                    .and_then(|it| it.try_into().ok())
+                else {
+                    return limit("an `alloca` is too large".into());
+                };
+                out.push(self.allocate(size, slot.align, space_of(value.ty))?);
+            }
+            Kind::ExtractValue(indices) => {
+                let start = member_start(types, operands[0].ty, indices)?;
+                out.extend(
+                    &operands[0].cells[start..][..super::cell::cell_count(types, value.ty)?],
+                );
+            }
+            Kind::InsertValue(indices) => {
+                let start = out.len() + member_start(types, value.ty, indices)?;
+                out.extend(operands[0].cells);
+                out[start..][..operands[1].cells.len()].copy_from_slice(operands[1].cells);
+            }
+            Kind::Unreachable => return undefined("`unreachable` is reached"),
+            _ => return unsupported(format_args!("this `{}`", value.opcode())),
+        }
+        Ok(())
+    }
+
+    fn branch(
+        &mut self,
+        frame: &mut Frame,
+        value: &Value,
+        items: Items,
+        scratch: &mut Vec<Cell>,
+    ) -> Run {
+        let mut edges = SmallVec::<[(BlockId, u64); 4]>::new();
+        self.spend(value.operands.len() as u64 / 16 * u64::from(frame.active.count_ones()))?;
+        self.each_lane(frame, items, |_, lane| {
+            let condition = value.operands.first().map(|&id| frame.get(id, lane)[0]);
+            let index = match (&value.kind, condition.map(Cell::known)) {
+                (_, None) => 0,
+                (_, Some(None)) => return undefined("a branch on poison or undef"),
+                (Kind::Branch(_), Some(Some(truth))) => usize::from(truth == 0),
+                (_, Some(known)) => {
+                    let mut cases = value.operands[1..].iter();
+                    cases.position(|&case| frame.body[case].bits() == known).map_or(0, |it| it + 1)
+                }
+            };
+            let target = value.successors()[index];
+            match edges.iter_mut().find(|edge| edge.0 == target) {
+                Some(edge) => edge.1 |= 1 << lane,
+                None => edges.push((target, 1 << lane)),
+            }
+            Ok(())
+        })?;
+        edges.into_iter().for_each(|(target, lanes)| frame.take_edge(lanes, target, scratch));
+        frame.resume();
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! `eggfold run`: IR in the interpreter.
+
+use std::path::{Path, PathBuf};
+
+use eggfold_amdgpu::interpret::Amdgcn;
+use eggfold_engine::interpret::{Interpreter, RunError, RunErrorKind};
+use eggfold_engine::ir::{Module, Type, TypedConstant};
+use eggfold_engine::launch::Launch;
+use eggfold_engine::semantics::FirstChoice;
+use eggfold_engine::text;
+
+use super::failure::{Failure, Status};
+use super::input::Input;
+use super::output::Output;
+
+/// Runs a kernel or a function, and reports undefined behaviour
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true))]
+pub(super) struct Run {
+    /// The IR, or `-` for standard input
+    file: PathBuf,
+    /// The launch file: a kernel, its grid and its arguments
+    #[arg(long, value_name = "JSON", group = "what")]
+    launch: Option<PathBuf>,
+    /// A call to a plain function, such as 'f(1, poison)'
+    #[arg(long, group = "what")]
+    call: Option<String>,
+    /// Give up after this many steps
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Run {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let input = Input::read(&self.file)?;
+        let result = match (&self.launch, &self.call) {
+            (Some(path), _) => self.launch(&input, &read_launch(path)?)?,
+            (None, call) => self.call(&input, call.as_deref().unwrap_or_default())?,
+        };
+        self.output.write(&(result + "\n"))
+    }
+
+    fn interpreter<'a>(&self, module: &'a Module) -> Interpreter<'a> {
+        let steps = self.max_steps.unwrap_or(Interpreter::DEFAULT_STEP_LIMIT);
+        Interpreter::new(module).target(&Amdgcn).step_limit(steps)
+    }
+
+    fn launch(&self, input: &Input, launch: &Launch) -> Result<String, Failure> {
+        let result = self.interpreter(input.module()?).launch(launch);
+        Ok(result.map_err(|error| failure(&error, input))?.to_json())
+    }
+
+    fn call(&self, input: &Input, call: &str) -> Result<String, Failure> {
+        let module = &*input.module()?;
+        let (id, arguments) = text::parse_call(module, call).map_err(|error| {
+            let written = Input { name: "--call".into(), text: call.into() };
+            Failure::bad_input(error.message).at(&written, Some(error.offset))
+        })?;
+        let arguments: Vec<_> = arguments.into_iter().map(|argument| argument.value).collect();
+        let result = self.interpreter(module).call(id, &arguments, &mut FirstChoice);
+        let value = result.map_err(|error| failure(&error, input))?;
+        Ok(match module[id].function().map_or(Type::VOID, |function| function.result) {
+            Type::VOID => "void".into(),
+            ty => text::print_constant(module, &TypedConstant { ty, value }),
+        })
+    }
+}
+
+fn read_launch(path: &Path) -> Result<Launch, Failure> {
+    let input = Input::read(path)?;
+    Launch::from_json(&input.text)
+        .map_err(|error| Failure::bad_input(&error).at(&input, error.offset))
+}
+
+fn failure(error: &RunError, input: &Input) -> Failure {
+    let status = match error.kind {
+        RunErrorKind::Undefined => Status::Finding,
+        RunErrorKind::Limit => Status::Undecided,
+        _ => Status::BadInput,
+    };
+    Failure::new(status, error).at(input, error.position.offset())
+}
