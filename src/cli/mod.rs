@@ -4,6 +4,8 @@ mod failure;
 mod input;
 mod opt;
 mod output;
+mod rewriting;
+mod rules;
 mod run;
 
 use std::ffi::OsString;
@@ -37,6 +39,7 @@ struct Cli {
 enum Command {
     Opt(opt::Opt),
     Run(run::Run),
+    Rules(rules::Rules),
 }
 
 /// Runs the command that the process's arguments give.
@@ -48,6 +51,7 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Opt(command) => command.run(),
         Command::Run(command) => command.run(),
+        Command::Rules(command) => command.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -1,0 +1,88 @@
+//! `eggfold rules`: what rules there are, and which are enabled.
+
+use eggfold_amdgpu::subtarget::Subtarget;
+use eggfold_engine::rule::{Rule, RuleSet};
+use serde::Serialize;
+
+use super::Failure;
+use super::output::Output;
+use super::rewriting::Filter;
+
+/// Lists the rules
+#[derive(clap::Args)]
+pub(super) struct Rules {
+    /// Say which rules `compile` uses for this chip [default: which rules `opt` uses]
+    #[arg(long, value_name = "CHIP")]
+    mcpu: Option<String>,
+    /// How to write the list
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Draw the decision trees of the enabled rules instead
+    #[arg(long, conflicts_with = "format")]
+    tree: bool,
+    #[command(flatten)]
+    filter: Filter,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Serialize)]
+struct Row {
+    rule: &'static str,
+    stage: String,
+    arms: Vec<&'static str>,
+    predicates: Vec<String>,
+    enabled: bool,
+    #[serde(skip)]
+    source: &'static Rule,
+}
+
+impl Rules {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let filter = self.filter.build();
+        let set = match self.mcpu.as_deref().map(Subtarget::new) {
+            Some(chip) => RuleSet::for_subtarget(&chip.map_err(Failure::bad_input)?, &filter),
+            None => RuleSet::generic(&filter),
+        };
+        let set = set.map_err(Failure::bad_input)?;
+        let rows = Rule::all().iter().map(|rule| Row::new(rule, set.contains(rule)));
+        self.output.write(&match self.format {
+            _ if self.tree => set.draw(),
+            Format::Text => rows.map(|row| row.text()).collect::<Vec<_>>().join("\n"),
+            Format::Json => {
+                let json = serde_json::to_string_pretty(&rows.collect::<Vec<_>>());
+                json.expect("rows are plain data") + "\n"
+            }
+        })
+    }
+}
+
+impl Row {
+    fn new(rule: &'static Rule, enabled: bool) -> Row {
+        Row {
+            rule: rule.name(),
+            stage: rule.stage().to_string(),
+            arms: rule.arms().iter().map(|arm| arm.text()).collect(),
+            predicates: rule.predicates().iter().map(ToString::to_string).collect(),
+            enabled,
+            source: rule,
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut facts = vec![self.stage.clone()];
+        facts.extend(self.predicates.iter().map(|predicate| format!("needs {predicate}")));
+        facts.extend((!self.enabled).then(|| "off".to_owned()));
+        let (file, line, doc) = (self.source.file(), self.source.line(), self.source.doc());
+        let heading = format!("{} ({})  {file}:{line}\n", self.rule, facts.join(", "));
+        let doc = (!doc.is_empty()).then(|| format!("    // {doc}\n"));
+        let arms = self.arms.iter().map(|arm| format!("    {arm}\n"));
+        [heading].into_iter().chain(doc).chain(arms).collect()
+    }
+}
