@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::opcode::intrinsic_ops;
 use super::verbatim::Hole;
 use super::{Reader, Result};
-use crate::ir::{Attributes, Bundle, Call, CallAttributes, Callee, Compound, Constant, Convention};
+use crate::ir::{Attributes, Bundle, Call, CallAttributes, Callee, Compound, Constant};
 use crate::ir::{Function, Global, GlobalKind, Kind, Operands, Tail, Type, Value, ValueId, verify};
 use crate::op::{Effect, Flags, Op};
 use crate::text::lexer::{Token, TokenKind};
@@ -56,7 +56,6 @@ impl<'a> Reader<'a> {
         }
         let is_plain = bundles.is_empty()
             && variadic.is_none()
-            && convention == Convention::C
             && tail != Tail::Must
             && !site.attributes.function.has("strictfp");
         let kind = match is_plain.then(|| self.intrinsic(name, &site, ty, flags)).flatten() {
