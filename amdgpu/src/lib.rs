@@ -9,6 +9,7 @@ mod combine;
 pub mod emit;
 pub mod interpret;
 pub mod isa;
+mod legalize;
 pub mod mir;
 mod predicates;
 pub mod prelude;

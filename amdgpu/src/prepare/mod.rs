@@ -4,6 +4,7 @@ mod atomics;
 mod calls;
 mod data;
 mod inputs;
+mod iterative;
 mod memory;
 mod pointers;
 mod provenance;
@@ -96,6 +97,7 @@ fn scalar_body(
     let mut body = transform::scalarize(module, &whole)?;
     transform::lower_switches(&mut body);
     atomics::expand(&mut body, &module.types, subtarget.has(Feature::GlobalInsts))?;
+    iterative::expand(&mut body);
     transform::promote_allocas(&mut body, &module.types);
     transform::remove_dead(&mut body);
     transform::simplify_flow(&mut body);

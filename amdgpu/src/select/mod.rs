@@ -16,4 +16,5 @@ mod masks;
 pub(crate) mod memory;
 mod registers;
 mod shift;
+mod short;
 mod wide;

@@ -78,15 +78,22 @@ pub(super) fn redirect(body: &mut Body, source: BlockId, old: BlockId, new: Bloc
     }
 }
 
-/// After blocks were split, makes phis name the part that now ends each: `ends[block]`.
+/// After blocks were split or joined, makes phis name the one that now ends each: `ends[block]`.
+/// An edge that is still there, such as one into a new loop, is left alone.
 pub fn rename_predecessors(body: &mut Body, ends: &[BlockId]) {
     for block in body.block_ids() {
         for phi in phis(body, block) {
-            if let Kind::Phi(sources) = &mut body[phi].kind {
-                for source in sources {
-                    *source = *ends.get(source.index()).unwrap_or(source);
+            let Kind::Phi(mut sources) = std::mem::replace(&mut body[phi].kind, Kind::Return)
+            else {
+                continue;
+            };
+            for source in &mut sources {
+                let end = *ends.get(source.index()).unwrap_or(source);
+                if end != *source && !body.successors(*source).contains(&block) {
+                    *source = end;
                 }
             }
+            body[phi].kind = Kind::Phi(sources);
         }
     }
 }

@@ -11,6 +11,8 @@ mod scalarize;
 mod simplify;
 mod ssa;
 mod switches;
+#[cfg(test)]
+mod tests;
 
 pub use builder::Builder;
 pub use edit::{Substitution, compact, remove_dead, rename_predecessors};

@@ -1,0 +1,175 @@
+//! Floating-point division: correctly rounded, unless a flag allows less.
+
+use eggfold_engine::op::Flags;
+
+use crate::prelude::*;
+
+/// The reciprocal of a constant, if both are normal.
+fn reciprocal(divisor: Bits) -> Option<Bits> {
+    let inverse = Bits::float(divisor.width(), 1.0).fdiv(divisor);
+    let is_normal = |x: Bits| (x.is_finite() & !x.is_zero() & !x.is_denormal()).is_true();
+    (is_normal(divisor) && is_normal(inverse)).then_some(inverse)
+}
+
+/// Whether a normal float is a power of two or its negation.
+fn is_power_of_two(x: Bits) -> Bits {
+    x.frexp_mantissa().fabs().feq(0.5)
+}
+
+/// The reciprocal of a power of two is exact.
+#[legalize]
+fn divide_by_power_of_two<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        fdiv(x, c @ Const)
+            if is_power_of_two(c)
+                && let Some(inverse) = reciprocal(c) =>
+        {
+            fmul(x, const { inverse })
+        }
+    }
+}
+
+/// Two roundings stay within 1.5 ulps.
+#[legalize(ulps = 1.5)]
+fn divide_by_constant<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        fdiv(x, c @ Const, [FpMath2]) | fdiv(x, c @ Const, [Arcp]) | fdiv(x, c @ Const, [Afn])
+            if let Some(inverse) = reciprocal(c) =>
+        {
+            fmul(x, const { inverse })
+        }
+    }
+}
+
+/// `afn` settles for the hardware's reciprocal, which a double must refine. `arcp` lets quotients
+/// share one.
+#[legalize(approximate, first)]
+fn divide_approximately<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        fdiv(1.0, sqrt(y, [Afn]), [Afn]) if root.width() < 64 => rsq(y),
+        fdiv(x, sqrt(y, [Afn]), [Afn]) if root.width() < 64 => fmul(x, rsq(y)),
+        fdiv(1.0, y, [Afn]) if root.width() < 64 => rcp(y),
+        fdiv(-1.0, y, [Afn]) if root.width() < 64 => rcp(fneg(y)),
+        fdiv(x, y, [Afn]) if root.width() < 64 => fmul(x, rcp(y)),
+        fdiv(x, y, [Afn]) => {
+            let inverse = refined(refined(rcp(y), y), y);
+            corrected(fmul(x, inverse), x, y, inverse)
+        }
+        fdiv(x, y, [Arcp]) if root.width() == 16 => fmul(x, rcp(y)),
+        fdiv(x, y, [Arcp, FpMath1]) if root.width() == 32 => fmul(x, fdiv(1.0, y, [FpMath1])),
+    }
+}
+
+/// One of Newton's steps toward `1 / y`.
+#[fragment]
+fn refined<T: Float>(inverse: T, y: T) -> T {
+    fma(fma(fneg(y), inverse, 1.0), inverse, inverse)
+}
+
+/// What `quotient` leaves of `x`, exactly.
+#[fragment]
+fn residual<T: Float>(quotient: T, x: T, y: T) -> T {
+    fma(fneg(y), quotient, x)
+}
+
+#[fragment]
+fn corrected<T: Float>(quotient: T, x: T, y: T, inverse: T) -> T {
+    fma(residual(quotient, x, y), inverse, quotient)
+}
+
+/// The reciprocal instruction is good to an ulp but knows no denormals, so it gets the mantissa.
+/// Scaling the dividend first overflows only if the quotient does.
+#[legalize(ulps = 2.5, first)]
+fn divide_floats_to_a_bound(root: F32) -> F32 {
+    match root {
+        fdiv(1.0, y, [FpMath1]) if root.mode().flush_f32 => rcp(y),
+        fdiv(-1.0, y, [FpMath1]) if root.mode().flush_f32 => rcp(fneg(y)),
+        fdiv(1.0, y, [FpMath1]) => ldexp(rcp(frexp_mant(y)), sub(0, exponent(y))),
+        fdiv(-1.0, y, [FpMath1]) => ldexp(fneg(rcp(frexp_mant(y))), sub(0, exponent(y))),
+        fdiv(x, y, [FpMath2]) if root.mode().flush_f32 => {
+            ldexp(fmul(frexp_mant(x), rcp(frexp_mant(y))), sub(exponent(x), exponent(y)))
+        }
+        fdiv(x, y, [FpMath2]) => fmul(ldexp(x, sub(0, exponent(y))), rcp(frexp_mant(y))),
+    }
+}
+
+#[fragment]
+pub(super) fn exponent<T: Float>(x: T) -> I32 {
+    frexp_exp(x)
+}
+
+/// Whether a cheaper rule takes a float division with these flags.
+fn is_licensed(flags: Flags) -> bool {
+    flags.intersects(Afn | FpMath2)
+}
+
+/// `v_div_scale_f32` keeps the refinement in range, with the help of denormals. Where those are
+/// flushed, the mantissas are divided instead.
+#[legalize(first, when = !is_licensed(flags))]
+fn divide_floats(root: F32) -> F32 {
+    match root {
+        fdiv(x, y, [flags @ ..]) if root.mode().flush_f32 => {
+            let (a, b) = (frexp_mant(x), frexp_mant(y));
+            let inverse = refined(rcp(b), b);
+            let quotient = corrected(corrected(fmul(a, inverse), a, b, inverse), a, b, inverse);
+            v_div_fixup_f32(ldexp(quotient, sub(exponent(x), exponent(y))), y, x)
+        }
+        fdiv(x, y, [flags @ ..]) => {
+            let (a, b) = (v_div_scale_f32(x, y, x), v_div_scale_f32(y, y, x));
+            let inverse = refined(rcp(b), b);
+            let quotient = corrected(fmul(a, inverse), a, b, inverse);
+            let last = v_div_fmas_f32(
+                residual(quotient, a, b),
+                inverse,
+                quotient,
+                v_div_scale_f32_vcc(x, y, x),
+            );
+            v_div_fixup_f32(last, y, x)
+        }
+    }
+}
+
+/// The same, from a rougher reciprocal.
+#[legalize(first)]
+fn divide_doubles(root: F64) -> F64 {
+    match root {
+        fdiv(x, y) if root.mode().flush_f16_f64 => {
+            let (a, b) = (frexp_mant(x), frexp_mant(y));
+            let inverse = refined(refined(rcp(b), b), b);
+            let quotient = corrected(fmul(a, inverse), a, b, inverse);
+            v_div_fixup_f64(ldexp(quotient, sub(exponent(x), exponent(y))), y, x)
+        }
+        fdiv(x, y) => {
+            let (a, b) = (v_div_scale_f64(x, y, x), v_div_scale_f64(y, y, x));
+            let inverse = refined(refined(rcp(b), b), b);
+            let quotient = fmul(a, inverse);
+            let last = v_div_fmas_f64(
+                residual(quotient, a, b),
+                inverse,
+                quotient,
+                v_div_scale_f64_vcc(x, y, x),
+            );
+            v_div_fixup_f64(last, y, x)
+        }
+    }
+}
+
+/// A quotient of halves is on a rounding boundary, or further from one than a float's error.
+#[legalize]
+fn divide_halves(root: F16) -> F16 {
+    match root {
+        fdiv(x, y) => {
+            let (x, y): (F32, F32) = (fpext(x), fpext(y));
+            let inverse = rcp(y);
+            fptrunc(v_div_fixup_f32(corrected(fmul(x, inverse), x, y, inverse), y, x))
+        }
+    }
+}
+
+/// An exact remainder takes a loop, which is built before the e-graph.
+#[legalize(approximate)]
+fn approximate_remainder<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        frem(x, y, [Afn]) => fma(fneg(ftrunc(fdiv(x, y, [Afn]))), y, x),
+    }
+}
