@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::access::Operand;
 use super::error::{Run, undefined, unsupported};
+use super::frame::Frame;
 use super::memory::{Byte, Request, write_scalar};
 use super::target::Progress;
-use super::wave::{Frame, Items};
+use super::wave::Items;
 use super::{Cell, Machine};
 use crate::ir::{Align, Constant, Type, Value, ValueId, verify};
 use crate::op::{Flags, Op};

@@ -2,9 +2,11 @@
 
 use super::access::{Operand, space_of};
 use super::error::{Run, at, limit, mismatch, undefined, unsupported};
+use super::frame::Frame;
 use super::plan::check_size;
 use super::promise::Promises;
-use super::wave::{Frame, Items, Pause, Wave};
+use super::target::Progress;
+use super::wave::{Items, Pause, Wave};
 use super::{Cell, Machine, lanes_of};
 use crate::ir::{Attributes, Body, Call, Callee, Constant, GlobalId, Value, ValueId};
 
@@ -36,6 +38,7 @@ impl<'a> Machine<'a> {
             next: 0,
             active,
             waiting: Vec::new(),
+            parked: Vec::new(),
             called: 0,
             stack_slots: Vec::new(),
         })
@@ -140,7 +143,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Returns from the active lanes. The caller goes on when all lanes have returned.
-    pub(super) fn leave(&mut self, wave: &mut Wave<'a>, ret: &Value) -> Run {
+    pub(super) fn leave(&mut self, wave: &mut Wave<'a>, ret: &Value) -> Run<Progress> {
         let (frame, callers) = wave.frames.split_last_mut().expect("a return has a frame");
         if let Some(&result) = ret.operands.first() {
             let (ty, promises) =
@@ -159,8 +162,8 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-        if frame.resume() {
-            return Ok(());
+        if let Some(progress) = frame.resume() {
+            return Ok(progress);
         }
         frame.stack_slots.iter().for_each(|&slot| self.memory.free(slot));
         self.live_cells -= frame.cells.len();
@@ -168,6 +171,6 @@ impl<'a> Machine<'a> {
             (caller.called, caller.next) = (0, caller.next + 1);
         }
         wave.frames.pop();
-        Ok(())
+        Ok(Progress::Done)
     }
 }

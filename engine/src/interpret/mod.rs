@@ -25,6 +25,7 @@ mod compute;
 mod constant;
 mod dispatch;
 mod error;
+mod frame;
 mod memory;
 mod plan;
 mod promise;

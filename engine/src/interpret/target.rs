@@ -1,7 +1,8 @@
 //! What a target adds to the interpreter.
 
+use super::frame::Frame;
 use super::memory::Memory;
-use super::wave::{Frame, Items};
+use super::wave::Items;
 use super::{Cell, lanes_of};
 use crate::ir::{Function, Type, ValueId};
 use crate::launch::Launch;

@@ -1,17 +1,15 @@
 //! A wave: lanes that run in lock step, part at branches and meet again.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
 use super::access::{Operand, space_of};
 use super::compute::{is_computable, member_start};
 use super::error::{Run, at, limit, undefined, unsupported};
-use super::plan::{Plan, Schedule};
+use super::frame::Frame;
 use super::promise::Promises;
 use super::target::{Progress, WaveOp};
 use super::{Cell, Machine, RunErrorKind, lanes_of};
-use crate::ir::{BlockId, Body, Function, Kind, Value, ValueId};
+use crate::ir::{BlockId, Kind, Value, ValueId};
 use crate::op::{Op, Spelling};
 
 /// Which work-items a wave's lanes are.
@@ -25,104 +23,6 @@ impl Items {
     pub(super) fn of(self, lane: usize) -> [u32; 3] {
         let (index, [x, y, _]) = (self.first + lane as u32, self.group_size);
         [index % x, index / x % y, index / x / y]
-    }
-}
-
-/// Lanes that wait for their turn to run a block.
-pub(super) struct Waiting {
-    turn: u32,
-    block: BlockId,
-    lanes: u64,
-}
-
-/// One call of a function, by some of a wave's lanes.
-pub(super) struct Frame<'a> {
-    pub(super) function: &'a Function,
-    pub(super) body: &'a Body,
-    pub(super) plan: Arc<Plan>,
-    pub(super) lanes: usize,
-    pub(super) cells: Vec<Cell>,
-    pub(super) block: BlockId,
-    /// The index in the block of the next instruction.
-    pub(super) next: usize,
-    pub(super) active: u64,
-    pub(super) waiting: Vec<Waiting>,
-    /// The active lanes that have made the current call already, to some other function.
-    pub(super) called: u64,
-    pub(super) stack_slots: Vec<Cell>,
-}
-
-impl Frame<'_> {
-    #[inline]
-    pub(super) fn get(&self, id: ValueId, lane: usize) -> &[Cell] {
-        let slot = self.plan.slots[id.index()];
-        let (start, count) = (slot.start as usize, slot.count as usize);
-        match slot.is_constant {
-            true => &self.plan.constants[start..][..count],
-            false => &self.cells[start * self.lanes + lane * count..][..count],
-        }
-    }
-
-    #[inline]
-    pub(super) fn get_mut(&mut self, id: ValueId, lane: usize) -> &mut [Cell] {
-        let slot = self.plan.slots[id.index()];
-        let (start, count) = (slot.start as usize, slot.count as usize);
-        &mut self.cells[start * self.lanes + lane * count..][..count]
-    }
-
-    #[inline]
-    pub(super) fn operands(&self, ids: &[ValueId], lane: usize) -> SmallVec<[Operand<'_>; 4]> {
-        ids.iter().map(|&id| Operand { ty: self.body[id].ty, cells: self.get(id, lane) }).collect()
-    }
-
-    pub(super) fn current(&self) -> ValueId {
-        self.body[self.block].instructions[self.next]
-    }
-
-    /// Gives each lane of a mask its part of `cells`, and returns the rest.
-    fn scatter<'c>(&mut self, id: ValueId, lanes: u64, mut cells: &'c [Cell]) -> &'c [Cell] {
-        for lane in lanes_of(lanes) {
-            let own = self.get_mut(id, lane);
-            let part;
-            (part, cells) = cells.split_at(own.len());
-            own.copy_from_slice(part);
-        }
-        cells
-    }
-
-    /// Takes some lanes along an edge. The phis there all read before any of them is written.
-    fn take_edge(&mut self, lanes: u64, to: BlockId, scratch: &mut Vec<Cell>) {
-        let body = self.body;
-        let phis = body[to].instructions.iter().map_while(|&id| match &body[id].kind {
-            Kind::Phi(blocks) => Some((id, blocks)),
-            _ => None,
-        });
-        scratch.clear();
-        for (id, blocks) in phis.clone() {
-            let entry = blocks.iter().position(|&from| from == self.block).unwrap_or(0);
-            lanes_of(lanes)
-                .for_each(|lane| scratch.extend(self.get(body[id].operands[entry], lane)));
-        }
-        phis.fold(&scratch[..], |rest, (id, _)| self.scatter(id, lanes, rest));
-        let turn = match self.lanes {
-            1 => 0,
-            _ => self.plan.schedule.get_or_init(|| Schedule::new(body)).turn(self.block, to),
-        };
-        match self.waiting.iter_mut().find(|it| it.turn == turn && it.block == to) {
-            Some(others) => others.lanes |= lanes,
-            None => self.waiting.push(Waiting { turn, block: to, lanes }),
-        }
-    }
-
-    /// Goes on with the lanes whose turn it is, if any are left.
-    pub(super) fn resume(&mut self) -> bool {
-        let earliest = (0..self.waiting.len()).min_by_key(|&index| self.waiting[index].turn);
-        let Some(Waiting { block, lanes, .. }) = earliest.map(|it| self.waiting.swap_remove(it))
-        else {
-            return false;
-        };
-        (self.block, self.active, self.next) = (block, lanes, 0);
-        true
     }
 }
 
@@ -172,7 +72,7 @@ impl<'a> Machine<'a> {
                 self.branch(frame, value, items, out)?;
                 return Ok(progress);
             }
-            Kind::Return => return self.leave(wave, value).map(|()| progress),
+            Kind::Return => return self.leave(wave, value),
             Kind::Phi(_) | Kind::Debug(_) | Kind::Fence(_) => {
                 frame.next += 1;
                 return Ok(progress);
@@ -203,7 +103,7 @@ impl<'a> Machine<'a> {
         }
         frame.scatter(id, frame.active, out);
         frame.next += 1;
-        Ok(progress)
+        Ok(if progress == Progress::Barrier { frame.park() } else { progress })
     }
 
     /// Does something for each active lane, and names the lane in which that is undefined.

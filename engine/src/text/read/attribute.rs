@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
         let Some(group) = self.index.groups.get(&number).cloned() else {
             return Ok(Attributes::default());
         };
-        let attributes = self.force_group(group)?;
+        let attributes = self.nested(|reader| reader.force_group(group))?;
         self.index.groups.insert(number, Lazy::Read(attributes.clone()));
         Ok(attributes)
     }

@@ -71,8 +71,9 @@ impl<'a> Reader<'a> {
                 self.global_id(token)?;
             }
             // The printer numbers groups anew.
+            TokenKind::Group if self.depth > 0 => return self.complain(token, "cannot stand here"),
             TokenKind::Group => {
-                let group = self.nested(|reader| reader.group(token))?;
+                let group = self.group(token)?;
                 push_attributes(out, &self.module.types, &group, false);
                 return Ok(());
             }

@@ -1,0 +1,102 @@
+//! The command line: its statuses, its messages and its files.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use pretty_assertions::assert_eq;
+use serde_json::Value as Json;
+
+use crate::support::eggfold;
+
+const ROUND_TRIP: &str =
+    "define i8 @f(i8 %x, i8 %y) {\n  %a = add i8 %x, %y\n  %b = sub i8 %a, %y\n  ret i8 %b\n}\n";
+const DIVISION: &str = "define i8 @f(i8 %x, i8 %y) {\n  %r = udiv i8 %x, %y\n  ret i8 %r\n}\n";
+
+fn rules(arguments: &[&str]) -> Vec<Json> {
+    let arguments = [&["rules", "--format", "json"], arguments].concat();
+    serde_json::from_str(&eggfold(&arguments, "").success()).unwrap()
+}
+
+#[test]
+fn disabling_the_combines_changes_what_opt_prints() {
+    let optimized = eggfold(&["opt", "-", "--stats"], ROUND_TRIP);
+    assert!(optimized.stderr.contains("rule firings"), "{}", optimized.stderr);
+    assert_eq!(optimized.success(), "define i8 @f(i8 %x, i8 %y) {\n  ret i8 %x\n}\n");
+    let unchanged = eggfold(&["opt", "-", "--disable-rule", "*"], ROUND_TRIP);
+    assert_eq!(unchanged.success(), ROUND_TRIP);
+}
+
+#[test]
+fn a_glob_that_matches_no_rule_is_an_error() {
+    let outcome = eggfold(&["opt", "-", "--only-rule", "no_such_*"], DIVISION);
+    assert_eq!((outcome.status, &*outcome.stderr), (2, "error: no rule matches `no_such_*`\n"));
+}
+
+#[test]
+fn the_output_is_the_same_for_any_number_of_jobs() {
+    let source: String = (0..50).map(|n| ROUND_TRIP.replace("@f", &format!("@f{n}"))).collect();
+    let [one, four] =
+        ["1", "4"].map(|jobs| eggfold(&["opt", "-", "--jobs", jobs], &source).success());
+    assert_eq!(one, four);
+}
+
+#[test]
+fn a_predicate_enables_a_rule_for_some_chips_only() {
+    let is_enabled = |chip: &str| {
+        let listed = rules(&[chip]);
+        let legacy = listed.iter().find(|row| row["predicates"][0] == "HasFminFmaxLegacy").unwrap();
+        legacy["enabled"] == true
+    };
+    assert_eq!(["-mcpu=gfx700", "--mcpu=gfx900"].map(is_enabled), [true, false]);
+}
+
+#[test]
+fn bad_input_gets_its_position_and_its_line() {
+    let outcome = eggfold(&["opt", "-"], DIVISION.replace("%x, %y\n", "%x, %z\n"));
+    assert_eq!((outcome.status, &*outcome.stdout), (2, ""));
+    for part in ["`%z` is not defined", "<stdin>:2:20", "%r = udiv i8 %x, %z"] {
+        assert!(outcome.stderr.contains(part), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn bitcode_is_recognized() {
+    let outcome = eggfold(&["opt", "-"], b"BC\xc0\xde\x35\x14");
+    assert!(outcome.status == 2 && outcome.stderr.contains("llvm-dis"), "{}", outcome.stderr);
+}
+
+#[test]
+fn an_output_file_is_replaced_only_on_success() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("out.ll");
+    let arguments = ["opt", "-", "-o", path.to_str().unwrap()];
+    eggfold(&arguments, DIVISION).success();
+    assert_eq!(eggfold(&arguments, "define").status, 2);
+    assert_eq!(fs::read_to_string(&path).unwrap(), DIVISION);
+    assert_eq!(fs::read_dir(&directory).unwrap().count(), 1);
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_eggfold"));
+    command.args(["opt", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(DIVISION.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}
+
+#[test]
+fn run_tells_results_from_faults_from_bad_calls_and_limits() {
+    let run = |call, steps| eggfold(&["run", "-", "--call", call, "--max-steps", steps], DIVISION);
+    assert_eq!(run("f(7, 2)", "9").success(), "i8 3\n");
+    assert_eq!(run("f(poison, 2)", "9").success(), "i8 poison\n");
+    let fault = run("f(7, 0)", "9");
+    assert!(fault.status == 1 && fault.stderr.contains("<stdin>:2:3"), "{}", fault.stderr);
+    assert_eq!(
+        [run("f(7)", "9").status, run("g()", "9").status, run("f(7, 2)", "1").status],
+        [2, 2, 3]
+    );
+}

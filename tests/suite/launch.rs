@@ -1,0 +1,56 @@
+//! Launch files and results.
+
+use eggfold::launch::{Argument, Buffer, Launch, RunResult};
+use pretty_assertions::assert_eq;
+
+fn with_argument(argument: &str) -> String {
+    format!(r#"{{"kernel": "f", "grid": [1, 1, 1], "workgroup": [1, 1, 1], "args": [{argument}]}}"#)
+}
+
+#[test]
+fn a_buffer_is_printed_as_it_was_written() {
+    let cases = [
+        ("i8", "[-128, 127]"),
+        ("u64", "[18446744073709551615, 0]"),
+        ("f16", r#"[0.5, -0.0, 65504, "nan", "-inf"]"#),
+        ("f64", r#"[0.1, 1e300, 5e-324, "inf"]"#),
+    ];
+    for (ty, data) in cases {
+        let file =
+            with_argument(&format!(r#"{{"kind": "buffer", "type": "{ty}", "data": {data}}}"#));
+        let Argument::Buffer { ty, bytes } = Launch::from_json(&file).unwrap().args.remove(0)
+        else {
+            panic!("not a buffer");
+        };
+        let mut result = RunResult::default();
+        result.args = vec![Some(Buffer::new(ty, bytes)), None];
+        assert_eq!(result.to_json(), format!(r#"{{"args": [{data}, null], "executed": {{}}}}"#));
+    }
+}
+
+#[test]
+fn a_bad_launch_is_refused_with_its_cause() {
+    let cases = [
+        (
+            with_argument(r#"{"kind": "value", "type": "u8", "data": [1, 256]}"#),
+            "element 1 of `data`, 256, is not a valid u8",
+        ),
+        (
+            with_argument(r#"{"kind": "value", "type": "i32", "data": [0.5]}"#),
+            "0.5, is not a valid i32",
+        ),
+        (with_argument(r#"{"kind": "buffer", "type": "f8", "data": []}"#), "unknown variant `f8`"),
+        (with_argument(r#"{"kind": "buffer", "bytes": 4}"#), "has `type` and `data`"),
+        (with_argument(r#"{"kind": "local", "bytes": 4000000000}"#), "the limit is 1048576"),
+        (with_argument("").replace("\"grid\": [1", "\"grid\": [0"), "must be at least 1"),
+        (
+            with_argument("").replace("1, 1, 1], \"w", "4000000000, 4000000000, 4000000000], \"w"),
+            "the limit is 16777216",
+        ),
+        (with_argument("").replace("1, 1, 1], \"a", "64, 64, 1], \"a"), "the limit is 1024"),
+    ];
+    for (file, expected) in cases {
+        let message = Launch::from_json(&file).unwrap_err().message;
+        assert!(message.contains(expected), "{message}");
+    }
+}
