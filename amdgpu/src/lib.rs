@@ -21,3 +21,4 @@ pub mod verify;
 eggfold_engine::target!(subtarget::Subtarget, |subtarget, op| {
     isa::Opcode::of(op).is_none_or(|opcode| opcode.exists_on(subtarget))
 });
+pub mod simulator;

@@ -1,6 +1,8 @@
 //! Assembly text, written and read.
 
 pub(crate) mod print;
+pub(crate) mod read;
 mod syntax;
 
 pub use print::listing;
+pub use read::{Program, ReadError};

@@ -1,0 +1,160 @@
+//! Reads the assembly that we or llc write.
+
+mod directives;
+mod expression;
+mod instruction;
+mod kernel;
+mod modifiers;
+mod operand;
+mod words;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use kernel::Kernel;
+
+use crate::abi::{Data, Description};
+use crate::isa::{ConstantKind, Format};
+use crate::mir::{Block, BlockId, Encoding, Function, Inst, Operand};
+use crate::subtarget::Subtarget;
+
+/// Why assembly could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The cause.
+    pub message: String,
+    /// The byte offset of the statement.
+    pub offset: usize,
+}
+
+/// The cause of a [`ReadError`].
+type Parsed<T> = Result<T, String>;
+
+/// An instruction in its place. A branch's block is the index of a statement.
+#[derive(Clone, Debug)]
+pub(crate) struct Statement {
+    pub(crate) inst: Inst,
+    pub(crate) mnemonic: Box<str>,
+    /// Where it is in the text.
+    pub(crate) offset: usize,
+    /// Where it is in the code, in bytes.
+    pub(crate) address: u64,
+}
+
+/// What a label stands for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place {
+    /// The statement of this index.
+    Code(usize),
+    /// A byte of a global.
+    Data { global: usize, offset: usize },
+}
+
+/// A file of assembly.
+///
+/// ```
+/// use eggfold_amdgpu::assembly::Program;
+///
+/// let program = Program::parse(".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\nf: s_endpgm")?;
+/// assert_eq!(program.function("f").unwrap().blocks[0].insts.len(), 1);
+/// # Ok::<(), eggfold_amdgpu::assembly::ReadError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub(crate) subtarget: Subtarget,
+    pub(crate) code: Vec<Statement>,
+    pub(crate) labels: FxHashMap<String, Place>,
+    /// The names that operands refer to.
+    pub(crate) symbols: Vec<String>,
+    pub(crate) globals: Vec<Data>,
+    pub(crate) kernels: Vec<Kernel>,
+    /// The statements at which `.size` ends a function, in order.
+    pub(crate) ends: Vec<usize>,
+}
+
+impl Program {
+    /// Reads a file, which names its chip in `.amdgcn_target`.
+    pub fn parse(text: &str) -> Result<Program, ReadError> {
+        let outline = directives::Outline::read(text)?;
+        let kernels = outline.kernels()?;
+        let mut starts = FxHashMap::default();
+        for kernel in &kernels {
+            if let Some(&Place::Code(start)) = outline.labels.get(&kernel.description.name) {
+                starts.insert(start, kernel.subtarget);
+            }
+        }
+        let mut decoder = instruction::Decoder::new(outline.subtarget()?, &outline.labels);
+        let (mut code, mut address) = (Vec::with_capacity(outline.instructions.len()), 0);
+        for (index, line) in outline.instructions.iter().enumerate() {
+            decoder.subtarget = starts.get(&index).copied().unwrap_or(decoder.subtarget);
+            let (mnemonic, operands) = words::first_word(line.text);
+            let located = |message| ReadError { message, offset: line.offset };
+            let mut inst = decoder.decode(mnemonic, operands).map_err(located)?;
+            inst.modifiers.dual = line.is_dual;
+            let size = encoded_size(&inst, &decoder.subtarget);
+            code.push(Statement { inst, mnemonic: mnemonic.into(), offset: line.offset, address });
+            address += size;
+        }
+        let (subtarget, symbols) = (outline.subtarget()?, decoder.into_symbols());
+        let directives::Outline { labels, globals, ends, .. } = outline;
+        Ok(Program { subtarget, code, labels, symbols, globals, kernels, ends })
+    }
+
+    /// The chip, with its default wave size.
+    pub fn subtarget(&self) -> Subtarget {
+        self.subtarget
+    }
+
+    /// What the descriptors and the metadata say about each kernel.
+    pub fn kernels(&self) -> impl Iterator<Item = &Description> {
+        self.kernels.iter().map(|kernel| &kernel.description)
+    }
+
+    /// The globals.
+    pub fn globals(&self) -> &[Data] {
+        &self.globals
+    }
+
+    /// The code from a label to the next `.size`, unless a branch leaves it.
+    pub fn function(&self, name: &str) -> Option<Function> {
+        let &Place::Code(start) = self.labels.get(name)? else { return None };
+        let end = self.ends.iter().copied().find(|&end| end > start).unwrap_or(self.code.len());
+        let mut leaders = vec![start];
+        for (Statement { inst, .. }, next) in self.code[start..end].iter().zip(start + 1..) {
+            leaders.extend(inst.target().map(BlockId::index));
+            leaders.extend((next < end && (inst.target().is_some() || inst.opcode.ends_flow())).then_some(next));
+        }
+        leaders.sort_unstable();
+        leaders.dedup();
+        if leaders[0] < start || leaders[leaders.len() - 1] > end {
+            return None;
+        }
+        let renumber = |statement: &Statement| {
+            let mut inst = statement.inst.clone();
+            if let Some(target) = inst.target() {
+                inst.uses[0] = BlockId(leaders.partition_point(|&leader| leader < target.index()) as u32).into();
+            }
+            inst
+        };
+        let ranges = leaders.iter().zip(leaders[1..].iter().chain([&end]));
+        let blocks = ranges.map(|(&from, &to)| Block { insts: self.code[from..to].iter().map(renumber).collect() });
+        Some(Function { blocks: blocks.collect(), symbols: self.symbols.clone() })
+    }
+}
+
+/// The bytes of an instruction. They are exact for scalar ALU and control instructions, which are
+/// those that can lie between `s_getpc_b64` and a relative literal.
+fn encoded_size(inst: &Inst, subtarget: &Subtarget) -> u64 {
+    let is_literal = |(index, source): (usize, &Operand)| match *source {
+        Operand::Constant(bits) => inst.source_type(index).constant_kind(bits, subtarget) != ConstantKind::Inline,
+        other => matches!(other, Operand::Symbol { .. }),
+    };
+    let literal = 4 * u64::from(inst.uses.iter().enumerate().any(is_literal));
+    match inst.opcode.format() {
+        Format::Sopp | Format::Sopk => 4,
+        Format::Sop => 4 + literal,
+        format if format.is_valu() => literal + if inst.modifiers.encoding == Encoding::E32 { 4 } else { 8 },
+        _ => 8,
+    }
+}

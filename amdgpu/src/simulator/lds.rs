@@ -1,0 +1,79 @@
+//! A workgroup's LDS, and the races on it that a barrier would have prevented.
+
+use std::ops::Range;
+
+use super::{Fault, FaultKind, garbage_bytes};
+
+/// Who has touched a byte since the last barrier: a bit for each wave.
+#[derive(Clone, Copy, Default)]
+struct Accesses {
+    /// The number of barriers before these accesses.
+    phase: u32,
+    readers: u32,
+    /// The waves whose plain store changed it.
+    writers: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Lds {
+    bytes: Vec<u8>,
+    accesses: Vec<Accesses>,
+    phase: u32,
+}
+
+impl Lds {
+    pub(super) fn new(size: usize) -> Lds {
+        Lds { bytes: garbage_bytes(1, size), accesses: vec![Accesses::default(); size], phase: 0 }
+    }
+
+    pub(super) fn pass_barrier(&mut self) {
+        self.phase += 1;
+    }
+
+    fn range(&mut self, address: u32, length: usize) -> Result<Range<usize>, Fault> {
+        let (range, size) = (address as usize..address as usize + length, self.bytes.len());
+        let Some(accesses) = self.accesses.get_mut(range.clone()) else {
+            let message = format!("it accesses {length} bytes at {address} of LDS, of which the launch has {size}");
+            return Err(Fault::new(FaultKind::BeyondDescriptor, message));
+        };
+        for stale in accesses.iter_mut().filter(|accesses| accesses.phase != self.phase) {
+            *stale = Accesses { phase: self.phase, readers: 0, writers: 0 };
+        }
+        Ok(range)
+    }
+
+    /// `wave` is the wave's bit, or zero for an atomic access, which races with nothing.
+    pub(super) fn read(&mut self, address: u32, out: &mut [u8], wave: u32) -> Result<(), Fault> {
+        for (byte, at) in self.range(address, out.len())?.enumerate() {
+            let accesses = &mut self.accesses[at];
+            if wave != 0 && accesses.writers != 0 && accesses.writers & wave == 0 {
+                return Err(race("reads", at, "wrote"));
+            }
+            accesses.readers |= wave;
+            out[byte] = self.bytes[at];
+        }
+        Ok(())
+    }
+
+    /// Storing what is there already races with nothing.
+    pub(super) fn write(&mut self, address: u32, bytes: &[u8], wave: u32) -> Result<(), Fault> {
+        for (&byte, at) in bytes.iter().zip(self.range(address, bytes.len())?) {
+            let (accesses, changes) = (&mut self.accesses[at], self.bytes[at] != byte);
+            if changes && wave != 0 && accesses.readers & !wave != 0 {
+                return Err(race("overwrites", at, "read"));
+            }
+            accesses.writers = match changes {
+                true => wave,
+                false if accesses.writers != 0 => accesses.writers | wave,
+                false => 0,
+            };
+            self.bytes[at] = byte;
+        }
+        Ok(())
+    }
+}
+
+fn race(does: &str, address: usize, did: &str) -> Fault {
+    let message = format!("it {does} byte {address} of LDS, which another wave {did} since the last barrier");
+    Fault::new(FaultKind::MissingBarrier, message)
+}

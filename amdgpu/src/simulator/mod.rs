@@ -1,0 +1,128 @@
+//! A strict simulator of wavefronts.
+//!
+//! It runs each wave as far as it can before the next, fills what nothing has written with garbage,
+//! and faults where hardware would merely misbehave.
+
+mod access;
+mod control;
+mod counters;
+mod dispatch;
+mod lanes;
+mod lds;
+mod memory;
+mod vector;
+mod wave;
+
+use eggfold_engine::launch::{Launch, LaunchError, RunResult};
+
+use crate::assembly::Program;
+use control::Stop;
+use dispatch::Dispatch;
+
+/// A way in which code can be wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// It touches a register that an outstanding load will write.
+    MissingWait,
+    /// It comes too soon after another instruction.
+    MissingWaitState,
+    /// Two waves race for an LDS location.
+    MissingBarrier,
+    /// It accesses memory that it was not given, or not in that way.
+    BadAccess,
+    /// It uses registers, LDS or scratch that the descriptor does not declare.
+    BeyondDescriptor,
+    /// It traps, or control leaves the code.
+    Trap,
+    /// A wave runs for too long.
+    StepLimit,
+    /// It does something that the simulator does not model.
+    Unsupported,
+}
+
+/// What stopped a run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Fault {
+    /// Which rule was broken.
+    pub kind: FaultKind,
+    /// How.
+    pub message: String,
+    /// The byte offset of the instruction in the assembly.
+    pub offset: usize,
+}
+
+impl Fault {
+    /// The offset is filled in by the loop that runs the wave.
+    fn new(kind: FaultKind, message: impl Into<String>) -> Fault {
+        Fault { kind, message: message.into(), offset: 0 }
+    }
+}
+
+/// Why a run gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimulateError {
+    /// The launch does not fit the kernel.
+    #[error(transparent)]
+    Launch(#[from] LaunchError),
+    /// The code is wrong.
+    #[error(transparent)]
+    Fault(#[from] Fault),
+}
+
+/// Runs kernels.
+#[derive(Clone, Copy, Debug)]
+pub struct Simulator {
+    step_limit: u64,
+}
+
+impl Default for Simulator {
+    fn default() -> Simulator {
+        Simulator { step_limit: 1 << 22 }
+    }
+}
+
+impl Simulator {
+    /// A simulator that lets each wave run 2^22 instructions.
+    pub fn new() -> Simulator {
+        Simulator::default()
+    }
+
+    /// Sets how many instructions each wave may run.
+    pub fn step_limit(self, step_limit: u64) -> Simulator {
+        Simulator { step_limit }
+    }
+
+    /// Runs a launch to its end.
+    pub fn run(&self, program: &Program, launch: &Launch) -> Result<RunResult, SimulateError> {
+        let mut dispatch = Dispatch::new(program, launch)?;
+        for group in launch.groups() {
+            let mut waves = dispatch.start(group);
+            // A wave that has ended no longer holds up a barrier.
+            while !waves.is_empty() {
+                let mut waiting = Vec::with_capacity(waves.len());
+                for mut wave in waves {
+                    if dispatch.run(&mut wave, self.step_limit)? == Stop::Barrier {
+                        waiting.push(wave);
+                    }
+                }
+                dispatch.lds.pass_barrier();
+                waves = waiting;
+            }
+        }
+        Ok(dispatch.into_result())
+    }
+}
+
+/// Bits that look like nothing in particular, and are the same in every run.
+fn garbage(seed: u64) -> u32 {
+    let mixed = seed.wrapping_add(0x5eed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
+}
+
+fn garbage_bytes(seed: u64, length: usize) -> Vec<u8> {
+    (seed << 24..).flat_map(|seed| garbage(seed).to_le_bytes()).take(length).collect()
+}

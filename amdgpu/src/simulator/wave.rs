@@ -1,0 +1,129 @@
+//! The state of one wave.
+
+use eggfold_engine::semantics::FloatMode;
+
+use super::counters::Counters;
+use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
+use super::{Fault, FaultKind, garbage, garbage_bytes};
+use crate::assembly::read::Kernel;
+use crate::emit::hazards::Hazards;
+use crate::mir::{File, Inst, Reg};
+
+/// A value for each lane.
+pub(super) type Lanes<T> = [T; 64];
+
+pub(super) struct Wave {
+    /// Its number in its workgroup.
+    pub(super) index: u32,
+    pub(super) size: u32,
+    /// The index of its next statement.
+    pub(super) pc: usize,
+    pub(super) steps: u64,
+    sgprs: [u32; 128],
+    pub(super) vgprs: Vec<Lanes<u32>>,
+    scc: bool,
+    /// The mode register.
+    pub(super) mode: u32,
+    /// The operands that `m0` indexes, while `s_set_gpr_idx_on` holds.
+    pub(super) indexed: u8,
+    /// One lane's scratch after another.
+    pub(super) scratch: Vec<u8>,
+    pub(super) counters: Counters,
+    pub(super) hazards: Hazards,
+}
+
+impl Wave {
+    pub(super) fn new(kernel: &Kernel, index: u32, pc: usize) -> Wave {
+        let (size, seed) = (kernel.subtarget.wave_size(), u64::from(index + 2) << 16);
+        let vgpr = |number: u64| std::array::from_fn(|lane| garbage(seed + 128 + number * 64 + lane as u64));
+        let mut wave = Wave {
+            index,
+            size,
+            pc,
+            steps: 0,
+            sgprs: std::array::from_fn(|number| garbage(seed + number as u64)),
+            vgprs: (0..kernel.vgprs.into()).map(vgpr).collect(),
+            scc: garbage(seed) & 1 == 1,
+            mode: kernel.mode,
+            indexed: 0,
+            scratch: garbage_bytes(seed, (kernel.description.scratch_bytes * size) as usize),
+            counters: Counters::default(),
+            hazards: Hazards::new(&kernel.subtarget),
+        };
+        wave.set_scalar(Reg::SHARED_BASE, SHARED_APERTURE);
+        wave.set_scalar(Reg::PRIVATE_BASE, PRIVATE_APERTURE);
+        wave
+    }
+
+    /// The first two registers of a scalar run, or `scc`.
+    pub(super) fn scalar(&self, reg: Reg) -> u64 {
+        match reg.file {
+            File::Scc => self.scc.into(),
+            _ if reg.is_null() => 0,
+            _ => (0..reg.count.min(2).into())
+                .fold(0, |bits, unit| bits | u64::from(self.sgprs[(reg.index + unit) as usize]) << (32 * unit)),
+        }
+    }
+
+    pub(super) fn set_scalar(&mut self, reg: Reg, bits: u64) {
+        match reg.file {
+            File::Scc => self.scc = bits != 0,
+            _ => (0..reg.count.min(2).into())
+                .for_each(|unit| self.sgprs[(reg.index + unit) as usize] = (bits >> (32 * unit)) as u32),
+        }
+    }
+
+    /// The first two registers of any run, as one lane sees them.
+    #[inline]
+    pub(super) fn lane(&self, reg: Reg, lane: usize) -> u64 {
+        let unit = |offset: usize| u64::from(self.vgprs[reg.index as usize + offset][lane]);
+        match (reg.is_vector(), reg.count) {
+            (false, _) => self.scalar(reg),
+            (true, 1) => unit(0),
+            (true, _) => unit(0) | unit(1) << 32,
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_lane(&mut self, reg: Reg, lane: usize, bits: u64) {
+        for unit in 0..usize::from(reg.count.min(2)) {
+            self.vgprs[reg.index as usize + unit][lane] = (bits >> (32 * unit)) as u32;
+        }
+    }
+
+    pub(super) fn exec(&self) -> u64 {
+        self.scalar(Reg::EXEC.slice(0, (self.size / 32) as u8))
+    }
+
+    pub(super) fn active_lanes(&self) -> impl Iterator<Item = usize> + use<> {
+        let exec = self.exec();
+        (0..64).filter(move |lane| exec >> lane & 1 == 1)
+    }
+
+    pub(super) fn float_mode(&self) -> Result<FloatMode, Fault> {
+        let is_whole = |shift: u32| matches!(self.mode >> shift & 3, 0 | 3);
+        if self.mode & 15 != 0 || !is_whole(4) || !is_whole(6) {
+            let message = "only rounding to nearest, with denormals kept or flushed both ways, is modelled";
+            return Err(Fault::new(FaultKind::Unsupported, message));
+        }
+        Ok(Kernel::float_mode(self.mode))
+    }
+}
+
+/// Checks that the descriptor declares each register of an instruction.
+pub(super) fn check_registers(inst: &Inst, kernel: &Kernel) -> Result<(), Fault> {
+    for reg in inst.used_regs().chain(inst.defs.iter().copied()) {
+        let beyond = |file: &str, count| format!("it uses {file}{}, and the descriptor declares {count}", reg.end() - 1);
+        let message = match reg.file {
+            File::Vgpr if reg.end() > kernel.vgprs => beyond("v", kernel.vgprs),
+            File::Sgpr if !reg.is_special() && reg.end() > kernel.sgprs => beyond("s", kernel.sgprs),
+            _ if reg.overlaps(Reg::VCC) && !kernel.reserves_vcc => "it uses vcc, which is not reserved".into(),
+            _ if reg.overlaps(Reg::FLAT_SCRATCH) && !kernel.reserves_flat_scratch => {
+                "it uses flat_scratch, which is not reserved".into()
+            }
+            _ => continue,
+        };
+        return Err(Fault::new(FaultKind::BeyondDescriptor, message));
+    }
+    Ok(())
+}
