@@ -1,8 +1,10 @@
-//! `eggfold run`: IR in the interpreter.
+//! `eggfold run`: IR in the interpreter, or assembly in the simulator.
 
 use std::path::{Path, PathBuf};
 
+use eggfold_amdgpu::assembly::Program;
 use eggfold_amdgpu::interpret::Amdgcn;
+use eggfold_amdgpu::simulator::{FaultKind, SimulateError, Simulator};
 use eggfold_engine::interpret::{Interpreter, RunError, RunErrorKind};
 use eggfold_engine::ir::{Module, Type, TypedConstant};
 use eggfold_engine::launch::Launch;
@@ -17,7 +19,7 @@ use super::output::Output;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true))]
 pub(super) struct Run {
-    /// The IR, or `-` for standard input
+    /// The IR or the assembly, or `-` for standard input
     file: PathBuf,
     /// The launch file: a kernel, its grid and its arguments
     #[arg(long, value_name = "JSON", group = "what")]
@@ -25,7 +27,7 @@ pub(super) struct Run {
     /// A call to a plain function, such as 'f(1, poison)'
     #[arg(long, group = "what")]
     call: Option<String>,
-    /// Give up after this many steps
+    /// Give up after this many steps; in the simulator, of one wave
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
     #[command(flatten)]
@@ -36,6 +38,7 @@ impl Run {
     pub(super) fn run(self) -> Result<(), Failure> {
         let input = Input::read(&self.file)?;
         let result = match (&self.launch, &self.call) {
+            (Some(path), _) if is_assembly(&input) => self.simulate(&input, &read_launch(path)?)?,
             (Some(path), _) => self.launch(&input, &read_launch(path)?)?,
             (None, call) => self.call(&input, call.as_deref().unwrap_or_default())?,
         };
@@ -50,6 +53,15 @@ impl Run {
     fn launch(&self, input: &Input, launch: &Launch) -> Result<String, Failure> {
         let result = self.interpreter(input.module()?).launch(launch);
         Ok(result.map_err(|error| failure(&error, input))?.to_json())
+    }
+
+    fn simulate(&self, input: &Input, launch: &Launch) -> Result<String, Failure> {
+        let program = Program::parse(&input.text)
+            .map_err(|error| Failure::bad_input(&error).at(input, Some(error.offset)))?;
+        let simulator = Simulator::new();
+        let simulator = self.max_steps.map_or(simulator, |steps| simulator.step_limit(steps));
+        let result = simulator.run(&program, launch);
+        Ok(result.map_err(|error| simulator_failure(&error, input))?.to_json())
     }
 
     fn call(&self, input: &Input, call: &str) -> Result<String, Failure> {
@@ -68,6 +80,11 @@ impl Run {
     }
 }
 
+fn is_assembly(input: &Input) -> bool {
+    let names_chip = |line: &str| line.trim_start().starts_with(".amdgcn_target");
+    input.name.ends_with(".s") || input.text.lines().any(names_chip)
+}
+
 fn read_launch(path: &Path) -> Result<Launch, Failure> {
     let input = Input::read(path)?;
     Launch::from_json(&input.text)
@@ -81,4 +98,16 @@ fn failure(error: &RunError, input: &Input) -> Failure {
         _ => Status::BadInput,
     };
     Failure::new(status, error).at(input, error.position.offset())
+}
+
+fn simulator_failure(error: &SimulateError, input: &Input) -> Failure {
+    let SimulateError::Fault(fault) = error else {
+        return Failure::bad_input(error).at(input, None);
+    };
+    let status = match fault.kind {
+        FaultKind::StepLimit => Status::Undecided,
+        FaultKind::Unsupported => Status::BadInput,
+        _ => Status::Finding,
+    };
+    Failure::new(status, fault).at(input, Some(fault.offset))
 }

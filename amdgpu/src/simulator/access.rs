@@ -42,7 +42,12 @@ impl Resource {
     fn new(wave: &Wave, reg: Reg) -> Resource {
         let (low, high) = (wave.scalar(reg), wave.scalar(reg.slice(2, 2)));
         let is_scratch = (high >> 32) as u32 & SWIZZLED != 0;
-        Resource { base: low & ((1 << 48) - 1), stride: low >> 48 & 0x3fff, records: high & 0xffff_ffff, is_scratch }
+        Resource {
+            base: low & ((1 << 48) - 1),
+            stride: low >> 48 & 0x3fff,
+            records: high & 0xffff_ffff,
+            is_scratch,
+        }
     }
 }
 
@@ -56,7 +61,10 @@ fn value(wave: &Wave, operand: Operand, lane: usize) -> u64 {
 
 /// Up to four registers of one lane.
 fn data(wave: &Wave, operand: Operand, lane: usize) -> u128 {
-    let units = operand.reg().into_iter().flat_map(|reg| (0..reg.count.into()).map(move |unit| reg.unit(unit)));
+    let units = operand
+        .reg()
+        .into_iter()
+        .flat_map(|reg| (0..reg.count.into()).map(move |unit| reg.unit(unit)));
     units.rev().fold(0, |high, unit| high << 32 | u128::from(wave.lane(unit, lane)))
 }
 
@@ -75,7 +83,11 @@ impl Dispatch<'_> {
             for index in wave.active_lanes() {
                 let target = self.target(wave, inst, index, inst.modifiers.offset)?;
                 let is_atomic = matches!(inst.opcode.behaviour(), Behaviour::Atomic { .. });
-                *(if matches!(target, Target::Lds(_)) { &mut touches_lds } else { &mut touches_vmem }) = true;
+                *(if matches!(target, Target::Lds(_)) {
+                    &mut touches_lds
+                } else {
+                    &mut touches_vmem
+                }) = true;
                 self.transfer(wave, inst, Lane { index, target, is_atomic })?;
             }
         }
@@ -90,14 +102,20 @@ impl Dispatch<'_> {
 
     fn scalar_load(&mut self, wave: &mut Wave, inst: &Inst) -> Result<(), Fault> {
         let access = inst.access();
-        let (Some(dst), Some(base)) = (access.dst, access.saddr.reg()) else { return Err(unsupported(inst)) };
+        let (Some(dst), Some(base)) = (access.dst, access.saddr.reg()) else {
+            return Err(unsupported(inst));
+        };
         let offset = value(wave, access.extra, 0).wrapping_add_signed(access.offset.into());
         let mut bytes = [0; 64];
         let bytes = &mut bytes[..usize::from(dst.count) * 4];
-        let (base, limit) = match inst.opcode.has(Traits::RESOURCE).then(|| Resource::new(wave, base)) {
-            Some(resource) => (resource.base, (resource.records * resource.stride.max(1)).saturating_sub(offset)),
-            None => (wave.scalar(base), u64::MAX),
-        };
+        let (base, limit) =
+            match inst.opcode.has(Traits::RESOURCE).then(|| Resource::new(wave, base)) {
+                Some(resource) => (
+                    resource.base,
+                    (resource.records * resource.stride.max(1)).saturating_sub(offset),
+                ),
+                None => (wave.scalar(base), u64::MAX),
+            };
         let (address, length) = (base.wrapping_add(offset), limit.min(bytes.len() as u64) as usize);
         if address % 4 != 0 {
             return Err(bad_access("a scalar load's address is not a multiple of four"));
@@ -119,11 +137,17 @@ impl Dispatch<'_> {
                 return Err(bad_access("its LDS address is beyond the limit in m0"));
             }
             (Format::Ds, _) => Target::Lds(sum as u32),
-            (Format::Buffer, Some(resource)) => self.buffer_target(wave, inst, Resource::new(wave, resource), lane)?,
+            (Format::Buffer, Some(resource)) => {
+                self.buffer_target(wave, inst, Resource::new(wave, resource), lane)?
+            }
             // The aperture is chosen before the offset is added.
             (Format::Flat, _) if vaddr >> 32 == SHARED_APERTURE >> 32 => Target::Lds(sum as u32),
-            (Format::Flat, _) if vaddr >> 32 == PRIVATE_APERTURE >> 32 => self.scratch_target(wave, sum)?,
-            (Format::Scratch, _) => self.scratch_target(wave, sum.wrapping_add(value(wave, access.saddr, lane)))?,
+            (Format::Flat, _) if vaddr >> 32 == PRIVATE_APERTURE >> 32 => {
+                self.scratch_target(wave, sum)?
+            }
+            (Format::Scratch, _) => {
+                self.scratch_target(wave, sum.wrapping_add(value(wave, access.saddr, lane)))?
+            }
             _ => Target::Global(sum.wrapping_add(value(wave, access.saddr, lane))),
         })
     }
@@ -131,7 +155,9 @@ impl Dispatch<'_> {
     fn scratch_target(&self, wave: &Wave, offset: u64) -> Result<Target, Fault> {
         let expected = match self.kernel.subtarget.has(Feature::GlobalInsts) {
             true => SCRATCH_BASE + self.wave_offset(wave),
-            false => self.wave_offset(wave) >> 8 << 32 | u64::from(self.kernel.description.scratch_bytes),
+            false => {
+                self.wave_offset(wave) >> 8 << 32 | u64::from(self.kernel.description.scratch_bytes)
+            }
         };
         if wave.scalar(Reg::FLAT_SCRATCH) != expected {
             return Err(bad_access("it accesses scratch, whose base has not been set up"));
@@ -139,7 +165,13 @@ impl Dispatch<'_> {
         Ok(Target::Scratch(offset as u32))
     }
 
-    fn buffer_target(&self, wave: &Wave, inst: &Inst, resource: Resource, lane: usize) -> Result<Target, Fault> {
+    fn buffer_target(
+        &self,
+        wave: &Wave,
+        inst: &Inst,
+        resource: Resource,
+        lane: usize,
+    ) -> Result<Target, Fault> {
         let access = inst.access();
         let vaddr = value(wave, access.vaddr, lane);
         let base = resource.base + value(wave, access.extra, lane);
@@ -148,14 +180,19 @@ impl Dispatch<'_> {
             BufferMode::Index => (vaddr, 0),
             BufferMode::IndexAndOffset => (vaddr & 0xffff_ffff, vaddr >> 32),
             BufferMode::Address64 => {
-                return Ok(Target::Global(base.wrapping_add(vaddr).wrapping_add_signed(access.offset.into())));
+                return Ok(Target::Global(
+                    base.wrapping_add(vaddr).wrapping_add_signed(access.offset.into()),
+                ));
             }
         };
         let offset = (offset as u32).wrapping_add_signed(access.offset);
         if resource.is_scratch {
             // The base and the scalar offset count the bytes of all lanes.
-            let within = base.checked_sub(SCRATCH_BASE + self.wave_offset(wave)).filter(|within| within >> 24 == 0);
-            let within = within.ok_or_else(|| bad_access("its resource does not point at this wave's scratch"))?;
+            let within = base
+                .checked_sub(SCRATCH_BASE + self.wave_offset(wave))
+                .filter(|within| within >> 24 == 0);
+            let within = within
+                .ok_or_else(|| bad_access("its resource does not point at this wave's scratch"))?;
             return Ok(Target::Scratch(offset.wrapping_add(within as u32 / wave.size)));
         }
         let position = if resource.stride == 0 { offset.into() } else { index };
@@ -165,11 +202,13 @@ impl Dispatch<'_> {
 
     fn transfer(&mut self, wave: &mut Wave, inst: &Inst, lane: Lane) -> Result<(), Fault> {
         let access = inst.access();
-        let [first, second] = [access.data, access.extra].map(|operand| data(wave, operand, lane.index));
+        let [first, second] =
+            [access.data, access.extra].map(|operand| data(wave, operand, lane.index));
         let loaded = match inst.opcode.behaviour() {
             Behaviour::Load { bytes, signed, part } => {
                 let narrow = Bits::new(u32::from(bytes) * 8, self.load(wave, lane, bytes)?);
-                let bits = if signed { narrow.sext(32) } else { narrow }.known().unwrap_or_default();
+                let bits =
+                    if signed { narrow.sext(32) } else { narrow }.known().unwrap_or_default();
                 let keeps = self.kernel.subtarget.has(Feature::D16Loads);
                 let old = if keeps { data(wave, inst.defs[0].into(), lane.index) } else { 0 };
                 match part {
@@ -179,10 +218,18 @@ impl Dispatch<'_> {
                 }
             }
             Behaviour::Store { bytes, part } => {
-                return self.store(wave, lane, bytes, if part == Part::High { first >> 16 } else { first });
+                return self.store(
+                    wave,
+                    lane,
+                    bytes,
+                    if part == Part::High { first >> 16 } else { first },
+                );
             }
             Behaviour::Pair { bytes, stores, .. } => {
-                let other = Lane { target: self.target(wave, inst, lane.index, inst.modifiers.offset1)?, ..lane };
+                let other = Lane {
+                    target: self.target(wave, inst, lane.index, inst.modifiers.offset1)?,
+                    ..lane
+                };
                 if stores {
                     self.store(wave, lane, bytes, first)?;
                     return self.store(wave, other, bytes, second);
@@ -191,14 +238,23 @@ impl Dispatch<'_> {
             }
             Behaviour::Atomic { bytes, update } => {
                 let (width, old) = (u32::from(bytes) * 8, self.load(wave, lane, bytes)?);
-                let expected = if inst.opcode.format() == Format::Ds { second } else { first >> width };
-                let new = update(Bits::new(width, old), Bits::new(width, first), Bits::new(width, expected));
+                let expected =
+                    if inst.opcode.format() == Format::Ds { second } else { first >> width };
+                let new = update(
+                    Bits::new(width, old),
+                    Bits::new(width, first),
+                    Bits::new(width, expected),
+                );
                 self.store(wave, lane, bytes, new.known().unwrap_or_default())?;
                 old
             }
             _ => return Err(unsupported(inst)),
         };
-        for (dst, unit) in access.dst.into_iter().flat_map(|dst| (0..dst.count.into()).map(move |unit| (dst, unit))) {
+        for (dst, unit) in access
+            .dst
+            .into_iter()
+            .flat_map(|dst| (0..dst.count.into()).map(move |unit| (dst, unit)))
+        {
             wave.set_lane(dst.unit(unit), lane.index, (loaded >> (32 * unit)) as u64);
         }
         Ok(())
@@ -207,17 +263,29 @@ impl Dispatch<'_> {
     /// Atomics need their natural alignment, and so does LDS on the oldest chips.
     fn check_alignment(&self, lane: Lane, bytes: u8) -> Result<(), Fault> {
         let address = match lane.target {
-            Target::Lds(address) if lane.is_atomic || self.kernel.subtarget.has(Feature::LdsLimitInM0) => address,
+            Target::Lds(address)
+                if lane.is_atomic || self.kernel.subtarget.has(Feature::LdsLimitInM0) =>
+            {
+                address
+            }
             Target::Global(address) if lane.is_atomic => address as u32,
             _ => 0,
         };
         match address % u32::from(bytes.next_power_of_two()) {
             0 => Ok(()),
-            _ => Err(bad_access(format!("its address, {address:#x}, is not aligned for {bytes} bytes"))),
+            _ => Err(bad_access(format!(
+                "its address, {address:#x}, is not aligned for {bytes} bytes"
+            ))),
         }
     }
 
-    fn scratch<'w>(&self, wave: &'w mut Wave, lane: usize, offset: u32, length: usize) -> Result<&'w mut [u8], Fault> {
+    fn scratch<'w>(
+        &self,
+        wave: &'w mut Wave,
+        lane: usize,
+        offset: u32,
+        length: usize,
+    ) -> Result<&'w mut [u8], Fault> {
         let size = self.kernel.description.scratch_bytes as usize;
         wave.scratch[lane * size..][..size].get_mut(offset as usize..offset as usize + length).ok_or_else(|| {
             let message = format!("it accesses {length} bytes at {offset} of scratch, and the descriptor declares {size}");
@@ -231,8 +299,12 @@ impl Dispatch<'_> {
         let out = &mut buffer[..bytes.into()];
         match lane.target {
             Target::Global(address) => self.memory.read(address, out)?,
-            Target::Lds(address) => self.lds.read(address, out, u32::from(!lane.is_atomic) << wave.index)?,
-            Target::Scratch(offset) => out.copy_from_slice(self.scratch(wave, lane.index, offset, bytes.into())?),
+            Target::Lds(address) => {
+                self.lds.read(address, out, u32::from(!lane.is_atomic) << wave.index)?
+            }
+            Target::Scratch(offset) => {
+                out.copy_from_slice(self.scratch(wave, lane.index, offset, bytes.into())?)
+            }
             Target::Nowhere => {}
         }
         Ok(u128::from_le_bytes(buffer))
@@ -243,8 +315,12 @@ impl Dispatch<'_> {
         let bytes = &bits.to_le_bytes()[..bytes.into()];
         match lane.target {
             Target::Global(address) => self.memory.write(address, bytes)?,
-            Target::Lds(address) => self.lds.write(address, bytes, u32::from(!lane.is_atomic) << wave.index)?,
-            Target::Scratch(offset) => self.scratch(wave, lane.index, offset, bytes.len())?.copy_from_slice(bytes),
+            Target::Lds(address) => {
+                self.lds.write(address, bytes, u32::from(!lane.is_atomic) << wave.index)?
+            }
+            Target::Scratch(offset) => {
+                self.scratch(wave, lane.index, offset, bytes.len())?.copy_from_slice(bytes)
+            }
             Target::Nowhere => {}
         }
         Ok(())

@@ -25,7 +25,12 @@ const MEMORY_BASES: u8 = 15;
 
 /// One of a row's meanings, on one lane's sources.
 #[inline]
-pub(super) fn evaluate(opcode: Opcode, role: Role, sources: &[u64], mode: FloatMode) -> Option<u64> {
+pub(super) fn evaluate(
+    opcode: Opcode,
+    role: Role,
+    sources: &[u64],
+    mode: FloatMode,
+) -> Option<u64> {
     let op = opcode.op(role)?;
     let scalar = |(index, &bits): (usize, &u64)| {
         let ty = opcode.source_type(index).element();
@@ -38,7 +43,10 @@ pub(super) fn evaluate(opcode: Opcode, role: Role, sources: &[u64], mode: FloatM
 }
 
 pub(super) fn unsupported(inst: &Inst) -> Fault {
-    Fault::new(FaultKind::Unsupported, format!("the simulator does not model this use of `{:?}`", inst.opcode))
+    Fault::new(
+        FaultKind::Unsupported,
+        format!("the simulator does not model this use of `{:?}`", inst.opcode),
+    )
 }
 
 impl Dispatch<'_> {
@@ -48,7 +56,10 @@ impl Dispatch<'_> {
             let pc = wave.pc;
             wave.steps += 1;
             let outcome = match wave.steps > step_limit {
-                true => Err(Fault::new(FaultKind::StepLimit, format!("a wave has run {step_limit} instructions"))),
+                true => Err(Fault::new(
+                    FaultKind::StepLimit,
+                    format!("a wave has run {step_limit} instructions"),
+                )),
                 false => self.step(wave),
             };
             match outcome {
@@ -56,7 +67,10 @@ impl Dispatch<'_> {
                 Ok(Some(stop)) => return Ok(stop),
                 Err(fault) => {
                     let statement = self.program.code.get(pc).or(self.program.code.last());
-                    return Err(Fault { offset: statement.map_or(0, |statement| statement.offset), ..fault });
+                    return Err(Fault {
+                        offset: statement.map_or(0, |statement| statement.offset),
+                        ..fault
+                    });
                 }
             }
         }
@@ -67,7 +81,11 @@ impl Dispatch<'_> {
         self.executed[pc] += 1;
         check_registers(inst, self.kernel)?;
         let format = inst.opcode.format();
-        let own = if format == Format::Ds { Some(Queue::Lds) } else { format.is_vmem().then_some(Queue::Vector) };
+        let own = if format == Format::Ds {
+            Some(Queue::Lds)
+        } else {
+            format.is_vmem().then_some(Queue::Vector)
+        };
         wave.counters.check(inst, own)?;
         let Some((remedy, why)) = wave.hazards.due(inst) else { return Ok(()) };
         let missing = match remedy {
@@ -75,7 +93,10 @@ impl Dispatch<'_> {
             Remedy::Dependency(bits) => format!("`s_waitcnt_depctr {bits:#x}`"),
             Remedy::VectorInstruction => "another vector instruction".to_owned(),
         };
-        Err(Fault::new(FaultKind::MissingWaitState, format!("{why}, and needs {missing} before it")))
+        Err(Fault::new(
+            FaultKind::MissingWaitState,
+            format!("{why}, and needs {missing} before it"),
+        ))
     }
 
     fn step(&mut self, wave: &mut Wave) -> Result<Option<Stop>, Fault> {
@@ -106,7 +127,8 @@ impl Dispatch<'_> {
     /// Both halves read their sources before either writes.
     fn dual(&mut self, wave: &mut Wave, first: &Inst, pc: usize) -> Result<(), Fault> {
         let second = &self.program.code[pc + 1].inst;
-        let is_half = |inst: &Inst| inst.opcode.has(Traits::DUAL) || inst.opcode.has(Traits::DUAL_SECOND);
+        let is_half =
+            |inst: &Inst| inst.opcode.has(Traits::DUAL) || inst.opcode.has(Traits::DUAL_SECOND);
         if !is_half(first) || !is_half(second) || wave.size != 32 {
             return Err(unsupported(first));
         }
@@ -128,7 +150,8 @@ impl Dispatch<'_> {
     }
 
     fn scalar(&self, wave: &mut Wave, inst: &Inst, pc: usize) -> Result<(), Fault> {
-        let sources: SmallVec<[u64; 4]> = inst.uses.iter().map(|&source| self.scalar_source(wave, source, pc)).collect();
+        let sources: SmallVec<[u64; 4]> =
+            inst.uses.iter().map(|&source| self.scalar_source(wave, source, pc)).collect();
         let meaning = |role| evaluate(inst.opcode, role, &sources, FloatMode::default());
         let result = meaning(Role::Result).ok_or_else(|| unsupported(inst))?;
         if let Behaviour::SaveExec = inst.opcode.behaviour() {
@@ -144,7 +167,8 @@ impl Dispatch<'_> {
     }
 
     fn special(&self, wave: &mut Wave, inst: &Inst, pc: usize) -> Result<Option<Stop>, Fault> {
-        let sources: SmallVec<[u64; 4]> = inst.uses.iter().map(|&source| self.scalar_source(wave, source, pc)).collect();
+        let sources: SmallVec<[u64; 4]> =
+            inst.uses.iter().map(|&source| self.scalar_source(wave, source, pc)).collect();
         let next = CODE_BASE + self.program.code[pc].address + 4;
         let is = |opcode: Opcode| inst.opcode == opcode;
         match () {
@@ -156,13 +180,24 @@ impl Dispatch<'_> {
             }
             _ if is(isa::s_getpc_b64::OPCODE) => wave.set_scalar(inst.defs[0], next),
             _ if is(isa::s_setpc_b64::OPCODE) || is(isa::s_swappc_b64::OPCODE) => {
-                let found = self.program.code.binary_search_by_key(&sources[0], |at| CODE_BASE + at.address);
-                wave.pc = found.map_err(|_| Fault::new(FaultKind::Trap, "it jumps to where there is no instruction"))?;
+                let found = self
+                    .program
+                    .code
+                    .binary_search_by_key(&sources[0], |at| CODE_BASE + at.address);
+                wave.pc = found.map_err(|_| {
+                    Fault::new(FaultKind::Trap, "it jumps to where there is no instruction")
+                })?;
                 inst.defs.iter().for_each(|&link| wave.set_scalar(link, next));
             }
-            _ if is(isa::s_denorm_mode::OPCODE) => wave.mode = wave.mode & !0xf0 | (sources[0] as u32 & 15) << 4,
-            _ if is(isa::s_round_mode::OPCODE) => wave.mode = wave.mode & !15 | sources[0] as u32 & 15,
-            _ if inst.opcode.format() == Format::Sop && inst.source_class(0) == isa::Class::Immediate => {
+            _ if is(isa::s_denorm_mode::OPCODE) => {
+                wave.mode = wave.mode & !0xf0 | (sources[0] as u32 & 15) << 4
+            }
+            _ if is(isa::s_round_mode::OPCODE) => {
+                wave.mode = wave.mode & !15 | sources[0] as u32 & 15
+            }
+            _ if inst.opcode.format() == Format::Sop
+                && inst.source_class(0) == isa::Class::Immediate =>
+            {
                 hardware_register(wave, inst, &sources)?;
             }
             _ if is(isa::s_set_gpr_idx_on::OPCODE) => {
@@ -183,23 +218,37 @@ impl Dispatch<'_> {
 
     /// The plain move that an `s_movrel*` or `v_movrel*` comes to.
     pub(super) fn relative(&self, wave: &Wave, inst: &Inst, plain: Opcode) -> Result<Inst, Fault> {
-        let moves_source = [isa::s_movrels_b32::OPCODE, isa::v_movrels_b32::OPCODE].contains(&inst.opcode);
+        let moves_source =
+            [isa::s_movrels_b32::OPCODE, isa::v_movrels_b32::OPCODE].contains(&inst.opcode);
         let moved = Inst::new(plain, &inst.defs, &inst.uses[..1]);
         self.indexed(wave, moved, if moves_source { 1 } else { 8 }, wave.scalar(Reg::M0))
     }
 
     /// Adds `index` to the sources in the low three bits of `operands`, and to the def in the next.
-    pub(super) fn indexed(&self, wave: &Wave, mut inst: Inst, operands: u8, index: u64) -> Result<Inst, Fault> {
+    pub(super) fn indexed(
+        &self,
+        wave: &Wave,
+        mut inst: Inst,
+        operands: u8,
+        index: u64,
+    ) -> Result<Inst, Fault> {
         let is_vector = inst.opcode.format().is_valu();
-        let sources = inst.uses.iter_mut().take(3).enumerate().filter_map(|(bit, source)| match source {
-            Operand::Reg(reg) => Some((bit, reg)),
-            _ => None,
-        });
+        let sources =
+            inst.uses.iter_mut().take(3).enumerate().filter_map(|(bit, source)| match source {
+                Operand::Reg(reg) => Some((bit, reg)),
+                _ => None,
+            });
         for (bit, reg) in sources.chain(inst.defs.first_mut().map(|def| (3, def))) {
             if operands >> bit & 1 == 1 && reg.is_vector() == is_vector {
-                let limit = if is_vector { self.kernel.vgprs } else { self.kernel.sgprs.min(Reg::VCC.index) };
+                let limit = if is_vector {
+                    self.kernel.vgprs
+                } else {
+                    self.kernel.sgprs.min(Reg::VCC.index)
+                };
                 if u64::from(reg.end()) + index > limit.into() {
-                    let message = format!("its index of {index} leads past the descriptor's {limit} registers");
+                    let message = format!(
+                        "its index of {index} leads past the descriptor's {limit} registers"
+                    );
                     return Err(Fault::new(FaultKind::BeyondDescriptor, message));
                 }
                 reg.index += index as u32;
@@ -222,11 +271,14 @@ fn branch(wave: &mut Wave, inst: &Inst, condition: Branch) {
 /// Runs `s_getreg_b32` and the forms of `s_setreg_b32`.
 fn hardware_register(wave: &mut Wave, inst: &Inst, sources: &[u64]) -> Result<(), Fault> {
     let field = HardwareField::from_bits(sources[0]);
-    let half = HardwareField::FLAT_SCRATCH.iter().position(|known| known.register == field.register);
+    let half =
+        HardwareField::FLAT_SCRATCH.iter().position(|known| known.register == field.register);
     let base = half.map(|half| Reg::FLAT_SCRATCH.unit(half as u32));
     let old = match (field.register, base) {
         (_, Some(base)) => wave.scalar(base),
-        (MEMORY_BASES, _) if !inst.defs.is_empty() => SHARED_APERTURE >> 32 | PRIVATE_APERTURE >> 48,
+        (MEMORY_BASES, _) if !inst.defs.is_empty() => {
+            SHARED_APERTURE >> 32 | PRIVATE_APERTURE >> 48
+        }
         (register, _) if register == HardwareField::MODE.register => wave.mode.into(),
         _ => return Err(unsupported(inst)),
     };

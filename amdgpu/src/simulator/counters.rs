@@ -48,7 +48,9 @@ impl Counters {
 
     /// `own` is the ordered queue that the instruction joins, whose results it may overwrite.
     pub(super) fn check(&self, inst: &Inst, own: Option<Queue>) -> Result<(), Fault> {
-        for (queue, counter) in [(Queue::Vector, "vmcnt"), (Queue::Lds, "lgkmcnt"), (Queue::Scalar, "lgkmcnt")] {
+        for (queue, counter) in
+            [(Queue::Vector, "vmcnt"), (Queue::Lds, "lgkmcnt"), (Queue::Scalar, "lgkmcnt")]
+        {
             for result in self.queues[queue as usize].iter().flatten() {
                 let verb = if inst.used_regs().any(|reg| reg.overlaps(*result)) {
                     "reads"
@@ -57,7 +59,9 @@ impl Counters {
                 } else {
                     continue;
                 };
-                let message = format!("it {verb} the result of a load with no `s_waitcnt {counter}` that covers it");
+                let message = format!(
+                    "it {verb} the result of a load with no `s_waitcnt {counter}` that covers it"
+                );
                 return Err(Fault::new(FaultKind::MissingWait, message));
             }
         }

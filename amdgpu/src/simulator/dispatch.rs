@@ -2,10 +2,10 @@
 
 use eggfold_engine::launch::{Argument, Buffer, Launch, LaunchError, RunResult};
 
+use super::garbage_bytes;
 use super::lds::Lds;
 use super::memory::{CODE_BASE, Memory, PRIVATE_APERTURE, SCRATCH_BASE, SHARED_APERTURE};
 use super::wave::Wave;
-use super::garbage_bytes;
 use crate::abi::{Data, Input, ValueKind, hidden};
 use crate::assembly::Program;
 use crate::assembly::read::{Kernel, Place};
@@ -50,10 +50,15 @@ fn refuse<T>(message: String) -> Result<T, LaunchError> {
 }
 
 impl<'a> Dispatch<'a> {
-    pub(super) fn new(program: &'a Program, launch: &'a Launch) -> Result<Dispatch<'a>, LaunchError> {
+    pub(super) fn new(
+        program: &'a Program,
+        launch: &'a Launch,
+    ) -> Result<Dispatch<'a>, LaunchError> {
         launch.validate()?;
         let kernel = program.kernels.iter().find(|kernel| kernel.description.name == launch.kernel);
-        let (Some(kernel), Some(&Place::Code(entry))) = (kernel, program.labels.get(&launch.kernel)) else {
+        let (Some(kernel), Some(&Place::Code(entry))) =
+            (kernel, program.labels.get(&launch.kernel))
+        else {
             return refuse(format!("the assembly has no kernel `{}`", launch.kernel));
         };
         check_limits(kernel, launch)?;
@@ -79,19 +84,31 @@ impl<'a> Dispatch<'a> {
         put(&mut queue, 0x44, 4, PRIVATE_APERTURE >> 32);
         dispatch.queue = dispatch.memory.allocate("the queue".into(), queue, 1, false);
         dispatch.place_arguments()?;
-        dispatch.packet = dispatch.memory.allocate("the dispatch packet".into(), dispatch.packet_bytes(), 1, false);
+        dispatch.packet = dispatch.memory.allocate(
+            "the dispatch packet".into(),
+            dispatch.packet_bytes(),
+            1,
+            false,
+        );
         Ok(dispatch)
     }
 
     fn load_globals(&mut self) -> Result<(), LaunchError> {
         let (program, memory) = (self.program, &mut self.memory);
         let load = |global: &Data| {
-            memory.allocate(format!("`{}`", global.name), global.bytes.clone(), global.alignment, global.writable)
+            memory.allocate(
+                format!("`{}`", global.name),
+                global.bytes.clone(),
+                global.alignment,
+                global.writable,
+            )
         };
         let bases: Vec<u64> = program.globals.iter().map(load).collect();
         let address = |name: &String| match program.labels.get(name) {
             Some(&Place::Data { global, offset }) => Ok(bases[global] + offset as u64),
-            Some(&Place::Code(index)) => Ok(CODE_BASE + program.code.get(index).map_or(u32::MAX.into(), |at| at.address)),
+            Some(&Place::Code(index)) => {
+                Ok(CODE_BASE + program.code.get(index).map_or(u32::MAX.into(), |at| at.address))
+            }
             None => refuse(format!("the assembly does not define `{name}`")),
         };
         for (global, &base) in program.globals.iter().zip(&bases) {
@@ -111,7 +128,11 @@ impl<'a> Dispatch<'a> {
     fn place_arguments(&mut self) -> Result<(), LaunchError> {
         let (expected, given) = (&self.kernel.description.arguments, &self.launch.args);
         if expected.len() != given.len() {
-            return refuse(format!("the kernel takes {} arguments, and the launch has {}", expected.len(), given.len()));
+            return refuse(format!(
+                "the kernel takes {} arguments, and the launch has {}",
+                expected.len(),
+                given.len()
+            ));
         }
         let mut segment = garbage_bytes(0, self.kernel.kernarg_bytes as usize + KERNARG_SLACK);
         for (index, (slot, argument)) in expected.iter().zip(given).enumerate() {
@@ -121,23 +142,37 @@ impl<'a> Dispatch<'a> {
                     // A vector of three may be given without its padding.
                     segment[slot.offset as usize..][..bytes.len()].copy_from_slice(bytes);
                     if bytes.len() * 2 <= slot.size as usize {
-                        return refuse(format!("argument {index} has {} bytes, not {}", bytes.len(), slot.size));
+                        return refuse(format!(
+                            "argument {index} has {} bytes, not {}",
+                            bytes.len(),
+                            slot.size
+                        ));
                     }
                 }
                 (Argument::Buffer { bytes, .. }, ValueKind::GlobalBuffer(_)) => {
-                    let address = self.memory.allocate(format!("argument {index}"), bytes.clone(), 1, true);
+                    let address =
+                        self.memory.allocate(format!("argument {index}"), bytes.clone(), 1, true);
                     put(&mut segment, slot.offset, slot.size, *buffer.insert(address));
                 }
                 (Argument::Local { bytes }, ValueKind::DynamicSharedPointer(alignment)) => {
-                    let address = u64::from(self.lds_bytes).next_multiple_of(alignment.max(16).into());
+                    let address =
+                        u64::from(self.lds_bytes).next_multiple_of(alignment.max(16).into());
                     put(&mut segment, slot.offset, slot.size, address);
                     let limit = self.kernel.subtarget.lds_limit();
-                    let Some(end) = u32::try_from(address + u64::from(*bytes)).ok().filter(|&end| end <= limit) else {
-                        return refuse(format!("the launch needs more than the chip's {limit} bytes of LDS"));
+                    let Some(end) =
+                        u32::try_from(address + u64::from(*bytes)).ok().filter(|&end| end <= limit)
+                    else {
+                        return refuse(format!(
+                            "the launch needs more than the chip's {limit} bytes of LDS"
+                        ));
                     };
                     self.lds_bytes = end;
                 }
-                _ => return refuse(format!("argument {index} is not of the kind or size that the kernel takes")),
+                _ => {
+                    return refuse(format!(
+                        "argument {index} is not of the kind or size that the kernel takes"
+                    ));
+                }
             }
             self.buffers.push(buffer);
         }
@@ -155,7 +190,9 @@ impl<'a> Dispatch<'a> {
             (_, Some(index @ 3..6)) => group[index % 3].into(),
             (_, Some(index @ 6..9)) => (grid[index % 3] % group[index % 3]).into(),
             ("hidden_grid_dims", _) => self.launch.dimensions().into(),
-            ("hidden_dynamic_lds_size", _) => (self.lds_bytes - self.kernel.description.lds_bytes).into(),
+            ("hidden_dynamic_lds_size", _) => {
+                (self.lds_bytes - self.kernel.description.lds_bytes).into()
+            }
             ("hidden_private_base", _) => PRIVATE_APERTURE >> 32,
             ("hidden_shared_base", _) => SHARED_APERTURE >> 32,
             ("hidden_queue_ptr", _) => self.queue,
@@ -218,7 +255,10 @@ impl<'a> Dispatch<'a> {
             let Some(location) = kernel.layout.location(input) else { continue };
             wave.set_scalar(location.reg, value);
             if input == Input::PrivateSegmentBuffer {
-                wave.set_scalar(location.reg.slice(2, 2), u64::from(SWIZZLED) << 32 | u64::from(u32::MAX));
+                wave.set_scalar(
+                    location.reg.slice(2, 2),
+                    u64::from(SWIZZLED) << 32 | u64::from(u32::MAX),
+                );
             }
         }
         if kernel.has_scratch_base {
@@ -247,7 +287,8 @@ impl<'a> Dispatch<'a> {
             return operand.constant().unwrap_or(0);
         };
         let here = CODE_BASE + self.program.code[pc].address + 4;
-        let (address, entry) = (self.symbols[symbol.0 as usize], self.symbol_table + 8 * u64::from(symbol.0));
+        let (address, entry) =
+            (self.symbols[symbol.0 as usize], self.symbol_table + 8 * u64::from(symbol.0));
         let (value, shift) = match relocation {
             Relocation::Rel32Lo => (address.wrapping_sub(here), 0),
             Relocation::Rel32Hi => (address.wrapping_sub(here), 32),
@@ -262,12 +303,18 @@ impl<'a> Dispatch<'a> {
     pub(super) fn into_result(mut self) -> RunResult {
         let mut result = RunResult::default();
         for (argument, address) in self.launch.args.iter().zip(&self.buffers) {
-            result.args.push(match (argument, address.and_then(|address| self.memory.region(address))) {
-                (Argument::Buffer { ty, .. }, Some(region)) => Some(Buffer::new(*ty, std::mem::take(&mut region.bytes))),
-                _ => None,
-            });
+            result.args.push(
+                match (argument, address.and_then(|address| self.memory.region(address))) {
+                    (Argument::Buffer { ty, .. }, Some(region)) => {
+                        Some(Buffer::new(*ty, std::mem::take(&mut region.bytes)))
+                    }
+                    _ => None,
+                },
+            );
         }
-        for (statement, &count) in self.program.code.iter().zip(&self.executed).filter(|(_, count)| **count > 0) {
+        for (statement, &count) in
+            self.program.code.iter().zip(&self.executed).filter(|(_, count)| **count > 0)
+        {
             *result.executed.entry(statement.mnemonic.to_string()).or_default() += count;
         }
         result
@@ -281,17 +328,20 @@ fn check_limits(kernel: &Kernel, launch: &Launch) -> Result<(), LaunchError> {
     let limits = [
         ("work-items in a workgroup", size, description.max_workgroup_size),
         ("VGPRs", kernel.vgprs, subtarget.vgpr_limit(size)),
-        ("preloaded VGPRs", kernel.layout.vgprs(), kernel.vgprs),
         ("bytes of LDS", description.lds_bytes, subtarget.lds_limit()),
         ("bytes of scratch", description.scratch_bytes, subtarget.scratch_limit()),
         ("bytes of arguments", kernel.kernarg_bytes, MAX_KERNARG_BYTES),
     ];
-    if let Some((what, needed, limit)) = limits.into_iter().find(|(_, needed, limit)| needed > limit) {
+    if let Some((what, needed, limit)) =
+        limits.into_iter().find(|(_, needed, limit)| needed > limit)
+    {
         return refuse(format!("the launch needs {needed} {what}; the limit is {limit}"));
     }
     let is_ragged = (0..3).any(|axis| !launch.grid[axis].is_multiple_of(launch.workgroup[axis]));
     match description.required_workgroup_size {
-        Some(required) if required != launch.workgroup => refuse(format!("the kernel requires a workgroup of {required:?}")),
+        Some(required) if required != launch.workgroup => {
+            refuse(format!("the kernel requires a workgroup of {required:?}"))
+        }
         _ if description.uniform_workgroups && is_ragged => {
             refuse("the kernel requires a grid that is a multiple of the workgroup".into())
         }

@@ -7,10 +7,15 @@ use crate::isa::{self, Opcode};
 use crate::mir::{Inst, Operand};
 
 /// Runs a vector ALU instruction on the values of its sources.
-pub(super) fn run(wave: &mut Wave, inst: &Inst, [a, b, c, _]: &[Lanes<u64>; 4]) -> Result<(), Fault> {
+pub(super) fn run(
+    wave: &mut Wave,
+    inst: &Inst,
+    [a, b, c, _]: &[Lanes<u64>; 4],
+) -> Result<(), Fault> {
     let is = |opcode: Opcode| inst.opcode == opcode;
     let (exec, named_lane) = (wave.exec(), b[0] as usize % wave.size as usize);
-    let count_below = |mask: u64, lane: usize| u64::from((mask & ((1 << lane) - 1)).count_ones()) + b[lane];
+    let count_below =
+        |mask: u64, lane: usize| u64::from((mask & ((1 << lane) - 1)).count_ones()) + b[lane];
     let mut each_lane = |def: usize, value: &dyn Fn(usize) -> Option<u64>| {
         for (lane, value) in wave.active_lanes().filter_map(|lane| Some((lane, value(lane)?))) {
             wave.set_lane(inst.defs[def], lane, value);
@@ -18,17 +23,23 @@ pub(super) fn run(wave: &mut Wave, inst: &Inst, [a, b, c, _]: &[Lanes<u64>; 4]) 
     };
     match () {
         _ if is(isa::v_nop::OPCODE) => {}
-        _ if is(isa::v_mbcnt_lo_u32_b32::OPCODE) => each_lane(0, &|lane| Some(count_below(a[lane], lane))),
-        _ if is(isa::v_mbcnt_hi_u32_b32::OPCODE) => each_lane(0, &|lane| Some(count_below(a[lane] << 32, lane))),
+        _ if is(isa::v_mbcnt_lo_u32_b32::OPCODE) => {
+            each_lane(0, &|lane| Some(count_below(a[lane], lane)))
+        }
+        _ if is(isa::v_mbcnt_hi_u32_b32::OPCODE) => {
+            each_lane(0, &|lane| Some(count_below(a[lane] << 32, lane)))
+        }
         _ if is(isa::v_swap_b32::OPCODE) => {
             each_lane(0, &|lane| Some(a[lane]));
             each_lane(1, &|lane| Some(b[lane]));
         }
         _ if is(isa::v_permlane16_b32::OPCODE) || is(isa::v_permlanex16_b32::OPCODE) => {
             // The first two bits of `op_sel` allow inactive sources, and make them read zero.
-            let (other_row, flags) = (if is(isa::v_permlane16_b32::OPCODE) { 0 } else { 16 }, inst.modifiers.op_sel);
+            let (other_row, flags) =
+                (if is(isa::v_permlane16_b32::OPCODE) { 0 } else { 16 }, inst.modifiers.op_sel);
             each_lane(0, &|lane| {
-                let source = (lane & !15) ^ other_row | ((c[0] << 32 | b[0]) >> (lane % 16 * 4)) as usize & 15;
+                let source = (lane & !15) ^ other_row
+                    | ((c[0] << 32 | b[0]) >> (lane % 16 * 4)) as usize & 15;
                 let is_valid = exec >> source & 1 == 1 || flags & 1 != 0;
                 is_valid.then_some(a[source]).or((flags & 2 != 0).then_some(0))
             });
@@ -37,7 +48,9 @@ pub(super) fn run(wave: &mut Wave, inst: &Inst, [a, b, c, _]: &[Lanes<u64>; 4]) 
         _ if is(isa::v_permlane64_b32::OPCODE) => {
             wave.active_lanes().for_each(|lane| wave.set_lane(inst.defs[0], lane, a[lane ^ 32]));
         }
-        _ if is(isa::v_readfirstlane_b32::OPCODE) => wave.set_scalar(inst.defs[0], a[exec.trailing_zeros() as usize % 64]),
+        _ if is(isa::v_readfirstlane_b32::OPCODE) => {
+            wave.set_scalar(inst.defs[0], a[exec.trailing_zeros() as usize % 64])
+        }
         _ if is(isa::v_readlane_b32::OPCODE) => wave.set_scalar(inst.defs[0], a[named_lane]),
         _ if is(isa::v_writelane_b32::OPCODE) => wave.set_lane(inst.defs[0], named_lane, a[0]),
         _ => return Err(unsupported(inst)),
@@ -48,9 +61,12 @@ pub(super) fn run(wave: &mut Wave, inst: &Inst, [a, b, c, _]: &[Lanes<u64>; 4]) 
 /// Runs an instruction that moves values through the LDS crossbar. An inactive lane gives zero.
 pub(super) fn crossbar(wave: &mut Wave, inst: &Inst, span: usize) -> Result<(), Fault> {
     let (access, exec) = (inst.access(), wave.exec());
-    let read = |operand: Operand, lane: usize| operand.reg().filter(|_| exec >> lane & 1 == 1).map_or(0, |reg| wave.lane(reg, lane));
+    let read = |operand: Operand, lane: usize| {
+        operand.reg().filter(|_| exec >> lane & 1 == 1).map_or(0, |reg| wave.lane(reg, lane))
+    };
     let addressed = |lane: usize| {
-        lane / span * span + (read(access.vaddr, lane).wrapping_add(access.offset as u64) / 4) as usize % span
+        lane / span * span
+            + (read(access.vaddr, lane).wrapping_add(access.offset as u64) / 4) as usize % span
     };
     let (mut results, pattern) = ([0; 64], access.offset as usize);
     for lane in wave.active_lanes() {

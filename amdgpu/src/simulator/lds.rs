@@ -33,7 +33,9 @@ impl Lds {
     fn range(&mut self, address: u32, length: usize) -> Result<Range<usize>, Fault> {
         let (range, size) = (address as usize..address as usize + length, self.bytes.len());
         let Some(accesses) = self.accesses.get_mut(range.clone()) else {
-            let message = format!("it accesses {length} bytes at {address} of LDS, of which the launch has {size}");
+            let message = format!(
+                "it accesses {length} bytes at {address} of LDS, of which the launch has {size}"
+            );
             return Err(Fault::new(FaultKind::BeyondDescriptor, message));
         };
         for stale in accesses.iter_mut().filter(|accesses| accesses.phase != self.phase) {
@@ -74,6 +76,7 @@ impl Lds {
 }
 
 fn race(does: &str, address: usize, did: &str) -> Fault {
-    let message = format!("it {does} byte {address} of LDS, which another wave {did} since the last barrier");
+    let message =
+        format!("it {does} byte {address} of LDS, which another wave {did} since the last barrier");
     Fault::new(FaultKind::MissingBarrier, message)
 }

@@ -31,7 +31,13 @@ pub(super) struct Memory {
 impl Memory {
     /// Adds a region and returns its address. A large enough one straddles a multiple of 2^32, so
     /// that an address whose carry is lost misses it.
-    pub(super) fn allocate(&mut self, name: String, bytes: Vec<u8>, alignment: u32, is_writable: bool) -> u64 {
+    pub(super) fn allocate(
+        &mut self,
+        name: String,
+        bytes: Vec<u8>,
+        alignment: u32,
+        is_writable: bool,
+    ) -> u64 {
         let middle = (self.regions.len() as u64 + RESERVED_SLOTS) << SLOT_BITS | 1 << 32;
         let alignment = u64::from(alignment.max(256));
         let base = middle - bytes.len() as u64 / 2 / alignment * alignment;
@@ -45,13 +51,24 @@ impl Memory {
     }
 
     /// The region of an access and its offset there, if its first `length` bytes are in bounds.
-    fn locate(&mut self, address: u64, length: usize, verb: &str) -> Result<(&mut Region, usize), Fault> {
+    fn locate(
+        &mut self,
+        address: u64,
+        length: usize,
+        verb: &str,
+    ) -> Result<(&mut Region, usize), Fault> {
         let Some(region) = self.region(address) else {
-            return Err(Fault::new(FaultKind::BadAccess, format!("it {verb} {address:#x}, where there is no memory")));
+            return Err(Fault::new(
+                FaultKind::BadAccess,
+                format!("it {verb} {address:#x}, where there is no memory"),
+            ));
         };
         let (offset, size) = (address.wrapping_sub(region.base) as i64, region.bytes.len());
         if offset < 0 || offset as usize + length > size {
-            let message = format!("it {verb} out of bounds, at byte {offset} of the {size} of {}", region.name);
+            let message = format!(
+                "it {verb} out of bounds, at byte {offset} of the {size} of {}",
+                region.name
+            );
             return Err(Fault::new(FaultKind::BadAccess, message));
         }
         Ok((region, offset as usize))
@@ -60,7 +77,8 @@ impl Memory {
     /// A load that is aligned to its size may run past the end, as it cannot cross into a new page.
     pub(super) fn read(&mut self, address: u64, out: &mut [u8]) -> Result<(), Fault> {
         let is_aligned = address.is_multiple_of(out.len().next_power_of_two() as u64);
-        let (region, offset) = self.locate(address, if is_aligned { 1 } else { out.len() }, "reads")?;
+        let (region, offset) =
+            self.locate(address, if is_aligned { 1 } else { out.len() }, "reads")?;
         for (byte, at) in out.iter_mut().zip(offset..) {
             *byte = region.bytes.get(at).copied().unwrap_or_else(|| garbage(at as u64) as u8);
         }
@@ -70,7 +88,10 @@ impl Memory {
     pub(super) fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
         let (region, offset) = self.locate(address, bytes.len(), "writes")?;
         if !region.is_writable {
-            return Err(Fault::new(FaultKind::BadAccess, format!("it writes {}, which is constant", region.name)));
+            return Err(Fault::new(
+                FaultKind::BadAccess,
+                format!("it writes {}, which is constant", region.name),
+            ));
         }
         region.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
         Ok(())

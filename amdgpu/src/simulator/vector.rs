@@ -39,8 +39,10 @@ impl Dispatch<'_> {
                 Some(reg) => *lanes = std::array::from_fn(|lane| wave.lane(reg, lane)),
                 None => {
                     let value = self.scalar_source(wave, source, pc);
-                    let is_mask = matches!(inst.opcode.source_class(index), Class::Mask | Class::Vcc);
-                    *lanes = std::array::from_fn(|lane| if is_mask { value >> lane & 1 } else { value });
+                    let is_mask =
+                        matches!(inst.opcode.source_class(index), Class::Mask | Class::Vcc);
+                    *lanes =
+                        std::array::from_fn(|lane| if is_mask { value >> lane & 1 } else { value });
                 }
             }
         }
@@ -59,7 +61,9 @@ impl Dispatch<'_> {
         let operation = Operation { inst, mode, clamps_nan: wave.mode & DX10_CLAMP != 0 };
         let mut mask = 0;
         for lane in (0..64).filter(|lane| written >> lane & 1 == 1) {
-            let (result, bit) = operation.compute(sources.each_ref().map(|lanes| lanes[lane])).ok_or_else(|| unsupported(inst))?;
+            let (result, bit) = operation
+                .compute(sources.each_ref().map(|lanes| lanes[lane]))
+                .ok_or_else(|| unsupported(inst))?;
             mask |= bit << lane;
             if inst.defs[0].is_vector() {
                 let old = wave.lane(inst.defs[0], lane);
@@ -97,14 +101,21 @@ impl Operation<'_> {
     fn compute(&self, registers: [u64; 4]) -> Option<(u64, u64)> {
         let (opcode, modifiers) = (self.inst.opcode, &self.inst.modifiers);
         let read = |high: u8, neg: u8| -> [u64; 4] {
-            std::array::from_fn(|index| self.source(index, registers[index], has(high, index), has(neg, index)))
+            std::array::from_fn(|index| {
+                self.source(index, registers[index], has(high, index), has(neg, index))
+            })
         };
         let sources = read(modifiers.op_sel, modifiers.neg);
         let result = self.result(&sources)?;
         Some(match opcode.result_type() {
-            ty if ty.is_packed() => (self.result(&read(!modifiers.op_sel_hi_flip, modifiers.neg_hi))? << 16 | result, 0),
+            ty if ty.is_packed() => {
+                (self.result(&read(!modifiers.op_sel_hi_flip, modifiers.neg_hi))? << 16 | result, 0)
+            }
             Ty::Bit => (0, result),
-            _ => (result, evaluate(opcode, Role::Second, &sources[..opcode.arity()], self.mode).unwrap_or(0)),
+            _ => (
+                result,
+                evaluate(opcode, Role::Second, &sources[..opcode.arity()], self.mode).unwrap_or(0),
+            ),
         })
     }
 
@@ -126,7 +137,9 @@ impl Operation<'_> {
         bits ^= if is_negated { sign } else { 0 };
         if ty == Ty::F16 && inst.opcode.has(Traits::MIX) {
             let half = Bits::new(16, bits.into());
-            return known(if self.mode.flush_f16_f64 { half.flushed() } else { half }.convert_float(32));
+            return known(
+                if self.mode.flush_f16_f64 { half.flushed() } else { half }.convert_float(32),
+            );
         }
         bits
     }
@@ -169,7 +182,11 @@ fn merge(inst: &Inst, old: u64, result: u64, subtarget: &Subtarget) -> u64 {
             }
         }
         _ if inst.opcode.result_type().bits() != 16 => result,
-        _ if inst.modifiers.op_sel & Modifiers::RESULT_HIGH != 0 || inst.opcode.has(Traits::WRITES_HIGH) => insert(16, 16),
+        _ if inst.modifiers.op_sel & Modifiers::RESULT_HIGH != 0
+            || inst.opcode.has(Traits::WRITES_HIGH) =>
+        {
+            insert(16, 16)
+        }
         _ if inst.opcode.zeroes_high_half(subtarget) => result,
         _ => insert(0, 16),
     }

@@ -35,14 +35,16 @@ pub(super) struct Wave {
 impl Wave {
     pub(super) fn new(kernel: &Kernel, index: u32, pc: usize) -> Wave {
         let (size, seed) = (kernel.subtarget.wave_size(), u64::from(index + 2) << 16);
-        let vgpr = |number: u64| std::array::from_fn(|lane| garbage(seed + 128 + number * 64 + lane as u64));
+        let vgpr = |number: u64| {
+            std::array::from_fn(|lane| garbage(seed + 128 + number * 64 + lane as u64))
+        };
         let mut wave = Wave {
             index,
             size,
             pc,
             steps: 0,
             sgprs: std::array::from_fn(|number| garbage(seed + number as u64)),
-            vgprs: (0..kernel.vgprs.into()).map(vgpr).collect(),
+            vgprs: (0..kernel.vgprs.max(kernel.layout.vgprs()).into()).map(vgpr).collect(),
             scc: garbage(seed) & 1 == 1,
             mode: kernel.mode,
             indexed: 0,
@@ -60,16 +62,18 @@ impl Wave {
         match reg.file {
             File::Scc => self.scc.into(),
             _ if reg.is_null() => 0,
-            _ => (0..reg.count.min(2).into())
-                .fold(0, |bits, unit| bits | u64::from(self.sgprs[(reg.index + unit) as usize]) << (32 * unit)),
+            _ => (0..reg.count.min(2).into()).fold(0, |bits, unit| {
+                bits | u64::from(self.sgprs[(reg.index + unit) as usize]) << (32 * unit)
+            }),
         }
     }
 
     pub(super) fn set_scalar(&mut self, reg: Reg, bits: u64) {
         match reg.file {
             File::Scc => self.scc = bits != 0,
-            _ => (0..reg.count.min(2).into())
-                .for_each(|unit| self.sgprs[(reg.index + unit) as usize] = (bits >> (32 * unit)) as u32),
+            _ => (0..reg.count.min(2).into()).for_each(|unit| {
+                self.sgprs[(reg.index + unit) as usize] = (bits >> (32 * unit)) as u32
+            }),
         }
     }
 
@@ -103,7 +107,8 @@ impl Wave {
     pub(super) fn float_mode(&self) -> Result<FloatMode, Fault> {
         let is_whole = |shift: u32| matches!(self.mode >> shift & 3, 0 | 3);
         if self.mode & 15 != 0 || !is_whole(4) || !is_whole(6) {
-            let message = "only rounding to nearest, with denormals kept or flushed both ways, is modelled";
+            let message =
+                "only rounding to nearest, with denormals kept or flushed both ways, is modelled";
             return Err(Fault::new(FaultKind::Unsupported, message));
         }
         Ok(Kernel::float_mode(self.mode))
@@ -113,11 +118,17 @@ impl Wave {
 /// Checks that the descriptor declares each register of an instruction.
 pub(super) fn check_registers(inst: &Inst, kernel: &Kernel) -> Result<(), Fault> {
     for reg in inst.used_regs().chain(inst.defs.iter().copied()) {
-        let beyond = |file: &str, count| format!("it uses {file}{}, and the descriptor declares {count}", reg.end() - 1);
+        let beyond = |file: &str, count| {
+            format!("it uses {file}{}, and the descriptor declares {count}", reg.end() - 1)
+        };
         let message = match reg.file {
             File::Vgpr if reg.end() > kernel.vgprs => beyond("v", kernel.vgprs),
-            File::Sgpr if !reg.is_special() && reg.end() > kernel.sgprs => beyond("s", kernel.sgprs),
-            _ if reg.overlaps(Reg::VCC) && !kernel.reserves_vcc => "it uses vcc, which is not reserved".into(),
+            File::Sgpr if !reg.is_special() && reg.end() > kernel.sgprs => {
+                beyond("s", kernel.sgprs)
+            }
+            _ if reg.overlaps(Reg::VCC) && !kernel.reserves_vcc => {
+                "it uses vcc, which is not reserved".into()
+            }
             _ if reg.overlaps(Reg::FLAT_SCRATCH) && !kernel.reserves_flat_scratch => {
                 "it uses flat_scratch, which is not reserved".into()
             }

@@ -12,8 +12,21 @@ const MAX_DATA: usize = 256 << 20;
 
 /// Directives that change nothing that we model.
 const IGNORED: &[&str] = &[
-    ".addrsig", ".addrsig_sym", ".amd_amdgpu_isa", ".amdhsa_code_object_version", ".file", ".global",
-    ".globl", ".hidden", ".ident", ".loc", ".local", ".p2alignl", ".protected", ".type", ".weak",
+    ".addrsig",
+    ".addrsig_sym",
+    ".amd_amdgpu_isa",
+    ".amdhsa_code_object_version",
+    ".file",
+    ".global",
+    ".globl",
+    ".hidden",
+    ".ident",
+    ".loc",
+    ".local",
+    ".p2alignl",
+    ".protected",
+    ".type",
+    ".weak",
 ];
 
 /// A statement, or one half of a dual-issue one.
@@ -104,7 +117,9 @@ impl<'a> Outline<'a> {
             }
             Within::Descriptor => {
                 let (name, value) = words::first_word(text);
-                if let (Some(name), Some(descriptor)) = (name.strip_prefix(".amdhsa_"), self.descriptors.last_mut()) {
+                if let (Some(name), Some(descriptor)) =
+                    (name.strip_prefix(".amdhsa_"), self.descriptors.last_mut())
+                {
                     descriptor.fields.insert(name, line(value));
                 } else if !text.is_empty() {
                     return Err(format!("`{name}` is not a field of a kernel descriptor"));
@@ -112,7 +127,8 @@ impl<'a> Outline<'a> {
                 return Ok(());
             }
         }
-        while let Some((name, rest)) = words::symbol(text).filter(|(_, rest)| rest.starts_with(':')) {
+        while let Some((name, rest)) = words::symbol(text).filter(|(_, rest)| rest.starts_with(':'))
+        {
             self.label(name)?;
             text = rest[1..].trim_start();
         }
@@ -139,7 +155,13 @@ impl<'a> Outline<'a> {
             Section::Data { writable } => {
                 if !std::mem::replace(&mut self.is_open, true) {
                     let (name, alignment) = (name.clone(), self.alignment.max(1));
-                    self.globals.push(Data { name, writable, alignment, linkage: Linkage::Internal, ..Data::default() });
+                    self.globals.push(Data {
+                        name,
+                        writable,
+                        alignment,
+                        linkage: Linkage::Internal,
+                        ..Data::default()
+                    });
                 }
                 let global = self.globals.len() - 1;
                 Place::Data { global, offset: self.globals[global].bytes.len() }
@@ -164,22 +186,31 @@ impl<'a> Outline<'a> {
 
     fn directive(&mut self, name: &str, text: &'a str, offset: usize) -> Parsed<()> {
         let arguments = words::split(text, b",");
-        let symbol = || words::symbol(text).map(|(name, _)| name).ok_or(format!("`{name}` needs a symbol"));
+        let symbol =
+            || words::symbol(text).map(|(name, _)| name).ok_or(format!("`{name}` needs a symbol"));
         match (name, &arguments[..]) {
             (".amdgcn_target", _) => {
                 let target = text.trim_matches('"');
                 let chip = target.split(':').next().and_then(|triple| triple.rsplit('-').next());
-                self.subtarget = Some(Subtarget::new(chip.unwrap_or(target)).map_err(|error| error.to_string())?);
+                self.subtarget = Some(
+                    Subtarget::new(chip.unwrap_or(target)).map_err(|error| error.to_string())?,
+                );
             }
             (".text" | ".data" | ".bss" | ".rodata", _) => self.enter(name),
             (".section", _) => self.enter(text),
             (".set", [_, value]) => _ = self.variables.definitions.insert(symbol()?, value),
             (".amdgpu_metadata" | ".amdgpu_pal_metadata", _) => self.within = Within::Metadata,
             (".amdhsa_kernel", _) => {
-                self.descriptors.push(DescriptorText { name: symbol()?, offset, fields: FxHashMap::default() });
+                self.descriptors.push(DescriptorText {
+                    name: symbol()?,
+                    offset,
+                    fields: FxHashMap::default(),
+                });
                 self.within = Within::Descriptor;
             }
-            (".size", _) if self.section == Section::Text => self.ends.push(self.instructions.len()),
+            (".size", _) if self.section == Section::Text => {
+                self.ends.push(self.instructions.len())
+            }
             (".size", _) => self.is_open = false,
             (".comm" | ".lcomm", [_, size, ..]) => {
                 let section = self.section;
@@ -193,7 +224,9 @@ impl<'a> Outline<'a> {
                 let length = self.globals.last().map_or(0, |global| global.bytes.len());
                 self.append(&[0], length.next_multiple_of(self.alignment as usize) - length)?;
             }
-            _ if IGNORED.contains(&name) || name.starts_with(".cfi_") || self.section == Section::Other => {}
+            _ if IGNORED.contains(&name)
+                || name.starts_with(".cfi_")
+                || self.section == Section::Other => {}
             // This pads the end of the code.
             (".fill", _) if self.section == Section::Text => {}
             _ => return self.data(name, &arguments),
@@ -205,7 +238,9 @@ impl<'a> Outline<'a> {
         let sizes = [(".byte", 1), (".short", 2), (".long", 4), (".quad", 8)];
         let (bytes, count) = match (name, arguments) {
             (".zero" | ".space", [count]) => (vec![0], words::number(count)?),
-            (".zero" | ".space", [count, byte]) => (vec![words::number(byte)?], words::number(count)?),
+            (".zero" | ".space", [count, byte]) => {
+                (vec![words::number(byte)?], words::number(count)?)
+            }
             (".fill", [count, size, value]) => {
                 let size = words::number::<usize>(size)?.min(8);
                 (words::number::<i64>(value)?.to_le_bytes()[..size].to_vec(), words::number(count)?)
@@ -216,7 +251,8 @@ impl<'a> Outline<'a> {
                 (bytes, 1)
             }
             _ => {
-                let size = words::lookup(&sizes, name).ok_or_else(|| format!("unknown directive `{name}`"))?;
+                let size = words::lookup(&sizes, name)
+                    .ok_or_else(|| format!("unknown directive `{name}`"))?;
                 return arguments.iter().try_for_each(|value| self.value(value, size));
             }
         };
@@ -225,16 +261,26 @@ impl<'a> Outline<'a> {
     }
 
     fn require_open(&self) -> Parsed<()> {
-        if self.is_open { Ok(()) } else { Err("data must follow a label in a data section".to_owned()) }
+        if self.is_open {
+            Ok(())
+        } else {
+            Err("data must follow a label in a data section".to_owned())
+        }
     }
 
     fn value(&mut self, text: &str, size: usize) -> Parsed<()> {
         self.require_open()?;
-        let is_address = |(name, _): &(String, &str)| size == 8 && !self.variables.definitions.contains_key(name);
+        let is_address = |(name, _): &(String, &str)| {
+            size == 8 && !self.variables.definitions.contains_key(name)
+        };
         let value = match (words::symbol(text).filter(is_address), self.globals.last_mut()) {
             (Some((symbol, rest)), Some(global)) => {
                 let addend = if rest.is_empty() { 0 } else { words::number(rest)? };
-                global.relocations.push(DataRelocation { offset: global.bytes.len(), symbol, addend });
+                global.relocations.push(DataRelocation {
+                    offset: global.bytes.len(),
+                    symbol,
+                    addend,
+                });
                 0
             }
             _ => self.variables.evaluate(text)?,

@@ -47,7 +47,11 @@ impl Variables<'_> {
 
     fn whole(&self, mut text: &str, depth: u32) -> Parsed<i64> {
         let value = self.binary(&mut text, 0, depth)?;
-        if text.is_empty() { Ok(value) } else { Err(format!("unexpected `{text}` in an expression")) }
+        if text.is_empty() {
+            Ok(value)
+        } else {
+            Err(format!("unexpected `{text}` in an expression"))
+        }
     }
 
     fn binary(&self, text: &mut &str, least_precedence: u8, depth: u32) -> Parsed<i64> {
@@ -77,20 +81,26 @@ impl Variables<'_> {
             return self.call("", text, depth);
         }
         let Some((name, rest)) = words::symbol(text) else {
-            let length = text.find(|letter: char| !letter.is_ascii_alphanumeric()).unwrap_or(text.len());
+            let length =
+                text.find(|letter: char| !letter.is_ascii_alphanumeric()).unwrap_or(text.len());
             let (digits, rest) = text.split_at(length);
             *text = rest;
             return words::number(digits);
         };
         *text = rest;
-        if text.starts_with('(') { self.call(&name, text, depth) } else { self.variable(name, depth) }
+        if text.starts_with('(') {
+            self.call(&name, text, depth)
+        } else {
+            self.variable(name, depth)
+        }
     }
 
     fn variable(&self, name: String, depth: u32) -> Parsed<i64> {
         if let Some(&value) = self.values.borrow().get(&name) {
             return Ok(value);
         }
-        let definition = self.definitions.get(&name).ok_or_else(|| format!("`{name}` is not set"))?;
+        let definition =
+            self.definitions.get(&name).ok_or_else(|| format!("`{name}` is not set"))?;
         let value = self.whole(definition, depth + 1)?;
         self.values.borrow_mut().insert(name, value);
         Ok(value)

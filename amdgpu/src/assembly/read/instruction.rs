@@ -6,7 +6,8 @@ use super::{Parsed, Place, modifiers, operand, words};
 use crate::assembly::syntax;
 use crate::isa::{self, Behaviour, Class, Format, Opcode, Traits, Ty};
 use crate::mir::{
-    Access, BlockId, Dpp, DppControl, Encoding, Inst, Modifiers, Operand, Policy, Reg, Sdwa, SymbolId,
+    Access, BlockId, Dpp, DppControl, Encoding, Inst, Modifiers, Operand, Policy, Reg, Sdwa,
+    SymbolId,
 };
 use crate::subtarget::{Feature, Subtarget};
 use crate::verify::check_shape;
@@ -24,8 +25,19 @@ enum Form {
 }
 
 const SUFFIXES: [(&str, Encoding); 5] = {
-    let dpp = Encoding::Dpp(Dpp { control: DppControl(0xe4), row_mask: 15, bank_mask: 15, bound_ctrl: false });
-    [("_e32", Encoding::E32), ("_e64", Encoding::E64), ("_e64_dpp", dpp), ("_dpp", dpp), ("", Encoding::Any)]
+    let dpp = Encoding::Dpp(Dpp {
+        control: DppControl(0xe4),
+        row_mask: 15,
+        bank_mask: 15,
+        bound_ctrl: false,
+    });
+    [
+        ("_e32", Encoding::E32),
+        ("_e64", Encoding::E64),
+        ("_e64_dpp", dpp),
+        ("_dpp", dpp),
+        ("", Encoding::Any),
+    ]
 };
 
 pub(super) struct Decoder<'a> {
@@ -49,7 +61,8 @@ fn register(words: &mut Words<'_>) -> Parsed<(Reg, bool)> {
 
 impl<'a> Decoder<'a> {
     pub(super) fn new(subtarget: Subtarget, labels: &'a FxHashMap<String, Place>) -> Decoder<'a> {
-        let real = Opcode::all().filter(|opcode| opcode.exists_on(&subtarget) && opcode.format() != Format::Pseudo);
+        let real = Opcode::all()
+            .filter(|opcode| opcode.exists_on(&subtarget) && opcode.format() != Format::Pseudo);
         let opcodes = real.map(|opcode| (opcode.name(&subtarget), opcode)).collect();
         Decoder { subtarget, opcodes, labels, symbols: FxHashMap::default() }
     }
@@ -62,18 +75,29 @@ impl<'a> Decoder<'a> {
 
     fn opcode(&self, mnemonic: &str) -> Option<(Opcode, Encoding, Form)> {
         let mut suffixes = [("_sdwa", Encoding::Sdwa(Sdwa::default()))].into_iter().chain(SUFFIXES);
-        let (name, encoding) = suffixes.find_map(|(suffix, encoding)| Some((mnemonic.strip_suffix(suffix)?, encoding)))?;
-        let forms = [("v_cmpx_", "v_cmp_", Form::SetsExec), ("v_dual_", "v_", Form::Dual), ("_rtn_", "_", Form::Returns)];
+        let (name, encoding) = suffixes
+            .find_map(|(suffix, encoding)| Some((mnemonic.strip_suffix(suffix)?, encoding)))?;
+        let forms = [
+            ("v_cmpx_", "v_cmp_", Form::SetsExec),
+            ("v_dual_", "v_", Form::Dual),
+            ("_rtn_", "_", Form::Returns),
+        ];
         let (opcode, form) = match forms.into_iter().find(|(mark, ..)| name.contains(mark)) {
-            Some((mark, plain, form)) => (*self.opcodes.get(&*name.replacen(mark, plain, 1))?, form),
+            Some((mark, plain, form)) => {
+                (*self.opcodes.get(&*name.replacen(mark, plain, 1))?, form)
+            }
             None => (*self.opcodes.get(name)?, Form::Plain),
         };
         let fits = match form {
             Form::Dual => opcode.has(Traits::DUAL) || opcode.has(Traits::DUAL_SECOND),
-            Form::Returns => opcode.format() == Format::Ds && matches!(opcode.behaviour(), Behaviour::Atomic { .. }),
+            Form::Returns => {
+                opcode.format() == Format::Ds
+                    && matches!(opcode.behaviour(), Behaviour::Atomic { .. })
+            }
             _ => true,
         };
-        (fits && (encoding == Encoding::Any || opcode.format().is_valu())).then_some((opcode, encoding, form))
+        (fits && (encoding == Encoding::Any || opcode.format().is_valu()))
+            .then_some((opcode, encoding, form))
     }
 
     pub(super) fn decode(&mut self, mnemonic: &str, text: &str) -> Parsed<Inst> {
@@ -94,14 +118,17 @@ impl<'a> Decoder<'a> {
         if let Some(word) = words.next() {
             return Err(format!("unexpected `{word}`"));
         }
-        check_shape(&inst, &self.subtarget).map_err(|cause| format!("`{mnemonic}` is malformed: {cause}"))?;
+        check_shape(&inst, &self.subtarget)
+            .map_err(|cause| format!("`{mnemonic}` is malformed: {cause}"))?;
         Ok(inst)
     }
 
     fn value(&mut self, word: &str, ty: Ty) -> Parsed<Operand> {
         let plain = operand::register(word).map(|(reg, _)| Operand::Reg(reg));
         let constant = || operand::constant(word, ty).or_else(|| modifiers::named_field(word));
-        let plain = plain.or_else(|| constant().map(Operand::Constant)).or((word == "off").then_some(Operand::Off));
+        let plain = plain
+            .or_else(|| constant().map(Operand::Constant))
+            .or((word == "off").then_some(Operand::Off));
         plain.or_else(|| self.symbol(word)).ok_or_else(|| format!("`{word}` is not an operand"))
     }
 
@@ -111,21 +138,29 @@ impl<'a> Decoder<'a> {
         let (addend, relocation) = syntax::RELOCATIONS.iter().find_map(suffix)?;
         let addend = if addend.is_empty() { 0 } else { words::number(addend).ok()? };
         let fresh = SymbolId(self.symbols.len() as u32);
-        Some(Operand::Symbol { symbol: *self.symbols.entry(name).or_insert(fresh), relocation, addend })
+        Some(Operand::Symbol {
+            symbol: *self.symbols.entry(name).or_insert(fresh),
+            relocation,
+            addend,
+        })
     }
 
     fn control(&self, inst: &mut Inst, words: &mut Words<'_>) -> Parsed<()> {
         let opcode = inst.opcode;
         if let Behaviour::Branch(_) = opcode.behaviour() {
             let word = next(words)?;
-            let Some(&Place::Code(index)) = words::symbol(word).and_then(|(name, _)| self.labels.get(&name)) else {
+            let Some(&Place::Code(index)) =
+                words::symbol(word).and_then(|(name, _)| self.labels.get(&name))
+            else {
                 return Err(format!("`{word}` is not a label in the code"));
             };
             *inst = Inst::branch(opcode, BlockId(index as u32), &self.subtarget);
         } else if opcode.arity() == 1 {
             let words: Vec<_> = words.collect();
             let bits = match words[..] {
-                _ if opcode == isa::s_waitcnt::OPCODE => modifiers::counts(&words, &self.subtarget)?,
+                _ if opcode == isa::s_waitcnt::OPCODE => {
+                    modifiers::counts(&words, &self.subtarget)?
+                }
                 _ if opcode == isa::s_waitcnt_depctr::OPCODE => modifiers::dependencies(&words)?,
                 // It only says how long to stall.
                 _ if opcode == isa::s_delay_alu::OPCODE => 0,
@@ -145,7 +180,8 @@ impl<'a> Decoder<'a> {
             let index = if count == 1 && digits.is_empty() { 0 } else { digits.parse().ok()? };
             (index < count).then(|| first + index)
         });
-        inst.modifiers.export.target = target.ok_or_else(|| format!("unknown export target `{word}`"))?;
+        inst.modifiers.export.target =
+            target.ok_or_else(|| format!("unknown export target `{word}`"))?;
         for word in words.take(4) {
             inst.uses.push(self.value(word, Ty::I32)?);
         }
@@ -166,11 +202,17 @@ impl<'a> Decoder<'a> {
             inst.defs.push(register(words)?.0);
         }
         let exec = Reg::EXEC.slice(0, opcode.result_type().registers(&subtarget));
-        inst.defs.extend(saves_exec.then_some(exec).into_iter().chain(opcode.writes_scc().then_some(Reg::SCC)));
+        inst.defs.extend(
+            saves_exec.then_some(exec).into_iter().chain(opcode.writes_scc().then_some(Reg::SCC)),
+        );
         for index in 0..opcode.arity() {
             let source = match opcode.source_class(index) {
-                Class::Mask if form == Form::Dual || words.peek().is_none() => Reg::vcc(&subtarget).into(),
-                _ if syntax::shows_source(opcode, index) => self.source(inst, index, next(words)?)?,
+                Class::Mask if form == Form::Dual || words.peek().is_none() => {
+                    Reg::vcc(&subtarget).into()
+                }
+                _ if syntax::shows_source(opcode, index) => {
+                    self.source(inst, index, next(words)?)?
+                }
                 Class::Scc => Reg::SCC.into(),
                 Class::Vcc => Reg::vcc(&subtarget).into(),
                 _ if saves_exec => exec.into(),
@@ -195,7 +237,8 @@ impl<'a> Decoder<'a> {
         if let Encoding::Sdwa(sdwa) = &mut modifiers.encoding {
             sdwa.sext |= bit(sext);
         }
-        let extends = inst.opcode.format() == Format::Sopk && !inst.opcode.has(Traits::UNSIGNED_CONSTANT);
+        let extends =
+            inst.opcode.format() == Format::Sopk && !inst.opcode.has(Traits::UNSIGNED_CONSTANT);
         Ok(match self.value(word, inst.source_type(index))? {
             Operand::Constant(bits) if extends => Operand::Constant(u64::from(bits as i16 as u32)),
             other => other,
@@ -209,7 +252,9 @@ impl<'a> Decoder<'a> {
             Behaviour::Load { .. } => (true, false, false),
             Behaviour::Store { .. } => (false, true, false),
             Behaviour::Pair { stores, .. } => (!stores, stores, stores),
-            Behaviour::Atomic { .. } if is_lds => (form == Form::Returns, true, opcode.has(Traits::COMPARES)),
+            Behaviour::Atomic { .. } if is_lds => {
+                (form == Form::Returns, true, opcode.has(Traits::COMPARES))
+            }
             Behaviour::Atomic { .. } => (inst.modifiers.policy.has(Policy::GLC), true, false),
             _ => (true, opcode != isa::ds_swizzle_b32::OPCODE, false),
         };
@@ -217,7 +262,9 @@ impl<'a> Decoder<'a> {
         let data = stores.then_some(Access::DATA);
         let slots = match format {
             Format::Smem => [saddr, extra, None, None],
-            Format::Ds if syntax::expects_first(opcode, &self.subtarget) => [vaddr, extra, data, None],
+            Format::Ds if syntax::expects_first(opcode, &self.subtarget) => {
+                [vaddr, extra, data, None]
+            }
             Format::Ds => [vaddr, data, extra.filter(|_| has_second), None],
             Format::Flat => [vaddr, data, None, None],
             Format::Buffer => [data, vaddr, saddr, extra],
@@ -236,7 +283,8 @@ impl<'a> Decoder<'a> {
         }
         match inst.uses[Access::EXTRA] {
             Operand::Constant(units) if format == Format::Smem => {
-                inst.modifiers.offset = (units as i32).wrapping_mul(syntax::scalar_offset_unit(&self.subtarget));
+                inst.modifiers.offset =
+                    (units as i32).wrapping_mul(syntax::scalar_offset_unit(&self.subtarget));
                 inst.uses[Access::EXTRA] = Operand::Off;
             }
             _ if is_lds && self.subtarget.has(Feature::LdsLimitInM0) => {

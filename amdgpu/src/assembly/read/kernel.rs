@@ -63,7 +63,8 @@ struct Entry<'a> {
 fn entries<'a>(lines: &[Line<'a>]) -> Vec<Entry<'a>> {
     let (mut entries, mut own_indent, mut list) = (Vec::<Entry<'a>>::new(), None, "");
     let kernels = lines.iter().skip_while(|line| !line.text.starts_with("amdhsa.kernels")).skip(1);
-    for line in kernels.take_while(|line| line.text.is_empty() || line.text.starts_with([' ', '-'])) {
+    for line in kernels.take_while(|line| line.text.is_empty() || line.text.starts_with([' ', '-']))
+    {
         let item = line.text.trim_start().strip_prefix("- ");
         let text = item.unwrap_or(line.text).trim_start();
         let indent = line.text.len() - text.len();
@@ -72,14 +73,18 @@ fn entries<'a>(lines: &[Line<'a>]) -> Vec<Entry<'a>> {
             entries.push(Entry::default());
         }
         let Some(entry) = entries.last_mut() else { continue };
-        let pair = |text: &'a str| text.split_once(':').map(|(key, value)| (key.trim(), value.trim()));
+        let pair =
+            |text: &'a str| text.split_once(':').map(|(key, value)| (key.trim(), value.trim()));
         if is_own {
             entry.own.values.extend(pair(text));
             entry.own.offset = line.offset;
             list = pair(text).unwrap_or_default().0;
         } else if list == ".args" {
-            entry.arguments.extend(item.map(|_| Mapping { offset: line.offset, ..Mapping::default() }));
-            let fields = text.strip_prefix('{').map(|flow| words::split(flow.trim_end_matches('}'), b","));
+            entry
+                .arguments
+                .extend(item.map(|_| Mapping { offset: line.offset, ..Mapping::default() }));
+            let fields =
+                text.strip_prefix('{').map(|flow| words::split(flow.trim_end_matches('}'), b","));
             let pairs = fields.unwrap_or(vec![text]).into_iter().filter_map(pair);
             if let Some(argument) = entry.arguments.last_mut() {
                 argument.values.extend(pairs);
@@ -96,7 +101,8 @@ fn entries<'a>(lines: &[Line<'a>]) -> Vec<Entry<'a>> {
 impl Outline<'_> {
     pub(super) fn kernels(&self) -> Result<Vec<Kernel>, ReadError> {
         let entries = entries(&self.metadata);
-        let by_symbol: FxHashMap<_, _> = entries.iter().map(|entry| (entry.own.text(".symbol"), entry)).collect();
+        let by_symbol: FxHashMap<_, _> =
+            entries.iter().map(|entry| (entry.own.text(".symbol"), entry)).collect();
         let read = |descriptor: &DescriptorText<'_>| {
             let mut kernel = self.kernel(descriptor)?;
             if let Some(entry) = by_symbol.get(&(descriptor.name.clone() + ".kd")) {
@@ -110,11 +116,13 @@ impl Outline<'_> {
     fn kernel(&self, descriptor: &DescriptorText<'_>) -> Result<Kernel, ReadError> {
         let error = |message, offset| ReadError { message, offset };
         let evaluate = |text| -> Parsed<u32> {
-            u32::try_from(self.variables.evaluate(text)?).map_err(|_| format!("`{text}` is out of range"))
+            u32::try_from(self.variables.evaluate(text)?)
+                .map_err(|_| format!("`{text}` is out of range"))
         };
         let field = |name: &str, default: Option<u32>| match descriptor.fields.get(name) {
             Some(line) => evaluate(line.text).map_err(|message| error(message, line.offset)),
-            None => default.ok_or_else(|| error(format!("`.amdhsa_{name}` is missing"), descriptor.offset)),
+            None => default
+                .ok_or_else(|| error(format!("`.amdhsa_{name}` is missing"), descriptor.offset)),
         };
         let number = |name, default: u32| field(name, Some(default));
         let flag = |name, default: bool| number(name, default.into()).map(|value| value != 0);
@@ -157,7 +165,8 @@ impl Outline<'_> {
             sgprs: field("next_free_sgpr", None)?,
             reserves_vcc: flag("reserve_vcc", true)?,
             reserves_flat_scratch: flag("reserve_flat_scratch", true)?,
-            has_scratch_base: subtarget.has(Feature::ArchitectedFlatScratch) && flag("enable_private_segment", false)?,
+            has_scratch_base: subtarget.has(Feature::ArchitectedFlatScratch)
+                && flag("enable_private_segment", false)?,
             mode,
         })
     }
@@ -166,15 +175,21 @@ impl Outline<'_> {
 impl Kernel {
     /// What the bits of the mode register mean to arithmetic.
     pub(crate) fn float_mode(mode: u32) -> FloatMode {
-        FloatMode { flush_f32: mode >> 4 & 3 == 0, flush_f16_f64: mode >> 6 & 3 == 0, ieee: mode >> 9 & 1 == 1 }
+        FloatMode {
+            flush_f32: mode >> 4 & 3 == 0,
+            flush_f16_f64: mode >> 6 & 3 == 0,
+            ieee: mode >> 9 & 1 == 1,
+        }
     }
 
     fn describe(&mut self, entry: &Entry<'_>) -> Result<(), ReadError> {
         let description = &mut self.description;
         self.kernarg_bytes = entry.own.number(".kernarg_segment_size", Some(self.kernarg_bytes))?;
         description.argument_alignment = entry.own.number(".kernarg_segment_align", Some(4))?;
-        description.max_workgroup_size = entry.own.number(".max_flat_workgroup_size", Some(1024))?;
-        description.uniform_workgroups = entry.own.number(".uniform_work_group_size", Some(0))? != 0;
+        description.max_workgroup_size =
+            entry.own.number(".max_flat_workgroup_size", Some(1024))?;
+        description.uniform_workgroups =
+            entry.own.number(".uniform_work_group_size", Some(0))? != 0;
         description.required_workgroup_size = entry.required_size[..].try_into().ok();
         for mapping in &entry.arguments {
             let (offset, size) = (mapping.number(".offset", None)?, mapping.number(".size", None)?);
@@ -184,10 +199,12 @@ impl Kernel {
             }
             let (word, space) = (mapping.text(".value_kind"), mapping.text(".address_space"));
             let kind = match &*word {
-                "global_buffer" => {
-                    ValueKind::GlobalBuffer(words::lookup(&[("generic", 0), ("constant", 4)], &space).unwrap_or(1))
+                "global_buffer" => ValueKind::GlobalBuffer(
+                    words::lookup(&[("generic", 0), ("constant", 4)], &space).unwrap_or(1),
+                ),
+                "dynamic_shared_pointer" => {
+                    ValueKind::DynamicSharedPointer(mapping.number(".pointee_align", Some(1))?)
                 }
-                "dynamic_shared_pointer" => ValueKind::DynamicSharedPointer(mapping.number(".pointee_align", Some(1))?),
                 "image" => ValueKind::Image,
                 "sampler" => ValueKind::Sampler,
                 _ => ValueKind::ByValue,

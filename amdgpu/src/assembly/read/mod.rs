@@ -123,7 +123,10 @@ impl Program {
         let mut leaders = vec![start];
         for (Statement { inst, .. }, next) in self.code[start..end].iter().zip(start + 1..) {
             leaders.extend(inst.target().map(BlockId::index));
-            leaders.extend((next < end && (inst.target().is_some() || inst.opcode.ends_flow())).then_some(next));
+            leaders.extend(
+                (next < end && (inst.target().is_some() || inst.opcode.ends_flow()))
+                    .then_some(next),
+            );
         }
         leaders.sort_unstable();
         leaders.dedup();
@@ -133,12 +136,16 @@ impl Program {
         let renumber = |statement: &Statement| {
             let mut inst = statement.inst.clone();
             if let Some(target) = inst.target() {
-                inst.uses[0] = BlockId(leaders.partition_point(|&leader| leader < target.index()) as u32).into();
+                inst.uses[0] =
+                    BlockId(leaders.partition_point(|&leader| leader < target.index()) as u32)
+                        .into();
             }
             inst
         };
         let ranges = leaders.iter().zip(leaders[1..].iter().chain([&end]));
-        let blocks = ranges.map(|(&from, &to)| Block { insts: self.code[from..to].iter().map(renumber).collect() });
+        let blocks = ranges.map(|(&from, &to)| Block {
+            insts: self.code[from..to].iter().map(renumber).collect(),
+        });
         Some(Function { blocks: blocks.collect(), symbols: self.symbols.clone() })
     }
 }
@@ -147,14 +154,18 @@ impl Program {
 /// those that can lie between `s_getpc_b64` and a relative literal.
 fn encoded_size(inst: &Inst, subtarget: &Subtarget) -> u64 {
     let is_literal = |(index, source): (usize, &Operand)| match *source {
-        Operand::Constant(bits) => inst.source_type(index).constant_kind(bits, subtarget) != ConstantKind::Inline,
+        Operand::Constant(bits) => {
+            inst.source_type(index).constant_kind(bits, subtarget) != ConstantKind::Inline
+        }
         other => matches!(other, Operand::Symbol { .. }),
     };
     let literal = 4 * u64::from(inst.uses.iter().enumerate().any(is_literal));
     match inst.opcode.format() {
         Format::Sopp | Format::Sopk => 4,
         Format::Sop => 4 + literal,
-        format if format.is_valu() => literal + if inst.modifiers.encoding == Encoding::E32 { 4 } else { 8 },
+        format if format.is_valu() => {
+            literal + if inst.modifiers.encoding == Encoding::E32 { 4 } else { 8 }
+        }
         _ => 8,
     }
 }

@@ -4,13 +4,25 @@ use super::Parsed;
 use super::words::{self, lookup, number};
 use crate::assembly::syntax;
 use crate::isa::{Behaviour, Format, Traits};
-use crate::mir::{BufferMode, Counts, DppControl, Encoding, HardwareField, Inst, Modifiers, Policy};
+use crate::mir::{
+    BufferMode, Counts, DppControl, Encoding, HardwareField, Inst, Modifiers, Policy,
+};
 use crate::subtarget::{Generation, Subtarget};
 
 /// Whether a word can only be a modifier.
 pub(super) fn is_modifier(word: &str) -> bool {
     const BARE: [&str; 12] = [
-        "clamp", "glc", "slc", "dlc", "offen", "idxen", "addr64", "done", "compr", "vm", "row_mirror",
+        "clamp",
+        "glc",
+        "slc",
+        "dlc",
+        "offen",
+        "idxen",
+        "addr64",
+        "done",
+        "compr",
+        "vm",
+        "row_mirror",
         "row_half_mirror",
     ];
     let has_value = |(name, _): (&str, &str)| !name.contains(['[', '(', '"']);
@@ -32,8 +44,16 @@ pub(super) fn apply(inst: &mut Inst, word: &str) -> Parsed<()> {
         format if format.is_valu() => vector(inst, word, name, value)?,
         Format::Export => {
             let export = &mut inst.modifiers.export;
-            let flags = [("done", &mut export.done), ("compr", &mut export.compressed), ("vm", &mut export.valid_mask)];
-            flags.into_iter().find(|(known, _)| *known == word).map(|(_, flag)| *flag = true).is_some()
+            let flags = [
+                ("done", &mut export.done),
+                ("compr", &mut export.compressed),
+                ("vm", &mut export.valid_mask),
+            ];
+            flags
+                .into_iter()
+                .find(|(known, _)| *known == word)
+                .map(|(_, flag)| *flag = true)
+                .is_some()
         }
         _ => false,
     };
@@ -43,8 +63,12 @@ pub(super) fn apply(inst: &mut Inst, word: &str) -> Parsed<()> {
 fn memory(inst: &mut Inst, name: &str, value: &str) -> Parsed<bool> {
     let Modifiers { policy, buffer, offset, offset1, .. } = &mut inst.modifiers;
     match (name, inst.opcode.behaviour()) {
-        ("offset0", Behaviour::Pair { stride, .. }) => *offset = i32::from(number::<u8>(value)?) * i32::from(stride),
-        ("offset1", Behaviour::Pair { stride, .. }) => *offset1 = i32::from(number::<u8>(value)?) * i32::from(stride),
+        ("offset0", Behaviour::Pair { stride, .. }) => {
+            *offset = i32::from(number::<u8>(value)?) * i32::from(stride)
+        }
+        ("offset1", Behaviour::Pair { stride, .. }) => {
+            *offset1 = i32::from(number::<u8>(value)?) * i32::from(stride)
+        }
         ("offset", _) => *offset = number(value)?,
         ("glc", _) => *policy = *policy | Policy::GLC,
         ("slc", _) => *policy = *policy | Policy::SLC,
@@ -58,17 +82,20 @@ fn memory(inst: &mut Inst, name: &str, value: &str) -> Parsed<bool> {
 fn vector(inst: &mut Inst, word: &str, name: &str, value: &str) -> Parsed<bool> {
     let (opcode, modifiers) = (inst.opcode, &mut inst.modifiers);
     let sources = (1 << opcode.arity()) - 1;
-    let select = || lookup(&syntax::SELECTS, value).ok_or_else(|| format!("unknown part `{value}`"));
+    let select =
+        || lookup(&syntax::SELECTS, value).ok_or_else(|| format!("unknown part `{value}`"));
     match (name, &mut modifiers.encoding) {
         ("clamp", _) => modifiers.clamp = true,
         ("neg_lo", _) => modifiers.neg = list(value, 1)?,
         ("neg_hi", _) => modifiers.neg_hi = list(value, 1)?,
         ("op_sel", _) => {
             let bits = list(value, 1)?;
-            modifiers.op_sel |= bits & sources | if bits > sources { Modifiers::RESULT_HIGH } else { 0 };
+            modifiers.op_sel |=
+                bits & sources | if bits > sources { Modifiers::RESULT_HIGH } else { 0 };
         }
         ("op_sel_hi", _) => {
-            modifiers.op_sel_hi_flip = list(value, 1)? ^ if opcode.has(Traits::MIX) { 0 } else { sources };
+            modifiers.op_sel_hi_flip =
+                list(value, 1)? ^ if opcode.has(Traits::MIX) { 0 } else { sources };
         }
         ("dst_sel", Encoding::Sdwa(sdwa)) => sdwa.result = select()?,
         ("src0_sel", Encoding::Sdwa(sdwa)) => sdwa.sources[0] = select()?,
@@ -83,7 +110,9 @@ fn vector(inst: &mut Inst, word: &str, name: &str, value: &str) -> Parsed<bool> 
         ("quad_perm", Encoding::Dpp(dpp)) => dpp.control = DppControl(list(value, 2)?.into()),
         (_, Encoding::Dpp(dpp)) if !matches!(name, "mul" | "div") => {
             let counted = lookup(&syntax::DPP_COUNTED, name).zip(number::<u16>(value).ok());
-            let control = counted.map(|(first, count)| first + (count & 15)).or(lookup(&syntax::DPP_FIXED, word));
+            let control = counted
+                .map(|(first, count)| first + (count & 15))
+                .or(lookup(&syntax::DPP_FIXED, word));
             return Ok(control.map(|control| dpp.control = DppControl(control)).is_some());
         }
         _ => return Ok(lookup(&syntax::OMODS, word).map(|omod| modifiers.omod = omod).is_some()),
@@ -102,12 +131,16 @@ pub(super) fn counts(words: &[&str], subtarget: &Subtarget) -> Parsed<u64> {
                 Generation::Gfx7 => Counts { vm: field(0, 4), exp: field(4, 3), lgkm: field(8, 4) },
                 Generation::Gfx9 => Counts { vm, exp: field(4, 3), lgkm: field(8, 4) },
                 Generation::Gfx10 => Counts { vm, exp: field(4, 3), lgkm: field(8, 6) },
-                Generation::Gfx11 => Counts { vm: field(10, 6), exp: field(0, 3), lgkm: field(4, 6) },
+                Generation::Gfx11 => {
+                    Counts { vm: field(10, 6), exp: field(0, 3), lgkm: field(4, 6) }
+                }
             };
             continue;
         }
-        let fields = [("vmcnt", &mut counts.vm), ("expcnt", &mut counts.exp), ("lgkmcnt", &mut counts.lgkm)];
-        let found = fields.into_iter().find_map(|(name, count)| Some((words::call(word, name)?, count)));
+        let fields =
+            [("vmcnt", &mut counts.vm), ("expcnt", &mut counts.exp), ("lgkmcnt", &mut counts.lgkm)];
+        let found =
+            fields.into_iter().find_map(|(name, count)| Some((words::call(word, name)?, count)));
         let (value, count) = found.ok_or_else(|| format!("unknown counter `{word}`"))?;
         *count = number(value)?;
     }
@@ -128,14 +161,24 @@ pub(super) fn dependencies(words: &[&str]) -> Parsed<u64> {
 pub(super) fn named_field(word: &str) -> Option<u64> {
     if let Some(operands) = words::call(word, "gpr_idx") {
         let bits = [("SRC0", 1), ("SRC1", 2), ("SRC2", 4), ("DST", 8)];
-        return words::split(operands, b",").iter().try_fold(0, |all, name| Some(all | lookup(&bits, name)?));
+        return words::split(operands, b",")
+            .iter()
+            .try_fold(0, |all, name| Some(all | lookup(&bits, name)?));
     }
-    let names = [("HW_REG_MODE", 1), ("HW_REG_SH_MEM_BASES", 15), ("HW_REG_FLAT_SCR_LO", 20), ("HW_REG_FLAT_SCR_HI", 21)];
+    let names = [
+        ("HW_REG_MODE", 1),
+        ("HW_REG_SH_MEM_BASES", 15),
+        ("HW_REG_FLAT_SCR_LO", 20),
+        ("HW_REG_FLAT_SCR_HI", 21),
+    ];
     let parts = words::split(words::call(word, "hwreg")?, b",");
-    let register = lookup(&names, parts.first()?).or(number(parts[0]).ok()).filter(|&id| id < 64)?;
+    let register =
+        lookup(&names, parts.first()?).or(number(parts[0]).ok()).filter(|&id| id < 64)?;
     let field = match parts[1..] {
         [] => HardwareField::whole(register),
-        [offset, width] => HardwareField { register, offset: number(offset).ok()?, width: number(width).ok()? },
+        [offset, width] => {
+            HardwareField { register, offset: number(offset).ok()?, width: number(width).ok()? }
+        }
         _ => return None,
     };
     (field.offset < 32 && (1..=32).contains(&field.width)).then(|| field.bits())

@@ -23,7 +23,8 @@ pub(super) fn register(word: &str) -> Option<(Reg, bool)> {
         _ => return None,
     };
     let numbers = word[1..].trim_end_matches(".l").trim_end_matches(".h");
-    let numbers = numbers.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(numbers);
+    let numbers =
+        numbers.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(numbers);
     let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
     let (index, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
     let count = u8::try_from(last.checked_sub(index)?).ok()?.checked_add(1)?;
@@ -56,7 +57,9 @@ pub(super) fn unwrap_source(mut word: &str) -> (&str, [bool; 3]) {
         let negates = |rest: &&str| !rest.starts_with(|first: char| first.is_ascii_digit());
         words::call(word, "neg").or(word.strip_prefix('-').filter(negates))
     });
-    let abs = strip(|word| words::call(word, "abs").or_else(|| word.strip_prefix('|')?.strip_suffix('|')));
+    let abs = strip(|word| {
+        words::call(word, "abs").or_else(|| word.strip_prefix('|')?.strip_suffix('|'))
+    });
     let sext = strip(|word| words::call(word, "sext"));
     (word, [neg, abs, sext])
 }

@@ -92,7 +92,8 @@ pub(super) fn string(text: &str) -> Option<(Vec<u8>, &str)> {
 /// The plain or quoted symbol that `text` starts with, and the rest.
 pub(super) fn symbol(text: &str) -> Option<(String, &str)> {
     if text.starts_with('"') {
-        return string(text).map(|(bytes, rest)| (String::from_utf8_lossy(&bytes).into_owned(), rest));
+        return string(text)
+            .map(|(bytes, rest)| (String::from_utf8_lossy(&bytes).into_owned(), rest));
     }
     let is_letter = |letter: char| letter.is_ascii_alphanumeric() || "_.$".contains(letter);
     let (name, rest) = text.split_at(text.find(|letter| !is_letter(letter)).unwrap_or(text.len()));
