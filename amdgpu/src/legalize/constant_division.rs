@@ -13,6 +13,7 @@ fn is_native(x: Matched) -> bool {
 #[legalize(first, when = is_native(root))]
 fn unsigned_division_by_constant<T: Int>(root: V<T>) -> V<T> {
     match root {
+        udiv(_, 0) | sdiv(_, 0) => Poison,
         udiv(x, d @ Const) if d.is_power_of_two() => lshr(x, const { d.log2() }),
         udiv(x, d @ Const, [Exact]) if d != 0 => {
             mul(lshr(x, const { d.trailing_zeros() }), const { inverse(d >> d.trailing_zeros()) })
@@ -97,5 +98,16 @@ fn remainder_by_constant<T: Int>(root: V<T>) -> V<T> {
             sub(x, and(add(x, bias), const { -d.abs() }))
         }
         srem(x, d @ Const) => sub(x, mul(sdiv(x, d), d)),
+    }
+}
+
+/// Each half is reduced on its own, and the high one counts `2^64` times.
+#[legalize]
+fn quad_remainder_by_dword(root: I128) -> I128 {
+    match root {
+        urem(x, d @ Const) if d != 0 && (d >> 32) == 0 && !d.is_power_of_two() => {
+            let (divisor, weight) = (low64(d), const { (x.bits(1) << 64).urem(d) });
+            zext(urem(add(mul(urem(high64(x), divisor), weight), urem(low64(x), divisor)), divisor))
+        }
     }
 }

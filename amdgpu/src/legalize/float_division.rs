@@ -135,13 +135,13 @@ fn divide_doubles(root: F64) -> F64 {
     match root {
         fdiv(x, y) if root.mode().flush_f16_f64 => {
             let (a, b) = (frexp_mant(x), frexp_mant(y));
-            let inverse = refined(refined(rcp(b), b), b);
+            let inverse = nearest_reciprocal(b);
             let quotient = corrected(fmul(a, inverse), a, b, inverse);
             v_div_fixup_f64(ldexp(quotient, sub(exponent(x), exponent(y))), y, x)
         }
         fdiv(x, y) => {
             let (a, b) = (v_div_scale_f64(x, y, x), v_div_scale_f64(y, y, x));
-            let inverse = refined(refined(rcp(b), b), b);
+            let inverse = nearest_reciprocal(b);
             let quotient = fmul(a, inverse);
             let last = v_div_fmas_f64(
                 residual(quotient, a, b),
@@ -152,6 +152,15 @@ fn divide_doubles(root: F64) -> F64 {
             v_div_fixup_f64(last, y, x)
         }
     }
+}
+
+/// The last correction rounds correctly if the reciprocal is the nearest one. Newton's steps find
+/// that for every mantissa but all ones, where they may stop at the power of two just below it.
+#[fragment]
+fn nearest_reciprocal(y: F64) -> F64 {
+    let (bits, inverse) = (bitcast(y), bitcast(refined(refined(rcp(y), y), y)));
+    let is_all_ones = icmp(Eq, and(or(high(bits), 0xfff0_0000), low(bits)), -1);
+    bitcast(join(or(low(inverse), zext(is_all_ones)), high(inverse)))
 }
 
 /// A quotient of halves is on a rounding boundary, or further from one than a float's error.

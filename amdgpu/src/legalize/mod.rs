@@ -18,3 +18,5 @@ mod overflow;
 mod promotion;
 mod quad;
 mod square_root;
+#[cfg(test)]
+mod tests;

@@ -10,6 +10,8 @@ mod pointers;
 mod provenance;
 mod signature;
 mod storage;
+#[cfg(test)]
+mod tests;
 
 use eggfold_engine::cfg::reverse_postorder;
 use eggfold_engine::ir::{Body, Function, GlobalId, Kind, Module, Position, Type, Value, ValueId};
