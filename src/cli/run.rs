@@ -27,6 +27,9 @@ pub(super) struct Run {
     /// A call to a plain function, such as 'f(1, poison)'
     #[arg(long, group = "what")]
     call: Option<String>,
+    /// In a launch of IR, stop at poison or undef in a `noundef` value, as a call always does
+    #[arg(long)]
+    check_noundef: bool,
     /// Give up after this many steps; in the simulator, of one wave
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
@@ -47,7 +50,8 @@ impl Run {
 
     fn interpreter<'a>(&self, module: &'a Module) -> Interpreter<'a> {
         let steps = self.max_steps.unwrap_or(Interpreter::DEFAULT_STEP_LIMIT);
-        Interpreter::new(module).target(&Amdgcn).step_limit(steps)
+        let checks_noundef = self.check_noundef || self.call.is_some();
+        Interpreter::new(module).target(&Amdgcn).step_limit(steps).check_noundef(checks_noundef)
     }
 
     fn launch(&self, input: &Input, launch: &Launch) -> Result<String, Failure> {

@@ -100,3 +100,17 @@ fn run_tells_results_from_faults_from_bad_calls_and_limits() {
         [2, 2, 3]
     );
 }
+
+#[test]
+fn a_launch_checks_noundef_only_when_asked_to() {
+    let kernel = "define amdgpu_kernel void @f() {
+          %unused = call noundef i8 @llvm.ctpop.i8(i8 poison)
+          ret void
+        }";
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, r#"{"kernel": "f", "grid": [1, 1, 1], "workgroup": [1, 1, 1]}"#).unwrap();
+    let arguments = ["run", "-", "--launch", file.path().to_str().unwrap(), "--check-noundef"];
+    let printed = eggfold(&arguments[..4], kernel).success();
+    assert_eq!(printed, "{\"args\": [], \"executed\": {\"call\": 1, \"ret\": 1}}\n");
+    assert_eq!(eggfold(&arguments, kernel).status, 1);
+}

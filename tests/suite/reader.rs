@@ -107,7 +107,7 @@ fn npo_is_printed_only_when_asked_for() {
 fn intrinsics_become_ops_unless_that_would_lose_something() {
     let module = parse(
         "define void @f(float %x, <2 x i16> %v, i1 %c, token %t) {
-          %plain = call nsz float @llvm.fabs.f32(float %x)
+          %plain = call nsz fastcc float @llvm.fabs.f32(float %x)
           %unmangled = call float @llvm.amdgcn.rcp(float %x)
           %strict = call float @llvm.fabs.f32(float %x) strictfp
           %bundled = call i64 @llvm.amdgcn.ballot.i64(i1 %c) [ \"convergencectrl\"(token %t) ]

@@ -106,6 +106,20 @@ fn a_barrier_waits_for_the_lanes_that_return_without_reaching_it() {
 }
 
 #[test]
+fn lanes_are_in_lock_step_at_volatile_accesses_but_not_at_plain_ones() {
+    let counted = |marker: &str| {
+        let body = format!(
+            "store volatile i32 0, ptr addrspace(3) @shared
+            %old = load {marker} i32, ptr addrspace(3) @shared
+            %r = add i32 %old, 1
+            store {marker} i32 %r, ptr addrspace(3) @shared"
+        );
+        run(3, &body)["args"][0].clone()
+    };
+    assert_eq!([counted("volatile"), counted("")], [json!([1, 1, 1]), json!([1, 2, 3])]);
+}
+
+#[test]
 fn lanes_may_call_different_functions() {
     let result = run(
         4,

@@ -55,7 +55,7 @@ impl<'a> Machine<'a> {
         let (param, id) = (&frame.function.params[index], ValueId::new(index));
         let position = frame.body[id].position;
         frame.get_mut(id, lane).copy_from_slice(cells);
-        let promises = Promises::of_attributes(&param.attributes);
+        let promises = Promises::of_attributes(&param.attributes, self.checks_noundef);
         promises.enforce(param.ty, frame.get_mut(id, lane)).map_err(at(position))?;
         if let Some(ty) = param.attributes.ty("byval").filter(|_| param.ty.is_pointer()) {
             let (size, align) = (self.module.types.size_of(ty), self.module.types.align_of(ty));
@@ -113,7 +113,7 @@ impl<'a> Machine<'a> {
         for (index, param) in function.params.iter().enumerate() {
             let site =
                 value.notes.as_ref().map_or(Attributes::NONE, |it| it.attributes.argument(index));
-            let promises = Promises::of_attributes(site);
+            let promises = Promises::of_attributes(site, self.checks_noundef);
             for lane in lanes_of(lanes) {
                 wave.scratch.clear();
                 wave.scratch.extend(caller.get(arguments[index], lane));
@@ -146,18 +146,20 @@ impl<'a> Machine<'a> {
     pub(super) fn leave(&mut self, wave: &mut Wave<'a>, ret: &Value) -> Run<Progress> {
         let (frame, callers) = wave.frames.split_last_mut().expect("a return has a frame");
         if let Some(&result) = ret.operands.first() {
-            let (ty, promises) =
-                (frame.function.result, Promises::of_attributes(&frame.function.result_attributes));
+            let (ty, promises) = (
+                frame.function.result,
+                Promises::of_attributes(&frame.function.result_attributes, self.checks_noundef),
+            );
             for lane in lanes_of(frame.active) {
                 wave.result.clear();
                 wave.result.extend(frame.get(result, lane));
                 promises.enforce(ty, &mut wave.result)?;
                 if let Some(caller) = callers.last_mut() {
                     let call = caller.current();
-                    let site = &caller.body[call];
-                    Promises::of_result(site)
-                        .enforce(ty, &mut wave.result)
-                        .map_err(at(site.position))?;
+                    if let Some(contract) = &caller.plan.contracts[call.index()] {
+                        let position = caller.body[call].position;
+                        contract.result.enforce(ty, &mut wave.result).map_err(at(position))?;
+                    }
                     caller.get_mut(call, lane).copy_from_slice(&wave.result);
                 }
             }

@@ -1,6 +1,6 @@
 //! An interpreter that knows poison, undef and undefined behaviour.
 //!
-//! The lanes of a wave run in lock step, so convergent ops have their meaning. What only a target
+//! The lanes of a wave keep together, so convergent ops have their meaning. What only a target
 //! knows comes through [`Target`].
 //!
 //! ```
@@ -50,17 +50,23 @@ pub struct Interpreter<'a> {
     module: &'a Module,
     target: &'a dyn Target,
     step_limit: u64,
+    checks_noundef: bool,
     plans: FxHashMap<GlobalId, Arc<plan::Plan>>,
 }
 
 impl<'a> Interpreter<'a> {
     /// How many steps a run may take, unless [`Interpreter::step_limit`] says otherwise.
-    pub const DEFAULT_STEP_LIMIT: u64 = 200_000_000;
+    pub const DEFAULT_STEP_LIMIT: u64 = 400_000_000;
 
     /// An interpreter without a target: a wave has one lane, and only generic ops have meanings.
     pub fn new(module: &'a Module) -> Interpreter<'a> {
-        let step_limit = Interpreter::DEFAULT_STEP_LIMIT;
-        Interpreter { module, target: &target::NoTarget, step_limit, plans: FxHashMap::default() }
+        Interpreter {
+            module,
+            target: &target::NoTarget,
+            step_limit: Interpreter::DEFAULT_STEP_LIMIT,
+            checks_noundef: true,
+            plans: FxHashMap::default(),
+        }
     }
 
     /// The same with a target.
@@ -71,6 +77,13 @@ impl<'a> Interpreter<'a> {
     /// The same with another limit. A step is one instruction on one scalar of one work-item.
     pub fn step_limit(self, step_limit: u64) -> Interpreter<'a> {
         Interpreter { step_limit, ..self }
+    }
+
+    /// The same, but told whether poison or undef in a `noundef` value stops a run, as it does at
+    /// first. If not, the value flows on. Clang marks the arguments of every library function so,
+    /// and real kernels break that in results which they then discard.
+    pub fn check_noundef(self, checks_noundef: bool) -> Interpreter<'a> {
+        Interpreter { checks_noundef, plans: FxHashMap::default(), ..self }
     }
 
     /// Calls a function in a single lane, with memory as the module initializes it.
@@ -114,6 +127,7 @@ impl<'a> Interpreter<'a> {
             wave_size: 1,
             steps: 0,
             step_limit: self.step_limit,
+            checks_noundef: self.checks_noundef,
             live_cells: 0,
             executed: None,
         }
@@ -137,6 +151,7 @@ struct Machine<'a> {
     wave_size: u32,
     steps: u64,
     step_limit: u64,
+    checks_noundef: bool,
     /// The size of all frames together.
     live_cells: usize,
     executed: Option<FxHashMap<&'a str, u64>>,

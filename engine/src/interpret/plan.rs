@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::cell::cell_count;
 use super::error::{Run, at, limit};
+use super::promise::Contract;
 use super::{Cell, Machine};
 use crate::cfg::{Cfg, Loops};
 use crate::ir::{BlockId, Body, GlobalId, Kind};
@@ -23,6 +24,8 @@ pub(super) struct Slot {
 pub(super) struct Plan {
     pub(super) slots: Vec<Slot>,
     pub(super) constants: Vec<Cell>,
+    /// By value.
+    pub(super) contracts: Vec<Option<Box<Contract>>>,
     pub(super) cells_per_lane: usize,
     pub(super) mode: FloatMode,
     /// A single lane needs none.
@@ -59,9 +62,17 @@ impl Machine<'_> {
             }
             check_size(cells_per_lane)?;
         }
+        let contracts =
+            body.values.iter().map(|it| Contract::of(it, self.checks_noundef)).collect();
         let slots = slots.into_iter().map(Option::unwrap_or_default).collect();
-        let plan =
-            Arc::new(Plan { slots, constants, cells_per_lane, mode, schedule: OnceLock::new() });
+        let plan = Arc::new(Plan {
+            slots,
+            constants,
+            contracts,
+            cells_per_lane,
+            mode,
+            schedule: OnceLock::new(),
+        });
         self.plans.insert(id, plan.clone());
         Ok(plan)
     }

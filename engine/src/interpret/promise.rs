@@ -25,7 +25,7 @@ const CLASSES: [(&str, u128); 16] = [
     ("pzero", 0x040),
 ];
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Promises {
     range: Option<(u128, u128)>,
     excluded_classes: u128,
@@ -34,8 +34,27 @@ pub(super) struct Promises {
     noundef: bool,
 }
 
+/// All that one instruction promises.
+pub(super) struct Contract {
+    pub(super) result: Promises,
+    /// Empty unless some argument has a promise.
+    pub(super) arguments: Vec<Promises>,
+}
+
+impl Contract {
+    pub(super) fn of(value: &Value, checks_noundef: bool) -> Option<Box<Contract>> {
+        let lists = value.notes.as_ref().map_or(&[][..], |notes| &notes.attributes.arguments);
+        let mut arguments: Vec<_> =
+            lists.iter().map(|list| Promises::of_attributes(list, checks_noundef)).collect();
+        while arguments.pop_if(|last| *last == Promises::default()).is_some() {}
+        let result = Promises::of_result(value, checks_noundef);
+        let is_empty = arguments.is_empty() && result == Promises::default();
+        (!is_empty).then(|| Box::new(Contract { result, arguments }))
+    }
+}
+
 impl Promises {
-    pub(super) fn of_attributes(attributes: &Attributes) -> Promises {
+    pub(super) fn of_attributes(attributes: &Attributes, checks_noundef: bool) -> Promises {
         if attributes.is_empty() {
             return Promises::default();
         }
@@ -48,17 +67,18 @@ impl Promises {
             excluded_classes: words.fold(0, |classes, word| classes | class(word)),
             nonnull: attributes.has("nonnull"),
             align: attributes.number("align").filter(|&align| align != 0),
-            noundef: attributes.has("noundef") || attributes.has("dereferenceable"),
+            noundef: checks_noundef
+                && (attributes.has("noundef") || attributes.has("dereferenceable")),
         }
     }
 
-    pub(super) fn of_result(value: &Value) -> Promises {
+    fn of_result(value: &Value, checks_noundef: bool) -> Promises {
         let attributes = value.notes.as_ref().map_or(Attributes::NONE, |it| &it.attributes.result);
-        let given = Promises::of_attributes(attributes);
+        let given = Promises::of_attributes(attributes, checks_noundef);
         Promises {
             range: value.range(),
             nonnull: given.nonnull || value.has_metadata("nonnull"),
-            noundef: given.noundef || value.is_noundef(),
+            noundef: given.noundef || (checks_noundef && value.is_noundef()),
             ..given
         }
     }

@@ -1,4 +1,4 @@
-//! A wave: lanes that run in lock step, part at branches and meet again.
+//! A wave: lanes that run together, part at branches and meet again.
 
 use smallvec::SmallVec;
 
@@ -6,10 +6,10 @@ use super::access::{Operand, space_of};
 use super::compute::{is_computable, member_start};
 use super::error::{Run, at, limit, undefined, unsupported};
 use super::frame::Frame;
-use super::promise::Promises;
+
 use super::target::{Progress, WaveOp};
 use super::{Cell, Machine, RunErrorKind, lanes_of};
-use crate::ir::{BlockId, Kind, Value, ValueId};
+use crate::ir::{BlockId, Body, Kind, Value, ValueId};
 use crate::op::{Op, Spelling};
 
 /// Which work-items a wave's lanes are.
@@ -43,13 +43,27 @@ pub(super) enum Pause {
     Ended,
 }
 
+/// Whether a lane may run an instruction without the others of its wave.
+fn is_private(value: &Value) -> bool {
+    match &value.kind {
+        Kind::Store(access) => access.is_plain(),
+        Kind::Call(_) => false,
+        _ => !value.has_side_effects() && !value.is_convergent(),
+    }
+}
+
 impl<'a> Machine<'a> {
     pub(super) fn run(&mut self, wave: &mut Wave<'a>) -> Run<Pause> {
-        const INSTRUCTIONS_PER_TURN: usize = 1 << 16;
-        for _ in 0..INSTRUCTIONS_PER_TURN {
+        const STRETCHES_PER_TURN: usize = 1 << 14;
+        for _ in 0..STRETCHES_PER_TURN {
             let Some(frame) = wave.frames.last() else { return Ok(Pause::Ended) };
-            let value = &frame.body[frame.current()];
-            self.mode = frame.plan.mode;
+            let (body, mode) = (frame.body, frame.plan.mode);
+            let rest = &body[frame.block].instructions[frame.next..];
+            let length = rest.iter().take_while(|&&id| is_private(&body[id])).count();
+            self.mode = mode;
+            self.count(body, &rest[..=length]);
+            self.stretch(wave, body, &rest[..length])?;
+            let value = &body[rest[length]];
             if self.step(wave, value).map_err(at(value.position))? == Progress::Barrier {
                 return Ok(Pause::AtBarrier);
             }
@@ -57,14 +71,40 @@ impl<'a> Machine<'a> {
         Ok(Pause::Yielded)
     }
 
+    fn count(&mut self, body: &Body, instructions: &[ValueId]) {
+        if let Some(executed) = &mut self.executed {
+            for value in instructions.iter().map(|&id| &body[id]).filter(|it| !it.is_debug_record())
+            {
+                *executed.entry(value.opcode()).or_default() += 1;
+            }
+        }
+    }
+
+    /// Runs instructions in which no lane may count on another. IR promises no lock step there,
+    /// so each lane runs all of them in turn. Without a store that makes no difference, and it is
+    /// quicker to keep the lanes together.
+    fn stretch(&mut self, wave: &mut Wave<'a>, body: &'a Body, instructions: &[ValueId]) -> Run {
+        let top = wave.frames.len() - 1;
+        let (active, first) = (wave.frames[top].active, wave.frames[top].next);
+        let stores = instructions.iter().any(|&id| matches!(body[id].kind, Kind::Store(_)));
+        let mut remaining = active;
+        while remaining != 0 {
+            let lanes = if stores { 1 << remaining.trailing_zeros() } else { remaining };
+            (wave.frames[top].active, wave.frames[top].next) = (lanes, first);
+            for value in instructions.iter().map(|&id| &body[id]) {
+                self.step(wave, value).map_err(at(value.position))?;
+            }
+            remaining &= !lanes;
+        }
+        wave.frames[top].active = active;
+        Ok(())
+    }
+
     fn step(&mut self, wave: &mut Wave<'a>, value: &'a Value) -> Run<Progress> {
         let frame = wave.frames.last_mut().expect("the wave has not ended");
         let (id, items, out) = (frame.current(), wave.items, &mut wave.scratch);
         let cells = frame.plan.slots[id.index()].count.max(1);
         self.spend(u64::from(frame.active.count_ones()) * u64::from(cells))?;
-        if let Some(executed) = self.executed.as_mut().filter(|_| !value.is_debug_record()) {
-            *executed.entry(value.opcode()).or_default() += 1;
-        }
         out.clear();
         let mut progress = Progress::Done;
         match &value.kind {
@@ -98,8 +138,8 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-        if value.has_promises() {
-            Promises::of_result(value).enforce(value.ty, out)?;
+        if let Some(contract) = &frame.plan.contracts[id.index()] {
+            contract.result.enforce(value.ty, out)?;
         }
         frame.scatter(id, frame.active, out);
         frame.next += 1;
@@ -135,18 +175,19 @@ impl<'a> Machine<'a> {
     ) -> Run<Progress> {
         let value = &frame.body[frame.current()];
         if is_computable(op) {
-            let promises = value.notes.as_ref().map(|notes| &notes.attributes.arguments[..]);
+            let contract = frame.plan.contracts[frame.current().index()].as_deref();
+            let promises = contract.map_or(&[][..], |contract| &contract.arguments);
             self.each_lane(frame, items, |machine, lane| {
                 let operands = frame.operands(operands, lane);
-                let Some(promises @ [_, ..]) = promises else {
+                if promises.is_empty() {
                     return machine.compute(op, value.flags, &operands, value.ty, out);
-                };
-                let mut copies: Vec<_> = operands.iter().map(|it| it.cells.to_vec()).collect();
-                for ((operand, copy), attributes) in operands.iter().zip(&mut copies).zip(promises)
-                {
-                    Promises::of_attributes(attributes).enforce(operand.ty, copy)?;
                 }
-                let operands: Vec<_> = operands
+                let mut copies: SmallVec<[SmallVec<[Cell; 4]>; 4]> =
+                    operands.iter().map(|it| SmallVec::from_slice(it.cells)).collect();
+                for ((operand, copy), promise) in operands.iter().zip(&mut copies).zip(promises) {
+                    promise.enforce(operand.ty, copy)?;
+                }
+                let operands: SmallVec<[_; 4]> = operands
                     .iter()
                     .zip(&copies)
                     .map(|(it, cells)| Operand { ty: it.ty, cells })
