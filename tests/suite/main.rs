@@ -1,9 +1,12 @@
 //! The integration tests, in one binary to save link time.
 
 mod command_line;
+mod instruction_table;
 mod interpreter;
 mod launch;
+mod machine_code;
 mod reader;
+mod simulator;
 mod support;
 mod traps;
 mod waves;

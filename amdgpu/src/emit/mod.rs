@@ -39,7 +39,7 @@ pub enum EmitError {
         /// On which chip.
         chip: &'static str,
     },
-    /// A symbol is empty or has a control character.
+    /// A symbol is empty, or has a control character, a double quote, a backslash or `@`.
     #[error("assembly cannot spell the name {0:?}")]
     Name(String),
 }

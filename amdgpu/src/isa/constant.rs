@@ -89,6 +89,11 @@ impl Ty {
         }
     }
 
+    /// The width of one lane.
+    pub const fn lane_bits(self) -> u32 {
+        if self.is_packed() { 16 } else { self.bits() }
+    }
+
     /// How many registers hold it. A `Bit` is taken for a lane mask.
     pub const fn registers(self, subtarget: &Subtarget) -> u8 {
         match self {
@@ -130,7 +135,8 @@ impl Ty {
 
     #[inline]
     pub(crate) fn inline_float(self, bits: u64, subtarget: &Subtarget) -> Option<&'static str> {
-        if matches!(self, Ty::I16 | Ty::I16x2 | Ty::Bit) {
+        let lacks_halves = self == Ty::F16 && !subtarget.has(Feature::Alu16);
+        if lacks_halves || matches!(self, Ty::I16 | Ty::I16x2 | Ty::Bit) {
             return None;
         }
         let bits = bits & (u64::MAX >> (64 - self.bits().max(1)));
@@ -155,6 +161,7 @@ impl Ty {
             || self.inline_float(bits, subtarget).is_some()
             || self.is_packed() && self.inline_splat(bits, subtarget).is_some();
         match self {
+            Ty::F16 if !subtarget.has(Feature::Alu16) => ConstantKind::Literal,
             _ if inline => ConstantKind::Inline,
             // A double's literal is its high half. An integer's is extended with zeros or with its
             // sign, depending on the instruction, so only values on which those agree are taken.

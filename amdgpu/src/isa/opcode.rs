@@ -220,6 +220,12 @@ impl Opcode {
             && !self.has(Traits::OP_SEL)
     }
 
+    /// Whether its 64-bit encoding takes a literal, on chips where any does.
+    pub fn takes_literal(self) -> bool {
+        let names_lane = self == v_readlane_b32::OPCODE || self == v_writelane_b32::OPCODE;
+        !self.has(Traits::MIX) && !names_lane
+    }
+
     /// Whether it takes `op_sel`.
     pub fn takes_op_sel(self) -> bool {
         self.format() == Format::Vop3p || self.has(Traits::OP_SEL)

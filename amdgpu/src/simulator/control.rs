@@ -1,11 +1,11 @@
 //! Steps a wave, and runs its scalar and control instructions.
 
-use eggfold_engine::op::Flags;
-use eggfold_engine::semantics::{Bits, FirstChoice, FloatMode, Scalar};
+use eggfold_engine::semantics::FloatMode;
 use smallvec::SmallVec;
 
 use super::counters::Queue;
 use super::dispatch::Dispatch;
+use super::meaning::Meaning;
 use super::memory::{CODE_BASE, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::wave::{Wave, check_registers};
 use super::{Fault, FaultKind};
@@ -22,25 +22,6 @@ pub(super) enum Stop {
 
 /// The hardware register that holds the high bits of the apertures.
 const MEMORY_BASES: u8 = 15;
-
-/// One of a row's meanings, on one lane's sources.
-#[inline]
-pub(super) fn evaluate(
-    opcode: Opcode,
-    role: Role,
-    sources: &[u64],
-    mode: FloatMode,
-) -> Option<u64> {
-    let op = opcode.op(role)?;
-    let scalar = |(index, &bits): (usize, &u64)| {
-        let ty = opcode.source_type(index).element();
-        Scalar::new(ty, Bits::new(ty.scalar_bits(), bits.into()))
-    };
-    let operands: SmallVec<[Scalar; 4]> = sources.iter().enumerate().map(scalar).collect();
-    let ty = if role == Role::Second { isa::Ty::Bit } else { opcode.result_type() };
-    let outcome = op.evaluate(&operands, ty.element(), Flags::NONE, mode, &mut FirstChoice)?;
-    outcome.value.bits.known().map(|bits| bits as u64)
-}
 
 pub(super) fn unsupported(inst: &Inst) -> Fault {
     Fault::new(
@@ -152,7 +133,7 @@ impl Dispatch<'_> {
     fn scalar(&self, wave: &mut Wave, inst: &Inst, pc: usize) -> Result<(), Fault> {
         let sources: SmallVec<[u64; 4]> =
             inst.uses.iter().map(|&source| self.scalar_source(wave, source, pc)).collect();
-        let meaning = |role| evaluate(inst.opcode, role, &sources, FloatMode::default());
+        let meaning = |role| Meaning::of(inst.opcode, role, FloatMode::default())?.apply(&sources);
         let result = meaning(Role::Result).ok_or_else(|| unsupported(inst))?;
         if let Behaviour::SaveExec = inst.opcode.behaviour() {
             wave.set_scalar(inst.defs[0], sources[1]);

@@ -9,6 +9,7 @@ mod counters;
 mod dispatch;
 mod lanes;
 mod lds;
+mod meaning;
 mod memory;
 mod vector;
 mod wave;

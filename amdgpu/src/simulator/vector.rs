@@ -2,9 +2,10 @@
 
 use eggfold_engine::semantics::{Bits, FloatMode};
 
-use super::control::{evaluate, unsupported};
+use super::control::unsupported;
 use super::dispatch::Dispatch;
-use super::wave::{Lanes, Wave};
+use super::meaning::Meaning;
+use super::wave::{Lanes, Wave, lanes_of};
 use super::{Fault, lanes};
 use crate::isa::{self, Behaviour, Class, Role, Traits, Ty};
 use crate::mir::{Dpp, Encoding, Inst, Modifiers, Omod, Reg, Sdwa, Unused};
@@ -36,7 +37,7 @@ impl Dispatch<'_> {
         let mut sources = [[0; 64]; 4];
         for (index, (&source, lanes)) in inst.uses.iter().zip(&mut sources).enumerate() {
             match source.reg().filter(|reg| reg.is_vector()) {
-                Some(reg) => *lanes = std::array::from_fn(|lane| wave.lane(reg, lane)),
+                Some(reg) => wave.read_lanes(reg, lanes),
                 None => {
                     let value = self.scalar_source(wave, source, pc);
                     let is_mask =
@@ -58,16 +59,14 @@ impl Dispatch<'_> {
         if inst.opcode.has(Traits::MIN_MAX) && !subtarget.has(Feature::MinMaxFlush) {
             mode = FloatMode { flush_f32: false, flush_f16_f64: false, ..mode };
         }
-        let operation = Operation { inst, mode, clamps_nan: wave.mode & DX10_CLAMP != 0 };
-        let mut mask = 0;
-        for lane in (0..64).filter(|lane| written >> lane & 1 == 1) {
-            let (result, bit) = operation
-                .compute(sources.each_ref().map(|lanes| lanes[lane]))
-                .ok_or_else(|| unsupported(inst))?;
-            mask |= bit << lane;
-            if inst.defs[0].is_vector() {
-                let old = wave.lane(inst.defs[0], lane);
-                wave.set_lane(inst.defs[0], lane, merge(inst, old, result, subtarget));
+        let operation = Operation { inst, mode, clamps_nan: wave.mode & DX10_CLAMP != 0, written };
+        let (results, mask) = operation.compute(&sources).ok_or_else(|| unsupported(inst))?;
+        if let Some(&def) = inst.defs.first().filter(|def| def.is_vector()) {
+            let is_sdwa = matches!(inst.modifiers.encoding, Encoding::Sdwa(_));
+            let is_partial = is_sdwa || inst.opcode.result_type().bits() == 16;
+            for lane in lanes_of(written) {
+                let merged = || merge(inst, wave.lane(def, lane), results[lane], subtarget);
+                wave.set_lane(def, lane, if is_partial { merged() } else { results[lane] });
             }
         }
         if let Some(&reg) = inst.defs.last().filter(|reg| reg.is_scalar()) {
@@ -94,35 +93,75 @@ struct Operation<'a> {
     inst: &'a Inst,
     mode: FloatMode,
     clamps_nan: bool,
+    /// The lanes to compute.
+    written: u64,
 }
 
 impl Operation<'_> {
-    /// One lane's result, and its bit of the mask that the instruction writes.
-    fn compute(&self, registers: [u64; 4]) -> Option<(u64, u64)> {
+    /// Each lane's result, and the mask that the instruction writes.
+    fn compute(&self, registers: &[Lanes<u64>; 4]) -> Option<(Lanes<u64>, u64)> {
         let (opcode, modifiers) = (self.inst.opcode, &self.inst.modifiers);
-        let read = |high: u8, neg: u8| -> [u64; 4] {
-            std::array::from_fn(|index| {
-                self.source(index, registers[index], has(high, index), has(neg, index))
-            })
+        let ty = opcode.result_type();
+        let role = if modifiers.clamp && !ty.is_float() { Role::Clamped } else { Role::Result };
+        let mut results = self.apply(role, registers, modifiers.op_sel, modifiers.neg)?;
+        if ty.is_packed() {
+            let high = self.apply(role, registers, !modifiers.op_sel_hi_flip, modifiers.neg_hi)?;
+            results.iter_mut().zip(high).for_each(|(low, high)| *low |= high << 16);
+        }
+        let gather = |bits: &Lanes<u64>| {
+            lanes_of(self.written).fold(0, |mask, lane| mask | bits[lane] << lane)
         };
-        let sources = read(modifiers.op_sel, modifiers.neg);
-        let result = self.result(&sources)?;
-        Some(match opcode.result_type() {
-            ty if ty.is_packed() => {
-                (self.result(&read(!modifiers.op_sel_hi_flip, modifiers.neg_hi))? << 16 | result, 0)
+        let mask = match ty {
+            Ty::Bit => gather(&results),
+            _ if opcode.writes_carry() => {
+                gather(&self.apply(Role::Second, registers, 0, modifiers.neg)?)
             }
-            Ty::Bit => (0, result),
-            _ => (
-                result,
-                evaluate(opcode, Role::Second, &sources[..opcode.arity()], self.mode).unwrap_or(0),
-            ),
-        })
+            _ => 0,
+        };
+        Some((results, mask))
     }
 
-    #[inline]
+    /// One op in every lane, given which sources come from a high half and which are negated.
+    fn apply(
+        &self,
+        role: Role,
+        registers: &[Lanes<u64>; 4],
+        high: u8,
+        neg: u8,
+    ) -> Option<Lanes<u64>> {
+        let (opcode, modifiers) = (self.inst.opcode, &self.inst.modifiers);
+        let meaning = Meaning::of(opcode, role, self.mode)?;
+        let is_sdwa = matches!(modifiers.encoding, Encoding::Sdwa(_));
+        let modifies_sources =
+            high | neg | modifiers.abs != 0 || is_sdwa || opcode.has(Traits::MIX);
+        let modifies_result =
+            role == Role::Result && (modifiers.clamp || modifiers.omod != Omod::None);
+        // Neighbouring lanes often agree.
+        let (mut results, mut last) = ([0; 64], None);
+        for lane in lanes_of(self.written) {
+            let [a, b, c, d] = registers;
+            let read = [a[lane], b[lane], c[lane], d[lane]];
+            results[lane] = match last {
+                Some((same, result)) if same == read => result,
+                _ => {
+                    let mut sources = read;
+                    if modifies_sources {
+                        for (index, bits) in sources.iter_mut().enumerate().take(opcode.arity()) {
+                            *bits = self.source(index, *bits, has(high, index), has(neg, index));
+                        }
+                    }
+                    let result = meaning.apply(&sources)?;
+                    if modifies_result { self.scale_and_clamp(result) } else { result }
+                }
+            };
+            last = Some((read, results[lane]));
+        }
+        Some(results)
+    }
+
     fn source(&self, index: usize, mut bits: u64, is_high: bool, is_negated: bool) -> u64 {
         let (inst, ty) = (self.inst, self.inst.source_type(index));
-        let width = if ty.is_packed() { 16 } else { ty.bits().max(1) };
+        let width = ty.lane_bits();
         match inst.modifiers.encoding {
             Encoding::Sdwa(sdwa) if index < 2 => {
                 let (low, length) = sdwa.sources[index].field();
@@ -144,15 +183,13 @@ impl Operation<'_> {
         bits
     }
 
-    fn result(&self, sources: &[u64]) -> Option<u64> {
-        let (opcode, Modifiers { clamp, omod, .. }) = (self.inst.opcode, self.inst.modifiers);
-        let ty = opcode.result_type().element();
-        let role = if clamp && !ty.is_float() { Role::Clamped } else { Role::Result };
-        let bits = evaluate(opcode, role, &sources[..opcode.arity()], self.mode)?;
-        if !ty.is_float() || !clamp && omod == Omod::None {
-            return Some(bits);
+    fn scale_and_clamp(&self, bits: u64) -> u64 {
+        let (ty, Modifiers { clamp, omod, .. }) =
+            (self.inst.opcode.result_type(), self.inst.modifiers);
+        if !ty.is_float() {
+            return bits;
         }
-        let mut value = Bits::new(ty.scalar_bits(), bits.into());
+        let mut value = Bits::new(ty.lane_bits(), bits.into());
         let zero = Bits::new(value.width(), 0);
         if omod != Omod::None && !self.mode.ieee && self.mode.flushes(value.width()) {
             let scaled = value.fmul([1.0, 2.0, 4.0, 0.5][omod as usize]).flushed();
@@ -161,7 +198,7 @@ impl Operation<'_> {
         if clamp && (self.clamps_nan || !value.is_nan().is_true()) {
             value = value.fgt(0.0).select(value.fmin(1.0), zero);
         }
-        Some(known(value))
+        known(value)
     }
 }
 

@@ -12,6 +12,16 @@ use crate::mir::{File, Inst, Reg};
 /// A value for each lane.
 pub(super) type Lanes<T> = [T; 64];
 
+/// The lanes whose bits are set.
+#[inline]
+pub(super) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then_some(mask.trailing_zeros() as usize % 64);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
 pub(super) struct Wave {
     /// Its number in its workgroup.
     pub(super) index: u32,
@@ -88,6 +98,17 @@ impl Wave {
         }
     }
 
+    /// One or two VGPRs in every lane.
+    pub(super) fn read_lanes(&self, reg: Reg, out: &mut Lanes<u64>) {
+        out.iter_mut()
+            .zip(&self.vgprs[reg.index as usize])
+            .for_each(|(out, &low)| *out = low.into());
+        if reg.count > 1 {
+            let high = &self.vgprs[reg.index as usize + 1];
+            out.iter_mut().zip(high).for_each(|(out, &high)| *out |= u64::from(high) << 32);
+        }
+    }
+
     #[inline]
     pub(super) fn set_lane(&mut self, reg: Reg, lane: usize, bits: u64) {
         for unit in 0..usize::from(reg.count.min(2)) {
@@ -100,8 +121,7 @@ impl Wave {
     }
 
     pub(super) fn active_lanes(&self) -> impl Iterator<Item = usize> + use<> {
-        let exec = self.exec();
-        (0..64).filter(move |lane| exec >> lane & 1 == 1)
+        lanes_of(self.exec())
     }
 
     pub(super) fn float_mode(&self) -> Result<FloatMode, Fault> {

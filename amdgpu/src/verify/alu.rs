@@ -103,8 +103,15 @@ pub(super) fn scalar_limits(inst: &Inst, subtarget: &Subtarget) -> Verdict {
             "its first source must be an SGPR",
         )?;
     }
-    if inst.opcode == isa::s_setreg_b32::OPCODE {
-        require(inst.uses[1].reg().is_some(), "its value must be in an SGPR")?;
+    let register_sources = [
+        (isa::s_setreg_b32::OPCODE, 1),
+        (isa::s_setpc_b64::OPCODE, 0),
+        (isa::s_movrels_b32::OPCODE, 0),
+    ];
+    if let Some((_, index)) =
+        register_sources.into_iter().find(|(opcode, _)| *opcode == inst.opcode)
+    {
+        require(inst.uses[index].reg().is_some(), "its source must be in SGPRs")?;
     }
     literal(inst, subtarget).map(drop)
 }
@@ -121,7 +128,7 @@ pub(super) fn vector_limits(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     match modifiers.encoding {
         Encoding::Any | Encoding::E64 => {
             require(!opcode.has(Traits::SHORT_ONLY), "it has no 64-bit encoding")?;
-            let takes_literal = subtarget.has(Feature::Vop3Literal) && !opcode.has(Traits::MIX);
+            let takes_literal = subtarget.has(Feature::Vop3Literal) && opcode.takes_literal();
             require(literal.is_none() || takes_literal, "its 64-bit encoding takes no literal")
         }
         Encoding::E32 => {

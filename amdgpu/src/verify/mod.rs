@@ -52,7 +52,7 @@ pub(crate) fn check_shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     match inst.opcode.format() {
         Format::Pseudo => pseudo(inst),
         Format::Sopp => control(inst, subtarget),
-        Format::Export => export(inst, subtarget),
+        Format::Export => export_shape(inst),
         format if format.is_memory() => memory::shape(inst, subtarget),
         _ => alu::shape(inst, subtarget),
     }
@@ -130,6 +130,7 @@ impl Verifier<'_> {
             require(!overlaps, "its destination overlaps a source")?;
         }
         match format {
+            Format::Export => export_limits(inst, self.subtarget),
             _ if format.is_memory() => memory::limits(inst, self.subtarget),
             _ if format.is_valu() => alu::vector_limits(inst, self.subtarget),
             _ if format.is_salu() => alu::scalar_limits(inst, self.subtarget),
@@ -195,15 +196,15 @@ fn control(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     require(fits && inst.defs.is_empty(), "it has the wrong operands")
 }
 
-fn export(inst: &Inst, subtarget: &Subtarget) -> Verdict {
+fn export_shape(inst: &Inst) -> Verdict {
     let is_source = |source: &Operand| match *source {
         Operand::Reg(reg) => reg.is_vector() && reg.count == 1,
         other => other == Operand::Off,
     };
-    require(
-        inst.uses.len() == 4 && inst.uses.iter().all(is_source),
-        "it takes four VGPRs or `off`",
-    )?;
+    require(inst.uses.len() == 4 && inst.uses.iter().all(is_source), "it takes four VGPRs or `off`")
+}
+
+fn export_limits(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     let (export, is_older) = (inst.modifiers.export, subtarget.has(Feature::CompressedExport));
     require(!export.compressed || is_older, "the chip has no compressed exports")?;
     let exists = match export.target {

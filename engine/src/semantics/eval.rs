@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Bits, IntoBits};
 use crate::ir::Type;
-use crate::op::{Flags, Op};
+use crate::op::{Flags, Op, TypeExpr};
 
 /// A scalar that may be poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +150,29 @@ impl Eval<'_> {
 }
 
 impl Op {
+    /// Evaluates the op as hardware does: without poison or flags, and making the plainest choices.
+    ///
+    /// Denormal operands are flushed in place. Returns `None` for an op that is not a function of
+    /// its operands' bits, and takes a generic operand for an integer.
+    #[inline]
+    pub fn compute(self, operands: &mut [Bits], ty: Type, mode: FloatMode) -> Option<Bits> {
+        let definition = self.definition();
+        let meaning = definition.meaning.filter(|_| !definition.hides_poison)?;
+        let (flags, choices) = (Flags::NONE, &mut FirstChoice);
+        let (poison, undefined) = (Bits::FALSE, Bits::FALSE);
+        let mut eval = Eval { operands: &[], ty, flags, mode, choices, poison, undefined };
+        let flushes = definition.arithmetic && (mode.flush_f32 || mode.flush_f16_f64);
+        if flushes {
+            for (bits, expected) in operands.iter_mut().zip(definition.signature) {
+                if matches!(expected, TypeExpr::Exact(ty) if ty.is_float()) {
+                    *bits = eval.flush(*bits);
+                }
+            }
+        }
+        let bits = meaning(&mut eval, operands);
+        Some(if flushes && ty.is_float() { eval.flush(bits) } else { bits })
+    }
+
     /// Evaluates the op on one lane, whose result has type `ty`.
     ///
     /// Returns `None` for an op that is not a function of its scalar operands.

@@ -222,15 +222,24 @@ impl<'a> Printer<'a> {
         for &def in inst.defs.iter().take(shown_defs).filter(|def| def.file != File::Scc) {
             self.separate();
             self.register(def);
+            self.half(inst, def);
         }
         for (index, &source) in inst.uses.iter().enumerate().take(opcode.arity()) {
             if syntax::shows_source(*opcode, index) || source.reg().is_some_and(Reg::is_virtual) {
                 self.source(inst, index, source);
+                source.reg().into_iter().for_each(|reg| self.half(inst, reg));
             }
         }
         if opcode.format().is_valu() {
             self.vector_modifiers(inst);
         }
+    }
+
+    /// The assembler takes whole registers for every 16-bit instruction but the move.
+    #[inline]
+    fn half(&mut self, inst: &Inst, reg: Reg) {
+        let names_half = inst.opcode == isa::v_mov_b16::OPCODE && reg.is_vector();
+        self.flag(names_half, ".l");
     }
 
     #[inline]

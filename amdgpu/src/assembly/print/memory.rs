@@ -37,7 +37,7 @@ impl Printer<'_> {
             }
             Format::Ds => [dst, vaddr, data, extra],
             Format::Flat => [dst, vaddr, data, None],
-            Format::Buffer => [dst.or(data), vaddr, saddr, extra.or(Some(Operand::Constant(0)))],
+            Format::Buffer => [data.or(dst), vaddr, saddr, extra.or(Some(Operand::Constant(0)))],
             _ => [dst, vaddr, data, saddr],
         };
         operands.into_iter().flatten().for_each(|operand| self.operand(operand));

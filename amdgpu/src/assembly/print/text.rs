@@ -11,9 +11,11 @@ fn is_plain(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.')
 }
 
-/// Whether the assembler has a way to write this symbol.
+/// Whether the assembler has a way to write this symbol. Not all of its directives know escapes,
+/// and the linker takes what follows `@` for a version.
 pub(crate) fn is_writable(name: &str) -> bool {
-    !name.is_empty() && !name.contains(|letter: char| letter.is_control())
+    !name.is_empty()
+        && !name.contains(|letter: char| letter.is_control() || matches!(letter, '"' | '\\' | '@'))
 }
 
 impl Text {
@@ -55,12 +57,7 @@ impl Text {
 
     /// A symbol in quotes, where it could otherwise be taken for a register.
     pub(crate) fn quoted(&mut self, name: &str) -> &mut Text {
-        self.0.push('"');
-        for letter in name.chars() {
-            self.0.extend(matches!(letter, '"' | '\\').then_some('\\'));
-            self.0.push(letter);
-        }
-        self.put("\"")
+        self.put("\"").put(name).put("\"")
     }
 
     /// A YAML string. The assembler's lexer sees it first, so all punctuation is escaped.

@@ -25,6 +25,12 @@ fn coarse(exact: Bits) -> Bits {
     exact & !((1u64 << 29) - 1)
 }
 
+/// From an inexact start, Newton's method rounds the reciprocal of a fraction of all ones the wrong
+/// way. Hardware's division is correctly rounded, so that one is taken to be exact.
+fn coarse_reciprocal(a: Bits) -> Bits {
+    a.extract(0, 52).equals(-1).select(reciprocal(a), coarse(reciprocal(a)))
+}
+
 /// The face of a cube map that a direction points at.
 fn cube_face(x: Bits, y: Bits, z: Bits) -> Bits {
     let face = |axis: Bits, first: f64| axis.flt(0.0).select(Bits::float(32, first + 1.0), first);
@@ -110,7 +116,7 @@ instructions! { [arithmetic]
     v_ldexp_f64(a: F64, exponent: I32) -> F64, DOUBLE => a.ldexp(exponent);
     v_frexp_mant_f64(a: F64) -> F64, DOUBLE1 => a.frexp_mantissa();
     v_frexp_exp_i32_f64(a: F64) -> I32, DOUBLE1 => a.frexp_exponent();
-    v_rcp_f64(a: F64) -> F64, TRANSCENDENTAL => coarse(reciprocal(a));
+    v_rcp_f64(a: F64) -> F64, TRANSCENDENTAL => coarse_reciprocal(a);
     v_sqrt_f64(a: F64) -> F64, TRANSCENDENTAL => coarse(a.sqrt());
     v_rsq_f64(a: F64) -> F64, TRANSCENDENTAL => coarse(a.real(RealFunction::Rsqrt));
 }
