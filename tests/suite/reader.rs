@@ -178,6 +178,17 @@ fn the_printer_declares_numbers_and_renames_what_a_pass_made() {
 }
 
 #[test]
+fn a_group_keeps_its_number_if_passed_through_text_refers_to_it() {
+    assert_eq!(
+        reprint(
+            "declare void @f() cold\n@g = global i8 0 #0\nattributes #0 = { not_invented_yet }"
+        ),
+        "declare void @f() #1\n\n@g = global i8 0 #0\n\n\
+         attributes #0 = { not_invented_yet }\nattributes #1 = { cold }\n"
+    );
+}
+
+#[test]
 fn a_block_address_survives_renumbering() {
     let printed = reprint(
         "@g = global ptr blockaddress(@f, %5)\ndefine void @f() {\n br label %5\n5:\n ret void\n}",

@@ -1,11 +1,12 @@
 //! A module: one file of IR.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Body, Function, Global, GlobalId, Kind, Types, Value};
+use super::{Attributes, Body, Function, Global, GlobalId, Kind, Types, Value};
 
 /// The types, variables and functions of one file.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,8 @@ pub struct Module {
     pub(crate) footer: Vec<String>,
     /// The entries of `!llvm.module.flags` whose values are integers.
     pub(crate) flags: Vec<(Arc<str>, u64)>,
+    /// The attribute groups that passed-through text refers to by number.
+    pub(crate) kept_groups: BTreeMap<usize, Attributes>,
     pub(crate) has_assembly: bool,
 }
 

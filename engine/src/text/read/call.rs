@@ -212,14 +212,6 @@ impl<'a> Reader<'a> {
         if opcode == "call" {
             return Ok(());
         }
-        // The printer writes out a group here, and in a group any word is an attribute.
-        while !matches!(self.word(), "to" | "") {
-            self.advance();
-            if self.at(b'(') {
-                self.skip_brackets(b'(')?;
-            }
-            self.function_attributes()?;
-        }
         self.expect_word("to")?;
         self.label()?;
         if opcode == "callbr" {

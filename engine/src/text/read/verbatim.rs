@@ -5,7 +5,6 @@ use crate::ir::{BlockId, Compound, Kind, Operands, Other, Template, Type, Value,
 use crate::op::Effect;
 use crate::text::escape::push_escape;
 use crate::text::lexer::{Token, TokenKind, token_at};
-use crate::text::write::push_attributes;
 
 /// Where an instruction names a value or a block.
 #[derive(Clone, Copy)]
@@ -70,12 +69,11 @@ impl<'a> Reader<'a> {
             TokenKind::Global if !text.starts_with("@llvm.") && !self.loose_floats => {
                 self.global_id(token)?;
             }
-            // The printer numbers groups anew.
+
             TokenKind::Group if self.depth > 0 => return self.complain(token, "cannot stand here"),
             TokenKind::Group => {
                 let group = self.group(token)?;
-                push_attributes(out, &self.module.types, &group, false);
-                return Ok(());
+                self.module.kept_groups.insert(self.number_of(token)? as usize, group);
             }
             _ => {}
         }

@@ -6,13 +6,15 @@ mod instruction;
 mod names;
 mod types;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use constant::widen_exactly;
 pub use types::print_type;
-pub(super) use types::{push_attributes, struct_body};
+use types::push_attributes;
+pub(super) use types::struct_body;
 
 use super::escape::push_quoted;
 use crate::ir::{Attributes, Body, Module, Type, TypedConstant};
@@ -72,7 +74,8 @@ struct Writer<'a> {
     out: String,
     names: names::Names,
     /// The attribute groups so far, and the number of each.
-    groups: Vec<&'a Attributes>,
+    groups: BTreeMap<usize, &'a Attributes>,
+    next_group: usize,
     group_numbers: FxHashMap<&'a Attributes, usize>,
     /// The name of each op that was called, by the types of its operands and result.
     intrinsics: FxHashMap<(Op, smallvec::SmallVec<[Type; 4]>), Arc<str>>,
@@ -82,13 +85,15 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(module: &'a Module, options: Printer) -> Writer<'a> {
+        let kept = || module.kept_groups.iter().map(|(&number, group)| (number, group));
         Writer {
             module,
             options,
             out: String::new(),
             names: names::Names::default(),
-            groups: Vec::new(),
-            group_numbers: FxHashMap::default(),
+            groups: kept().collect(),
+            next_group: 0,
+            group_numbers: kept().map(|(number, group)| (group, number)).collect(),
             intrinsics: FxHashMap::default(),
             declared: FxHashSet::default(),
             declarations: Vec::new(),
@@ -123,7 +128,9 @@ impl<'a> Writer<'a> {
             self.lines([&declaration]);
         }
         self.paragraph();
-        for (number, group) in std::mem::take(&mut self.groups).into_iter().enumerate() {
+        for (number, group) in
+            std::mem::take(&mut self.groups).into_iter().filter(|it| !it.1.is_empty())
+        {
             self.push("attributes #").number(number as u64).push(" = { ");
             push_attributes(&mut self.out, &module.types, group, true);
             self.push(" }\n");
@@ -195,8 +202,11 @@ impl<'a> Writer<'a> {
     fn group(&mut self, attributes: &'a Attributes) {
         if !attributes.is_empty() {
             let number = *self.group_numbers.entry(attributes).or_insert_with(|| {
-                self.groups.push(attributes);
-                self.groups.len() - 1
+                while self.groups.contains_key(&self.next_group) {
+                    self.next_group += 1;
+                }
+                self.groups.insert(self.next_group, attributes);
+                self.next_group
             });
             self.push(" #").number(number as u64);
         }

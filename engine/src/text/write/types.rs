@@ -79,7 +79,7 @@ pub(super) fn signed(bits: u128, width: u32) -> i128 {
     (bits << spare) as i128 >> spare
 }
 
-pub(in crate::text) fn push_attributes(
+pub(super) fn push_attributes(
     out: &mut String,
     types: &Types,
     attributes: &Attributes,
