@@ -16,7 +16,8 @@ pub(crate) const UNIFORM: Level = 1;
 pub(crate) const DIVERGENT: Level = 2;
 
 /// Ops besides float arithmetic that only the vector unit does.
-const VECTOR_ONLY: [Op; 16] = [
+const VECTOR_ONLY: [Op; 17] = [
+    bswap::OP,
     ops::load_global::OP,
     ops::load_local::OP,
     ops::load_local_pair::OP,

@@ -33,6 +33,8 @@ fn divide_dwords(root: I32) -> I32 {
         srem(x, y) if fits_signed(x, FLOAT_EXACT_BITS + 1) => {
             sub(x, mul_i24(small_signed_quotient(x, y), y))
         }
+        sdiv(x, y) if nonnegative(y) => with_sign(udiv(magnitude(x), y), ashr(x, 31)),
+        srem(x, y) if nonnegative(y) => with_sign(urem(magnitude(x), y), ashr(x, 31)),
         sdiv(x, y) => with_sign(udiv(magnitude(x), magnitude(y)), ashr(xor(x, y), 31)),
         srem(x, y) => with_sign(urem(magnitude(x), magnitude(y)), ashr(x, 31)),
     }
@@ -88,6 +90,12 @@ fn divide_pairs(root: I64) -> I64 {
         }
         sdiv(x, y) if fits_signed(x, 31) && fits_signed(y, 32) => sext(sdiv(low(x), low(y))),
         srem(x, y) if fits_signed(x, 31) && fits_signed(y, 32) => sext(srem(low(x), low(y))),
+        udiv(x, y) if fits_unsigned(x, 32) => {
+            zext(select(icmp(Eq, high(y), 0), udiv(low(x), nonzero_low(y)), 0))
+        }
+        urem(x, y) if fits_unsigned(x, 32) => {
+            zext(select(icmp(Eq, high(y), 0), urem(low(x), nonzero_low(y)), low(x)))
+        }
         udiv(x, y) => {
             let (guess, rest) = long_division(x, y);
             add(guess, zext(icmp(Uge, rest, y)))
@@ -99,6 +107,12 @@ fn divide_pairs(root: I64) -> I64 {
         sdiv(x, y) => with_sign(udiv(magnitude(x), magnitude(y)), ashr(xor(x, y), 63)),
         srem(x, y) => with_sign(urem(magnitude(x), magnitude(y)), ashr(x, 63)),
     }
+}
+
+/// The low half of a divisor, made safe to divide by even where the result is not chosen.
+#[fragment]
+fn nonzero_low(y: I64) -> I32 {
+    umax(low(y), 1)
 }
 
 /// The quotient or one less, and what that leaves.

@@ -23,6 +23,21 @@ fn float_square_root_to_a_bound(root: F32) -> F32 {
     }
 }
 
+/// `contract` lets a root and its reciprocal round once, and the instruction is good to an ulp.
+#[legalize(approximate, first)]
+fn reciprocal_square_root(root: F32) -> F32 {
+    match root {
+        fdiv(1.0, sqrt(x, [Contract]), [Contract, FpMath1]) if root.mode().flush_f32 => rsq(x),
+        fdiv(1.0, sqrt(x, [Contract]), [Contract, FpMath1]) => {
+            let (m, n) = reduce(x);
+            ldexp(rsq(m), sub(0, n))
+        }
+        fdiv(-1.0, y @ sqrt(_, [Contract]), [Contract, FpMath1]) => {
+            fneg(fdiv(1.0, y, [Contract, FpMath1]))
+        }
+    }
+}
+
 /// The sign of a residual says whether a neighbour of the instruction's result is nearer. For a
 /// zero, an infinity or a NaN, neither test passes.
 #[legalize]

@@ -6,7 +6,7 @@ use eggfold_engine::ops::{extractelement, insertelement};
 use eggfold_engine::transform::Builder;
 
 use super::{Lowering, Outcome};
-use crate::isa::{s_trap, v_cvt_pkrtz_f16_f32};
+use crate::isa::{self, s_trap, v_cvt_pkrtz_f16_f32};
 use crate::ops::{
     dpp_move, export_words, high, join, load_scalar_buffer, low, mov_dpp, tuple4, update_dpp,
 };
@@ -23,10 +23,12 @@ enum Intrinsic {
     CompressedExport,
     ScalarBufferLoad,
     PackTowardZero,
+    /// One instruction on the same operands.
+    Instruction(Op),
 }
 
 /// Each with its whole name or the start of it, and its number of arguments.
-const INTRINSICS: [(&str, usize, Intrinsic); 8] = [
+const INTRINSICS: [(&str, usize, Intrinsic); 13] = [
     ("llvm.trap", 0, Intrinsic::Trap(TRAP)),
     ("llvm.ubsantrap", 1, Intrinsic::Trap(TRAP)),
     ("llvm.debugtrap", 0, Intrinsic::Trap(DEBUG_TRAP)),
@@ -35,6 +37,11 @@ const INTRINSICS: [(&str, usize, Intrinsic); 8] = [
     ("llvm.amdgcn.exp.compr.", 6, Intrinsic::CompressedExport),
     ("llvm.amdgcn.s.buffer.load.", 3, Intrinsic::ScalarBufferLoad),
     ("llvm.amdgcn.cvt.pkrtz", 2, Intrinsic::PackTowardZero),
+    ("llvm.amdgcn.cubeid", 3, Intrinsic::Instruction(isa::v_cubeid_f32::OP)),
+    ("llvm.amdgcn.div.fixup.f32", 3, Intrinsic::Instruction(isa::v_div_fixup_f32::OP)),
+    ("llvm.amdgcn.div.fixup.f64", 3, Intrinsic::Instruction(isa::v_div_fixup_f64::OP)),
+    ("llvm.amdgcn.div.fmas.f32", 4, Intrinsic::Instruction(isa::v_div_fmas_f32::OP)),
+    ("llvm.amdgcn.div.fmas.f64", 4, Intrinsic::Instruction(isa::v_div_fmas_f64::OP)),
 ];
 
 /// A body with that many parameters that does nothing but trap.
@@ -89,6 +96,12 @@ impl Lowering<'_> {
             }
             Some(Intrinsic::ScalarBufferLoad) => self.scalar_buffer_load(id, &operands),
             Some(Intrinsic::PackTowardZero) => self.pack_toward_zero(id, &operands),
+            Some(Intrinsic::Instruction(op)) => {
+                let types: Vec<Type> = operands.iter().map(|&it| self.builder[it].ty).collect();
+                let ty = self.builder[id].ty;
+                (ty.lanes().is_none() && op.accepts(&types, ty))
+                    .then(|| self.builder.op(op, ty, &operands))
+            }
             None => None,
         };
         let name = self.module.callee_name(&self.builder[id]).unwrap_or_default();

@@ -3,6 +3,7 @@
 mod atomics;
 mod calls;
 mod data;
+mod early_exits;
 mod inputs;
 mod iterative;
 mod memory;
@@ -103,6 +104,7 @@ fn scalar_body(
     transform::promote_allocas(&mut body, &module.types);
     transform::remove_dead(&mut body);
     transform::simplify_flow(&mut body);
+    early_exits::put_first(&mut body);
     Ok(body)
 }
 

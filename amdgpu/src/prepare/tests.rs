@@ -99,6 +99,12 @@ fn an_ordered_atomic_is_fenced_on_both_sides() {
 }
 
 #[test]
+fn bytes_that_are_only_copied_stay_packed() {
+    let text = "define amdgpu_kernel void @f(global* %p, <4 x i8> %v) { store <4 x i8> %v, global* %p  ret void }";
+    assert!(prepared(text).unwrap().body.values.iter().all(|value| value.ty != Type::I8));
+}
+
+#[test]
 fn what_cannot_be_compiled_is_named_unless_it_is_dead() {
     let refusal = |code: &str| {
         let text = format!(

@@ -36,3 +36,11 @@ fn short_fused_forms(root: I16) -> I16 {
         smax(smax(x, y), z) => v_max3_i16(x, y, z),
     }
 }
+
+/// One permutation swaps the two bytes.
+#[select]
+fn short_byte_swap(root: I16) -> I16 {
+    match root {
+        bswap(x) => reuse(v_perm_b32(0, reuse(x), 0x0c0c_0001)),
+    }
+}

@@ -184,6 +184,9 @@ impl<'a> Builder<'a> {
 
     /// The integer that holds each of `fields` from its bit up, and zeros elsewhere.
     pub fn pack(&mut self, ty: Type, fields: &[(ValueId, u32)]) -> ValueId {
+        if let Some((whole, low)) = self.common_source(ty, fields) {
+            return self.field(whole, low, ty.scalar_bits());
+        }
         let (mut known, mut packed) = (0, None);
         for &(field, low) in fields {
             if let Some(bits) = self.body[field].bits() {
@@ -199,6 +202,26 @@ impl<'a> Builder<'a> {
             Some(packed) => self.binary_with(ops::or::OP, Flags::DISJOINT, packed, known),
             None => self.bits(ty, known),
         }
+    }
+
+    /// The integer and the bit that `fields` were all cut from, if they fill `ty` in the same order.
+    fn common_source(&self, ty: Type, fields: &[(ValueId, u32)]) -> Option<(ValueId, u32)> {
+        let under =
+            |op: Op, id: ValueId| (self.body[id].op() == Some(op)).then(|| &self.body[id].operands);
+        let source = |&(field, low): &(ValueId, u32)| {
+            let cut =
+                under(ops::trunc::OP, under(ops::freeze::OP, field).map_or(field, |it| it[0]))?[0];
+            let shifted =
+                under(ops::lshr::OP, cut).and_then(|it| Some((it[0], self.body[it[1]].bits()?)));
+            let (whole, from) = shifted.unwrap_or((cut, 0));
+            Some((whole, u32::try_from(from).ok()?.checked_sub(low)?))
+        };
+        let (whole, low) = source(fields.first()?)?;
+        let width: u32 = fields.iter().map(|field| self.body[field.0].ty.scalar_bits()).sum();
+        let fits = width == ty.scalar_bits()
+            && low.saturating_add(width) <= self.body[whole].ty.scalar_bits();
+        (fits && fields.iter().all(|field| source(field) == Some((whole, low))))
+            .then_some((whole, low))
     }
 
     /// The value, frozen unless it is a constant. Bytes of memory are poison one by one, so

@@ -54,8 +54,16 @@ struct Use {
     ty: Type,
     size: u64,
     is_aligned: bool,
-    /// For a store, its block.
-    writes: Option<BlockId>,
+    is_store: bool,
+    block: BlockId,
+}
+
+/// The bytes between two cuts.
+struct Piece {
+    ty: Type,
+    writes: Vec<BlockId>,
+    /// Some block reads it before writing it. Otherwise it needs no phis.
+    crosses_blocks: bool,
 }
 
 #[derive(Default)]
@@ -124,10 +132,10 @@ impl Promotion<'_> {
             for (position, operand) in value.operands.iter().enumerate() {
                 let Some(place) = self.places[operand.index()] else { continue };
                 let slot = &mut self.slots[place.slot];
-                let (access, ty, writes) = match &value.kind {
-                    Kind::Load(access) => (access, value.ty, None),
+                let (access, ty, is_store) = match &value.kind {
+                    Kind::Load(access) => (access, value.ty, false),
                     Kind::Store(access) if position == 1 => {
-                        (access, builder[value.operands[0]].ty, Some(block))
+                        (access, builder[value.operands[0]].ty, true)
                     }
                     _ => {
                         slot.escapes = true;
@@ -142,7 +150,7 @@ impl Promotion<'_> {
                 let is_aligned = size.is_power_of_two()
                     && access.align.min(aligns[place.slot]).bytes() >= size
                     && (place.variable.is_some() || place.offset % i128::from(size) == 0);
-                slot.uses.push(Use { place, ty, size, is_aligned, writes });
+                slot.uses.push(Use { place, ty, size, is_aligned, is_store, block });
             }
         }
     }
@@ -184,21 +192,27 @@ impl Promotion<'_> {
             }
             slot.first_variable = variables.len();
             let integer = |ends: &[u64]| Type::int((ends[1] - ends[0]).min(16) as u32 * 8);
-            let mut pieces: Vec<_> =
-                slot.cuts.windows(2).map(|ends| (integer(ends), Vec::new())).collect();
-            for it in slot.uses.iter().rev() {
+            let piece = |ends: &[u64]| Piece {
+                ty: integer(ends),
+                writes: Vec::new(),
+                crosses_blocks: false,
+            };
+            let mut pieces: Vec<Piece> = slot.cuts.windows(2).map(piece).collect();
+            for it in &slot.uses {
                 let touched = &mut pieces[slot.pieces(it.place, it.size)];
                 let is_exact = touched.len() == 1 || it.place.variable.is_some();
-                for (ty, writes) in touched {
+                for piece in touched {
                     if is_exact && self.types.bits_of(it.ty) == it.size * 8 {
-                        *ty = it.ty;
+                        piece.ty = it.ty;
                     }
-                    writes.extend(it.writes);
+                    let reads = !it.is_store || it.place.variable.is_some();
+                    piece.crosses_blocks |= reads && piece.writes.last() != Some(&it.block);
+                    piece.writes.extend(it.is_store.then_some(it.block));
                 }
             }
-            for (ty, writes) in pieces {
+            for Piece { ty, writes, crosses_blocks } in pieces {
                 let mut variable = Variable::new(ty, builder.undef(ty), Body::ENTRY);
-                variable.writes = writes;
+                variable.writes = if crosses_blocks { writes } else { Vec::new() };
                 variables.push(variable);
             }
         }

@@ -2,7 +2,7 @@
 
 use eggfold_engine::ir::{Body, Kind, Type, ValueId};
 use eggfold_engine::op::{Flags, Op};
-use eggfold_engine::ops::{add, and, trunc};
+use eggfold_engine::ops::{add, and, extractelement, trunc};
 use eggfold_engine::transform::{Builder, Substitution};
 use smallvec::{SmallVec, smallvec};
 
@@ -137,7 +137,7 @@ impl Emitter<'_> {
     fn forward(&mut self, store: ValueId, load: ValueId) {
         let (value, ty) = (self.builder[store].operands[0], self.builder[load].ty);
         let span = Span::new(0, ty.scalar_bits().div_ceil(8).into());
-        let value = pieces::scalar(&mut self.builder, &[Piece { span, value, lane: 0 }], span, ty);
+        let value = pieces::scalar(&mut self.builder, &[Piece { span, value }], span, ty);
         self.substitution.replace(load, value);
     }
 
@@ -158,8 +158,8 @@ impl Emitter<'_> {
         if !group.members.iter().any(|kept| kept.id == member.id) {
             return;
         }
-        let value = self.builder[member.id].operands[0];
-        plan.pieces.push(Piece { span: member.span, value, lane: 0 });
+        let value = self.substitution.resolve(self.builder[member.id].operands[0]);
+        plan.pieces.push(Piece { span: member.span, value });
         for (transfer, waiting) in plan.transfers.iter_mut().filter(|it| it.0.overlaps(member.span))
         {
             *waiting -= 1;
@@ -190,8 +190,17 @@ impl Emitter<'_> {
             if group.key.policy.has(Policy::VOLATILE) {
                 self.builder.op(keep::OP, Type::VOID, &[value]);
             }
-            let lanes = transfer.spans().zip([0, size as u32 / 4]);
-            plan.pieces.extend(lanes.map(|(span, lane)| Piece { span, value, lane }));
+            if ty.lanes().is_none() {
+                plan.pieces.push(Piece { span: transfer.first, value });
+                continue;
+            }
+            for (lane, start) in
+                (0..).zip(transfer.spans().flat_map(|span| (span.start..span.end).step_by(4)))
+            {
+                let lane = self.builder.word(lane);
+                let word = self.builder.op(extractelement::OP, Type::I32, &[value, lane]);
+                plan.pieces.push(Piece { span: Span::new(start, 4), value: word });
+            }
         }
     }
 

@@ -1,20 +1,17 @@
 //! Values as runs of bytes, to be cut apart and put together at other bounds.
 
 use eggfold_engine::ir::{Type, ValueId};
-use eggfold_engine::ops::extractelement;
 use eggfold_engine::transform::Builder;
 use smallvec::SmallVec;
 
 use super::groups::Span;
 use crate::ops::{high, high64, join, join128, low, low64, tuple2, tuple3, tuple4};
 
-/// A scalar or a vector of dwords that fills a span of memory.
+/// A scalar that fills a span of memory.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
     pub(super) span: Span,
     pub(super) value: ValueId,
-    /// For a vector, the lane at the start of the span.
-    pub(super) lane: u32,
 }
 
 /// The type of an access to this many bytes.
@@ -64,8 +61,7 @@ pub(super) fn is_whole(ty: Type) -> bool {
 /// The bytes of `span`, of which there are at most sixteen.
 pub(super) fn integer(builder: &mut Builder, pieces: &[Piece], span: Span) -> ValueId {
     let (size, ty) = (span.size(), Type::int(span.size() as u32 * 8));
-    let is_exact = |piece: &&Piece| piece.span == span && builder[piece.value].ty.lanes().is_none();
-    if let Some(piece) = pieces.iter().find(is_exact) {
+    if let Some(piece) = pieces.iter().find(|piece| piece.span == span) {
         return stored_bits(builder, piece.value);
     }
     if let 8 | 16 = size {
@@ -99,10 +95,6 @@ pub(super) fn integer(builder: &mut Builder, pieces: &[Piece], span: Span) -> Va
 /// One dword of a piece, or what is left at its end.
 fn word_of(builder: &mut Builder, piece: &Piece, word: Span) -> ValueId {
     let index = (word.start - piece.span.start) as u32 / 4;
-    if builder[piece.value].ty.lanes().is_some() {
-        let lane = builder.word(piece.lane + index);
-        return builder.op(extractelement::OP, Type::I32, &[piece.value, lane]);
-    }
     let mut value = stored_bits(builder, piece.value);
     if builder[value].constant().is_some() || !matches!(piece.span.size(), 8 | 16) {
         return builder.field(value, index * 32, word.size() as u32 * 8);
