@@ -8,6 +8,10 @@ mod bank;
 mod combine;
 pub mod emit;
 pub mod interpret;
+mod compile;
+mod flow;
+mod machine;
+mod translate;
 pub mod isa;
 mod legalize;
 pub mod mir;
@@ -22,3 +26,4 @@ eggfold_engine::target!(subtarget::Subtarget, |subtarget, op| {
     isa::Opcode::of(op).is_none_or(|opcode| opcode.exists_on(subtarget))
 });
 pub mod simulator;
+pub use compile::{CompileError, Compiled, Compiler};

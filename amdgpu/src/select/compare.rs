@@ -77,3 +77,12 @@ fn float_classes(root: I1) -> I1 {
         is_fpclass(x @ Tested, classes) | class(x @ Tested, classes) => test(x, classes),
     }
 }
+
+/// Every comparison has an opposite.
+#[legalize]
+fn inverted_comparisons<T: Int, F: Float>(root: I1) -> I1 {
+    match root {
+        xor(icmp(p @ Const, x @ T, y), true) => icmp(const { p.inverse() }, x, y),
+        xor(fcmp(p @ Const, x @ F, y), true) => fcmp(const { p.float_inverse() }, x, y),
+    }
+}

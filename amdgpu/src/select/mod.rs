@@ -7,7 +7,8 @@
 mod address;
 mod compare;
 mod conversion;
-pub(crate) mod cost;
+mod cost;
+pub(crate) mod driver;
 mod float;
 mod integer;
 mod lanes;

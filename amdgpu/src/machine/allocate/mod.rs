@@ -1,0 +1,44 @@
+//! Register allocation: SGPRs first, since they spill into VGPRs, and then VGPRs.
+//!
+//! Tuples and copies tie registers into bundles, each bundle takes the lowest place where it fits,
+//! and if one fits nowhere, registers are spilled until the pressure allows another try.
+
+mod assign;
+mod bundles;
+mod spill;
+
+use self::bundles::Bundles;
+use self::spill::Spiller;
+use super::convention::allocatable;
+use super::liveness::Liveness;
+use super::{Bank, VirtualFunction};
+use crate::abi::{Description, Layout};
+use crate::subtarget::Subtarget;
+
+/// Why a function's values do not fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortage {
+    /// VGPRs must spill, and the function was translated without access to scratch memory.
+    NeedsScratch,
+    /// This kind of function cannot spill these registers, or spilling them does not help.
+    Registers(Bank),
+}
+
+/// Makes every register physical. The description's scratch grows by what is spilled.
+pub(crate) fn allocate(code: &mut VirtualFunction, description: &mut Description, layout: &Layout, subtarget: &Subtarget) -> Result<(), Shortage> {
+    let mut available = [Bank::Scalar, Bank::Vector].map(|bank| allocatable(bank, description, layout, subtarget));
+    for bank in [Bank::Scalar, Bank::Vector] {
+        let registers = available[bank as usize];
+        let mut spiller = Spiller::new(code, bank, registers.len(), layout, subtarget);
+        loop {
+            let liveness = Liveness::new(code, bank, subtarget);
+            let bundles = Bundles::new(code, bank, &liveness);
+            if let Some(places) = assign::assign(code, bank, &liveness, &bundles, registers, subtarget) {
+                assign::rewrite(code, bank, &places);
+                break;
+            }
+            spiller.relieve(code, &liveness, description, &mut available[Bank::Vector as usize])?;
+        }
+    }
+    Ok(())
+}

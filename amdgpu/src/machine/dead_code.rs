@@ -1,0 +1,73 @@
+//! Removes instructions whose results nothing needs, such as the unused half of a pair.
+
+use super::{Bank, VirtualFunction, units};
+use crate::isa::{self, Behaviour, Opcode, Traits};
+use crate::mir::{Inst, Policy, Reg};
+
+/// Whether an instruction does nothing but write its defs.
+pub(super) fn is_pure(inst: &Inst) -> bool {
+    match inst.opcode.behaviour() {
+        Behaviour::Alu => true,
+        Behaviour::Load { .. } | Behaviour::Pair { stores: false, .. } => !inst.modifiers.policy.has(Policy::VOLATILE),
+        Behaviour::Special => [Opcode::COPY, Opcode::UNDEF, isa::v_readfirstlane_b32::OPCODE, isa::s_getpc_b64::OPCODE].contains(&inst.opcode),
+        _ => false,
+    }
+}
+
+/// Marks from the side effects, so that a value which only feeds itself round a loop goes too.
+pub(crate) fn remove(code: &mut VirtualFunction) {
+    let mut is_needed = [Bank::Scalar, Bank::Vector].map(|bank| vec![false; code.unit_count(bank)]);
+    let has_loops = code.depths.iter().any(|&depth| depth > 0);
+    let mut is_kept: Vec<Vec<bool>> = code.function.blocks.iter().map(|block| vec![false; block.insts.len()]).collect();
+    for sweep in 1.. {
+        let mut has_changed = false;
+        for (block, is_kept) in code.function.blocks.iter().zip(&mut is_kept).rev() {
+            has_changed |= mark(&block.insts, is_kept, &mut is_needed);
+        }
+        if !has_loops || !has_changed {
+            break;
+        }
+        if sweep == MAX_SWEEPS {
+            is_needed.iter_mut().for_each(|bank| bank.fill(true));
+        }
+    }
+    for (block, is_kept) in code.function.blocks.iter_mut().zip(is_kept) {
+        let mut is_kept = is_kept.into_iter();
+        block.insts.retain_mut(|inst| {
+            let returns_in_vain = matches!(inst.opcode.behaviour(), Behaviour::Atomic { .. })
+                && !inst.opcode.has(Traits::ALWAYS_RETURNS)
+                && !inst.defs.iter().any(|&def| needs(&is_needed, def));
+            if returns_in_vain {
+                inst.defs.clear();
+            }
+            is_kept.next() == Some(true)
+        });
+    }
+}
+
+/// After this many sweeps over the loops, everything that is left counts as needed.
+const MAX_SWEEPS: usize = 8;
+
+fn needs(is_needed: &[Vec<bool>; 2], def: Reg) -> bool {
+    Bank::of_virtual(def).is_none_or(|bank| is_needed[bank as usize][units(def)].contains(&true))
+}
+
+/// Sweeps one block backwards, and says whether any instruction was newly found to be needed.
+fn mark(insts: &[Inst], is_kept: &mut [bool], is_needed: &mut [Vec<bool>; 2]) -> bool {
+    let (mut has_changed, mut needs_scc) = (false, false);
+    for (inst, is_kept) in insts.iter().zip(is_kept).rev() {
+        let is_wanted = |&def: &Reg| if def == Reg::SCC { needs_scc } else { needs(is_needed, def) };
+        if !*is_kept && (inst.defs.iter().any(is_wanted) || !is_pure(inst)) {
+            (*is_kept, has_changed) = (true, true);
+            for reg in inst.used_regs() {
+                if let Some(bank) = Bank::of_virtual(reg) {
+                    is_needed[bank as usize][units(reg)].fill(true);
+                }
+            }
+        }
+        if *is_kept {
+            needs_scc = (needs_scc && inst.defs.last() != Some(&Reg::SCC)) || inst.uses.last() == Some(&Reg::SCC.into());
+        }
+    }
+    has_changed
+}

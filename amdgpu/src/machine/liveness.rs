@@ -1,0 +1,216 @@
+//! Where each virtual register of one bank is live.
+
+use smallvec::SmallVec;
+
+use super::{Bank, Predecessors, Unit, VirtualFunction, units};
+use crate::isa::Opcode;
+use crate::mir::{BlockId, Inst, Operand, Reg};
+use crate::subtarget::Subtarget;
+
+/// A point in the code. Instruction `n` reads at `2n` and writes at `2n + 1`.
+pub(super) type Slot = u32;
+
+/// From `start` to `end`, both included, within one block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Segment {
+    pub(super) start: Slot,
+    pub(super) end: Slot,
+    /// The register whose one definition this is a copy of, or else its own. Segments with the
+    /// same value can share a register even where they overlap.
+    pub(super) value: Unit,
+}
+
+impl Segment {
+    pub(super) fn slots(&self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize + 1
+    }
+}
+
+/// In order of their starts.
+pub(super) type Segments = SmallVec<[Segment; 1]>;
+
+pub(super) struct Liveness {
+    /// By virtual register.
+    pub(super) segments: Vec<Segments>,
+    /// Where physical registers are in use; `value` is the register.
+    pub(super) fixed: Vec<Segment>,
+    /// By virtual register: how many instructions write it.
+    pub(super) definitions: Vec<u32>,
+    /// By block: its first slot. One more entry ends the last block.
+    pub(super) starts: Vec<Slot>,
+}
+
+const DEAD: Slot = Slot::MAX;
+const NO_BLOCK: u32 = u32::MAX;
+
+impl Liveness {
+    pub(super) fn new(code: &VirtualFunction, bank: Bank, subtarget: &Subtarget) -> Liveness {
+        let (blocks, count) = (&code.function.blocks, code.unit_count(bank));
+        let mut starts = vec![0];
+        // An empty block gets slots too, so that what is live through it has a segment.
+        blocks.iter().for_each(|block| starts.push(starts[starts.len() - 1] + 2 * block.insts.len() as Slot + 2));
+        let mut liveness = Liveness { segments: vec![Segments::new(); count], fixed: Vec::new(), definitions: vec![0; count], starts };
+        let live_out = liveness.live_out(code, bank);
+        let values = liveness.values(code, bank);
+        let mut scan = Scan { bank, subtarget, values, ends: vec![DEAD; count], fixed_ends: [DEAD; 256], open: Vec::new(), open_fixed: Vec::new() };
+        for (index, block) in blocks.iter().enumerate().rev() {
+            scan.block(&mut liveness, &block.insts, index, &live_out[index]);
+        }
+        liveness.segments.iter_mut().for_each(|segments| segments.reverse());
+        liveness
+    }
+
+    /// By slot: how many virtual registers are live.
+    pub(super) fn pressure(&self) -> Vec<u32> {
+        let mut changes = vec![0i32; self.starts[self.starts.len() - 1] as usize + 1];
+        for segment in self.segments.iter().flatten() {
+            changes[segment.start as usize] += 1;
+            changes[segment.end as usize + 1] -= 1;
+        }
+        let mut live = 0;
+        changes.into_iter().map(|change| { live += change; live as u32 }).collect()
+    }
+
+    /// Walks back from each use that its block does not define. Layout order puts a register's
+    /// first definition before all its uses, so a path that skips that definition has no lanes
+    /// which need it, and the walk stops there.
+    fn live_out(&mut self, code: &VirtualFunction, bank: Bank) -> Vec<Vec<Unit>> {
+        let (blocks, file) = (&code.function.blocks, bank.virtual_file());
+        // By register: the last block to define or need it.
+        let mut seen = vec![[NO_BLOCK; 2]; self.segments.len()];
+        let mut first_definition = vec![NO_BLOCK; self.segments.len()];
+        let (mut exposed, mut redefined): (Vec<(Unit, u32)>, Vec<(Unit, u32)>) = (Vec::new(), Vec::new());
+        for (index, block) in (0..).zip(blocks) {
+            for inst in &block.insts {
+                for unit in inst.used_regs().filter(|reg| reg.file == file).flat_map(units) {
+                    if !seen[unit].contains(&index) {
+                        seen[unit][1] = index;
+                        exposed.push((unit as Unit, index));
+                    }
+                }
+                for unit in inst.defs.iter().filter(|reg| reg.file == file).flat_map(|&reg| units(reg)) {
+                    self.definitions[unit] += 1;
+                    first_definition[unit] = first_definition[unit].min(index);
+                    if std::mem::replace(&mut seen[unit][0], index) != index && first_definition[unit] != index {
+                        redefined.push((unit as Unit, index));
+                    }
+                }
+            }
+        }
+        exposed.sort_unstable();
+        redefined.sort_unstable();
+
+        let wave_predecessors = if bank == Bank::Scalar { wave_predecessors(code) } else { Vec::new() };
+        let predecessors = if bank == Bank::Scalar { &wave_predecessors } else { &code.lane_predecessors };
+        let mut live_out: Vec<Vec<Unit>> = vec![Vec::new(); blocks.len()];
+        let mut work = Vec::new();
+        for (unit, block) in exposed {
+            let first = first_definition[unit as usize];
+            work.push(block as usize);
+            while let Some(block) = work.pop() {
+                for from in &predecessors[block] {
+                    if from.0 >= first && live_out[from.index()].last() != Some(&unit) {
+                        live_out[from.index()].push(unit);
+                        if from.0 != first && redefined.binary_search(&(unit, from.0)).is_err() {
+                            work.push(from.index());
+                        }
+                    }
+                }
+            }
+        }
+        live_out
+    }
+
+    /// By register: the one that it is always a copy of, or itself.
+    fn values(&self, code: &VirtualFunction, bank: Bank) -> Vec<Unit> {
+        let mut values: Vec<Unit> = (0..self.segments.len() as Unit).collect();
+        for (to, from) in code.function.blocks.iter().flat_map(|block| &block.insts).filter_map(|inst| virtual_copy(inst, bank)) {
+            for (to, from) in units(to).zip(units(from)).filter(|&(to, from)| self.definitions[to] == 1 && self.definitions[from] == 1) {
+                values[to] = values[from];
+            }
+        }
+        values
+    }
+}
+
+/// The destination and the source of a copy between virtual registers of a bank.
+pub(super) fn virtual_copy(inst: &Inst, bank: Bank) -> Option<(Reg, Reg)> {
+    match (inst.opcode == Opcode::COPY).then(|| (inst.defs[0], inst.uses[0]))? {
+        (to, Operand::Reg(from)) if [to.file, from.file] == [bank.virtual_file(); 2] => Some((to, from)),
+        _ => None,
+    }
+}
+
+fn wave_predecessors(code: &VirtualFunction) -> Vec<Predecessors> {
+    let mut predecessors = vec![Predecessors::new(); code.function.blocks.len()];
+    for block in (0..predecessors.len() as u32).map(BlockId) {
+        code.function.successors(block).for_each(|next| predecessors[next.index()].push(block));
+    }
+    predecessors
+}
+
+/// A backward pass over one block at a time.
+struct Scan<'a> {
+    bank: Bank,
+    subtarget: &'a Subtarget,
+    values: Vec<Unit>,
+    /// By register: where its open segment ends.
+    ends: Vec<Slot>,
+    fixed_ends: [Slot; 256],
+    open: Vec<Unit>,
+    open_fixed: Vec<Unit>,
+}
+
+impl Scan<'_> {
+    fn block(&mut self, liveness: &mut Liveness, insts: &[Inst], index: usize, live_out: &[Unit]) {
+        let first = liveness.starts[index];
+        for &unit in live_out {
+            self.ends[unit as usize] = liveness.starts[index + 1] - 1;
+        }
+        self.open.extend(live_out);
+        for (number, inst) in insts.iter().enumerate().rev() {
+            let read = first + 2 * number as Slot;
+            for (position, &def) in inst.defs.iter().enumerate() {
+                let is_early = position == 0 && inst.clobbers_early(self.subtarget);
+                self.define(liveness, inst, def, read + Slot::from(!is_early), read + 1);
+            }
+            inst.used_regs().for_each(|reg| self.read(reg, read));
+        }
+        for unit in self.open.drain(..) {
+            let end = std::mem::replace(&mut self.ends[unit as usize], DEAD);
+            liveness.segments[unit as usize].extend((end != DEAD).then(|| Segment { start: first, end, value: self.values[unit as usize] }));
+        }
+        for value in self.open_fixed.drain(..) {
+            let end = std::mem::replace(&mut self.fixed_ends[value as usize], DEAD);
+            liveness.fixed.extend((end != DEAD).then_some(Segment { start: first, end, value }));
+        }
+    }
+
+    fn define(&mut self, liveness: &mut Liveness, inst: &Inst, def: Reg, start: Slot, written: Slot) {
+        let close = |end: &mut Slot| Some(std::mem::replace(end, DEAD)).filter(|&end| end != DEAD).unwrap_or(written);
+        if def.file == self.bank.physical_file() {
+            liveness.fixed.extend(units(def).map(|unit| Segment { start, end: close(&mut self.fixed_ends[unit]), value: unit as Unit }));
+        } else if def.file == self.bank.virtual_file() {
+            let source = virtual_copy(inst, self.bank).map(|(_, from)| from.index as usize);
+            for (offset, unit) in units(def).enumerate() {
+                let copied = source.map(|first| first + offset).filter(|&from| liveness.definitions[from] == 1);
+                let value = self.values[copied.unwrap_or(unit)];
+                liveness.segments[unit].push(Segment { start, end: close(&mut self.ends[unit]), value });
+            }
+        }
+    }
+
+    fn read(&mut self, reg: Reg, slot: Slot) {
+        let (ends, open) = match reg.file {
+            file if file == self.bank.virtual_file() => (&mut self.ends[..], &mut self.open),
+            file if file == self.bank.physical_file() => (&mut self.fixed_ends[..], &mut self.open_fixed),
+            _ => return,
+        };
+        for unit in units(reg) {
+            if ends[unit] == DEAD {
+                ends[unit] = slot;
+                open.push(unit as Unit);
+            }
+        }
+    }
+}
