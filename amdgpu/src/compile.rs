@@ -62,7 +62,13 @@ impl Compiler {
     /// A compiler with the rules that `filter` lets through.
     pub fn new(subtarget: Subtarget, filter: &RuleFilter) -> Result<Compiler, RuleSetError> {
         let rules = RuleSet::for_subtarget(&subtarget, filter)?;
-        Ok(Compiler { subtarget, rules, settings: Settings::default(), os: None, assumed: Flags::NONE })
+        Ok(Compiler {
+            subtarget,
+            rules,
+            settings: Settings::default(),
+            os: None,
+            assumed: Flags::NONE,
+        })
     }
 
     /// Sets how rules are applied.
@@ -82,60 +88,100 @@ impl Compiler {
 
     /// Compiles each function of a module, in parallel on the current rayon pool.
     pub fn compile(&self, module: &Module) -> Result<Compiled, CompileError> {
-        let os = match (self.os, module.triple()) {
+        let os = match (self.os, module.triple.as_deref()) {
             (Some(os), _) => os,
             (None, None) => Os::Hsa,
             (None, Some(triple)) => Os::of_triple(triple).ok_or_else(|| {
-                CompileError::new(format!("the triple `{triple}` is neither amdgcn-amd-amdhsa nor amdgcn-amd-amdpal"), Position::UNKNOWN)
+                CompileError::new(
+                    format!(
+                        "the triple `{triple}` is neither amdgcn-amd-amdhsa nor amdgcn-amd-amdpal"
+                    ),
+                    Position::UNKNOWN,
+                )
             })?,
         };
         let contents = contents(module)?;
         let named = |&id: &GlobalId| {
             self.function(module, id).map_err(|error| {
-                let position = if error.position == Position::UNKNOWN { module[id].position } else { error.position };
-                CompileError::new(format!("in `@{}` for {}: {error}", module[id].name, self.subtarget.name()), position)
+                let position = if error.position == Position::UNKNOWN {
+                    module[id].position
+                } else {
+                    error.position
+                };
+                CompileError::new(
+                    format!("in `@{}` for {}: {error}", module[id].name, self.subtarget.name()),
+                    position,
+                )
             })
         };
         let results: Vec<_> = match &contents.functions[..] {
             [only] => vec![named(only)],
             all => all.par_iter().map(named).collect(),
         };
-        let (functions, stats): (Vec<Finished>, Vec<Stats>) = results.into_iter().collect::<Result<_, _>>()?;
+        let (functions, stats): (Vec<Finished>, Vec<Stats>) =
+            results.into_iter().collect::<Result<_, _>>()?;
         let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).collect();
-        let assembly = join(&functions, &data, &self.subtarget, os).map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
+        let assembly = join(&functions, &data, &self.subtarget, os)
+            .map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
         Ok(Compiled { assembly, stats: stats.into_iter().sum() })
     }
 
     fn function(&self, module: &Module, id: GlobalId) -> Result<(Finished, Stats), CompileError> {
         let prepared = prepare(module, id, &self.subtarget, self.assumed)?;
-        let selected = select(prepared, &self.subtarget, &self.rules, self.settings).map_err(|error| CompileError::new(&error, error.position))?;
-        let has_frame = selected.prepared.description.scratch_bytes > 0 || selected.touches_private_memory();
+        let selected = select(prepared, &self.subtarget, &self.rules, self.settings)
+            .map_err(|error| CompileError::new(&error, error.position))?;
+        let has_frame =
+            selected.prepared.description.scratch_bytes > 0 || selected.touches_private_memory();
         let allocated = match self.machine_code(&selected, has_frame) {
             Err(Shortage::NeedsScratch) => self.machine_code(&selected, true),
             other => other,
         };
         let (mut function, description) = allocated.map_err(|shortage| {
-            let bank = if shortage == Shortage::Registers(Bank::Scalar) { "SGPRs" } else { "VGPRs" };
-            CompileError::new(format!("it needs more {bank} than this kind of function can have or spill"), Position::UNKNOWN)
+            let bank =
+                if shortage == Shortage::Registers(Bank::Scalar) { "SGPRs" } else { "VGPRs" };
+            CompileError::new(
+                format!("it needs more {bank} than this kind of function can have or spill"),
+                Position::UNKNOWN,
+            )
         })?;
         if matches!(description.kind, Kind::Shader(_)) && has_frame {
-            return Err(CompileError::new("scratch memory in a shader is not supported", Position::UNKNOWN));
+            return Err(CompileError::new(
+                "scratch memory in a shader is not supported",
+                Position::UNKNOWN,
+            ));
         }
-        function.symbols = selected.prepared.symbols.iter().map(|&symbol| module[symbol].name.to_string()).collect();
-        let finished = finish(function, &description, &self.subtarget).map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
+        function.symbols = selected
+            .prepared
+            .symbols
+            .iter()
+            .map(|&symbol| module[symbol].name.to_string())
+            .collect();
+        let finished = finish(function, &description, &self.subtarget)
+            .map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
         Ok((finished, selected.stats))
     }
 
-    fn machine_code(&self, selected: &Selected, has_scratch: bool) -> Result<(Function, Description), Shortage> {
+    fn machine_code(
+        &self,
+        selected: &Selected,
+        has_scratch: bool,
+    ) -> Result<(Function, Description), Shortage> {
         let subtarget = &self.subtarget;
         let mut description = selected.prepared.description.clone();
-        if has_scratch && description.kind == Kind::Kernel && !subtarget.has(Feature::ArchitectedFlatScratch) {
+        if has_scratch
+            && description.kind == Kind::Kernel
+            && !subtarget.has(Feature::ArchitectedFlatScratch)
+        {
             description.inputs.insert(Input::PrivateSegmentBuffer);
         }
         let layout = Layout::new(description.inputs, subtarget);
         let mut code = translate(selected, &layout, subtarget);
         dead_code::remove(&mut code);
-        schedule::schedule(&mut code, subtarget.vgpr_limit(description.max_workgroup_size), subtarget);
+        schedule::schedule(
+            &mut code,
+            subtarget.vgpr_limit(description.max_workgroup_size),
+            subtarget,
+        );
         if vcc::pin(&mut code, subtarget) {
             dead_code::remove(&mut code);
         }

@@ -6,20 +6,20 @@ pub mod abi;
 pub mod assembly;
 mod bank;
 mod combine;
-pub mod emit;
-pub mod interpret;
 mod compile;
+pub mod emit;
 mod flow;
-mod machine;
-mod translate;
+pub mod interpret;
 pub mod isa;
 mod legalize;
+mod machine;
 pub mod mir;
 mod predicates;
 pub mod prelude;
 pub mod prepare;
 mod select;
 pub mod subtarget;
+mod translate;
 pub mod verify;
 
 eggfold_engine::target!(subtarget::Subtarget, |subtarget, op| {

@@ -1,5 +1,6 @@
 //! The command line. A program that calls [`main`] gets all of it, with its own rules included.
 
+mod compile;
 mod failure;
 mod input;
 mod opt;
@@ -19,6 +20,7 @@ use failure::Failure;
 const EXAMPLES: &str = "\
 Examples:
   eggfold opt input.ll -o output.ll
+  eggfold compile kernel.ll --mcpu gfx900 -o kernel.s
   eggfold run kernel.ll --launch launch.json
   eggfold run function.ll --call 'f(1, poison)'
 
@@ -38,6 +40,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Compile(compile::Compile),
     Run(run::Run),
     Rules(rules::Rules),
 }
@@ -50,6 +53,7 @@ pub fn main() -> ExitCode {
     }
     let outcome = match cli.command {
         Command::Opt(command) => command.run(),
+        Command::Compile(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Rules(command) => command.run(),
     };
@@ -59,7 +63,7 @@ pub fn main() -> ExitCode {
 /// llc's users write `-mcpu=gfx900`.
 fn with_two_dashes(argument: OsString) -> OsString {
     match argument.to_str() {
-        Some(text) if matches!(text.split('=').next(), Some("-mcpu" | "-mtriple")) => {
+        Some(text) if matches!(text.split('=').next(), Some("-mcpu" | "-mtriple" | "-mattr")) => {
             format!("-{text}").into()
         }
         _ => argument,

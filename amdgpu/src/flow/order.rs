@@ -41,7 +41,9 @@ impl Order {
 
     /// Every lane of a block's anchor reaches the block if no edge in between leads beyond it.
     fn find_leaders(&mut self, body: &Body, loops: &Loops) {
-        let own_reach = |block: BlockId| body.successors(block).iter().map(|&next| self.position(next)).max().unwrap_or(0);
+        let own_reach = |block: BlockId| {
+            body.successors(block).iter().map(|&next| self.position(next)).max().unwrap_or(0)
+        };
         let own: Vec<u32> = body.block_ids().map(own_reach).collect();
         let mut whole = own.clone();
         for &block in self.blocks[1..].iter().rev() {
@@ -51,7 +53,9 @@ impl Order {
         let mut so_far = own;
         for &block in &self.blocks[1..] {
             let anchor = self.anchors[block.index()];
-            if so_far[anchor.index()] <= self.positions[block.index()] && loops.innermost(anchor) == loops.innermost(block) {
+            if so_far[anchor.index()] <= self.positions[block.index()]
+                && loops.innermost(anchor) == loops.innermost(block)
+            {
                 self.leaders[block.index()] = self.leaders[anchor.index()];
             }
             so_far[anchor.index()] = so_far[anchor.index()].max(whole[block.index()]);

@@ -62,12 +62,18 @@ fn insert(waiting: &mut Waiting, position: u32) {
 
 /// The loops that an edge leaves, innermost first.
 fn loops_left(loops: &Loops, from: BlockId, to: BlockId) -> impl Iterator<Item = LoopId> {
-    std::iter::successors(loops.innermost(from), |&inner| loops.parent(inner)).take_while(move |&inner| !loops.contains(inner, to))
+    std::iter::successors(loops.innermost(from), |&inner| loops.parent(inner))
+        .take_while(move |&inner| !loops.contains(inner, to))
 }
 
 impl Plan {
     /// `parameters` are the levels of the body's first values.
-    pub(crate) fn new(body: &Body, cfg: &Cfg, loops: &Loops, parameters: impl Iterator<Item = Level>) -> Plan {
+    pub(crate) fn new(
+        body: &Body,
+        cfg: &Cfg,
+        loops: &Loops,
+        parameters: impl Iterator<Item = Level>,
+    ) -> Plan {
         let (order, count) = (Order::new(body, cfg, loops), body.blocks.len());
         let mut exits = vec![Waiting::new(); count];
         for &block in &order.blocks {
@@ -89,7 +95,9 @@ impl Plan {
         };
         for number in 0.. {
             let waiting = vec![Waiting::new(); count];
-            if (Pass { body, loops, exits: &exits, plan: &mut plan, waiting, is_stale: false }).run(number >= MAX_PASSES) {
+            if (Pass { body, loops, exits: &exits, plan: &mut plan, waiting, is_stale: false })
+                .run(number >= MAX_PASSES)
+            {
                 break;
             }
         }
@@ -118,7 +126,8 @@ impl Plan {
 
     /// Where the wave goes when lanes leave `from` for `to`.
     pub(crate) fn next(&self, from: BlockId, to: BlockId) -> BlockId {
-        let is_earlier = |waiting: &BlockId| self.order.position(*waiting) < self.order.position(to);
+        let is_earlier =
+            |waiting: &BlockId| self.order.position(*waiting) < self.order.position(to);
         self.first_waiting(from).filter(is_earlier).unwrap_or(to)
     }
 
@@ -132,7 +141,8 @@ impl Pass<'_> {
     fn run(mut self, gives_up: bool) -> bool {
         for position in 0..self.plan.order.blocks.len() {
             let block = self.plan.order.blocks[position];
-            let is_header = self.loops.innermost(block).is_some_and(|inner| self.loops.header(inner) == block);
+            let is_header =
+                self.loops.innermost(block).is_some_and(|inner| self.loops.header(inner) == block);
             let is_split = self.plan.is_resumed[block.index()] || (is_header && gives_up);
             for &id in &self.body[block].instructions {
                 self.plan.levels[id.index()] = self.level(&self.body[id], is_split);
@@ -141,13 +151,24 @@ impl Pass<'_> {
         }
         // A header's phis were judged before the values that come round the loop.
         let headers = self.loops.ids().map(|inner| self.loops.header(inner));
-        let mut phis = headers.flat_map(|header| self.body[header].instructions.iter().take_while(|&&id| matches!(self.body[id].kind, Kind::Phi(_))));
-        !self.is_stale && phis.all(|&id| self.level(&self.body[id], false) <= self.plan.levels[id.index()])
+        let mut phis = headers.flat_map(|header| {
+            self.body[header]
+                .instructions
+                .iter()
+                .take_while(|&&id| matches!(self.body[id].kind, Kind::Phi(_)))
+        });
+        !self.is_stale
+            && phis.all(|&id| self.level(&self.body[id], false) <= self.plan.levels[id.index()])
     }
 
     /// A terminator's level is that of its condition.
     fn level(&self, value: &Value, is_split: bool) -> Level {
-        let operands = value.operands.iter().map(|operand| self.plan.levels[operand.index()]).max().unwrap_or(SCALAR);
+        let operands = value
+            .operands
+            .iter()
+            .map(|operand| self.plan.levels[operand.index()])
+            .max()
+            .unwrap_or(SCALAR);
         match value.kind {
             Kind::Op(op) => level_of(op, value.ty, operands),
             Kind::Phi(_) if is_split => DIVERGENT,
@@ -161,10 +182,12 @@ impl Pass<'_> {
             self.wait(&mut waiting, exit);
         }
         let first = waiting.last().copied();
-        self.plan.first_waiting[block.index()] = first.map(|first| self.plan.order.blocks[first as usize]);
+        self.plan.first_waiting[block.index()] =
+            first.map(|first| self.plan.order.blocks[first as usize]);
         self.go_on(waiting.clone());
 
-        let is_divergent = self.body[block].instructions.last().is_some_and(|&last| self.plan.is_divergent(last));
+        let is_divergent =
+            self.body[block].instructions.last().is_some_and(|&last| self.plan.is_divergent(last));
         for &target in self.body.successors(block) {
             self.note_exit(block, target, is_divergent, first);
             let target = self.plan.order.position(target);
@@ -185,9 +208,16 @@ impl Pass<'_> {
     }
 
     /// Lanes leave a loop at different times if they can leave while others stay or wait in it.
-    fn note_exit(&mut self, from: BlockId, to: BlockId, is_divergent: bool, first_waiting: Option<u32>) {
+    fn note_exit(
+        &mut self,
+        from: BlockId,
+        to: BlockId,
+        is_divergent: bool,
+        first_waiting: Option<u32>,
+    ) {
         for header in loops_left(self.loops, from, to).map(|left| self.loops.header(left)) {
-            let others_stay = is_divergent || first_waiting.is_some_and(|first| first < self.plan.order.loop_end(header));
+            let others_stay = is_divergent
+                || first_waiting.is_some_and(|first| first < self.plan.order.loop_end(header));
             let exits = &mut self.plan.divergent_exits[header.index()];
             if others_stay && exits.is_empty() {
                 exits.clone_from(&self.exits[header.index()]);

@@ -65,19 +65,29 @@ pub(crate) fn scratch_resource(layout: &Layout) -> Reg {
 }
 
 /// The registers that values may be given.
-pub(crate) fn allocatable(bank: Bank, description: &Description, layout: &Layout, subtarget: &Subtarget) -> RegisterSet {
+pub(crate) fn allocatable(
+    bank: Bank,
+    description: &Description,
+    layout: &Layout,
+    subtarget: &Subtarget,
+) -> RegisterSet {
     let is_callable = description.kind == Kind::Callable;
     if bank == Bank::Vector {
         // From v40 on, a callee must keep every other run of eight.
         let is_free = |index: &u32| !is_callable || *index < 40 || index % 16 < 8;
-        let limit = if matches!(description.kind, Kind::Shader(_)) { 256 } else { subtarget.vgpr_limit(description.max_workgroup_size) };
+        let limit = if matches!(description.kind, Kind::Shader(_)) {
+            256
+        } else {
+            subtarget.vgpr_limit(description.max_workgroup_size)
+        };
         return (0..limit).filter(is_free).collect();
     }
     let mut set: RegisterSet = match is_callable {
         true => CALLER_SAVED_SGPRS.into_iter().flatten().collect(),
         false => (0..subtarget.sgpr_limit()).collect(),
     };
-    let has_resource = layout.inputs().contains(Input::PrivateSegmentBuffer) || (is_callable && !subtarget.has(Feature::ArchitectedFlatScratch));
+    let has_resource = layout.inputs().contains(Input::PrivateSegmentBuffer)
+        || (is_callable && !subtarget.has(Feature::ArchitectedFlatScratch));
     if has_resource {
         let resource = scratch_resource(layout);
         (resource.index..resource.end()).for_each(|index| set.remove(index));

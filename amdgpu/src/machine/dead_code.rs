@@ -8,8 +8,16 @@ use crate::mir::{Inst, Policy, Reg};
 pub(super) fn is_pure(inst: &Inst) -> bool {
     match inst.opcode.behaviour() {
         Behaviour::Alu => true,
-        Behaviour::Load { .. } | Behaviour::Pair { stores: false, .. } => !inst.modifiers.policy.has(Policy::VOLATILE),
-        Behaviour::Special => [Opcode::COPY, Opcode::UNDEF, isa::v_readfirstlane_b32::OPCODE, isa::s_getpc_b64::OPCODE].contains(&inst.opcode),
+        Behaviour::Load { .. } | Behaviour::Pair { stores: false, .. } => {
+            !inst.modifiers.policy.has(Policy::VOLATILE)
+        }
+        Behaviour::Special => [
+            Opcode::COPY,
+            Opcode::UNDEF,
+            isa::v_readfirstlane_b32::OPCODE,
+            isa::s_getpc_b64::OPCODE,
+        ]
+        .contains(&inst.opcode),
         _ => false,
     }
 }
@@ -18,7 +26,8 @@ pub(super) fn is_pure(inst: &Inst) -> bool {
 pub(crate) fn remove(code: &mut VirtualFunction) {
     let mut is_needed = [Bank::Scalar, Bank::Vector].map(|bank| vec![false; code.unit_count(bank)]);
     let has_loops = code.depths.iter().any(|&depth| depth > 0);
-    let mut is_kept: Vec<Vec<bool>> = code.function.blocks.iter().map(|block| vec![false; block.insts.len()]).collect();
+    let mut is_kept: Vec<Vec<bool>> =
+        code.function.blocks.iter().map(|block| vec![false; block.insts.len()]).collect();
     for sweep in 1.. {
         let mut has_changed = false;
         for (block, is_kept) in code.function.blocks.iter().zip(&mut is_kept).rev() {
@@ -56,7 +65,8 @@ fn needs(is_needed: &[Vec<bool>; 2], def: Reg) -> bool {
 fn mark(insts: &[Inst], is_kept: &mut [bool], is_needed: &mut [Vec<bool>; 2]) -> bool {
     let (mut has_changed, mut needs_scc) = (false, false);
     for (inst, is_kept) in insts.iter().zip(is_kept).rev() {
-        let is_wanted = |&def: &Reg| if def == Reg::SCC { needs_scc } else { needs(is_needed, def) };
+        let is_wanted =
+            |&def: &Reg| if def == Reg::SCC { needs_scc } else { needs(is_needed, def) };
         if !*is_kept && (inst.defs.iter().any(is_wanted) || !is_pure(inst)) {
             (*is_kept, has_changed) = (true, true);
             for reg in inst.used_regs() {
@@ -66,7 +76,8 @@ fn mark(insts: &[Inst], is_kept: &mut [bool], is_needed: &mut [Vec<bool>; 2]) ->
             }
         }
         if *is_kept {
-            needs_scc = (needs_scc && inst.defs.last() != Some(&Reg::SCC)) || inst.uses.last() == Some(&Reg::SCC.into());
+            needs_scc = (needs_scc && inst.defs.last() != Some(&Reg::SCC))
+                || inst.uses.last() == Some(&Reg::SCC.into());
         }
     }
     has_changed

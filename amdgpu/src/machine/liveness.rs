@@ -48,11 +48,26 @@ impl Liveness {
         let (blocks, count) = (&code.function.blocks, code.unit_count(bank));
         let mut starts = vec![0];
         // An empty block gets slots too, so that what is live through it has a segment.
-        blocks.iter().for_each(|block| starts.push(starts[starts.len() - 1] + 2 * block.insts.len() as Slot + 2));
-        let mut liveness = Liveness { segments: vec![Segments::new(); count], fixed: Vec::new(), definitions: vec![0; count], starts };
+        blocks.iter().for_each(|block| {
+            starts.push(starts[starts.len() - 1] + 2 * block.insts.len() as Slot + 2)
+        });
+        let mut liveness = Liveness {
+            segments: vec![Segments::new(); count],
+            fixed: Vec::new(),
+            definitions: vec![0; count],
+            starts,
+        };
         let live_out = liveness.live_out(code, bank);
         let values = liveness.values(code, bank);
-        let mut scan = Scan { bank, subtarget, values, ends: vec![DEAD; count], fixed_ends: [DEAD; 256], open: Vec::new(), open_fixed: Vec::new() };
+        let mut scan = Scan {
+            bank,
+            subtarget,
+            values,
+            ends: vec![DEAD; count],
+            fixed_ends: [DEAD; 256],
+            open: Vec::new(),
+            open_fixed: Vec::new(),
+        };
         for (index, block) in blocks.iter().enumerate().rev() {
             scan.block(&mut liveness, &block.insts, index, &live_out[index]);
         }
@@ -68,7 +83,13 @@ impl Liveness {
             changes[segment.end as usize + 1] -= 1;
         }
         let mut live = 0;
-        changes.into_iter().map(|change| { live += change; live as u32 }).collect()
+        changes
+            .into_iter()
+            .map(|change| {
+                live += change;
+                live as u32
+            })
+            .collect()
     }
 
     /// Walks back from each use that its block does not define. Layout order puts a register's
@@ -79,7 +100,8 @@ impl Liveness {
         // By register: the last block to define or need it.
         let mut seen = vec![[NO_BLOCK; 2]; self.segments.len()];
         let mut first_definition = vec![NO_BLOCK; self.segments.len()];
-        let (mut exposed, mut redefined): (Vec<(Unit, u32)>, Vec<(Unit, u32)>) = (Vec::new(), Vec::new());
+        let (mut exposed, mut redefined): (Vec<(Unit, u32)>, Vec<(Unit, u32)>) =
+            (Vec::new(), Vec::new());
         for (index, block) in (0..).zip(blocks) {
             for inst in &block.insts {
                 for unit in inst.used_regs().filter(|reg| reg.file == file).flat_map(units) {
@@ -88,10 +110,14 @@ impl Liveness {
                         exposed.push((unit as Unit, index));
                     }
                 }
-                for unit in inst.defs.iter().filter(|reg| reg.file == file).flat_map(|&reg| units(reg)) {
+                for unit in
+                    inst.defs.iter().filter(|reg| reg.file == file).flat_map(|&reg| units(reg))
+                {
                     self.definitions[unit] += 1;
                     first_definition[unit] = first_definition[unit].min(index);
-                    if std::mem::replace(&mut seen[unit][0], index) != index && first_definition[unit] != index {
+                    if std::mem::replace(&mut seen[unit][0], index) != index
+                        && first_definition[unit] != index
+                    {
                         redefined.push((unit as Unit, index));
                     }
                 }
@@ -100,8 +126,10 @@ impl Liveness {
         exposed.sort_unstable();
         redefined.sort_unstable();
 
-        let wave_predecessors = if bank == Bank::Scalar { wave_predecessors(code) } else { Vec::new() };
-        let predecessors = if bank == Bank::Scalar { &wave_predecessors } else { &code.lane_predecessors };
+        let wave_predecessors =
+            if bank == Bank::Scalar { wave_predecessors(code) } else { Vec::new() };
+        let predecessors =
+            if bank == Bank::Scalar { &wave_predecessors } else { &code.lane_predecessors };
         let mut live_out: Vec<Vec<Unit>> = vec![Vec::new(); blocks.len()];
         let mut work = Vec::new();
         for (unit, block) in exposed {
@@ -124,8 +152,17 @@ impl Liveness {
     /// By register: the one that it is always a copy of, or itself.
     fn values(&self, code: &VirtualFunction, bank: Bank) -> Vec<Unit> {
         let mut values: Vec<Unit> = (0..self.segments.len() as Unit).collect();
-        for (to, from) in code.function.blocks.iter().flat_map(|block| &block.insts).filter_map(|inst| virtual_copy(inst, bank)) {
-            for (to, from) in units(to).zip(units(from)).filter(|&(to, from)| self.definitions[to] == 1 && self.definitions[from] == 1) {
+        for (to, from) in code
+            .function
+            .blocks
+            .iter()
+            .flat_map(|block| &block.insts)
+            .filter_map(|inst| virtual_copy(inst, bank))
+        {
+            for (to, from) in units(to)
+                .zip(units(from))
+                .filter(|&(to, from)| self.definitions[to] == 1 && self.definitions[from] == 1)
+            {
                 values[to] = values[from];
             }
         }
@@ -136,7 +173,9 @@ impl Liveness {
 /// The destination and the source of a copy between virtual registers of a bank.
 pub(super) fn virtual_copy(inst: &Inst, bank: Bank) -> Option<(Reg, Reg)> {
     match (inst.opcode == Opcode::COPY).then(|| (inst.defs[0], inst.uses[0]))? {
-        (to, Operand::Reg(from)) if [to.file, from.file] == [bank.virtual_file(); 2] => Some((to, from)),
+        (to, Operand::Reg(from)) if [to.file, from.file] == [bank.virtual_file(); 2] => {
+            Some((to, from))
+        }
         _ => None,
     }
 }
@@ -178,7 +217,11 @@ impl Scan<'_> {
         }
         for unit in self.open.drain(..) {
             let end = std::mem::replace(&mut self.ends[unit as usize], DEAD);
-            liveness.segments[unit as usize].extend((end != DEAD).then(|| Segment { start: first, end, value: self.values[unit as usize] }));
+            liveness.segments[unit as usize].extend((end != DEAD).then(|| Segment {
+                start: first,
+                end,
+                value: self.values[unit as usize],
+            }));
         }
         for value in self.open_fixed.drain(..) {
             let end = std::mem::replace(&mut self.fixed_ends[value as usize], DEAD);
@@ -186,16 +229,35 @@ impl Scan<'_> {
         }
     }
 
-    fn define(&mut self, liveness: &mut Liveness, inst: &Inst, def: Reg, start: Slot, written: Slot) {
-        let close = |end: &mut Slot| Some(std::mem::replace(end, DEAD)).filter(|&end| end != DEAD).unwrap_or(written);
+    fn define(
+        &mut self,
+        liveness: &mut Liveness,
+        inst: &Inst,
+        def: Reg,
+        start: Slot,
+        written: Slot,
+    ) {
+        let close = |end: &mut Slot| {
+            Some(std::mem::replace(end, DEAD)).filter(|&end| end != DEAD).unwrap_or(written)
+        };
         if def.file == self.bank.physical_file() {
-            liveness.fixed.extend(units(def).map(|unit| Segment { start, end: close(&mut self.fixed_ends[unit]), value: unit as Unit }));
+            liveness.fixed.extend(units(def).map(|unit| Segment {
+                start,
+                end: close(&mut self.fixed_ends[unit]),
+                value: unit as Unit,
+            }));
         } else if def.file == self.bank.virtual_file() {
             let source = virtual_copy(inst, self.bank).map(|(_, from)| from.index as usize);
             for (offset, unit) in units(def).enumerate() {
-                let copied = source.map(|first| first + offset).filter(|&from| liveness.definitions[from] == 1);
+                let copied = source
+                    .map(|first| first + offset)
+                    .filter(|&from| liveness.definitions[from] == 1);
                 let value = self.values[copied.unwrap_or(unit)];
-                liveness.segments[unit].push(Segment { start, end: close(&mut self.ends[unit]), value });
+                liveness.segments[unit].push(Segment {
+                    start,
+                    end: close(&mut self.ends[unit]),
+                    value,
+                });
             }
         }
     }
@@ -203,7 +265,9 @@ impl Scan<'_> {
     fn read(&mut self, reg: Reg, slot: Slot) {
         let (ends, open) = match reg.file {
             file if file == self.bank.virtual_file() => (&mut self.ends[..], &mut self.open),
-            file if file == self.bank.physical_file() => (&mut self.fixed_ends[..], &mut self.open_fixed),
+            file if file == self.bank.physical_file() => {
+                (&mut self.fixed_ends[..], &mut self.open_fixed)
+            }
             _ => return,
         };
         for unit in units(reg) {

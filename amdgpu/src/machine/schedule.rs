@@ -54,7 +54,10 @@ struct Scheduler<'a> {
 }
 
 fn is_load(inst: &Inst) -> bool {
-    matches!(inst.opcode.behaviour(), Behaviour::Load { .. } | Behaviour::Pair { stores: false, .. })
+    matches!(
+        inst.opcode.behaviour(),
+        Behaviour::Load { .. } | Behaviour::Pair { stores: false, .. }
+    )
 }
 
 /// One bit for each kind of memory that an instruction may touch: global, LDS, scratch.
@@ -77,10 +80,26 @@ pub(crate) fn schedule(code: &mut VirtualFunction, limit: u32, subtarget: &Subta
         let peak = pressure.iter().copied().max().unwrap_or(0);
         let budget = peak.max(FREE_VGPRS - MARGIN).min(limit.saturating_sub(MARGIN));
         let mut writers = Writers::new(code);
-        for (block, &start) in code.function.blocks.iter_mut().zip(&liveness.starts).filter(|(block, _)| has_choice(&block.insts)) {
-            let pressure = (0..block.insts.len()).map(|index| pressure[start as usize + 2 * index + 1]).collect();
+        for (block, &start) in code
+            .function
+            .blocks
+            .iter_mut()
+            .zip(&liveness.starts)
+            .filter(|(block, _)| has_choice(&block.insts))
+        {
+            let pressure = (0..block.insts.len())
+                .map(|index| pressure[start as usize + 2 * index + 1])
+                .collect();
             let items = writers.items(&block.insts);
-            let order = Scheduler { insts: &block.insts, items, pressure, budget, order: Vec::new(), in_flight: Vec::new() }.run();
+            let order = Scheduler {
+                insts: &block.insts,
+                items,
+                pressure,
+                budget,
+                order: Vec::new(),
+                in_flight: Vec::new(),
+            }
+            .run();
             let mut insts: Vec<Option<Inst>> = block.insts.drain(..).map(Some).collect();
             block.insts.extend(order.into_iter().filter_map(|index| insts[index as usize].take()));
         }
@@ -101,9 +120,13 @@ struct Writers {
 impl Writers {
     fn new(code: &VirtualFunction) -> Writers {
         let mut counts = [Bank::Scalar, Bank::Vector].map(|bank| vec![0u8; code.unit_count(bank)]);
-        for &def in code.function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.defs) {
+        for &def in
+            code.function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.defs)
+        {
             if let Some(bank) = Bank::of_virtual(def) {
-                counts[bank as usize][units(def)].iter_mut().for_each(|count| *count = count.saturating_add(1));
+                counts[bank as usize][units(def)]
+                    .iter_mut()
+                    .for_each(|count| *count = count.saturating_add(1));
             }
         }
         Writers { last: counts.each_ref().map(|bank| vec![0; bank.len()]), counts, numbered: 0 }
@@ -117,16 +140,30 @@ impl Writers {
         let mut items: Vec<Item> = Vec::with_capacity(insts.len());
         let (mut last_store, mut last_physical, mut last_scc) = ([None; 3], None, 0);
         for (index, inst) in (0..).zip(insts) {
-            let mut item = Item { needs: SmallVec::new(), group: (index, index), is_movable: is_pure(inst), is_load: is_load(inst), state: State::Unissued };
+            let mut item = Item {
+                needs: SmallVec::new(),
+                group: (index, index),
+                is_movable: is_pure(inst),
+                is_load: is_load(inst),
+                state: State::Unissued,
+            };
             for reg in inst.used_regs() {
                 match Bank::of_virtual(reg) {
-                    Some(bank) => item.needs.extend(self.last[bank as usize][units(reg)].iter().filter_map(|last| last.checked_sub(base))),
-                    None if reg == Reg::SCC => item.group.0 = items.get(last_scc).map_or(index, |writer| writer.group.0),
+                    Some(bank) => item.needs.extend(
+                        self.last[bank as usize][units(reg)]
+                            .iter()
+                            .filter_map(|last| last.checked_sub(base)),
+                    ),
+                    None if reg == Reg::SCC => {
+                        item.group.0 = items.get(last_scc).map_or(index, |writer| writer.group.0)
+                    }
                     None => item.needs.extend(last_physical),
                 }
             }
             let touched = (0..3).filter(|kind| memories(inst) >> kind & 1 == 1);
-            if !item.is_movable && (inst.opcode.format().is_memory() || !inst.opcode.format().is_valu()) {
+            if !item.is_movable
+                && (inst.opcode.format().is_memory() || !inst.opcode.format().is_valu())
+            {
                 touched.for_each(|kind| last_store[kind] = Some(index));
             } else if item.is_load {
                 item.needs.extend(touched.filter_map(|kind| last_store[kind]));
@@ -134,7 +171,8 @@ impl Writers {
             for &def in &inst.defs {
                 match Bank::of_virtual(def) {
                     Some(bank) => {
-                        item.is_movable &= self.counts[bank as usize][units(def)].iter().all(|&count| count == 1);
+                        item.is_movable &=
+                            self.counts[bank as usize][units(def)].iter().all(|&count| count == 1);
                         self.last[bank as usize][units(def)].fill(base + index);
                     }
                     None if def == Reg::SCC => last_scc = index as usize,
@@ -142,7 +180,8 @@ impl Writers {
                 }
             }
             // The sums of a symbol's address must follow `s_getpc_b64` at once.
-            if inst.uses.iter().any(|operand| matches!(operand, crate::mir::Operand::Symbol { .. })) {
+            if inst.uses.iter().any(|operand| matches!(operand, crate::mir::Operand::Symbol { .. }))
+            {
                 item.group.0 = items.last().map_or(index, |previous| previous.group.0);
             }
             item.needs.dedup();
@@ -160,14 +199,21 @@ impl Writers {
 
 impl Scheduler<'_> {
     fn run(mut self) -> Vec<u32> {
-        let loads: Vec<usize> = (0..self.items.len()).filter(|&index| self.items[index].is_load).collect();
+        let loads: Vec<usize> =
+            (0..self.items.len()).filter(|&index| self.items[index].is_load).collect();
         let mut index = 0;
         while index < self.items.len() {
             let group = index..self.items[index].group.1 as usize + 1;
             if self.items[index].state == State::Unissued {
                 if group.clone().any(|member| self.must_wait(member)) {
-                    self.pull_up(group.end, &loads[loads.partition_point(|&load| load < group.end)..], index);
-                    self.in_flight.drain(..).for_each(|load| self.items[load as usize].state = State::Done);
+                    self.pull_up(
+                        group.end,
+                        &loads[loads.partition_point(|&load| load < group.end)..],
+                        index,
+                    );
+                    self.in_flight
+                        .drain(..)
+                        .for_each(|load| self.items[load as usize].state = State::Done);
                 }
                 group.clone().for_each(|member| self.issue(member));
             }
@@ -182,16 +228,21 @@ impl Scheduler<'_> {
     }
 
     fn reads_load_in_flight(&self, index: usize) -> bool {
-        self.items[index].needs.iter().any(|&need| self.items[need as usize].state == State::InFlight)
+        self.items[index]
+            .needs
+            .iter()
+            .any(|&need| self.items[need as usize].state == State::InFlight)
     }
 
     fn is_renaming(&self, index: usize) -> bool {
         let inst = &self.insts[index];
-        inst.opcode == Opcode::COPY && inst.uses[0].reg().is_some_and(|from| from.file == inst.defs[0].file)
+        inst.opcode == Opcode::COPY
+            && inst.uses[0].reg().is_some_and(|from| from.file == inst.defs[0].file)
     }
 
     fn issue(&mut self, index: usize) {
-        let is_in_flight = self.items[index].is_load || (self.is_renaming(index) && self.reads_load_in_flight(index));
+        let is_in_flight = self.items[index].is_load
+            || (self.is_renaming(index) && self.reads_load_in_flight(index));
         self.items[index].state = if is_in_flight { State::InFlight } else { State::Done };
         self.in_flight.extend(is_in_flight.then_some(index as u32));
         self.order.push(index as u32);
@@ -200,14 +251,26 @@ impl Scheduler<'_> {
     /// Issues those of `loads` that need nothing in flight, nor anything between `now` and `after`.
     fn pull_up(&mut self, after: usize, loads: &[usize], now: usize) {
         let mut scalar_dwords = 0;
-        let unissued: SmallVec<[usize; LOOKAHEAD]> = loads.iter().copied().take_while(|&load| load - now <= MAX_DISTANCE).filter(|&load| self.items[load].state == State::Unissued).take(LOOKAHEAD).collect();
+        let unissued: SmallVec<[usize; LOOKAHEAD]> = loads
+            .iter()
+            .copied()
+            .take_while(|&load| load - now <= MAX_DISTANCE)
+            .filter(|&load| self.items[load].state == State::Unissued)
+            .take(LOOKAHEAD)
+            .collect();
         for load in unissued {
-            let Some(cone) = self.cone(load, after).filter(|_| self.items[load].state == State::Unissued) else { continue };
+            let Some(cone) =
+                self.cone(load, after).filter(|_| self.items[load].state == State::Unissued)
+            else {
+                continue;
+            };
             let loaded = self.insts[load].defs[0];
             let growth = if loaded.is_vector() { u32::from(loaded.count) } else { 0 };
             scalar_dwords += u32::from(loaded.count) - growth;
             let between = &mut self.pressure[now.saturating_sub(1)..load];
-            if (growth == 0 && scalar_dwords > SCALAR_BATCH) || (growth > 0 && between.iter().any(|live| live + growth > self.budget)) {
+            if (growth == 0 && scalar_dwords > SCALAR_BATCH)
+                || (growth > 0 && between.iter().any(|live| live + growth > self.budget))
+            {
                 continue;
             }
             between.iter_mut().for_each(|live| *live += growth);
@@ -217,13 +280,21 @@ impl Scheduler<'_> {
 
     /// A load and all that it needs which is not issued yet, in order, if all of that can move.
     fn cone(&self, load: usize, after: usize) -> Option<SmallVec<[usize; 16]>> {
-        let (mut cone, mut work) = (SmallVec::<[usize; 16]>::new(), SmallVec::<[usize; 16]>::from_slice(&[load]));
+        let (mut cone, mut work) =
+            (SmallVec::<[usize; 16]>::new(), SmallVec::<[usize; 16]>::from_slice(&[load]));
         while let Some(index) = work.pop() {
             let item = &self.items[index];
             match item.state {
                 State::Done => continue,
                 State::Unissued if cone.contains(&index) => continue,
-                State::Unissued if item.is_movable && index >= after && (index == load || !item.is_load) && cone.len() < MAX_CONE => cone.push(index),
+                State::Unissued
+                    if item.is_movable
+                        && index >= after
+                        && (index == load || !item.is_load)
+                        && cone.len() < MAX_CONE =>
+                {
+                    cone.push(index)
+                }
                 _ => return None,
             }
             work.extend(item.needs.iter().map(|&need| need as usize));

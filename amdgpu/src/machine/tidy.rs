@@ -37,7 +37,10 @@ pub(crate) fn tidy(function: &mut Function) {
 
 /// The first block from this one on that has an instruction.
 fn first_occupied(blocks: &[Block], from: usize) -> usize {
-    (from..blocks.len()).take(MAX_HOPS).find(|&index| !blocks[index].insts.is_empty()).unwrap_or(from)
+    (from..blocks.len())
+        .take(MAX_HOPS)
+        .find(|&index| !blocks[index].insts.is_empty())
+        .unwrap_or(from)
 }
 
 /// Where control ends up from the start of a block, past empty blocks and bare jumps.
@@ -45,7 +48,9 @@ fn destination(blocks: &[Block], mut index: usize) -> usize {
     for _ in 0..MAX_HOPS {
         index = first_occupied(blocks, index);
         match blocks.get(index).map(|block| &block.insts[..]) {
-            Some([jump]) if jump.opcode == isa::s_branch::OPCODE => index = jump.target().map_or(index, BlockId::index),
+            Some([jump]) if jump.opcode == isa::s_branch::OPCODE => {
+                index = jump.target().map_or(index, BlockId::index)
+            }
             _ => break,
         }
     }
@@ -55,8 +60,13 @@ fn destination(blocks: &[Block], mut index: usize) -> usize {
 fn simplify_end(blocks: &mut [Block], index: usize) {
     if let Some(target) = blocks[index].insts.last().and_then(Inst::target) {
         let target = destination(blocks, target.index());
-        let is_skip = blocks[index].insts.last().is_some_and(|last| last.opcode == isa::s_cbranch_execz::OPCODE);
-        if target == destination(blocks, index + 1) || (is_skip && is_cheap_without_lanes(blocks, index + 1, target)) {
+        let is_skip = blocks[index]
+            .insts
+            .last()
+            .is_some_and(|last| last.opcode == isa::s_cbranch_execz::OPCODE);
+        if target == destination(blocks, index + 1)
+            || (is_skip && is_cheap_without_lanes(blocks, index + 1, target))
+        {
             blocks[index].insts.pop();
         } else if let Some(branch) = blocks[index].insts.last_mut() {
             branch.uses[0] = BlockId(target as u32).into();
@@ -65,14 +75,16 @@ fn simplify_end(blocks: &mut [Block], index: usize) {
     }
     let next = blocks.get(destination(blocks, index + 1)).and_then(|block| block.insts.first());
     if next.is_some_and(ignores_exec) {
-        let only_sets_exec = |inst: &mut Inst| inst.defs.first().is_some_and(|def| def.overlaps(Reg::EXEC));
+        let only_sets_exec =
+            |inst: &mut Inst| inst.defs.first().is_some_and(|def| def.overlaps(Reg::EXEC));
         while blocks[index].insts.pop_if(only_sets_exec).is_some() {}
     }
 }
 
 /// Whether it does not matter what `exec` is just before an instruction.
 fn ignores_exec(inst: &Inst) -> bool {
-    let replaces = inst.defs.first().is_some_and(|def| def.overlaps(Reg::EXEC)) && !inst.used_regs().any(|reg| reg.overlaps(Reg::EXEC));
+    let replaces = inst.defs.first().is_some_and(|def| def.overlaps(Reg::EXEC))
+        && !inst.used_regs().any(|reg| reg.overlaps(Reg::EXEC));
     replaces || inst.opcode == isa::s_endpgm::OPCODE
 }
 
@@ -80,8 +92,16 @@ fn ignores_exec(inst: &Inst) -> bool {
 /// does nothing when no lane is active.
 fn is_cheap_without_lanes(blocks: &[Block], from: usize, to: usize) -> bool {
     let mut cost = 0;
-    for inst in blocks.get(from..to).unwrap_or_default().iter().take(4 * MAX_HOPS).flat_map(|block| &block.insts) {
-        if inst.opcode == isa::s_cbranch_execz::OPCODE && inst.target().is_some_and(|target| destination(blocks, target.index()) == to) {
+    for inst in blocks
+        .get(from..to)
+        .unwrap_or_default()
+        .iter()
+        .take(4 * MAX_HOPS)
+        .flat_map(|block| &block.insts)
+    {
+        if inst.opcode == isa::s_cbranch_execz::OPCODE
+            && inst.target().is_some_and(|target| destination(blocks, target.index()) == to)
+        {
             return true;
         }
         let is_harmless = match inst.opcode.behaviour() {
@@ -103,7 +123,8 @@ fn branch_the_other_way(blocks: &mut [Block], index: usize, is_target: &[bool]) 
     let Some(branch) = blocks[index].insts.last() else { return };
     let pair = OPPOSITES.iter().find(|(a, b)| [*a, *b].contains(&branch.opcode));
     let (Some(&(a, b)), Some(target)) = (pair, branch.target()) else { return };
-    let (opposite, next) = (if branch.opcode == a { b } else { a }, first_occupied(blocks, index + 1));
+    let (opposite, next) =
+        (if branch.opcode == a { b } else { a }, first_occupied(blocks, index + 1));
     if let [jump] = &blocks[next].insts[..]
         && jump.opcode == isa::s_branch::OPCODE
         && !is_target[index + 1..=next].contains(&true)
@@ -123,5 +144,10 @@ fn drop_unreachable(function: &mut Function) {
             work.extend(function.successors(block));
         }
     }
-    function.blocks.iter_mut().zip(is_reached).filter(|(_, is_reached)| !is_reached).for_each(|(block, _)| block.insts.clear());
+    function
+        .blocks
+        .iter_mut()
+        .zip(is_reached)
+        .filter(|(_, is_reached)| !is_reached)
+        .for_each(|(block, _)| block.insts.clear());
 }

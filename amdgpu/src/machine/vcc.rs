@@ -14,15 +14,19 @@ fn vcc_source(inst: &Inst) -> Option<usize> {
 /// Says whether it added any copy.
 pub(crate) fn pin(code: &mut VirtualFunction, subtarget: &Subtarget) -> bool {
     let (vcc, mut has_copies) = (Reg::vcc(subtarget), false);
-    let is_bound = |inst: &Inst| inst.modifiers.encoding == Encoding::E32 || vcc_source(inst).is_some();
+    let is_bound =
+        |inst: &Inst| inst.modifiers.encoding == Encoding::E32 || vcc_source(inst).is_some();
     for block in code.function.blocks.iter_mut().filter(|block| block.insts.iter().any(is_bound)) {
         has_copies = true;
         for mut inst in std::mem::take(&mut block.insts) {
             if let Some(index) = vcc_source(&inst) {
-                block.insts.push(Inst::copy(vcc, std::mem::replace(&mut inst.uses[index], vcc.into())));
+                block
+                    .insts
+                    .push(Inst::copy(vcc, std::mem::replace(&mut inst.uses[index], vcc.into())));
             }
             let is_short = inst.modifiers.encoding == Encoding::E32;
-            let mask = inst.defs.last_mut().filter(|_| is_short).map(|def| std::mem::replace(def, vcc));
+            let mask =
+                inst.defs.last_mut().filter(|_| is_short).map(|def| std::mem::replace(def, vcc));
             block.insts.push(inst);
             block.insts.extend(mask.map(|mask| Inst::copy(mask, vcc)));
         }

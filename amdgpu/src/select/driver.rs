@@ -1,7 +1,9 @@
 //! Runs the e-graph on a prepared function.
 
 use eggfold_engine::cfg::{Cfg, Loops};
-use eggfold_engine::egraph::{Graph, Id, Level, Node, Selector, Settings, Stats, Unselected, select_instructions};
+use eggfold_engine::egraph::{
+    Graph, Id, Level, Node, Selector, Settings, Stats, Unselected, select_instructions,
+};
 use eggfold_engine::ir::{BlockId, Body, Constant, Kind, Type, Value};
 use eggfold_engine::ops::xor;
 use eggfold_engine::rule::RuleSet;
@@ -51,7 +53,12 @@ impl Selector for Target<'_> {
     }
 }
 
-pub(crate) fn select(mut prepared: Prepared, subtarget: &Subtarget, rules: &RuleSet, settings: Settings) -> Result<Selected, Unselected> {
+pub(crate) fn select(
+    mut prepared: Prepared,
+    subtarget: &Subtarget,
+    rules: &RuleSet,
+    settings: Settings,
+) -> Result<Selected, Unselected> {
     let body = &mut prepared.body;
     let cfg = Cfg::new(body);
     let loops = Loops::new(body, &cfg);
@@ -80,7 +87,9 @@ fn shape_branch(body: &mut Body, block: BlockId, plan: &Plan) {
     let condition = body[branch].operands[0];
     let shaped = if !plan.is_divergent(branch) {
         Value::new(Kind::Op(scc::OP), Type::I1, &[condition])
-    } else if plan.order.position(otherwise) == plan.order.position(block) + 1 && plan.arrival(otherwise) == crate::flow::Arrival::Edge {
+    } else if plan.order.position(otherwise) == plan.order.position(block) + 1
+        && plan.arrival(otherwise) == crate::flow::Arrival::Edge
+    {
         body[branch].successors_mut().reverse();
         let truth = body.add_constant(Type::I1, Constant::Bits(1));
         Value::new(Kind::Op(xor::OP), Type::I1, &[condition, truth])
@@ -96,7 +105,14 @@ fn shape_branch(body: &mut Body, block: BlockId, plan: &Plan) {
 impl Selected {
     /// Whether it has a scratch access, which it can have without a frame of its own.
     pub(crate) fn touches_private_memory(&self) -> bool {
-        let opcodes = self.prepared.body.values.iter().filter_map(|value| crate::isa::Opcode::of(value.op()?));
-        opcodes.map(|opcode| opcode.format()).any(|format| matches!(format, crate::isa::Format::Buffer | crate::isa::Format::Scratch))
+        let opcodes = self
+            .prepared
+            .body
+            .values
+            .iter()
+            .filter_map(|value| crate::isa::Opcode::of(value.op()?));
+        opcodes.map(|opcode| opcode.format()).any(|format| {
+            matches!(format, crate::isa::Format::Buffer | crate::isa::Format::Scratch)
+        })
     }
 }

@@ -30,8 +30,12 @@ impl Translator<'_> {
     /// The instruction for a value: the form with a carry-out, if this block needs that too.
     pub(super) fn key(&self, id: ValueId, opcode: Opcode, role: Role) -> Key {
         let operands = &self.body[id].operands;
-        let twin = WITH_CARRY.iter().find(|(plain, _)| !self.carries.is_empty() && *plain == opcode && role == Role::Result);
-        let twin = twin.map(|&(_, twin)| (twin, operands.clone())).filter(|key| self.carries.contains(key));
+        let twin = WITH_CARRY.iter().find(|(plain, _)| {
+            !self.carries.is_empty() && *plain == opcode && role == Role::Result
+        });
+        let twin = twin
+            .map(|&(_, twin)| (twin, operands.clone()))
+            .filter(|key| self.carries.contains(key));
         twin.unwrap_or_else(|| (opcode, operands.clone()))
     }
 
@@ -73,7 +77,10 @@ impl Translator<'_> {
     /// Emits an instruction, and returns its defs.
     pub(super) fn instruction(&mut self, key: Key, ty: Type, role: Role) -> SmallVec<[Reg; 2]> {
         let (written, operands): &(Opcode, Operands) = &key;
-        let is_mask_logic = ty == Type::I1 && role == Role::Result && written.result_class() == Class::Scalar && written.format().is_salu();
+        let is_mask_logic = ty == Type::I1
+            && role == Role::Result
+            && written.result_class() == Class::Scalar
+            && written.format().is_salu();
         let opcode = if is_mask_logic { self.for_wave_size(*written) } else { *written };
         let mut inst = Inst::new(opcode, &[], &[]);
         inst.modifiers.clamp = role == Role::Clamped;
@@ -129,8 +136,13 @@ impl Translator<'_> {
     /// One source as registers or a constant, with its sign ops as modifiers where it takes them.
     pub(super) fn source(&mut self, inst: &mut Inst, index: usize, mut id: ValueId) -> Operand {
         let opcode = inst.opcode;
-        while let Some((sign @ (Pseudo::Negate | Pseudo::Absolute), &[inner])) = self.pseudo_of(id) {
-            let takes = if sign == Pseudo::Negate { opcode.takes_neg(index) } else { opcode.takes_abs(index) };
+        while let Some((sign @ (Pseudo::Negate | Pseudo::Absolute), &[inner])) = self.pseudo_of(id)
+        {
+            let takes = if sign == Pseudo::Negate {
+                opcode.takes_neg(index)
+            } else {
+                opcode.takes_abs(index)
+            };
             if !takes || inst.source_type(index).bits() != self.body[id].ty.scalar_bits() {
                 break;
             }
@@ -144,7 +156,9 @@ impl Translator<'_> {
         let mut parts = self.parts(id);
         parts.resize(opcode.source_type(index).registers(self.subtarget).into(), Operand::Off);
         let file = match (opcode.source_class(index), as_constant(&parts)) {
-            (Class::Any | Class::Scalar | Class::Immediate, Some(bits)) => return Operand::Constant(bits),
+            (Class::Any | Class::Scalar | Class::Immediate, Some(bits)) => {
+                return Operand::Constant(bits);
+            }
             (Class::Vgpr, _) => File::VirtualVgpr,
             (Class::Any, _) if let Some(run) = as_run(&parts) => return run.into(),
             (Class::Any, _) if parts.iter().any(|part| part.is_vector()) => File::VirtualVgpr,
@@ -172,7 +186,8 @@ impl Translator<'_> {
     /// Makes a tied source a copy in the result's own registers.
     pub(super) fn tie(&mut self, inst: &mut Inst) {
         if let Some(index) = inst.tied_use() {
-            let tied = inst.defs[0].slice(0, inst.uses[index].reg().map_or(inst.defs[0].count, |reg| reg.count));
+            let tied = inst.defs[0]
+                .slice(0, inst.uses[index].reg().map_or(inst.defs[0].count, |reg| reg.count));
             self.emit(Inst::copy(tied, inst.uses[index]));
             inst.uses[index] = tied.into();
         }

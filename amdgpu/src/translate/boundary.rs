@@ -29,18 +29,31 @@ impl Translator<'_> {
         for (index, &source) in prepared.params.iter().enumerate() {
             let (from, shift) = match source {
                 Source::Fixed(register) => (physical(register), None),
-                Source::Input(input) if let Some(at) = self.layout.location(input) => (at.reg, at.shift),
+                Source::Input(input) if let Some(at) = self.layout.location(input) => {
+                    (at.reg, at.shift)
+                }
                 Source::Input(input) => unreachable!("{input:?} is used but not preloaded"),
             };
-            let mut reg = self.fresh(if from.is_vector() { File::VirtualVgpr } else { File::VirtualSgpr }, from.count);
+            let mut reg = self.fresh(
+                if from.is_vector() { File::VirtualVgpr } else { File::VirtualSgpr },
+                from.count,
+            );
             self.emit(Inst::copy(reg, from));
             if let Some(shift) = shift {
-                reg = self.operate(isa::v_bfe_u32::OPCODE, &[reg.into(), Operand::Constant(shift.into()), Operand::Constant(10)]);
+                reg = self.operate(
+                    isa::v_bfe_u32::OPCODE,
+                    &[reg.into(), Operand::Constant(shift.into()), Operand::Constant(10)],
+                );
             }
             self.hold(ValueId::new(index), reg);
         }
-        let is_lds = |op| Opcode::of(op).is_some_and(|opcode| opcode.format() == Format::Ds) || Pseudo::of(op) == Some(Pseudo::LocalPair);
-        if self.subtarget.has(Feature::LdsLimitInM0) && self.body.values.iter().filter_map(|value| value.op()).any(is_lds) {
+        let is_lds = |op| {
+            Opcode::of(op).is_some_and(|opcode| opcode.format() == Format::Ds)
+                || Pseudo::of(op) == Some(Pseudo::LocalPair)
+        };
+        if self.subtarget.has(Feature::LdsLimitInM0)
+            && self.body.values.iter().filter_map(|value| value.op()).any(is_lds)
+        {
             self.emit(Inst::copy(Reg::M0, Operand::Constant(u32::MAX.into())));
         }
     }

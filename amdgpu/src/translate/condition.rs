@@ -66,7 +66,8 @@ impl Translator<'_> {
     /// A lane mask as an operand of a scalar instruction.
     pub(super) fn mask(&mut self, id: ValueId) -> Operand {
         let parts = self.parts(id);
-        as_constant(&parts).map_or_else(|| self.in_file(&parts, File::VirtualSgpr).into(), Operand::Constant)
+        as_constant(&parts)
+            .map_or_else(|| self.in_file(&parts, File::VirtualSgpr).into(), Operand::Constant)
     }
 
     /// The mask that a condition is read from, unless an instruction sets `scc` to it directly.
@@ -75,7 +76,10 @@ impl Translator<'_> {
             return Some(mask);
         }
         let row = self.body[condition].op().and_then(Opcode::with_role);
-        let sets_scc = |(opcode, role): (Opcode, Role)| opcode.format().is_salu() && (role == Role::Second || opcode.result_class() == Class::Scc);
+        let sets_scc = |(opcode, role): (Opcode, Role)| {
+            opcode.format().is_salu()
+                && (role == Role::Second || opcode.result_class() == Class::Scc)
+        };
         (!row.is_some_and(sets_scc)).then_some(condition)
     }
 
@@ -96,7 +100,15 @@ impl Translator<'_> {
                 self.operate(self.mask_ops.and, &[reg.into(), Reg::exec(self.subtarget).into()]);
                 self.scc = SccHolds::Mask(reg);
             }
-            constant => _ = self.operate(isa::s_cmp_lg_u32::OPCODE, &[Operand::Constant((constant != Operand::Constant(0)).into()), Operand::Constant(0)]),
+            constant => {
+                _ = self.operate(
+                    isa::s_cmp_lg_u32::OPCODE,
+                    &[
+                        Operand::Constant((constant != Operand::Constant(0)).into()),
+                        Operand::Constant(0),
+                    ],
+                )
+            }
         }
     }
 
@@ -106,6 +118,9 @@ impl Translator<'_> {
             return self.parts(mask);
         }
         self.set_scc(condition);
-        parts_of(self.operate(self.mask_ops.cselect, &[Operand::Constant(u64::MAX), Operand::Constant(0), Reg::SCC.into()]))
+        parts_of(self.operate(
+            self.mask_ops.cselect,
+            &[Operand::Constant(u64::MAX), Operand::Constant(0), Reg::SCC.into()],
+        ))
     }
 }

@@ -27,10 +27,17 @@ impl Masks {
     pub(super) fn new(selected: &Selected) -> Masks {
         let (plan, count) = (&selected.plan, selected.prepared.body.blocks.len());
         let mut anchored = vec![SmallVec::new(); count];
-        for &block in plan.order.blocks.iter().filter(|&&block| plan.arrival(block) != Arrival::Direct) {
+        for &block in
+            plan.order.blocks.iter().filter(|&&block| plan.arrival(block) != Arrival::Direct)
+        {
             anchored[plan.order.anchor(block).index()].push(block);
         }
-        Masks { anchored, saved: vec![None; count], gathered: vec![None; count], phis: FxHashMap::default() }
+        Masks {
+            anchored,
+            saved: vec![None; count],
+            gathered: vec![None; count],
+            phis: FxHashMap::default(),
+        }
     }
 }
 
@@ -71,12 +78,15 @@ impl Translator<'_> {
         let is_divergent = self.selected.plan.is_divergent(terminator);
         self.open_masks(is_divergent);
         // A uniform condition comes before the copies, which may overwrite what it reads.
-        let uniform = matches!(value.kind, Kind::Branch(_) if !is_divergent).then(|| self.uniform_condition(value.operands[0]));
+        let uniform = matches!(value.kind, Kind::Branch(_) if !is_divergent)
+            .then(|| self.uniform_condition(value.operands[0]));
         copies.iter().for_each(|(to, parts)| self.copy_parts(*to, parts));
         match (&value.kind, uniform) {
             (&Kind::Branch(targets), Some(opcodes)) => self.uniform_branch(targets, opcodes),
             (&Kind::Branch(targets), None) => self.divergent_branch(targets, value.operands[0]),
-            (&Kind::Jump(target), _) => self.exits[block.index()].fallthrough = self.whole_edge(target),
+            (&Kind::Jump(target), _) => {
+                self.exits[block.index()].fallthrough = self.whole_edge(target)
+            }
             _ => self.exits[block.index()].branch = Some(self.leave_function(&value.operands)),
         }
     }
@@ -100,20 +110,26 @@ impl Translator<'_> {
                 self.emit(Inst::copy(saved, self.exec()));
             }
             if arrival == Arrival::Anchor {
-                self.exits[target.index()].head.push(Inst::copy(self.exec(), saved));
+                self.exits[target.index()].head.push(Inst::copy(Reg::exec(self.subtarget), saved));
             }
         }
     }
 
     /// Has a block start by taking its lanes, and be skipped if there are none.
     fn resume(&mut self, block: BlockId, take_lanes: impl Into<Option<Inst>>) {
-        let skip = self.selected.plan.first_waiting(block).map(|next| self.branch(isa::s_cbranch_execz::OPCODE, next));
+        let skip = self
+            .selected
+            .plan
+            .first_waiting(block)
+            .map(|next| self.branch(isa::s_cbranch_execz::OPCODE, next));
         self.exits[block.index()].head.extend(take_lanes.into().into_iter().chain(skip));
     }
 
     /// The code for an edge that all active lanes take.
     fn whole_edge(&self, target: BlockId) -> Vec<Inst> {
-        let add = |mask: Reg| Inst::new(self.mask_ops.or, &[mask, Reg::SCC], &[mask.into(), self.exec().into()]);
+        let add = |mask: Reg| {
+            Inst::new(self.mask_ops.or, &[mask, Reg::SCC], &[mask.into(), self.exec().into()])
+        };
         let jump = self.branch(isa::s_branch::OPCODE, self.selected.plan.next(self.block, target));
         self.masks.gathered[target.index()].map(add).into_iter().chain([jump]).collect()
     }
@@ -133,7 +149,10 @@ impl Translator<'_> {
 
     fn uniform_branch(&mut self, targets: [BlockId; 2], opcodes: [Opcode; 2]) {
         let plan = &self.selected.plan;
-        let follows = |target| plan.order.position(plan.next(self.block, target)) == plan.order.position(self.block) + 1;
+        let follows = |target| {
+            plan.order.position(plan.next(self.block, target))
+                == plan.order.position(self.block) + 1
+        };
         let mut edges = targets.map(|target| self.whole_edge(target));
         let taken = match edges.each_ref().map(|edge| edge.len() == 1) {
             [true, false] => 0,
@@ -157,10 +176,16 @@ impl Translator<'_> {
         for (target, truth) in edges {
             self.gather(target, condition, truth);
         }
-        let falls_into = |target| plan.arrival(target) == Arrival::Edge && position(target) == position(block) + 1;
+        let falls_into = |target| {
+            plan.arrival(target) == Arrival::Edge && position(target) == position(block) + 1
+        };
         match saved {
             Some(saved) if falls_into(targets[0]) => {
-                self.emit(Inst::new(self.mask_ops.and_saveexec, &[saved, exec, Reg::SCC], &[condition, exec.into()]));
+                self.emit(Inst::new(
+                    self.mask_ops.and_saveexec,
+                    &[saved, exec, Reg::SCC],
+                    &[condition, exec.into()],
+                ));
             }
             Some(saved) => self.emit(Inst::copy(saved, exec)),
             None => {}
@@ -168,15 +193,19 @@ impl Translator<'_> {
         for (target, truth) in edges {
             if position(target) <= position(block) {
                 self.emit(self.restrict(exec, exec, condition, truth));
-                self.exits[block.index()].branch = Some(self.branch(isa::s_cbranch_execnz::OPCODE, target));
+                self.exits[block.index()].branch =
+                    Some(self.branch(isa::s_cbranch_execnz::OPCODE, target));
             } else if let (Arrival::Edge, Some(saved)) = (plan.arrival(target), saved) {
-                let take_lanes = (!(truth && falls_into(target))).then(|| self.restrict(exec, saved, condition, truth));
+                let take_lanes = (!(truth && falls_into(target)))
+                    .then(|| self.restrict(exec, saved, condition, truth));
                 self.resume(target, take_lanes);
             }
         }
         let forward = targets.into_iter().filter(|&target| position(target) > position(block));
-        let next = forward.min_by_key(|&target| position(target)).map(|first| plan.next(block, first));
-        self.exits[block.index()].fallthrough = next.map(|next| self.branch(isa::s_branch::OPCODE, next)).into_iter().collect();
+        let next =
+            forward.min_by_key(|&target| position(target)).map(|first| plan.next(block, first));
+        self.exits[block.index()].fallthrough =
+            next.map(|next| self.branch(isa::s_branch::OPCODE, next)).into_iter().collect();
     }
 
     /// Adds the lanes that take an edge to those that its target gathers.
@@ -202,11 +231,14 @@ impl Translator<'_> {
         let mut places = vec![(mir::BlockId(0), mir::BlockId(0)); self.code.len()];
         let (mut depths, mut own_targets) = (Vec::new(), Vec::new());
         for &block in &plan.order.blocks {
-            let Exit { head, branch, fallthrough, taken } = std::mem::take(&mut self.exits[block.index()]);
+            let Exit { head, branch, fallthrough, taken } =
+                std::mem::take(&mut self.exits[block.index()]);
             let mut body = std::mem::take(&mut self.code[block.index()]);
             let mut push = |insts: Vec<Inst>, is_kept: bool| {
                 let id = mir::BlockId(function.blocks.len() as u32);
-                function.blocks.extend((is_kept || !insts.is_empty()).then_some(mir::Block { insts }));
+                function
+                    .blocks
+                    .extend((is_kept || !insts.is_empty()).then_some(mir::Block { insts }));
                 id
             };
             body.extend(branch);
@@ -218,12 +250,18 @@ impl Translator<'_> {
             depths.resize(function.blocks.len(), loops.depth(block));
         }
         for block in &mut function.blocks {
-            if let Some(Operand::Block(target)) = block.insts.last_mut().and_then(|last| last.uses.first_mut()) {
+            if let Some(Operand::Block(target)) =
+                block.insts.last_mut().and_then(|last| last.uses.first_mut())
+            {
                 *target = places[target.index()].0;
             }
         }
         for (body, edge) in own_targets {
-            function.blocks[body.index()].insts.last_mut().into_iter().for_each(|branch| branch.uses[0] = edge.into());
+            function.blocks[body.index()]
+                .insts
+                .last_mut()
+                .into_iter()
+                .for_each(|branch| branch.uses[0] = edge.into());
         }
         let mut predecessors = vec![Predecessors::new(); function.blocks.len()];
         for &block in &plan.order.blocks {

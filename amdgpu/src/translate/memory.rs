@@ -21,7 +21,8 @@ impl Translator<'_> {
             }
             (_, []) => &[],
         };
-        let mut stored: super::Parts = data.iter().flat_map(|&operand| self.parts(operand)).collect();
+        let mut stored: super::Parts =
+            data.iter().flat_map(|&operand| self.parts(operand)).collect();
         if format == Format::Ds && opcode.has(Traits::COMPARES) {
             let expected: super::Parts = stored.drain(stored.len() / 2..).collect();
             access.extra = self.in_file(&expected, File::VirtualVgpr).into();
@@ -29,7 +30,8 @@ impl Translator<'_> {
         if !stored.is_empty() {
             access.data = self.in_file(&stored, File::VirtualVgpr).into();
         }
-        access.dst = self.loaded(id, if format == Format::Smem { File::VirtualSgpr } else { File::VirtualVgpr });
+        access.dst = self
+            .loaded(id, if format == Format::Smem { File::VirtualSgpr } else { File::VirtualVgpr });
         self.emit(Inst::memory(opcode, access));
     }
 
@@ -48,7 +50,8 @@ impl Translator<'_> {
         }
         match (self.pseudo_of(address), format) {
             (Some((Pseudo::BaseAndOffset, &[base, offset])), Format::Global) => {
-                (access.saddr, access.vaddr) = (self.in_sgprs(base).into(), self.in_vgprs(offset).into());
+                (access.saddr, access.vaddr) =
+                    (self.in_sgprs(base).into(), self.in_vgprs(offset).into());
             }
             (Some((Pseudo::BaseAndOffset | Pseudo::InBuffer, &[base, offset])), _) => {
                 access.saddr = self.in_sgprs(base).into();
@@ -64,7 +67,9 @@ impl Translator<'_> {
                     false => self.in_vgprs(address).into(),
                 };
             }
-            (_, Format::Buffer | Format::Scratch) => self.private_address(&mut access, address, format),
+            (_, Format::Buffer | Format::Scratch) => {
+                self.private_address(&mut access, address, format)
+            }
             _ => access.vaddr = self.in_vgprs(address).into(),
         }
         access
@@ -84,8 +89,12 @@ impl Translator<'_> {
 
     /// Adds a dword to the offset field, if it is a constant that fits there.
     fn absorb_constant(&mut self, access: &mut Access, value: ValueId, format: Format) -> bool {
-        let sum = as_constant(&self.parts(value)).and_then(|bits| i32::try_from(bits).ok()?.checked_add(access.offset));
-        let fits = |sum: &i32| self.subtarget.offset_range(format).contains(sum) && (format != Format::Smem || sum % 4 == 0);
+        let sum = as_constant(&self.parts(value))
+            .and_then(|bits| i32::try_from(bits).ok()?.checked_add(access.offset));
+        let fits = |sum: &i32| {
+            self.subtarget.offset_range(format).contains(sum)
+                && (format != Format::Smem || sum % 4 == 0)
+        };
         sum.filter(fits).map(|sum| access.offset = sum).is_some()
     }
 
@@ -95,15 +104,26 @@ impl Translator<'_> {
 
     pub(super) fn local_pair(&mut self, id: ValueId) {
         const FORMS: [[[Opcode; 2]; 2]; 2] = [
-            [[isa::ds_read2_b32::OPCODE, isa::ds_read2st64_b32::OPCODE], [isa::ds_read2_b64::OPCODE, isa::ds_read2st64_b64::OPCODE]],
-            [[isa::ds_write2_b32::OPCODE, isa::ds_write2st64_b32::OPCODE], [isa::ds_write2_b64::OPCODE, isa::ds_write2st64_b64::OPCODE]],
+            [
+                [isa::ds_read2_b32::OPCODE, isa::ds_read2st64_b32::OPCODE],
+                [isa::ds_read2_b64::OPCODE, isa::ds_read2st64_b64::OPCODE],
+            ],
+            [
+                [isa::ds_write2_b32::OPCODE, isa::ds_write2st64_b32::OPCODE],
+                [isa::ds_write2_b64::OPCODE, isa::ds_write2st64_b64::OPCODE],
+            ],
         ];
         let value = &self.body[id];
         let [address, data @ .., offsets] = &value.operands[..] else { return };
-        let mut access = Access { vaddr: self.in_vgprs(*address).into(), saddr: self.lds_limit(), ..Access::default() };
+        let mut access = Access {
+            vaddr: self.in_vgprs(*address).into(),
+            saddr: self.lds_limit(),
+            ..Access::default()
+        };
         let dwords = match *data {
             [first, second] => {
-                (access.data, access.extra) = (self.in_vgprs(first).into(), self.in_vgprs(second).into());
+                (access.data, access.extra) =
+                    (self.in_vgprs(first).into(), self.in_vgprs(second).into());
                 self.registers(self.body[first].ty)
             }
             _ => self.registers(value.ty) / 2,
@@ -113,7 +133,10 @@ impl Translator<'_> {
         let is_strided = offsets >> 16 & 1 == 1;
         let unit = i32::from(dwords) * if is_strided { 256 } else { 4 };
         access.offset = (offsets & 0xff) * unit;
-        let mut inst = Inst::memory(FORMS[usize::from(!data.is_empty())][usize::from(dwords == 2)][usize::from(is_strided)], access);
+        let mut inst = Inst::memory(
+            FORMS[usize::from(!data.is_empty())][usize::from(dwords == 2)][usize::from(is_strided)],
+            access,
+        );
         inst.modifiers.offset1 = (offsets >> 8 & 0xff) * unit;
         self.emit(inst);
     }

@@ -60,7 +60,11 @@ struct Translator<'a> {
     clock: u32,
 }
 
-pub(crate) fn translate(selected: &Selected, layout: &Layout, subtarget: &Subtarget) -> VirtualFunction {
+pub(crate) fn translate(
+    selected: &Selected,
+    layout: &Layout,
+    subtarget: &Subtarget,
+) -> VirtualFunction {
     let body = &selected.prepared.body;
     let mut uses = vec![0; body.values.len()];
     let instructions = body.blocks.iter().flat_map(|block| &block.instructions);
@@ -72,7 +76,11 @@ pub(crate) fn translate(selected: &Selected, layout: &Layout, subtarget: &Subtar
         layout,
         mask_ops: MaskOps::new(subtarget),
         block: Body::ENTRY,
-        code: body.blocks.iter().map(|block| Vec::with_capacity(block.instructions.len() * 5 / 4)).collect(),
+        code: body
+            .blocks
+            .iter()
+            .map(|block| Vec::with_capacity(block.instructions.len() * 5 / 4))
+            .collect(),
         exits: body.blocks.iter().map(|_| Exit::default()).collect(),
         masks: Masks::new(selected),
         held: vec![Parts::new(); body.values.len()],
@@ -106,8 +114,15 @@ impl<'a> Translator<'a> {
             match body[id].kind {
                 Kind::Phi(_) => self.read_phi(id),
                 Kind::Op(op) => match (Opcode::with_role(op), Pseudo::of(op)) {
-                    (Some((opcode, _)), _) if opcode.format().is_memory() => self.access(id, opcode),
-                    (Some((opcode, role)), _) if matches!(opcode.behaviour(), Behaviour::Alu) || opcode.format().is_valu() => self.compute(id, opcode, role),
+                    (Some((opcode, _)), _) if opcode.format().is_memory() => {
+                        self.access(id, opcode)
+                    }
+                    (Some((opcode, role)), _)
+                        if matches!(opcode.behaviour(), Behaviour::Alu)
+                            || opcode.format().is_valu() =>
+                    {
+                        self.compute(id, opcode, role)
+                    }
                     (Some((opcode, _)), _) => self.control_instruction(id, opcode),
                     (_, Some(pseudo)) => self.pseudo(id, pseudo),
                     (None, None) => unreachable!("`{op}` is not a machine op of this target"),
@@ -131,7 +146,10 @@ impl<'a> Translator<'a> {
 
     /// An instruction whose operands are all constants, such as a barrier or a fence.
     fn control_instruction(&mut self, id: ValueId, opcode: Opcode) {
-        let operands = self.body[id].operands.iter().map(|&operand| crate::mir::Operand::Constant(self.immediate(operand)));
+        let operands = self.body[id]
+            .operands
+            .iter()
+            .map(|&operand| crate::mir::Operand::Constant(self.immediate(operand)));
         self.emit(Inst::new(opcode, &[], &operands.collect::<SmallVec<[_; 2]>>()));
     }
 

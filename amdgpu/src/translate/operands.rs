@@ -18,7 +18,8 @@ impl Translator<'_> {
     }
 
     fn constant_kind(&self, inst: &Inst, index: usize) -> Option<ConstantKind> {
-        let bits = inst.uses[index].constant().filter(|_| inst.source_class(index) != Class::Immediate)?;
+        let bits =
+            inst.uses[index].constant().filter(|_| inst.source_class(index) != Class::Immediate)?;
         Some(inst.source_type(index).constant_kind(bits, self.subtarget))
     }
 
@@ -26,7 +27,9 @@ impl Translator<'_> {
         let count = inst.source_type(index).registers(self.subtarget);
         match inst.uses[index] {
             Operand::Reg(reg) => parts_of(reg),
-            Operand::Constant(bits) => (0..count).map(|half| Operand::Constant(bits >> (32 * half) & 0xffff_ffff)).collect(),
+            Operand::Constant(bits) => (0..count)
+                .map(|half| Operand::Constant(bits >> (32 * half) & 0xffff_ffff))
+                .collect(),
             other => Parts::from_slice(&[other]),
         }
     }
@@ -41,7 +44,8 @@ impl Translator<'_> {
         for index in 0..inst.uses.len() {
             match self.constant_kind(inst, index) {
                 None | Some(ConstantKind::Inline) => {}
-                Some(ConstantKind::Literal) if *literal.get_or_insert(inst.uses[index]) == inst.uses[index] => {}
+                Some(ConstantKind::Literal)
+                    if *literal.get_or_insert(inst.uses[index]) == inst.uses[index] => {}
                 Some(_) => self.move_source(inst, index, File::VirtualSgpr),
             }
         }
@@ -50,19 +54,24 @@ impl Translator<'_> {
     /// Before gfx10 only the 32-bit encodings hold a literal, beside nothing but VGPRs.
     fn takes_literal_in_short_form(&mut self, inst: &mut Inst) -> bool {
         let (opcode, modifiers) = (inst.opcode, inst.modifiers);
-        let is_plain = modifiers.neg | modifiers.abs == 0 && !modifiers.clamp && modifiers.encoding == Encoding::Any;
+        let is_plain = modifiers.neg | modifiers.abs == 0
+            && !modifiers.clamp
+            && modifiers.encoding == Encoding::Any;
         let is_mad = opcode == isa::v_mad_f32::OPCODE;
         let has_form = is_mad || (opcode.has_e32(self.subtarget) && inst.uses.len() <= 2);
         if self.subtarget.has(Feature::Vop3Literal) || !is_plain || !has_form {
             return false;
         }
-        let is_literal = |&index: &usize| self.constant_kind(inst, index) == Some(ConstantKind::Literal);
+        let is_literal =
+            |&index: &usize| self.constant_kind(inst, index) == Some(ConstantKind::Literal);
         let Some(mut literal) = (0..inst.uses.len()).find(is_literal) else { return false };
         if literal == 1 && inst.commute(self.subtarget) {
             literal = 0;
         }
         let others = (0..inst.uses.len()).filter(|&index| index != literal);
-        if (literal != 0 && !is_mad) || others.clone().any(|index| inst.source_class(index) == Class::Scalar) {
+        if (literal != 0 && !is_mad)
+            || others.clone().any(|index| inst.source_class(index) == Class::Scalar)
+        {
             return false;
         }
         others.for_each(|index| self.move_source(inst, index, File::VirtualVgpr));
@@ -79,15 +88,23 @@ impl Translator<'_> {
         let mut wanting = SmallVec::<[(u8, usize); 4]>::new();
         for index in 0..inst.uses.len() {
             let is_scalar = inst.uses[index].reg().is_some_and(|reg| reg.is_scalar());
-            if is_scalar || self.constant_kind(inst, index).is_some_and(|kind| kind != ConstantKind::Inline) {
-                wanting.push((u8::from(inst.source_class(index) == Class::Any) * (1 + u8::from(!is_scalar)), index));
+            if is_scalar
+                || self.constant_kind(inst, index).is_some_and(|kind| kind != ConstantKind::Inline)
+            {
+                wanting.push((
+                    u8::from(inst.source_class(index) == Class::Any) * (1 + u8::from(!is_scalar)),
+                    index,
+                ));
             }
         }
         let limit = inst.opcode.constant_bus_limit(self.subtarget) as usize;
         let mut has_literal_room = self.subtarget.has(Feature::Vop3Literal);
-        if wanting.len() > limit || (!has_literal_room && wanting.iter().any(|&(rank, _)| rank == 2)) {
+        if wanting.len() > limit
+            || (!has_literal_room && wanting.iter().any(|&(rank, _)| rank == 2))
+        {
             for (rank, index) in wanting.iter_mut().filter(|(rank, _)| *rank > 0) {
-                let is_in_vgprs = self.shared_copy(&self.source_parts(inst, *index), File::VirtualVgpr).is_some();
+                let is_in_vgprs =
+                    self.shared_copy(&self.source_parts(inst, *index), File::VirtualVgpr).is_some();
                 *rank += 2 * u8::from(is_in_vgprs);
             }
             wanting.sort_unstable();

@@ -17,7 +17,10 @@ impl<'a> Translator<'a> {
         }
         let ty = self.body[phi].ty;
         let is_scalar = ty == Type::I1 || self.selected.plan.levels[phi.index()] == SCALAR;
-        let reg = self.fresh(if is_scalar { File::VirtualSgpr } else { File::VirtualVgpr }, self.registers(ty));
+        let reg = self.fresh(
+            if is_scalar { File::VirtualSgpr } else { File::VirtualVgpr },
+            self.registers(ty),
+        );
         self.masks.phis.insert(phi, reg);
         reg
     }
@@ -43,7 +46,9 @@ impl<'a> Translator<'a> {
         let mut copies = Vec::new();
         for &target in self.body.successors(self.block) {
             for (phi, from) in self.phis(target) {
-                let Some(index) = from.iter().position(|&block| block == self.block) else { continue };
+                let Some(index) = from.iter().position(|&block| block == self.block) else {
+                    continue;
+                };
                 let (to, value) = (self.incoming(phi), self.body[phi].operands[index]);
                 let parts = self.parts(value);
                 if self.body[phi].ty == Type::I1 && self.keeps_other_lanes(target, from) {
@@ -59,8 +64,10 @@ impl<'a> Translator<'a> {
     /// Whether lanes may already wait at `target` with their bits of a mask set.
     fn keeps_other_lanes(&self, target: BlockId, from: &[BlockId]) -> bool {
         let order = &self.selected.plan.order;
-        let is_first = from.iter().all(|&other| order.position(other) >= order.position(self.block));
-        self.selected.plan.arrival(target) != Arrival::Direct && (!is_first || self.leaves_loop(self.block, target))
+        let is_first =
+            from.iter().all(|&other| order.position(other) >= order.position(self.block));
+        self.selected.plan.arrival(target) != Arrival::Direct
+            && (!is_first || self.leaves_loop(self.block, target))
     }
 
     fn leaves_loop(&self, from: BlockId, to: BlockId) -> bool {
@@ -76,7 +83,11 @@ impl<'a> Translator<'a> {
             Some(_) => self.emit(update(ops.or, exec)),
             None => {
                 let mask = self.mask(value);
-                let active = if self.is_clean(mask) { mask } else { self.operate(ops.and, &[mask, exec]).into() };
+                let active = if self.is_clean(mask) {
+                    mask
+                } else {
+                    self.operate(ops.and, &[mask, exec]).into()
+                };
                 self.emit(update(ops.andn2, exec));
                 self.emit(update(ops.or, active));
             }
@@ -86,7 +97,9 @@ impl<'a> Translator<'a> {
     /// A mask that the iterations of a loop merge into must be live from before the loop.
     pub(super) fn open_mask_phis(&mut self, target: BlockId) {
         for (phi, from) in self.phis(target) {
-            if self.body[phi].ty == Type::I1 && from.iter().any(|&block| self.leaves_loop(block, target)) {
+            if self.body[phi].ty == Type::I1
+                && from.iter().any(|&block| self.leaves_loop(block, target))
+            {
                 let reg = self.incoming(phi);
                 self.emit(Inst::undef(reg));
             }

@@ -6,7 +6,9 @@ use smallvec::smallvec;
 use super::Translator;
 use super::registers::{Parts, parts_of};
 use crate::isa::{self, Opcode};
-use crate::mir::{Dpp, DppControl, Encoding, Export, File, Inst, Operand, Reg, Relocation, SymbolId};
+use crate::mir::{
+    Dpp, DppControl, Encoding, Export, File, Inst, Operand, Reg, Relocation, SymbolId,
+};
 use crate::ops::pseudo::Pseudo;
 
 /// How far back the instruction that can take a `clamp` is looked for.
@@ -17,7 +19,11 @@ impl Translator<'_> {
         let operands = &self.body[id].operands[..];
         let mut parts = match pseudo {
             Pseudo::Reuse => self.parts(operands[0]),
-            Pseudo::Subregister => self.parts(operands[0]).into_iter().skip(self.immediate(operands[1]) as usize).collect(),
+            Pseudo::Subregister => self
+                .parts(operands[0])
+                .into_iter()
+                .skip(self.immediate(operands[1]) as usize)
+                .collect(),
             Pseudo::Sequence => operands.iter().flat_map(|&operand| self.parts(operand)).collect(),
             Pseudo::Clamp => self.clamp(operands[0]),
             Pseudo::ActiveMask => self.active_mask(operands[0]),
@@ -37,11 +43,17 @@ impl Translator<'_> {
 
     /// A negation or an absolute value as logic on the sign bit, for a user without modifiers.
     pub(super) fn apply_sign(&mut self, id: ValueId) -> Parts {
-        if let Some((parts, _)) = self.signed.get(&id).filter(|(_, block)| self.selected.cfg.dominates(*block, self.block)) {
+        if let Some((parts, _)) = self
+            .signed
+            .get(&id)
+            .filter(|(_, block)| self.selected.cfg.dominates(*block, self.block))
+        {
             return parts.clone();
         }
         let (mut inner, mut negates, mut clears) = (id, false, false);
-        while let Some((sign @ (Pseudo::Negate | Pseudo::Absolute), &[next])) = self.pseudo_of(inner) {
+        while let Some((sign @ (Pseudo::Negate | Pseudo::Absolute), &[next])) =
+            self.pseudo_of(inner)
+        {
             negates ^= sign == Pseudo::Negate && !clears;
             clears |= sign == Pseudo::Absolute;
             inner = next;
@@ -51,11 +63,15 @@ impl Translator<'_> {
         let (mask, forms) = match (negates, clears) {
             (true, true) => (bit, [isa::s_or_b32::OPCODE, isa::v_or_b32::OPCODE]),
             (false, true) => (bit - 1, [isa::s_and_b32::OPCODE, isa::v_and_b32::OPCODE]),
-            (_, false) => (bit * u64::from(negates), [isa::s_xor_b32::OPCODE, isa::v_xor_b32::OPCODE]),
+            (_, false) => {
+                (bit * u64::from(negates), [isa::s_xor_b32::OPCODE, isa::v_xor_b32::OPCODE])
+            }
         };
         let mut parts = self.parts(inner);
         if let Some(top) = parts.last_mut().filter(|top| **top != Operand::Off) {
-            *top = self.operate(forms[usize::from(top.is_vector())], &[Operand::Constant(mask), *top]).into();
+            *top = self
+                .operate(forms[usize::from(top.is_vector())], &[Operand::Constant(mask), *top])
+                .into();
         }
         self.signed.insert(id, (parts.clone(), self.block));
         parts
@@ -63,15 +79,24 @@ impl Translator<'_> {
 
     fn clamp(&mut self, operand: ValueId) -> Parts {
         let (subtarget, held) = (self.subtarget, self.held[operand.index()].clone());
-        let is_own = self.uses[operand.index()] == 1 && self.body[operand].op().and_then(Opcode::of).is_some();
+        let is_own = self.uses[operand.index()] == 1
+            && self.body[operand].op().and_then(Opcode::of).is_some();
         let mut recent = self.code[self.block.index()].iter_mut().rev().take(CLAMP_REACH);
-        let definition = recent.find(|inst| is_own && inst.defs.first().is_some_and(|&def| parts_of(def) == held));
+        let definition = recent
+            .find(|inst| is_own && inst.defs.first().is_some_and(|&def| parts_of(def) == held));
         let has_room = |inst: &&mut Inst| {
             let is_literal = |(index, source): (usize, &Operand)| {
-                source.constant().is_some_and(|bits| inst.source_type(index).constant_kind(bits, subtarget) != isa::ConstantKind::Inline)
+                source.constant().is_some_and(|bits| {
+                    inst.source_type(index).constant_kind(bits, subtarget)
+                        != isa::ConstantKind::Inline
+                })
             };
-            let needs_short_form = !subtarget.has(crate::subtarget::Feature::Vop3Literal) && inst.uses.iter().enumerate().any(is_literal);
-            inst.opcode.format().is_valu() && inst.opcode.takes_clamp(subtarget) && inst.modifiers.encoding == Encoding::Any && !needs_short_form
+            let needs_short_form = !subtarget.has(crate::subtarget::Feature::Vop3Literal)
+                && inst.uses.iter().enumerate().any(is_literal);
+            inst.opcode.format().is_valu()
+                && inst.opcode.takes_clamp(subtarget)
+                && inst.modifiers.encoding == Encoding::Any
+                && !needs_short_form
         };
         if let Some(inst) = definition.filter(has_room) {
             inst.modifiers.clamp = true;
@@ -103,7 +128,11 @@ impl Translator<'_> {
         let (low, high) = (address.unit(0), address.unit(1));
         let distance = |relocation, addend| Operand::Symbol { symbol, relocation, addend };
         self.emit(Inst::new(isa::s_getpc_b64::OPCODE, &[address], &[]));
-        self.emit(Inst::new(isa::s_add_u32::OPCODE, &[low, Reg::SCC], &[low.into(), distance(Relocation::Rel32Lo, 4)]));
+        self.emit(Inst::new(
+            isa::s_add_u32::OPCODE,
+            &[low, Reg::SCC],
+            &[low.into(), distance(Relocation::Rel32Lo, 4)],
+        ));
         let uses = [high.into(), distance(Relocation::Rel32Hi, 12), Reg::SCC.into()];
         self.emit(Inst::new(isa::s_addc_u32::OPCODE, &[high, Reg::SCC], &uses));
         parts_of(address)
@@ -130,12 +159,21 @@ impl Translator<'_> {
     fn export(&mut self, operands: &[ValueId]) {
         let (words, fields) = (self.parts(operands[0]), self.immediate(operands[1]));
         let bit = |index: usize| fields >> index & 1 == 1;
-        let export = Export { target: fields as u8, done: bit(12), valid_mask: bit(13), compressed: bit(14) };
+        let export = Export {
+            target: fields as u8,
+            done: bit(12),
+            valid_mask: bit(13),
+            compressed: bit(14),
+        };
         let mut inst = Inst::new(isa::export::OPCODE, &[], &[]);
         inst.modifiers.export = export;
         for lane in 0..4 {
             let word = words[if export.compressed { lane / 2 } else { lane }];
-            inst.uses.push(if bit(8 + lane) { self.in_file(&[word], File::VirtualVgpr).into() } else { Operand::Off });
+            inst.uses.push(if bit(8 + lane) {
+                self.in_file(&[word], File::VirtualVgpr).into()
+            } else {
+                Operand::Off
+            });
         }
         self.emit(inst);
     }
@@ -143,5 +181,10 @@ impl Translator<'_> {
 
 pub(super) fn dpp_fields(fields: u64) -> Dpp {
     let (row_mask, bank_mask) = ((fields >> 16 & 15) as u8, (fields >> 20 & 15) as u8);
-    Dpp { control: DppControl(fields as u16), row_mask, bank_mask, bound_ctrl: fields >> 24 & 1 == 1 }
+    Dpp {
+        control: DppControl(fields as u16),
+        row_mask,
+        bank_mask,
+        bound_ctrl: fields >> 24 & 1 == 1,
+    }
 }

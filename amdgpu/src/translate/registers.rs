@@ -89,7 +89,9 @@ impl Translator<'_> {
                 let spare = if value.ty.is_int() { 128 - value.ty.scalar_bits() } else { 0 };
                 let bits = ((bits << spare) as i128 >> spare) as u128;
                 let stride = if value.ty.lanes().is_some() { 0 } else { 32 };
-                (0..count).map(|index| Operand::Constant(u64::from((bits >> (stride * index)) as u32))).collect()
+                (0..count)
+                    .map(|index| Operand::Constant(u64::from((bits >> (stride * index)) as u32)))
+                    .collect()
             }
         }
     }
@@ -107,7 +109,9 @@ impl Translator<'_> {
 
     /// The parts as one run in a file, copied there unless they are, or were not long ago.
     pub(super) fn in_file(&mut self, parts: &[Operand], file: File) -> Reg {
-        if let Some(reg) = as_run(parts).filter(|run| run.file == file).or_else(|| self.shared_copy(parts, file)) {
+        if let Some(reg) =
+            as_run(parts).filter(|run| run.file == file).or_else(|| self.shared_copy(parts, file))
+        {
             return reg;
         }
         let (user, home) = (self.block, self.outermost_block_for(parts));
@@ -121,8 +125,11 @@ impl Translator<'_> {
             }
         }
         // Copies within a file mostly vanish in coalescing, and are not worth a longer life.
-        if parts.iter().all(|part| part.reg().is_none_or(|from| from.file != file)) || reg.is_scalar() {
-            self.copies.insert((parts.into(), file), Copied { reg, block: home, last_used: self.clock });
+        if parts.iter().all(|part| part.reg().is_none_or(|from| from.file != file))
+            || reg.is_scalar()
+        {
+            self.copies
+                .insert((parts.into(), file), Copied { reg, block: home, last_used: self.clock });
         }
         self.block = user;
         reg
@@ -133,7 +140,8 @@ impl Translator<'_> {
         let life = if copied.reg.is_vector() { VGPR_COPY_LIFE } else { SGPR_COPY_LIFE };
         // One from outside the current loop is live throughout it anyway.
         let loops = &self.selected.loops;
-        let is_near = self.clock - copied.last_used <= life || loops.depth(copied.block) < loops.depth(self.block);
+        let is_near = self.clock - copied.last_used <= life
+            || loops.depth(copied.block) < loops.depth(self.block);
         if !is_near || !self.selected.cfg.dominates(copied.block, self.block) {
             return None;
         }
@@ -145,7 +153,10 @@ impl Translator<'_> {
     fn outermost_block_for(&self, parts: &[Operand]) -> BlockId {
         let (loops, mut block) = (&self.selected.loops, self.block);
         while let Some(inner) = loops.innermost(block) {
-            let is_invariant = |reg: Reg| reg.file == File::VirtualSgpr && !loops.contains(inner, self.sgprs[reg.index as usize].0);
+            let is_invariant = |reg: Reg| {
+                reg.file == File::VirtualSgpr
+                    && !loops.contains(inner, self.sgprs[reg.index as usize].0)
+            };
             if !parts.iter().all(|part| part.reg().is_none_or(is_invariant)) {
                 break;
             }
@@ -157,16 +168,23 @@ impl Translator<'_> {
     pub(super) fn copy_unit(&mut self, to: Reg, from: Operand) {
         self.emit(match from {
             Operand::Off => Inst::undef(to),
-            _ if from.is_vector() && !to.is_vector() => Inst::new(v_readfirstlane_b32::OPCODE, &[to], &[from]),
+            _ if from.is_vector() && !to.is_vector() => {
+                Inst::new(v_readfirstlane_b32::OPCODE, &[to], &[from])
+            }
             _ => Inst::copy(to, from),
         });
     }
 
     /// Copies parts into given registers, a pair of SGPRs at a time where that is possible.
     pub(super) fn copy_parts(&mut self, to: Reg, parts: &[Operand]) {
-        let whole = as_run(parts).filter(|run| run.is_scalar()).map(Operand::Reg).or(as_constant(parts).map(Operand::Constant));
+        let whole = as_run(parts)
+            .filter(|run| run.is_scalar())
+            .map(Operand::Reg)
+            .or(as_constant(parts).map(Operand::Constant));
         match whole {
-            Some(whole) if to.is_scalar() && !parts.contains(&Operand::Off) => self.emit(Inst::copy(to, whole)),
+            Some(whole) if to.is_scalar() && !parts.contains(&Operand::Off) => {
+                self.emit(Inst::copy(to, whole))
+            }
             _ => (0..).zip(parts).for_each(|(offset, &part)| self.copy_unit(to.unit(offset), part)),
         }
     }

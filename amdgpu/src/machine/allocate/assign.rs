@@ -26,14 +26,20 @@ fn wishes(code: &VirtualFunction, bank: Bank, bundles: &Bundles) -> Vec<Wish> {
             && let Operand::Reg(from) = inst.uses[0]
         {
             for (own, other) in [(inst.defs[0], from), (from, inst.defs[0])] {
-                if own.file == bank.virtual_file() && other.file == bank.physical_file() && other.index < Reg::VCC.end().max(256 * bank as u32) {
+                if own.file == bank.virtual_file()
+                    && other.file == bank.physical_file()
+                    && other.index < Reg::VCC.end().max(256 * bank as u32)
+                {
                     let (root, lane) = bundles.place(own.index as usize);
                     let wish = &mut wishes[root].to_save_a_copy;
                     *wish = wish.or(other.index.checked_sub(lane));
                 }
             }
-        } else if bank == Bank::Scalar && (inst.opcode.writes_carry() || (inst.opcode.format().is_valu() && inst.opcode.result_class() == Class::Mask)) {
-            for mask in inst.defs.last().filter(|mask| mask.is_virtual()) .into_iter() {
+        } else if bank == Bank::Scalar
+            && (inst.opcode.writes_carry()
+                || (inst.opcode.format().is_valu() && inst.opcode.result_class() == Class::Mask))
+        {
+            for mask in inst.defs.last().filter(|mask| mask.is_virtual()).into_iter() {
                 wishes[bundles.place(mask.index as usize).0].is_mask = true;
             }
         }
@@ -55,7 +61,9 @@ impl Assigner {
     fn free(&self, bundle: &Bundle) -> SmallVec<[RegisterSet; 4]> {
         let free = |lane: &crate::machine::liveness::Segments| {
             let mut free = self.wishable;
-            lane.iter().flat_map(|segment| &self.taken[segment.slots()]).for_each(|taken| free.subtract(taken));
+            lane.iter()
+                .flat_map(|segment| &self.taken[segment.slots()])
+                .for_each(|taken| free.subtract(taken));
             free
         };
         bundle.lanes.iter().map(free).collect()
@@ -64,20 +72,35 @@ impl Assigner {
     /// Takes the wished place if it is free, or else, if asked to, the lowest that is.
     fn place(&mut self, bundle: &Bundle, wish: Option<u32>, settles: bool) -> Option<u32> {
         let free = self.free(bundle);
-        let fits = |&first: &u32| bundle.is_aligned_at(first) && (first..).zip(&free).all(|(register, free)| free.contains(register));
-        let is_ordinary = |&first: &u32| self.ordinary.contains(first) && self.ordinary.contains(first + free.len() as u32 - 1);
+        let fits = |&first: &u32| {
+            bundle.is_aligned_at(first)
+                && (first..).zip(&free).all(|(register, free)| free.contains(register))
+        };
+        let is_ordinary = |&first: &u32| {
+            self.ordinary.contains(first) && self.ordinary.contains(first + free.len() as u32 - 1)
+        };
         let is_whole = |first: &u32| is_ordinary(first) || *first == Reg::VCC.index;
         let lowest = || free[0].iter().filter(is_ordinary).find(fits);
-        let first = wish.filter(is_whole).filter(fits).or_else(|| settles.then(lowest).flatten())?;
+        let first =
+            wish.filter(is_whole).filter(fits).or_else(|| settles.then(lowest).flatten())?;
         for (register, lane) in (first..).zip(&bundle.lanes) {
-            lane.iter().for_each(|segment| self.taken[segment.slots()].iter_mut().for_each(|taken| taken.insert(register)));
+            lane.iter().for_each(|segment| {
+                self.taken[segment.slots()].iter_mut().for_each(|taken| taken.insert(register))
+            });
         }
         Some(first)
     }
 }
 
 /// The physical register of each virtual one, if all fit.
-pub(super) fn assign(code: &VirtualFunction, bank: Bank, liveness: &Liveness, bundles: &Bundles, ordinary: RegisterSet, subtarget: &Subtarget) -> Option<Vec<u32>> {
+pub(super) fn assign(
+    code: &VirtualFunction,
+    bank: Bank,
+    liveness: &Liveness,
+    bundles: &Bundles,
+    ordinary: RegisterSet,
+    subtarget: &Subtarget,
+) -> Option<Vec<u32>> {
     let (vcc, mut wishable) = (Reg::vcc(subtarget), ordinary);
     if bank == Bank::Scalar {
         (vcc.index..vcc.end()).for_each(|index| wishable.insert(index));
@@ -89,8 +112,12 @@ pub(super) fn assign(code: &VirtualFunction, bank: Bank, liveness: &Liveness, bu
     }
 
     // Wide bundles are the hardest to fit. Among equals, first fit in order of start wastes least.
-    let start = |bundle: &Bundle| bundle.lanes.iter().filter_map(|lane| lane.first()).map(|segment| segment.start).min();
-    let live = bundles.bundles.iter().enumerate().filter_map(|(root, bundle)| Some((std::cmp::Reverse(bundle.lanes.len()), start(bundle)?, root)));
+    let start = |bundle: &Bundle| {
+        bundle.lanes.iter().filter_map(|lane| lane.first()).map(|segment| segment.start).min()
+    };
+    let live = bundles.bundles.iter().enumerate().filter_map(|(root, bundle)| {
+        Some((std::cmp::Reverse(bundle.lanes.len()), start(bundle)?, root))
+    });
     let mut order: Vec<_> = live.collect();
     order.sort_unstable();
 
@@ -101,7 +128,11 @@ pub(super) fn assign(code: &VirtualFunction, bank: Bank, liveness: &Liveness, bu
     }
     for &(.., root) in &order {
         if firsts[root].is_none() {
-            firsts[root] = Some(assigner.place(&bundles.bundles[root], wishes[root].is_mask.then_some(vcc.index), true)?);
+            firsts[root] = Some(assigner.place(
+                &bundles.bundles[root],
+                wishes[root].is_mask.then_some(vcc.index),
+                true,
+            )?);
         }
     }
     let places = (0..firsts.len()).map(|unit| bundles.place(unit));

@@ -44,21 +44,33 @@ impl Bundle {
     }
 
     fn lane(&self, position: i32) -> &[Segment] {
-        usize::try_from(position - self.first).ok().and_then(|index| self.lanes.get(index)).map_or(&[], |lane| lane)
+        usize::try_from(position - self.first)
+            .ok()
+            .and_then(|index| self.lanes.get(index))
+            .map_or(&[], |lane| lane)
     }
 }
 
 impl Bundles {
     pub(super) fn new(code: &VirtualFunction, bank: Bank, liveness: &Liveness) -> Bundles {
-        let alone = |segments: &Segments| Bundle { lanes: smallvec![segments.clone()], first: 0, remainders: 0xf };
+        let alone = |segments: &Segments| Bundle {
+            lanes: smallvec![segments.clone()],
+            first: 0,
+            remainders: 0xf,
+        };
         let count = code.unit_count(bank);
         let parents = (0..count as u32).map(|unit| (unit, 0)).collect();
-        let mut bundles = Bundles { parents, bundles: liveness.segments.iter().map(alone).collect(), sizes: vec![1; count] };
+        let mut bundles = Bundles {
+            parents,
+            bundles: liveness.segments.iter().map(alone).collect(),
+            sizes: vec![1; count],
+        };
         let mut copies = Vec::new();
         for (block, &depth) in code.function.blocks.iter().zip(&code.depths) {
             for inst in &block.insts {
                 let regs = inst.defs.iter().copied().chain(inst.used_regs());
-                regs.filter(|reg| reg.count > 1 && reg.file == bank.virtual_file()).for_each(|tuple| bundles.bind(tuple));
+                regs.filter(|reg| reg.count > 1 && reg.file == bank.virtual_file())
+                    .for_each(|tuple| bundles.bind(tuple));
                 copies.extend(virtual_copy(inst, bank).map(|(to, from)| (depth, to, from)));
             }
         }
@@ -95,7 +107,8 @@ impl Bundles {
             }
         }
         let (root, position) = self.find(first);
-        self.bundles[root].remainders &= shifted([0, 0xf, 0x5, 0, 0x1][tuple.alignment() as usize], position);
+        self.bundles[root].remainders &=
+            shifted([0, 0xf, 0x5, 0, 0x1][tuple.alignment() as usize], position);
     }
 
     fn coalesce(&mut self, to: usize, from: usize) {
@@ -105,7 +118,8 @@ impl Bundles {
         let fits = root != other
             && width <= MAX_WIDTH.max(a.lanes.len()).max(b.lanes.len())
             && a.remainders & shifted(b.remainders, shift) != 0
-            && (b.first..b.end()).all(|position| !conflict(a.lane(position + shift), b.lane(position)));
+            && (b.first..b.end())
+                .all(|position| !conflict(a.lane(position + shift), b.lane(position)));
         if fits {
             self.merge(root, other, shift);
         }
@@ -136,12 +150,15 @@ impl Bundles {
 
 /// The segments of a lane that overlap one.
 fn overlapping(lane: &[Segment], segment: &Segment) -> std::ops::Range<usize> {
-    lane.partition_point(|known| known.end < segment.start)..lane.partition_point(|known| known.start <= segment.end)
+    lane.partition_point(|known| known.end < segment.start)
+        ..lane.partition_point(|known| known.start <= segment.end)
 }
 
 fn conflict(a: &[Segment], b: &[Segment]) -> bool {
     let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    few.iter().any(|segment| many[overlapping(many, segment)].iter().any(|other| other.value != segment.value))
+    few.iter().any(|segment| {
+        many[overlapping(many, segment)].iter().any(|other| other.value != segment.value)
+    })
 }
 
 /// Adds a segment, joined with those that it overlaps, so that a lane's stay apart and in order.

@@ -25,15 +25,23 @@ pub(crate) enum Shortage {
 }
 
 /// Makes every register physical. The description's scratch grows by what is spilled.
-pub(crate) fn allocate(code: &mut VirtualFunction, description: &mut Description, layout: &Layout, subtarget: &Subtarget) -> Result<(), Shortage> {
-    let mut available = [Bank::Scalar, Bank::Vector].map(|bank| allocatable(bank, description, layout, subtarget));
+pub(crate) fn allocate(
+    code: &mut VirtualFunction,
+    description: &mut Description,
+    layout: &Layout,
+    subtarget: &Subtarget,
+) -> Result<(), Shortage> {
+    let mut available =
+        [Bank::Scalar, Bank::Vector].map(|bank| allocatable(bank, description, layout, subtarget));
     for bank in [Bank::Scalar, Bank::Vector] {
         let registers = available[bank as usize];
         let mut spiller = Spiller::new(code, bank, registers.len(), layout, subtarget);
         loop {
             let liveness = Liveness::new(code, bank, subtarget);
             let bundles = Bundles::new(code, bank, &liveness);
-            if let Some(places) = assign::assign(code, bank, &liveness, &bundles, registers, subtarget) {
+            if let Some(places) =
+                assign::assign(code, bank, &liveness, &bundles, registers, subtarget)
+            {
                 assign::rewrite(code, bank, &places);
                 break;
             }

@@ -35,16 +35,37 @@ pub(super) struct Spiller<'a> {
 }
 
 impl<'a> Spiller<'a> {
-    pub(super) fn new(code: &VirtualFunction, bank: Bank, limit: u32, layout: &'a Layout, subtarget: &'a Subtarget) -> Spiller<'a> {
-        Spiller { bank, layout, subtarget, original_units: code.unit_count(bank), target: limit, open_vgpr: None, is_callable: false }
+    pub(super) fn new(
+        code: &VirtualFunction,
+        bank: Bank,
+        limit: u32,
+        layout: &'a Layout,
+        subtarget: &'a Subtarget,
+    ) -> Spiller<'a> {
+        Spiller {
+            bank,
+            layout,
+            subtarget,
+            original_units: code.unit_count(bank),
+            target: limit,
+            open_vgpr: None,
+            is_callable: false,
+        }
     }
 
     /// Spills enough to bring the pressure below what it was brought to last time.
-    pub(super) fn relieve(&mut self, code: &mut VirtualFunction, liveness: &Liveness, description: &mut Description, vgprs: &mut RegisterSet) -> Result<(), Shortage> {
+    pub(super) fn relieve(
+        &mut self,
+        code: &mut VirtualFunction,
+        liveness: &Liveness,
+        description: &mut Description,
+        vgprs: &mut RegisterSet,
+    ) -> Result<(), Shortage> {
         self.is_callable = description.kind == Kind::Callable;
         let mut pressure = liveness.pressure();
         let peak = pressure.iter().copied().max().unwrap_or(0);
-        self.target = self.target.min(peak).checked_sub(SLACK).ok_or(Shortage::Registers(self.bank))?;
+        self.target =
+            self.target.min(peak).checked_sub(SLACK).ok_or(Shortage::Registers(self.bank))?;
         let mut homes: Vec<Option<Home>> = vec![None; code.unit_count(self.bank)];
         for (unit, constant) in self.candidates(code, liveness) {
             let slots = || liveness.segments[unit].iter().flat_map(Segment::slots);
@@ -74,21 +95,39 @@ impl<'a> Spiller<'a> {
         for (block, &depth) in code.function.blocks.iter().zip(&code.depths) {
             for inst in &block.insts {
                 // Nothing may come between `s_getpc_b64` and the sums that follow it.
-                let weight = if inst.opcode == isa::s_getpc_b64::OPCODE { f32::INFINITY } else { LOOP_WEIGHT.powi(depth.min(8) as i32) };
-                let own = inst.defs.iter().copied().chain(inst.used_regs()).filter(|reg| reg.file == self.bank.virtual_file());
+                let weight = if inst.opcode == isa::s_getpc_b64::OPCODE {
+                    f32::INFINITY
+                } else {
+                    LOOP_WEIGHT.powi(depth.min(8) as i32)
+                };
+                let own = inst
+                    .defs
+                    .iter()
+                    .copied()
+                    .chain(inst.used_regs())
+                    .filter(|reg| reg.file == self.bank.virtual_file());
                 own.flat_map(units).for_each(|unit| weights[unit] += weight);
-                if let (true, &[def], &[Operand::Constant(bits)]) = (inst.opcode == Opcode::COPY, &inst.defs[..], &inst.uses[..])
+                if let (true, &[def], &[Operand::Constant(bits)]) =
+                    (inst.opcode == Opcode::COPY, &inst.defs[..], &inst.uses[..])
                     && def.file == self.bank.virtual_file()
                 {
-                    for (half, unit) in units(def).enumerate().filter(|&(_, unit)| liveness.definitions[unit] == 1) {
-                        constants[unit] = Some(bits.checked_shr(32 * half as u32).unwrap_or(0) & 0xffff_ffff);
+                    for (half, unit) in
+                        units(def).enumerate().filter(|&(_, unit)| liveness.definitions[unit] == 1)
+                    {
+                        constants[unit] =
+                            Some(bits.checked_shr(32 * half as u32).unwrap_or(0) & 0xffff_ffff);
                     }
                 }
             }
         }
-        let length = |unit: usize| liveness.segments[unit].iter().map(|segment| segment.slots().len()).sum::<usize>();
-        let gain = |unit: usize| length(unit) as f32 / weights[unit] * if constants[unit].is_some() { 16.0 } else { 1.0 };
-        let worthwhile = (0..self.original_units).filter(|&unit| length(unit) > 4 && weights[unit].is_finite());
+        let length = |unit: usize| {
+            liveness.segments[unit].iter().map(|segment| segment.slots().len()).sum::<usize>()
+        };
+        let gain = |unit: usize| {
+            length(unit) as f32 / weights[unit] * if constants[unit].is_some() { 16.0 } else { 1.0 }
+        };
+        let worthwhile =
+            (0..self.original_units).filter(|&unit| length(unit) > 4 && weights[unit].is_finite());
         let mut ranked: Vec<(f32, usize)> = worthwhile.map(|unit| (gain(unit), unit)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.into_iter().map(|(_, unit)| (unit, constants[unit])).collect()
@@ -96,24 +135,34 @@ impl<'a> Spiller<'a> {
 
     /// Writing a lane ignores `exec`, which would change a caller's inactive lanes.
     fn lane(&mut self, code: &VirtualFunction, vgprs: &mut RegisterSet) -> Result<Home, Shortage> {
-        let (vgpr, lane) = match self.open_vgpr.filter(|&(_, lane)| lane < self.subtarget.wave_size()) {
-            _ if self.is_callable => return Err(Shortage::Registers(Bank::Scalar)),
-            Some(open) => open,
-            None => {
-                let insts = code.function.blocks.iter().flat_map(|block| &block.insts);
-                let regs = insts.flat_map(|inst| inst.defs.iter().copied().chain(inst.used_regs()));
-                let in_use = regs.filter(|reg| reg.file == Bank::Vector.physical_file()).map(Reg::end).max().unwrap_or(0);
-                let index = vgprs.iter().find(|&index| index >= in_use).ok_or(Shortage::Registers(Bank::Scalar))?;
-                vgprs.remove(index);
-                (Reg::vgprs(index, 1), 0)
-            }
-        };
+        let (vgpr, lane) =
+            match self.open_vgpr.filter(|&(_, lane)| lane < self.subtarget.wave_size()) {
+                _ if self.is_callable => return Err(Shortage::Registers(Bank::Scalar)),
+                Some(open) => open,
+                None => {
+                    let insts = code.function.blocks.iter().flat_map(|block| &block.insts);
+                    let regs =
+                        insts.flat_map(|inst| inst.defs.iter().copied().chain(inst.used_regs()));
+                    let in_use = regs
+                        .filter(|reg| reg.file == Bank::Vector.physical_file())
+                        .map(Reg::end)
+                        .max()
+                        .unwrap_or(0);
+                    let index = vgprs
+                        .iter()
+                        .find(|&index| index >= in_use)
+                        .ok_or(Shortage::Registers(Bank::Scalar))?;
+                    vgprs.remove(index);
+                    (Reg::vgprs(index, 1), 0)
+                }
+            };
         self.open_vgpr = Some((vgpr, lane + 1));
         Ok(Home::Lane(vgpr, lane))
     }
 
     fn scratch(&self, description: &mut Description) -> Result<Home, Shortage> {
-        let is_reachable = self.subtarget.has(Feature::ArchitectedFlatScratch) || self.layout.inputs().contains(Input::PrivateSegmentBuffer);
+        let is_reachable = self.subtarget.has(Feature::ArchitectedFlatScratch)
+            || self.layout.inputs().contains(Input::PrivateSegmentBuffer);
         match description.kind {
             Kind::Shader(_) => Err(Shortage::Registers(Bank::Vector)),
             Kind::Kernel if !is_reachable => Err(Shortage::NeedsScratch),
@@ -125,29 +174,59 @@ impl<'a> Spiller<'a> {
     }
 
     /// Gives each operand that has a spilled register new ones, which live just around it.
-    fn rewrite(&self, code: &mut VirtualFunction, mut inst: Inst, homes: &[Option<Home>], out: &mut Vec<Inst>) {
-        let is_spilled = |reg: &Reg| reg.file == self.bank.virtual_file() && homes[units(*reg)].iter().any(Option::is_some);
+    fn rewrite(
+        &self,
+        code: &mut VirtualFunction,
+        mut inst: Inst,
+        homes: &[Option<Home>],
+        out: &mut Vec<Inst>,
+    ) {
+        let is_spilled = |reg: &Reg| {
+            reg.file == self.bank.virtual_file() && homes[units(*reg)].iter().any(Option::is_some)
+        };
         let mut stand_ins: Vec<(Reg, Reg)> = Vec::new();
         for operand in &mut inst.uses {
             let Some(reg) = operand.reg().filter(is_spilled) else { continue };
             if !stand_ins.iter().any(|&(known, _)| known == reg) {
                 let stand_in = code.fresh(self.bank, reg.count);
                 for (offset, unit) in (0..).zip(units(reg)) {
-                    self.transfer(code, stand_in.unit(offset), reg.unit(offset), homes[unit], false, out);
+                    self.transfer(
+                        code,
+                        stand_in.unit(offset),
+                        reg.unit(offset),
+                        homes[unit],
+                        false,
+                        out,
+                    );
                 }
                 stand_ins.push((reg, stand_in));
             }
-            *operand = stand_ins.iter().find(|&&(known, _)| known == reg).map_or(*operand, |&(_, stand_in)| stand_in.into());
+            *operand = stand_ins
+                .iter()
+                .find(|&&(known, _)| known == reg)
+                .map_or(*operand, |&(_, stand_in)| stand_in.into());
         }
-        let (tied, is_copy) = (inst.tied_use().and_then(|index| inst.uses[index].reg()), inst.opcode == Opcode::COPY);
-        if is_copy && is_spilled(&inst.defs[0]) && homes[units(inst.defs[0])].iter().all(|home| matches!(home, Some(Home::Constant(_)))) {
+        let (tied, is_copy) =
+            (inst.tied_use().and_then(|index| inst.uses[index].reg()), inst.opcode == Opcode::COPY);
+        if is_copy
+            && is_spilled(&inst.defs[0])
+            && homes[units(inst.defs[0])].iter().all(|home| matches!(home, Some(Home::Constant(_))))
+        {
             return;
         }
         let mut after = Vec::new();
         for (position, def) in inst.defs.iter_mut().enumerate().filter(|(_, def)| is_spilled(def)) {
-            let stand_in = tied.filter(|_| position == 0).unwrap_or_else(|| code.fresh(self.bank, def.count));
+            let stand_in =
+                tied.filter(|_| position == 0).unwrap_or_else(|| code.fresh(self.bank, def.count));
             for (offset, unit) in (0..).zip(units(*def)) {
-                self.transfer(code, stand_in.unit(offset), def.unit(offset), homes[unit], true, &mut after);
+                self.transfer(
+                    code,
+                    stand_in.unit(offset),
+                    def.unit(offset),
+                    homes[unit],
+                    true,
+                    &mut after,
+                );
             }
             *def = stand_in;
         }
@@ -156,27 +235,57 @@ impl<'a> Spiller<'a> {
     }
 
     /// Fills a stand-in from its register's home, or empties it there.
-    fn transfer(&self, code: &mut VirtualFunction, stand_in: Reg, original: Reg, home: Option<Home>, stores: bool, out: &mut Vec<Inst>) {
+    fn transfer(
+        &self,
+        code: &mut VirtualFunction,
+        stand_in: Reg,
+        original: Reg,
+        home: Option<Home>,
+        stores: bool,
+        out: &mut Vec<Inst>,
+    ) {
         let inst = match (home, stores) {
             (None, true) => Inst::copy(original, stand_in),
             (None, false) => Inst::copy(stand_in, original),
             (Some(Home::Constant(_)), true) => return,
             (Some(Home::Constant(bits)), false) => Inst::copy(stand_in, Operand::Constant(bits)),
-            (Some(Home::Lane(vgpr, lane)), true) => Inst::new(isa::v_writelane_b32::OPCODE, &[vgpr], &[stand_in.into(), Operand::Constant(lane.into()), vgpr.into()]),
-            (Some(Home::Lane(vgpr, lane)), false) => Inst::new(isa::v_readlane_b32::OPCODE, &[stand_in], &[vgpr.into(), Operand::Constant(lane.into())]),
-            (Some(Home::Scratch(offset)), _) => self.scratch_access(code, stand_in, offset, stores, out),
+            (Some(Home::Lane(vgpr, lane)), true) => Inst::new(
+                isa::v_writelane_b32::OPCODE,
+                &[vgpr],
+                &[stand_in.into(), Operand::Constant(lane.into()), vgpr.into()],
+            ),
+            (Some(Home::Lane(vgpr, lane)), false) => Inst::new(
+                isa::v_readlane_b32::OPCODE,
+                &[stand_in],
+                &[vgpr.into(), Operand::Constant(lane.into())],
+            ),
+            (Some(Home::Scratch(offset)), _) => {
+                self.scratch_access(code, stand_in, offset, stores, out)
+            }
         };
         out.push(inst);
     }
 
-    fn scratch_access(&self, code: &mut VirtualFunction, reg: Reg, offset: u32, stores: bool, out: &mut Vec<Inst>) -> Inst {
+    fn scratch_access(
+        &self,
+        code: &mut VirtualFunction,
+        reg: Reg,
+        offset: u32,
+        stores: bool,
+        out: &mut Vec<Inst>,
+    ) -> Inst {
         let frame = self.is_callable.then_some(Operand::from(STACK_POINTER));
-        let mut access = if stores { Access { data: reg.into(), ..Access::default() } } else { Access { dst: Some(reg), ..Access::default() } };
+        let mut access = if stores {
+            Access { data: reg.into(), ..Access::default() }
+        } else {
+            Access { dst: Some(reg), ..Access::default() }
+        };
         let opcodes = if self.subtarget.has(Feature::ArchitectedFlatScratch) {
             access.saddr = frame.unwrap_or(Operand::Off);
             [isa::scratch_load_dword::OPCODE, isa::scratch_store_dword::OPCODE]
         } else {
-            (access.saddr, access.extra) = (scratch_resource(self.layout).into(), frame.unwrap_or(Operand::Constant(0)));
+            (access.saddr, access.extra) =
+                (scratch_resource(self.layout).into(), frame.unwrap_or(Operand::Constant(0)));
             [isa::buffer_load_dword::OPCODE, isa::buffer_store_dword::OPCODE]
         };
         let format: Format = opcodes[0].format();

@@ -1,0 +1,108 @@
+//! `eggfold compile`: IR to AMDGPU assembly.
+
+use std::path::PathBuf;
+
+use eggfold_amdgpu::Compiler;
+use eggfold_amdgpu::abi::Os;
+use eggfold_amdgpu::subtarget::Subtarget;
+use eggfold_engine::ir::Module;
+use eggfold_engine::op::Flags;
+
+use super::Failure;
+use super::input::Input;
+use super::output::Output;
+use super::rewriting::Rewriting;
+
+/// Compiles LLVM IR to AMDGPU assembly
+#[derive(clap::Args)]
+pub(super) struct Compile {
+    /// The IR, or `-` for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    chip: Chip,
+    /// amdgcn-amd-amdhsa or amdgcn-amd-amdpal [default: the file's, or else the first]
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    /// Let all float arithmetic ignore the sign of zero
+    #[arg(long)]
+    no_signed_zeros: bool,
+    #[command(flatten)]
+    rewriting: Rewriting,
+}
+
+/// The options that choose a subtarget.
+#[derive(clap::Args)]
+pub(super) struct Chip {
+    /// The chip, such as gfx900 [default: the file's "target-cpu"]
+    #[arg(long, value_name = "CHIP")]
+    mcpu: Option<String>,
+    /// +wavefrontsize32 or +wavefrontsize64 [default: the file's "target-features", or the chip's]
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    mattr: Option<String>,
+}
+
+impl Chip {
+    pub(super) fn subtarget(&self, module: &Module) -> Result<Subtarget, Failure> {
+        let mut named = attribute_values(module, "target-cpu");
+        let chip = match (self.mcpu.as_deref(), named.next()) {
+            (Some(chip), _) => chip,
+            (None, Some(chip)) => match named.find(|&other| other != chip) {
+                Some(other) => {
+                    return Err(Failure::bad_input(format!(
+                        "the file names both {chip} and {other}: choose one with --mcpu"
+                    )));
+                }
+                None => chip,
+            },
+            (None, None) => {
+                return Err(Failure::bad_input(
+                    "the file has no \"target-cpu\": name a chip with --mcpu, such as gfx900",
+                ));
+            }
+        };
+        let subtarget = Subtarget::new(chip).map_err(Failure::bad_input)?;
+        let mut features =
+            attribute_values(module, "target-features").flat_map(|list| list.split(','));
+        match (&self.mattr, features.find(|feature| feature.starts_with("+wavefrontsize"))) {
+            (Some(given), _) => subtarget.with_attributes(given).map_err(Failure::bad_input),
+            (None, Some(written)) => subtarget.with_attributes(written).map_err(Failure::bad_input),
+            (None, None) => Ok(subtarget),
+        }
+    }
+}
+
+/// The value of a string attribute on each function that the module defines.
+fn attribute_values<'a>(module: &'a Module, key: &'a str) -> impl Iterator<Item = &'a str> {
+    let functions = module.global_ids().filter_map(|id| module[id].function());
+    functions
+        .filter(|function| function.body.is_some())
+        .filter_map(move |function| function.attributes.string(key))
+}
+
+impl Compile {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let input = Input::read(&self.file)?;
+        let module = input.module()?;
+        let compiler = Compiler::new(self.chip.subtarget(module)?, &self.rewriting.filter.build());
+        let mut compiler =
+            compiler.map_err(Failure::bad_input)?.settings(self.rewriting.settings());
+        if let Some(triple) = &self.mtriple {
+            let unknown = || {
+                Failure::bad_input(format!(
+                    "the triple `{triple}` is neither amdgcn-amd-amdhsa nor amdgcn-amd-amdpal"
+                ))
+            };
+            compiler = compiler.os(Os::of_triple(triple).ok_or_else(unknown)?);
+        }
+        if self.no_signed_zeros {
+            compiler = compiler.assume(Flags::NSZ);
+        }
+        let compiled = compiler
+            .compile(module)
+            .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
+        self.rewriting.report(&compiled.stats);
+        self.output.write(&compiled.assembly)
+    }
+}
