@@ -100,8 +100,7 @@ impl Liveness {
         // By register: the last block to define or need it.
         let mut seen = vec![[NO_BLOCK; 2]; self.segments.len()];
         let mut first_definition = vec![NO_BLOCK; self.segments.len()];
-        let (mut exposed, mut redefined): (Vec<(Unit, u32)>, Vec<(Unit, u32)>) =
-            (Vec::new(), Vec::new());
+        let (mut exposed, mut redefined) = (Vec::new(), Vec::new());
         for (index, block) in (0..).zip(blocks) {
             for inst in &block.insts {
                 for unit in inst.used_regs().filter(|reg| reg.file == file).flat_map(units) {

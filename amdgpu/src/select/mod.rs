@@ -7,7 +7,7 @@
 mod address;
 mod compare;
 mod conversion;
-mod cost;
+pub(crate) mod cost;
 pub(crate) mod driver;
 mod float;
 mod integer;
