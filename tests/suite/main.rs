@@ -4,6 +4,7 @@ mod command_line;
 mod instruction_table;
 mod interpreter;
 mod launch;
+mod lowering;
 mod machine_code;
 mod reader;
 mod simulator;
