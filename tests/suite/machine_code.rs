@@ -166,6 +166,28 @@ fn waits_and_wait_states_follow_a_back_edge() {
 }
 
 #[test]
+fn waves_of_64_wait_for_forwarded_masks_and_results_on_gfx11() {
+    let wide = |lines| {
+        let (function, subtarget) = read("gfx1100", lines);
+        finished(function, &subtarget.with_attributes("+wavefrontsize64").unwrap())
+    };
+    let text = wide("v_mov_b32 v1, 0 | s_mov_b64 exec, -1 | v_mov_b32 v2, 0 | v_or_b32 v3, v1, v2");
+    assert!(text.contains("s_waitcnt_depctr 0xfff | v_or_b32"), "{text}");
+
+    let (mut function, subtarget) =
+        read("gfx1100", "s_getpc_b64 s[0:1] | s_add_u32 s0, s0, x@rel32@lo+4");
+    let uses = [Operand::Constant(0), Operand::Constant(1), Reg::sgprs(0, 2).into()];
+    function.blocks[0]
+        .insts
+        .insert(0, Inst::new(isa::v_cndmask_b32::OPCODE, &[Reg::vgprs(0, 1)], &uses));
+    let text = finished(function, &subtarget.with_attributes("+wavefrontsize64").unwrap());
+    assert!(
+        text.ends_with(r#"s_waitcnt_depctr 0xfffe | s_add_u32 s0, s0, "x"@rel32@lo+8"#),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_fence_waits_and_invalidates_as_the_chip_needs() {
     let fenced = |chip, fence| {
         let (mut function, subtarget) =

@@ -149,6 +149,18 @@ fn sharing_lds_between_waves_needs_a_barrier() {
 }
 
 #[test]
+fn waves_may_repeat_each_other_s_work_but_not_build_on_it() {
+    let update = |operation: &str| {
+        let body = format!(
+            "v_and_b32 v3, 255, v1\nds_read_b32 v2, v3\ns_waitcnt lgkmcnt(0)\n{operation}\nds_write_b32 v3, v2"
+        );
+        run(&kernel("gfx900", &body, LDS), &[0; 128]).err()
+    };
+    assert_eq!(update("v_or_b32 v2, 1, v2"), None);
+    assert_eq!(update("v_add_u32 v2, 1, v2"), Some(FaultKind::MissingBarrier));
+}
+
+#[test]
 fn an_access_out_of_bounds_faults() {
     faults("global_load_dword v3, v1, s[0:1] offset:4", "", FaultKind::BadAccess);
     faults("global_store_byte v1, v2, s[0:1] offset:-1", "", FaultKind::BadAccess);

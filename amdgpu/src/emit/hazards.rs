@@ -13,6 +13,9 @@ const VECTOR_RESULTS: (u64, u64) = (0x0fff, 0xf000);
 /// The same for the scalar ALU's SGPR results.
 const SCALAR_RESULTS: (u64, u64) = (0xfffe, 0x0001);
 
+/// How many instructions of a run llc looks back over.
+const CHECKED_CLAUSE: u8 = 5;
+
 /// Something that happened to a register lately.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Event {
@@ -81,6 +84,8 @@ pub(crate) enum Remedy {
 pub(crate) struct Hazards {
     subtarget: Subtarget,
     recent: SmallVec<[Recent; 8]>,
+    /// It follows one wave, and asks no more than llc ensures.
+    is_lenient: bool,
 }
 
 pub(super) fn insert(function: &mut Function, subtarget: &Subtarget) {
@@ -120,7 +125,12 @@ fn hardware_register(inst: &Inst) -> Option<Reg> {
 
 impl Hazards {
     pub(crate) fn new(subtarget: &Subtarget) -> Hazards {
-        Hazards { subtarget: *subtarget, recent: SmallVec::new() }
+        Hazards { subtarget: *subtarget, recent: SmallVec::new(), is_lenient: false }
+    }
+
+    /// For a simulated wave.
+    pub(crate) fn lenient(subtarget: &Subtarget) -> Hazards {
+        Hazards { is_lenient: true, ..Hazards::new(subtarget) }
     }
 
     /// What must still come before `inst`, and why.
@@ -147,7 +157,10 @@ impl Hazards {
             |states: u8, why| (age < states).then(|| (Remedy::WaitStates(states - age), why));
         let vector_results = |why| Some((Remedy::Dependency(VECTOR_RESULTS.0), why));
         match event {
-            WroteVgpr if is_dpp && reads(reg) => wait(2, "DPP reads a VGPR that was just written"),
+            // Lanes that DPP leaves alone are read from the destination.
+            WroteVgpr if is_dpp && (reads(reg) || inst.defs[0].overlaps(reg)) => {
+                wait(2, "DPP reads a VGPR that was just written")
+            }
             VectorWroteSgpr
                 if format.is_vmem()
                     && self.subtarget.has(Feature::MoreWaitStates)
@@ -181,9 +194,7 @@ impl Hazards {
             Transcendental { .. } if format.is_valu() && reads(reg) => {
                 vector_results("it reads the result of a recent transcendental")
             }
-            ResultAfterExec if format.is_valu() && reads(reg) => {
-                let is_other = |other: &Recent| other.event == ResultBeforeExec && reads(other.reg);
-                self.recent.iter().any(is_other).then_some(())?;
+            ResultAfterExec if format.is_valu() && reads(reg) && self.straddles_exec(inst) => {
                 vector_results("it reads results from both sides of a recent change of exec")
             }
             MaskOverwritten if (format.is_valu() || format.is_salu()) && reads(reg) => Some((
@@ -195,6 +206,26 @@ impl Hazards {
             ),
             _ => None,
         }
+    }
+
+    /// Whether an instruction that reads a result from after a change of `exec` also reads one from
+    /// just before it. Ages that were merged from several paths cannot be compared.
+    fn straddles_exec(&self, inst: &Inst) -> bool {
+        let writes = |source: Reg| {
+            let is_write =
+                |recent: &&Recent| matches!(recent.event, ResultBeforeExec | ResultAfterExec);
+            self.recent.iter().filter(is_write).filter(move |recent| recent.reg.overlaps(source))
+        };
+        if !self.is_lenient {
+            return inst.used_regs().flat_map(writes).any(|write| write.event == ResultBeforeExec);
+        }
+        let last_writes =
+            || inst.used_regs().filter_map(|source| writes(source).min_by_key(|write| write.age));
+        let youngest =
+            |event| last_writes().filter(|write| write.event == event).map(|write| write.age).min();
+        youngest(ResultBeforeExec)
+            .zip(youngest(ResultAfterExec))
+            .is_some_and(|(before, after)| before <= after + 3)
     }
 
     /// After a page fault a whole run of memory instructions is issued again, so none of them may
@@ -245,7 +276,10 @@ impl Hazards {
         let states = 1 + if is_nop { inst.uses[0].constant().unwrap_or(0) as u8 & 15 } else { 0 };
         let clause = clause_kind(inst).filter(|_| subtarget.has(Feature::Xnack));
         self.recent.retain(|recent| match recent.event {
-            ClauseWrote { scalar } | ClauseRead { scalar } => clause == Some(scalar),
+            ClauseWrote { scalar } | ClauseRead { scalar } => {
+                recent.age += u8::from(self.is_lenient);
+                clause == Some(scalar) && recent.age < CHECKED_CLAUSE
+            }
             event => {
                 recent.age += states;
                 recent.age < event.lifetime()
@@ -311,8 +345,7 @@ impl Hazards {
     fn vector_instruction(&mut self, inst: &Inst) {
         let is_transcendental = inst.opcode.has(Traits::TRANSCENDENTAL);
         let forwards = has_forwarding_hazards(&self.subtarget);
-        let follows_exec = |recent: &Recent| recent.event == ResultBeforeExec && recent.age <= 2;
-        let follows_exec = self.recent.iter().any(follows_exec);
+        let follows_exec = self.recent.iter().any(|recent| recent.event == ResultBeforeExec);
         let reads_sgpr = inst.used_regs().any(|reg| reg.is_scalar() && !reg.overlaps(Reg::EXEC));
         self.recent.retain(|recent| match &mut recent.event {
             ReadAsMask => !reads_sgpr,

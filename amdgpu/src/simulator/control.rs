@@ -39,13 +39,13 @@ impl Dispatch<'_> {
             let outcome = match wave.steps > step_limit {
                 true => Err(Fault::new(
                     FaultKind::StepLimit,
-                    format!("a wave has run {step_limit} instructions"),
+                    format!("a wave has taken {step_limit} steps"),
                 )),
                 false => self.step(wave),
             };
             match outcome {
                 Ok(None) => {}
-                Ok(Some(stop)) => return Ok(stop),
+                Ok(Some(stop)) => return self.lds.settle().map(|()| stop),
                 Err(fault) => {
                     let statement = self.program.code.get(pc).or(self.program.code.last());
                     return Err(Fault {
@@ -86,8 +86,13 @@ impl Dispatch<'_> {
         let inst = &program.code.get(pc).ok_or_else(falls_out)?.inst;
         self.issue(wave, inst, pc)?;
         wave.pc += 1;
+        let format = inst.opcode.format();
+        if format.is_valu() || format.is_vmem() || format == Format::Ds {
+            wave.steps += u64::from(wave.exec().count_ones() / 4);
+        }
+        self.lds.site = program.code[pc].offset;
         let mut stop = None;
-        match (inst.opcode.format(), inst.opcode.behaviour()) {
+        match (format, inst.opcode.behaviour()) {
             (format, _) if format.is_valu() && inst.modifiers.dual => self.dual(wave, inst, pc)?,
             (format, _) if format.is_valu() => self.vector(wave, inst, pc)?,
             (format, _) if format.is_memory() => self.access(wave, inst)?,
@@ -187,8 +192,9 @@ impl Dispatch<'_> {
             }
             _ if is(isa::s_set_gpr_idx_off::OPCODE) => wave.indexed = 0,
             _ if inst.opcode.has(Traits::READS_M0) => {
-                let moved = self.relative(wave, inst, isa::s_mov_b32::OPCODE)?;
-                wave.set_scalar(moved.defs[0], self.scalar_source(wave, moved.uses[0], pc));
+                if let Some(moved) = self.relative(wave, inst, isa::s_mov_b32::OPCODE)? {
+                    wave.set_scalar(moved.defs[0], self.scalar_source(wave, moved.uses[0], pc));
+                }
             }
             // What is left changes only timing or caches.
             _ if inst.opcode.format() == Format::Sopp => {}
@@ -198,7 +204,12 @@ impl Dispatch<'_> {
     }
 
     /// The plain move that an `s_movrel*` or `v_movrel*` comes to.
-    pub(super) fn relative(&self, wave: &Wave, inst: &Inst, plain: Opcode) -> Result<Inst, Fault> {
+    pub(super) fn relative(
+        &self,
+        wave: &Wave,
+        inst: &Inst,
+        plain: Opcode,
+    ) -> Result<Option<Inst>, Fault> {
         let moves_source =
             [isa::s_movrels_b32::OPCODE, isa::v_movrels_b32::OPCODE].contains(&inst.opcode);
         let moved = Inst::new(plain, &inst.defs, &inst.uses[..1]);
@@ -206,13 +217,16 @@ impl Dispatch<'_> {
     }
 
     /// Adds `index` to the sources in the low three bits of `operands`, and to the def in the next.
+    ///
+    /// An index out of range is only poison in IR, so it is no fault: as on hardware, such a source
+    /// is register 0, and an instruction with such a def is dropped.
     pub(super) fn indexed(
         &self,
         wave: &Wave,
         mut inst: Inst,
         operands: u8,
         index: u64,
-    ) -> Result<Inst, Fault> {
+    ) -> Result<Option<Inst>, Fault> {
         let is_vector = inst.opcode.format().is_valu();
         let sources =
             inst.uses.iter_mut().take(3).enumerate().filter_map(|(bit, source)| match source {
@@ -226,16 +240,14 @@ impl Dispatch<'_> {
                 } else {
                     self.kernel.sgprs.min(Reg::VCC.index)
                 };
-                if u64::from(reg.end()) + index > limit.into() {
-                    let message = format!(
-                        "its index of {index} leads past the descriptor's {limit} registers"
-                    );
-                    return Err(Fault::new(FaultKind::BeyondDescriptor, message));
+                match (u64::from(reg.end()) + index <= limit.into(), bit) {
+                    (true, _) => reg.index += index as u32,
+                    (false, 3) => return Ok(None),
+                    (false, _) => reg.index = 0,
                 }
-                reg.index += index as u32;
             }
         }
-        wave.counters.check(&inst, None).map(|()| inst)
+        wave.counters.check(&inst, None).map(|()| Some(inst))
     }
 }
 

@@ -1,5 +1,6 @@
 //! A workgroup's LDS, and the races on it that a barrier would have prevented.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Fault, FaultKind, garbage_bytes};
@@ -19,11 +20,28 @@ pub(super) struct Lds {
     bytes: Vec<u8>,
     accesses: Vec<Accesses>,
     phase: u32,
+    /// Where the running instruction is in the text.
+    pub(super) site: usize,
+    /// The bytes that the running wave read after another changed them, and where it did. If it goes
+    /// on to store the same value, the two waves only did the same work.
+    suspect_reads: BTreeMap<usize, usize>,
 }
 
 impl Lds {
     pub(super) fn new(size: usize) -> Lds {
-        Lds { bytes: garbage_bytes(1, size), accesses: vec![Accesses::default(); size], phase: 0 }
+        Lds {
+            bytes: garbage_bytes(1, size),
+            accesses: vec![Accesses::default(); size],
+            ..Lds::default()
+        }
+    }
+
+    /// Judges the reads of a wave that has reached a barrier or its end.
+    pub(super) fn settle(&mut self) -> Result<(), Fault> {
+        match self.suspect_reads.pop_first() {
+            Some((at, offset)) => Err(Fault { offset, ..race("reads", at, "wrote") }),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn pass_barrier(&mut self) {
@@ -49,7 +67,7 @@ impl Lds {
         for (byte, at) in self.range(address, out.len())?.enumerate() {
             let accesses = &mut self.accesses[at];
             if wave != 0 && accesses.writers != 0 && accesses.writers & wave == 0 {
-                return Err(race("reads", at, "wrote"));
+                self.suspect_reads.entry(at).or_insert(self.site);
             }
             accesses.readers |= wave;
             out[byte] = self.bytes[at];
@@ -63,6 +81,9 @@ impl Lds {
             let (accesses, changes) = (&mut self.accesses[at], self.bytes[at] != byte);
             if changes && wave != 0 && accesses.readers & !wave != 0 {
                 return Err(race("overwrites", at, "read"));
+            }
+            if !changes {
+                self.suspect_reads.remove(&at);
             }
             accesses.writers = match changes {
                 true => wave,

@@ -82,17 +82,18 @@ pub struct Simulator {
 
 impl Default for Simulator {
     fn default() -> Simulator {
-        Simulator { step_limit: 1 << 22 }
+        Simulator { step_limit: 1 << 26 }
     }
 }
 
 impl Simulator {
-    /// A simulator that lets each wave run 2^22 instructions.
+    /// A simulator that lets each wave take 2^26 steps.
     pub fn new() -> Simulator {
         Simulator::default()
     }
 
-    /// Sets how many instructions each wave may run.
+    /// Sets how many steps each wave may take. An instruction is one, and a vector instruction one
+    /// more for every four active lanes, so that steps keep in proportion to time.
     pub fn step_limit(self, step_limit: u64) -> Simulator {
         Simulator { step_limit }
     }

@@ -23,14 +23,14 @@ fn known(bits: Bits) -> u64 {
 
 impl Dispatch<'_> {
     pub(super) fn vector(&self, wave: &mut Wave, inst: &Inst, pc: usize) -> Result<(), Fault> {
-        if inst.opcode.has(Traits::READS_M0) {
-            self.lanewise(wave, &self.relative(wave, inst, isa::v_mov_b32::OPCODE)?, pc)
+        let moved = if inst.opcode.has(Traits::READS_M0) {
+            self.relative(wave, inst, isa::v_mov_b32::OPCODE)?
         } else if wave.indexed != 0 {
-            let index = wave.scalar(Reg::M0) & 0xff;
-            self.lanewise(wave, &self.indexed(wave, inst.clone(), wave.indexed, index)?, pc)
+            self.indexed(wave, inst.clone(), wave.indexed, wave.scalar(Reg::M0) & 0xff)?
         } else {
-            self.lanewise(wave, inst, pc)
-        }
+            return self.lanewise(wave, inst, pc);
+        };
+        moved.map_or(Ok(()), |moved| self.lanewise(wave, &moved, pc))
     }
 
     fn lanewise(&self, wave: &mut Wave, inst: &Inst, pc: usize) -> Result<(), Fault> {

@@ -60,7 +60,7 @@ impl Wave {
             indexed: 0,
             scratch: garbage_bytes(seed, (kernel.description.scratch_bytes * size) as usize),
             counters: Counters::default(),
-            hazards: Hazards::new(&kernel.subtarget),
+            hazards: Hazards::lenient(&kernel.subtarget),
         };
         wave.set_scalar(Reg::SHARED_BASE, SHARED_APERTURE);
         wave.set_scalar(Reg::PRIVATE_BASE, PRIVATE_APERTURE);

@@ -166,6 +166,7 @@ impl<'a> Printer<'a> {
                     }
                 }
             }
+            Some(&Operand::Constant(bits @ 65..)) => _ = self.separate().hex(bits),
             Some(&operand) => {
                 if inst.opcode == isa::s_waitcnt_vscnt::OPCODE {
                     self.operand(Reg::NULL);
