@@ -6,7 +6,7 @@ use eggfold_engine::op::{Op, Variance};
 use eggfold_engine::prelude::*;
 
 use crate::isa::{Class, Format, Opcode};
-use crate::ops;
+use crate::ops::{self, pseudo::Pseudo};
 
 /// Uniform, and computed on the scalar unit.
 pub(crate) const SCALAR: Level = 0;
@@ -61,6 +61,7 @@ fn needs_vector_unit(op: Op) -> bool {
     match Opcode::of(op) {
         Some(opcode) if opcode.format().is_valu() => opcode.result_class() != Class::Scalar,
         Some(opcode) => opcode.format().is_memory() && opcode.format() != Format::Smem,
+        None if matches!(Pseudo::of(op), Some(Pseudo::Packed(..))) => true,
         None => op.is_arithmetic() || VECTOR_ONLY.contains(&op),
     }
 }

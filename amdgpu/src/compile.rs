@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::abi::{Description, Input, Kind, Layout, Os};
 use crate::emit::{Finished, finish, join};
 use crate::machine::allocate::{Shortage, allocate};
-use crate::machine::{Bank, dead_code, schedule, tidy, vcc};
+use crate::machine::{Bank, dead_code, schedule, sdwa, tidy, vcc};
 use crate::mir::Function;
 use crate::prepare::{Unsupported, contents, prepare};
 use crate::select::driver::{Selected, select};
@@ -176,6 +176,7 @@ impl Compiler {
         }
         let layout = Layout::new(description.inputs, subtarget);
         let mut code = translate(selected, &layout, subtarget);
+        sdwa::fold(&mut code, subtarget);
         dead_code::remove(&mut code);
         schedule::schedule(
             &mut code,

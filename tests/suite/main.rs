@@ -1,5 +1,6 @@
 //! The integration tests, in one binary to save link time.
 
+mod cases;
 mod command_line;
 mod instruction_table;
 mod interpreter;

@@ -56,7 +56,7 @@ fn pair_of_parts(root: I64) -> I64 {
 }
 
 /// A half of a shift by a constant is one 32-bit op at most.
-#[legalize(first)]
+#[combine(first)]
 fn half_of_shift(root: I32) -> I32 {
     match root {
         low(shl(x, n @ Const)) if n < 32 => shl(low(x), const { n }),

@@ -10,3 +10,26 @@ fn select_to_legacy_extreme(root: F32) -> F32 {
         select(fcmp(Ogt, a, b), a, b) | select(fcmp(Ule, a, b), b, a) => fmax_legacy(a, b),
     }
 }
+
+/// These choose the other operand on a tie, which shows only between zeros of different signs.
+#[combine(predicates = [HasFminFmaxLegacy], when = !root.mode().flush_f32)]
+fn select_with_ties_to_legacy_extreme(root: F32) -> F32 {
+    match root {
+        select(fcmp(Ole, a, b), a, b, [Nsz]) | select(fcmp(Ugt, a, b), b, a, [Nsz]) => {
+            fmin_legacy(a, b)
+        }
+        select(fcmp(Oge, a, b), a, b, [Nsz]) | select(fcmp(Ult, a, b), b, a, [Nsz]) => {
+            fmax_legacy(a, b)
+        }
+        select(fcmp(Ole, a, b @ Const), a, b) | select(fcmp(Ugt, a, b @ Const), b, a)
+            if !b.is_zero() =>
+        {
+            fmin_legacy(a, b)
+        }
+        select(fcmp(Oge, a, b @ Const), a, b) | select(fcmp(Ult, a, b @ Const), b, a)
+            if !b.is_zero() =>
+        {
+            fmax_legacy(a, b)
+        }
+    }
+}

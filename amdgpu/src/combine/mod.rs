@@ -2,3 +2,5 @@
 
 mod halves;
 mod legacy;
+mod negation;
+mod uniform;

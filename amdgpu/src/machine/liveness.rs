@@ -246,6 +246,17 @@ impl Scan<'_> {
                 value: unit as Unit,
             }));
         } else if def.file == self.bank.virtual_file() {
+            // A load may write its unused registers until it is waited for, at the first use of the others.
+            let loaded = &self.ends[units(def)];
+            let waited = loaded
+                .iter()
+                .copied()
+                .min()
+                .filter(|&end| end != DEAD && inst.opcode.format().is_memory());
+            self.ends[units(def)]
+                .iter_mut()
+                .filter(|end| **end == DEAD)
+                .for_each(|end| *end = waited.unwrap_or(DEAD));
             let source = virtual_copy(inst, self.bank).map(|(_, from)| from.index as usize);
             for (offset, unit) in units(def).enumerate() {
                 let copied = source

@@ -5,6 +5,7 @@ pub(crate) mod convention;
 pub(crate) mod dead_code;
 mod liveness;
 pub(crate) mod schedule;
+pub(crate) mod sdwa;
 pub(crate) mod tidy;
 pub(crate) mod vcc;
 

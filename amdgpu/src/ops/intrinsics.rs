@@ -97,11 +97,11 @@ pub fn readlane<T: AnyType>(value: T, lane: I32) -> T {}
 pub fn writelane<T: AnyType>(value: T, lane: I32, old: T) -> T {}
 
 /// `base` plus the number of bits of `mask`, as lanes 0 to 31, that are below this lane.
-#[op(intrinsic = "llvm.amdgcn.mbcnt.lo", variance = Divergent)]
+#[op(intrinsic = "llvm.amdgcn.mbcnt.lo", effect = Convergent, variance = Divergent)]
 pub fn mbcnt_lo(mask: I32, base: I32) -> I32 {}
 
 /// `base` plus the number of bits of `mask`, as lanes 32 to 63, that are below this lane.
-#[op(intrinsic = "llvm.amdgcn.mbcnt.hi", variance = Divergent)]
+#[op(intrinsic = "llvm.amdgcn.mbcnt.hi", effect = Convergent, variance = Divergent)]
 pub fn mbcnt_hi(mask: I32, base: I32) -> I32 {}
 
 /// `source` from the lane that `control` picks, or `old` where nothing is written.

@@ -5,6 +5,7 @@ mod halves;
 mod intrinsics;
 mod memory;
 mod packed;
+mod pairs;
 pub(crate) mod pseudo;
 
 pub use arithmetic::*;
@@ -12,4 +13,5 @@ pub use halves::*;
 pub use intrinsics::*;
 pub use memory::*;
 pub use packed::*;
+pub use pairs::*;
 pub use pseudo::*;

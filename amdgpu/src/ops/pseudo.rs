@@ -4,6 +4,8 @@
 use eggfold_engine::op::Op;
 use eggfold_engine::op_prelude::*;
 
+use crate::isa::{self, Opcode, Role};
+
 /// What translation does with a pseudo op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pseudo {
@@ -25,6 +27,13 @@ pub(crate) enum Pseudo {
     InBuffer,
     DppMove,
     Export,
+    Scale,
+    HalfSource,
+    HighHalfSource,
+    /// This instruction, with its first source from another lane.
+    Dpp(Opcode),
+    /// This instruction on two pairs of halves.
+    Packed(Opcode, Role),
 }
 
 impl Pseudo {
@@ -180,3 +189,54 @@ pub fn v_mov_dpp<T: AnyType>(old: T, source: T, fields: I32) -> T {}
 /// `exp` with the fields of [`export_words()`](super::export_words()).
 #[op(data = Pseudo::Export, effect = Writes, shape = Whole, immediates = [fields])]
 pub fn exp_words(words: I32, fields: I32) {}
+
+/// The output modifier, on the instruction that computes `a`, or else a product. A zero is +0.
+#[op(data = Pseudo::Scale, cost = 0, arithmetic, immediates = [factor])]
+pub fn scale_modifier(a: F32, factor: F32) -> F32 {
+    a.fmul(factor).fadd(0.0)
+}
+
+/// A dword of which only the low 24 bits matter.
+#[op(cost = 0)]
+pub fn low24(eval: &mut Eval, a: I32) -> I32 {
+    eval.choose(8).concat(a.zext(24))
+}
+
+/// A source of a mixed-precision instruction. Selection replaces this by the form of that source.
+#[op(cost = 0)]
+pub fn mixed_source(a: F32) -> F32 {
+    a
+}
+
+/// A half as a source of a mixed-precision instruction.
+#[op(data = Pseudo::HalfSource, cost = 0, arithmetic)]
+pub fn half_source(a: F16) -> F32 {
+    a.convert_float(32)
+}
+
+/// The high half of a register as such a source.
+#[op(data = Pseudo::HighHalfSource, cost = 0)]
+pub fn high_half_source(eval: &mut Eval, pair: I32) -> F32 {
+    eval.flush(pair.extract(16, 16)).convert_float(32)
+}
+
+macro_rules! dpp_forms {
+    ($($name:ident = $instruction:ident: $ty:ident;)*) => {$(
+        #[doc = concat!("`", stringify!($instruction), "` with `a` as [`dpp_move()`](super::dpp_move()) would bring it.")]
+        #[op(data = Pseudo::Dpp(isa::$instruction::OPCODE), effect = Convergent, variance = Divergent, immediates = [fields])]
+        pub fn $name(a: $ty, b: $ty, fields: I32) -> $ty {}
+    )*};
+}
+
+dpp_forms! {
+    v_add_u32_dpp = v_add_u32: I32;
+    v_and_b32_dpp = v_and_b32: I32;
+    v_or_b32_dpp = v_or_b32: I32;
+    v_xor_b32_dpp = v_xor_b32: I32;
+    v_min_u32_dpp = v_min_u32: I32;
+    v_max_u32_dpp = v_max_u32: I32;
+    v_min_i32_dpp = v_min_i32: I32;
+    v_max_i32_dpp = v_max_i32: I32;
+    v_add_f32_dpp = v_add_f32: F32;
+    v_mul_f32_dpp = v_mul_f32: F32;
+}

@@ -96,7 +96,8 @@ fn scalar_body(
     subtarget: &Subtarget,
     assumed: Flags,
 ) -> Outcome<Body> {
-    let whole = transform::expand_calls(module, id, assumed)?;
+    let mut whole = transform::expand_calls(module, id, assumed)?;
+    transform::drop_tokens(module, &mut whole)?;
     let mut body = transform::scalarize(module, &whole)?;
     transform::lower_switches(&mut body);
     atomics::expand(&mut body, &module.types, subtarget.has(Feature::GlobalInsts))?;

@@ -81,3 +81,12 @@ fn to_short(root: I16) -> I16 {
         frexp_exponent(x @ F16) | frexp_exp(x @ F16) => v_frexp_exp_i16_f16(x),
     }
 }
+
+/// A float from a truth value is a choice.
+#[legalize]
+fn float_from_mask<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        uitofp(zext::<I32>(c @ I1)) | sitofp(zext::<I32>(c @ I1)) => select(c, 1.0, 0.0),
+        sitofp(sext::<I32>(c @ I1)) => select(c, -1.0, 0.0),
+    }
+}

@@ -15,6 +15,10 @@ const COPY: u32 = 5;
 /// Breaks ties in favour of fewer modifiers and pseudo ops.
 const TRACE: u32 = 1;
 
+/// A negation may yet need an instruction, if its user takes no modifier. Where it can go into the
+/// op under it instead, that is the safer choice, though not at the price of a literal.
+const LATE_NEGATION: u32 = COPY - TRACE;
+
 pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
     let node = graph.node(id);
     let own = node.op().cost() * INSTRUCTION;
@@ -26,9 +30,19 @@ pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
                 + long_form_penalty(opcode, subtarget)
         }
         Some(_) => own,
-        None if matches!(Pseudo::of(node.op()), Some(Pseudo::Negate | Pseudo::Absolute)) => TRACE,
-        None => own,
+        None => match Pseudo::of(node.op()) {
+            Some(Pseudo::Negate) if is_private_result(graph, node.operands()[0]) => LATE_NEGATION,
+            Some(Pseudo::Negate | Pseudo::Absolute) => TRACE,
+            Some(Pseudo::Packed(opcode, _)) => {
+                own + COPY * bus_copies(graph, node, opcode, subtarget)
+            }
+            _ => own,
+        },
     }
+}
+
+fn is_private_result(graph: &Graph, class: Id) -> bool {
+    graph.uses(class) == 1 && graph.node(class).op().is_arithmetic()
 }
 
 fn long_form_penalty(opcode: Opcode, subtarget: &Subtarget) -> u32 {

@@ -220,3 +220,31 @@ fn clamp_to_unit<T: Float>(root: V<T>) -> V<T> {
         minnum(maxnum(x, 0.0), 1.0) => clamp_modifier(x),
     }
 }
+
+/// The output modifier scales by a small power of two. The hardware applies it only outside IEEE
+/// mode and where denormals are flushed, and it loses the sign of a zero.
+#[select(when = !root.mode().ieee && root.mode().flush_f32)]
+fn output_modifiers(root: F32) -> F32 {
+    match root {
+        fmul(x, factor @ (0.5 | 2.0 | 4.0), [Nsz]) => scale_modifier(x, factor),
+        fadd(x, x, [Nsz]) => scale_modifier(x, 2.0),
+    }
+}
+
+/// An approximate reciprocal of an approximate root is one instruction.
+#[select(approximate)]
+fn reciprocal_root(root: F32) -> F32 {
+    match root {
+        rcp(amdgcn_sqrt(x, [Contract]), [Contract]) => v_rsq_f32(x),
+    }
+}
+
+/// Without NaNs, a clamp in either order and a median of three values are medians.
+#[select]
+fn medians_without_nans(root: F32) -> F32 {
+    match root {
+        maxnum(minnum(x, 1.0, [Nnan]), 0.0) | fmed3(x, 0.0, 1.0, [Nnan, Nsz]) => clamp_modifier(x),
+        maxnum(minnum(x, b @ Const, [Nnan]), a @ Const) if a.flt(b) => v_med3_f32(x, a, b),
+        maxnum(minnum(x, y, [Nnan]), minnum(maxnum(x, y), z, [Nnan])) => v_med3_f32(x, y, z),
+    }
+}

@@ -70,9 +70,19 @@ fn carry_out_of_sum(root: I1) -> I1 {
 ))]
 fn multiply_24_bits(root: I32) -> I32 {
     match root {
-        mul(x, y) if fits(x, 24) && fits(y, 24) => product(x, y),
-        high_half(x, y) if fits(x, 24) && fits(y, 24) => high_product(x, y),
-        add(mul(x, y), z) if fits(x, 24) && fits(y, 24) => product_plus(x, y, z),
+        mul(x, y) if fits(x, 24) && fits(y, 24) => product(low24(x), low24(y)),
+        high_half(x, y) if fits(x, 24) && fits(y, 24) => high_product(low24(x), low24(y)),
+        add(mul(x, y), z) if fits(x, 24) && fits(y, 24) => product_plus(low24(x), low24(y), z),
+    }
+}
+
+/// Those instructions ignore the top byte, and so whatever only extends into it.
+#[select]
+fn low_24_bits(root: I32) -> I32 {
+    match root {
+        low24(x) => x,
+        low24(and(x, m @ Const)) if (m << 8) == -256 => x,
+        low24(ashr(shl(x, n @ Const), n) | lshr(shl(x, n @ Const), n)) if n <= 8 => x,
     }
 }
 
@@ -113,6 +123,7 @@ fn fused_sums(root: I32) -> I32 {
         shl(add(x, y), n) => v_add_lshl_u32(x, y, n),
         add(ctpop(x), y) => v_bcnt_u32_b32(x, y),
         add(mul(x, y), z) => reuse(v_mad_u64_u32(x, y, reuse(z))),
+        add(select(icmp(Ugt, x, y), sub(x, y), sub(y, x)), z) => v_sad_u32(x, y, z),
         sub(umax(x, y), umin(x, y)) => v_sad_u32(x, y, 0),
         add(sub(umax(x, y), umin(x, y)), z) => v_sad_u32(x, y, z),
     }

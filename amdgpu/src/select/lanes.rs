@@ -58,3 +58,28 @@ fn counts_and_permutations(root: I32) -> I32 {
         ds_permute(a, x) => ds_permute_b32(local_address(a), x),
     }
 }
+
+/// Whether DPP fields write every lane, with zero where there is no source.
+fn writes_every_lane(fields: Bits) -> Bits {
+    fields.extract(16, 9).equals(-1)
+}
+
+/// The first source of a 32-bit encoding can come from another lane.
+#[select(predicates = [HasDpp], when = writes_every_lane(fields), each(
+    op = [add, and, or, xor, umin, umax, smin, smax],
+    folded = [v_add_u32_dpp, v_and_b32_dpp, v_or_b32_dpp, v_xor_b32_dpp, v_min_u32_dpp, v_max_u32_dpp, v_min_i32_dpp, v_max_i32_dpp],
+))]
+fn fold_dpp_move(root: I32) -> I32 {
+    match root {
+        op(dpp_move(_, x, fields @ Const), y) => folded(x, y, fields),
+    }
+}
+
+/// The same for floats.
+#[select(predicates = [HasDpp], when = writes_every_lane(fields), each(op = [fadd, fmul], folded = [v_add_f32_dpp, v_mul_f32_dpp]))]
+fn fold_float_dpp_move(root: F32) -> F32 {
+    match root {
+        op(dpp_move(_, x, fields @ Const), y) => folded(x, y, fields),
+        op(bitcast(dpp_move(_, x @ I32, fields @ Const)), y) => folded(bitcast(x), y, fields),
+    }
+}

@@ -43,8 +43,19 @@ fn fused_logic(root: I32) -> I32 {
         and(x, xor(m, -1)) => v_bfi_b32(m, 0, x),
         or(x, xor(m, -1)) => v_bfi_b32(m, x, -1),
         or(and(m, x), and(xor(m, -1), y)) | xor(and(xor(x, y), m), y) => v_bfi_b32(m, x, y),
+        xor(and(m, x), and(xor(m, -1), y)) => v_bfi_b32(m, x, y),
         or(and(x, m @ Const), and(y, n @ Const)) if m == !n => v_bfi_b32(m, x, y),
         or(and(x, z), and(y, or(x, z))) => v_bfi_b32(xor(x, z), y, z),
+    }
+}
+
+/// Those on pairs work on each half alone.
+#[select(when = !scalar(root))]
+fn wide_bit_insertion(root: I64) -> I64 {
+    match root {
+        or(and(m, x), and(xor(m, -1), y)) | xor(and(xor(x, y), m), y) => {
+            join(v_bfi_b32(low(m), low(x), low(y)), v_bfi_b32(high(m), high(x), high(y)))
+        }
     }
 }
 

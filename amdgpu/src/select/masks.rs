@@ -14,8 +14,8 @@ fn mask_logic(root: I1) -> I1 {
         icmp(Eq, x, y) | xor(xor(x, y), true) | xor(xor(x, true), y) => s_xnor_b64(x, y),
         and(x, xor(y, true)) | icmp(Ugt | Slt, x, y) => s_andn2_b64(x, y),
         or(x, xor(y, true)) | icmp(Uge | Sle, x, y) => s_orn2_b64(x, y),
-        xor(and(x, y), true) => s_nand_b64(x, y),
-        xor(or(x, y), true) => s_nor_b64(x, y),
+        xor(and(x, y) | select(x, y, false), true) => s_nand_b64(x, y),
+        xor(or(x, y) | select(x, true, y), true) => s_nor_b64(x, y),
     }
 }
 

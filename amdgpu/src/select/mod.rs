@@ -15,6 +15,8 @@ mod lanes;
 mod logic;
 mod masks;
 pub(crate) mod memory;
+mod mixed;
+mod packed;
 mod registers;
 mod shift;
 mod short;

@@ -44,3 +44,22 @@ fn short_byte_swap(root: I16) -> I16 {
         bswap(x) => reuse(v_perm_b32(0, reuse(x), 0x0c0c_0001)),
     }
 }
+
+/// Where the 32-bit encodings clear the high half of their result, that needs no extension.
+#[select(predicates = [ZeroesHighHalf, HasAlu16], when = !scalar(root), each(
+    op = [add, sub, mul, umin, umax, smin, smax],
+    instruction = [v_add_u16, v_sub_u16, v_mul_lo_u16, v_min_u16, v_max_u16, v_min_i16, v_max_i16],
+))]
+fn extended_short_arithmetic(root: I32) -> I32 {
+    match root {
+        zext(op(x, y)) => zero_extended(instruction(x, y)),
+    }
+}
+
+/// The same for halves.
+#[select(predicates = [ZeroesHighHalf, HasAlu16], each(op = [fadd, fsub, fmul], instruction = [v_add_f16, v_sub_f16, v_mul_f16]))]
+fn extended_half_arithmetic(root: I32) -> I32 {
+    match root {
+        zext(bitcast::<I16>(op(x, y))) => zero_extended(reuse::<I16>(instruction(x, y))),
+    }
+}

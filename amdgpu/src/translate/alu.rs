@@ -153,6 +153,16 @@ impl Translator<'_> {
             }
             id = inner;
         }
+        if let Some((half @ (Pseudo::HalfSource | Pseudo::HighHalfSource), &[inner])) =
+            self.pseudo_of(id)
+        {
+            inst.modifiers.op_sel_hi_flip |= 1 << index;
+            inst.modifiers.op_sel |= u8::from(half == Pseudo::HighHalfSource) << index;
+            let parts = self.parts(inner);
+            return as_run(&parts)
+                .unwrap_or_else(|| self.in_file(&parts, File::VirtualVgpr))
+                .into();
+        }
         let mut parts = self.parts(id);
         parts.resize(opcode.source_type(index).registers(self.subtarget).into(), Operand::Off);
         let file = match (opcode.source_class(index), as_constant(&parts)) {

@@ -7,7 +7,7 @@ use super::Translator;
 use super::registers::{Parts, parts_of};
 use crate::isa::{self, Opcode};
 use crate::mir::{
-    Dpp, DppControl, Encoding, Export, File, Inst, Operand, Reg, Relocation, SymbolId,
+    Dpp, DppControl, Encoding, Export, File, Inst, Omod, Operand, Reg, Relocation, SymbolId,
 };
 use crate::ops::pseudo::Pseudo;
 
@@ -26,6 +26,12 @@ impl Translator<'_> {
                 .collect(),
             Pseudo::Sequence => operands.iter().flat_map(|&operand| self.parts(operand)).collect(),
             Pseudo::Clamp => self.clamp(operands[0]),
+            Pseudo::Scale => self.scale(operands[0], operands[1]),
+            Pseudo::Dpp(opcode) => self.dpp_operation(opcode, operands),
+            Pseudo::Packed(opcode, role) => {
+                parts_of(self.instruction((opcode, operands.into()), self.body[id].ty, role)[0])
+            }
+            Pseudo::HalfSource | Pseudo::HighHalfSource => return,
             Pseudo::ActiveMask => self.active_mask(operands[0]),
             Pseudo::Symbol => self.symbol(SymbolId(self.immediate(operands[0]) as u32)),
             Pseudo::LocalAperture => self.aperture(Reg::SHARED_BASE),
@@ -77,7 +83,8 @@ impl Translator<'_> {
         parts
     }
 
-    fn clamp(&mut self, operand: ValueId) -> Parts {
+    /// The instruction that computes a value for one user, if it can still take an output modifier.
+    fn modifiable(&mut self, operand: ValueId) -> Option<&mut Inst> {
         let (subtarget, held) = (self.subtarget, self.held[operand.index()].clone());
         let is_own = self.uses[operand.index()] == 1
             && self.body[operand].op().and_then(Opcode::of).is_some();
@@ -98,9 +105,35 @@ impl Translator<'_> {
                 && inst.modifiers.encoding == Encoding::Any
                 && !needs_short_form
         };
-        if let Some(inst) = definition.filter(has_room) {
+        definition.filter(has_room)
+    }
+
+    fn scale(&mut self, operand: ValueId, factor: ValueId) -> Parts {
+        let omod = match f32::from_bits(self.immediate(factor) as u32) {
+            2.0 => Omod::Mul2,
+            4.0 => Omod::Mul4,
+            _ => Omod::Div2,
+        };
+        let takes_it = |inst: &&mut Inst| {
+            inst.opcode.takes_omod() && !inst.modifiers.clamp && inst.modifiers.omod == Omod::None
+        };
+        if let Some(inst) = self.modifiable(operand).filter(takes_it) {
+            inst.modifiers.omod = omod;
+            return self.parts(operand);
+        }
+        parts_of(
+            self.instruction(
+                (isa::v_mul_f32::OPCODE, smallvec![factor, operand]),
+                self.body[operand].ty,
+                isa::Role::Result,
+            )[0],
+        )
+    }
+
+    fn clamp(&mut self, operand: ValueId) -> Parts {
+        if let Some(inst) = self.modifiable(operand) {
             inst.modifiers.clamp = true;
-            return held;
+            return self.parts(operand);
         }
         let maximum = match self.body[operand].ty.scalar_bits() {
             16 => isa::v_max_f16::OPCODE,
@@ -156,6 +189,15 @@ impl Translator<'_> {
         moved
     }
 
+    fn dpp_operation(&mut self, opcode: Opcode, operands: &[ValueId]) -> Parts {
+        let sources = [operands[0], operands[1]].map(|operand| self.in_vgprs(operand).into());
+        let mut inst = Inst::new(opcode, &[self.fresh(File::VirtualVgpr, 1)], &sources);
+        inst.modifiers.encoding = Encoding::Dpp(dpp_fields(self.immediate(operands[2])));
+        let result = parts_of(inst.defs[0]);
+        self.emit(inst);
+        result
+    }
+
     fn export(&mut self, operands: &[ValueId]) {
         let (words, fields) = (self.parts(operands[0]), self.immediate(operands[1]));
         let bit = |index: usize| fields >> index & 1 == 1;
@@ -179,7 +221,7 @@ impl Translator<'_> {
     }
 }
 
-pub(super) fn dpp_fields(fields: u64) -> Dpp {
+fn dpp_fields(fields: u64) -> Dpp {
     let (row_mask, bank_mask) = ((fields >> 16 & 15) as u8, (fields >> 20 & 15) as u8);
     Dpp {
         control: DppControl(fields as u16),

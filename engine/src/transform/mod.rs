@@ -13,6 +13,7 @@ mod ssa;
 mod switches;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 pub use builder::Builder;
 pub use edit::{Substitution, compact, remove_dead, rename_predecessors};
@@ -22,6 +23,7 @@ pub use promote::promote_allocas;
 pub use scalarize::{Leaf, leaves, scalarize};
 pub use simplify::simplify_flow;
 pub use switches::lower_switches;
+pub use tokens::drop_tokens;
 
 use crate::ir::Position;
 

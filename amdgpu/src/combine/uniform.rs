@@ -1,0 +1,19 @@
+//! Regroups work so that more of it is uniform, and runs on the scalar unit.
+
+use crate::prelude::*;
+
+/// Two uniform operands can meet first.
+#[legalize(when = !scalar(x) && scalar(y) && scalar(z) && one_use(inner), each(op = [add, mul, and, or, xor]))]
+fn group_uniform_operands(root: I32) -> I32 {
+    match root {
+        op(inner @ op(x, y), z) => op(x, op(y, z)),
+    }
+}
+
+/// The same for addresses.
+#[legalize(when = !scalar(x) && scalar(y) && scalar(z) && one_use(inner))]
+fn group_uniform_addresses(root: I64) -> I64 {
+    match root {
+        add(inner @ add(x, y), z) => add(x, add(y, z)),
+    }
+}
