@@ -68,7 +68,11 @@ fn needs_vector_unit(op: Op) -> bool {
 
 /// Whether `x` is uniform and best computed on the scalar unit.
 pub fn scalar(x: Matched<'_>) -> Bits {
-    static FACT: Fact = Fact::hint("scalar", |graph, x| (graph.facts(x[0]).level == SCALAR).into());
+    static FACT: Fact = Fact::truth(
+        "scalar",
+        |graph, x| (graph.facts(x[0]).level == SCALAR).into(),
+        |yes, x| yes.implies(crate::model::is_uniform(x[0].value.bits)),
+    );
     FACT.ask([x])
 }
 

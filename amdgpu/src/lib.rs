@@ -14,6 +14,7 @@ pub mod isa;
 mod legalize;
 mod machine;
 pub mod mir;
+mod model;
 mod predicates;
 pub mod prelude;
 pub mod prepare;
@@ -27,3 +28,4 @@ eggfold_engine::target!(subtarget::Subtarget, |subtarget, op| {
 });
 pub mod simulator;
 pub use compile::{CompileError, Compiled, Compiler};
+pub use model::model;

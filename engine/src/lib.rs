@@ -9,6 +9,7 @@ pub mod ir;
 pub mod launch;
 pub mod op;
 pub mod ops;
+pub mod prove;
 pub mod rule;
 pub mod semantics;
 pub mod text;

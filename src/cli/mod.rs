@@ -8,6 +8,7 @@ mod output;
 mod rewriting;
 mod rules;
 mod run;
+mod verify;
 
 use std::ffi::OsString;
 use std::num::NonZeroU16;
@@ -43,6 +44,7 @@ enum Command {
     Compile(compile::Compile),
     Run(run::Run),
     Rules(rules::Rules),
+    Verify(verify::Verify),
 }
 
 /// Runs the command that the process's arguments give.
@@ -56,6 +58,7 @@ pub fn main() -> ExitCode {
         Command::Compile(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Rules(command) => command.run(),
+        Command::Verify(command) => command.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

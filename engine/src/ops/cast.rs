@@ -28,7 +28,7 @@ pub fn sext<R: Int>(eval: &mut Eval, a: impl Int) -> R {
 #[op(cost = 0)]
 pub fn anyext<R: Int>(eval: &mut Eval, a: impl Int) -> R {
     let width = eval.width();
-    a.zext(width) | (eval.choose(width) << a.width())
+    a.zext(width) | (eval.choose(width) & (Bits::ones(width) << a.width()))
 }
 
 /// The same bits in each lane, as another type.

@@ -19,7 +19,7 @@ pub(crate) mod arm;
 pub(crate) mod build;
 pub(crate) mod guard;
 pub(crate) mod predicate;
-mod set;
+pub(crate) mod set;
 pub(crate) mod tree;
 pub(crate) mod types;
 pub(crate) mod variant;

@@ -86,7 +86,7 @@ impl RuleFilter {
     }
 }
 
-fn matches(glob: &WildMatch, rule: &Rule) -> bool {
+pub(crate) fn matches(glob: &WildMatch, rule: &Rule) -> bool {
     if !glob.pattern_chars().contains(&':') {
         return glob.matches(rule.name());
     }
@@ -213,7 +213,7 @@ impl Entry {
 }
 
 /// What rustc cannot see to be wrong with an arm.
-fn problem(arm: &Arm) -> Option<&'static str> {
+pub(crate) fn problem(arm: &Arm) -> Option<&'static str> {
     let pattern = &arm.terms[..=arm.pattern.index()];
     arm.result_terms().iter().find_map(|term| match &term.kind {
         TermKind::Either(..) | TermKind::Wildcard | TermKind::AnyConstant | TermKind::Both(..) => {

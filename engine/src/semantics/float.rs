@@ -8,7 +8,7 @@ use super::integer::derived;
 use super::primitive::{Primitive, RealFunction, Rounding};
 use super::{Bits, IntoBits};
 
-const fn fraction_bits(width: u32) -> u32 {
+pub(crate) const fn fraction_bits(width: u32) -> u32 {
     match width {
         16 => 10,
         32 => 23,

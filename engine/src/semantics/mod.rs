@@ -2,7 +2,7 @@
 
 mod bits;
 mod eval;
-mod float;
+pub(crate) mod float;
 mod integer;
 pub(crate) mod primitive;
 pub(crate) mod term;

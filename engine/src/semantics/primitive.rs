@@ -69,6 +69,8 @@ impl RealFunction {
 pub(crate) enum Primitive {
     /// An unknown; it has no operands.
     Variable,
+    /// A function of any number of operands that is known by this hash of its name alone.
+    Unknown(u32),
     Add,
     Sub,
     Mul,
@@ -118,13 +120,20 @@ pub(crate) enum Primitive {
 }
 
 impl Primitive {
+    /// Whether the first two operands may change places.
+    pub(crate) fn commutes(self) -> bool {
+        use Primitive::*;
+        matches!(self, Add | Mul | UMulHigh | SMulHigh | And | Or | Xor | Equal)
+            || matches!(self, FAdd | FMul | Fma | FEqual)
+    }
+
     /// The result, `to` bits wide, when the first operand is `from` bits wide.
     #[inline(always)]
     pub(crate) fn compute(self, [a, b, c]: [u128; 3], from: u32, to: u32) -> u128 {
         let signed = |value: u128| ((value << (128 - from)) as i128) >> (128 - from);
         let float = |bits: u128| decode(bits, from);
         match self {
-            Primitive::Variable | Primitive::ZeroExtend => a,
+            Primitive::Variable | Primitive::Unknown(_) | Primitive::ZeroExtend => a,
             Primitive::Add => a.wrapping_add(b),
             Primitive::Sub => a.wrapping_sub(b),
             Primitive::Mul => a.wrapping_mul(b),

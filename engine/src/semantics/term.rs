@@ -1,16 +1,19 @@
 //! Symbolic values: the terms that [`Bits`] builds when an operand is unknown.
 //!
 //! Terms live in a per-thread arena, so that `Bits` stays `Copy` and meanings need no context.
+//! Equal terms are stored once.
 
 use std::cell::RefCell;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Bits;
 use super::primitive::Primitive;
 
 /// A term's place in this thread's arena. Operands come before their users.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TermId(pub(crate) u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -21,27 +24,174 @@ pub(crate) struct Term {
 }
 
 #[derive(Default)]
-pub(crate) struct Arena {
-    pub(crate) terms: Vec<Term>,
+struct Arena {
+    terms: Vec<Term>,
+    ids: FxHashMap<Term, TermId>,
     /// Some code asked for the value of a symbolic term, so the terms do not tell all that it does.
-    pub(crate) escaped: bool,
+    escaped: bool,
 }
 
 thread_local! {
-    pub(crate) static ARENA: RefCell<Arena> = RefCell::default();
+    static ARENA: RefCell<Arena> = RefCell::default();
+}
+
+impl Arena {
+    fn push(&mut self, term: Term) -> TermId {
+        self.terms.push(term);
+        TermId(self.terms.len() as u32 - 1)
+    }
 }
 
 impl Term {
+    /// The value of a primitive on any operands.
     #[cold]
     pub(crate) fn build(primitive: Primitive, width: u32, args: &[Bits]) -> Bits {
-        ARENA.with_borrow_mut(|arena| {
-            arena.terms.push(Term { primitive, width, args: args.into() });
-            Bits::from_term(TermId(arena.terms.len() as u32 - 1), width)
-        })
+        if args.iter().all(|arg| arg.term().is_none()) {
+            return compute(primitive, width, args);
+        }
+        let mut args: SmallVec<[Bits; 3]> = args.into();
+        if primitive.commutes() && args[0].term() < args[1].term() {
+            args.swap(0, 1);
+        }
+        if let Some(simpler) = simplify(primitive, &args) {
+            return simpler;
+        }
+        let term = Term { primitive, width, args };
+        let id = ARENA.with_borrow_mut(|arena| {
+            arena.ids.get(&term).copied().unwrap_or_else(|| {
+                let id = arena.push(term.clone());
+                arena.ids.insert(term, id);
+                id
+            })
+        });
+        Bits::from_term(id, width)
     }
+}
+
+fn compute(primitive: Primitive, width: u32, args: &[Bits]) -> Bits {
+    if let Primitive::Unknown(_) = primitive {
+        let mut hasher = DefaultHasher::new();
+        (primitive, args).hash(&mut hasher);
+        let low = hasher.finish();
+        hasher.write_u8(0);
+        return Bits::new(width, u128::from(hasher.finish()) << 64 | u128::from(low));
+    }
+    let value = |index: usize| args.get(index).and_then(|arg| arg.known()).unwrap_or(0);
+    Bits::new(width, primitive.compute([value(0), value(1), value(2)], args[0].width(), width))
+}
+
+/// Identities that let two ways of writing one meaning meet. A known operand is on the right.
+fn simplify(primitive: Primitive, args: &[Bits]) -> Option<Bits> {
+    use Primitive::*;
+    Some(match (primitive, args) {
+        (Select, &[condition, _, otherwise]) if condition.is_literally(0) => otherwise,
+        (Select, &[condition, then, otherwise])
+            if condition.is_literally(1) || then == otherwise =>
+        {
+            then
+        }
+        (Add | Sub | Or | Xor | Shl | LShr | AShr, &[a, b]) if b.is_literally(0) => a,
+        (And | Mul, &[_, b]) if b.is_literally(0) => b,
+        (And, &[a, b]) if a == b || b.is_literally(u128::MAX) => a,
+        (Or, &[a, b]) if a == b || b.is_literally(u128::MAX) => b,
+        (Equal, &[a, b]) if a == b => Bits::TRUE,
+        (Xor, &[a, b]) if b.term().is_none() => {
+            let inner = get(a.term()?);
+            (inner.primitive == Xor && inner.args[1] == b).then(|| inner.args[0])?
+        }
+        _ => return None,
+    })
+}
+
+impl Bits {
+    /// A function that is known by its name alone, such as the contents of memory.
+    ///
+    /// The solver knows only that equal arguments give equal results. On known arguments it is a
+    /// hash.
+    pub fn unknown(name: &str, args: &[Bits], width: u32) -> Bits {
+        let mut hasher = DefaultHasher::new();
+        name.hash(&mut hasher);
+        Term::build(Primitive::Unknown(hasher.finish() as u32), width, args)
+    }
+}
+
+/// A value that nothing is known of.
+pub(crate) fn variable(width: u32) -> Bits {
+    let term = Term { primitive: Primitive::Variable, width, args: SmallVec::new() };
+    Bits::from_term(ARENA.with_borrow_mut(|arena| arena.push(term)), width)
+}
+
+fn get(id: TermId) -> Term {
+    ARENA.with_borrow(|arena| arena.terms[id.0 as usize].clone())
+}
+
+/// Forgets every term of this thread.
+pub(crate) fn clear() {
+    ARENA.with_borrow_mut(|arena| {
+        arena.terms.clear();
+        arena.ids.clear();
+        arena.escaped = false;
+    });
+}
+
+pub(crate) fn has_escaped() -> bool {
+    ARENA.with_borrow(|arena| arena.escaped)
 }
 
 #[cold]
 pub(super) fn note_escape() {
     ARENA.with_borrow_mut(|arena| arena.escaped = true);
+}
+
+/// The terms that some values are made of, each with its own value, operands first.
+pub(crate) struct Dag(pub(crate) Vec<(Bits, Term)>);
+
+impl Dag {
+    pub(crate) fn of(roots: &[Bits]) -> Dag {
+        ARENA.with_borrow(|arena| {
+            let mut needed = vec![false; arena.terms.len()];
+            let mut found = Vec::new();
+            let mark = |needed: &mut [bool], values: &[Bits]| {
+                values
+                    .iter()
+                    .filter_map(|bits| bits.term())
+                    .for_each(|id| needed[id.0 as usize] = true);
+            };
+            mark(&mut needed, roots);
+            for (index, term) in arena.terms.iter().enumerate().rev() {
+                if needed[index] {
+                    mark(&mut needed, &term.args);
+                    found.push((Bits::from_term(TermId(index as u32), term.width), term.clone()));
+                }
+            }
+            found.reverse();
+            Dag(found)
+        })
+    }
+
+    /// Builds `roots` again from the bottom up. `replace` sees each term with its new operands.
+    pub(crate) fn rebuild<const N: usize>(
+        &self,
+        roots: [Bits; N],
+        mut replace: impl FnMut(Bits, Primitive, &[Bits]) -> Option<Bits>,
+    ) -> [Bits; N] {
+        let size =
+            self.0.last().and_then(|(bits, _)| bits.term()).map_or(0, |id| id.0 as usize + 1);
+        let mut new = vec![Bits::FALSE; size];
+        let renamed = |new: &[Bits], bits: Bits| bits.term().map_or(bits, |id| new[id.0 as usize]);
+        let mut args = Vec::new();
+        for (old, term) in &self.0 {
+            args.clear();
+            args.extend(term.args.iter().map(|&arg| renamed(&new, arg)));
+            let value = replace(*old, term.primitive, &args).unwrap_or_else(|| {
+                if args[..] == term.args[..] {
+                    *old
+                } else {
+                    Term::build(term.primitive, term.width, &args)
+                }
+            });
+            new[old.term().map_or(0, |id| id.0 as usize)] = value;
+        }
+        roots.map(|root| renamed(&new, root))
+    }
 }

@@ -1,0 +1,232 @@
+//! The verdict on one arm: a few tests, then the solver, then many tests of what it left open.
+
+use super::decide::{Decision, EASY_PRODUCT};
+use super::form::Form;
+use super::instance::Instance;
+use super::solver::{Answer, Solver};
+use super::symbolic::Guard;
+use super::tester::Tester;
+use super::{Counterexample, Model, Status, Verdict};
+use crate::op::{Flags, Op};
+use crate::ops;
+use crate::rule::set::problem;
+use crate::rule::{Accuracy, Rule, Stage};
+use crate::semantics::Bits;
+
+const FIRST_SAMPLES: usize = 48;
+/// The lanes to try for an arm whose guard takes no scalar.
+const LANES: [u32; 5] = [2, 3, 4, 8, 16];
+/// IR does not ask that these be correctly rounded.
+const UNROUNDED: [Op; 9] = [
+    ops::exp::OP,
+    ops::exp2::OP,
+    ops::exp10::OP,
+    ops::log::OP,
+    ops::log2::OP,
+    ops::log10::OP,
+    ops::sin::OP,
+    ops::cos::OP,
+    ops::pow::OP,
+];
+
+pub(super) struct Check<'a> {
+    pub(super) solver: Option<&'a Solver>,
+    pub(super) model: Option<Model>,
+    pub(super) samples: usize,
+}
+
+/// Why an arm cannot be trusted.
+enum Fault {
+    Wrong(Counterexample),
+    Unlicensed,
+    Unchecked(String),
+}
+
+/// What the solver made of some instances.
+#[derive(Default)]
+struct Proof<'a> {
+    proved: Vec<Instance<'a>>,
+    open: Vec<Instance<'a>>,
+    reason: Option<String>,
+    /// What is open is more than wide products, which are not claimed.
+    has_failed: bool,
+}
+
+impl Verdict {
+    pub(super) fn unknown(rule: &'static Rule, index: usize, reason: Option<String>) -> Verdict {
+        Verdict {
+            rule,
+            index,
+            status: Status::Unknown,
+            proved_types: Vec::new(),
+            tested_types: Vec::new(),
+            reason,
+            counterexample: None,
+            could_be_equal: false,
+        }
+    }
+}
+
+impl Check<'_> {
+    pub(super) fn arm(&self, rule: &'static Rule, index: usize) -> Verdict {
+        let blank = Verdict::unknown(rule, index, None);
+        let refuted = Verdict { status: Status::Refuted, ..blank.clone() };
+        match self.judge(blank) {
+            Ok(verdict) => verdict,
+            Err(Fault::Wrong(found)) => Verdict { counterexample: Some(found), ..refuted },
+            Err(Fault::Unlicensed) => {
+                let reason =
+                    "it may round differently, but its pattern requires no flag that allows that";
+                Verdict { reason: Some(reason.into()), ..refuted }
+            }
+            Err(Fault::Unchecked(reason)) => Verdict::unknown(rule, index, Some(reason)),
+        }
+    }
+
+    fn judge(&self, mut verdict: Verdict) -> Result<Verdict, Fault> {
+        let (rule, arm) = (verdict.rule, verdict.arm());
+        if let Some(problem) = problem(arm) {
+            return Err(Fault::Unchecked(problem.into()));
+        }
+        let (forms, is_exact) = (Form::all(arm), rule.accuracy() == Accuracy::Exact);
+        if !is_exact && !forms.iter().all(is_licensed) {
+            return Err(Fault::Unlicensed);
+        }
+        let (mut instances, dictionary) = self.instances(&verdict, &forms);
+        let reversed: Vec<_> =
+            instances.iter().map(|it| Instance { is_reversed: true, ..*it }).collect();
+        if rule.is_equal() {
+            instances.extend(&reversed);
+        }
+        let wrong = |found| match instances.iter().find_map(Instance::opaque_op) {
+            Some(op) => Fault::Unchecked(format!("`{op}` has no meaning to check it against")),
+            None => Fault::Wrong(found),
+        };
+        let passes =
+            |found: Option<Counterexample>| found.map_or(Ok(()), |found| Err(wrong(found)));
+        let mut tester = Tester::new(rule.accuracy(), dictionary);
+        passes(tester.sample(&instances, FIRST_SAMPLES))?;
+        let proof = self.prove(&instances, is_exact).map_err(wrong)?;
+        let fires = tester.judged > 0 || self.can_fire(&proof.proved);
+        passes(tester.exhaust(&proof.open))?;
+        passes(tester.sample(&proof.open, self.samples))?;
+        if tester.judged == 0 && !fires {
+            passes(tester.sample(&proof.open, 4 * self.samples))?;
+        }
+        if tester.judged == 0 && (!fires || proof.has_failed) {
+            let reason = if proof.open.is_empty() {
+                "can never hold"
+            } else {
+                "held on no input that was tried"
+            };
+            return Err(Fault::Unchecked(format!("its guard {reason}")));
+        }
+        let is_proved = !proof.has_failed && !proof.proved.is_empty();
+        verdict.tested_types = types(&proof.open);
+        verdict.proved_types = types(&proof.proved);
+        verdict.proved_types.retain(|it| !verdict.tested_types.contains(it));
+        (verdict.status, verdict.reason) = match rule.accuracy() {
+            Accuracy::OverReals => {
+                (Status::Approximate, Some("as an identity of real numbers".into()))
+            }
+            Accuracy::Ulps(bound) => (Status::Approximate, Some(format!("to within {bound} ulps"))),
+            _ if is_proved && !verdict.proved_types.is_empty() => (Status::Proved, proof.reason),
+            _ => (Status::Tested, proof.reason),
+        };
+        let is_candidate = rule.stage() == Stage::Combine && !rule.is_equal() && is_proved;
+        verdict.could_be_equal = is_candidate
+            && forms.iter().all(|form| form.built().next().is_some())
+            && tester.sample(&reversed, 4 * FIRST_SAMPLES).is_none()
+            && self.prove(&reversed, true).is_ok_and(|proof| !proof.has_failed);
+        Ok(verdict)
+    }
+
+    /// The instances at which the guard may hold, narrowest first, and the constants in it.
+    fn instances<'a>(
+        &self,
+        verdict: &Verdict,
+        forms: &'a [Form],
+    ) -> (Vec<Instance<'a>>, Vec<Bits>) {
+        let (mut live, mut dictionary) = (Vec::new(), Vec::new());
+        for form in forms {
+            let before = live.len();
+            for lanes in [None].into_iter().chain(LANES.map(Some)) {
+                for instance in Instance::all(verdict.rule, verdict.arm(), form, self.model, lanes)
+                {
+                    if let Guard::Maybe(constants) = instance.guard() {
+                        live.push(instance);
+                        dictionary.extend(constants);
+                    }
+                }
+                if live.len() > before {
+                    break;
+                }
+            }
+        }
+        live.sort_by_key(Instance::width);
+        dictionary.sort_by_key(|bits| bits.known());
+        dictionary.dedup_by_key(|bits| bits.known());
+        (live, dictionary)
+    }
+
+    fn prove<'a>(
+        &self,
+        instances: &[Instance<'a>],
+        is_exact: bool,
+    ) -> Result<Proof<'a>, Counterexample> {
+        let mut proof = Proof::default();
+        let Some(solver) = self.solver.filter(|_| is_exact) else {
+            let reason = Some("z3 was not used".into());
+            return Ok(Proof { open: instances.into(), reason, has_failed: true, ..proof });
+        };
+        for instance in instances {
+            let symbolic = if proof.has_failed { None } else { instance.symbolic() };
+            let Some(symbolic) = symbolic else {
+                if !std::mem::replace(&mut proof.has_failed, true) {
+                    proof.reason = Some("it escapes to plain Rust".into());
+                }
+                proof.open.push(*instance);
+                continue;
+            };
+            // Where narrow types vouch for the algebra, wide products get the cheap attempt only.
+            let is_extra = instance.width() > EASY_PRODUCT
+                && proof.proved.first().is_some_and(|first| first.width() <= EASY_PRODUCT)
+                && symbolic.claim.has_wide_products();
+            match symbolic.claim.decide(solver, !is_extra) {
+                Decision::Holds => proof.proved.push(*instance),
+                Decision::Fails(inputs) => return Err(symbolic.counterexample(instance, &inputs)),
+                Decision::Open(reason) => {
+                    proof.open.push(*instance);
+                    proof.has_failed = !is_extra;
+                    let beyond = "wide products and quotients are beyond z3";
+                    proof.reason = Some(if is_extra { beyond.into() } else { reason });
+                }
+            }
+        }
+        Ok(proof)
+    }
+
+    fn can_fire(&self, instances: &[Instance<'_>]) -> bool {
+        instances.iter().any(|instance| {
+            let both = self.solver.zip(instance.symbolic());
+            both.is_some_and(|(solver, it)| {
+                matches!(solver.satisfy(it.claim.assumed), Answer::When(_))
+            })
+        })
+    }
+}
+
+fn is_licensed(form: &Form) -> bool {
+    form.matched()
+        .any(|(op, flags)| flags.fixed.intersects(Flags::LICENCES) || UNROUNDED.contains(&op))
+}
+
+fn types(instances: &[Instance<'_>]) -> Vec<String> {
+    let mut names = Vec::new();
+    for name in instances.iter().map(Instance::describe_types) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}

@@ -1,0 +1,201 @@
+//! An arm with one alternative of each or-pattern taken, and its names resolved.
+
+use crate::ir::Type;
+use crate::op::{Op, TypeExpr};
+use crate::rule::Arm;
+use crate::rule::arm::{FlagsExpr, TermId, TermKind};
+
+pub(super) enum Kind {
+    /// A value that the pattern leaves open, with its name.
+    Input(&'static str),
+    /// Likewise, but a constant: never poison or undef.
+    Constant(&'static str),
+    Literal(TermKind),
+    Poison,
+    Undef,
+    Computed(u8),
+    Apply(Op, Vec<usize>, FlagsExpr),
+}
+
+pub(super) struct Node {
+    pub(super) kind: Kind,
+    pub(super) ty: TypeExpr,
+    /// It is an op of the pattern that the result uses too, so both sides see one value.
+    pub(super) is_kept: bool,
+}
+
+/// Operands come before their users, and the pattern before the result.
+pub(super) struct Form {
+    pub(super) nodes: Vec<Node>,
+    /// The node of each name.
+    pub(super) slots: Vec<usize>,
+    pub(super) pattern: usize,
+    pub(super) result: usize,
+}
+
+/// The alternative that each or-pattern takes, and the pattern that each name stands for.
+#[derive(Clone, Default)]
+struct Path {
+    taken: Vec<(TermId, TermId)>,
+    bound: [Option<TermId>; Arm::MAX_NAMES],
+    pending: Vec<TermId>,
+}
+
+impl Form {
+    pub(super) fn all(arm: &Arm) -> Vec<Form> {
+        let mut open = vec![Path { pending: vec![arm.pattern], ..Path::default() }];
+        let mut forms = Vec::new();
+        while let Some(mut path) = open.pop() {
+            while let Some(id) = path.pending.pop() {
+                match &arm.term(id).kind {
+                    &TermKind::Either(first, second) => {
+                        let mut other = path.clone();
+                        for (path, taken) in [(&mut path, first), (&mut other, second)] {
+                            path.taken.push((id, taken));
+                            path.pending.push(taken);
+                        }
+                        open.push(other);
+                    }
+                    &TermKind::Both(name, pattern) => {
+                        if let TermKind::Variable(slot) = arm.term(name).kind {
+                            path.bound[usize::from(slot)].get_or_insert(pattern);
+                        }
+                        path.pending.push(pattern);
+                    }
+                    TermKind::Apply { operands, .. } => path.pending.extend(operands),
+                    _ => {}
+                }
+            }
+            forms.push(Builder::build(arm, path));
+        }
+        forms
+    }
+
+    /// The inputs and the constants, by node.
+    pub(super) fn unknowns(&self) -> impl Iterator<Item = usize> {
+        let is_open =
+            |&id: &usize| matches!(self.nodes[id].kind, Kind::Input(_) | Kind::Constant(_));
+        (0..self.nodes.len()).filter(is_open)
+    }
+
+    /// The ops of the pattern, with their flags.
+    pub(super) fn matched(&self) -> impl Iterator<Item = (Op, FlagsExpr)> {
+        applied(&self.nodes[..=self.pattern])
+    }
+
+    /// The ops of the result, with their flags.
+    pub(super) fn built(&self) -> impl Iterator<Item = (Op, FlagsExpr)> {
+        applied(&self.nodes[self.pattern + 1..])
+    }
+
+    /// The most times that a value of the pattern is read below `root`, up to `most`.
+    pub(super) fn most_uses(&self, root: usize, most: usize) -> usize {
+        let mut uses = vec![0; self.nodes.len()];
+        uses[root] = 1;
+        let mut found = 0;
+        for (id, node) in self.nodes.iter().enumerate().rev() {
+            match &node.kind {
+                Kind::Apply(_, operands, _) if !node.is_kept => {
+                    operands.iter().for_each(|&it| uses[it] = most.min(uses[it] + uses[id]));
+                }
+                Kind::Apply(..) | Kind::Input(_) => found = found.max(uses[id]),
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+fn applied(nodes: &[Node]) -> impl Iterator<Item = (Op, FlagsExpr)> {
+    nodes.iter().filter_map(|node| match node.kind {
+        Kind::Apply(op, _, flags) => Some((op, flags)),
+        _ => None,
+    })
+}
+
+struct Builder<'a> {
+    arm: &'a Arm,
+    path: Path,
+    nodes: Vec<Node>,
+    built: Vec<Option<usize>>,
+    in_result: bool,
+}
+
+impl Builder<'_> {
+    fn build(arm: &Arm, path: Path) -> Form {
+        let built = vec![None; arm.terms.len()];
+        let mut builder = Builder { arm, path, nodes: Vec::new(), built, in_result: false };
+        let pattern = builder.node(arm.pattern);
+        // The names are the first terms.
+        builder.built[0] = Some(pattern);
+        let slots = builder.built[..arm.source.names.len()].iter();
+        let slots = slots.map(|node| node.unwrap_or(pattern)).collect();
+        builder.in_result = true;
+        let result = builder.node(arm.result);
+        Form { nodes: builder.nodes, slots, pattern, result }
+    }
+
+    fn node(&mut self, id: TermId) -> usize {
+        let term = self.arm.term(id);
+        if let Some(again) = self.built[id.index()] {
+            let node = &mut self.nodes[again];
+            let is_name = matches!(term.kind, TermKind::Variable(_));
+            node.is_kept |= self.in_result && is_name && matches!(node.kind, Kind::Apply(..));
+            return again;
+        }
+        let node = match &term.kind {
+            &TermKind::Variable(slot) => self.name(slot.into(), term.ty),
+            &TermKind::Both(name, pattern) => {
+                let (named, is_constant) = (self.node(name), TermKind::AnyConstant);
+                if self.arm.term(pattern).kind == is_constant { named } else { self.node(pattern) }
+            }
+            &TermKind::Either(first, _) => {
+                let taken = self.path.taken.iter().find(|(either, _)| *either == id);
+                self.node(taken.map_or(first, |&(_, taken)| taken))
+            }
+            TermKind::Apply { op, operands, flags } => {
+                let operands: Vec<usize> = operands.iter().map(|&it| self.node(it)).collect();
+                for (index, &operand) in operands.iter().enumerate() {
+                    let node = &mut self.nodes[operand];
+                    let is_predicate = [Type::INT_CONDITION, Type::FLOAT_CONDITION]
+                        .map(TypeExpr::Exact)
+                        .contains(&node.ty);
+                    if let Kind::Input(name) = node.kind
+                        && !self.in_result
+                        && (is_predicate || op.is_immediate(index))
+                    {
+                        node.kind = Kind::Constant(name);
+                    }
+                }
+                self.push(Kind::Apply(*op, operands, *flags), term.ty)
+            }
+            TermKind::Wildcard => self.push(Kind::Input("_"), term.ty),
+            TermKind::AnyConstant => self.push(Kind::Constant("_"), term.ty),
+            TermKind::Int(_) | TermKind::Float(_) => {
+                self.push(Kind::Literal(term.kind.clone()), term.ty)
+            }
+            TermKind::Poison => self.push(Kind::Poison, term.ty),
+            TermKind::Undef => self.push(Kind::Undef, term.ty),
+            &TermKind::Computed(slot) => self.push(Kind::Computed(slot), term.ty),
+        };
+        self.built[id.index()] = Some(node);
+        node
+    }
+
+    fn name(&mut self, slot: usize, ty: TypeExpr) -> usize {
+        let name = self.arm.source.names[slot];
+        let Some(pattern) = self.path.bound[slot].take() else {
+            return self.push(Kind::Input(name), ty);
+        };
+        let node = self.node(pattern);
+        if let Kind::Input(own) | Kind::Constant(own) = &mut self.nodes[node].kind {
+            *own = name;
+        }
+        node
+    }
+
+    fn push(&mut self, kind: Kind, ty: TypeExpr) -> usize {
+        self.nodes.push(Node { kind, ty, is_kept: false });
+        self.nodes.len() - 1
+    }
+}

@@ -1,0 +1,147 @@
+//! Checks rules: with z3 where that is on the `PATH`, and else by running them.
+//!
+//! ```
+//! use eggfold_engine::prelude::*;
+//! use eggfold_engine::prove::{Status, Verifier};
+//!
+//! /// Wrong: `select` hides the poison of an arm that it does not choose.
+//! #[combine]
+//! fn choice_as_and(root: I1) -> I1 {
+//!     match root {
+//!         select(c, x, false) => and(c, x),
+//!     }
+//! }
+//!
+//! let report = Verifier::new().verify("choice_as_and")?;
+//! assert_eq!(report.verdicts[0].status, Status::Refuted);
+//! # Ok::<(), eggfold_engine::rule::RuleSetError>(())
+//! ```
+
+mod assume;
+mod check;
+mod counterexample;
+pub(crate) mod decide;
+mod form;
+mod instance;
+pub(crate) mod sample;
+mod side;
+pub(crate) mod smt;
+pub(crate) mod solver;
+mod symbolic;
+mod tester;
+mod verdict;
+
+use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use wildmatch::WildMatch;
+
+use crate::ir::Type;
+use crate::op::Op;
+use crate::rule::set::matches;
+use crate::rule::{Rule, RuleSetError};
+use crate::semantics::{Bits, FloatMode, Scalar};
+use check::Check;
+pub use counterexample::Counterexample;
+use solver::Solver;
+pub use verdict::{Report, Status, Verdict};
+
+/// Says what a target's ops do where their operands' bits do not: memory, other lanes, and so on.
+///
+/// It is given an op, its operands, its result's type, the mode and a digest of the side effects
+/// so far, and returns `None` for an op that it leaves to its meaning. It builds both the result and the next
+/// digest with [`Bits::unknown`]. The two sides of an arm must end with the same digest.
+pub type Model = fn(Op, &[Scalar], Type, FloatMode, &mut Bits) -> Option<Bits>;
+
+/// Checks the rules that match a glob, and panics unless they are sound. Call it from a `#[test]`.
+#[track_caller]
+pub fn assert_sound(glob: &str) {
+    match Verifier::new().verify(glob) {
+        Ok(report) => report.assert_sound(),
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// How rules are checked.
+#[derive(Clone, Debug)]
+pub struct Verifier {
+    solver: Option<OsString>,
+    effort: u32,
+    samples: usize,
+    model: Option<Model>,
+}
+
+impl Default for Verifier {
+    fn default() -> Verifier {
+        Verifier::new()
+    }
+}
+
+impl Verifier {
+    /// The solver's default effort on one query, in its own counted steps.
+    pub const EFFORT: u32 = 3_000_000;
+
+    /// Uses `z3` if it is on the `PATH`.
+    pub fn new() -> Verifier {
+        Verifier { solver: Some("z3".into()), effort: Verifier::EFFORT, samples: 2000, model: None }
+    }
+
+    /// Uses the built-in checker alone.
+    pub fn without_solver(self) -> Verifier {
+        Verifier { solver: None, ..self }
+    }
+
+    /// Limits the solver's steps on one query.
+    pub fn effort(self, effort: u32) -> Verifier {
+        // To z3, zero means no limit.
+        Verifier { effort: effort.max(1), ..self }
+    }
+
+    /// Sets how many edge and random inputs an arm gets where it is not proved.
+    pub fn samples(self, samples: u32) -> Verifier {
+        Verifier { samples: samples as usize, ..self }
+    }
+
+    /// Gives meaning to a target's ops that have none of their own.
+    pub fn model(self, model: Model) -> Verifier {
+        Verifier { model: Some(model), ..self }
+    }
+
+    /// Checks, in parallel, every arm of the rules that match a glob of a
+    /// [`RuleFilter`](crate::rule::RuleFilter).
+    pub fn verify(&self, glob: &str) -> Result<Report, RuleSetError> {
+        self.verify_with_progress(glob, |_, _| {})
+    }
+
+    /// As [`Verifier::verify`]. After each arm, `progress` is told how many are done and the total.
+    pub fn verify_with_progress(
+        &self,
+        glob: &str,
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Result<Report, RuleSetError> {
+        let pattern = WildMatch::new(glob);
+        let rules = Rule::all().iter().filter(|rule| matches(&pattern, rule));
+        let arms: Vec<_> =
+            rules.flat_map(|rule| (0..rule.arms().len()).map(move |it| (rule, it))).collect();
+        if arms.is_empty() {
+            return Err(RuleSetError::NoSuchRule(glob.into()));
+        }
+        let solver = self.solver.clone().and_then(|program| Solver::find(program, self.effort));
+        let check = Check { solver: solver.as_ref(), model: self.model, samples: self.samples };
+        let done = AtomicUsize::new(0);
+        let verdicts = arms.par_iter().with_max_len(1).map(|&(rule, index)| {
+            let started = std::time::Instant::now();
+            // A guard or a meaning is its author's code, and meets types here that it may not expect.
+            let verdict = catch_unwind(AssertUnwindSafe(|| check.arm(rule, index)));
+            if std::env::var_os("TIMES").is_some() {
+                eprintln!("TIME {} {} {}", started.elapsed().as_millis(), rule.name(), index);
+            } // TEMP
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, arms.len());
+            let panicked = || Some("its guard or a meaning panicked".into());
+            verdict.unwrap_or_else(|_| Verdict::unknown(rule, index, panicked()))
+        });
+        Ok(Report { verdicts: verdicts.collect(), used_solver: solver.is_some() })
+    }
+}
