@@ -259,14 +259,14 @@ fn across_lanes(op: Op, args: &[Bits], ty: Type) -> Option<Bits> {
     let moved = |index: u32| {
         let own = dword(*args.first()?, index);
         let from = |name, args: &[Bits]| is_uniform(own).select(own, Bits::unknown(name, args, 32));
-        Some(match args {
+        Some(match *args {
             _ if [readfirstlane::OP, v_readfirstlane_b32::OP].contains(&op) => {
                 from("first lane", &[own])
             }
-            &[_, lane] if [readlane::OP, v_readlane_b32::OP].contains(&op) => {
+            [_, lane] if [readlane::OP, v_readlane_b32::OP].contains(&op) => {
                 from("lane", &[own, lane])
             }
-            &[_, lane, old] if [writelane::OP, v_writelane_b32::OP].contains(&op) => {
+            [_, lane, old] if [writelane::OP, v_writelane_b32::OP].contains(&op) => {
                 Bits::unknown("is this lane", &[lane], 1).select(own, dword(old, index))
             }
             _ => return None,

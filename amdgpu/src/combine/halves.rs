@@ -61,13 +61,17 @@ fn half_of_shift(root: I32) -> I32 {
     match root {
         low(shl(x, n @ Const)) if n < 32 => shl(low(x), const { n }),
         high(shl(x, n @ Const)) if n >= 32 => shl(low(x), const { n - 32 }),
-        high(shl(x, n @ Const)) if n != 0 && fits_unsigned(x, 32) => {
+        high(shl(x, n @ Const)) if n != 0 && n < 32 && fits_unsigned(x, 32) => {
             lshr(low(x), const { -n + 32 })
         }
-        high(shl(x, n @ Const)) if n != 0 && fits_signed(x, 32) => ashr(low(x), const { -n + 32 }),
+        high(shl(x, n @ Const)) if n != 0 && n < 32 && fits_signed(x, 32) => {
+            ashr(low(x), const { -n + 32 })
+        }
         low(lshr(x, n @ Const)) if n >= 32 => lshr(high(x), const { n - 32 }),
         low(ashr(x, n @ Const)) if n >= 32 => ashr(high(x), const { n - 32 }),
-        low(lshr(x, n @ Const) | ashr(x, n @ Const)) => fshr(high(x), low(x), const { n }),
+        low(lshr(x, n @ Const) | ashr(x, n @ Const)) if n < 32 => {
+            fshr(high(x), low(x), const { n })
+        }
         high(lshr(x, n @ Const)) if n < 32 => lshr(high(x), const { n }),
         high(ashr(x, n @ Const)) => ashr(high(x), const { n.umin(31) }),
     }

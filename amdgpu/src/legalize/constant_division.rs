@@ -31,7 +31,10 @@ fn unsigned_division_by_constant<T: Int>(root: V<T>) -> V<T> {
         udiv(x, d @ Const) if d != 0 && (d & 1) == 0 && x.width() <= 64 => {
             udiv(lshr(x, const { d.trailing_zeros() }), const { d >> d.trailing_zeros() })
         }
-        udiv(x, d @ Const) if let Some(m) = Magic::in_high_half(d, unsigned_max(x)) => {
+        udiv(x, d @ Const)
+            if let Some(m) = Magic::in_high_half(d, unsigned_max(x))
+                && !m.fits(x.width()) =>
+        {
             let top = umul_high(x, const { m.multiplier });
             lshr(add(lshr(sub(x, top), 1), top), const { m.shift - 1 })
         }
@@ -48,10 +51,12 @@ fn signed_division_by_constant<T: Int>(root: V<T>) -> V<T> {
             const { inverse(d.ashr(d.trailing_zeros())) },
         ),
         sdiv(x, d @ Const) if d == Bits::sign_mask(x.width()) => zext(icmp(Eq, x, d)),
-        sdiv(x, d @ Const) if d.sign() && (-d).is_power_of_two() => sub(0, sdiv(x, const { -d })),
+        sdiv(x, d @ Const) if !(-d).sign() && (-d).is_power_of_two() => {
+            sub(0, sdiv(x, const { -d }))
+        }
         sdiv(x, d @ Const) if nonnegative(x) && !d.sign() => udiv(x, d),
         sdiv(x, 2) => ashr(add(x, lshr(x, const { x.width() - 1 })), 1),
-        sdiv(x, d @ Const) if d.is_power_of_two() => {
+        sdiv(x, d @ Const) if d.is_power_of_two() && d.sgt(1) => {
             let bias = lshr(ashr(x, const { x.width() - 1 }), const { -d.log2() + x.width() });
             ashr(add(x, bias), const { d.log2() })
         }
@@ -67,7 +72,10 @@ fn signed_division_by_constant<T: Int>(root: V<T>) -> V<T> {
             );
             sub(floor, ashr(x, const { x.width() - 1 }))
         }
-        sdiv(x, d @ Const) if let Some(m) = Magic::signed(d) => {
+        sdiv(x, d @ Const)
+            if let Some(m) = Magic::signed(d)
+                && d.sign() =>
+        {
             let floor = scaled(
                 x,
                 const { m.multiplier },

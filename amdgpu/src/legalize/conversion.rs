@@ -5,12 +5,19 @@ use super::overflow::{clamped, greatest};
 use super::promotion::grows_to;
 use crate::prelude::*;
 
-/// A truth value picks one of two floats, and other odd widths are extended.
-#[legalize(first, each(Wide = [I32, I64, I128], bits = [32, 64, 128]))]
+/// A truth value picks one of two floats.
+#[legalize]
+fn float_from_truth<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        uitofp(x @ I1) => select(x, 1.0, 0.0),
+        sitofp(x @ I1) => select(x, -1.0, 0.0),
+    }
+}
+
+/// Other odd widths are extended.
+#[legalize(when = x.width() > 1, each(Wide = [I32, I64, I128], bits = [32, 64, 128]))]
 fn float_from_odd_width<T: Float, U: Int>(root: V<T>) -> V<T> {
     match root {
-        uitofp(x @ I1) if bits == 32 => select(x, 1.0, 0.0),
-        sitofp(x @ I1) if bits == 32 => select(x, -1.0, 0.0),
         uitofp(x @ U) if grows_to(x, bits) => uitofp(zext::<Wide>(x)),
         sitofp(x @ U) if grows_to(x, bits) => sitofp(sext::<Wide>(x)),
     }
@@ -82,8 +89,7 @@ fn float_from_quad<T: Float>(root: V<T>) -> V<T> {
     }
 }
 
-/// The high half is a scaled conversion, and what it leaves is exact. Only a double has the bits
-/// for what a negative high half leaves.
+/// The high half is a scaled conversion, and what it leaves is exact.
 #[legalize(first, when = root.width() == bits, each(
     Half = [I32, I64], bits = [64, 128], both = [join, join128], convert = [fptoui_sat, fptoui],
 ))]
@@ -91,16 +97,23 @@ fn wide_from_float<T: Int, U: Float>(root: V<T>) -> V<T> {
     match root {
         fptoui(x @ F16) => zext(fptoui::<I32>(x)),
         fptosi(x @ F16) => sext(fptosi::<I32>(x)),
-        fptoui(x @ U) => {
+        fptoui(x @ U) if x.width() > 16 => {
             let top = ftrunc(fmul(x, const { 0.5f64.powi(bits / 2) }));
             trunc(both(convert::<Half>(fma(top, const { -2f64.powi(bits / 2) }, x)), convert(top)))
         }
-        fptosi(x @ F64) if bits == 64 => {
+        fptosi(x @ U) if x.width() < bits => with_sign(fptoui(fabs(x)), sext(fcmp(Olt, x, 0.0))),
+    }
+}
+
+/// Only a double has the bits for what a negative high half leaves.
+#[legalize]
+fn signed_pair_from_double(root: I64) -> I64 {
+    match root {
+        fptosi(x @ F64) => {
             let whole = ftrunc(x);
             let top = ffloor(fmul(whole, literal(0.5f64.powi(32))));
-            anyext(join(fptoui_sat(fma(top, -4_294_967_296.0, whole)), fptosi_sat(top)))
+            join(fptoui_sat(fma(top, -4_294_967_296.0, whole)), fptosi_sat(top))
         }
-        fptosi(x @ U) => with_sign(fptoui(fabs(x)), sext(fcmp(Olt, x, 0.0))),
     }
 }
 

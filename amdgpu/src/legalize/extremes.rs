@@ -29,7 +29,7 @@ fn never_signalling(x: Matched) -> Bits {
 }
 
 /// An operand that the hardware's minimum ignores if it is a NaN.
-#[op(cost = 0)]
+#[op(cost = 0, arithmetic)]
 fn ignorable<T: Float>(eval: &mut Eval, a: T) -> T {
     if eval.mode().ieee { a.quieted() } else { a }
 }

@@ -89,7 +89,9 @@ fn divide_floats_to_a_bound(root: F32) -> F32 {
         fdiv(x, y, [FpMath2]) if root.mode().flush_f32 => {
             ldexp(fmul(frexp_mant(x), rcp(frexp_mant(y))), sub(exponent(x), exponent(y)))
         }
-        fdiv(x, y, [FpMath2]) => fmul(ldexp(x, sub(0, exponent(y))), rcp(frexp_mant(y))),
+        fdiv(x, y, [FpMath2]) if !root.mode().flush_f32 => {
+            fmul(ldexp(x, sub(0, exponent(y))), rcp(frexp_mant(y)))
+        }
     }
 }
 

@@ -7,9 +7,9 @@ use crate::prelude::*;
 fn funnel_shift_pairs(root: I64) -> I64 {
     match root {
         fshl(x, y, n @ Const) if (n & 32) == 0 => window(high(x), low(x), high(y), low(n), fshl),
-        fshl(x, y, n @ Const) => window(low(x), high(y), low(y), low(n), fshl),
+        fshl(x, y, n @ Const) if (n & 32) != 0 => window(low(x), high(y), low(y), low(n), fshl),
         fshr(x, y, n @ Const) if (n & 32) == 0 => window(low(x), high(y), low(y), low(n), fshr),
-        fshr(x, y, n @ Const) => window(high(x), low(x), high(y), low(n), fshr),
+        fshr(x, y, n @ Const) if (n & 32) != 0 => window(high(x), low(x), high(y), low(n), fshr),
         fshl(x, y, n) => chosen_window(icmp(Eq, and(low(n), 32), 0), x, y, low(n), fshl),
         fshr(x, y, n) => chosen_window(icmp(Ne, and(low(n), 32), 0), x, y, low(n), fshr),
     }
@@ -31,11 +31,11 @@ fn chosen_window(is_upper: I1, x: I64, y: I64, n: I32, shift: fn(I32, I32, I32) 
 fn funnel_shifts_as_two<T: Int>(root: V<T>) -> V<T> {
     match root {
         fshl(x, _, _) | fshr(_, x, _) if root.width() == 1 => x,
-        fshl(x, y, n) => {
+        fshl(x, y, n) if root.width() > 1 => {
             let n = urem(n, const { x.width() });
             or(shl(x, n), lshr(lshr(y, 1), sub(const { x.width() - 1 }, n)))
         }
-        fshr(x, y, n) => {
+        fshr(x, y, n) if root.width() > 1 => {
             let n = urem(n, const { x.width() });
             or(shl(shl(x, 1), sub(const { x.width() - 1 }, n)), lshr(y, n))
         }

@@ -50,7 +50,14 @@ fn binary_half_as_float(root: F16) -> F16 {
 fn other_half_as_float(root: F16) -> F16 {
     match root {
         fma(x, y, z) => fptrunc(fma::<F64>(fpext(x), fpext(y), fpext(z))),
-        fmed3(x, y, z) => v_cvt_f16_f32(fmed3(widened(x), widened(y), widened(z))),
+        fmed3(x, y, z) if !root.mode().ieee => {
+            v_cvt_f16_f32(fmed3(widened(x), widened(y), widened(z)))
+        }
+        fmed3(x, y, z) if root.mode().ieee => {
+            // Widening quiets a signalling NaN, which would have left the last operand.
+            let signals = or(or(is_fpclass(x, 1), is_fpclass(y, 1)), is_fpclass(z, 1));
+            v_cvt_f16_f32(select(signals, widened(z), fmed3(widened(x), widened(y), widened(z))))
+        }
         ldexp(x, n @ I32) => v_cvt_f16_f32(ldexp(widened(x), n)),
     }
 }

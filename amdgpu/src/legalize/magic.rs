@@ -25,13 +25,14 @@ impl Magic {
     /// Powers of two and operands of more than 64 bits have none.
     fn new(divisor: Bits, most: Bits, least_shift: u32) -> Option<Magic> {
         let value = divisor.known().filter(|&value| value != 0 && !value.is_power_of_two())?;
-        (divisor.width() <= 64).then_some(Magic::search(value, most.known()?, least_shift))
+        let most = most.known().filter(|_| divisor.width() <= 64)?;
+        Some(Magic::search(value, most, least_shift))
     }
 
     /// For a product that does not overflow.
     pub(super) fn in_low_half(divisor: Bits, most: Bits) -> Option<Magic> {
         let fits = |product: u128| product >> divisor.width() == 0;
-        Magic::new(divisor, most, 0).filter(|magic| {
+        Magic::new(divisor, most, 0).filter(|magic| magic.shift < divisor.width()).filter(|magic| {
             most.known().and_then(|most| magic.multiplier.checked_mul(most)).is_some_and(fits)
         })
     }

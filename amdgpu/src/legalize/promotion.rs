@@ -13,14 +13,19 @@ fn promote_arithmetic<T: Int>(root: V<T>) -> V<T> {
     match root {
         add(x, y) => trunc(add(anyext::<Wide>(x), anyext(y))),
         sub(x, y) => trunc(sub(anyext::<Wide>(x), anyext(y))),
-        mul(x, y) if root.width() <= 24 && !scalar(root) => {
-            trunc(mul_u24::<I32>(anyext(x), anyext(y)))
-        }
-        mul(x, y) => trunc(mul(anyext::<Wide>(x), anyext(y))),
+        mul(x, y) if root.width() > 24 || scalar(root) => trunc(mul(anyext::<Wide>(x), anyext(y))),
         umin(x, y) => trunc(umin(zext::<Wide>(x), zext(y))),
         umax(x, y) => trunc(umax(zext::<Wide>(x), zext(y))),
         smin(x, y) => trunc(smin(sext::<Wide>(x), sext(y))),
         smax(x, y) => trunc(smax(sext::<Wide>(x), sext(y))),
+    }
+}
+
+/// The vector unit's 24-bit product runs at full rate.
+#[legalize(when = root.width() > 1 && root.width() <= 24 && !scalar(root))]
+fn promote_short_product<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        mul(x, y) => trunc(mul_u24::<I32>(anyext(x), anyext(y))),
     }
 }
 
@@ -81,7 +86,7 @@ fn promote_division<T: Int>(root: V<T>) -> V<T> {
 fn promote_comparisons<T: Int>(root: I1) -> I1 {
     match root {
         icmp(p @ Const, x @ T, y) if p.is_signed() => icmp(p, sext::<Wide>(x), sext(y)),
-        icmp(p, x @ T, y) => icmp(p, zext::<Wide>(x), zext(y)),
+        icmp(p @ Const, x @ T, y) if !p.is_signed() => icmp(p, zext::<Wide>(x), zext(y)),
     }
 }
 

@@ -14,12 +14,19 @@ fn reduce<T: Float>(x: T) -> (T, I32) {
 #[legalize(ulps = 1, first)]
 fn float_square_root_to_a_bound(root: F32) -> F32 {
     match root {
-        sqrt(x, [Afn]) => amdgcn_sqrt(x),
         sqrt(x, [FpMath1]) if root.mode().flush_f32 => amdgcn_sqrt(x),
         sqrt(x, [FpMath1]) => {
             let (m, n) = reduce(x);
             ldexp(amdgcn_sqrt(m), n)
         }
+    }
+}
+
+/// `afn` settles for the instruction, denormals or not.
+#[legalize(approximate)]
+fn approximate_square_root(root: F32) -> F32 {
+    match root {
+        sqrt(x, [Afn]) => amdgcn_sqrt(x),
     }
 }
 

@@ -146,10 +146,26 @@ fn reciprocal(a: Bits) -> Bits {
     transcendental(a, |a| Bits::float(a.width(), 1.0).fdiv(a))
 }
 
+/// The transcendental unit's double results are good to 2^29 ulps, so that callers must refine them.
+pub(crate) fn coarse(exact: Bits) -> Bits {
+    exact & !((1u64 << 29) - 1)
+}
+
+/// From an inexact start, Newton's method rounds the reciprocal of a fraction of all ones the wrong
+/// way. Hardware's division is correctly rounded, so that one is taken to be exact.
+pub(crate) fn coarse_reciprocal(a: Bits) -> Bits {
+    a.extract(0, 52).equals(-1).select(reciprocal(a), coarse(reciprocal(a)))
+}
+
+/// A double result may be the hardware's coarse one.
+fn exact_or(eval: &mut Eval, exact: Bits, coarse: impl FnOnce() -> Bits) -> Bits {
+    if exact.width() == 64 { eval.choose(1).select(coarse(), exact) } else { exact }
+}
+
 /// The reciprocal.
 #[op(intrinsic = "llvm.amdgcn.rcp.{r}", flags = [FastMath], arithmetic, cost = 4)]
-pub fn rcp<T: Float>(a: T) -> T {
-    reciprocal(a)
+pub fn rcp<T: Float>(eval: &mut Eval, a: T) -> T {
+    exact_or(eval, reciprocal(a), || coarse_reciprocal(a))
 }
 
 /// The reciprocal, with a zero in place of an infinity.
@@ -161,14 +177,16 @@ pub fn rcp_legacy(a: F32) -> F32 {
 
 /// The reciprocal of the square root.
 #[op(intrinsic = "llvm.amdgcn.rsq.{r}", flags = [FastMath], arithmetic, cost = 4)]
-pub fn rsq<T: Float>(a: T) -> T {
-    transcendental(a, |a| a.real(RealFunction::Rsqrt))
+pub fn rsq<T: Float>(eval: &mut Eval, a: T) -> T {
+    let exact = transcendental(a, |a| a.real(RealFunction::Rsqrt));
+    exact_or(eval, exact, || coarse(exact))
 }
 
 /// The square root.
 #[op(intrinsic = "llvm.amdgcn.sqrt.{r}", flags = [FastMath], arithmetic, cost = 4)]
-pub fn amdgcn_sqrt<T: Float>(a: T) -> T {
-    transcendental(a, Bits::sqrt)
+pub fn amdgcn_sqrt<T: Float>(eval: &mut Eval, a: T) -> T {
+    let exact = transcendental(a, Bits::sqrt);
+    exact_or(eval, exact, || coarse(exact))
 }
 
 /// 2 to the power of `a`.

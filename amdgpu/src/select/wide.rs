@@ -71,15 +71,21 @@ fn wide_shifts_by_halves(root: I64) -> I64 {
         shl(x, n @ Const) if n >= 32 => join(0, shl(low(x), const { n - 32 })),
         lshr(x, n @ Const) if n >= 32 => join(lshr(high(x), const { n - 32 }), 0),
         ashr(x, n @ Const) if n >= 32 => join(ashr(high(x), const { n - 32 }), ashr(high(x), 31)),
-        shl(x, n @ Const) if n != 0 && fits_unsigned(x, 32) => {
+        shl(x, n @ Const) if n != 0 && n < 32 && fits_unsigned(x, 32) => {
             join(shl(low(x), const { n }), lshr(low(x), const { -n + 32 }))
         }
-        shl(x, n @ Const) if n != 0 && fits_signed(x, 32) => {
+        shl(x, n @ Const) if n != 0 && n < 32 && fits_signed(x, 32) => {
             join(shl(low(x), const { n }), ashr(low(x), const { -n + 32 }))
         }
-        shl(x, n @ Const) => join(shl(low(x), const { n }), fshl(high(x), low(x), const { n })),
-        lshr(x, n @ Const) => join(fshr(high(x), low(x), const { n }), lshr(high(x), const { n })),
-        ashr(x, n @ Const) => join(fshr(high(x), low(x), const { n }), ashr(high(x), const { n })),
+        shl(x, n @ Const) if n < 32 => {
+            join(shl(low(x), const { n }), fshl(high(x), low(x), const { n }))
+        }
+        lshr(x, n @ Const) if n < 32 => {
+            join(fshr(high(x), low(x), const { n }), lshr(high(x), const { n }))
+        }
+        ashr(x, n @ Const) if n < 32 => {
+            join(fshr(high(x), low(x), const { n }), ashr(high(x), const { n }))
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Vector arithmetic on floats and doubles.
 
 use super::vocabulary::*;
+use crate::ops::{coarse, coarse_reciprocal};
 
 const DUAL: Row = VOP2.with(Traits::DUAL);
 const MAD: Row = VOP2.needs(MadMacF32);
@@ -18,17 +19,6 @@ fn legacy_product(a: Bits, b: Bits) -> Bits {
 /// The transcendental unit knows no float denormals, whatever the mode.
 fn without_denormals(a: Bits, function: impl Fn(Bits) -> Bits) -> Bits {
     function(a.flushed()).flushed()
-}
-
-/// Its double results are good to 2^29 ulps, so that callers must refine them.
-fn coarse(exact: Bits) -> Bits {
-    exact & !((1u64 << 29) - 1)
-}
-
-/// From an inexact start, Newton's method rounds the reciprocal of a fraction of all ones the wrong
-/// way. Hardware's division is correctly rounded, so that one is taken to be exact.
-fn coarse_reciprocal(a: Bits) -> Bits {
-    a.extract(0, 52).equals(-1).select(reciprocal(a), coarse(reciprocal(a)))
 }
 
 /// The face of a cube map that a direction points at.
