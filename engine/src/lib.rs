@@ -14,6 +14,7 @@ pub mod rule;
 pub mod semantics;
 pub mod text;
 pub mod transform;
+pub mod validate;
 
 pub use egg;
 pub use eggfold_macros::{combine, fragment, legalize, op, predicate, select};

@@ -1,5 +1,6 @@
 //! The command line. A program that calls [`main`] gets all of it, with its own rules included.
 
+mod check;
 mod compile;
 mod failure;
 mod input;
@@ -21,6 +22,7 @@ use failure::Failure;
 const EXAMPLES: &str = "\
 Examples:
   eggfold opt input.ll -o output.ll
+  eggfold check input.ll output.ll
   eggfold compile kernel.ll --mcpu gfx900 -o kernel.s
   eggfold run kernel.ll --launch launch.json
   eggfold run function.ll --call 'f(1, poison)'
@@ -43,6 +45,7 @@ enum Command {
     Opt(opt::Opt),
     Compile(compile::Compile),
     Run(run::Run),
+    Check(check::Check),
     Rules(rules::Rules),
     Verify(verify::Verify),
 }
@@ -57,6 +60,7 @@ pub fn main() -> ExitCode {
         Command::Opt(command) => command.run(),
         Command::Compile(command) => command.run(),
         Command::Run(command) => command.run(),
+        Command::Check(command) => command.run(),
         Command::Rules(command) => command.run(),
         Command::Verify(command) => command.run(),
     };

@@ -13,4 +13,5 @@ mod rules_at_work;
 mod simulator;
 mod support;
 mod traps;
+mod validation;
 mod waves;

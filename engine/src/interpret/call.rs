@@ -90,9 +90,10 @@ impl<'a> Machine<'a> {
             self.pass(&mut frame, index, 0, &cells)?;
         }
         let items = Items { first: 0, group_size: [1; 3] };
-        let mut wave = Wave { frames: vec![frame], items, result: Vec::new(), scratch: cells };
+        let mut wave =
+            Wave { frames: vec![frame], items, results: vec![Vec::new()], scratch: cells };
         while self.run(&mut wave)? != Pause::Ended {}
-        Ok(self.constant_of(function.result, &mut wave.result.iter()))
+        Ok(self.constant_of(function.result, &mut wave.results[0].iter()))
     }
 
     /// Starts a call. Lanes that call different functions do so one function after another.
@@ -151,16 +152,18 @@ impl<'a> Machine<'a> {
                 Promises::of_attributes(&frame.function.result_attributes, self.checks_noundef),
             );
             for lane in lanes_of(frame.active) {
-                wave.result.clear();
-                wave.result.extend(frame.get(result, lane));
-                promises.enforce(ty, &mut wave.result)?;
+                wave.scratch.clear();
+                wave.scratch.extend(frame.get(result, lane));
+                promises.enforce(ty, &mut wave.scratch)?;
                 if let Some(caller) = callers.last_mut() {
                     let call = caller.current();
                     if let Some(contract) = &caller.plan.contracts[call.index()] {
                         let position = caller.body[call].position;
-                        contract.result.enforce(ty, &mut wave.result).map_err(at(position))?;
+                        contract.result.enforce(ty, &mut wave.scratch).map_err(at(position))?;
                     }
-                    caller.get_mut(call, lane).copy_from_slice(&wave.result);
+                    caller.get_mut(call, lane).copy_from_slice(&wave.scratch);
+                } else if let Some(result) = wave.results.get_mut(lane) {
+                    result.clone_from(&wave.scratch);
                 }
             }
         }

@@ -67,7 +67,7 @@ impl Cell {
     }
 }
 
-pub(super) fn mask(width: u32) -> u128 {
+pub(crate) fn mask(width: u32) -> u128 {
     u128::MAX.checked_shr(128u32.saturating_sub(width)).unwrap_or(0)
 }
 
@@ -76,7 +76,7 @@ pub(super) fn signed(bits: u128, width: u32) -> i128 {
 }
 
 /// The width in memory of a type's scalars.
-pub(super) fn width_of(types: &Types, ty: Type) -> u32 {
+pub(crate) fn width_of(types: &Types, ty: Type) -> u32 {
     match ty.kind() {
         TypeKind::Pointer(space) => types.layout().pointer_bits(space).min(128),
         _ => ty.scalar_bits(),
@@ -84,7 +84,7 @@ pub(super) fn width_of(types: &Types, ty: Type) -> u32 {
 }
 
 /// Visits the type and bit offset of each scalar in a value, in order.
-pub(super) fn for_each_scalar(
+pub(crate) fn for_each_scalar(
     types: &Types,
     ty: Type,
     offset: u64,
@@ -126,7 +126,7 @@ pub(super) fn cell_count(types: &Types, ty: Type) -> Run<usize> {
 }
 
 /// The type of each cell of a value.
-pub(super) fn scalar_types(types: &Types, ty: Type) -> Run<smallvec::SmallVec<[Type; 4]>> {
+pub(crate) fn scalar_types(types: &Types, ty: Type) -> Run<smallvec::SmallVec<[Type; 4]>> {
     let mut scalars = smallvec::SmallVec::new();
     for_each_scalar(types, ty, 0, &mut |scalar, _| scalars.push(scalar))?;
     Ok(scalars)

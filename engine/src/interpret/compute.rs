@@ -16,7 +16,7 @@ const LANE_MOVES: [Op; 4] =
     [ops::extractelement::OP, ops::insertelement::OP, ops::shufflevector::OP, ops::reshape::OP];
 
 /// Whether [`Machine::compute`] knows an op. The others are the target's.
-pub(super) fn is_computable(op: Op) -> bool {
+pub(crate) fn is_computable(op: Op) -> bool {
     op.has_meaning()
         || matches!(op.shape(), Shape::Pair(..))
         || POINTER_CASTS.contains(&op)
@@ -24,7 +24,7 @@ pub(super) fn is_computable(op: Op) -> bool {
 }
 
 /// Where the member at these indices starts among the cells of an aggregate.
-pub(super) fn member_start(types: &Types, mut ty: Type, indices: &[u32]) -> Run<usize> {
+pub(crate) fn member_start(types: &Types, mut ty: Type, indices: &[u32]) -> Run<usize> {
     let mut start = 0;
     for &index in indices {
         let member = types.member(ty, index.into()).map_or(ty, |(member, _)| member);

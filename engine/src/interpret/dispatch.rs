@@ -86,7 +86,7 @@ impl<'a> Machine<'a> {
         Ok(arguments)
     }
 
-    fn object_with(
+    pub(super) fn object_with(
         &mut self,
         bytes: &[u8],
         align: Align,
@@ -149,7 +149,7 @@ impl<'a> Machine<'a> {
             (0..lanes as usize)
                 .try_for_each(|lane| self.pass(&mut frame, index, lane, &bound.cells))?;
         }
-        Ok(Wave { frames: vec![frame], items, result: Vec::new(), scratch: Vec::new() })
+        Ok(Wave { frames: vec![frame], items, results: Vec::new(), scratch: Vec::new() })
     }
 
     /// A barrier opens when every wave that has not ended has reached one.

@@ -30,7 +30,7 @@ pub struct RunError {
 }
 
 /// Boxed, so that the results on the hot path stay small.
-pub(super) type Run<T = ()> = Result<T, Box<RunError>>;
+pub(crate) type Run<T = ()> = Result<T, Box<RunError>>;
 
 #[cold]
 fn stop<T>(kind: RunErrorKind, message: String) -> Run<T> {

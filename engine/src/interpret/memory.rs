@@ -16,7 +16,7 @@ const GAP: u64 = 256;
 const FIRST_WIDE_ADDRESS: u64 = 0x7f00_0000_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Byte {
+pub(crate) enum Byte {
     Known(u8),
     Undef,
     Poison,

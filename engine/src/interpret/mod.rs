@@ -30,6 +30,7 @@ mod memory;
 mod plan;
 mod promise;
 mod target;
+pub(crate) mod trial;
 mod wave;
 
 use std::sync::Arc;
@@ -37,7 +38,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use cell::Cell;
+pub(crate) use cell::{for_each_scalar, mask, scalar_types, width_of};
+pub(crate) use compute::{is_computable, member_start};
 pub use error::{RunError, RunErrorKind};
+pub(crate) use memory::Byte;
+pub(crate) use promise::Promises;
+pub(crate) use target::NoTarget;
 pub use target::{Progress, Target, WaveOp};
 
 use crate::ir::{Constant, GlobalId, Module};
@@ -130,6 +136,7 @@ impl<'a> Interpreter<'a> {
             checks_noundef: self.checks_noundef,
             live_cells: 0,
             executed: None,
+            outside: None,
         }
     }
 }
@@ -155,6 +162,8 @@ struct Machine<'a> {
     /// The size of all frames together.
     live_cells: usize,
     executed: Option<FxHashMap<&'a str, u64>>,
+    /// In a trial, what stands in for the functions that have no body.
+    outside: Option<trial::Outside>,
 }
 
 impl Machine<'_> {

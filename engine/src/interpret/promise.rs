@@ -26,12 +26,12 @@ const CLASSES: [(&str, u128); 16] = [
 ];
 
 #[derive(Default, PartialEq)]
-pub(super) struct Promises {
+pub(crate) struct Promises {
     range: Option<(u128, u128)>,
     excluded_classes: u128,
     nonnull: bool,
     align: Option<u64>,
-    noundef: bool,
+    pub(crate) noundef: bool,
 }
 
 /// All that one instruction promises.
@@ -54,7 +54,7 @@ impl Contract {
 }
 
 impl Promises {
-    pub(super) fn of_attributes(attributes: &Attributes, checks_noundef: bool) -> Promises {
+    pub(crate) fn of_attributes(attributes: &Attributes, checks_noundef: bool) -> Promises {
         if attributes.is_empty() {
             return Promises::default();
         }
@@ -72,20 +72,25 @@ impl Promises {
         }
     }
 
-    fn of_result(value: &Value, checks_noundef: bool) -> Promises {
+    pub(crate) fn of_result(value: &Value, checks_noundef: bool) -> Promises {
         let attributes = value.notes.as_ref().map_or(Attributes::NONE, |it| &it.attributes.result);
         let given = Promises::of_attributes(attributes, checks_noundef);
+        let is_noundef = value.is_noundef()
+            || ["dereferenceable", "dereferenceable_or_null"]
+                .iter()
+                .any(|it| value.has_metadata(it));
         Promises {
             range: value.range(),
             nonnull: given.nonnull || value.has_metadata("nonnull"),
-            noundef: given.noundef || (checks_noundef && value.is_noundef()),
+            noundef: given.noundef || (checks_noundef && is_noundef),
             ..given
         }
     }
 
     pub(super) fn enforce(&self, ty: Type, cells: &mut [Cell]) -> Run {
         for cell in cells {
-            if cell.known().is_some_and(|bits| self.excludes(ty, bits)) {
+            let width = if ty.is_compound() { Bits::MAX_WIDTH } else { ty.scalar_bits() };
+            if cell.known().is_some_and(|bits| self.exclude(ty, Bits::new(width, bits)).is_true()) {
                 *cell = Cell::POISON;
             }
             if self.noundef && cell.known().is_none() {
@@ -96,18 +101,15 @@ impl Promises {
         Ok(())
     }
 
-    fn excludes(&self, ty: Type, bits: u128) -> bool {
+    /// Whether they make a scalar poison.
+    pub(crate) fn exclude(&self, ty: Type, bits: Bits) -> Bits {
         if ty.is_float() && self.excluded_classes != 0 {
-            let class = Bits::new(ty.scalar_bits(), bits).float_class().known();
-            return class.is_some_and(|class| class & self.excluded_classes != 0);
+            return (bits.float_class() & self.excluded_classes).differs(0);
         }
         if ty.is_pointer() {
-            let is_misaligned = |align| !bits.is_multiple_of(u128::from(align));
-            return (self.nonnull && bits == 0) || self.align.is_some_and(is_misaligned);
+            let is_misaligned = (bits & (self.align.unwrap_or(1) - 1)).differs(0);
+            return (bits.equals(0) & self.nonnull) | is_misaligned;
         }
-        self.range.is_some_and(|(low, high)| match low < high {
-            true => !(low..high).contains(&bits),
-            false => (high..low).contains(&bits),
-        })
+        self.range.map_or(Bits::FALSE, |(low, high)| (bits - low).uge(high.wrapping_sub(low)))
     }
 }

@@ -41,7 +41,7 @@ pub trait Target: Sync {
     }
 }
 
-pub(super) struct NoTarget;
+pub(crate) struct NoTarget;
 
 impl Target for NoTarget {}
 

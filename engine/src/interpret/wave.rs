@@ -29,8 +29,8 @@ impl Items {
 pub(super) struct Wave<'a> {
     pub(super) frames: Vec<Frame<'a>>,
     pub(super) items: Items,
-    /// What the outermost function returned.
-    pub(super) result: Vec<Cell>,
+    /// What the outermost function returned, in as many lanes as this has room for.
+    pub(super) results: Vec<Vec<Cell>>,
     pub(super) scratch: Vec<Cell>,
 }
 
@@ -127,6 +127,7 @@ impl<'a> Machine<'a> {
                     progress =
                         self.intrinsic(name, &value.operands[..call.arguments], frame, items, out)?
                 }
+                None if self.is_outside(call) => self.call_outside(value, call, frame, out)?,
                 None => return self.enter(wave, value, call).map(|()| progress),
             },
             _ => {

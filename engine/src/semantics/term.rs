@@ -125,6 +125,11 @@ fn get(id: TermId) -> Term {
     ARENA.with_borrow(|arena| arena.terms[id.0 as usize].clone())
 }
 
+/// Every term of this thread, by id.
+pub(crate) fn all() -> Vec<Term> {
+    ARENA.with_borrow(|arena| arena.terms.clone())
+}
+
 /// Forgets every term of this thread.
 pub(crate) fn clear() {
     ARENA.with_borrow_mut(|arena| {

@@ -1,0 +1,355 @@
+//! Validation by running both functions in the interpreter, alone or as a whole wave.
+
+use super::inputs::Inputs;
+use super::report::{Counterexample, list, scalar_text, value_text};
+use super::{Subject, Verdict, is_inexact};
+use crate::interpret::trial::{Given, Observation, Trial};
+use crate::interpret::{Byte, Cell, Interpreter, RunError, RunErrorKind, Target};
+use crate::interpret::{scalar_types, width_of};
+use crate::ir::{Constant, Kind, Type, TypeKind, Types};
+use crate::semantics::{Bits, Choices, FirstChoice};
+
+const BUFFER_BYTES: usize = 4096;
+const STEPS_PER_LANE: u64 = 20_000;
+/// The most runs of the earlier function in search of the choices that allow one of the later.
+const MAX_ATTEMPTS: usize = 1 << 10;
+/// The most such searches that may end without an answer.
+const MAX_DOUBTS: usize = 4;
+
+/// Counts through every sequence of choices, one run at a time.
+#[derive(Default)]
+struct Odometer {
+    digits: Vec<Bits>,
+    next: usize,
+}
+
+impl Choices for Odometer {
+    fn choose(&mut self, width: u32) -> Bits {
+        if self.next == self.digits.len() {
+            self.digits.push(Bits::new(width, 0));
+        }
+        self.next += 1;
+        self.digits[self.next - 1]
+    }
+}
+
+impl Odometer {
+    /// Goes on to the next sequence, if there is one.
+    fn advance(&mut self) -> bool {
+        self.next = 0;
+        while self.digits.pop_if(|digit| digit.is_literally(u128::MAX)).is_some() {}
+        self.digits.last_mut().map(|digit| *digit = *digit + 1).is_some()
+    }
+}
+
+/// Makes choices from a source, and keeps them so that the other function can make them too.
+struct Script<'a> {
+    source: &'a mut dyn Choices,
+    made: Vec<Bits>,
+    next: usize,
+}
+
+impl Choices for Script<'_> {
+    fn choose(&mut self, width: u32) -> Bits {
+        if self.next == self.made.len() {
+            self.made.push(self.source.choose(width));
+        }
+        self.next += 1;
+        self.made[self.next - 1].zext(width)
+    }
+}
+
+type Run = Result<Observation, RunError>;
+
+pub(super) fn check(
+    subjects: [Subject; 2],
+    target: &dyn Target,
+    samples: usize,
+    why: String,
+) -> Verdict {
+    let is_wave = subjects.iter().any(|subject| {
+        let is_op = |kind: &Kind| matches!(kind, Kind::Op(_));
+        subject.function.is_kernel()
+            || subject.instructions().any(|it| is_op(&it.kind) && it.is_convergent())
+    });
+    let lanes = if is_wave { target.wave_size(subjects[0].function).clamp(1, 64) } else { 1 };
+    let [mut before, mut after] = subjects.map(|it| {
+        Interpreter::new(it.module).target(target).step_limit(STEPS_PER_LANE * u64::from(lanes))
+    });
+    // The interpreter settles undef at its first use, which allows less than LLVM does. That does
+    // not show while the later function takes every undef for zero.
+    let uses_undef = subjects[0].body.values.iter().any(|it| it.constant().is_some_and(has_undef))
+        || subjects[0].instructions().any(|it| matches!(it.kind, Kind::Alloca(_)));
+    let (mut inputs, mut compared, mut doubts) = (Inputs::new(subjects), 0, 0);
+    let mut fault = "every input that was tried has undefined behaviour".to_owned();
+    for index in 0..samples.div_ceil(4 * lanes.isqrt() as usize) {
+        let trial = match draw(subjects[0], lanes as usize, index, &mut inputs) {
+            Ok(trial) => trial,
+            Err(error) => return Verdict::Undecided(error.message),
+        };
+        let old = match before.observe(subjects[0].id, &trial, &mut FirstChoice) {
+            Ok(old) => old,
+            Err(error) if error.kind == RunErrorKind::Undefined => continue,
+            Err(error) if error.kind == RunErrorKind::Limit => {
+                fault = error.message;
+                continue;
+            }
+            Err(error) => return Verdict::Undecided(error.message),
+        };
+        let source: &mut dyn Choices = if uses_undef { &mut FirstChoice } else { &mut inputs };
+        let mut script = Script { source, made: Vec::new(), next: 0 };
+        let new = after.observe(subjects[1].id, &trial, &mut script);
+        if let Some(error) = new.as_ref().err().filter(|it| it.kind != RunErrorKind::Undefined) {
+            return Verdict::Undecided(format!("in the later function, {error}"));
+        }
+        let mut allows =
+            |choices: &mut dyn Choices| match before.observe(subjects[0].id, &trial, choices) {
+                Ok(old) => refines(subjects[0], &old, &new),
+                Err(error) => error.kind == RunErrorKind::Undefined,
+            };
+        script.next = 0;
+        if refines(subjects[0], &old, &new) || allows(&mut script) {
+            compared += 1;
+            continue;
+        }
+        let (mut odometer, mut attempts) = (Odometer::default(), 0);
+        while attempts < MAX_ATTEMPTS / lanes as usize && !allows(&mut odometer) {
+            attempts += 1;
+            if odometer.advance() {
+                continue;
+            }
+            if subjects[0].instructions().any(is_inexact) {
+                return Verdict::Undecided(
+                    "the results differ, but its flags license another rounding".into(),
+                );
+            }
+            return Verdict::Refuted(describe(subjects[0], &trial, old, new, attempts > 1));
+        }
+        match attempts == MAX_ATTEMPTS / lanes as usize {
+            true => doubts += 1,
+            false => compared += 1,
+        }
+        if doubts == MAX_DOUBTS {
+            break;
+        }
+    }
+    match (compared, doubts) {
+        (_, 1..) => Verdict::Undecided("it has too many choices to try them all".into()),
+        (0, _) => Verdict::Undecided(fault),
+        _ if lanes > 1 => {
+            Verdict::Tested { inputs: compared, why: format!("it ran as a wave of {lanes} lanes") }
+        }
+        _ => Verdict::Tested { inputs: compared, why },
+    }
+}
+
+fn has_undef(constant: &Constant) -> bool {
+    match constant {
+        Constant::Elements(elements) => elements.iter().any(|it| has_undef(&it.value)),
+        _ => *constant == Constant::Undef,
+    }
+}
+
+/// Every other input is tame. Some have poison, and some have pointers that alias.
+fn draw(
+    subject: Subject,
+    lanes: usize,
+    index: usize,
+    inputs: &mut Inputs,
+) -> Result<Trial, Box<RunError>> {
+    let (types, function) = (&subject.module.types, subject.function);
+    let (is_tame, has_poison, aliases) = (index.is_multiple_of(2), index % 8 == 7, index % 3 == 2);
+    let scalar = |inputs: &mut Inputs, ty: Type| match width_of(types, ty) {
+        width if is_tame => inputs.tame(ty, width),
+        width => inputs.any(ty, width),
+    };
+    let accessed = subject
+        .instructions()
+        .filter(|it| matches!(it.kind, Kind::Load(_)))
+        .map(|it| it.ty.element());
+    let accessed: Vec<Type> = accessed.filter(|ty| ty.is_int() || ty.is_float()).collect();
+    let mut trial = Trial { arguments: vec![Vec::new(); lanes], ..Trial::default() };
+    let mut shared: Option<(u32, usize)> = None;
+    inputs.restart();
+    for param in &function.params {
+        let is_uniform = function.is_kernel() || param.attributes.has("inreg");
+        trial.arguments.iter_mut().for_each(|arguments| arguments.push(Vec::new()));
+        for ty in scalar_types(types, param.ty)? {
+            let mut given = Given::Scalar(Cell::POISON);
+            if let TypeKind::Pointer(space) = ty.kind() {
+                let may_alias = !param.attributes.has("noalias");
+                let buffer = shared
+                    .filter(|it| aliases && may_alias && it.0 == space)
+                    .map_or(trial.buffers.len(), |it| it.1);
+                if buffer == trial.buffers.len() {
+                    let ty = inputs.pick(&accessed).unwrap_or(Type::I64);
+                    let size = types.store_size_of(ty) as usize;
+                    let elements = (0..BUFFER_BYTES / size)
+                        .flat_map(|_| scalar(inputs, ty).to_le_bytes().into_iter().take(size));
+                    trial.buffers.push((space, elements.collect()));
+                }
+                (given, shared) =
+                    (Given::Buffer(buffer), if may_alias { Some((space, buffer)) } else { shared });
+            }
+            for (lane, arguments) in trial.arguments.iter_mut().enumerate() {
+                if !ty.is_pointer() && (lane == 0 || !is_uniform) {
+                    let is_poison = has_poison && !function.is_kernel() && inputs.below(3) == 0;
+                    given = Given::Scalar(if is_poison {
+                        Cell::POISON
+                    } else {
+                        Cell::new(scalar(inputs, ty))
+                    });
+                }
+                arguments.last_mut().expect("it was just added").push(given);
+            }
+        }
+    }
+    trial.answers = (0..61).map(|_| scalar(inputs, Type::I64)).collect();
+    Ok(trial)
+}
+
+fn cells_refine(types: &Types, ty: Type, old: &[Cell], new: &[Cell]) -> bool {
+    let refines = |(ty, (old, new)): (Type, (&Cell, &Cell))| match (old.known(), new.known()) {
+        (None, _) => old.is_poison() || !new.is_poison(),
+        (Some(old), Some(new)) => {
+            old == new || ty.is_float() && are_nans(ty.scalar_bits(), [old, new])
+        }
+        (Some(_), None) => false,
+    };
+    old.len() == new.len()
+        && scalar_types(types, ty)
+            .unwrap_or_default()
+            .into_iter()
+            .zip(old.iter().zip(new))
+            .all(refines)
+}
+
+fn are_nans(width: u32, values: [u128; 2]) -> bool {
+    values.iter().all(|&bits| Bits::new(width, bits).is_nan().is_true())
+}
+
+/// The first byte that the later function may not leave so. `floats` has the sizes of the floats
+/// that are stored, any NaN of which stands for any other.
+fn first_wrong_byte(old: &[Byte], new: &[Byte], floats: &[usize]) -> Option<usize> {
+    let number = |bytes: &[Byte]| {
+        bytes.iter().rev().try_fold(0u128, |high, byte| match byte {
+            Byte::Known(low) => Some(high << 8 | u128::from(*low)),
+            _ => None,
+        })
+    };
+    let is_in_nans = |at: usize, size: usize| {
+        let [old, new] =
+            [old, new].map(|bytes| number(bytes.get(at / size * size..)?.get(..size)?));
+        old.zip(new).is_some_and(|both| are_nans(8 * size as u32, both.into()))
+    };
+    (0..old.len().min(new.len())).find(|&at| match (old[at], new[at]) {
+        (Byte::Poison, _) | (Byte::Undef, Byte::Known(_)) => false,
+        (old, new) => old != new && !floats.iter().any(|&size| is_in_nans(at, size)),
+    })
+}
+
+/// The place in the earlier function's memory of the first wrong byte, and its object afterwards.
+fn wrong_memory<'a>(
+    subject: Subject,
+    old: &Observation,
+    new: &'a Observation,
+) -> Option<(usize, usize, &'a [Byte])> {
+    let stores = subject.instructions().filter(|it| matches!(it.kind, Kind::Store(_)));
+    let stored = stores.map(|it| subject.body[it.operands[0]].ty).filter(|ty| ty.is_float());
+    let floats: Vec<usize> = stored.map(|ty| ty.scalar_bits() as usize / 8).collect();
+    old.memory.iter().enumerate().find_map(|(object, (name, old))| {
+        let (_, new) = new.memory.iter().find(|it| it.0 == *name)?;
+        Some((object, first_wrong_byte(old, new, &floats)?, &new[..]))
+    })
+}
+
+fn refines(subject: Subject, old: &Observation, new: &Run) -> bool {
+    let (Ok(new), types) = (new, &subject.module.types) else { return false };
+    let calls_agree = old.calls.iter().zip(&new.calls).all(|(old, new)| {
+        let mut arguments = old.arguments.iter().zip(&new.arguments);
+        (&old.callee, old.lane, old.arguments.len()) == (&new.callee, new.lane, new.arguments.len())
+            && arguments.all(|((ty, old), (_, new))| cells_refine(types, *ty, old, new))
+    });
+    let mut results = old.results.iter().zip(&new.results);
+    old.calls.len() == new.calls.len()
+        && calls_agree
+        && results.all(|(old, new)| cells_refine(types, subject.function.result, old, new))
+        && wrong_memory(subject, old, new).is_none()
+}
+
+fn describe(
+    subject: Subject,
+    trial: &Trial,
+    old: Observation,
+    new: Run,
+    has_choices: bool,
+) -> Counterexample {
+    let (types, function) = (&subject.module.types, subject.function);
+    let text = |ty: Type, scalars: &[Given]| {
+        let scalar = |(given, ty): (&Given, Type)| match given {
+            Given::Buffer(index) => format!("buffer{index}"),
+            Given::Scalar(cell) if cell.is_poison() => "poison".into(),
+            Given::Scalar(cell) => {
+                cell.known().map_or("undef".into(), |bits| scalar_text(ty, bits))
+            }
+        };
+        value_text(
+            ty,
+            scalars.iter().zip(scalar_types(types, ty).unwrap_or_default()).map(scalar).collect(),
+        )
+    };
+    let cells_text = |ty, cells: &[Cell]| {
+        text(ty, &cells.iter().map(|&it| Given::Scalar(it)).collect::<Vec<_>>())
+    };
+    let is_wrong = |new: &Observation, lane: usize| {
+        !cells_refine(types, function.result, &old.results[lane], &new.results[lane])
+    };
+    let lanes = trial.arguments.len();
+    let lane =
+        new.as_ref().ok().and_then(|new| (0..lanes).find(|&lane| is_wrong(new, lane))).unwrap_or(0);
+    let arguments =
+        function.params.iter().zip(&trial.arguments[lane]).map(|(param, it)| text(param.ty, it));
+    let place =
+        if lanes > 1 { format!(" in lane {lane} of a wave of {lanes}") } else { String::new() };
+    let mut input = vec![format!("@{}({}){place}", subject.name, list(arguments))];
+    for (index, (_, bytes)) in trial.buffers.iter().enumerate() {
+        let start: Vec<Byte> = bytes.iter().take(16).map(|&byte| Byte::Known(byte)).collect();
+        input.push(format!("buffer{index} starts with the bytes {}", bytes_text(&start)));
+    }
+    let memory = new.as_ref().ok().and_then(|new| wrong_memory(subject, &old, new));
+    let deeds = |run: &Observation, is_new: bool| {
+        let calls = run.calls.iter().filter(|call| call.lane == lane).take(16).map(|call| {
+            // Compound types are numbered by module, so those of the later function are not known here.
+            let argument = |(ty, cells): &(Type, Vec<Cell>)| {
+                if is_new && ty.is_compound() { "..".into() } else { cells_text(*ty, cells) }
+            };
+            format!("calls @{}({})", call.callee, list(call.arguments.iter().map(argument)))
+        });
+        let mut deeds: Vec<String> = calls.collect();
+        if let Some((object, at, new)) = memory {
+            let ((name, old), start) = (&old.memory[object], at / 8 * 8);
+            let bytes = &if is_new { new } else { old }[start..];
+            deeds.push(format!(
+                "{name} + {start} is left with the bytes {}",
+                bytes_text(&bytes[..bytes.len().min(8)])
+            ));
+        }
+        deeds.push(match function.result {
+            Type::VOID => "returns".into(),
+            ty => format!("returns {}", cells_text(ty, &run.results[lane])),
+        });
+        deeds
+    };
+    let after =
+        new.as_ref().map_or_else(|error| vec![format!("has {error}")], |new| deeds(new, true));
+    Counterexample { input, before: deeds(&old, false), after, has_choices }
+}
+
+fn bytes_text(bytes: &[Byte]) -> String {
+    let text = |byte: &Byte| match byte {
+        Byte::Known(byte) => format!("{byte:02x}"),
+        Byte::Undef => "undef".into(),
+        Byte::Poison => "poison".into(),
+    };
+    bytes.iter().map(text).collect::<Vec<_>>().join(" ")
+}

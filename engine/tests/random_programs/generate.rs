@@ -1,0 +1,326 @@
+//! Random functions at narrow widths, made to tempt an e-graph: they repeat their own values, and
+//! put flagged instructions beside twins without the flags.
+
+use std::fmt::Write;
+
+/// Each binary instruction or intrinsic, with the flags that it may have.
+const BINARY: &[(&str, &[&str])] = &[
+    ("add", &["nuw", "nsw"]),
+    ("add", &["nuw", "nsw"]),
+    ("sub", &["nuw", "nsw"]),
+    ("sub", &["nuw", "nsw"]),
+    ("mul", &["nuw", "nsw"]),
+    ("shl", &["nuw", "nsw"]),
+    ("lshr", &["exact"]),
+    ("ashr", &["exact"]),
+    ("and", &[]),
+    ("and", &[]),
+    ("or", &["disjoint"]),
+    ("or", &["disjoint"]),
+    ("xor", &[]),
+    ("xor", &[]),
+];
+const DIVISIONS: &[(&str, &[&str])] =
+    &[("udiv", &["exact"]), ("sdiv", &["exact"]), ("urem", &[]), ("srem", &[])];
+const INTRINSICS: &[(&str, usize, &str)] = &[
+    ("umin", 2, ""),
+    ("umax", 2, ""),
+    ("smin", 2, ""),
+    ("smax", 2, ""),
+    ("uadd.sat", 2, ""),
+    ("usub.sat", 2, ""),
+    ("sadd.sat", 2, ""),
+    ("ssub.sat", 2, ""),
+    ("fshl", 3, ""),
+    ("fshr", 3, ""),
+    ("ctpop", 1, ""),
+    ("abs", 1, ", i1 true"),
+    ("abs", 1, ", i1 false"),
+    ("ctlz", 1, ", i1 true"),
+    ("cttz", 1, ", i1 false"),
+];
+const CONDITIONS: &[&str] =
+    &["eq", "ne", "eq", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
+const FLOAT_CONDITIONS: &[&str] = &["oeq", "une", "olt", "ogt", "ole", "uge", "ord", "uno"];
+const FLOAT_FLAGS: &[&str] = &["nsz", "nnan", "ninf"];
+const HALVES: &[&str] = &["0.0", "-0.0", "1.0", "-1.0", "2.0", "0xH7C00", "0xH7E00"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ty {
+    Int(u32),
+    Half,
+}
+const BOOL: Ty = Ty::Int(1);
+
+impl std::fmt::Display for Ty {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Ty::Int(width) => write!(f, "i{width}"),
+            Ty::Half => write!(f, "half"),
+        }
+    }
+}
+
+struct Generator {
+    state: u64,
+    narrow: Ty,
+    wide: Ty,
+    has_floats: bool,
+    has_memory: bool,
+    has_undef: bool,
+    /// The values that dominate the next instruction.
+    values: Vec<(Ty, String)>,
+    block: String,
+    names: usize,
+    text: String,
+}
+
+/// A module whose one function is `@f`.
+pub fn program(seed: u64) -> String {
+    let mut it = Generator {
+        state: seed,
+        narrow: BOOL,
+        wide: BOOL,
+        has_floats: false,
+        has_memory: false,
+        has_undef: false,
+        values: Vec::new(),
+        block: "entry".into(),
+        names: 0,
+        text: String::new(),
+    };
+    let width = it.pick(&[2, 3, 3, 4, 4]);
+    (it.narrow, it.wide) = (Ty::Int(width), Ty::Int(width + it.pick(&[1, 2, width])));
+    (it.has_floats, it.has_memory, it.has_undef) = (it.one_in(6), it.one_in(4), it.one_in(4));
+    it.function()
+}
+
+impl Generator {
+    fn below(&mut self, bound: usize) -> usize {
+        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (mixed >> 32) as usize % bound
+    }
+
+    fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())]
+    }
+
+    fn name(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("{stem}{}", self.names)
+    }
+
+    fn function(&mut self) -> String {
+        let (narrow, mut params) = (self.narrow, Vec::new());
+        let third = if self.has_floats { Ty::Half } else { narrow };
+        for ty in [BOOL, narrow, self.pick(&[narrow, third]), third] {
+            let name = self.name("%a");
+            params.push(format!("{ty}{} {name}", self.pick(&["", " noundef"])));
+            self.values.push((ty, name));
+        }
+        if self.has_memory {
+            params.push("ptr %p, ptr %q".into());
+        }
+        self.region(2);
+        (0..1 + self.below(3)).for_each(|_| self.output());
+        let (ty, last) = self.values.last().cloned().expect("there are parameters");
+        let uses = [BOOL, self.narrow, self.wide, Ty::Half]
+            .map(|ty| format!("declare void @use.{ty}({ty})\n"));
+        format!(
+            "define {ty} @f({}) {{\nentry:\n{}  ret {ty} {last}\n}}\n{}",
+            params.join(", "),
+            self.text,
+            uses.concat()
+        )
+    }
+
+    fn output(&mut self) {
+        let back = self.below(self.values.len().min(8));
+        let (ty, value) = &self.values[self.values.len() - 1 - back];
+        _ = writeln!(self.text, "  call void @use.{ty}({ty} {value})");
+    }
+
+    fn region(&mut self, depth: usize) {
+        for _ in 0..1 + self.below(2 + 4 * depth) {
+            if depth > 0 && self.one_in(12) { self.branch(depth - 1) } else { self.instruction() }
+        }
+    }
+
+    /// A diamond or a triangle, with a phi where it ends.
+    fn branch(&mut self, depth: usize) {
+        let [then, otherwise, join] = ["then", "else", "join"].map(|stem| self.name(stem));
+        let (condition, ty, scope) = (self.operand(BOOL), self.any_type(), self.values.len());
+        let (mut arms, mut incoming) = (vec![then.clone(), otherwise], Vec::new());
+        if self.one_in(3) {
+            arms.pop();
+            incoming.push(format!("[ {}, %{} ]", self.operand(ty), self.block));
+        }
+        _ = writeln!(
+            self.text,
+            "  br i1 {condition}, label %{then}, label %{}",
+            arms.get(1).unwrap_or(&join)
+        );
+        for arm in arms {
+            self.label(arm);
+            self.region(depth);
+            if self.one_in(4) {
+                self.output();
+            }
+            incoming.push(format!("[ {}, %{} ]", self.operand(ty), self.block));
+            _ = writeln!(self.text, "  br label %{join}");
+            self.values.truncate(scope);
+        }
+        self.label(join);
+        self.emit(ty, format!("phi {ty} {}", incoming.join(", ")));
+    }
+
+    fn label(&mut self, block: String) {
+        _ = writeln!(self.text, "{block}:");
+        self.block = block;
+    }
+
+    fn any_type(&mut self) -> Ty {
+        if self.has_floats && self.one_in(2) { Ty::Half } else { self.int_type() }
+    }
+
+    fn int_type(&mut self) -> Ty {
+        let has_wide = self.values.iter().any(|it| it.0 == self.wide);
+        self.pick(&[
+            BOOL,
+            self.narrow,
+            self.narrow,
+            self.narrow,
+            if has_wide { self.wide } else { self.narrow },
+        ])
+    }
+
+    fn constant(&mut self, ty: Ty) -> String {
+        match ty {
+            _ if self.has_undef && self.one_in(5) => {
+                self.pick(&["undef", "undef", "poison"]).into()
+            }
+            Ty::Half => self.pick(HALVES).into(),
+            BOOL => self.pick(&["false", "true"]).into(),
+            Ty::Int(width) => {
+                let any = self.below(1 << width) as i32;
+                self.pick(&[0, 0, 1, -1, 2, 1 << (width - 1), any, any]).to_string()
+            }
+        }
+    }
+
+    /// Mostly a recent value.
+    fn operand(&mut self, ty: Ty) -> String {
+        let fitting: Vec<String> =
+            self.values.iter().rev().filter(|it| it.0 == ty).map(|it| it.1.clone()).collect();
+        if fitting.is_empty() || self.one_in(16) {
+            return self.constant(ty);
+        }
+        let recent = self.pick(&[1, 2, 4, 64]).min(fitting.len());
+        fitting[self.below(recent)].clone()
+    }
+
+    fn second(&mut self, ty: Ty) -> String {
+        if self.one_in(3) { self.constant(ty) } else { self.operand(ty) }
+    }
+
+    fn emit(&mut self, ty: Ty, instruction: String) {
+        let name = self.name("%v");
+        _ = writeln!(self.text, "  {name} = {instruction}");
+        self.values.push((ty, name));
+    }
+
+    /// An instruction with some of its flags, and often its twin with others.
+    fn twins(&mut self, ty: Ty, opcode: &str, flags: &[&str], rest: String) {
+        let has_twin = !flags.is_empty() && self.one_in(3);
+        let plain = self.below(2);
+        for twin in 0..1 + usize::from(has_twin) {
+            let odds = if has_twin { 4 } else { 2 };
+            let is_set = |_: &&&str| !(has_twin && twin == plain) && self.below(5) < odds;
+            let flags: String =
+                flags.iter().filter(is_set).map(|flag| format!(" {flag}")).collect();
+            self.emit(ty, format!("{opcode}{flags} {rest}"));
+        }
+    }
+
+    fn instruction(&mut self) {
+        let ty = self.any_type();
+        let (a, b) = (self.operand(ty), self.second(ty));
+        match self.below(24) {
+            0 | 1 => self.emit(ty, format!("freeze {ty} {a}")),
+            2..=5 => {
+                let (condition, arms) = (self.operand(BOOL), self.pick(&[[&a, &b], [&b, &a]]));
+                let flags = if ty == Ty::Half { FLOAT_FLAGS } else { &[] };
+                self.twins(
+                    ty,
+                    "select",
+                    flags,
+                    format!("i1 {condition}, {ty} {}, {ty} {}", arms[0], arms[1]),
+                );
+            }
+            6..=9 if self.has_memory => {
+                let pointer = self.pick(&["%p", "%q"]);
+                match self.one_in(2) {
+                    true => self.emit(ty, format!("load {ty}, ptr {pointer}")),
+                    false => _ = writeln!(self.text, "  store {ty} {a}, ptr {pointer}"),
+                }
+            }
+            _ if ty == Ty::Half => self.float_instruction(a, b),
+            10..=13 => {
+                let condition = self.pick(CONDITIONS);
+                let flags: &[&str] = if self.one_in(4) { &["samesign"] } else { &[] };
+                self.twins(BOOL, "icmp", flags, format!("{condition} {ty} {a}, {b}"));
+                if self.one_in(4) {
+                    let test = self.values.last().expect("it was just made").1.clone();
+                    self.emit(ty, format!("select i1 {test}, {ty} {a}, {ty} {b}"));
+                }
+            }
+            14 | 15 => self.cast(ty, a),
+            16 | 17 => {
+                let (name, count, flag) = self.pick(INTRINSICS);
+                let operands = [a, b, self.second(ty)].map(|it| format!("{ty} {it}"));
+                self.emit(
+                    ty,
+                    format!("call {ty} @llvm.{name}.{ty}({}{flag})", operands[..count].join(", ")),
+                );
+            }
+            choice => {
+                let (opcode, flags) = self.pick(if choice == 18 { DIVISIONS } else { BINARY });
+                let [a, b] = if self.one_in(6) { [b, a] } else { [a, b] };
+                self.twins(ty, opcode, flags, format!("{ty} {a}, {b}"));
+            }
+        }
+    }
+
+    fn cast(&mut self, from: Ty, value: String) {
+        let widths = [BOOL, self.narrow, self.wide];
+        let at = widths.iter().position(|&it| it == from).expect("it is an integer");
+        let to = (at + 1 + self.below(2)) % 3;
+        let (opcode, flags): (_, &[&str]) = match (to < at, self.one_in(2)) {
+            (true, _) => ("trunc", &["nuw", "nsw"]),
+            (false, true) => ("zext", &["nneg"]),
+            (false, false) => ("sext", &[]),
+        };
+        self.twins(widths[to], opcode, flags, format!("{from} {value} to {}", widths[to]));
+    }
+
+    fn float_instruction(&mut self, a: String, b: String) {
+        let (ty, opcode, rest) = match self
+            .pick(&["fneg", "fneg", "fabs", "copysign", "fcmp", "fadd", "fsub", "fmul"])
+        {
+            "fneg" => (Ty::Half, "fneg", format!("half {a}")),
+            "fabs" => (Ty::Half, "call", format!("half @llvm.fabs.f16(half {a})")),
+            "copysign" => {
+                (Ty::Half, "call", format!("half @llvm.copysign.f16(half {b}, half {a})"))
+            }
+            "fcmp" => (BOOL, "fcmp", format!("{} half {a}, {b}", self.pick(FLOAT_CONDITIONS))),
+            opcode => (Ty::Half, opcode, format!("half {a}, {b}")),
+        };
+        self.twins(ty, opcode, FLOAT_FLAGS, rest);
+    }
+}

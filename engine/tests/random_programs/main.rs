@@ -1,0 +1,120 @@
+//! Whatever is extracted from the e-graph of a random program must refine that program.
+//!
+//! `EGGFOLD_PROGRAMS` sets how many programs are tried, and `EGGFOLD_FIRST_SEED` where they start.
+//! These tests have a binary of their own, since one of their rules is wrong on purpose.
+
+mod generate;
+
+use eggfold_engine::egraph::{Extractor, Settings, Strategy, optimize};
+use eggfold_engine::ir::{self, Module};
+use eggfold_engine::rule::{RuleFilter, RuleSet};
+use eggfold_engine::text;
+use eggfold_engine::validate::{Validator, Verdict};
+
+const INPUTS: usize = 40;
+
+mod refinements {
+    use eggfold_engine::prelude::*;
+
+    /// Each arm is right from left to right, and wrong from right to left.
+    #[combine(equal)]
+    fn planted_as_unions<T: Int>(root: V<T>) -> V<T> {
+        match root {
+            add(x, y, [Nsw]) => add(x, y),
+            sub(x, y, [Nuw]) => sub(x, y),
+            or(x, y, [Disjoint]) => add(x, y),
+            mul(_, 0) => 0,
+        }
+    }
+
+    /// The same arms, rightly left one-way.
+    #[combine]
+    fn planted_as_edges<T: Int>(root: V<T>) -> V<T> {
+        match root {
+            add(x, y, [Nsw]) => add(x, y),
+            sub(x, y, [Nuw]) => sub(x, y),
+            or(x, y, [Disjoint]) => add(x, y),
+            mul(_, 0) => 0,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+struct Tally {
+    unchanged: u64,
+    passed: u64,
+    /// Some run had too many choices to try them all.
+    undecided: u64,
+    /// The text of each.
+    miscompiles: Vec<String>,
+}
+
+fn optimized(module: &Module, rules: &RuleSet, settings: Settings) -> Module {
+    let mut module = module.clone();
+    module.update_bodies(|_, _, function, body| {
+        optimize(body, function.float_mode(), rules, settings)
+    });
+    module
+}
+
+/// Stops at the fifth miscompile.
+fn try_programs(filter: RuleFilter, seeds: std::ops::Range<u64>) -> Tally {
+    let (rules, mut tally) = (RuleSet::generic(&filter).unwrap(), Tally::default());
+    for seed in seeds {
+        let source = generate::program(seed);
+        let before = text::parse(&source).unwrap_or_else(|error| panic!("{error}\n{source}"));
+        let strategy = [Strategy::Eager, Strategy::Saturate, Strategy::Eager, Strategy::Greedy]
+            [seed as usize % 4];
+        for extractor in [Extractor::default(), Extractor::Worst, Extractor::Random(seed)] {
+            let after = optimized(
+                &before,
+                &rules,
+                Settings::default().strategy(strategy).extractor(extractor),
+            );
+            let report = |what: &dyn std::fmt::Display| {
+                format!(
+                    "seed {seed}, {strategy:?}, {extractor:?}: {what}\n{source}\n{}",
+                    text::print(&after)
+                )
+            };
+            ir::verify(&after).unwrap_or_else(|error| panic!("{}", report(&error)));
+            let judge = |validator: Validator| {
+                validator.samples(INPUTS).check(&before, &after).unwrap().remove(0).1
+            };
+            // The interpreter shares no code for control flow or memory with the terms.
+            let second =
+                seed.is_multiple_of(8).then(|| judge(Validator::new().always_interpret(true)));
+            let second = second.filter(|verdict| matches!(verdict, Verdict::Refuted(_)));
+            match second.unwrap_or_else(|| judge(Validator::new())) {
+                Verdict::Identical => tally.unchanged += 1,
+                Verdict::Undecided(_) => tally.undecided += 1,
+                verdict @ Verdict::Refuted(_) => tally.miscompiles.push(report(&verdict)),
+                _ => tally.passed += 1,
+            }
+        }
+        if tally.miscompiles.len() >= 5 {
+            break;
+        }
+    }
+    tally
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().expect("it is a number"))
+}
+
+#[test]
+fn every_extraction_refines_its_program() {
+    let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 300));
+    let tally = try_programs(RuleFilter::new().disable("planted_*"), first..first + count);
+    assert!(tally.miscompiles.is_empty(), "{}", tally.miscompiles.join("\n"));
+    println!("{count} programs: {tally:?}");
+    assert!(tally.passed > count && tally.undecided <= tally.passed / 20, "{tally:?}");
+}
+
+#[test]
+fn refinements_applied_as_unions_are_caught() {
+    let miscompiles = |rule| try_programs(RuleFilter::new().only(rule), 0..300).miscompiles;
+    assert_ne!(miscompiles("planted_as_unions").len(), 0);
+    assert_eq!(miscompiles("planted_as_edges"), [""; 0]);
+}
