@@ -86,6 +86,11 @@ impl Compiler {
         Compiler { assumed, ..self }
     }
 
+    /// Its rules.
+    pub fn rules(&self) -> &RuleSet {
+        &self.rules
+    }
+
     /// Compiles each function of a module, in parallel on the current rayon pool.
     pub fn compile(&self, module: &Module) -> Result<Compiled, CompileError> {
         let os = match (self.os, module.triple.as_deref()) {
@@ -158,7 +163,7 @@ impl Compiler {
             .collect();
         let finished = finish(function, &description, &self.subtarget)
             .map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
-        Ok((finished, selected.stats))
+        Ok((finished, selected.stats.of_function(&module[id].name)))
     }
 
     fn machine_code(

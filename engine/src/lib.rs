@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod cfg;
 pub mod egraph;
 mod folds;
+pub mod inspect;
 pub mod interpret;
 pub mod ir;
 pub mod launch;

@@ -64,6 +64,8 @@ pub struct Extraction {
 
 /// Local search may take this many steps for each class.
 const WORK_PER_CLASS: usize = 64;
+/// The exact extractor gives up past this many combinations of choices.
+const MOST_COMBINATIONS: usize = 1 << 16;
 /// Estimates are fixed-point, so that a cost divides among its users.
 const SCALE: u64 = 12;
 
@@ -109,8 +111,11 @@ impl Extraction {
             extraction.stack.push(root);
         }
         extraction.count_references(true);
-        if extractor == Extractor::LocalSearch {
+        if matches!(extractor, Extractor::LocalSearch | Extractor::Exact) {
             while extraction.improve() {}
+        }
+        if extractor == Extractor::Exact {
+            extraction.try_every_combination();
         }
         Ok(extraction)
     }
@@ -144,7 +149,7 @@ impl Extraction {
     /// Older choices come first and win ties, so that code changes only for the better.
     fn list_choices(&mut self, graph: &Graph, class: Id, cost: &dyn Cost) {
         let first = self.choices.len();
-        for id in graph.members(class) {
+        for id in graph.members(class).filter(|&id| graph.is_in_scope(id)) {
             let node = graph.node(id);
             let Some(cost) = (if node.is_given() { Some(0) } else { cost.cost(graph, id) }) else {
                 continue;
@@ -275,6 +280,37 @@ impl Extraction {
             }
         }
         has_improved
+    }
+
+    /// Steps through the combinations as an odometer does, and goes back to the cheapest.
+    fn try_every_combination(&mut self) {
+        let choices = |&id: &Id| (usize::from(id), self.open_choices(id.into(), self.classes[usize::from(id)].rank).collect::<Vec<u32>>());
+        let wheels: Vec<(usize, Vec<u32>)> = self.order.iter().map(choices).filter(|(_, choices)| choices.len() > 1).collect();
+        let combinations = wheels.iter().fold(1usize, |product, (_, choices)| product.saturating_mul(choices.len()));
+        if combinations > MOST_COMBINATIONS {
+            return;
+        }
+        let current = |this: &Extraction| wheels.iter().map(|&(class, _)| this.classes[class].chosen).collect::<Vec<u32>>();
+        let (mut best, mut rise) = ((0, current(self)), 0);
+        for mut number in 0..combinations {
+            for (class, choices) in &wheels {
+                rise += self.change(*class, choices[number % choices.len()]);
+                number /= choices.len();
+            }
+            if rise < best.0 {
+                best = (rise, current(self));
+            }
+        }
+        wheels.iter().zip(best.1).for_each(|(&(class, _), choice)| _ = self.change(class, choice));
+    }
+
+    /// As `switch`, for a class that may not be needed.
+    fn change(&mut self, class: usize, to: u32) -> i64 {
+        if self.classes[class].references > 0 && self.classes[class].chosen != to {
+            return self.switch(class, to);
+        }
+        self.classes[class].chosen = to;
+        0
     }
 
     /// The node that computes a class, if the class is needed.

@@ -24,9 +24,11 @@ pub(super) struct Entry {
     leader: Id,
     /// The next node of its class, in a ring.
     next: Id,
+    /// The last position that this node depends on.
+    pub(super) own_latest: Pin,
     pub(super) facts: Facts,
-    /// The last position that the class depends on. All its nodes agree in this, so that any of
-    /// them is in scope wherever the class is used.
+    /// The last position that the class depends on. Our rules keep its nodes agreed in this, so
+    /// that any of them is in scope wherever the class is used. A plain egg rewrite may not.
     pub(super) latest: Pin,
     /// The first instruction that computes it.
     pub(super) home: Pin,
@@ -176,6 +178,11 @@ impl Graph {
         &mut self.entries[usize::from(leader)]
     }
 
+    /// Whether a node can be computed wherever its class is used.
+    pub(super) fn is_in_scope(&self, node: Id) -> bool {
+        self.entries[usize::from(node)].own_latest <= self.class(node).latest
+    }
+
     /// The class that a new user of this one should use.
     #[inline]
     pub(super) fn best(&self, mut class: Id) -> Id {
@@ -211,8 +218,7 @@ impl Graph {
         Entry {
             node: *node,
             leader: id,
-            next: id,
-            facts,
+            next: id, own_latest: latest, facts,
             latest,
             home,
             uses: 0,
@@ -235,7 +241,7 @@ impl Graph {
         let absorbed = self.entries[usize::from(other)].clone();
         let kept = &mut self.entries[usize::from(leader)];
         kept.facts.combine(&absorbed.facts);
-        kept.latest = kept.latest.max(absorbed.latest);
+        kept.latest = kept.latest.min(absorbed.latest);
         kept.home = if kept.home == Pin::NONE { absorbed.home } else { kept.home };
         kept.uses += absorbed.uses;
         kept.fresh = kept.fresh.min(absorbed.fresh);

@@ -3,6 +3,7 @@
 use egg::Id;
 use smallvec::SmallVec;
 
+use super::extract::{Cost, Extraction};
 use super::graph::{Graph, Level};
 use super::node::{Node, Pin, leaf};
 use super::rewrite::Rewriter;
@@ -11,6 +12,7 @@ use crate::cfg::Cfg;
 use crate::ir::{Body, Constant, Kind, Value, ValueId};
 use crate::op::Op;
 use crate::rule::{Phase, RuleSet};
+use crate::semantics::FloatMode;
 
 /// One function as an e-graph and a skeleton.
 pub struct FunctionGraph<'r> {
@@ -66,6 +68,44 @@ struct Loader<'a, 'r> {
 }
 
 impl<'r> FunctionGraph<'r> {
+    /// Loads a function, to be stepped through by hand. [`optimize`](super::optimize) does all of
+    /// this, for several rounds.
+    ///
+    /// ```
+    /// use eggfold_engine::egraph::{FunctionGraph, InstructionCount, Settings, Strategy};
+    /// use eggfold_engine::rule::{RuleFilter, RuleSet};
+    /// use eggfold_engine::text::{parse, print};
+    ///
+    /// let mut module = parse("define i8 @f(i8 %x) {\n %y = add i8 %x, 0\n ret i8 %y\n}")?;
+    /// let rules = RuleSet::generic(&RuleFilter::new())?;
+    /// let settings = Settings::default().strategy(Strategy::Saturate);
+    /// module.update_bodies(|_, _, function, body| {
+    ///     let mut graph = FunctionGraph::new(body, function.float_mode(), &rules, settings);
+    ///     while graph.step() {
+    ///         println!("{} classes", graph.egraph().number_of_classes());
+    ///     }
+    ///     if let Some(extraction) = graph.extract(&InstructionCount) {
+    ///         graph.write_back(&extraction, body);
+    ///     }
+    /// });
+    /// assert!(print(&module).contains("ret i8 %x"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn new(body: &Body, mode: FloatMode, rules: &'r RuleSet, settings: Settings) -> FunctionGraph<'r> {
+        FunctionGraph::load(body, &Cfg::new(body), Graph::new(mode, body.values.len()), &[], rules, settings)
+    }
+
+    /// Chooses nodes with the extractor of the settings. There is no result if `cost` refuses every
+    /// way to compute some value.
+    pub fn extract(&self, cost: &dyn Cost) -> Option<Extraction> {
+        Extraction::new(self.graph(), &self.roots, cost, self.rewriter.settings.extractor).ok()
+    }
+
+    /// Replaces the ops of `body`, which must be as it was loaded, by the extracted ones.
+    pub fn write_back(&self, extraction: &Extraction, body: &mut Body) {
+        self.write(extraction, body, &Cfg::new(body), None);
+    }
+
     /// `levels` gives the target's fact for each parameter and skeleton instruction.
     pub(super) fn load(
         body: &Body,
@@ -100,6 +140,7 @@ impl<'r> FunctionGraph<'r> {
         }
         loader.function.rewriter.loading = Pin::NONE;
         loader.find_roots(cfg);
+        loader.function.rewriter.note_size();
         loader.function
     }
 
@@ -140,6 +181,7 @@ impl<'r> FunctionGraph<'r> {
             }
             work.extend(rewriter.graph().refinements(class));
         }
+        rewriter.note_size();
     }
 
     /// Every node and class, with its facts and refinements.
@@ -190,6 +232,7 @@ impl Loader<'_, '_> {
             node = node.pinned(pin);
         }
         let own = rewriter.add(node);
+        rewriter.own_nodes.extend(rewriter.settings.trace.then_some((pin, own)));
         if is_pinned {
             rewriter.graph_mut().class_mut(own).facts.learn_from(value);
         }
@@ -202,7 +245,7 @@ impl Loader<'_, '_> {
         let (value, rewriter) = (&self.body[id], &mut self.function.rewriter);
         let class = rewriter.egraph.add(Node::leaf(leaf::input::OP, value.ty, id.index() as u128));
         let entry = rewriter.graph_mut().class_mut(class);
-        entry.latest = pin;
+        (entry.latest, entry.own_latest) = (pin, pin);
         entry.facts.learn_from(value);
         entry.facts.level = self.levels.get(id.index()).copied().unwrap_or_default();
         class

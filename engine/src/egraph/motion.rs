@@ -56,7 +56,8 @@ pub(super) fn pin_for(rewriter: &Rewriter<'_>, node: &Node, anchor: Id, root: Id
         .fold(definition.pin(), Pin::max);
     let user =
         Some(graph.class(root).home).filter(|&home| home != Pin::NONE).unwrap_or(rewriter.loading);
-    let block = |pin: Pin| rewriter.blocks[pin.index()];
+    let block = |pin: Pin| rewriter.blocks.get(pin.index());
+    block(latest)?;
     let fold = Fold {
         effect: definition.op().effect(),
         is_only_user: graph.uses(anchor) <= 1,

@@ -44,6 +44,10 @@ pub fn optimize(body: &mut Body, mode: FloatMode, rules: &RuleSet, settings: Set
         let mut function = FunctionGraph::load(body, &cfg, graph, &[], rules, settings);
         function.saturate();
         stats += function.stats();
+        if settings.trace && (stats.traces.is_empty() || function.rewriter.fired > 0) {
+            let extraction = function.extract(&InstructionCount);
+            stats.traces.extend(extraction.map(|it| function.trace(&it, &InstructionCount, body)));
+        }
         if function.rewriter.fired == 0 && !function.has_redundancy {
             break;
         }

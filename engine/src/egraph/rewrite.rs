@@ -1,5 +1,7 @@
 //! Adds nodes to the e-graph and fires the arms that match them.
 
+use std::collections::BTreeSet;
+
 use egg::{Id, Language};
 use smallvec::SmallVec;
 
@@ -7,6 +9,7 @@ use super::graph::{EGraph, Graph};
 use super::instantiate::Instance;
 use super::node::{Node, Pin};
 use super::settings::{Settings, Strategy};
+use crate::inspect::Size;
 use crate::ir::{BlockId, Constant, Type};
 use crate::op::{Commute, Effect};
 use crate::ops;
@@ -38,6 +41,8 @@ pub(crate) struct Firing {
     pub(crate) from: Id,
     pub(crate) to: Id,
     pub(crate) link: Link,
+    /// The instruction that was being loaded.
+    pub(crate) at: Pin,
 }
 
 struct Offer {
@@ -59,6 +64,13 @@ pub(crate) struct Rewriter<'r> {
     pub(super) loading: Pin,
     pub(super) fired: u64,
     pub(super) firings: Vec<Firing>,
+    pub(super) cycles: BTreeSet<Vec<&'static str>>,
+    /// For a trace: the arms whose types or guard failed, and those that a better result replaced.
+    pub(super) refused: Vec<ArmId>,
+    pub(super) passed_over: Vec<ArmId>,
+    /// For a trace: the node of each instruction, and the size after each step.
+    pub(super) own_nodes: Vec<(Pin, Id)>,
+    pub(super) growth: Vec<Size>,
     /// Nodes that are new, or whose operands' classes have grown, since they were last matched.
     pub(super) changed: Vec<Id>,
     pub(super) matches: Matches<'r>,
@@ -84,6 +96,11 @@ impl<'r> Rewriter<'r> {
             loading: Pin::NONE,
             fired: 0,
             firings: Vec::new(),
+ cycles: BTreeSet::new(),
+ refused: Vec::new(),
+ passed_over: Vec::new(),
+ own_nodes: Vec::new(),
+ growth: Vec::new(),
             changed: Vec::new(),
             matches: Matches::default(),
             is_shared: Vec::new(),
@@ -209,6 +226,8 @@ impl<'r> Rewriter<'r> {
             may_replace && (offer.gain >= threshold || self.settings.strategy == Strategy::Greedy)
         };
         if let Some(best) = offers.iter().filter(is_better).min_by_key(|offer| -offer.gain) {
+            let others = offers.iter().map(|offer| offer.arm).filter(|&arm| self.settings.trace && arm != best.arm);
+            self.passed_over.extend(others);
             return self.link(Some(best.arm), id, best.result, Link::Replaces);
         }
         for offer in offers {
@@ -251,10 +270,18 @@ impl<'r> Rewriter<'r> {
             {
                 continue;
             }
-            let Some(instance) = Instance::new(self, accept, places) else { continue };
+            let Some(instance) = Instance::new(self, accept, places) else {
+                self.refused.extend(self.settings.trace.then_some(accept.arm));
+                continue;
+            };
+            let earlier = self.firings.len();
             let freed = instance.freed;
             let Some(result) = instance.build(self) else { continue };
-            if result != self.graph().find(id) {
+            if result == self.graph().find(id) {
+                if is_greedy && earlier < self.firings.len() {
+                    self.note_cycle(accept.arm, earlier);
+                }
+            } else {
                 let result_class = self.graph().class(result);
                 let cost = if self.graph().node(result).is_given() {
                     -1
@@ -269,6 +296,19 @@ impl<'r> Rewriter<'r> {
         offers
     }
 
+    /// The result of `arm` was rewritten back to its root, by the firings from `earlier` on.
+    fn note_cycle(&mut self, arm: ArmId, earlier: usize) {
+        let arms = self.firings[earlier..].iter().filter_map(|firing| firing.arm).chain([arm]);
+        let rules: BTreeSet<&str> = arms.map(|arm| self.rules.arm(arm).rule.name()).collect();
+        self.cycles.insert(rules.into_iter().collect());
+    }
+
+    pub(super) fn note_size(&mut self) {
+        if self.settings.trace {
+            self.growth.push(Size { nodes: self.graph().node_count(), classes: self.egraph.number_of_classes() });
+        }
+    }
+
     fn link(&mut self, arm: Option<ArmId>, from: Id, to: Id, link: Link) {
         let is_news = match link {
             Link::Equal => self.merge(from, to),
@@ -280,7 +320,7 @@ impl<'r> Rewriter<'r> {
         if is_news {
             self.fired += 1;
             if self.settings.record {
-                self.firings.push(Firing { arm, from, to, link });
+                self.firings.push(Firing { arm, from, to, link, at: self.loading });
             }
         }
     }
@@ -318,6 +358,7 @@ impl<'r> Rewriter<'r> {
                 self.combine(id, false);
             }
         }
+        self.note_size();
         true
     }
 }

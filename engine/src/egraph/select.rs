@@ -95,9 +95,11 @@ pub fn select_instructions(
         settings.extractor,
     );
     let extraction = extraction.map_err(|stuck| blame(&function, body, &stuck))?;
+    let mut stats = function.stats();
+    stats.traces.extend(settings.trace.then(|| function.trace(&extraction, &MachineCost(selector), body)));
     let sinks = |from, to| selector.sinks(from, to);
     function.write(&extraction, body, cfg, Some(Freedom { loops, sinks: &sinks }));
-    Ok(function.stats())
+    Ok(stats)
 }
 
 /// Finds the first instruction that cannot be computed, and the op under it that no rule takes.

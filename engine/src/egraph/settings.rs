@@ -25,6 +25,8 @@ pub enum Extractor {
     /// `GreedyDag`, improved by changing one choice at a time while the exact total falls.
     #[default]
     LocalSearch,
+    /// `LocalSearch`, and then every combination of choices, if there are at most 2^16 of them.
+    Exact,
     /// The costliest choice in each class. It must still be right, so this tests soundness.
     Worst,
     /// Any choice, from this seed. It too tests soundness.
@@ -75,6 +77,7 @@ pub struct Settings {
     pub(crate) extractor: Extractor,
     pub(crate) budget: Budget,
     pub(crate) record: bool,
+    pub(crate) trace: bool,
 }
 
 impl Settings {
@@ -93,8 +96,13 @@ impl Settings {
         Settings { budget, ..self }
     }
 
-    /// Whether to record each firing, for statistics and explanations.
+    /// Whether to record each firing, for statistics.
     pub fn record(self, record: bool) -> Settings {
-        Settings { record, ..self }
+        Settings { record: record || self.trace, ..self }
+    }
+
+    /// Whether to keep a [`Trace`](crate::inspect::Trace) of each e-graph, which also records.
+    pub fn trace(self, trace: bool) -> Settings {
+        Settings { trace, record: self.record || trace, ..self }
     }
 }

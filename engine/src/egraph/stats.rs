@@ -1,9 +1,10 @@
 //! Counts of what the e-graph did.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::AddAssign;
 
 use super::load::FunctionGraph;
+use crate::inspect::Trace;
 
 /// What happened in one or more e-graphs. Firings are counted only if the settings ask to record.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -19,6 +20,19 @@ pub struct Stats {
     pub constants_folded: u64,
     /// How often each rule fired, by name.
     pub firings: BTreeMap<&'static str, u64>,
+    /// Each set of rules that brought a node back to itself under the greedy strategy.
+    pub cycles: BTreeSet<Vec<&'static str>>,
+    /// Each e-graph, if the settings ask to trace.
+    #[serde(skip)]
+    pub traces: Vec<Trace>,
+}
+
+impl Stats {
+    /// Names the function that its traces are of.
+    pub fn of_function(mut self, name: &str) -> Stats {
+        self.traces.iter_mut().for_each(|trace| name.clone_into(&mut trace.function));
+        self
+    }
 }
 
 impl AddAssign for Stats {
@@ -26,6 +40,8 @@ impl AddAssign for Stats {
         self.rounds += other.rounds;
         self.instructions += other.instructions;
         self.nodes += other.nodes;
+        self.cycles.extend(other.cycles);
+        self.traces.extend(other.traces);
         self.constants_folded += other.constants_folded;
         for (rule, count) in other.firings {
             *self.firings.entry(rule).or_default() += count;
@@ -47,6 +63,7 @@ impl FunctionGraph<'_> {
         let (instructions, nodes) =
             (self.instructions.len() as u64 - 1, self.graph().node_count() as u64);
         let mut stats = Stats { rounds: 1, instructions, nodes, ..Stats::default() };
+        stats.cycles.clone_from(&self.rewriter.cycles);
         for firing in &self.rewriter.firings {
             match firing.arm {
                 Some(arm) => {

@@ -96,6 +96,7 @@ pub(crate) fn matches(glob: &WildMatch, rule: &Rule) -> bool {
 }
 
 /// An enabled arm.
+#[derive(Clone)]
 pub(crate) struct Entry {
     pub(crate) rule: &'static Rule,
     pub(crate) arm: &'static Arm,
@@ -165,11 +166,21 @@ impl RuleSet {
                 }
             }
         }
+        Ok(RuleSet::of_entries(entries))
+    }
+
+    /// Each enabled combine, with a set that has it alone.
+    pub(crate) fn each_combine(&self) -> impl Iterator<Item = (&'static Rule, RuleSet)> {
+        let rules = self.entries.chunk_by(|a, b| std::ptr::eq(a.rule, b.rule));
+        rules.filter(|arms| arms[0].runs_in(Phase::Combine)).map(|arms| (arms[0].rule, RuleSet::of_entries(arms.to_vec())))
+    }
+
+    fn of_entries(entries: Vec<Entry>) -> RuleSet {
         let trees = [Phase::Combine, Phase::Cleanup, Phase::Lower].map(|phase| {
             let running = entries.iter().enumerate().filter(|(_, entry)| entry.runs_in(phase));
             Tree::new(running.map(|(index, entry)| (ArmId::new(index), entry.arm)))
         });
-        Ok(RuleSet { entries, trees })
+        RuleSet { entries, trees }
     }
 
     /// Whether any arm of a rule is enabled.

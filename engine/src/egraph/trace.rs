@@ -1,0 +1,186 @@
+//! Copies what happened in an e-graph into a [`Trace`].
+
+use std::collections::{BTreeMap, VecDeque};
+
+use egg::Id;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::extract::{Cost, Extraction};
+use super::load::{FunctionGraph, graph_op};
+use super::node::Pin;
+use super::rewrite::{Firing, Link};
+use crate::inspect::{Attempt, Derivation, Step, Trace, TracedNode};
+use crate::ir::{Body, Kind, TypeKind, ValueId};
+use crate::op::conditions;
+
+/// How many levels of a term are written out.
+const TERM_DEPTH: u32 = 4;
+
+struct Tracer<'a, 'r> {
+    function: &'a FunctionGraph<'r>,
+    extraction: &'a Extraction,
+    body: &'a Body,
+    /// By node: the firings that lead from it, with the node that each leads to.
+    leads: FxHashMap<Id, Vec<(usize, Id)>>,
+    is_used: Vec<bool>,
+    /// The number that the printer gives each value without a name.
+    numbers: FxHashMap<ValueId, usize>,
+}
+
+impl FunctionGraph<'_> {
+    /// A record of this e-graph and of an extraction from it. `body` is as it was loaded.
+    pub fn trace(&self, extraction: &Extraction, cost: &dyn Cost, body: &Body) -> Trace {
+        let (graph, firings) = (self.graph(), &self.rewriter.firings);
+        let mut leads = FxHashMap::<Id, Vec<(usize, Id)>>::default();
+        for (index, firing) in firings.iter().enumerate() {
+            leads.entry(firing.from).or_default().push((index, firing.to));
+            if firing.link == Link::Equal {
+                leads.entry(firing.to).or_default().push((index, firing.from));
+            }
+        }
+        let mut tracer = Tracer { function: self, extraction, body, leads, is_used: vec![false; firings.len()], numbers: numbers(body) };
+        let derivations = tracer.derivations();
+        let extracted: FxHashSet<Id> = extraction.nodes().collect();
+        let ids = || (0..graph.node_count()).map(Id::from);
+        let traced = |id: Id| TracedNode {
+            label: if graph.node(id).is_given() { tracer.term(id, 0) } else { graph.node(id).to_string() },
+            class: graph.find(id),
+            operands: graph.node(id).operands().iter().map(|&operand| graph.find(operand)).collect(),
+            cost: if graph.node(id).is_given() { Some(0) } else { cost.cost(graph, id) },
+            is_extracted: extracted.contains(&id),
+        };
+        let classes = ids().filter(|&id| graph.find(id) == id);
+        Trace {
+            function: String::new(),
+            nodes: ids().map(traced).collect(),
+            refinements: classes.flat_map(|class| graph.refinements(class).map(move |to| (class, to))).filter(|(from, to)| from != to).collect(),
+            roots: self.roots.iter().map(|&root| graph.find(root)).collect(),
+            growth: self.rewriter.growth.clone(),
+            derivations,
+            attempts: tracer.attempts(),
+        }
+    }
+}
+
+fn numbers(body: &Body) -> FxHashMap<ValueId, usize> {
+    let is_numbered = |id: &ValueId| body[*id].name.is_none() && body[*id].ty.kind() != TypeKind::Void;
+    let parameters = (0..body.values.len()).map(ValueId::new).take_while(|&id| matches!(body[id].kind, Kind::Param(_)));
+    let in_blocks = body.blocks.iter().flat_map(|block| {
+        let label = block.name.is_none().then_some(None);
+        label.into_iter().chain(block.instructions.iter().copied().filter(is_numbered).map(Some))
+    });
+    let all = parameters.filter(is_numbered).map(Some).chain(in_blocks);
+    all.enumerate().filter_map(|(number, id)| Some((id?, number))).collect()
+}
+
+impl Tracer<'_, '_> {
+    fn name(&self, id: ValueId) -> String {
+        match (&self.body[id].name, self.numbers.get(&id)) {
+            (Some(name), _) => format!("%{name}"),
+            (None, Some(number)) => format!("%{number}"),
+            (None, None) => self.body[id].opcode().to_owned(),
+        }
+    }
+
+    /// A node written out, with the names of the values that it uses.
+    fn term(&self, id: Id, depth: u32) -> String {
+        let graph = self.function.graph();
+        let (node, home) = (graph.node(id), graph.class(id).home);
+        match (graph.bits(id), node.input()) {
+            (Some(bits), _) => match node.ty().kind() {
+                TypeKind::Condition => conditions(node.ty()).find(|&(code, _)| bits.is_literally(code)).map_or("?", |(_, name)| name).to_owned(),
+                TypeKind::Float(_) => format!("{:?}", bits.known_float().unwrap_or_default()),
+                TypeKind::Int(1) => bits.is_true().to_string(),
+                _ => bits.known_signed().unwrap_or_default().to_string(),
+            },
+            (_, Some(input)) => self.name(input),
+            _ if node.is_constant() => node.op().name().replace("listed", "constant"),
+            _ if depth > 0 && home != Pin::NONE => self.name(self.function.instructions[home.index()]),
+            _ if depth == TERM_DEPTH => "..".to_owned(),
+            _ => {
+                let flags = (!node.flags().is_empty()).then(|| format!("{:?}", node.flags()));
+                let operands: Vec<String> = node.operands().iter().map(|&operand| self.term(operand, depth + 1)).chain(flags).collect();
+                format!("{}({})", node.op(), operands.join(", "))
+            }
+        }
+    }
+
+    fn derivations(&mut self) -> Vec<Derivation> {
+        let (function, mut derivations) = (self.function, Vec::new());
+        let mut replacements = FxHashMap::<Pin, Vec<usize>>::default();
+        for (index, firing) in function.rewriter.firings.iter().enumerate().filter(|(_, firing)| firing.link == Link::Replaces) {
+            replacements.entry(firing.at).or_default().push(index);
+        }
+        for &(pin, own) in &function.rewriter.own_nodes {
+            let id = function.instructions[pin.index()];
+            let mut firings = replacements.remove(&pin).unwrap_or_default();
+            let start = function.graph().best(own);
+            if graph_op(&self.body[id]).is_some() {
+                self.follow(start, &mut firings);
+            }
+            firings.retain(|&index| !std::mem::replace(&mut self.is_used[index], true));
+            // A result is simplified as it is built, before its own firing is recorded.
+            firings.sort_by_key(|&index| function.rewriter.firings[index].from);
+            let steps: Vec<Step> = firings.into_iter().map(|index| self.step(&function.rewriter.firings[index])).collect();
+            if !steps.is_empty() {
+                let result = if self.body[id].ty.kind() == TypeKind::Void { String::new() } else { self.name(id) + " = " };
+                derivations.push(Derivation { instruction: result + &self.term(own, 0), steps });
+            }
+        }
+        derivations
+    }
+
+    /// Lists the firings from a class to its extracted node, and the same for that node's operands
+    /// as long as no instruction stands for them.
+    fn follow(&self, start: Id, firings: &mut Vec<usize>) {
+        let graph = self.function.graph();
+        let (mut work, mut seen) = (vec![start], FxHashSet::default());
+        while let Some(from) = work.pop() {
+            let Some(chosen) = self.extraction.node(graph, from).filter(|_| seen.insert(from)) else { continue };
+            firings.extend(self.path(from, chosen));
+            work.extend(graph.node(chosen).operands().iter().filter(|&&operand| graph.class(operand).home == Pin::NONE));
+        }
+    }
+
+    /// The fewest firings that lead from one node to another.
+    fn path(&self, from: Id, to: Id) -> Vec<usize> {
+        let (mut came_by, mut queue) = (FxHashMap::<Id, (usize, Id)>::default(), VecDeque::from([from]));
+        while let Some(at) = queue.pop_front().filter(|&at| at != to) {
+            for &(index, next) in self.leads.get(&at).into_iter().flatten() {
+                if next != from && !came_by.contains_key(&next) {
+                    came_by.insert(next, (index, at));
+                    queue.push_back(next);
+                }
+            }
+        }
+        std::iter::successors(came_by.get(&to), |(_, previous)| came_by.get(previous)).map(|&(index, _)| index).collect()
+    }
+
+    fn step(&self, firing: &Firing) -> Step {
+        let entry = firing.arm.map(|arm| self.function.rewriter.rules.arm(arm));
+        let is_equal = entry.is_some_and(|entry| entry.rule.is_equal());
+        let is_earlier = self.function.graph().class(firing.to).home != Pin::NONE && firing.to < firing.from;
+        Step {
+            rule: entry.map(|entry| entry.rule.name()),
+            source: entry.map(|entry| (entry.rule.file(), entry.arm.line())),
+            link: if is_equal { Link::Equal } else { firing.link },
+            from: self.term(firing.from, 0),
+            to: self.term(firing.to, is_earlier.into()),
+        }
+    }
+
+    fn attempts(&self) -> Vec<Attempt> {
+        let rewriter = &self.function.rewriter;
+        let mut attempts = BTreeMap::<&str, Attempt>::new();
+        let mut count = |arm, update: &dyn Fn(&mut Attempt)| {
+            let rule = rewriter.rules.arm(arm).rule.name();
+            update(attempts.entry(rule).or_insert(Attempt { rule, ..Attempt::default() }));
+        };
+        rewriter.refused.iter().for_each(|&arm| count(arm, &|attempt| attempt.refused += 1));
+        rewriter.passed_over.iter().for_each(|&arm| count(arm, &|attempt| attempt.fired += 1));
+        for (firing, &is_used) in rewriter.firings.iter().zip(&self.is_used) {
+            firing.arm.into_iter().for_each(|arm| count(arm, &|attempt| (attempt.fired, attempt.used) = (attempt.fired + 1, attempt.used + u64::from(is_used))));
+        }
+        attempts.into_values().collect()
+    }
+}
