@@ -45,6 +45,8 @@ impl From<Unsupported> for CompileError {
 pub struct Compiled {
     /// Its assembly.
     pub assembly: String,
+    /// How many instructions that has, not counting waits and nops.
+    pub instructions: usize,
     /// What the e-graphs did.
     pub stats: Stats,
 }
@@ -128,13 +130,25 @@ impl Compiler {
         let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).collect();
         let assembly = join(&functions, &data, &self.subtarget, os)
             .map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
-        Ok(Compiled { assembly, stats: stats.into_iter().sum() })
+        let instructions = functions.iter().map(Finished::instructions).sum();
+        Ok(Compiled { assembly, instructions, stats: stats.into_iter().sum() })
+    }
+
+    fn selected(&self, module: &Module, id: GlobalId) -> Result<Selected, CompileError> {
+        let prepared = prepare(module, id, &self.subtarget, self.assumed)?;
+        select(prepared, &self.subtarget, &self.rules, self.settings).map_err(|error| CompileError::new(&error, error.position))
+    }
+
+    /// For benchmarks: selects a function, and gives a closure that translates, schedules and
+    /// allocates it and counts its blocks.
+    #[doc(hidden)]
+    pub fn select_then_allocate(&self, module: &Module, id: GlobalId) -> Result<impl Fn() -> Option<usize>, CompileError> {
+        let selected = self.selected(module, id)?;
+        Ok(move || self.machine_code(&selected, true).ok().map(|(function, _)| function.blocks.len()))
     }
 
     fn function(&self, module: &Module, id: GlobalId) -> Result<(Finished, Stats), CompileError> {
-        let prepared = prepare(module, id, &self.subtarget, self.assumed)?;
-        let selected = select(prepared, &self.subtarget, &self.rules, self.settings)
-            .map_err(|error| CompileError::new(&error, error.position))?;
+        let selected = self.selected(module, id)?;
         let has_frame =
             selected.prepared.description.scratch_bytes > 0 || selected.touches_private_memory();
         let allocated = match self.machine_code(&selected, has_frame) {

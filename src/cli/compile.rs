@@ -11,6 +11,7 @@ use eggfold_engine::op::Flags;
 use super::Failure;
 use super::input::Input;
 use super::output::Output;
+use super::report::Stopwatch;
 use super::rewriting::Rewriting;
 
 /// Compiles LLVM IR to AMDGPU assembly
@@ -34,7 +35,7 @@ pub(super) struct Compile {
 
 /// The options that choose a subtarget.
 #[derive(clap::Args)]
-pub(super) struct Chip {
+struct Chip {
     /// The chip, such as gfx900 [default: the file's "target-cpu"]
     #[arg(long, value_name = "CHIP")]
     mcpu: Option<String>,
@@ -44,7 +45,7 @@ pub(super) struct Chip {
 }
 
 impl Chip {
-    pub(super) fn subtarget(&self, module: &Module) -> Result<Subtarget, Failure> {
+    fn subtarget(&self, module: &Module) -> Result<Subtarget, Failure> {
         let mut named = attribute_values(module, "target-cpu");
         let chip = match (self.mcpu.as_deref(), named.next()) {
             (Some(chip), _) => chip,
@@ -83,8 +84,10 @@ fn attribute_values<'a>(module: &'a Module, key: &'a str) -> impl Iterator<Item 
 
 impl Compile {
     pub(super) fn run(self) -> Result<(), Failure> {
+        let mut times = Stopwatch::start();
         let input = Input::read(&self.file)?;
         let module = input.module()?;
+        times.end("reading");
         let compiler = Compiler::new(self.chip.subtarget(module)?, &self.rewriting.filter.build());
         let mut compiler =
             compiler.map_err(Failure::bad_input)?.settings(self.rewriting.settings());
@@ -99,10 +102,12 @@ impl Compile {
         if self.no_signed_zeros {
             compiler = compiler.assume(Flags::NSZ);
         }
+        times.end("building the rules");
         let compiled = compiler
             .compile(module)
             .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
-        self.rewriting.report(&compiled.stats);
+        times.end("compiling");
+        self.rewriting.reporting.write(&input, &compiled.assembly, &compiled.stats, &times)?;
         self.output.write(&compiled.assembly)
     }
 }

@@ -2,20 +2,26 @@
 
 mod check;
 mod compile;
+mod experiment;
+mod explain;
 mod failure;
+mod graph;
 mod input;
 mod opt;
 mod output;
+mod pipeline;
+mod report;
 mod rewriting;
 mod rules;
 mod run;
+mod search;
 mod verify;
 
 use std::ffi::OsString;
 use std::num::NonZeroU16;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use failure::Failure;
 
@@ -24,6 +30,8 @@ Examples:
   eggfold opt input.ll -o output.ll
   eggfold check input.ll output.ll
   eggfold compile kernel.ll --mcpu gfx900 -o kernel.s
+  eggfold explain kernel.ll --mcpu gfx900
+  eggfold experiment *.ll --strategy greedy,eager,saturate
   eggfold run kernel.ll --launch launch.json
   eggfold run function.ll --call 'f(1, poison)'
 
@@ -46,6 +54,13 @@ enum Command {
     Compile(compile::Compile),
     Run(run::Run),
     Check(check::Check),
+    Explain(explain::Explain),
+    Graph(graph::Graph),
+    Experiment(experiment::Experiment),
+    /// Writes a shell's completions
+    Completions {
+        shell: clap_complete::Shell,
+    },
     Rules(rules::Rules),
     Verify(verify::Verify),
 }
@@ -61,10 +76,20 @@ pub fn main() -> ExitCode {
         Command::Compile(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::Graph(command) => command.run(),
+        Command::Experiment(command) => command.run(),
+        Command::Completions { shell } => completions(shell),
         Command::Rules(command) => command.run(),
         Command::Verify(command) => command.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "eggfold", &mut script);
+    output::print(&String::from_utf8_lossy(&script))
 }
 
 /// llc's users write `-mcpu=gfx900`.

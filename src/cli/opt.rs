@@ -3,14 +3,14 @@
 use std::io::Write as _;
 use std::path::PathBuf;
 
-use eggfold_engine::egraph::optimize;
-use eggfold_engine::rule::RuleSet;
+use eggfold_engine::egraph::Optimizer;
 use eggfold_engine::text::Printer;
 
 use super::Failure;
 use super::check::Method;
 use super::input::Input;
 use super::output::Output;
+use super::report::Stopwatch;
 use super::rewriting::Rewriting;
 
 /// Rewrites LLVM IR with the generic rules
@@ -32,23 +32,25 @@ pub(super) struct Opt {
 
 impl Opt {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let rules = RuleSet::generic(&self.rewriting.filter.build()).map_err(Failure::bad_input)?;
-        let (module, settings) = (Input::read(&self.file)?.module()?, self.rewriting.settings());
+        let mut times = Stopwatch::start();
+        let optimizer = Optimizer::new(&self.rewriting.filter.build()).map_err(Failure::bad_input)?;
+        times.end("building the rules");
+        let input = Input::read(&self.file)?;
+        let module = input.module()?;
         let original = self.check.then(|| module.clone());
-        let stats = module.update_bodies(|_, _, function, body| {
-            optimize(body, function.float_mode(), &rules, settings)
-        });
+        times.end("reading");
+        let stats = optimizer.settings(self.rewriting.settings()).optimize(module);
+        times.end("rewriting");
         debug_assert_eq!(eggfold_engine::ir::verify(module), Ok(()));
-        self.rewriting.report(&stats.into_iter().sum());
-        let output = Input {
-            name: "the output".into(),
-            text: Printer::new().npo(self.print_npo).print(module),
-        };
+        let text = Printer::new().npo(self.print_npo).print(module);
+        let output = Input { name: "the output".into(), text };
+        times.end("printing");
         if let Some(original) = original {
             let verdicts = Method::default().check(&original, output.module()?)?;
             std::io::stderr().write_all(verdicts.text().as_bytes()).ok();
             verdicts.outcome()?;
         }
+        self.rewriting.reporting.write(&input, &output.text, &stats, &times)?;
         self.output.write(&output.text)
     }
 }

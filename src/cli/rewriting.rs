@@ -1,10 +1,10 @@
 //! The options that every command that applies rules has.
 
-use std::fmt::Write as _;
-use std::io::Write as _;
-
-use eggfold_engine::egraph::{Settings, Stats};
+use eggfold_engine::egraph::Settings;
 use eggfold_engine::rule::RuleFilter;
+
+use super::report::Reporting;
+use super::search::Search;
 
 #[derive(clap::Args)]
 pub(super) struct Filter {
@@ -27,33 +27,14 @@ impl Filter {
 pub(super) struct Rewriting {
     #[command(flatten)]
     pub(super) filter: Filter,
-    /// Count nodes and rule firings, on standard error
-    #[arg(long)]
-    stats: bool,
+    #[command(flatten)]
+    pub(super) reporting: Reporting,
+    #[command(flatten)]
+    search: Search,
 }
 
 impl Rewriting {
     pub(super) fn settings(&self) -> Settings {
-        Settings::default().record(self.stats)
-    }
-
-    /// Prints the statistics, if they were asked for.
-    pub(super) fn report(&self, stats: &Stats) {
-        if !self.stats {
-            return;
-        }
-        let totals = [
-            ("e-graphs built", stats.rounds),
-            ("instructions loaded", stats.instructions),
-            ("e-nodes", stats.nodes),
-            ("constants folded", stats.constants_folded),
-            ("rule firings", stats.firings.values().sum()),
-        ];
-        let mut firings: Vec<_> = stats.firings.iter().collect();
-        firings.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        let mut table = String::new();
-        totals.iter().for_each(|(what, count)| _ = writeln!(table, "{count:>9} {what}"));
-        firings.iter().for_each(|(rule, count)| _ = writeln!(table, "{count:>9}   {rule}"));
-        std::io::stderr().write_all(table.as_bytes()).ok();
+        self.reporting.recording(self.search.settings())
     }
 }

@@ -15,3 +15,4 @@ mod support;
 mod traps;
 mod validation;
 mod waves;
+mod workbench;

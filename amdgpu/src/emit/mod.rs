@@ -50,9 +50,14 @@ pub struct Finished {
     code: String,
     description: Description,
     used: Resources,
+    instructions: usize,
 }
 
 impl Finished {
+    pub(crate) fn instructions(&self) -> usize {
+        self.instructions
+    }
+
     /// Its symbol's directives and its instructions.
     pub fn code(&self) -> &str {
         &self.code
@@ -77,6 +82,7 @@ pub fn finish(
     }
     verify_allocated(&function, subtarget)?;
     let used = Resources::of(&function, description, subtarget)?;
+    let instructions = function.blocks.iter().map(|block| block.insts.len()).sum();
     waits::insert(&mut function, description.kind, subtarget);
     hazards::insert(&mut function, subtarget);
     branches::shorten(&mut function);
@@ -91,7 +97,7 @@ pub fn finish(
     let end = BlockId(function.blocks.len() as u32);
     printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
     printer.label(end).put("-").symbol(name).put("\n");
-    Ok(Finished { code: printer.out.0, description: description.clone(), used })
+    Ok(Finished { code: printer.out.0, description: description.clone(), used, instructions })
 }
 
 /// The assembly of a module, with the descriptors and metadata that its runtime reads.
@@ -112,7 +118,7 @@ pub fn join(
     if os == Os::Hsa {
         out.put("\t.amdhsa_code_object_version 6\n");
     }
-    for Finished { code, description, used } in functions {
+    for Finished { code, description, used, .. } in functions {
         out.put("\t.text\n").put(code);
         if os == Os::Hsa && description.kind == Kind::Kernel {
             descriptor::write(&mut out, description, used, subtarget);

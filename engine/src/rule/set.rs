@@ -21,7 +21,7 @@ crate::index_type! {
 #[non_exhaustive]
 pub enum RuleSetError {
     /// A glob matches no rule.
-    #[error("no rule matches `{0}`")]
+    #[error("no rule matches `{}`{}", .0, suggestion(.0))]
     NoSuchRule(String),
     /// An arm cannot be applied as written.
     #[error("{position}: in rule `{rule}`: {problem}")]
@@ -33,6 +33,13 @@ pub enum RuleSetError {
         /// What is wrong.
         problem: &'static str,
     },
+}
+
+/// Offers the rule whose name is nearest, if any is near.
+fn suggestion(misspelt: &str) -> String {
+    let likeness = |rule: &Rule| (strsim::jaro_winkler(misspelt, rule.name()), rule.name());
+    let nearest = Rule::all().iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
+    nearest.filter(|&(likeness, _)| likeness > 0.85).map_or(String::new(), |(_, name)| format!("; did you mean `{name}`?"))
 }
 
 /// Chooses rules by glob.

@@ -1,0 +1,95 @@
+//! Each stage at 1k, 10k and 100k instructions, and our matcher beside egg's runner.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use eggfold::amdgpu::Compiler;
+use eggfold::amdgpu::subtarget::Subtarget;
+use eggfold::egg::{Runner, SimpleScheduler};
+use eggfold::egraph::{Budget, EggRewrite, FunctionGraph, InstructionCount, Settings, Strategy};
+use eggfold::ir::{Body, Module};
+use eggfold::rule::{RuleFilter, RuleSet};
+use eggfold::semantics::FloatMode;
+use eggfold::text::parse;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A straight-line kernel of about this many instructions, some of which fold.
+fn kernel(instructions: usize) -> String {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = String::from("define amdgpu_kernel void @f(ptr addrspace(1) %p) {\n");
+    text += "%v0 = call i32 @llvm.amdgcn.workitem.id.x()\n%q = getelementptr i32, ptr addrspace(1) %p, i32 %v0\n";
+    for index in 1..instructions {
+        let (last, earlier) = (index - 1, index.saturating_sub(random.usize(2..12)));
+        _ = match random.u8(..16) {
+            0 => writeln!(text, "%l{index} = load volatile i32, ptr addrspace(1) %q\n%v{index} = xor i32 %l{index}, %v{last}"),
+            1..5 => writeln!(text, "%v{index} = add i32 %v{last}, {}", random.u8(..)),
+            other => writeln!(text, "%v{index} = {} i32 %v{last}, %v{earlier}", ["add", "xor", "mul"][usize::from(other % 3)]),
+        };
+    }
+    _ = writeln!(text, "store i32 %v{}, ptr addrspace(1) %q\nret void\n}}", instructions - 1);
+    text + "declare i32 @llvm.amdgcn.workitem.id.x()\n"
+}
+
+fn body(module: &Module) -> &Body {
+    module.definitions().next().expect("the kernel is defined").2
+}
+
+fn saturated<'r>(module: &Module, rules: &'r RuleSet) -> FunctionGraph<'r> {
+    let mut graph = FunctionGraph::new(body(module), FloatMode::default(), rules, Settings::default());
+    graph.saturate();
+    graph
+}
+
+fn stages(criterion: &mut Criterion) {
+    let rules = RuleSet::generic(&RuleFilter::new()).unwrap();
+    let compiler = Compiler::new(Subtarget::new("gfx900").unwrap(), &RuleFilter::new()).unwrap();
+    let mut group = criterion.benchmark_group("stages");
+    for size in [1_000, 10_000, 100_000] {
+        let text = kernel(size);
+        let module = parse(&text).unwrap();
+        let (graph, id) = (saturated(&module, &rules), module.find("f").unwrap());
+        let allocate = compiler.select_then_allocate(&module, id).unwrap();
+        let named = |stage| BenchmarkId::new(stage, size);
+        group.throughput(Throughput::Elements(size as u64));
+        group.bench_function(named("reading"), |bencher| bencher.iter(|| parse(&text)));
+        group.bench_function(named("saturation"), |bencher| bencher.iter(|| saturated(&module, &rules)));
+        group.bench_function(named("extraction"), |bencher| bencher.iter(|| graph.extract(&InstructionCount)));
+        group.bench_function(named("selection"), |bencher| bencher.iter(|| compiler.select_then_allocate(&module, id)));
+        group.bench_function(named("allocation"), |bencher| bencher.iter(&allocate));
+    }
+}
+
+fn run_egg(graph: &mut FunctionGraph<'_>, rewrites: &[EggRewrite]) {
+    graph.with_egraph(|egraph| {
+        let runner = Runner::<_, _, ()>::new(egraph.analysis.clone()).with_scheduler(SimpleScheduler);
+        let runner = runner.with_node_limit(usize::MAX).with_iter_limit(1_000).with_time_limit(Duration::MAX);
+        runner.with_egraph(egraph).run(rewrites).egraph
+    });
+}
+
+/// Both start from the loaded e-graph, and run the same rules until nothing changes.
+fn matchers(criterion: &mut Criterion) {
+    let rules = RuleSet::generic(&RuleFilter::new()).unwrap();
+    let (module, rewrites) = (parse(&kernel(10_000)).unwrap(), rules.to_egg());
+    let settings = Settings::default().strategy(Strategy::Saturate).budget(Budget::default().iterations(1_000));
+    let load = || FunctionGraph::new(body(&module), FloatMode::default(), &rules, settings);
+    let (mut ours, mut theirs) = (load(), load());
+    ours.saturate();
+    run_egg(&mut theirs, &rewrites);
+    let classes = [ours, theirs].map(|graph| graph.egraph().number_of_classes());
+    assert_eq!(classes[0], classes[1], "the two e-graphs differ");
+
+    let mut group = criterion.benchmark_group("matcher");
+    group.bench_function("eggfold", |bencher| bencher.iter_batched_ref(load, FunctionGraph::saturate, BatchSize::LargeInput));
+    group.bench_function("egg", |bencher| bencher.iter_batched_ref(load, |graph| run_egg(graph, &rewrites), BatchSize::LargeInput));
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
+    targets = stages, matchers
+}
+criterion_main!(benches);

@@ -1,0 +1,121 @@
+//! `eggfold experiment`: many files under many configurations.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::ValueEnum;
+use eggfold_engine::ir::Module;
+use eggfold_engine::rule::RuleFilter;
+use indicatif::ProgressBar;
+use itertools::iproduct;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Failure;
+use super::input::Input;
+use super::output::{print, write_file};
+use super::pipeline::Pipeline;
+use super::search::{Extractor, Search, Strategy};
+
+/// Runs files under every combination of the given values, and compares the totals
+#[derive(clap::Args)]
+pub(super) struct Experiment {
+    /// The IR
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// The strategies
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "eager")]
+    strategy: Vec<Strategy>,
+    /// The extractors
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "local-search")]
+    extractor: Vec<Extractor>,
+    /// The budgets, in e-nodes for each instruction
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "16")]
+    budget: Vec<u16>,
+    /// The chips to compile for [default: run `opt`]
+    #[arg(long, value_name = "CHIP", value_delimiter = ',')]
+    mcpu: Vec<String>,
+    /// Also run without the rules that each of these matches
+    #[arg(long, value_name = "GLOB", value_delimiter = ',')]
+    leave_out: Vec<String>,
+    /// Write a row for each file and configuration here
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+#[derive(Clone, Serialize)]
+struct Row<'a> {
+    file: &'a str,
+    chip: &'a str,
+    strategy: String,
+    extractor: String,
+    budget: u16,
+    left_out: &'a str,
+    instructions: usize,
+    nodes: u64,
+    milliseconds: f64,
+}
+
+fn name(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+impl Experiment {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let configurations = self.configurations()?;
+        let read = |path: &PathBuf| Input::read(path).and_then(|input| Ok((&*input.module()?, input)));
+        let files: Vec<(&Module, Input)> = self.files.iter().map(read).collect::<Result<_, _>>()?;
+        let jobs: Vec<_> = iproduct!(&configurations, &files).collect();
+        let progress = ProgressBar::new(jobs.len() as u64);
+        let measured = jobs.par_iter().map(|((row, pipeline), (module, input))| {
+            let start = Instant::now();
+            let outcome = pipeline.run(module, input)?;
+            progress.inc(1);
+            let (milliseconds, nodes) = (start.elapsed().as_secs_f64() * 1e3, outcome.stats.nodes);
+            Ok(Row { file: &input.name, instructions: outcome.instructions, nodes, milliseconds, ..row.clone() })
+        });
+        let rows = measured.collect::<Vec<Result<Row<'_>, Failure>>>();
+        progress.finish_and_clear();
+        let rows = rows.into_iter().collect::<Result<Vec<_>, _>>()?;
+        if let Some(path) = &self.csv {
+            write_file(path, &csv(&rows).map_err(Failure::bad_input)?)?;
+        }
+        print(&table(&rows, files.len()))
+    }
+
+    fn configurations(&self) -> Result<Vec<(Row<'_>, Pipeline)>, Failure> {
+        let chips: Vec<Option<&str>> = if self.mcpu.is_empty() { vec![None] } else { self.mcpu.iter().map(|chip| Some(&**chip)).collect() };
+        let left_out = std::iter::once(None).chain(self.leave_out.iter().map(|glob| Some(&**glob)));
+        let all = iproduct!(chips, &self.strategy, &self.extractor, &self.budget, left_out);
+        all.map(|(chip, &strategy, &extractor, &budget, left_out)| {
+            let filter = left_out.into_iter().fold(RuleFilter::new(), RuleFilter::disable);
+            let pipeline = Pipeline::new(chip, &filter, Search { strategy, extractor, budget: Some(budget) }.settings())?;
+            let (chip, left_out) = (chip.unwrap_or("opt"), left_out.unwrap_or("-"));
+            let (strategy, extractor) = (name(strategy), name(extractor));
+            Ok((Row { file: "", chip, strategy, extractor, budget, left_out, instructions: 0, nodes: 0, milliseconds: 0.0 }, pipeline))
+        })
+        .collect()
+    }
+}
+
+fn csv(rows: &[Row<'_>]) -> Result<String, Box<dyn std::error::Error>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    rows.iter().try_for_each(|row| writer.serialize(row))?;
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+/// The totals of each configuration, with its instructions also as a share of the first one's.
+fn table(rows: &[Row<'_>], files: usize) -> String {
+    let total = |rows: &[Row<'_>]| rows.iter().map(|row| row.instructions).sum::<usize>();
+    let baseline = total(&rows[..files]).max(1) as f64;
+    let mut text = String::from("chip     strategy  extractor     budget  instructions   ratio     e-nodes        ms  left out\n");
+    for rows in rows.chunks(files) {
+        let Row { chip, strategy, extractor, budget, left_out, .. } = &rows[0];
+        let nodes: u64 = rows.iter().map(|row| row.nodes).sum();
+        let time: f64 = rows.iter().map(|row| row.milliseconds).sum();
+        let (instructions, ratio) = (total(rows), total(rows) as f64 / baseline);
+        _ = writeln!(text, "{chip:<8} {strategy:<9} {extractor:<13} {budget:>6} {instructions:>13} {ratio:>7.4} {nodes:>11} {time:>9.1}  {left_out}");
+    }
+    text
+}

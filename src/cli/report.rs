@@ -1,0 +1,82 @@
+//! What `--stats` and `--report` write about a run.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use eggfold_engine::egraph::{Settings, Stats};
+use eggfold_engine::inspect::Report;
+
+use super::Failure;
+use super::input::Input;
+use super::output::write_file;
+
+#[derive(clap::Args)]
+pub(super) struct Reporting {
+    /// Count nodes and rule firings, on standard error
+    #[arg(long, value_enum, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    stats: Option<Format>,
+    /// Write an HTML page about the run
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// The time of each stage so far.
+pub(super) struct Stopwatch {
+    last: Instant,
+    stages: Vec<(&'static str, Duration)>,
+}
+
+impl Stopwatch {
+    pub(super) fn start() -> Stopwatch {
+        Stopwatch { last: Instant::now(), stages: Vec::new() }
+    }
+
+    pub(super) fn end(&mut self, stage: &'static str) {
+        let began = std::mem::replace(&mut self.last, Instant::now());
+        self.stages.push((stage, self.last - began));
+    }
+}
+
+impl Reporting {
+    /// The settings, with whatever must be recorded.
+    pub(super) fn recording(&self, settings: Settings) -> Settings {
+        settings.record(self.stats.is_some()).trace(self.report.is_some())
+    }
+
+    pub(super) fn write(&self, input: &Input, output: &str, stats: &Stats, times: &Stopwatch) -> Result<(), Failure> {
+        let counts = match self.stats {
+            None => String::new(),
+            Some(Format::Text) => table(stats),
+            Some(Format::Json) => serde_json::to_string_pretty(stats).map_err(Failure::bad_input)? + "\n",
+        };
+        std::io::stderr().write_all(counts.as_bytes()).ok();
+        let Some(path) = &self.report else { return Ok(()) };
+        let report = Report::new(&input.name, &input.text, output, stats);
+        write_file(path, &times.stages.iter().fold(report, |report, &(stage, time)| report.time(stage, time)).to_html())
+    }
+}
+
+fn table(stats: &Stats) -> String {
+    let totals = [
+        ("e-graphs built", stats.rounds),
+        ("instructions loaded", stats.instructions),
+        ("e-nodes", stats.nodes),
+        ("constants folded", stats.constants_folded),
+        ("rule firings", stats.firings.values().sum()),
+    ];
+    let mut firings: Vec<_> = stats.firings.iter().collect();
+    firings.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let mut table = String::new();
+    totals.iter().for_each(|(what, count)| _ = writeln!(table, "{count:>9} {what}"));
+    firings.iter().for_each(|(rule, count)| _ = writeln!(table, "{count:>9}   {rule}"));
+    stats.cycles.iter().for_each(|rules| _ = writeln!(table, "these rules loop: {}", rules.join(", ")));
+    table
+}
