@@ -24,9 +24,16 @@ fn kernel(instructions: usize) -> String {
     for index in 1..instructions {
         let (last, earlier) = (index - 1, index.saturating_sub(random.usize(2..12)));
         _ = match random.u8(..16) {
-            0 => writeln!(text, "%l{index} = load volatile i32, ptr addrspace(1) %q\n%v{index} = xor i32 %l{index}, %v{last}"),
+            0 => writeln!(
+                text,
+                "%l{index} = load volatile i32, ptr addrspace(1) %q\n%v{index} = xor i32 %l{index}, %v{last}"
+            ),
             1..5 => writeln!(text, "%v{index} = add i32 %v{last}, {}", random.u8(..)),
-            other => writeln!(text, "%v{index} = {} i32 %v{last}, %v{earlier}", ["add", "xor", "mul"][usize::from(other % 3)]),
+            other => writeln!(
+                text,
+                "%v{index} = {} i32 %v{last}, %v{earlier}",
+                ["add", "xor", "mul"][usize::from(other % 3)]
+            ),
         };
     }
     _ = writeln!(text, "store i32 %v{}, ptr addrspace(1) %q\nret void\n}}", instructions - 1);
@@ -38,7 +45,8 @@ fn body(module: &Module) -> &Body {
 }
 
 fn saturated<'r>(module: &Module, rules: &'r RuleSet) -> FunctionGraph<'r> {
-    let mut graph = FunctionGraph::new(body(module), FloatMode::default(), rules, Settings::default());
+    let mut graph =
+        FunctionGraph::new(body(module), FloatMode::default(), rules, Settings::default());
     graph.saturate();
     graph
 }
@@ -55,17 +63,27 @@ fn stages(criterion: &mut Criterion) {
         let named = |stage| BenchmarkId::new(stage, size);
         group.throughput(Throughput::Elements(size as u64));
         group.bench_function(named("reading"), |bencher| bencher.iter(|| parse(&text)));
-        group.bench_function(named("saturation"), |bencher| bencher.iter(|| saturated(&module, &rules)));
-        group.bench_function(named("extraction"), |bencher| bencher.iter(|| graph.extract(&InstructionCount)));
-        group.bench_function(named("selection"), |bencher| bencher.iter(|| compiler.select_then_allocate(&module, id)));
+        group.bench_function(named("saturation"), |bencher| {
+            bencher.iter(|| saturated(&module, &rules))
+        });
+        group.bench_function(named("extraction"), |bencher| {
+            bencher.iter(|| graph.extract(&InstructionCount))
+        });
+        group.bench_function(named("selection"), |bencher| {
+            bencher.iter(|| compiler.select_then_allocate(&module, id))
+        });
         group.bench_function(named("allocation"), |bencher| bencher.iter(&allocate));
     }
 }
 
 fn run_egg(graph: &mut FunctionGraph<'_>, rewrites: &[EggRewrite]) {
     graph.with_egraph(|egraph| {
-        let runner = Runner::<_, _, ()>::new(egraph.analysis.clone()).with_scheduler(SimpleScheduler);
-        let runner = runner.with_node_limit(usize::MAX).with_iter_limit(1_000).with_time_limit(Duration::MAX);
+        let runner =
+            Runner::<_, _, ()>::new(egraph.analysis.clone()).with_scheduler(SimpleScheduler);
+        let runner = runner
+            .with_node_limit(usize::MAX)
+            .with_iter_limit(1_000)
+            .with_time_limit(Duration::MAX);
         runner.with_egraph(egraph).run(rewrites).egraph
     });
 }
@@ -74,7 +92,9 @@ fn run_egg(graph: &mut FunctionGraph<'_>, rewrites: &[EggRewrite]) {
 fn matchers(criterion: &mut Criterion) {
     let rules = RuleSet::generic(&RuleFilter::new()).unwrap();
     let (module, rewrites) = (parse(&kernel(10_000)).unwrap(), rules.to_egg());
-    let settings = Settings::default().strategy(Strategy::Saturate).budget(Budget::default().iterations(1_000));
+    let settings = Settings::default()
+        .strategy(Strategy::Saturate)
+        .budget(Budget::default().iterations(1_000));
     let load = || FunctionGraph::new(body(&module), FloatMode::default(), &rules, settings);
     let (mut ours, mut theirs) = (load(), load());
     ours.saturate();
@@ -83,8 +103,12 @@ fn matchers(criterion: &mut Criterion) {
     assert_eq!(classes[0], classes[1], "the two e-graphs differ");
 
     let mut group = criterion.benchmark_group("matcher");
-    group.bench_function("eggfold", |bencher| bencher.iter_batched_ref(load, FunctionGraph::saturate, BatchSize::LargeInput));
-    group.bench_function("egg", |bencher| bencher.iter_batched_ref(load, |graph| run_egg(graph, &rewrites), BatchSize::LargeInput));
+    group.bench_function("eggfold", |bencher| {
+        bencher.iter_batched_ref(load, FunctionGraph::saturate, BatchSize::LargeInput)
+    });
+    group.bench_function("egg", |bencher| {
+        bencher.iter_batched_ref(load, |graph| run_egg(graph, &rewrites), BatchSize::LargeInput)
+    });
 }
 
 criterion_group! {

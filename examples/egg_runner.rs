@@ -19,14 +19,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut module, rules) = (parse(SOURCE)?, RuleSet::generic(&RuleFilter::new())?);
     let mut rewrites = rules.to_egg();
     rewrites.push(rewrite!("commute"; "(add:i32 ?x ?y)" => "(add:i32 ?y ?x)"));
-    rewrites.push(rewrite!("regroup"; "(add:i32 (add:i32 ?x ?y) ?z)" => "(add:i32 ?x (add:i32 ?y ?z))"));
+    rewrites.push(
+        rewrite!("regroup"; "(add:i32 (add:i32 ?x ?y) ?z)" => "(add:i32 ?x (add:i32 ?y ?z))"),
+    );
     let settings = Settings::default().strategy(Strategy::Saturate);
     module.update_bodies(|_, _, function, body| {
         let mut graph = FunctionGraph::new(body, function.float_mode(), &rules, settings);
         graph.with_egraph(|egraph| {
             let runner = Runner::<_, _, ()>::new(egraph.analysis.clone()).with_egraph(egraph);
             let runner = runner.with_scheduler(BackoffScheduler::default()).run(&rewrites);
-            println!("; stopped after {} iterations: {:?}", runner.iterations.len(), runner.stop_reason);
+            println!(
+                "; stopped after {} iterations: {:?}",
+                runner.iterations.len(),
+                runner.stop_reason
+            );
             runner.egraph
         });
         if let Some(extraction) = graph.extract(&InstructionCount) {

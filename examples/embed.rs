@@ -23,6 +23,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let every_rule = RuleFilter::new();
     Optimizer::new(&every_rule)?.optimize(&mut module);
     println!("{}", print(&module));
-    println!("{}", Compiler::new(Subtarget::new("gfx900")?, &every_rule)?.compile(&module)?.assembly);
+    println!(
+        "{}",
+        Compiler::new(Subtarget::new("gfx900")?, &every_rule)?.compile(&module)?.assembly
+    );
     Ok(())
 }

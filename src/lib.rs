@@ -39,3 +39,9 @@ pub mod cli;
 
 pub use eggfold_amdgpu as amdgpu;
 pub use eggfold_engine::*;
+
+/// Compiles and runs the code in the README and in the library's guide.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryDocs;

@@ -136,15 +136,22 @@ impl Compiler {
 
     fn selected(&self, module: &Module, id: GlobalId) -> Result<Selected, CompileError> {
         let prepared = prepare(module, id, &self.subtarget, self.assumed)?;
-        select(prepared, &self.subtarget, &self.rules, self.settings).map_err(|error| CompileError::new(&error, error.position))
+        select(prepared, &self.subtarget, &self.rules, self.settings)
+            .map_err(|error| CompileError::new(&error, error.position))
     }
 
     /// For benchmarks: selects a function, and gives a closure that translates, schedules and
     /// allocates it and counts its blocks.
     #[doc(hidden)]
-    pub fn select_then_allocate(&self, module: &Module, id: GlobalId) -> Result<impl Fn() -> Option<usize>, CompileError> {
+    pub fn select_then_allocate(
+        &self,
+        module: &Module,
+        id: GlobalId,
+    ) -> Result<impl Fn() -> Option<usize>, CompileError> {
         let selected = self.selected(module, id)?;
-        Ok(move || self.machine_code(&selected, true).ok().map(|(function, _)| function.blocks.len()))
+        Ok(move || {
+            self.machine_code(&selected, true).ok().map(|(function, _)| function.blocks.len())
+        })
     }
 
     fn function(&self, module: &Module, id: GlobalId) -> Result<(Finished, Stats), CompileError> {

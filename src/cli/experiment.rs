@@ -64,7 +64,8 @@ fn name(value: impl ValueEnum) -> String {
 impl Experiment {
     pub(super) fn run(self) -> Result<(), Failure> {
         let configurations = self.configurations()?;
-        let read = |path: &PathBuf| Input::read(path).and_then(|input| Ok((&*input.module()?, input)));
+        let read =
+            |path: &PathBuf| Input::read(path).and_then(|input| Ok((&*input.module()?, input)));
         let files: Vec<(&Module, Input)> = self.files.iter().map(read).collect::<Result<_, _>>()?;
         let jobs: Vec<_> = iproduct!(&configurations, &files).collect();
         let progress = ProgressBar::new(jobs.len() as u64);
@@ -73,7 +74,13 @@ impl Experiment {
             let outcome = pipeline.run(module, input)?;
             progress.inc(1);
             let (milliseconds, nodes) = (start.elapsed().as_secs_f64() * 1e3, outcome.stats.nodes);
-            Ok(Row { file: &input.name, instructions: outcome.instructions, nodes, milliseconds, ..row.clone() })
+            Ok(Row {
+                file: &input.name,
+                instructions: outcome.instructions,
+                nodes,
+                milliseconds,
+                ..row.clone()
+            })
         });
         let rows = measured.collect::<Vec<Result<Row<'_>, Failure>>>();
         progress.finish_and_clear();
@@ -85,15 +92,36 @@ impl Experiment {
     }
 
     fn configurations(&self) -> Result<Vec<(Row<'_>, Pipeline)>, Failure> {
-        let chips: Vec<Option<&str>> = if self.mcpu.is_empty() { vec![None] } else { self.mcpu.iter().map(|chip| Some(&**chip)).collect() };
+        let chips: Vec<Option<&str>> = if self.mcpu.is_empty() {
+            vec![None]
+        } else {
+            self.mcpu.iter().map(|chip| Some(&**chip)).collect()
+        };
         let left_out = std::iter::once(None).chain(self.leave_out.iter().map(|glob| Some(&**glob)));
         let all = iproduct!(chips, &self.strategy, &self.extractor, &self.budget, left_out);
         all.map(|(chip, &strategy, &extractor, &budget, left_out)| {
             let filter = left_out.into_iter().fold(RuleFilter::new(), RuleFilter::disable);
-            let pipeline = Pipeline::new(chip, &filter, Search { strategy, extractor, budget: Some(budget) }.settings())?;
+            let pipeline = Pipeline::new(
+                chip,
+                &filter,
+                Search { strategy, extractor, budget: Some(budget) }.settings(),
+            )?;
             let (chip, left_out) = (chip.unwrap_or("opt"), left_out.unwrap_or("-"));
             let (strategy, extractor) = (name(strategy), name(extractor));
-            Ok((Row { file: "", chip, strategy, extractor, budget, left_out, instructions: 0, nodes: 0, milliseconds: 0.0 }, pipeline))
+            Ok((
+                Row {
+                    file: "",
+                    chip,
+                    strategy,
+                    extractor,
+                    budget,
+                    left_out,
+                    instructions: 0,
+                    nodes: 0,
+                    milliseconds: 0.0,
+                },
+                pipeline,
+            ))
         })
         .collect()
     }
@@ -109,13 +137,18 @@ fn csv(rows: &[Row<'_>]) -> Result<String, Box<dyn std::error::Error>> {
 fn table(rows: &[Row<'_>], files: usize) -> String {
     let total = |rows: &[Row<'_>]| rows.iter().map(|row| row.instructions).sum::<usize>();
     let baseline = total(&rows[..files]).max(1) as f64;
-    let mut text = String::from("chip     strategy  extractor     budget  instructions   ratio     e-nodes        ms  left out\n");
+    let mut text = String::from(
+        "chip     strategy  extractor     budget  instructions   ratio     e-nodes        ms  left out\n",
+    );
     for rows in rows.chunks(files) {
         let Row { chip, strategy, extractor, budget, left_out, .. } = &rows[0];
         let nodes: u64 = rows.iter().map(|row| row.nodes).sum();
         let time: f64 = rows.iter().map(|row| row.milliseconds).sum();
         let (instructions, ratio) = (total(rows), total(rows) as f64 / baseline);
-        _ = writeln!(text, "{chip:<8} {strategy:<9} {extractor:<13} {budget:>6} {instructions:>13} {ratio:>7.4} {nodes:>11} {time:>9.1}  {left_out}");
+        _ = writeln!(
+            text,
+            "{chip:<8} {strategy:<9} {extractor:<13} {budget:>6} {instructions:>13} {ratio:>7.4} {nodes:>11} {time:>9.1}  {left_out}"
+        );
     }
     text
 }

@@ -42,13 +42,20 @@ impl Explain {
     /// What keeps a rule out of the decision tree.
     fn obstacle(&self, rule: &Rule, enabled: &RuleSet, allowed: &[&Rule]) -> Option<String> {
         let chip = self.study.mcpu.as_deref().and_then(|chip| Subtarget::new(chip).ok());
-        let failing = rule.predicates().iter().find(|predicate| !chip.is_some_and(|chip| predicate.holds(&chip)));
+        let failing = rule
+            .predicates()
+            .iter()
+            .find(|predicate| !chip.is_some_and(|chip| predicate.holds(&chip)));
         Some(match (chip, failing) {
             _ if enabled.contains(rule) => return None,
             _ if !is_among(rule, allowed) => "an option turned it off".to_owned(),
-            (Some(chip), Some(predicate)) => format!("its predicate {predicate} is false on {}", chip.name()),
+            (Some(chip), Some(predicate)) => {
+                format!("its predicate {predicate} is false on {}", chip.name())
+            }
             (Some(chip), None) => format!("{} lacks an op that it makes", chip.name()),
-            (None, Some(predicate)) => format!("its predicate {predicate} needs a chip; name one with --mcpu"),
+            (None, Some(predicate)) => {
+                format!("its predicate {predicate} needs a chip; name one with --mcpu")
+            }
             (None, None) => "only a back end uses it; name a chip with --mcpu".to_owned(),
         })
     }
@@ -62,12 +69,17 @@ fn derivations(traces: &[Trace]) -> String {
     let mut text = String::new();
     for rounds in traces.chunk_by(|a, b| a.function == b.function) {
         let name = &rounds[0].function;
-        let changed: Vec<&Trace> = rounds.iter().filter(|trace| !trace.derivations.is_empty()).collect();
+        let changed: Vec<&Trace> =
+            rounds.iter().filter(|trace| !trace.derivations.is_empty()).collect();
         if changed.is_empty() {
             _ = writeln!(text, "@{name}: no rule changed it");
         }
         for (round, trace) in (1..).zip(&changed) {
-            _ = if changed.len() == 1 { writeln!(text, "@{name}") } else { writeln!(text, "@{name}, round {round}") };
+            _ = if changed.len() == 1 {
+                writeln!(text, "@{name}")
+            } else {
+                writeln!(text, "@{name}, round {round}")
+            };
             trace.derivations.iter().for_each(|derivation| _ = write!(text, "{derivation}"));
         }
     }

@@ -27,10 +27,13 @@ enum Format {
 impl Graph {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (_, traces) = self.study.run()?;
-        let first = traces.first().ok_or_else(|| Failure::bad_input("the file defines no function"))?;
+        let first =
+            traces.first().ok_or_else(|| Failure::bad_input("the file defines no function"))?;
         if let Some(other) = traces.iter().find(|trace| trace.function != first.function) {
             let (a, b) = (&first.function, &other.function);
-            return Err(Failure::bad_input(format!("the file defines both `@{a}` and `@{b}`: choose one with --function")));
+            return Err(Failure::bad_input(format!(
+                "the file defines both `@{a}` and `@{b}`: choose one with --function"
+            )));
         }
         self.output.write(&match self.format {
             Format::Dot => first.to_dot(),

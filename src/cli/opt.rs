@@ -33,7 +33,8 @@ pub(super) struct Opt {
 impl Opt {
     pub(super) fn run(self) -> Result<(), Failure> {
         let mut times = Stopwatch::start();
-        let optimizer = Optimizer::new(&self.rewriting.filter.build()).map_err(Failure::bad_input)?;
+        let optimizer =
+            Optimizer::new(&self.rewriting.filter.build()).map_err(Failure::bad_input)?;
         times.end("building the rules");
         let input = Input::read(&self.file)?;
         let module = input.module()?;

@@ -27,9 +27,15 @@ pub(super) struct Outcome {
 }
 
 impl Pipeline {
-    pub(super) fn new(chip: Option<&str>, filter: &RuleFilter, settings: Settings) -> Result<Pipeline, Failure> {
+    pub(super) fn new(
+        chip: Option<&str>,
+        filter: &RuleFilter,
+        settings: Settings,
+    ) -> Result<Pipeline, Failure> {
         let pipeline = match chip.map(Subtarget::new).transpose().map_err(Failure::bad_input)? {
-            Some(chip) => Compiler::new(chip, filter).map(|it| Pipeline::Compile(it.settings(settings))),
+            Some(chip) => {
+                Compiler::new(chip, filter).map(|it| Pipeline::Compile(it.settings(settings)))
+            }
             None => Optimizer::new(filter).map(|it| Pipeline::Optimize(it.settings(settings))),
         };
         pipeline.map_err(Failure::bad_input)
@@ -48,10 +54,15 @@ impl Pipeline {
                 let mut module = module.clone();
                 let stats = optimizer.optimize(&mut module);
                 let blocks = module.definitions().flat_map(|(_, _, body)| &body.blocks);
-                Ok(Outcome { instructions: blocks.map(|block| block.instructions.len()).sum(), stats })
+                Ok(Outcome {
+                    instructions: blocks.map(|block| block.instructions.len()).sum(),
+                    stats,
+                })
             }
             Pipeline::Compile(compiler) => {
-                let compiled = compiler.compile(module).map_err(|error| Failure::bad_input(&error).at(input, error.position.offset()))?;
+                let compiled = compiler.compile(module).map_err(|error| {
+                    Failure::bad_input(&error).at(input, error.position.offset())
+                })?;
                 Ok(Outcome { instructions: compiled.instructions, stats: compiled.stats })
             }
         }
@@ -77,13 +88,20 @@ pub(super) struct Study {
 
 impl Study {
     pub(super) fn run(&self) -> Result<(Pipeline, Vec<Trace>), Failure> {
-        let pipeline = Pipeline::new(self.mcpu.as_deref(), &self.filter.build(), self.search.settings().trace(true))?;
+        let pipeline = Pipeline::new(
+            self.mcpu.as_deref(),
+            &self.filter.build(),
+            self.search.settings().trace(true),
+        )?;
         let input = Input::read(&self.file)?;
         let mut traces = pipeline.run(input.module()?, &input)?.stats.traces;
         if let Some(name) = self.function.as_deref().map(|name| name.trim_start_matches('@')) {
             traces.retain(|trace| trace.function == name);
             if traces.is_empty() {
-                return Err(Failure::bad_input(format!("{} defines no function `@{name}`", input.name)));
+                return Err(Failure::bad_input(format!(
+                    "{} defines no function `@{name}`",
+                    input.name
+                )));
             }
         }
         Ok((pipeline, traces))

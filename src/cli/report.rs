@@ -51,16 +51,31 @@ impl Reporting {
         settings.record(self.stats.is_some()).trace(self.report.is_some())
     }
 
-    pub(super) fn write(&self, input: &Input, output: &str, stats: &Stats, times: &Stopwatch) -> Result<(), Failure> {
+    pub(super) fn write(
+        &self,
+        input: &Input,
+        output: &str,
+        stats: &Stats,
+        times: &Stopwatch,
+    ) -> Result<(), Failure> {
         let counts = match self.stats {
             None => String::new(),
             Some(Format::Text) => table(stats),
-            Some(Format::Json) => serde_json::to_string_pretty(stats).map_err(Failure::bad_input)? + "\n",
+            Some(Format::Json) => {
+                serde_json::to_string_pretty(stats).map_err(Failure::bad_input)? + "\n"
+            }
         };
         std::io::stderr().write_all(counts.as_bytes()).ok();
         let Some(path) = &self.report else { return Ok(()) };
         let report = Report::new(&input.name, &input.text, output, stats);
-        write_file(path, &times.stages.iter().fold(report, |report, &(stage, time)| report.time(stage, time)).to_html())
+        write_file(
+            path,
+            &times
+                .stages
+                .iter()
+                .fold(report, |report, &(stage, time)| report.time(stage, time))
+                .to_html(),
+        )
     }
 }
 
@@ -77,6 +92,9 @@ fn table(stats: &Stats) -> String {
     let mut table = String::new();
     totals.iter().for_each(|(what, count)| _ = writeln!(table, "{count:>9} {what}"));
     firings.iter().for_each(|(rule, count)| _ = writeln!(table, "{count:>9}   {rule}"));
-    stats.cycles.iter().for_each(|rules| _ = writeln!(table, "these rules loop: {}", rules.join(", ")));
+    stats
+        .cycles
+        .iter()
+        .for_each(|rules| _ = writeln!(table, "these rules loop: {}", rules.join(", ")));
     table
 }

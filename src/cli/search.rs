@@ -53,7 +53,10 @@ impl Search {
             Extractor::LocalSearch => egraph::Extractor::LocalSearch,
             Extractor::Exact => egraph::Extractor::Exact,
         };
-        let budget = self.budget.into_iter().fold(Budget::default(), |it, nodes| it.nodes_per_instruction(nodes.into()));
+        let budget = self
+            .budget
+            .into_iter()
+            .fold(Budget::default(), |it, nodes| it.nodes_per_instruction(nodes.into()));
         Settings::default().strategy(strategy).extractor(extractor).budget(budget)
     }
 }

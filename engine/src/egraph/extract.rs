@@ -284,13 +284,24 @@ impl Extraction {
 
     /// Steps through the combinations as an odometer does, and goes back to the cheapest.
     fn try_every_combination(&mut self) {
-        let choices = |&id: &Id| (usize::from(id), self.open_choices(id.into(), self.classes[usize::from(id)].rank).collect::<Vec<u32>>());
-        let wheels: Vec<(usize, Vec<u32>)> = self.order.iter().map(choices).filter(|(_, choices)| choices.len() > 1).collect();
-        let combinations = wheels.iter().fold(1usize, |product, (_, choices)| product.saturating_mul(choices.len()));
+        let choices = |&id: &Id| {
+            (
+                usize::from(id),
+                self.open_choices(id.into(), self.classes[usize::from(id)].rank)
+                    .collect::<Vec<u32>>(),
+            )
+        };
+        let wheels: Vec<(usize, Vec<u32>)> =
+            self.order.iter().map(choices).filter(|(_, choices)| choices.len() > 1).collect();
+        let combinations = wheels
+            .iter()
+            .fold(1usize, |product, (_, choices)| product.saturating_mul(choices.len()));
         if combinations > MOST_COMBINATIONS {
             return;
         }
-        let current = |this: &Extraction| wheels.iter().map(|&(class, _)| this.classes[class].chosen).collect::<Vec<u32>>();
+        let current = |this: &Extraction| {
+            wheels.iter().map(|&(class, _)| this.classes[class].chosen).collect::<Vec<u32>>()
+        };
         let (mut best, mut rise) = ((0, current(self)), 0);
         for mut number in 0..combinations {
             for (class, choices) in &wheels {

@@ -218,7 +218,9 @@ impl Graph {
         Entry {
             node: *node,
             leader: id,
-            next: id, own_latest: latest, facts,
+            next: id,
+            own_latest: latest,
+            facts,
             latest,
             home,
             uses: 0,

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use egg::{Applier, FromOp, FromOpError, Id, PatternAst, Rewrite, SearchMatches, Searcher, Subst, Symbol, Var};
+use egg::{
+    Applier, FromOp, FromOpError, Id, PatternAst, Rewrite, SearchMatches, Searcher, Subst, Symbol,
+    Var,
+};
 
 use super::graph::{EGraph, Graph};
 use super::load::FunctionGraph;
@@ -24,10 +27,21 @@ pub type EggRewrite = Rewrite<Node, Graph>;
 struct Exported(Arc<RuleSet>);
 
 impl Searcher<Node, Graph> for Exported {
-    fn search_eclass_with_limit(&self, egraph: &EGraph, eclass: Id, _: usize) -> Option<SearchMatches<'_, Node>> {
+    fn search_eclass_with_limit(
+        &self,
+        egraph: &EGraph,
+        eclass: Id,
+        _: usize,
+    ) -> Option<SearchMatches<'_, Node>> {
         let (graph, mut matches) = (&egraph.analysis, Matches::default());
-        graph.members(eclass).for_each(|node| self.0.tree(Phase::Combine).search(&self.0, graph, node, &mut matches));
-        (!matches.found.is_empty()).then(|| SearchMatches { eclass, substs: vec![Subst::default()], ast: None })
+        graph.members(eclass).for_each(|node| {
+            self.0.tree(Phase::Combine).search(&self.0, graph, node, &mut matches)
+        });
+        (!matches.found.is_empty()).then(|| SearchMatches {
+            eclass,
+            substs: vec![Subst::default()],
+            ast: None,
+        })
     }
 
     fn search_with_limit(&self, egraph: &EGraph, limit: usize) -> Vec<SearchMatches<'_, Node>> {
@@ -37,7 +51,11 @@ impl Searcher<Node, Graph> for Exported {
         };
         classes.sort_unstable();
         classes.dedup();
-        classes.into_iter().filter_map(|class| self.search_eclass(egraph, class)).take(limit).collect()
+        classes
+            .into_iter()
+            .filter_map(|class| self.search_eclass(egraph, class))
+            .take(limit)
+            .collect()
     }
 
     fn vars(&self) -> Vec<Var> {
@@ -46,10 +64,20 @@ impl Searcher<Node, Graph> for Exported {
 }
 
 impl Applier<Node, Graph> for Exported {
-    fn apply_one(&self, egraph: &mut EGraph, eclass: Id, _: &Subst, _: Option<&PatternAst<Node>>, _: Symbol) -> Vec<Id> {
+    fn apply_one(
+        &self,
+        egraph: &mut EGraph,
+        eclass: Id,
+        _: &Subst,
+        _: Option<&PatternAst<Node>>,
+        _: Symbol,
+    ) -> Vec<Id> {
         // egg's runner has limits of its own.
-        let settings = Settings::default().strategy(Strategy::Saturate).budget(Budget::default().nodes_per_instruction(u32::MAX));
-        let mut rewriter = Rewriter::new(Graph::new(FloatMode::default(), 0), &self.0, settings, usize::MAX);
+        let settings = Settings::default()
+            .strategy(Strategy::Saturate)
+            .budget(Budget::default().nodes_per_instruction(u32::MAX));
+        let mut rewriter =
+            Rewriter::new(Graph::new(FloatMode::default(), 0), &self.0, settings, usize::MAX);
         std::mem::swap(&mut rewriter.egraph, egraph);
         for node in rewriter.graph().members(eclass).collect::<Vec<_>>() {
             rewriter.combine(node, false);
@@ -124,11 +152,18 @@ fn parse_node(text: &str, operands: &[Id]) -> Option<Node> {
         "double" => Type::F64,
         "icmp" => Type::INT_CONDITION,
         "fcmp" => Type::FLOAT_CONDITION,
-        _ => Type::int(ty.strip_prefix('i')?.parse().ok().filter(|width| (1..=Bits::MAX_WIDTH).contains(width))?),
+        _ => Type::int(
+            ty.strip_prefix('i')?
+                .parse()
+                .ok()
+                .filter(|width| (1..=Bits::MAX_WIDTH).contains(width))?,
+        ),
     };
     if operands.is_empty() {
         let bits = match ty {
-            Type::INT_CONDITION | Type::FLOAT_CONDITION => conditions(ty).find(|&(_, name)| name == head)?.0,
+            Type::INT_CONDITION | Type::FLOAT_CONDITION => {
+                conditions(ty).find(|&(_, name)| name == head)?.0
+            }
             _ if ty.is_float() => Bits::float(ty.scalar_bits(), head.parse().ok()?).known()?,
             _ => Bits::new(ty.scalar_bits(), head.parse::<i128>().ok()? as u128).known()?,
         };
@@ -136,8 +171,12 @@ fn parse_node(text: &str, operands: &[Id]) -> Option<Node> {
     }
     let mut words = head.split('.');
     let name = words.next()?;
-    let op = Op::all().find(|op| op.name() == name && op.arity() == operands.len() && op.arity() <= Node::MAX_OPERANDS)?;
-    let flag = |word: &str| Flags::KEYWORDS.iter().find(|(_, keyword)| *keyword == word).map(|&(flag, _)| flag);
+    let op = Op::all().find(|op| {
+        op.name() == name && op.arity() == operands.len() && op.arity() <= Node::MAX_OPERANDS
+    })?;
+    let flag = |word: &str| {
+        Flags::KEYWORDS.iter().find(|(_, keyword)| *keyword == word).map(|&(flag, _)| flag)
+    };
     let flags = words.try_fold(Flags::NONE, |flags, word| Some(flags | flag(word)?))?;
     op.flags().contains(flags).then(|| Node::new(op, ty, flags, operands))
 }

@@ -91,8 +91,20 @@ impl<'r> FunctionGraph<'r> {
     /// assert!(print(&module).contains("ret i8 %x"));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn new(body: &Body, mode: FloatMode, rules: &'r RuleSet, settings: Settings) -> FunctionGraph<'r> {
-        FunctionGraph::load(body, &Cfg::new(body), Graph::new(mode, body.values.len()), &[], rules, settings)
+    pub fn new(
+        body: &Body,
+        mode: FloatMode,
+        rules: &'r RuleSet,
+        settings: Settings,
+    ) -> FunctionGraph<'r> {
+        FunctionGraph::load(
+            body,
+            &Cfg::new(body),
+            Graph::new(mode, body.values.len()),
+            &[],
+            rules,
+            settings,
+        )
     }
 
     /// Chooses nodes with the extractor of the settings. There is no result if `cost` refuses every

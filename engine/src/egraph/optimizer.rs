@@ -42,7 +42,8 @@ impl Optimizer {
     /// Rewrites each function, in parallel on the current rayon pool.
     pub fn optimize(&self, module: &mut Module) -> Stats {
         let each = module.update_bodies(|module, id, function, body| {
-            optimize(body, function.float_mode(), &self.rules, self.settings).of_function(&module[id].name)
+            optimize(body, function.float_mode(), &self.rules, self.settings)
+                .of_function(&module[id].name)
         });
         each.into_iter().sum()
     }

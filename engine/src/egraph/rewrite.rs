@@ -96,11 +96,11 @@ impl<'r> Rewriter<'r> {
             loading: Pin::NONE,
             fired: 0,
             firings: Vec::new(),
- cycles: BTreeSet::new(),
- refused: Vec::new(),
- passed_over: Vec::new(),
- own_nodes: Vec::new(),
- growth: Vec::new(),
+            cycles: BTreeSet::new(),
+            refused: Vec::new(),
+            passed_over: Vec::new(),
+            own_nodes: Vec::new(),
+            growth: Vec::new(),
             changed: Vec::new(),
             matches: Matches::default(),
             is_shared: Vec::new(),
@@ -226,7 +226,10 @@ impl<'r> Rewriter<'r> {
             may_replace && (offer.gain >= threshold || self.settings.strategy == Strategy::Greedy)
         };
         if let Some(best) = offers.iter().filter(is_better).min_by_key(|offer| -offer.gain) {
-            let others = offers.iter().map(|offer| offer.arm).filter(|&arm| self.settings.trace && arm != best.arm);
+            let others = offers
+                .iter()
+                .map(|offer| offer.arm)
+                .filter(|&arm| self.settings.trace && arm != best.arm);
             self.passed_over.extend(others);
             return self.link(Some(best.arm), id, best.result, Link::Replaces);
         }
@@ -305,7 +308,10 @@ impl<'r> Rewriter<'r> {
 
     pub(super) fn note_size(&mut self) {
         if self.settings.trace {
-            self.growth.push(Size { nodes: self.graph().node_count(), classes: self.egraph.number_of_classes() });
+            self.growth.push(Size {
+                nodes: self.graph().node_count(),
+                classes: self.egraph.number_of_classes(),
+            });
         }
     }
 

@@ -96,7 +96,9 @@ pub fn select_instructions(
     );
     let extraction = extraction.map_err(|stuck| blame(&function, body, &stuck))?;
     let mut stats = function.stats();
-    stats.traces.extend(settings.trace.then(|| function.trace(&extraction, &MachineCost(selector), body)));
+    stats
+        .traces
+        .extend(settings.trace.then(|| function.trace(&extraction, &MachineCost(selector), body)));
     let sinks = |from, to| selector.sinks(from, to);
     function.write(&extraction, body, cfg, Some(Freedom { loops, sinks: &sinks }));
     Ok(stats)

@@ -38,14 +38,30 @@ impl FunctionGraph<'_> {
                 leads.entry(firing.to).or_default().push((index, firing.from));
             }
         }
-        let mut tracer = Tracer { function: self, extraction, body, leads, is_used: vec![false; firings.len()], numbers: numbers(body) };
+        let mut tracer = Tracer {
+            function: self,
+            extraction,
+            body,
+            leads,
+            is_used: vec![false; firings.len()],
+            numbers: numbers(body),
+        };
         let derivations = tracer.derivations();
         let extracted: FxHashSet<Id> = extraction.nodes().collect();
         let ids = || (0..graph.node_count()).map(Id::from);
         let traced = |id: Id| TracedNode {
-            label: if graph.node(id).is_given() { tracer.term(id, 0) } else { graph.node(id).to_string() },
+            label: if graph.node(id).is_given() {
+                tracer.term(id, 0)
+            } else {
+                graph.node(id).to_string()
+            },
             class: graph.find(id),
-            operands: graph.node(id).operands().iter().map(|&operand| graph.find(operand)).collect(),
+            operands: graph
+                .node(id)
+                .operands()
+                .iter()
+                .map(|&operand| graph.find(operand))
+                .collect(),
             cost: if graph.node(id).is_given() { Some(0) } else { cost.cost(graph, id) },
             is_extracted: extracted.contains(&id),
         };
@@ -53,7 +69,10 @@ impl FunctionGraph<'_> {
         Trace {
             function: String::new(),
             nodes: ids().map(traced).collect(),
-            refinements: classes.flat_map(|class| graph.refinements(class).map(move |to| (class, to))).filter(|(from, to)| from != to).collect(),
+            refinements: classes
+                .flat_map(|class| graph.refinements(class).map(move |to| (class, to)))
+                .filter(|(from, to)| from != to)
+                .collect(),
             roots: self.roots.iter().map(|&root| graph.find(root)).collect(),
             growth: self.rewriter.growth.clone(),
             derivations,
@@ -63,8 +82,11 @@ impl FunctionGraph<'_> {
 }
 
 fn numbers(body: &Body) -> FxHashMap<ValueId, usize> {
-    let is_numbered = |id: &ValueId| body[*id].name.is_none() && body[*id].ty.kind() != TypeKind::Void;
-    let parameters = (0..body.values.len()).map(ValueId::new).take_while(|&id| matches!(body[id].kind, Kind::Param(_)));
+    let is_numbered =
+        |id: &ValueId| body[*id].name.is_none() && body[*id].ty.kind() != TypeKind::Void;
+    let parameters = (0..body.values.len())
+        .map(ValueId::new)
+        .take_while(|&id| matches!(body[id].kind, Kind::Param(_)));
     let in_blocks = body.blocks.iter().flat_map(|block| {
         let label = block.name.is_none().then_some(None);
         label.into_iter().chain(block.instructions.iter().copied().filter(is_numbered).map(Some))
@@ -88,18 +110,28 @@ impl Tracer<'_, '_> {
         let (node, home) = (graph.node(id), graph.class(id).home);
         match (graph.bits(id), node.input()) {
             (Some(bits), _) => match node.ty().kind() {
-                TypeKind::Condition => conditions(node.ty()).find(|&(code, _)| bits.is_literally(code)).map_or("?", |(_, name)| name).to_owned(),
+                TypeKind::Condition => conditions(node.ty())
+                    .find(|&(code, _)| bits.is_literally(code))
+                    .map_or("?", |(_, name)| name)
+                    .to_owned(),
                 TypeKind::Float(_) => format!("{:?}", bits.known_float().unwrap_or_default()),
                 TypeKind::Int(1) => bits.is_true().to_string(),
                 _ => bits.known_signed().unwrap_or_default().to_string(),
             },
             (_, Some(input)) => self.name(input),
             _ if node.is_constant() => node.op().name().replace("listed", "constant"),
-            _ if depth > 0 && home != Pin::NONE => self.name(self.function.instructions[home.index()]),
+            _ if depth > 0 && home != Pin::NONE => {
+                self.name(self.function.instructions[home.index()])
+            }
             _ if depth == TERM_DEPTH => "..".to_owned(),
             _ => {
                 let flags = (!node.flags().is_empty()).then(|| format!("{:?}", node.flags()));
-                let operands: Vec<String> = node.operands().iter().map(|&operand| self.term(operand, depth + 1)).chain(flags).collect();
+                let operands: Vec<String> = node
+                    .operands()
+                    .iter()
+                    .map(|&operand| self.term(operand, depth + 1))
+                    .chain(flags)
+                    .collect();
                 format!("{}({})", node.op(), operands.join(", "))
             }
         }
@@ -108,7 +140,13 @@ impl Tracer<'_, '_> {
     fn derivations(&mut self) -> Vec<Derivation> {
         let (function, mut derivations) = (self.function, Vec::new());
         let mut replacements = FxHashMap::<Pin, Vec<usize>>::default();
-        for (index, firing) in function.rewriter.firings.iter().enumerate().filter(|(_, firing)| firing.link == Link::Replaces) {
+        for (index, firing) in function
+            .rewriter
+            .firings
+            .iter()
+            .enumerate()
+            .filter(|(_, firing)| firing.link == Link::Replaces)
+        {
             replacements.entry(firing.at).or_default().push(index);
         }
         for &(pin, own) in &function.rewriter.own_nodes {
@@ -121,9 +159,16 @@ impl Tracer<'_, '_> {
             firings.retain(|&index| !std::mem::replace(&mut self.is_used[index], true));
             // A result is simplified as it is built, before its own firing is recorded.
             firings.sort_by_key(|&index| function.rewriter.firings[index].from);
-            let steps: Vec<Step> = firings.into_iter().map(|index| self.step(&function.rewriter.firings[index])).collect();
+            let steps: Vec<Step> = firings
+                .into_iter()
+                .map(|index| self.step(&function.rewriter.firings[index]))
+                .collect();
             if !steps.is_empty() {
-                let result = if self.body[id].ty.kind() == TypeKind::Void { String::new() } else { self.name(id) + " = " };
+                let result = if self.body[id].ty.kind() == TypeKind::Void {
+                    String::new()
+                } else {
+                    self.name(id) + " = "
+                };
                 derivations.push(Derivation { instruction: result + &self.term(own, 0), steps });
             }
         }
@@ -136,15 +181,25 @@ impl Tracer<'_, '_> {
         let graph = self.function.graph();
         let (mut work, mut seen) = (vec![start], FxHashSet::default());
         while let Some(from) = work.pop() {
-            let Some(chosen) = self.extraction.node(graph, from).filter(|_| seen.insert(from)) else { continue };
+            let Some(chosen) = self.extraction.node(graph, from).filter(|_| seen.insert(from))
+            else {
+                continue;
+            };
             firings.extend(self.path(from, chosen));
-            work.extend(graph.node(chosen).operands().iter().filter(|&&operand| graph.class(operand).home == Pin::NONE));
+            work.extend(
+                graph
+                    .node(chosen)
+                    .operands()
+                    .iter()
+                    .filter(|&&operand| graph.class(operand).home == Pin::NONE),
+            );
         }
     }
 
     /// The fewest firings that lead from one node to another.
     fn path(&self, from: Id, to: Id) -> Vec<usize> {
-        let (mut came_by, mut queue) = (FxHashMap::<Id, (usize, Id)>::default(), VecDeque::from([from]));
+        let (mut came_by, mut queue) =
+            (FxHashMap::<Id, (usize, Id)>::default(), VecDeque::from([from]));
         while let Some(at) = queue.pop_front().filter(|&at| at != to) {
             for &(index, next) in self.leads.get(&at).into_iter().flatten() {
                 if next != from && !came_by.contains_key(&next) {
@@ -153,13 +208,16 @@ impl Tracer<'_, '_> {
                 }
             }
         }
-        std::iter::successors(came_by.get(&to), |(_, previous)| came_by.get(previous)).map(|&(index, _)| index).collect()
+        std::iter::successors(came_by.get(&to), |(_, previous)| came_by.get(previous))
+            .map(|&(index, _)| index)
+            .collect()
     }
 
     fn step(&self, firing: &Firing) -> Step {
         let entry = firing.arm.map(|arm| self.function.rewriter.rules.arm(arm));
         let is_equal = entry.is_some_and(|entry| entry.rule.is_equal());
-        let is_earlier = self.function.graph().class(firing.to).home != Pin::NONE && firing.to < firing.from;
+        let is_earlier =
+            self.function.graph().class(firing.to).home != Pin::NONE && firing.to < firing.from;
         Step {
             rule: entry.map(|entry| entry.rule.name()),
             source: entry.map(|entry| (entry.rule.file(), entry.arm.line())),
@@ -179,7 +237,12 @@ impl Tracer<'_, '_> {
         rewriter.refused.iter().for_each(|&arm| count(arm, &|attempt| attempt.refused += 1));
         rewriter.passed_over.iter().for_each(|&arm| count(arm, &|attempt| attempt.fired += 1));
         for (firing, &is_used) in rewriter.firings.iter().zip(&self.is_used) {
-            firing.arm.into_iter().for_each(|arm| count(arm, &|attempt| (attempt.fired, attempt.used) = (attempt.fired + 1, attempt.used + u64::from(is_used))));
+            firing.arm.into_iter().for_each(|arm| {
+                count(arm, &|attempt| {
+                    (attempt.fired, attempt.used) =
+                        (attempt.fired + 1, attempt.used + u64::from(is_used))
+                })
+            });
         }
         attempts.into_values().collect()
     }

@@ -62,7 +62,9 @@ pub enum Verdict {
 impl Verdict {
     /// The verdict on a rule over some e-graphs.
     pub fn of(rule: &str, traces: &[Trace]) -> Verdict {
-        let attempts = || traces.iter().flat_map(|trace| &trace.attempts).filter(|attempt| attempt.rule == rule);
+        let attempts = || {
+            traces.iter().flat_map(|trace| &trace.attempts).filter(|attempt| attempt.rule == rule)
+        };
         let total = |count: fn(&Attempt) -> u64| attempts().map(count).sum();
         match (total(|it| it.used), total(|it| it.fired), total(|it| it.refused)) {
             (0, 0, 0) => Verdict::Pattern,
@@ -77,7 +79,9 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Verdict::Pattern => write!(f, "did not fire: no pattern matched"),
-            Verdict::Guard(count) => write!(f, "did not fire: its guard or types failed at each match ({count})"),
+            Verdict::Guard(count) => {
+                write!(f, "did not fire: its guard or types failed at each match ({count})")
+            }
             Verdict::Cost(count) => write!(f, "fired ({count}), but lost on cost each time"),
             Verdict::Used(count) => write!(f, "fired, and the output uses its result ({count})"),
         }

@@ -13,13 +13,22 @@ impl Trace {
     /// free node `refines` in its source class.
     pub fn to_json(&self) -> String {
         let names = |classes: &[Id]| classes.iter().map(Id::to_string).collect::<Vec<_>>();
-        let entry = |op: &str, children: &[Id], class: Id, cost: f64| {
-            json!({"op": op, "children": names(children), "eclass": class.to_string(), "cost": cost})
-        };
+        let entry = |op: &str, children: &[Id], class: Id, cost: f64| json!({"op": op, "children": names(children), "eclass": class.to_string(), "cost": cost});
         let nodes = self.nodes.iter().enumerate().map(|(index, node)| {
-            (index.to_string(), entry(&node.label, &node.operands, node.class, node.cost.map_or(UNUSABLE, f64::from)))
+            (
+                index.to_string(),
+                entry(
+                    &node.label,
+                    &node.operands,
+                    node.class,
+                    node.cost.map_or(UNUSABLE, f64::from),
+                ),
+            )
         });
-        let edges = self.refinements.iter().map(|&(from, to)| (format!("{from}-{to}"), entry("refines", &[to], from, 0.0)));
+        let edges = self
+            .refinements
+            .iter()
+            .map(|&(from, to)| (format!("{from}-{to}"), entry("refines", &[to], from, 0.0)));
         let nodes: Map<String, Value> = nodes.chain(edges).collect();
         format!("{:#}\n", json!({"nodes": nodes, "root_eclasses": names(&self.roots)}))
     }

@@ -64,7 +64,10 @@ impl Trace {
     /// The indices of each class's nodes, with the classes in order.
     fn classes(&self) -> std::collections::BTreeMap<Id, Vec<usize>> {
         let mut classes = std::collections::BTreeMap::<Id, Vec<usize>>::new();
-        self.nodes.iter().enumerate().for_each(|(index, node)| classes.entry(node.class).or_default().push(index));
+        self.nodes
+            .iter()
+            .enumerate()
+            .for_each(|(index, node)| classes.entry(node.class).or_default().push(index));
         classes
     }
 }

@@ -45,11 +45,17 @@ impl<'a> Report<'a> {
             "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}</style>\n<h1>{title}</h1>\n\
              <div class=\"sides\"><div><h2>Before</h2><pre>{before}</pre></div><div><h2>After</h2><pre>{after}</pre></div></div>\n"
         );
-        _ = writeln!(page, "<h2>Growth</h2><p>Nodes (filled) and classes, over all e-graphs.</p><figure>{}</figure>", svg::growth(&self.growth()));
+        _ = writeln!(
+            page,
+            "<h2>Growth</h2><p>Nodes (filled) and classes, over all e-graphs.</p><figure>{}</figure>",
+            svg::growth(&self.growth())
+        );
         page += "<div class=\"sides\"><div><h2>Rule firings</h2><table>";
         let mut firings: Vec<_> = self.stats.firings.iter().collect();
         firings.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        firings.iter().for_each(|(rule, count)| _ = writeln!(page, "<tr><td>{}<td>{count}", escaped(rule)));
+        firings
+            .iter()
+            .for_each(|(rule, count)| _ = writeln!(page, "<tr><td>{}<td>{count}", escaped(rule)));
         page += "</table></div><div><h2>Time</h2><table>";
         for (stage, time) in &self.times {
             _ = writeln!(page, "<tr><td>{}<td>{:.2} ms", escaped(stage), time.as_secs_f64() * 1e3);
@@ -63,7 +69,10 @@ impl<'a> Report<'a> {
                 escaped(&trace.function),
                 svg::egraph(trace)
             ),
-            None => writeln!(page, "<h2>E-graph</h2><p>None has as few as {MOST_NODES_DRAWN} nodes, so none is drawn.</p>"),
+            None => writeln!(
+                page,
+                "<h2>E-graph</h2><p>None has as few as {MOST_NODES_DRAWN} nodes, so none is drawn.</p>"
+            ),
         };
         page + "</html>\n"
     }
@@ -72,8 +81,12 @@ impl<'a> Report<'a> {
     fn growth(&self) -> Vec<Size> {
         let traces = &self.stats.traces;
         let at = |step: usize| {
-            let sizes = || traces.iter().filter_map(|trace| trace.growth.get(step).or(trace.growth.last()));
-            Size { nodes: sizes().map(|size| size.nodes).sum(), classes: sizes().map(|size| size.classes).sum() }
+            let sizes =
+                || traces.iter().filter_map(|trace| trace.growth.get(step).or(trace.growth.last()));
+            Size {
+                nodes: sizes().map(|size| size.nodes).sum(),
+                classes: sizes().map(|size| size.classes).sum(),
+            }
         };
         (0..traces.iter().map(|trace| trace.growth.len()).max().unwrap_or(0)).map(at).collect()
     }

@@ -39,7 +39,9 @@ pub enum RuleSetError {
 fn suggestion(misspelt: &str) -> String {
     let likeness = |rule: &Rule| (strsim::jaro_winkler(misspelt, rule.name()), rule.name());
     let nearest = Rule::all().iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
-    nearest.filter(|&(likeness, _)| likeness > 0.85).map_or(String::new(), |(_, name)| format!("; did you mean `{name}`?"))
+    nearest
+        .filter(|&(likeness, _)| likeness > 0.85)
+        .map_or(String::new(), |(_, name)| format!("; did you mean `{name}`?"))
 }
 
 /// Chooses rules by glob.
@@ -179,7 +181,9 @@ impl RuleSet {
     /// Each enabled combine, with a set that has it alone.
     pub(crate) fn each_combine(&self) -> impl Iterator<Item = (&'static Rule, RuleSet)> {
         let rules = self.entries.chunk_by(|a, b| std::ptr::eq(a.rule, b.rule));
-        rules.filter(|arms| arms[0].runs_in(Phase::Combine)).map(|arms| (arms[0].rule, RuleSet::of_entries(arms.to_vec())))
+        rules
+            .filter(|arms| arms[0].runs_in(Phase::Combine))
+            .map(|arms| (arms[0].rule, RuleSet::of_entries(arms.to_vec())))
     }
 
     fn of_entries(entries: Vec<Entry>) -> RuleSet {

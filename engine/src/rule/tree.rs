@@ -108,7 +108,9 @@ impl Tree {
 
     /// The ops that its patterns start with, unless one matches any.
     pub(crate) fn root_ops(&self) -> Option<Vec<Op>> {
-        self.unrooted.is_empty().then(|| Op::all().filter(|op| !self.roots[op.index()].arms.is_empty()).collect())
+        self.unrooted
+            .is_empty()
+            .then(|| Op::all().filter(|op| !self.roots[op.index()].arms.is_empty()).collect())
     }
 
     /// Adds the matches that are rooted at one node.
