@@ -289,3 +289,29 @@ fn llvm_assembles_the_cases_and_the_example() {
         }
     }
 }
+
+#[test]
+fn a_callable_function_saves_the_vgpr_that_its_sgprs_spill_to() {
+    let numbers = || 0..80;
+    let compares: String = numbers().map(|n| format!("%c{n} = icmp ult i32 %x, {}\nstore volatile i1 %c{n}, ptr addrspace(1) %p\n", 3 * n + 5)).collect();
+    let choices: String = numbers().map(|n| format!("%v{} = select i1 %c{n}, i32 %v{n}, i32 {n}\n", n + 1)).collect();
+    let source = format!("define i32 @f(i32 %x, i32 %v0, ptr addrspace(1) %p) {{\n{compares}{choices}ret i32 %v80\n}}");
+    let assembly = compile(&source, "gfx900");
+    let position = |name| assembly.find(name).unwrap_or_else(|| panic!("no {name} in\n{assembly}"));
+    assert!(position("buffer_store_dword") < position("v_writelane_b32"));
+    assert!(assembly.rfind("v_readlane_b32").unwrap() < position("buffer_load_dword"));
+}
+
+#[test]
+fn a_returned_pair_of_halves_is_one_packed_instruction() {
+    let source = "define <2 x i16> @f(<2 x i16> %a, <2 x i16> %b) {\n %r = sub <2 x i16> %a, %b\n ret <2 x i16> %r\n}";
+    assert_eq!(mnemonics(&compile(source, "gfx900")), ["v_pk_sub_u16"]);
+}
+
+#[test]
+fn any_line_ending_gives_the_same_assembly() {
+    let source = read("../examples/scale.ll");
+    for ending in ["\r\n", "\r"] {
+        assert_eq!(compile(&source.replace('\n', ending), "gfx900"), compile(&source, "gfx900"));
+    }
+}

@@ -20,6 +20,7 @@ transfer! {
         out.learn_bits(x[0].zeros | x[1].zeros << half, x[0].ones | x[1].ones << half);
         out.learn_sign_bits(x[1].sign_bits.into());
     },
+    mbcnt_lo | mbcnt_hi => |out, x| out.bound_by(x[1].max() + 32),
     scalar_if_uniform => |out, x| out.learn_bits(x[0].zeros, x[0].ones),
     ubfe => |out, x| {
         if let (Some(width), 32) = (x[2].value(), out.width()) {
@@ -100,5 +101,13 @@ fn half_of_half_shift(root: I32) -> I32 {
 fn low_half_of_arithmetic(root: I32) -> I32 {
     match root {
         low(op(x, y)) => op(low(x), low(y)),
+    }
+}
+
+/// A narrow value that was widened only to fill a register.
+#[combine]
+fn narrow_again<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        trunc(anyext::<U>(x @ T)) => x,
     }
 }

@@ -7,10 +7,11 @@ use eggfold_engine::op_prelude::*;
 use super::pseudo::Pseudo;
 use crate::isa::{self, Role};
 
-/// The dword with these halves.
-#[op]
-pub fn pack(low: I16, high: I16) -> I32 {
-    high.concat(low)
+/// The dword with these halves, each frozen, so that poison in one leaves the other alone.
+#[op(hides_poison)]
+pub fn pack(eval: &mut Eval, low: I16, high: I16) -> I32 {
+    let mut frozen = |operand: usize, half: Bits| eval.is_poison(operand).select(eval.choose(16), half);
+    frozen(1, high).concat(frozen(0, low))
 }
 
 /// A packed instruction's meaning on each half of its operands.

@@ -24,13 +24,22 @@ fn find_halves(root: I32) -> I32 {
     }
 }
 
-/// Halves that were never apart.
+/// Packing freezes each half itself.
 #[combine]
+fn halves_need_no_freeze(root: I32) -> I32 {
+    match root {
+        pack(freeze(x), y) => pack(x, y),
+        pack(x, freeze(y)) => pack(x, y),
+    }
+}
+
+/// Halves that were never apart.
+#[select]
 fn halves_of_one_dword(root: I32) -> I32 {
     match root {
-        pack(trunc(x), upper(x)) => x,
-        pack(trunc(x @ I64), trunc(lshr(x, 16))) => low(x),
-        pack(trunc(lshr(x @ I64, 32)), trunc(lshr(x, 48))) => high(x),
+        pack(trunc(x), upper(x)) => reuse(x),
+        pack(trunc(x @ I64), trunc(lshr(x, 16))) => reuse(x),
+        pack(trunc(lshr(x @ I64, 32)), trunc(lshr(x, 48))) => subregister(x, 1),
     }
 }
 
@@ -66,8 +75,8 @@ fn signs_of_halves(root: I32) -> I32 {
         floats(copysign(a, b), copysign(c, d)) => {
             v_bfi_b32(0x7fff_7fff, floats(a, c), floats(b, d))
         }
-        floats(select(c, a, b), select(c, x, y)) => select(c, floats(a, x), floats(b, y)),
-        pack(select(c, a, b), select(c, x, y)) => select(c, pack(a, x), pack(b, y)),
+        floats(select(c, a, b), select(c, x, y)) => select(freeze(c), floats(a, x), floats(b, y)),
+        pack(select(c, a, b), select(c, x, y)) => select(freeze(c), pack(a, x), pack(b, y)),
     }
 }
 

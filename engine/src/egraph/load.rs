@@ -10,7 +10,7 @@ use super::rewrite::Rewriter;
 use super::settings::Settings;
 use crate::cfg::Cfg;
 use crate::ir::{Body, Constant, Kind, Value, ValueId};
-use crate::op::Op;
+use crate::op::{Effect, Op};
 use crate::rule::{Phase, RuleSet};
 use crate::semantics::FloatMode;
 
@@ -236,7 +236,7 @@ impl Loader<'_, '_> {
     fn apply(&mut self, id: ValueId, op: Op, pin: Pin) -> Id {
         let value = &self.body[id];
         let operands: SmallVec<[Id; 4]> =
-            value.operands.iter().map(|&operand| self.operand(operand)).collect();
+            value.operands.iter().map(|&operand| self.operand(op, operand)).collect();
         let rewriter = &mut self.function.rewriter;
         let mut node = Node::new(op, value.ty, value.flags, &operands);
         let is_pinned = rewriter.needs_pin(&node);
@@ -264,10 +264,11 @@ impl Loader<'_, '_> {
     }
 
     /// The class of an op's operand.
-    fn operand(&mut self, id: ValueId) -> Id {
+    fn operand(&mut self, user: Op, id: ValueId) -> Id {
         match self.body[id].constant() {
-            // A register cannot change between two uses, but two undefined registers can differ.
-            Some(Constant::Undef) if self.function.graph().is_machine() => {
+            // Two undefined registers can differ, and an expansion may use its operand twice. An
+            // access uses each once.
+            Some(Constant::Undef) if self.function.graph().is_machine() && user.effect() != Effect::Writes => {
                 self.function.rewriter.add_bits(self.body[id].ty, 0)
             }
             _ => self.class(id),

@@ -69,7 +69,7 @@ fn skip_blanks(text: &[u8], mut at: usize) -> usize {
     loop {
         match text.get(at) {
             Some(b' ' | b'\n' | b'\t' | b'\r') => at += 1,
-            Some(b';') => at = skip_while(text, at, |byte| byte != b'\n'),
+            Some(b';') => at = skip_while(text, at, |byte| !matches!(byte, b'\n' | b'\r')),
             Some(b'/') if text.get(at + 1) == Some(&b'*') => {
                 match text[at + 2..].windows(2).position(|pair| pair == b"*/") {
                     Some(length) => at += length + 4,

@@ -3,7 +3,7 @@
 
 use super::Shortage;
 use crate::abi::{Description, Input, Kind, Layout};
-use crate::isa::{self, Format, Opcode};
+use crate::isa::{self, Opcode};
 use crate::machine::convention::{RegisterSet, STACK_POINTER, scratch_resource};
 use crate::machine::liveness::{Liveness, Segment};
 use crate::machine::{Bank, VirtualFunction, units};
@@ -12,6 +12,8 @@ use crate::subtarget::{Feature, Subtarget};
 
 /// Room that is left for fetched values and for the gaps between tuples. It grows with each try.
 const SLACK: u32 = 4;
+/// Every scratch instruction holds the offsets below this.
+const NEAR_OFFSETS: u32 = 2048;
 /// A use in a loop counts as this many outside it.
 const LOOP_WEIGHT: f32 = 6.0;
 
@@ -32,6 +34,12 @@ pub(super) struct Spiller<'a> {
     /// The VGPR that spilled SGPRs are filling, and its next lane.
     open_vgpr: Option<(Reg, u32)>,
     is_callable: bool,
+}
+
+/// The offset of one more dword of the frame.
+fn reserve_dword(description: &mut Description) -> u32 {
+    description.scratch_bytes = description.scratch_bytes.next_multiple_of(4) + 4;
+    description.scratch_bytes - 4
 }
 
 impl<'a> Spiller<'a> {
@@ -73,7 +81,7 @@ impl<'a> Spiller<'a> {
                 slots().for_each(|slot| pressure[slot] -= 1);
                 homes[unit] = Some(match constant {
                     Some(bits) => Home::Constant(bits),
-                    None if self.bank == Bank::Scalar => self.lane(code, vgprs)?,
+                    None if self.bank == Bank::Scalar => self.lane(code, description, vgprs)?,
                     None => self.scratch(description)?,
                 });
             }
@@ -133,12 +141,10 @@ impl<'a> Spiller<'a> {
         ranked.into_iter().map(|(_, unit)| (unit, constants[unit])).collect()
     }
 
-    /// Writing a lane ignores `exec`, which would change a caller's inactive lanes.
-    fn lane(&mut self, code: &VirtualFunction, vgprs: &mut RegisterSet) -> Result<Home, Shortage> {
+    fn lane(&mut self, code: &mut VirtualFunction, description: &mut Description, vgprs: &mut RegisterSet) -> Result<Home, Shortage> {
         let (vgpr, lane) =
             match self.open_vgpr.filter(|&(_, lane)| lane < self.subtarget.wave_size()) {
-                _ if self.is_callable => return Err(Shortage::Registers(Bank::Scalar)),
-                Some(open) => open,
+                    Some(open) => open,
                 None => {
                     let insts = code.function.blocks.iter().flat_map(|block| &block.insts);
                     let regs =
@@ -153,11 +159,33 @@ impl<'a> Spiller<'a> {
                         .find(|&index| index >= in_use)
                         .ok_or(Shortage::Registers(Bank::Scalar))?;
                     vgprs.remove(index);
+                if self.is_callable {
+                    // With every lane on, no other VGPR is free to hold a far offset.
+                    let offset = Some(reserve_dword(description)).filter(|&offset| offset < NEAR_OFFSETS);
+                    self.preserve(code, Reg::vgprs(index, 1), offset.ok_or(Shortage::Registers(Bank::Scalar))?);
+                }
                     (Reg::vgprs(index, 1), 0)
                 }
             };
         self.open_vgpr = Some((vgpr, lane + 1));
         Ok(Home::Lane(vgpr, lane))
+    }
+
+    /// Writing a lane ignores `exec`, and a caller's inactive lanes must survive the call. So the
+    /// whole VGPR is saved on entry and restored on return, when `vcc` is free to hold `exec`.
+    fn preserve(&self, code: &mut VirtualFunction, vgpr: Reg, offset: u32) {
+        let (vcc, exec) = (Reg::vcc(self.subtarget), Reg::exec(self.subtarget));
+        let [save, restore] = [true, false].map(|stores| {
+            let mut insts = vec![Inst::copy(vcc, exec), Inst::copy(exec, Operand::Constant(u64::MAX))];
+            let access = self.scratch_access(code, vgpr, offset, stores, &mut insts);
+            insts.extend([access, Inst::copy(exec, vcc)]);
+            insts
+        });
+        code.function.blocks[0].insts.splice(..0, save);
+        if let Some(last) = code.function.blocks.last_mut() {
+            let end = last.insts.len() - 1;
+            last.insts.splice(end..end, restore);
+        }
     }
 
     fn scratch(&self, description: &mut Description) -> Result<Home, Shortage> {
@@ -166,10 +194,7 @@ impl<'a> Spiller<'a> {
         match description.kind {
             Kind::Shader(_) => Err(Shortage::Registers(Bank::Vector)),
             Kind::Kernel if !is_reachable => Err(Shortage::NeedsScratch),
-            _ => {
-                description.scratch_bytes = description.scratch_bytes.next_multiple_of(4) + 4;
-                Ok(Home::Scratch(description.scratch_bytes - 4))
-            }
+            _ => Ok(Home::Scratch(reserve_dword(description))),
         }
     }
 
@@ -288,7 +313,7 @@ impl<'a> Spiller<'a> {
                 (scratch_resource(self.layout).into(), frame.unwrap_or(Operand::Constant(0)));
             [isa::buffer_load_dword::OPCODE, isa::buffer_store_dword::OPCODE]
         };
-        let format: Format = opcodes[0].format();
+        let format = opcodes[0].format();
         if self.subtarget.offset_range(format).contains(&(offset as i32)) {
             access.offset = offset as i32;
         } else {
