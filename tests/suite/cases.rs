@@ -293,9 +293,19 @@ fn llvm_assembles_the_cases_and_the_example() {
 #[test]
 fn a_callable_function_saves_the_vgpr_that_its_sgprs_spill_to() {
     let numbers = || 0..80;
-    let compares: String = numbers().map(|n| format!("%c{n} = icmp ult i32 %x, {}\nstore volatile i1 %c{n}, ptr addrspace(1) %p\n", 3 * n + 5)).collect();
-    let choices: String = numbers().map(|n| format!("%v{} = select i1 %c{n}, i32 %v{n}, i32 {n}\n", n + 1)).collect();
-    let source = format!("define i32 @f(i32 %x, i32 %v0, ptr addrspace(1) %p) {{\n{compares}{choices}ret i32 %v80\n}}");
+    let compares: String = numbers()
+        .map(|n| {
+            format!(
+                "%c{n} = icmp ult i32 %x, {}\nstore volatile i1 %c{n}, ptr addrspace(1) %p\n",
+                3 * n + 5
+            )
+        })
+        .collect();
+    let choices: String =
+        numbers().map(|n| format!("%v{} = select i1 %c{n}, i32 %v{n}, i32 {n}\n", n + 1)).collect();
+    let source = format!(
+        "define i32 @f(i32 %x, i32 %v0, ptr addrspace(1) %p) {{\n{compares}{choices}ret i32 %v80\n}}"
+    );
     let assembly = compile(&source, "gfx900");
     let position = |name| assembly.find(name).unwrap_or_else(|| panic!("no {name} in\n{assembly}"));
     assert!(position("buffer_store_dword") < position("v_writelane_b32"));

@@ -10,7 +10,8 @@ use crate::isa::{self, Role};
 /// The dword with these halves, each frozen, so that poison in one leaves the other alone.
 #[op(hides_poison)]
 pub fn pack(eval: &mut Eval, low: I16, high: I16) -> I32 {
-    let mut frozen = |operand: usize, half: Bits| eval.is_poison(operand).select(eval.choose(16), half);
+    let mut frozen =
+        |operand: usize, half: Bits| eval.is_poison(operand).select(eval.choose(16), half);
     frozen(1, high).concat(frozen(0, low))
 }
 

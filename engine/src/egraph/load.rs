@@ -268,7 +268,9 @@ impl Loader<'_, '_> {
         match self.body[id].constant() {
             // Two undefined registers can differ, and an expansion may use its operand twice. An
             // access uses each once.
-            Some(Constant::Undef) if self.function.graph().is_machine() && user.effect() != Effect::Writes => {
+            Some(Constant::Undef)
+                if self.function.graph().is_machine() && user.effect() != Effect::Writes =>
+            {
                 self.function.rewriter.add_bits(self.body[id].ty, 0)
             }
             _ => self.class(id),

@@ -141,10 +141,15 @@ impl<'a> Spiller<'a> {
         ranked.into_iter().map(|(_, unit)| (unit, constants[unit])).collect()
     }
 
-    fn lane(&mut self, code: &mut VirtualFunction, description: &mut Description, vgprs: &mut RegisterSet) -> Result<Home, Shortage> {
+    fn lane(
+        &mut self,
+        code: &mut VirtualFunction,
+        description: &mut Description,
+        vgprs: &mut RegisterSet,
+    ) -> Result<Home, Shortage> {
         let (vgpr, lane) =
             match self.open_vgpr.filter(|&(_, lane)| lane < self.subtarget.wave_size()) {
-                    Some(open) => open,
+                Some(open) => open,
                 None => {
                     let insts = code.function.blocks.iter().flat_map(|block| &block.insts);
                     let regs =
@@ -159,11 +164,16 @@ impl<'a> Spiller<'a> {
                         .find(|&index| index >= in_use)
                         .ok_or(Shortage::Registers(Bank::Scalar))?;
                     vgprs.remove(index);
-                if self.is_callable {
-                    // With every lane on, no other VGPR is free to hold a far offset.
-                    let offset = Some(reserve_dword(description)).filter(|&offset| offset < NEAR_OFFSETS);
-                    self.preserve(code, Reg::vgprs(index, 1), offset.ok_or(Shortage::Registers(Bank::Scalar))?);
-                }
+                    if self.is_callable {
+                        // With every lane on, no other VGPR is free to hold a far offset.
+                        let offset = Some(reserve_dword(description))
+                            .filter(|&offset| offset < NEAR_OFFSETS);
+                        self.preserve(
+                            code,
+                            Reg::vgprs(index, 1),
+                            offset.ok_or(Shortage::Registers(Bank::Scalar))?,
+                        );
+                    }
                     (Reg::vgprs(index, 1), 0)
                 }
             };
@@ -176,7 +186,8 @@ impl<'a> Spiller<'a> {
     fn preserve(&self, code: &mut VirtualFunction, vgpr: Reg, offset: u32) {
         let (vcc, exec) = (Reg::vcc(self.subtarget), Reg::exec(self.subtarget));
         let [save, restore] = [true, false].map(|stores| {
-            let mut insts = vec![Inst::copy(vcc, exec), Inst::copy(exec, Operand::Constant(u64::MAX))];
+            let mut insts =
+                vec![Inst::copy(vcc, exec), Inst::copy(exec, Operand::Constant(u64::MAX))];
             let access = self.scratch_access(code, vgpr, offset, stores, &mut insts);
             insts.extend([access, Inst::copy(exec, vcc)]);
             insts
