@@ -58,6 +58,7 @@ pub mod op_prelude {
 /// All that a file of generic rules needs.
 pub mod prelude {
     pub use crate::analysis::questions::*;
+    pub use crate::analysis::relations::*;
     pub use crate::op_prelude::*;
     pub use crate::ops::*;
     pub use crate::rule::build::{Poison, Undef, either, literal};

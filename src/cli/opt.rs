@@ -23,7 +23,7 @@ pub(super) struct Opt {
     #[command(flatten)]
     rewriting: Rewriting,
     /// Write the `npo` flag of `select`, which LLVM does not read
-    #[arg(long)]
+    #[arg(long, visible_alias = "keep-npo")]
     print_npo: bool,
     /// Check the output as `eggfold check` does, and write it only if that succeeds
     #[arg(long)]

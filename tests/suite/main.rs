@@ -2,6 +2,7 @@
 
 mod cases;
 mod command_line;
+mod folds;
 mod instruction_table;
 mod interpreter;
 mod launch;

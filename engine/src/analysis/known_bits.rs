@@ -27,7 +27,7 @@ impl Facts {
         self.width() + 1 - u32::from(self.sign_bits)
     }
 
-    fn sign(&self) -> u128 {
+    pub(crate) fn sign(&self) -> u128 {
         1 << (self.width().max(1) - 1)
     }
 
@@ -191,5 +191,13 @@ crate::transfer! {
     smin => |out, x| signed_extreme(out, x, false),
     smax => |out, x| signed_extreme(out, x, true),
     ctpop | ctlz | cttz => |out, _| out.bound_by(out.width().into()),
+    bswap | bitreverse => |out, x| {
+        let moved = |bits: u128| {
+            let bits = if x.node.op() == bswap::OP { bits.swap_bytes() } else { bits.reverse_bits() };
+            bits >> (128 - x[0].width())
+        };
+        out.learn_bits(moved(x[0].zeros), moved(x[0].ones));
+    },
+    ctpop => |out, x| out.bound_by(x[0].max().count_ones().into()),
     extractelement => |out, x| out.learn_like(&x[0]),
 }

@@ -2,11 +2,19 @@
 //!
 //! A fact holds for every value that the class may take, unless that value is poison.
 
+pub(crate) mod bounds;
+pub(crate) mod float_class;
 mod known_bits;
+pub(crate) mod order;
 mod poison;
 pub(crate) mod questions;
+pub(crate) mod region;
+pub(crate) mod relations;
+mod substitution;
 
 use std::sync::LazyLock;
+
+pub(crate) use poison::is_npo;
 
 use crate::egraph::{Graph, Level, Node};
 use crate::ir::{Constant, Type, Value};
@@ -24,6 +32,8 @@ pub struct Facts {
     pub ones: u128,
     /// How many of the highest bits are the same; at least one.
     pub sign_bits: u8,
+    /// The classes that a float may be in, as the mask of `llvm.is.fpclass`.
+    pub classes: u16,
     /// It is never poison.
     pub never_poison: bool,
     /// It is the same at every use.
@@ -40,6 +50,7 @@ impl Facts {
             zeros: 0,
             ones: 0,
             sign_bits: 1,
+            classes: float_class::ANY,
             never_poison: false,
             never_undef: false,
             level: 0,
@@ -80,6 +91,7 @@ impl Facts {
         self.zeros |= other.zeros;
         self.ones |= other.ones;
         self.sign_bits = self.sign_bits.max(other.sign_bits);
+        self.classes &= other.classes;
         self.never_poison |= other.never_poison;
         self.never_undef |= other.never_undef;
         self.level = self.level.min(other.level);
@@ -112,6 +124,11 @@ impl Facts {
         let unknown = Facts::unknown(ty);
         let defined = Facts { never_poison: true, never_undef: true, ..unknown };
         match constant {
+            &Constant::Bits(bits) if ty.is_float() => {
+                let class = crate::semantics::Bits::new(ty.scalar_bits(), bits).float_class();
+                let classes = class.known().map_or(float_class::ANY, |class| class as u16);
+                Facts { zeros: !bits, ones: bits, classes, ..defined }
+            }
             &Constant::Bits(bits) => Facts { zeros: !bits, ones: bits, ..defined },
             Constant::Poison => Facts { never_undef: true, ..unknown },
             Constant::Undef => Facts { never_poison: true, ..unknown },
@@ -131,6 +148,7 @@ impl Facts {
             zeros: self.zeros & other.zeros,
             ones: self.ones & other.ones,
             sign_bits: self.sign_bits.min(other.sign_bits),
+            classes: self.classes | other.classes,
             never_poison: self.never_poison && other.never_poison,
             never_undef: self.never_undef && other.never_undef,
             level: self.level.max(other.level),
@@ -237,6 +255,9 @@ pub(crate) fn facts_of(graph: &Graph, node: &Node) -> Facts {
     }
     for apply in &BY_OP[node.op().index()] {
         apply(&mut facts, Applied { graph, node });
+    }
+    if facts.ty.is_float() {
+        float_class::apply_flags(&mut facts, Applied { graph, node });
     }
     facts.never_undef |= graph.is_machine();
     facts.settle();

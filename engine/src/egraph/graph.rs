@@ -53,6 +53,8 @@ pub struct Graph {
     edges: Vec<Edge>,
     listed: Vec<Constant>,
     listed_index: FxHashMap<Constant, usize>,
+    /// What `range` attributes and metadata say of inputs.
+    pub(super) ranges: FxHashMap<Id, (u128, u128)>,
     mode: FloatMode,
     /// The result is machine code, in which nothing is undef and nothing traps.
     pub(super) is_machine: bool,
@@ -66,6 +68,7 @@ impl Graph {
             edges: Vec::new(),
             listed: Vec::new(),
             listed_index: FxHashMap::default(),
+            ranges: FxHashMap::default(),
             mode,
             is_machine: false,
             level: |_, operands| operands,
@@ -127,6 +130,11 @@ impl Graph {
     #[inline]
     pub fn uses(&self, class: Id) -> u32 {
         self.class(class).uses
+    }
+
+    /// The range that an input is declared to be in, as [`crate::ir::Value::range`] gives it.
+    pub(crate) fn declared_range(&self, class: Id) -> Option<(u128, u128)> {
+        self.ranges.get(&class).copied()
     }
 
     /// The bits of a scalar or splat constant.

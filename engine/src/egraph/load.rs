@@ -239,6 +239,7 @@ impl Loader<'_, '_> {
             value.operands.iter().map(|&operand| self.operand(op, operand)).collect();
         let rewriter = &mut self.function.rewriter;
         let mut node = Node::new(op, value.ty, value.flags, &operands);
+        rewriter.fill_open_lanes(&mut node);
         let is_pinned = rewriter.needs_pin(&node);
         if is_pinned {
             node = node.pinned(pin);
@@ -260,6 +261,7 @@ impl Loader<'_, '_> {
         (entry.latest, entry.own_latest) = (pin, pin);
         entry.facts.learn_from(value);
         entry.facts.level = self.levels.get(id.index()).copied().unwrap_or_default();
+        rewriter.graph_mut().ranges.extend(value.range().map(|range| (class, range)));
         class
     }
 

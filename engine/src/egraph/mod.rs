@@ -8,6 +8,7 @@ mod interop;
 mod load;
 mod motion;
 mod node;
+mod normalize;
 mod optimize;
 mod optimizer;
 mod place;
@@ -15,6 +16,8 @@ mod rewrite;
 mod select;
 mod settings;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod write;
 

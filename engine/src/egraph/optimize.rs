@@ -38,12 +38,17 @@ pub fn optimize(body: &mut Body, mode: FloatMode, rules: &RuleSet, settings: Set
         return stats;
     }
     let is_test = matches!(settings.extractor, Extractor::Worst | Extractor::Random(_));
-    let cfg = Cfg::new(body);
+    let fold_skeleton = |body: &mut Body| rules.normalizes() && crate::transform::fold_skeleton(body);
+    fold_skeleton(body);
+    let mut cfg = Cfg::new(body);
     for _ in 0..settings.budget.rounds {
         let graph = Graph::new(mode, body.values.len());
         let mut function = FunctionGraph::load(body, &cfg, graph, &[], rules, settings);
         function.saturate();
         stats += function.stats();
+        if settings.record && stats.rounds == 1 {
+            (stats.selects, stats.selects_inferred_npo) = function.count_selects();
+        }
         if settings.trace && (stats.traces.is_empty() || function.rewriter.fired > 0) {
             let extraction = function.extract(&InstructionCount);
             stats.traces.extend(extraction.map(|it| function.trace(&it, &InstructionCount, body)));
@@ -65,7 +70,9 @@ pub fn optimize(body: &mut Body, mode: FloatMode, rules: &RuleSet, settings: Set
             break;
         }
         function.write(&extraction, body, &cfg, None);
-        if extraction.total_cost() == before {
+        if fold_skeleton(body) {
+            cfg = Cfg::new(body);
+        } else if extraction.total_cost() == before {
             break;
         }
     }

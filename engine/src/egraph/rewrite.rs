@@ -36,7 +36,7 @@ pub enum Link {
 /// One firing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Firing {
-    /// `None` for constant folding.
+    /// `None` for constant folding and normal forms.
     pub(crate) arm: Option<ArmId>,
     pub(crate) from: Id,
     pub(crate) to: Id,
@@ -45,8 +45,8 @@ pub(crate) struct Firing {
     pub(crate) at: Pin,
 }
 
-struct Offer {
-    arm: ArmId,
+pub(super) struct Offer {
+    pub(super) arm: ArmId,
     result: Id,
     /// The cost that using the result would save.
     gain: i64,
@@ -217,8 +217,16 @@ impl<'r> Rewriter<'r> {
         }
         self.depth += 1;
         let offers = self.offers(id, self.phase);
+        let is_settled = offers.iter().any(|offer| offer.gain > 0);
+        let normal = if self.rules.normalizes() && !is_settled { self.normalize(id) } else { None };
         self.depth -= 1;
         let may_replace = is_new && self.settings.strategy != Strategy::Saturate;
+        if let Some(normal) = normal {
+            self.link(None, id, normal, if may_replace { Link::Replaces } else { Link::Refines });
+            if may_replace {
+                return;
+            }
+        }
         let is_better = |offer: &&Offer| {
             let threshold = i64::from(
                 self.rules.arm(offer.arm).rule.is_equal() && self.phase == Phase::Combine,
@@ -256,7 +264,7 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Builds the result of each arm that matches a node and whose guard holds.
-    fn offers(&mut self, id: Id, phase: Phase) -> SmallVec<[Offer; 4]> {
+    pub(super) fn offers(&mut self, id: Id, phase: Phase) -> SmallVec<[Offer; 4]> {
         let mut offers = SmallVec::<[Offer; 4]>::new();
         let (start, places) = (self.matches.found.len(), self.matches.places.len());
         self.rules.tree(phase).search(self.rules, &self.egraph.analysis, id, &mut self.matches);

@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 
 use super::load::FunctionGraph;
 use crate::inspect::Trace;
+use crate::op::Flags;
 
 /// What happened in one or more e-graphs. Firings are counted only if the settings ask to record.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -16,8 +17,14 @@ pub struct Stats {
     pub instructions: u64,
     /// The nodes that they ended with.
     pub nodes: u64,
-    /// How many nodes became constants through their meaning or their facts.
+    /// How many nodes became constants through their meaning or their facts, or took a normal form.
     pub constants_folded: u64,
+    /// The live `select` instructions of the input, when the result is IR.
+    pub selects: u64,
+    /// How many of those were inferred to be `npo`.
+    pub selects_inferred_npo: u64,
+    /// The firings of arms that require `npo`.
+    pub npo_folds: u64,
     /// How often each rule fired, by name.
     pub firings: BTreeMap<&'static str, u64>,
     /// Each set of rules that brought a node back to itself under the greedy strategy.
@@ -42,6 +49,9 @@ impl AddAssign for Stats {
         self.nodes += other.nodes;
         self.cycles.extend(other.cycles);
         self.traces.extend(other.traces);
+        self.selects += other.selects;
+        self.selects_inferred_npo += other.selects_inferred_npo;
+        self.npo_folds += other.npo_folds;
         self.constants_folded += other.constants_folded;
         for (rule, count) in other.firings {
             *self.firings.entry(rule).or_default() += count;
@@ -58,6 +68,17 @@ impl std::iter::Sum for Stats {
 }
 
 impl FunctionGraph<'_> {
+    /// How many distinct selects were loaded, and for how many of them `npo` can be inferred.
+    pub(super) fn count_selects(&self) -> (u64, u64) {
+        let graph = self.graph();
+        let loaded = (0..graph.node_count()).map(egg::Id::from).filter(|&id| self.origin(id).is_some());
+        let selects = loaded.map(|id| graph.node(id)).filter(|node| node.op() == crate::ops::select::OP);
+        selects.fold((0, 0), |(all, inferred), node| {
+            let is_inferred = !node.flags().contains(Flags::NPO) && crate::analysis::is_npo(graph, node);
+            (all + 1, inferred + u64::from(is_inferred))
+        })
+    }
+
     /// What has happened in this e-graph so far.
     pub fn stats(&self) -> Stats {
         let (instructions, nodes) =
@@ -67,6 +88,7 @@ impl FunctionGraph<'_> {
         for firing in &self.rewriter.firings {
             match firing.arm {
                 Some(arm) => {
+                    stats.npo_folds += u64::from(self.rewriter.rules.arm(arm).arm.requires(Flags::NPO));
                     *stats.firings.entry(self.rewriter.rules.arm(arm).rule.name()).or_default() += 1
                 }
                 None => stats.constants_folded += 1,

@@ -1,6 +1,6 @@
 //! Integer sums and products.
 
-use crate::prelude::*;
+use super::forms::*;
 
 /// Zero and one change nothing, or leave nothing.
 #[combine]
@@ -18,7 +18,8 @@ fn arithmetic_identities<T: Int>(root: V<T>) -> V<T> {
 fn merge_constants<T: Int>(root: V<T>) -> V<T> {
     match root {
         add(add(x, a @ Const), b @ Const) => add(x, const { a + b }),
-        sub(x, c @ Const) => add(x, const { -c }),
+        sub(x, c @ Const, [f @ ..]) if c != least(root) => add(x, const { -c }, [f & Nsw]),
+        sub(x, c @ Const) if c == least(root) => add(x, c),
     }
 }
 
@@ -31,5 +32,131 @@ fn powers_of_two<T: Int>(root: V<T>) -> V<T> {
         }
         udiv(x, c @ Const, [f @ ..]) if c.is_power_of_two() => lshr(x, const { c.log2() }, [f]),
         urem(x, c @ Const) if c.is_power_of_two() => and(x, const { c - 1 }),
+    }
+}
+
+/// An undefined operand may be whatever makes the result simplest.
+#[combine(predicates = [WritesIr])]
+fn undefined_operand<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        add(_, Undef) | sub(_, Undef) | sub(Undef, _) | xor(_, Undef) => Undef,
+        mul(_, Undef) | and(_, Undef) | umin(_, Undef) | usub_sat(_, Undef) | usub_sat(Undef, _) => 0,
+        shl(Undef, _) | lshr(Undef, _) | ashr(Undef, _) | udiv(Undef, _) | urem(Undef, _) => 0,
+        or(_, Undef) | umax(_, Undef) | uadd_sat(_, Undef) | sadd_sat(_, Undef) => -1,
+    }
+}
+
+/// One bit adds by `xor` and multiplies by `and`.
+#[combine(predicates = [WritesIr])]
+fn boolean_arithmetic(root: I1) -> I1 {
+    match root {
+        add(x, y) | sub(x, y) => xor(x, y),
+        mul(x, y) | umin(x, y) | smax(x, y) => and(x, y),
+        umax(x, y) | smin(x, y) => or(x, y),
+        udiv(x, _) | sdiv(x, _) | shl(x, _) | lshr(x, _) | ashr(x, _) | ctpop(x) | abs(x, _) => x,
+        urem(_, _) | srem(_, _) => false,
+    }
+}
+
+/// `x + y` is `(x | y) + (x & y)`, and `x | y` is `(x ^ y) + (x & y)`.
+#[combine(predicates = [WritesIr])]
+fn sums_of_logic<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        add(x, y) if no_common_bits(x, y) => or(x, y, [Disjoint]),
+        add(or(x, y), and(x, y)) => add(x, y),
+        add(xor(x, y), and(x, y)) | sub(add(x, y), and(x, y)) | add(and(x, not(y)), y) => or(x, y),
+        sub(add(x, y), or(x, y)) | sub(or(x, y), xor(x, y)) => and(x, y),
+        sub(or(x, y), and(x, y)) => xor(x, y),
+        sub(and(x, y), or(x, y)) => neg(xor(x, y)),
+        sub(xor(x, y), or(x, y)) => neg(and(x, y)),
+        sub(or(x, y), y) | sub(x, and(x, y)) if inverts_freely(y) => and(x, not(y)),
+        add(or(x, neg(x)), x) if never_undef(x) => and(add(x, -1), x),
+        add(a @ and(_, m), b @ and(_, not(m))) if never_undef(m) => or(a, b),
+        add(or(x, a @ Const), b @ Const) if a == -b => and(x, const { !a }),
+        sub(c @ Const, x) if (unsigned_max(x) & !c) == 0 && c.is_low_mask() => xor(x, c),
+        add(xor(x, m @ Const), c @ Const) if (unsigned_max(x) & !m) == 0 => sub(const { m + c }, x),
+        add(x, c @ Const) if c == least(root) => xor(x, c),
+        add(umin(x, y), umax(x, y)) | add(smin(x, y), smax(x, y)) => add(x, y),
+        sub(add(x, y), umin(x, y)) => umax(x, y),
+        sub(add(x, y), umax(x, y)) => umin(x, y),
+        sub(add(x, y), smin(x, y)) => smax(x, y),
+        sub(add(x, y), smax(x, y)) => smin(x, y),
+        add(neg(and(x, m @ Const)), x) => and(x, const { !m }),
+        add(neg(xor(and(x, m @ Const), n @ Const)), y) if m == n => add(add(or(x, const { !m }), 1), y),
+    }
+}
+
+/// A negation moves into what can take it for nothing.
+#[combine(predicates = [WritesIr])]
+fn negation<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        mul(x, -1) | sdiv(x, -1) => neg(x),
+        mul(neg(x), neg(y)) => mul(x, y),
+        mul(neg(x), y) | neg(mul(x, y)) if is_constant(y) => mul(x, neg(y)),
+        mul(n @ neg(x), y) if one_use(n) && !is_constant(y) => neg(mul(x, y)),
+        neg(lshr(x, c @ Const)) if c == root.width() - 1 => ashr(x, c),
+        neg(ashr(x, c @ Const)) if c == root.width() - 1 => lshr(x, c),
+        neg(zext(b @ I1)) => sext(b),
+        neg(sext(b @ I1)) => zext(b),
+        neg(shl(x, y)) if is_constant(x) => shl(neg(x), y),
+        neg(shl(sub(x, y), z)) => shl(sub(y, x), z),
+        neg(sdiv(x, c @ Const)) if c != 1 && c != least(root) => sdiv(x, const { -c }),
+        neg(select(c, neg(x), x)) => select(c, x, neg(x)),
+        sub(x, sext(b @ I1)) => add(x, zext(b)),
+        sub(x, mul(y, c @ Const)) => add(x, mul(y, const { -c })),
+        add(zext(b @ I1), -1) if inverts_freely(b) => sext(not(b)),
+        add(sext(b @ I1), 1) if inverts_freely(b) => zext(not(b)),
+        add(zext(b @ I1), c @ Const) => select(b, const { c + 1 }, c),
+        add(sext(b @ I1), c @ Const) => select(b, const { c - 1 }, c),
+        sub(c @ Const, zext(b @ I1)) if c != 0 => select(b, const { c - 1 }, c),
+        add(zext(b @ I1), sext(b)) => 0,
+        add(ashr(shl(x, c @ Const), c), 1) if c == root.width() - 1 => and(not(x), 1),
+    }
+}
+
+/// A factor that is zero or one is a choice, and one that is a power of two a shift.
+#[combine(predicates = [WritesIr])]
+fn special_factors<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        mul(x, c @ Const) if c == least(root) => shl(x, const { c.log2() }),
+        mul(x, shl(1, y)) => shl(x, y),
+        mul(zext(a @ I1), zext(b @ I1)) | mul(sext(a @ I1), sext(b @ I1)) => zext(and(a, b)),
+        mul(zext(a @ I1), sext(b @ I1)) => sext(and(a, b)),
+        mul(x, zext(b @ I1)) | and(x, sext(b @ I1)) => select(b, x, 0),
+        mul(sext(b @ I1), c @ Const) => select(b, const { -c }, 0),
+        mul(x, y) if fits_unsigned(x, 1) && fits_unsigned(y, 1) => and(x, y),
+        mul(abs(x, _), abs(x, _)) if never_undef(x) => mul(x, x),
+        mul(umin(x, y), umax(x, y)) | mul(smin(x, y), smax(x, y)) => mul(x, y),
+        mul(udiv(x, y, [Exact]), y) | mul(sdiv(x, y, [Exact]), y) => x,
+        mul(shl(x, a @ Const), b @ Const) if a < root.width() => mul(x, const { b << a }),
+    }
+}
+
+/// A common operand is applied once.
+#[combine(predicates = [WritesIr], each(outer = [add, sub]))]
+fn factor_sums<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        outer(mul(x, y), mul(x, z)) => mul(x, outer(y, z)),
+        outer(shl(x, z), shl(y, z)) => shl(outer(x, y), z),
+    }
+}
+
+/// Constants meet and fold, also where they are vectors whose lanes differ.
+#[combine(predicates = [WritesIr], each(op = [add, mul, and, or, xor, umin, umax, smin, smax]))]
+fn gather_constants<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        op(op(x, a), b) if is_constant(a) && is_constant(b) => op(x, op(a, b)),
+        op(op(x, a), op(y, b)) if is_constant(a) && is_constant(b) => op(op(x, y), op(a, b)),
+        op(op(op(x, a @ Const), y), b @ Const) => op(op(x, y), op(a, b)),
+    }
+}
+
+/// The same for differences.
+#[combine(predicates = [WritesIr], when = is_constant(a) && is_constant(b))]
+fn gather_subtracted_constants<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        add(sub(a, x), b) => sub(add(a, b), x),
+        sub(a, add(x, b)) => sub(sub(a, b), x),
+        sub(a, sub(b, x)) => add(x, sub(a, b)),
     }
 }

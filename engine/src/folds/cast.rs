@@ -1,6 +1,6 @@
 //! Casts of casts.
 
-use crate::prelude::*;
+use super::forms::*;
 
 /// Two integer casts are one, or none.
 #[combine(cleanup, each(extend = [zext, sext]))]
@@ -17,5 +17,88 @@ fn merge_casts<T: Int, U: Int, W: Int>(root: V<T>) -> V<T> {
 fn merge_bitcasts<T: AnyType, U: AnyType, W: AnyType>(root: V<T>) -> V<T> {
     match root {
         bitcast(bitcast::<U>(x @ W)) => bitcast(x),
+    }
+}
+
+/// An extension restores what a truncation did not lose.
+#[combine]
+fn lossless_round_trip<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        zext(trunc::<U>(x @ T, [Nuw])) | sext(trunc::<U>(x @ T, [Nsw])) => x,
+        zext(t @ trunc::<U>(x @ T)) if fits_unsigned(x, t.width()) => x,
+        sext(t @ trunc::<U>(x @ T)) if fits_signed(x, t.width()) => x,
+    }
+}
+
+/// Other casts in turn.
+#[combine(predicates = [WritesIr])]
+fn casts_in_turn<T: Int, U: Int, W: Int>(root: V<T>) -> V<T> {
+    match root {
+        trunc(trunc::<U>(x @ W)) => trunc(x),
+        sext(zext::<U>(x @ W)) => zext(x),
+        zext(t @ trunc::<U>(x @ W)) if fits_unsigned(x, t.width()) && x.width() < root.width() => zext(x),
+        zext(t @ trunc::<U>(x @ W)) if fits_unsigned(x, t.width()) && x.width() > root.width() => trunc(x),
+        sext(t @ trunc::<U>(x @ W)) if fits_signed(x, t.width()) && x.width() < root.width() => sext(x),
+        sext(t @ trunc::<U>(x @ W)) if fits_signed(x, t.width()) && x.width() > root.width() => trunc(x),
+        trunc(lshr(e @ sext::<U>(x @ W), c @ Const)) if c < x.width() && c <= e.width() - root.width() && root.width() == x.width() => trunc(ashr(x, const { c })),
+    }
+}
+
+/// An extension of narrow work on a truncated value is wide work under a mask.
+#[combine(predicates = [WritesIr])]
+fn widen<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        sext(x @ U) if nonnegative(x) => zext(x, [Nneg]),
+        zext(t @ trunc::<U>(x @ T)) => and(x, const { Bits::ones(t.width()) }),
+        zext(and(trunc::<U>(x @ T), c @ Const)) => and(x, const { c }),
+        zext(xor(and(trunc::<U>(x @ T), c @ Const), d @ Const)) => xor(and(x, const { c }), const { d }),
+        ashr(shl(zext(x @ U), c @ Const), c) if c == root.width() - x.width() => sext(x),
+        add(xor(zext(x @ U), a @ Const), b @ Const) if a == least(x).zext(root.width()) && a == -b => sext(x),
+        add(zext(xor(x @ U, a @ Const)), b @ Const) if a == least(x) && a.sext(root.width()) == b => sext(x),
+        add(zext(add(x @ U, a @ Const, [Nuw])), b @ Const) => add(zext(x), const { a.zext(root.width()) + b }),
+        add(sext(add(x @ U, a @ Const, [Nsw])), b @ Const) => add(sext(x), const { a.sext(root.width()) + b }),
+    }
+}
+
+/// Low bits depend on low bits alone, so the work can be done narrow.
+#[combine(predicates = [WritesIr], each(op = [add, sub, mul, and, or, xor]))]
+fn narrow<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        trunc(op(x @ U, y)) if truncates_freely(x) || truncates_freely(y) => op(trunc(x), trunc(y)),
+    }
+}
+
+/// So can some shifts, and a choice.
+#[combine(predicates = [WritesIr], when = truncates_freely(x))]
+fn narrow_shifts<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        trunc(shl(x @ U, y)) if greatest_unsigned(y) < root.width() => shl(trunc(x), trunc(y)),
+        trunc(lshr(x @ U, y)) if greatest_unsigned(y) < root.width() && fits_unsigned(x, root.width()) => lshr(trunc(x), trunc(y)),
+        trunc(ashr(x @ U, y)) if greatest_unsigned(y) < root.width() && fits_signed(x, root.width()) => ashr(trunc(x), trunc(y)),
+        trunc(select(c, x @ U, y)) => select(c, trunc(x), trunc(y)),
+        trunc(select(c, y, x @ U)) => select(c, trunc(y), trunc(x)),
+    }
+}
+
+/// An extended test of one bit is that bit, moved.
+#[combine(predicates = [WritesIr])]
+fn extended_tests<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        zext(icmp(Slt, x @ T, 0)) => lshr(x, const { root.width() - 1 }),
+        sext(icmp(Slt, x @ T, 0)) => ashr(x, const { root.width() - 1 }),
+        zext(icmp(Ne, x @ T, 0)) if unsigned_max(x).is_power_of_two() => lshr(x, const { unsigned_max(x).log2() }),
+        zext(icmp(Eq, x @ T, 0)) if fits_unsigned(x, 1) => xor(x, 1),
+        sext(icmp(Eq, x @ T, 0)) if fits_unsigned(x, 1) => add(x, -1),
+        sext(icmp(Ne, x @ T, 0)) if sign_bits(x) == root.width() => x,
+        zext(icmp(Ne, and(x @ T, shl(1, n)), 0)) => and(lshr(x, n), 1),
+    }
+}
+
+/// Conversions to and from floats.
+#[combine(predicates = [WritesIr])]
+fn extended_conversions<F: Float, T: Int, U: Int>(root: V<F>) -> V<F> {
+    match root {
+        sitofp(sext::<T>(x @ U)) => sitofp(x),
+        sitofp(zext::<T>(x @ U)) | uitofp(zext::<T>(x @ U)) => uitofp(x),
     }
 }

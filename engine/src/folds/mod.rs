@@ -1,7 +1,22 @@
 //! The generic combines, one topic a file. Constants fold through their ops' meanings instead.
+//!
+//! Rules under `WritesIr` run in `opt` alone. A back end's input has met a mid-end already, and
+//! what is smallest as IR is often not the cheapest as machine code.
 
 mod arithmetic;
+mod bit_counts;
 mod cast;
 mod choice;
+mod compare;
+mod compare_constant;
+mod conditions;
+mod division;
+mod extremes;
+mod float;
+mod float_compare;
+mod forms;
 mod logic;
+mod saturation;
+mod select;
 mod shift;
+

@@ -9,7 +9,7 @@ use crate::egraph::Link;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Step {
-    /// The rule's name; `None` for constant folding.
+    /// The rule's name; `None` for constant folding and normal forms.
     pub rule: Option<&'static str>,
     /// The file and line of its arm.
     pub source: Option<(&'static str, u32)>,
@@ -96,7 +96,7 @@ impl fmt::Display for Derivation {
             write!(f, "    {} => {}\n        {relation}, by ", step.from, step.to)?;
             match step.rule.zip(step.source) {
                 Some((rule, (file, line))) => writeln!(f, "{rule} at {file}:{line}")?,
-                None => writeln!(f, "constant folding")?,
+                None => writeln!(f, "constant folding, or a normal form")?,
             }
         }
         Ok(())

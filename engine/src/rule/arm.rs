@@ -33,7 +33,8 @@ pub(crate) enum TermKind {
     /// A scalar or splat constant.
     AnyConstant,
     Int(i128),
-    Float(f64),
+    /// The encoding of a double, since the two zeros are different literals.
+    Float(u64),
     Poison,
     Undef,
     /// The value of the `const` block in this slot.
@@ -53,7 +54,7 @@ pub(crate) enum TermKind {
 pub(crate) fn literal_bits(literal: &TermKind, ty: Type) -> Option<u128> {
     match (literal, ty.kind()) {
         (_, TypeKind::Void | TypeKind::Compound) => None,
-        (&TermKind::Float(value), TypeKind::Float(width)) => Bits::float(width, value).known(),
+        (&TermKind::Float(value), TypeKind::Float(width)) => Bits::float(width, f64::from_bits(value)).known(),
         (&TermKind::Int(value), _) => {
             let bits = Bits::new(ty.scalar_bits(), value as u128);
             bits.known().filter(|&low| low == value as u128 || bits.known_signed() == Some(value))
@@ -176,6 +177,12 @@ impl Arm {
         let name = TermId(slot as u16);
         let uses = |term: &Term| matches!(&term.kind, TermKind::Apply { operands, .. } if operands.contains(&name));
         self.result == name || self.result_terms().iter().any(uses)
+    }
+
+    /// Whether the pattern requires a flag of some op.
+    pub(crate) fn requires(&self, flag: Flags) -> bool {
+        let asks = |term: &Term| matches!(term.kind, TermKind::Apply { flags, .. } if flags.fixed.contains(flag));
+        self.terms[..=self.pattern.index()].iter().any(asks)
     }
 
     /// Every op that the result applies.

@@ -141,7 +141,7 @@ impl Literal<u32> for i128 {
 #[diagnostic::do_not_recommend]
 impl<T: Float> Literal<T> for f64 {
     fn into_operand(self) -> T {
-        term(TermKind::Float(self))
+        term(TermKind::Float(self.to_bits()))
     }
 }
 

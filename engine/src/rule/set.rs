@@ -128,13 +128,15 @@ pub struct RuleSet {
     entries: Vec<Entry>,
     /// By `Phase`.
     trees: [Tree; 3],
+    normalizes: bool,
 }
 
 impl RuleSet {
     /// The combines that need no target and whose results LLVM IR can write.
     pub fn generic(filter: &RuleFilter) -> Result<RuleSet, RuleSetError> {
         let is_written = |op: Op| op.spelling() != Spelling::None;
-        RuleSet::new(filter, &(), |rule| rule.stage() == Stage::Combine, is_written)
+        let set = RuleSet::new(filter, &(), |rule| rule.stage() == Stage::Combine, is_written)?;
+        Ok(RuleSet { normalizes: filter.only.is_empty() && !set.entries.is_empty(), ..set })
     }
 
     /// The rules of every stage that are enabled for a subtarget.
@@ -191,7 +193,12 @@ impl RuleSet {
             let running = entries.iter().enumerate().filter(|(_, entry)| entry.runs_in(phase));
             Tree::new(running.map(|(index, entry)| (ArmId::new(index), entry.arm)))
         });
-        RuleSet { entries, trees }
+        RuleSet { entries, trees, normalizes: false }
+    }
+
+    /// Whether normal forms are sought beside the rules: for IR, unless only some rules may run.
+    pub(crate) fn normalizes(&self) -> bool {
+        self.normalizes
     }
 
     /// Whether any arm of a rule is enabled.

@@ -185,7 +185,7 @@ impl Branch {
         for (test, branch) in &self.checks {
             match test {
                 Test::Literal(place, TermKind::Float(value)) => {
-                    writeln!(out, "{indent}%{place} is {value:?}")
+                    writeln!(out, "{indent}%{place} is {:?}", f64::from_bits(*value))
                 }
                 Test::Literal(place, TermKind::Int(value)) => {
                     writeln!(out, "{indent}%{place} is {value}")

@@ -9,6 +9,7 @@ mod promote;
 mod reducible;
 mod scalarize;
 mod simplify;
+mod skeleton;
 mod ssa;
 mod switches;
 #[cfg(test)]
@@ -22,6 +23,7 @@ pub use loop_form::normalize_loops;
 pub use promote::promote_allocas;
 pub use scalarize::{Leaf, leaves, scalarize};
 pub use simplify::simplify_flow;
+pub(crate) use skeleton::fold_skeleton;
 pub use switches::lower_switches;
 pub use tokens::drop_tokens;
 

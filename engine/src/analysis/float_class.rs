@@ -1,0 +1,52 @@
+//! The classes that a float may be in, as the ten-bit mask of `llvm.is.fpclass`.
+
+use super::{Applied, Facts};
+use crate::prelude::*;
+
+pub(crate) const SIGNALLING: u16 = 0x001;
+pub(crate) const NAN: u16 = 0x003;
+pub(crate) const INFINITE: u16 = 0x204;
+pub(crate) const DENORMAL: u16 = 0x090;
+pub(crate) const NEGATIVE_ZERO: u16 = 0x020;
+pub(crate) const NEGATIVE: u16 = 0x03c;
+pub(crate) const ANY: u16 = 0x3ff;
+
+fn negated(classes: u16) -> u16 {
+    (classes & NAN) | (classes & !NAN).reverse_bits() >> 4
+}
+
+fn magnitudes(classes: u16) -> u16 {
+    (classes | negated(classes)) & !NEGATIVE
+}
+
+/// Hardware quiets and flushes what it computes. In IR that is only certain of `canonicalize`.
+fn arithmetic(out: &mut Facts, x: Applied<'_>) {
+    if x.graph.is_machine() || x.node.op() == canonicalize::OP {
+        let flushed = if x.graph.mode().flushes(out.width()) { DENORMAL } else { 0 };
+        out.classes &= !(SIGNALLING | flushed);
+    }
+}
+
+/// What a float's flags rule out.
+pub(super) fn apply_flags(out: &mut Facts, x: Applied<'_>) {
+    out.classes &= !(if x.has(Nnan) { NAN } else { 0 } | if x.has(Ninf) { INFINITE } else { 0 });
+    if x.has(Nsz) && out.classes & 0x060 != 0 {
+        out.classes |= 0x060;
+    }
+}
+
+crate::transfer! {
+    fneg => |out, x| out.classes &= negated(x[0].classes),
+    fabs => |out, x| out.classes &= magnitudes(x[0].classes),
+    copysign => |out, x| out.classes &= x[0].classes | negated(x[0].classes),
+    select => |out, x| out.classes &= x[1].classes | x[2].classes,
+    sitofp => |out, _| out.classes &= !(NAN | DENORMAL | NEGATIVE_ZERO),
+    uitofp => |out, _| out.classes &= !(NAN | DENORMAL | NEGATIVE),
+    sitofp | uitofp => |out, x| {
+        if x[0].width() < out.width() {
+            out.classes &= !INFINITE;
+        }
+    },
+    sqrt => |out, _| out.classes &= !NEGATIVE | NEGATIVE_ZERO,
+    fadd | fsub | fmul | fma | canonicalize => arithmetic,
+}

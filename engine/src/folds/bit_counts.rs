@@ -1,0 +1,41 @@
+//! Bit counts and reversals.
+
+use super::forms::*;
+
+/// A reversal undoes itself, and changes no count of set bits.
+#[combine(predicates = [WritesIr])]
+fn reversals<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        bswap(bswap(x)) | bitreverse(bitreverse(x)) => x,
+        ctpop(bswap(x) | bitreverse(x) | fshl(x, x, _) | fshr(x, x, _)) => ctpop(x),
+        ctlz(bitreverse(x), z) => cttz(x, z),
+        cttz(bitreverse(x), z) => ctlz(x, z),
+        bswap(shl(bswap(x), c @ Const)) if (c & 7) == 0 => lshr(x, c),
+        bswap(lshr(bswap(x), c @ Const)) if (c & 7) == 0 => shl(x, c),
+    }
+}
+
+/// Counts of values that have a known form.
+#[combine(predicates = [WritesIr])]
+fn counts<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        ctpop(x) if unsigned_max(x).is_power_of_two() => lshr(x, const { unsigned_max(x).log2() }),
+        cttz(neg(x) | abs(x, _), z) => cttz(x, z),
+        ctpop(and(not(x), add(x, -1))) => cttz(x, false),
+        sub(w @ Const, ctpop(not(x))) if w == root.width() => ctpop(x),
+        if_equal(x, 0, w @ Const, cttz(x, _)) if w == root.width() => cttz(x, false),
+        if_equal(x, 0, w @ Const, ctlz(x, _)) if w == root.width() => ctlz(x, false),
+    }
+}
+
+/// A count at its limit says what the value is.
+#[combine(predicates = [WritesIr], when = p.is_equality())]
+fn compared_counts<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(p @ Const, ctpop(x @ T), 0) => icmp(p, x, 0),
+        icmp(p @ Const, ctpop(x @ T), c @ Const) if c == x.width() => icmp(p, x, -1),
+        icmp(p @ Const, ctlz(x @ T, _) | cttz(x @ T, _), c @ Const) if c == x.width() => icmp(p, x, 0),
+        icmp(p @ Const, bswap(x @ T), y) if is_constant(y) => icmp(p, x, bswap(y)),
+        icmp(p @ Const, bswap(x @ T), bswap(y)) | icmp(p @ Const, bitreverse(x @ T), bitreverse(y)) => icmp(p, x, y),
+    }
+}

@@ -1,0 +1,92 @@
+//! What `opt` makes of particular functions.
+
+use pretty_assertions::assert_eq;
+
+use crate::support::{eggfold, read};
+
+/// The instructions of each function, without the names that they define.
+fn bodies(arguments: &[&str], source: &str) -> Vec<Vec<String>> {
+    let output = eggfold(&[&["opt", "-"], arguments].concat(), source).success();
+    let instruction = |line: &str| Some(line.strip_prefix("  ")?.rsplit(" = ").next()?.to_owned());
+    let body = |text: &str| text.lines().filter_map(instruction).collect();
+    output.split("define ").skip(1).map(body).collect()
+}
+
+#[test]
+fn a_select_becomes_logic_exactly_where_poison_allows() {
+    let found = bodies(&["--print-npo"], &read("cases/select_npo.ll"));
+    let first: Vec<&str> = found.iter().map(|body| &*body[body.len().saturating_sub(2)]).collect();
+    let expected = [
+        "and i1 %c, %x",
+        "and i1 %above, %below",
+        "select i1 %c, i1 %x, i1 false",
+        "select npo i1 %c, i32 0, i32 57",
+        "ret i32 %x",
+    ];
+    assert_eq!(first, expected);
+}
+
+#[test]
+fn folding_asks_only_for_the_flag() {
+    let source = "define i1 @f(i1 %c, i1 noundef %x) {\n%r = select i1 %c, i1 %x, i1 false\nret i1 %r\n}";
+    let without_inference = |source: &str| bodies(&["--disable-rule", "infer_npo"], source);
+    assert_eq!(without_inference(source)[0][0], "select i1 %c, i1 %x, i1 false");
+    assert_eq!(without_inference(&source.replace("select", "select npo"))[0][0], "and i1 %c, %x");
+}
+
+#[test]
+fn statistics_count_inferred_flags_and_what_they_enabled() {
+    let stats = eggfold(&["opt", "-", "--stats"], read("cases/select_npo.ll")).stderr;
+    for line in [" 4 selects loaded", " 3 selects inferred npo", " 2 folds that npo enabled"] {
+        assert!(stats.contains(line), "{stats}");
+    }
+}
+
+#[test]
+fn the_select_form_of_a_minimum_shares_its_folds() {
+    let source = "define i8 @f(i8 %x, i8 %y) {\n%w = or i8 %x, %y\n%c = icmp ult i8 %x, %w
+        %r = select i1 %c, i8 %x, i8 %w\nret i8 %r\n}";
+    assert_eq!(bodies(&[], source), [["ret i8 %x"]]);
+}
+
+#[test]
+fn normal_forms_see_through_whole_expressions() {
+    let cases = [
+        ("%a = or i8 %x, %y\n%b = and i8 %x, %y\n%r = xor i8 %a, %b", "xor i8 %x, %y"),
+        ("%a = mul i8 %x, 3\n%b = sub i8 %y, %a\n%c = shl i8 %x, 2\n%r = add i8 %b, %c", "add i8 %x, %y"),
+        ("%a = shl i8 %y, 4\n%b = add i8 %x, %a\n%r = and i8 %b, 15", "and i8 %x, 15"),
+    ];
+    for (code, expected) in cases {
+        let source = format!("define i8 @f(i8 %x, i8 %y) {{\n{code}\nret i8 %r\n}}");
+        assert_eq!(bodies(&[], &source), [[expected, "ret i8 %r"]]);
+    }
+}
+
+#[test]
+fn a_lane_is_read_from_where_it_was_written() {
+    let source = "define <2 x i8> @f(<2 x i8> %v, i8 %x, i8 %y, ptr %p) {
+        %a = insertelement <2 x i8> %v, i8 %x, i32 0
+        %b = insertelement <2 x i8> %a, i8 %y, i32 0
+        %c = extractelement <2 x i8> %b, i32 0
+        store i8 %c, ptr %p, align 1
+        %d = extractelement <2 x i8> %b, i32 1
+        %e = insertelement <2 x i8> %v, i8 %d, i32 1
+        ret <2 x i8> %e\n}";
+    assert_eq!(bodies(&[], source), [["store i8 %y, ptr %p, align 1", "ret <2 x i8> %v"]]);
+}
+
+#[test]
+fn a_settled_branch_takes_its_dead_code_and_phis_along() {
+    let source = "define ptr @f(i8 %x, ptr %p) {
+        entry:\n%c = icmp ule i8 %x, -1\nbr i1 %c, label %join, label %dead
+        dead:\nstore i8 0, ptr %p\nbr label %join
+        join:\n%i = phi i64 [0, %entry], [1, %dead]\n%q = getelementptr i8, ptr %p, i64 %i\nret ptr %q\n}";
+    assert_eq!(bodies(&[], source), [["br label %join", "unreachable", "ret ptr %p"]]);
+}
+
+#[test]
+fn the_two_zeros_are_different_literals() {
+    let sum = |zero| format!("define float @f(float %x) {{\n%r = fadd float %x, {zero}\nret float %r\n}}");
+    assert_eq!(bodies(&[], &sum("-0.0")), [["ret float %x"]]);
+    assert_eq!(bodies(&[], &sum("0.0"))[0].len(), 2);
+}
