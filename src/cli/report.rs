@@ -85,9 +85,9 @@ fn table(stats: &Stats) -> String {
         ("instructions loaded", stats.instructions),
         ("e-nodes", stats.nodes),
         ("constants folded", stats.constants_folded),
-("selects loaded", stats.selects),
-("selects inferred npo", stats.selects_inferred_npo),
-("folds that npo enabled", stats.npo_folds),
+        ("selects loaded", stats.selects),
+        ("selects inferred npo", stats.selects_inferred_npo),
+        ("folds that npo enabled", stats.npo_folds),
         ("rule firings", stats.firings.values().sum()),
     ];
     let mut firings: Vec<_> = stats.firings.iter().collect();

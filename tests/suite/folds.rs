@@ -28,7 +28,8 @@ fn a_select_becomes_logic_exactly_where_poison_allows() {
 
 #[test]
 fn folding_asks_only_for_the_flag() {
-    let source = "define i1 @f(i1 %c, i1 noundef %x) {\n%r = select i1 %c, i1 %x, i1 false\nret i1 %r\n}";
+    let source =
+        "define i1 @f(i1 %c, i1 noundef %x) {\n%r = select i1 %c, i1 %x, i1 false\nret i1 %r\n}";
     let without_inference = |source: &str| bodies(&["--disable-rule", "infer_npo"], source);
     assert_eq!(without_inference(source)[0][0], "select i1 %c, i1 %x, i1 false");
     assert_eq!(without_inference(&source.replace("select", "select npo"))[0][0], "and i1 %c, %x");
@@ -53,7 +54,10 @@ fn the_select_form_of_a_minimum_shares_its_folds() {
 fn normal_forms_see_through_whole_expressions() {
     let cases = [
         ("%a = or i8 %x, %y\n%b = and i8 %x, %y\n%r = xor i8 %a, %b", "xor i8 %x, %y"),
-        ("%a = mul i8 %x, 3\n%b = sub i8 %y, %a\n%c = shl i8 %x, 2\n%r = add i8 %b, %c", "add i8 %x, %y"),
+        (
+            "%a = mul i8 %x, 3\n%b = sub i8 %y, %a\n%c = shl i8 %x, 2\n%r = add i8 %b, %c",
+            "add i8 %x, %y",
+        ),
         ("%a = shl i8 %y, 4\n%b = add i8 %x, %a\n%r = and i8 %b, 15", "and i8 %x, 15"),
     ];
     for (code, expected) in cases {
@@ -86,7 +90,9 @@ fn a_settled_branch_takes_its_dead_code_and_phis_along() {
 
 #[test]
 fn the_two_zeros_are_different_literals() {
-    let sum = |zero| format!("define float @f(float %x) {{\n%r = fadd float %x, {zero}\nret float %r\n}}");
+    let sum = |zero| {
+        format!("define float @f(float %x) {{\n%r = fadd float %x, {zero}\nret float %r\n}}")
+    };
     assert_eq!(bodies(&[], &sum("-0.0")), [["ret float %x"]]);
     assert_eq!(bodies(&[], &sum("0.0"))[0].len(), 2);
 }

@@ -164,8 +164,12 @@ fn implied_comparison(graph: &Graph, a: &Node, given: bool, b: &Node) -> Option<
     let (z, asked) = tested(q, z, w).filter(|&(z, _)| graph.node(z).ty().is_int())?;
     // Whatever the other operand is, a strict comparison rules out one end.
     let strict = |p: Bits| {
-        let ends = p.is_unsigned().select(Bits::new(asked.low.width(), 0), Bits::sign_mask(asked.low.width()));
-        (!p.bit(0) & !p.is_equality()).is_true().then(|| Region::of(p, p.bit(2).select(!ends, ends)))
+        let ends = p
+            .is_unsigned()
+            .select(Bits::new(asked.low.width(), 0), Bits::sign_mask(asked.low.width()));
+        (!p.bit(0) & !p.is_equality())
+            .is_true()
+            .then(|| Region::of(p, p.bit(2).select(!ends, ends)))
     };
     let known = match tested(p, x, y) {
         Some((x, known)) => (x == z).then_some(known)?,

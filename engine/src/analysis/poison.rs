@@ -70,7 +70,12 @@ pub(crate) fn is_npo(graph: &Graph, select: &Node) -> bool {
 fn reaches(graph: &Graph, source: Id, user: Id, depth: u32) -> bool {
     let node = graph.node(user);
     let strict = match node.op() {
-        op if op.shape() != Shape::Lanewise || !matches!(op.effect(), Effect::Pure | Effect::Traps) || depth == 0 => 0,
+        op if op.shape() != Shape::Lanewise
+            || !matches!(op.effect(), Effect::Pure | Effect::Traps)
+            || depth == 0 =>
+        {
+            0
+        }
         op if op == select::OP && !node.flags().contains(Npo) => 1,
         op if op.definition().hides_poison && op != select::OP => 0,
         _ => node.operands().len(),

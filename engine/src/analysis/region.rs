@@ -20,7 +20,10 @@ impl Region {
         let least = predicate.is_signed().select(Bits::sign_mask(c.width()), 0);
         let (equal, greater, less) = (predicate.bit(0), predicate.bit(1), predicate.bit(2));
         let (start, end) = (equal.select(c, c + 1), equal.select(c + 1, c));
-        Region::between((less & !greater).select(least, start), (greater & !less).select(least, end))
+        Region::between(
+            (less & !greater).select(least, start),
+            (greater & !less).select(least, end),
+        )
     }
 
     pub(crate) fn end(self) -> Bits {
@@ -103,7 +106,10 @@ impl BitTest {
     /// The test that `(x & mask) predicate c` is.
     pub(crate) fn of(predicate: Bits, mask: Bits, c: Bits) -> BitTest {
         let other_value = predicate.equals(Ne) & mask.is_power_of_two() & (c & !mask).equals(0);
-        let region = Region::of(other_value.select(Bits::new(4, Eq.code()), predicate), other_value.select(c ^ mask, c));
+        let region = Region::of(
+            other_value.select(Bits::new(4, Eq.code()), predicate),
+            other_value.select(c ^ mask, c),
+        );
         let (mask, value) = (mask & -region.size, region.low);
         BitTest { mask, value, is_exact: region.size.is_power_of_two() & (value & !mask).equals(0) }
     }

@@ -54,7 +54,8 @@ impl Equality<'_> {
     fn simplify(&self, node: &Node, may_refine: bool, depth: u32) -> Option<Form> {
         let (op, graph) = (node.op(), self.graph);
         let is_function = matches!(op.effect(), Effect::Pure | Effect::Traps) && op.has_meaning();
-        if !is_function || op.shape() != Shape::Lanewise || !node.ty().is_int() || op == freeze::OP {
+        if !is_function || op.shape() != Shape::Lanewise || !node.ty().is_int() || op == freeze::OP
+        {
             return None;
         }
         let forms = node.operands().iter().map(|&operand| self.form(operand, may_refine, depth));
@@ -77,7 +78,10 @@ impl Equality<'_> {
         let ordered = [(a, b), (b, a)].into_iter().take(1 + usize::from(commutes));
         ordered.into_iter().find_map(|(a, b)| match op {
             _ if [add::OP, sub::OP, or::OP, xor::OP, shl::OP, lshr::OP, ashr::OP].contains(&op)
-                && is(b, 0) => Some(a),
+                && is(b, 0) =>
+            {
+                Some(a)
+            }
             _ if (op == mul::OP && is(b, 1)) || (op == and::OP && is(b, -1)) => Some(a),
             _ if a == b && [and::OP, or::OP].contains(&op) && node.flags().is_empty() => Some(a),
             _ if a == b && [sub::OP, xor::OP].contains(&op) && is_compared => Some(zero),

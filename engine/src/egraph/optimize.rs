@@ -38,7 +38,8 @@ pub fn optimize(body: &mut Body, mode: FloatMode, rules: &RuleSet, settings: Set
         return stats;
     }
     let is_test = matches!(settings.extractor, Extractor::Worst | Extractor::Random(_));
-    let fold_skeleton = |body: &mut Body| rules.normalizes() && crate::transform::fold_skeleton(body);
+    let fold_skeleton =
+        |body: &mut Body| rules.normalizes() && crate::transform::fold_skeleton(body);
     fold_skeleton(body);
     let mut cfg = Cfg::new(body);
     for _ in 0..settings.budget.rounds {

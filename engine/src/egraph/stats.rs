@@ -71,10 +71,13 @@ impl FunctionGraph<'_> {
     /// How many distinct selects were loaded, and for how many of them `npo` can be inferred.
     pub(super) fn count_selects(&self) -> (u64, u64) {
         let graph = self.graph();
-        let loaded = (0..graph.node_count()).map(egg::Id::from).filter(|&id| self.origin(id).is_some());
-        let selects = loaded.map(|id| graph.node(id)).filter(|node| node.op() == crate::ops::select::OP);
+        let loaded =
+            (0..graph.node_count()).map(egg::Id::from).filter(|&id| self.origin(id).is_some());
+        let selects =
+            loaded.map(|id| graph.node(id)).filter(|node| node.op() == crate::ops::select::OP);
         selects.fold((0, 0), |(all, inferred), node| {
-            let is_inferred = !node.flags().contains(Flags::NPO) && crate::analysis::is_npo(graph, node);
+            let is_inferred =
+                !node.flags().contains(Flags::NPO) && crate::analysis::is_npo(graph, node);
             (all + 1, inferred + u64::from(is_inferred))
         })
     }
@@ -88,7 +91,8 @@ impl FunctionGraph<'_> {
         for firing in &self.rewriter.firings {
             match firing.arm {
                 Some(arm) => {
-                    stats.npo_folds += u64::from(self.rewriter.rules.arm(arm).arm.requires(Flags::NPO));
+                    stats.npo_folds +=
+                        u64::from(self.rewriter.rules.arm(arm).arm.requires(Flags::NPO));
                     *stats.firings.entry(self.rewriter.rules.arm(arm).rule.name()).or_default() += 1
                 }
                 None => stats.constants_folded += 1,

@@ -40,7 +40,11 @@ fn powers_of_two<T: Int>(root: V<T>) -> V<T> {
 fn undefined_operand<T: Int>(root: V<T>) -> V<T> {
     match root {
         add(_, Undef) | sub(_, Undef) | sub(Undef, _) | xor(_, Undef) => Undef,
-        mul(_, Undef) | and(_, Undef) | umin(_, Undef) | usub_sat(_, Undef) | usub_sat(Undef, _) => 0,
+        mul(_, Undef)
+        | and(_, Undef)
+        | umin(_, Undef)
+        | usub_sat(_, Undef)
+        | usub_sat(Undef, _) => 0,
         shl(Undef, _) | lshr(Undef, _) | ashr(Undef, _) | udiv(Undef, _) | urem(Undef, _) => 0,
         or(_, Undef) | umax(_, Undef) | uadd_sat(_, Undef) | sadd_sat(_, Undef) => -1,
     }
@@ -82,7 +86,9 @@ fn sums_of_logic<T: Int>(root: V<T>) -> V<T> {
         sub(add(x, y), smin(x, y)) => smax(x, y),
         sub(add(x, y), smax(x, y)) => smin(x, y),
         add(neg(and(x, m @ Const)), x) => and(x, const { !m }),
-        add(neg(xor(and(x, m @ Const), n @ Const)), y) if m == n => add(add(or(x, const { !m }), 1), y),
+        add(neg(xor(and(x, m @ Const), n @ Const)), y) if m == n => {
+            add(add(or(x, const { !m }), 1), y)
+        }
     }
 }
 

@@ -34,8 +34,11 @@ fn compared_counts<T: Int>(root: I1) -> I1 {
     match root {
         icmp(p @ Const, ctpop(x @ T), 0) => icmp(p, x, 0),
         icmp(p @ Const, ctpop(x @ T), c @ Const) if c == x.width() => icmp(p, x, -1),
-        icmp(p @ Const, ctlz(x @ T, _) | cttz(x @ T, _), c @ Const) if c == x.width() => icmp(p, x, 0),
+        icmp(p @ Const, ctlz(x @ T, _) | cttz(x @ T, _), c @ Const) if c == x.width() => {
+            icmp(p, x, 0)
+        }
         icmp(p @ Const, bswap(x @ T), y) if is_constant(y) => icmp(p, x, bswap(y)),
-        icmp(p @ Const, bswap(x @ T), bswap(y)) | icmp(p @ Const, bitreverse(x @ T), bitreverse(y)) => icmp(p, x, y),
+        icmp(p @ Const, bswap(x @ T), bswap(y))
+        | icmp(p @ Const, bitreverse(x @ T), bitreverse(y)) => icmp(p, x, y),
     }
 }

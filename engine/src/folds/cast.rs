@@ -36,11 +36,23 @@ fn casts_in_turn<T: Int, U: Int, W: Int>(root: V<T>) -> V<T> {
     match root {
         trunc(trunc::<U>(x @ W)) => trunc(x),
         sext(zext::<U>(x @ W)) => zext(x),
-        zext(t @ trunc::<U>(x @ W)) if fits_unsigned(x, t.width()) && x.width() < root.width() => zext(x),
-        zext(t @ trunc::<U>(x @ W)) if fits_unsigned(x, t.width()) && x.width() > root.width() => trunc(x),
-        sext(t @ trunc::<U>(x @ W)) if fits_signed(x, t.width()) && x.width() < root.width() => sext(x),
-        sext(t @ trunc::<U>(x @ W)) if fits_signed(x, t.width()) && x.width() > root.width() => trunc(x),
-        trunc(lshr(e @ sext::<U>(x @ W), c @ Const)) if c < x.width() && c <= e.width() - root.width() && root.width() == x.width() => trunc(ashr(x, const { c })),
+        zext(t @ trunc::<U>(x @ W)) if fits_unsigned(x, t.width()) && x.width() < root.width() => {
+            zext(x)
+        }
+        zext(t @ trunc::<U>(x @ W)) if fits_unsigned(x, t.width()) && x.width() > root.width() => {
+            trunc(x)
+        }
+        sext(t @ trunc::<U>(x @ W)) if fits_signed(x, t.width()) && x.width() < root.width() => {
+            sext(x)
+        }
+        sext(t @ trunc::<U>(x @ W)) if fits_signed(x, t.width()) && x.width() > root.width() => {
+            trunc(x)
+        }
+        trunc(lshr(e @ sext::<U>(x @ W), c @ Const))
+            if c < x.width() && c <= e.width() - root.width() && root.width() == x.width() =>
+        {
+            trunc(ashr(x, const { c }))
+        }
     }
 }
 
@@ -51,12 +63,26 @@ fn widen<T: Int, U: Int>(root: V<T>) -> V<T> {
         sext(x @ U) if nonnegative(x) => zext(x, [Nneg]),
         zext(t @ trunc::<U>(x @ T)) => and(x, const { Bits::ones(t.width()) }),
         zext(and(trunc::<U>(x @ T), c @ Const)) => and(x, const { c }),
-        zext(xor(and(trunc::<U>(x @ T), c @ Const), d @ Const)) => xor(and(x, const { c }), const { d }),
+        zext(xor(and(trunc::<U>(x @ T), c @ Const), d @ Const)) => {
+            xor(and(x, const { c }), const { d })
+        }
         ashr(shl(zext(x @ U), c @ Const), c) if c == root.width() - x.width() => sext(x),
-        add(xor(zext(x @ U), a @ Const), b @ Const) if a == least(x).zext(root.width()) && a == -b => sext(x),
-        add(zext(xor(x @ U, a @ Const)), b @ Const) if a == least(x) && a.sext(root.width()) == b => sext(x),
-        add(zext(add(x @ U, a @ Const, [Nuw])), b @ Const) => add(zext(x), const { a.zext(root.width()) + b }),
-        add(sext(add(x @ U, a @ Const, [Nsw])), b @ Const) => add(sext(x), const { a.sext(root.width()) + b }),
+        add(xor(zext(x @ U), a @ Const), b @ Const)
+            if a == least(x).zext(root.width()) && a == -b =>
+        {
+            sext(x)
+        }
+        add(zext(xor(x @ U, a @ Const)), b @ Const)
+            if a == least(x) && a.sext(root.width()) == b =>
+        {
+            sext(x)
+        }
+        add(zext(add(x @ U, a @ Const, [Nuw])), b @ Const) => {
+            add(zext(x), const { a.zext(root.width()) + b })
+        }
+        add(sext(add(x @ U, a @ Const, [Nsw])), b @ Const) => {
+            add(sext(x), const { a.sext(root.width()) + b })
+        }
     }
 }
 
@@ -73,8 +99,16 @@ fn narrow<T: Int, U: Int>(root: V<T>) -> V<T> {
 fn narrow_shifts<T: Int, U: Int>(root: V<T>) -> V<T> {
     match root {
         trunc(shl(x @ U, y)) if greatest_unsigned(y) < root.width() => shl(trunc(x), trunc(y)),
-        trunc(lshr(x @ U, y)) if greatest_unsigned(y) < root.width() && fits_unsigned(x, root.width()) => lshr(trunc(x), trunc(y)),
-        trunc(ashr(x @ U, y)) if greatest_unsigned(y) < root.width() && fits_signed(x, root.width()) => ashr(trunc(x), trunc(y)),
+        trunc(lshr(x @ U, y))
+            if greatest_unsigned(y) < root.width() && fits_unsigned(x, root.width()) =>
+        {
+            lshr(trunc(x), trunc(y))
+        }
+        trunc(ashr(x @ U, y))
+            if greatest_unsigned(y) < root.width() && fits_signed(x, root.width()) =>
+        {
+            ashr(trunc(x), trunc(y))
+        }
         trunc(select(c, x @ U, y)) => select(c, trunc(x), trunc(y)),
         trunc(select(c, y, x @ U)) => select(c, trunc(y), trunc(x)),
     }
@@ -86,7 +120,9 @@ fn extended_tests<T: Int>(root: V<T>) -> V<T> {
     match root {
         zext(icmp(Slt, x @ T, 0)) => lshr(x, const { root.width() - 1 }),
         sext(icmp(Slt, x @ T, 0)) => ashr(x, const { root.width() - 1 }),
-        zext(icmp(Ne, x @ T, 0)) if unsigned_max(x).is_power_of_two() => lshr(x, const { unsigned_max(x).log2() }),
+        zext(icmp(Ne, x @ T, 0)) if unsigned_max(x).is_power_of_two() => {
+            lshr(x, const { unsigned_max(x).log2() })
+        }
         zext(icmp(Eq, x @ T, 0)) if fits_unsigned(x, 1) => xor(x, 1),
         sext(icmp(Eq, x @ T, 0)) if fits_unsigned(x, 1) => add(x, -1),
         sext(icmp(Ne, x @ T, 0)) if sign_bits(x) == root.width() => x,

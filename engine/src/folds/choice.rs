@@ -24,7 +24,11 @@ fn frozen_nothing<T: Int>(root: V<T>) -> V<T> {
 #[combine(predicates = [WritesIr])]
 fn infer_npo<T: AnyType>(root: V<T>) -> V<T> {
     match root {
-        select(c, x, y, [f @ ..]) if !f.contains(Npo) && poison_implies(x, c) && poison_implies(y, c) => select(c, x, y, [Npo, f]),
+        select(c, x, y, [f @ ..])
+            if !f.contains(Npo) && poison_implies(x, c) && poison_implies(y, c) =>
+        {
+            select(c, x, y, [Npo, f])
+        }
     }
 }
 

@@ -17,17 +17,32 @@ fn compared_booleans(root: I1) -> I1 {
 #[combine(predicates = [WritesIr], when = p.is_equality())]
 fn cancel_in_equality<T: Int>(root: I1) -> I1 {
     match root {
-        icmp(p @ Const, add(x @ T, z), add(y, z)) | icmp(p @ Const, xor(x @ T, z), xor(y, z)) => icmp(p, x, y),
-        icmp(p @ Const, sub(x @ T, z), sub(y, z)) | icmp(p @ Const, sub(z, x @ T), sub(z, y)) => icmp(p, x, y),
+        icmp(p @ Const, add(x @ T, z), add(y, z)) | icmp(p @ Const, xor(x @ T, z), xor(y, z)) => {
+            icmp(p, x, y)
+        }
+        icmp(p @ Const, sub(x @ T, z), sub(y, z)) | icmp(p @ Const, sub(z, x @ T), sub(z, y)) => {
+            icmp(p, x, y)
+        }
         icmp(p @ Const, add(x @ T, y) | sub(x @ T, y) | xor(x @ T, y), x) => icmp(p, y, 0),
-        icmp(p @ Const, add(x @ T, a @ Const), add(y, b @ Const)) => icmp(p, add(x, const { a - b }), y),
-        icmp(p @ Const, xor(x @ T, a @ Const), xor(y, b @ Const)) => icmp(p, xor(x, const { a ^ b }), y),
+        icmp(p @ Const, add(x @ T, a @ Const), add(y, b @ Const)) => {
+            icmp(p, add(x, const { a - b }), y)
+        }
+        icmp(p @ Const, xor(x @ T, a @ Const), xor(y, b @ Const)) => {
+            icmp(p, xor(x, const { a ^ b }), y)
+        }
         icmp(p @ Const, and(x @ T, z), and(y, z)) => icmp(p, and(xor(x, y), z), 0),
         icmp(p @ Const, mul(x @ T, c @ Const), mul(y, c)) if c.bit(0) => icmp(p, x, y),
-        icmp(p @ Const, lshr(x @ T, c @ Const), lshr(y, c)) | icmp(p @ Const, ashr(x @ T, c @ Const), ashr(y, c)) => icmp(p, and(xor(x, y), const { !c.low_mask() }), 0),
+        icmp(p @ Const, lshr(x @ T, c @ Const), lshr(y, c))
+        | icmp(p @ Const, ashr(x @ T, c @ Const), ashr(y, c)) => {
+            icmp(p, and(xor(x, y), const { !c.low_mask() }), 0)
+        }
         icmp(p @ Const, and(x @ T, m @ Const), x) => icmp(p, and(x, const { !m }), 0),
         icmp(p @ Const, or(x @ T, y), x) if inverts_freely(x) => icmp(p, and(y, not(x)), 0),
-        icmp(p @ Const, ashr(shl(x @ T, c @ Const), c), x) if c != 0 && c < x.width() => icmp(const { p.equals(Eq).select(Bits::new(4, Ult.code()), Uge) }, add(x, const { least(x) >> c }), const { least(x) >> (c - 1) }),
+        icmp(p @ Const, ashr(shl(x @ T, c @ Const), c), x) if c != 0 && c < x.width() => icmp(
+            const { p.equals(Eq).select(Bits::new(4, Ult.code()), Uge) },
+            add(x, const { least(x) >> c }),
+            const { least(x) >> (c - 1) },
+        ),
     }
 }
 
@@ -35,14 +50,26 @@ fn cancel_in_equality<T: Int>(root: I1) -> I1 {
 #[combine(predicates = [WritesIr], each(Wrap = [Nuw, Nsw], is_other = [is_signed, is_unsigned], right = [lshr, ashr]), when = !p.is_other())]
 fn cancel_in_order<T: Int>(root: I1) -> I1 {
     match root {
-        icmp(p @ Const, add(x @ T, z, [Wrap]), add(y, z, [Wrap])) | icmp(p @ Const, sub(x @ T, z, [Wrap]), sub(y, z, [Wrap])) => icmp(p, x, y),
+        icmp(p @ Const, add(x @ T, z, [Wrap]), add(y, z, [Wrap]))
+        | icmp(p @ Const, sub(x @ T, z, [Wrap]), sub(y, z, [Wrap])) => icmp(p, x, y),
         icmp(p @ Const, sub(z, x @ T, [Wrap]), sub(z, y, [Wrap])) => icmp(p, y, x),
-        icmp(p @ Const, shl(x @ T, z, [Wrap]), shl(y, z, [Wrap])) | icmp(p @ Const, right(x @ T, z, [Exact]), right(y, z, [Exact])) => icmp(p, x, y),
-        icmp(p @ Const, mul(x @ T, c @ Const, [Wrap]), mul(y, c, [Wrap])) if c.sgt(0) => icmp(p, x, y),
+        icmp(p @ Const, shl(x @ T, z, [Wrap]), shl(y, z, [Wrap]))
+        | icmp(p @ Const, right(x @ T, z, [Exact]), right(y, z, [Exact])) => icmp(p, x, y),
+        icmp(p @ Const, mul(x @ T, c @ Const, [Wrap]), mul(y, c, [Wrap])) if c.sgt(0) => {
+            icmp(p, x, y)
+        }
         icmp(p @ Const, add(x @ T, y, [Wrap]), x) => icmp(p, y, 0),
         icmp(p @ Const, sub(x @ T, y, [Wrap]), x) => icmp(p, 0, y),
-        icmp(p @ Const, add(x @ T, a @ Const, [Wrap]), add(y, b @ Const, [Wrap])) if !a.sign() && b < a => icmp(p, add(x, const { a - b }, [Wrap]), y),
-        icmp(p @ Const, add(x @ T, 1, [Wrap]), y) if x.width() > 1 && ((p & 7) == 5 || (p & 7) == 2) => icmp(const { p ^ 1 }, x, y),
+        icmp(p @ Const, add(x @ T, a @ Const, [Wrap]), add(y, b @ Const, [Wrap]))
+            if !a.sign() && b < a =>
+        {
+            icmp(p, add(x, const { a - b }, [Wrap]), y)
+        }
+        icmp(p @ Const, add(x @ T, 1, [Wrap]), y)
+            if x.width() > 1 && ((p & 7) == 5 || (p & 7) == 2) =>
+        {
+            icmp(const { p ^ 1 }, x, y)
+        }
     }
 }
 
@@ -51,12 +78,24 @@ fn cancel_in_order<T: Int>(root: I1) -> I1 {
 fn compared_with_operand<T: Int>(root: I1) -> I1 {
     match root {
         icmp(p, not(x @ T), y) if inverts_freely(y) => icmp(p, not(y), x),
-        icmp(p @ Const, add(x @ T, -1, [Nsw]), y) if p == Slt || p == Sge => icmp(const { p ^ 1 }, x, y),
-        icmp(p @ Const, add(x @ T, c @ Const), x) if p.is_unsigned() && c != 0 => icmp(const { p.bit(2).select(Bits::new(4, Ugt.code()), Ule) }, x, const { !c }),
-        icmp(p @ Const, add(x @ T, c @ Const), x) if p.is_signed() && c != 0 => icmp(const { p.bit(2).select(Bits::new(4, Sgt.code()), Sle) }, x, const { !least(x) - c }),
+        icmp(p @ Const, add(x @ T, -1, [Nsw]), y) if p == Slt || p == Sge => {
+            icmp(const { p ^ 1 }, x, y)
+        }
+        icmp(p @ Const, add(x @ T, c @ Const), x) if p.is_unsigned() && c != 0 => {
+            icmp(const { p.bit(2).select(Bits::new(4, Ugt.code()), Ule) }, x, const { !c })
+        }
+        icmp(p @ Const, add(x @ T, c @ Const), x) if p.is_signed() && c != 0 => icmp(
+            const { p.bit(2).select(Bits::new(4, Sgt.code()), Sle) },
+            x,
+            const { !least(x) - c },
+        ),
         icmp(p @ Const, sub(x @ T, y), x) if p == Ugt || p == Ule => icmp(p, y, x),
-        icmp(p @ Const, xor(x @ T, c @ Const), xor(y, c)) if !p.is_equality() && c == least(x) => icmp(const { p ^ 8 }, x, y),
-        icmp(p @ Const, xor(x @ T, c @ Const), xor(y, c)) if !p.is_equality() && c == !least(x) => icmp(const { p ^ 8 }, y, x),
+        icmp(p @ Const, xor(x @ T, c @ Const), xor(y, c)) if !p.is_equality() && c == least(x) => {
+            icmp(const { p ^ 8 }, x, y)
+        }
+        icmp(p @ Const, xor(x @ T, c @ Const), xor(y, c)) if !p.is_equality() && c == !least(x) => {
+            icmp(const { p ^ 8 }, y, x)
+        }
         icmp(Ult, and(x @ T, m @ Const), x) if m.is_low_mask() => icmp(Ugt, x, m),
         icmp(Uge, and(x @ T, m @ Const), x) if m.is_low_mask() => icmp(Ule, x, m),
     }

@@ -31,8 +31,13 @@ fn implied_conditions(root: I1) -> I1 {
 fn join_predicates<T: AnyType>(root: I1) -> I1 {
     match root {
         join(icmp(p @ Const, x @ T, y), icmp(q @ Const, x, y))
-            if let set = p.merge(q) & 7 && set != 0 && set != 7 && (p.is_equality() || q.is_equality() || p.bit(3) == q.bit(3))
-            => icmp(const { set.is_equality().select(set, set | ((p | q) & 8)) }, x, y),
+            if let set = p.merge(q) & 7
+                && set != 0
+                && set != 7
+                && (p.is_equality() || q.is_equality() || p.bit(3) == q.bit(3)) =>
+        {
+            icmp(const { set.is_equality().select(set, set | ((p | q) & 8)) }, x, y)
+        }
     }
 }
 
@@ -41,19 +46,46 @@ fn join_predicates<T: AnyType>(root: I1) -> I1 {
 fn join_regions<T: Int>(root: I1) -> I1 {
     match root {
         join(icmp(p @ Const, x @ T, a @ Const), icmp(q @ Const, x, b @ Const))
-            if let (r, s) = (Region::of(p ^ flip, a), Region::of(q ^ flip, b)) && meet_once(r, s)
-            => icmp(Inside, sub(x, const { r.meet(s).low }), const { r.meet(s).size }),
+            if let (r, s) = (Region::of(p ^ flip, a), Region::of(q ^ flip, b))
+                && meet_once(r, s) =>
+        {
+            icmp(Inside, sub(x, const { r.meet(s).low }), const { r.meet(s).size })
+        }
         join(icmp(p @ Const, add(x @ T, i @ Const), a @ Const), icmp(q @ Const, x, b @ Const))
-            if let (r, s) = (Region::of(p ^ flip, a).before_adding(i), Region::of(q ^ flip, b)) && meet_once(r, s)
-            => icmp(Inside, sub(x, const { r.meet(s).low }), const { r.meet(s).size }),
-        join(icmp(p @ Const, add(x @ T, i @ Const), a @ Const), icmp(q @ Const, add(x, j @ Const), b @ Const))
-            if let (r, s) = (Region::of(p ^ flip, a).before_adding(i), Region::of(q ^ flip, b).before_adding(j)) && meet_once(r, s)
-            => icmp(Inside, sub(x, const { r.meet(s).low }), const { r.meet(s).size }),
+            if let (r, s) = (Region::of(p ^ flip, a).before_adding(i), Region::of(q ^ flip, b))
+                && meet_once(r, s) =>
+        {
+            icmp(Inside, sub(x, const { r.meet(s).low }), const { r.meet(s).size })
+        }
+        join(
+            icmp(p @ Const, add(x @ T, i @ Const), a @ Const),
+            icmp(q @ Const, add(x, j @ Const), b @ Const),
+        ) if let (r, s) = (
+            Region::of(p ^ flip, a).before_adding(i),
+            Region::of(q ^ flip, b).before_adding(j),
+        ) && meet_once(r, s) =>
+        {
+            icmp(Inside, sub(x, const { r.meet(s).low }), const { r.meet(s).size })
+        }
         join(icmp(p @ Const, x @ T, a @ Const), icmp(q @ Const, x, b @ Const))
-            if (p ^ flip) == Ne && p == q && (a ^ b).is_power_of_two() => icmp(p, and(x, const { !(a ^ b) }), const { a & b }),
-        join(icmp(p @ Const, add(x @ T, i @ Const), a @ Const), icmp(q @ Const, add(x, j @ Const), b @ Const))
-            if let (r, s) = (Region::of(p ^ flip, a).before_adding(i).complement(), Region::of(q ^ flip, b).before_adding(j).complement()) && are_twins(r, s)
-            => icmp(Outside, sub(and(x, const { !(r.low ^ s.low) }), const { r.low & s.low }), const { r.size }),
+            if (p ^ flip) == Ne && p == q && (a ^ b).is_power_of_two() =>
+        {
+            icmp(p, and(x, const { !(a ^ b) }), const { a & b })
+        }
+        join(
+            icmp(p @ Const, add(x @ T, i @ Const), a @ Const),
+            icmp(q @ Const, add(x, j @ Const), b @ Const),
+        ) if let (r, s) = (
+            Region::of(p ^ flip, a).before_adding(i).complement(),
+            Region::of(q ^ flip, b).before_adding(j).complement(),
+        ) && are_twins(r, s) =>
+        {
+            icmp(
+                Outside,
+                sub(and(x, const { !(r.low ^ s.low) }), const { r.low & s.low }),
+                const { r.size },
+            )
+        }
     }
 }
 
@@ -72,23 +104,67 @@ fn are_twins(a: Region, b: Region) -> Bits {
 #[combine(predicates = [WritesIr], each(join = [both, any], flip = [0, 7], Holds = [Eq, Ne], never = [false, true]))]
 fn join_bit_tests<T: Int>(root: I1) -> I1 {
     match root {
-        join(icmp(p @ Const, and(x @ T, m @ Const), a @ Const), icmp(q @ Const, and(x, n @ Const), b @ Const))
-            if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip, n, b)) && s.is_exact && t.is_exact
-            => select(const { s.conflicts(t) }, never, icmp(Holds, and(x, const { s.mask | t.mask }), const { s.value | t.value })),
+        join(
+            icmp(p @ Const, and(x @ T, m @ Const), a @ Const),
+            icmp(q @ Const, and(x, n @ Const), b @ Const),
+        ) if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip, n, b))
+            && s.is_exact
+            && t.is_exact =>
+        {
+            select(
+                const { s.conflicts(t) },
+                never,
+                icmp(Holds, and(x, const { s.mask | t.mask }), const { s.value | t.value }),
+            )
+        }
         join(icmp(p @ Const, and(x @ T, m @ Const), a @ Const), icmp(q @ Const, x, b @ Const))
-            if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip, x.bits(-1), b)) && s.is_exact && t.is_exact
-            => select(const { s.conflicts(t) }, never, icmp(Holds, and(x, const { s.mask | t.mask }), const { s.value | t.value })),
-        join(icmp(p @ Const, and(x @ T, m @ Const), a @ Const), icmp(q @ Const, and(x, n @ Const), b @ Const))
-            if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip ^ 7, n, b)) && s.is_exact && t.is_exact && s.conflicts(t)
-            => icmp(p, and(x, m), a),
-        join(icmp(p @ Const, and(x @ T, m @ Const), a @ Const), icmp(q @ Const, and(x, n @ Const), b @ Const))
-            if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip ^ 7, n, b)) && let rest = t.mask & !s.mask
-                && s.is_exact && t.is_exact && !s.conflicts(t) && (rest & (rest - 1)) == 0
-            => select(const { rest == 0 }, never, icmp(Holds, and(x, const { s.mask | rest }), const { s.value | (rest & !t.value) })),
-        join(icmp(p @ Const, and(x @ T, m @ Const), a @ Const), icmp(q @ Const, and(x, n @ Const), b @ Const))
-            if let (s, t) = (BitTest::of(p ^ flip ^ 7, m, a), BitTest::of(q ^ flip ^ 7, n, b))
-                && s.is_exact && t.is_exact && !s.conflicts(t) && (s.mask & !t.mask) == 0
-            => icmp(p, and(x, m), a),
+            if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip, x.bits(-1), b))
+                && s.is_exact
+                && t.is_exact =>
+        {
+            select(
+                const { s.conflicts(t) },
+                never,
+                icmp(Holds, and(x, const { s.mask | t.mask }), const { s.value | t.value }),
+            )
+        }
+        join(
+            icmp(p @ Const, and(x @ T, m @ Const), a @ Const),
+            icmp(q @ Const, and(x, n @ Const), b @ Const),
+        ) if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip ^ 7, n, b))
+            && s.is_exact
+            && t.is_exact
+            && s.conflicts(t) =>
+        {
+            icmp(p, and(x, m), a)
+        }
+        join(
+            icmp(p @ Const, and(x @ T, m @ Const), a @ Const),
+            icmp(q @ Const, and(x, n @ Const), b @ Const),
+        ) if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip ^ 7, n, b))
+            && let rest = t.mask & !s.mask
+            && s.is_exact
+            && t.is_exact
+            && !s.conflicts(t)
+            && (rest & (rest - 1)) == 0 =>
+        {
+            select(
+                const { rest == 0 },
+                never,
+                icmp(Holds, and(x, const { s.mask | rest }), const { s.value | (rest & !t.value) }),
+            )
+        }
+        join(
+            icmp(p @ Const, and(x @ T, m @ Const), a @ Const),
+            icmp(q @ Const, and(x, n @ Const), b @ Const),
+        ) if let (s, t) = (BitTest::of(p ^ flip ^ 7, m, a), BitTest::of(q ^ flip ^ 7, n, b))
+            && s.is_exact
+            && t.is_exact
+            && !s.conflicts(t)
+            && (s.mask & !t.mask) == 0 =>
+        {
+            icmp(p, and(x, m), a)
+        }
     }
 }
 
@@ -100,11 +176,35 @@ fn join_values<T: Int>(root: I1) -> I1 {
         join(icmp(Holds, x @ T, -1), icmp(Holds, y @ T, -1)) => icmp(Holds, and(x, y), -1),
         join(icmp(Slt, x @ T, 0), icmp(Slt, y @ T, 0)) => icmp(Slt, join(x, y), 0),
         join(icmp(Sgt, x @ T, -1), icmp(Sgt, y @ T, -1)) => icmp(Sgt, dual(x, y), -1),
-        join(icmp(Slt, x @ T, 0), icmp(Sgt, y @ T, -1)) if inverts_freely(y) => icmp(Slt, join(x, not(y)), 0),
-        join(icmp(p @ Const, x @ T, c @ Const), icmp(p, y @ T, c)) if let r = Region::of(p ^ flip, c) && r.low == 0 && r.size.is_power_of_two() => icmp(p, or(x, y), c),
-        join(icmp(p @ Const, x @ T, c @ Const), icmp(Signed, x, y)) if let r = Region::of(p ^ flip, c) && r.low == 0 && r.size == least(x) && nonnegative(y) => icmp(Inside, x, y),
-        join(icmp(p @ Const, x @ T, c @ Const), icmp(SignedUpTo, x, y)) if let r = Region::of(p ^ flip, c) && r.low == 0 && r.size == least(x) && nonnegative(y) => icmp(UpTo, x, y),
-        join(icmp(p @ Const, x @ T, 0), icmp(UpTo, x, y)) if (p ^ flip) == Ne => icmp(Inside, add(x, -1), y),
+        join(icmp(Slt, x @ T, 0), icmp(Sgt, y @ T, -1)) if inverts_freely(y) => {
+            icmp(Slt, join(x, not(y)), 0)
+        }
+        join(icmp(p @ Const, x @ T, c @ Const), icmp(p, y @ T, c))
+            if let r = Region::of(p ^ flip, c)
+                && r.low == 0
+                && r.size.is_power_of_two() =>
+        {
+            icmp(p, or(x, y), c)
+        }
+        join(icmp(p @ Const, x @ T, c @ Const), icmp(Signed, x, y))
+            if let r = Region::of(p ^ flip, c)
+                && r.low == 0
+                && r.size == least(x)
+                && nonnegative(y) =>
+        {
+            icmp(Inside, x, y)
+        }
+        join(icmp(p @ Const, x @ T, c @ Const), icmp(SignedUpTo, x, y))
+            if let r = Region::of(p ^ flip, c)
+                && r.low == 0
+                && r.size == least(x)
+                && nonnegative(y) =>
+        {
+            icmp(UpTo, x, y)
+        }
+        join(icmp(p @ Const, x @ T, 0), icmp(UpTo, x, y)) if (p ^ flip) == Ne => {
+            icmp(Inside, add(x, -1), y)
+        }
     }
 }
 
@@ -112,7 +212,11 @@ fn join_values<T: Int>(root: I1) -> I1 {
 #[combine(predicates = [WritesIr], each(join = [and, or], Holds = [Eq, Ne]))]
 fn constant_in_condition<T: Int>(root: I1) -> I1 {
     match root {
-        join(e @ icmp(Holds, x @ T, c @ Const), o @ icmp(p, x, y)) if one_use(o) && !is_constant(y) => join(e, icmp(p, c, y)),
+        join(e @ icmp(Holds, x @ T, c @ Const), o @ icmp(p, x, y))
+            if one_use(o) && !is_constant(y) =>
+        {
+            join(e, icmp(p, c, y))
+        }
     }
 }
 
@@ -120,7 +224,8 @@ fn constant_in_condition<T: Int>(root: I1) -> I1 {
 #[combine(predicates = [WritesIr])]
 fn differing_signs<T: Int>(root: I1) -> I1 {
     match root {
-        xor(icmp(Slt, x @ T, 0), icmp(Slt, y @ T, 0)) | xor(icmp(Sgt, x @ T, -1), icmp(Sgt, y @ T, -1)) => icmp(Slt, xor(x, y), 0),
+        xor(icmp(Slt, x @ T, 0), icmp(Slt, y @ T, 0))
+        | xor(icmp(Sgt, x @ T, -1), icmp(Sgt, y @ T, -1)) => icmp(Slt, xor(x, y), 0),
         xor(icmp(Slt, x @ T, 0), icmp(Sgt, y @ T, -1)) => icmp(Sgt, xor(x, y), -1),
         xor(a @ icmp::<T>(_, _, _), b) if implies(b, a) && inverts_freely(b) => and(a, not(b)),
         xor(a @ icmp::<T>(_, _, _), b) if excludes(a, b) => or(a, b),

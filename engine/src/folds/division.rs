@@ -35,11 +35,23 @@ fn unsigned_division<T: Int>(root: V<T>) -> V<T> {
         urem(x, y) if power_of_two_or_zero(y) => and(x, add(y, -1)),
         udiv(x, c @ Const) if c.sign() => zext(icmp(Uge, x, c)),
         udiv(udiv(x, a @ Const), b @ Const) if !a.umul_overflows(b) => udiv(x, const { a * b }),
-        udiv(lshr(x, a @ Const), b @ Const) if a < root.width() && ((b << a) >> a) == b => udiv(x, const { b << a }),
-        udiv(mul(x, a @ Const, [Nuw]), b @ Const) if b != 0 && a.urem(b) == 0 => mul(x, const { a.udiv(b) }, [Nuw]),
-        udiv(mul(x, a @ Const, [Nuw]), b @ Const) if a != 0 && b.urem(a) == 0 => udiv(x, const { b.udiv(a) }),
-        udiv(shl(x, a @ Const, [Nuw]), b @ Const) if a < root.width() && (b & a.low_mask()) == 0 => udiv(x, const { b >> a }),
-        udiv(shl(x, z, [Nuw]), shl(y, z, [Nuw])) | udiv(mul(x, z, [Nuw]), mul(y, z, [Nuw])) => udiv(x, y),
+        udiv(lshr(x, a @ Const), b @ Const) if a < root.width() && ((b << a) >> a) == b => {
+            udiv(x, const { b << a })
+        }
+        udiv(mul(x, a @ Const, [Nuw]), b @ Const) if b != 0 && a.urem(b) == 0 => {
+            mul(x, const { a.udiv(b) }, [Nuw])
+        }
+        udiv(mul(x, a @ Const, [Nuw]), b @ Const) if a != 0 && b.urem(a) == 0 => {
+            udiv(x, const { b.udiv(a) })
+        }
+        udiv(shl(x, a @ Const, [Nuw]), b @ Const)
+            if a < root.width() && (b & a.low_mask()) == 0 =>
+        {
+            udiv(x, const { b >> a })
+        }
+        udiv(shl(x, z, [Nuw]), shl(y, z, [Nuw])) | udiv(mul(x, z, [Nuw]), mul(y, z, [Nuw])) => {
+            udiv(x, y)
+        }
     }
 }
 
@@ -58,14 +70,24 @@ fn signed_division<T: Int>(root: V<T>) -> V<T> {
 #[combine(predicates = [WritesIr])]
 fn signed_constant_division<T: Int>(root: V<T>) -> V<T> {
     match root {
-        sdiv(x, c @ Const, [Exact]) if c.is_power_of_two() && !c.sign() => ashr(x, const { c.log2() }, [Exact]),
+        sdiv(x, c @ Const, [Exact]) if c.is_power_of_two() && !c.sign() => {
+            ashr(x, const { c.log2() }, [Exact])
+        }
         sdiv(sub(0, x, [Nsw]), c @ Const) if c != 1 && c != least(root) => sdiv(x, const { -c }),
         sdiv(sub(0, x, [Nsw]), x) | sdiv(x, sub(0, x, [Nsw])) => -1,
         srem(neg(x), x) | srem(x, neg(x)) => 0,
-        sdiv(sdiv(x, a @ Const), b @ Const) if a.sgt(0) && b.sgt(0) && !a.smul_overflows(b) => sdiv(x, const { a * b }),
-        sdiv(mul(x, a @ Const, [Nsw]), b @ Const) if b.sgt(0) && a.srem(b) == 0 => mul(x, const { a.sdiv(b) }, [Nsw]),
-        sdiv(mul(x, a @ Const, [Nsw]), b @ Const) if a.sgt(0) && b.sgt(0) && b.srem(a) == 0 => sdiv(x, const { b.sdiv(a) }),
-        sdiv(shl(x, a @ Const, [Nsw]), b @ Const) if b.sgt(0) && (b & a.low_mask()) == 0 => sdiv(x, const { b >> a }),
+        sdiv(sdiv(x, a @ Const), b @ Const) if a.sgt(0) && b.sgt(0) && !a.smul_overflows(b) => {
+            sdiv(x, const { a * b })
+        }
+        sdiv(mul(x, a @ Const, [Nsw]), b @ Const) if b.sgt(0) && a.srem(b) == 0 => {
+            mul(x, const { a.sdiv(b) }, [Nsw])
+        }
+        sdiv(mul(x, a @ Const, [Nsw]), b @ Const) if a.sgt(0) && b.sgt(0) && b.srem(a) == 0 => {
+            sdiv(x, const { b.sdiv(a) })
+        }
+        sdiv(shl(x, a @ Const, [Nsw]), b @ Const) if b.sgt(0) && (b & a.low_mask()) == 0 => {
+            sdiv(x, const { b >> a })
+        }
         sdiv(x, c @ Const) if least_signed(x).sgt(-c) && greatest_signed(x).slt(c) && c.sgt(0) => 0,
     }
 }

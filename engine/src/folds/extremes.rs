@@ -14,8 +14,16 @@ fn select_to_extreme<T: Int>(root: V<T>) -> V<T> {
     match root {
         select(icmp(Strict | Loose, x, y), x, y) => extreme(x, y),
         select(icmp(Opposite, x, c @ Const), c, x) => extreme(x, c),
-        select(icmp(p @ Const, x, a @ Const), x, b @ Const) if splits_at(Region::of(p, a), Strict.code(), b) => extreme(x, b),
-        select(icmp(p @ Const, x, a @ Const), b @ Const, x) if splits_at(Region::of(p, a).complement(), Strict.code(), b) => extreme(x, b),
+        select(icmp(p @ Const, x, a @ Const), x, b @ Const)
+            if splits_at(Region::of(p, a), Strict.code(), b) =>
+        {
+            extreme(x, b)
+        }
+        select(icmp(p @ Const, x, a @ Const), b @ Const, x)
+            if splits_at(Region::of(p, a).complement(), Strict.code(), b) =>
+        {
+            extreme(x, b)
+        }
         select(icmp(Opposite, x, y), a @ not(x), b @ not(y)) => extreme(a, b),
         select(icmp(Opposite, x, a @ Const), n @ not(x), b @ Const) if a == !b => extreme(n, b),
         select(icmp(Strict, x, a @ Const), b @ Const, n @ not(x)) if a == !b => extreme(n, b),
@@ -55,8 +63,12 @@ fn settled_extreme<T: Int>(root: V<T>) -> V<T> {
 ))]
 fn clamp<T: Int>(root: V<T>) -> V<T> {
     match root {
-        select(icmp(Beyond, x, a @ Const), a, m @ inner(x, b @ Const)) if a.ordered(b) => outer(m, a),
-        select(icmp(Short, x, a @ Const), m @ inner(x, b @ Const), a) if a.ordered(b) => outer(m, a),
+        select(icmp(Beyond, x, a @ Const), a, m @ inner(x, b @ Const)) if a.ordered(b) => {
+            outer(m, a)
+        }
+        select(icmp(Short, x, a @ Const), m @ inner(x, b @ Const), a) if a.ordered(b) => {
+            outer(m, a)
+        }
     }
 }
 
@@ -74,9 +86,18 @@ fn monotone_operands<T: Int, U: Int>(root: V<T>) -> V<T> {
 #[combine(predicates = [WritesIr])]
 fn absolute_value<T: Int>(root: V<T>) -> V<T> {
     match root {
-        if_negative(x, neg(x), x) | select(icmp(Sgt, x, 0), x, neg(x)) | select(icmp(Slt, x, 1), neg(x), x) | smax(x, neg(x)) => abs(x, false),
-        if_negative(x, x, neg(x)) | select(icmp(Sgt, x, 0), neg(x), x) | select(icmp(Slt, x, 1), x, neg(x)) => neg(abs(x, false)),
-        xor(add(x, s @ ashr(x, c @ Const)), s) | sub(xor(x, s @ ashr(x, c @ Const)), s) if c == root.width() - 1 => abs(x, false),
+        if_negative(x, neg(x), x)
+        | select(icmp(Sgt, x, 0), x, neg(x))
+        | select(icmp(Slt, x, 1), neg(x), x)
+        | smax(x, neg(x)) => abs(x, false),
+        if_negative(x, x, neg(x))
+        | select(icmp(Sgt, x, 0), neg(x), x)
+        | select(icmp(Slt, x, 1), x, neg(x)) => neg(abs(x, false)),
+        xor(add(x, s @ ashr(x, c @ Const)), s) | sub(xor(x, s @ ashr(x, c @ Const)), s)
+            if c == root.width() - 1 =>
+        {
+            abs(x, false)
+        }
         mul(x, or(ashr(x, c @ Const), 1)) if c == root.width() - 1 => abs(x, false),
         abs(x, _) if least_signed(x).sge(0) => x,
         abs(x, _) if greatest_signed(x).sle(0) => neg(x),
@@ -94,7 +115,13 @@ fn compared_extreme<T: Int>(root: I1) -> I1 {
         icmp(Eq | Away, op(x @ T, y), x) => icmp(Away, y, x),
         icmp(Ne | Toward, op(x @ T, y), x) => icmp(Toward, y, x),
         icmp(p @ Const, op(x @ T, a @ Const), b @ Const)
-            if let r = Region::of(p, b) && let lost = Region::of(Bits::new(4, Away.code()), a)
-                && r.is_proper() && lost.is_proper() && (r.misses(lost) || r.complement().misses(lost)) => icmp(p, x, b),
+            if let r = Region::of(p, b)
+                && let lost = Region::of(Bits::new(4, Away.code()), a)
+                && r.is_proper()
+                && lost.is_proper()
+                && (r.misses(lost) || r.complement().misses(lost)) =>
+        {
+            icmp(p, x, b)
+        }
     }
 }

@@ -21,7 +21,11 @@ fn signs<T: Float>(root: V<T>) -> V<T> {
 #[combine]
 fn needless_canonicalize<T: Float>(root: V<T>) -> V<T> {
     match root {
-        canonicalize(x) if never_in(x, SIGNALLING) && (keeps_denormals(root) || never_in(x, DENORMAL)) => x,
+        canonicalize(x)
+            if never_in(x, SIGNALLING) && (keeps_denormals(root) || never_in(x, DENORMAL)) =>
+        {
+            x
+        }
     }
 }
 
@@ -33,7 +37,9 @@ fn copied_signs<T: Float>(root: V<T>) -> V<T> {
         copysign(x, x) => x,
         copysign(x, c @ Const) if !c.sign() => fabs(x),
         copysign(x, fabs(_)) => fabs(x),
-        copysign(fneg(x) | fabs(x) | copysign(x, _), y) | copysign(x, copysign(_, y)) => copysign(x, y),
+        copysign(fneg(x) | fabs(x) | copysign(x, _), y) | copysign(x, copysign(_, y)) => {
+            copysign(x, y)
+        }
         fneg(copysign(x, fneg(y))) => copysign(x, y),
         fabs(select(_, x, fneg(x)) | select(_, fneg(x), x)) => fabs(x),
         select(c, fneg(x), fneg(y)) => fneg(select(c, x, y)),
@@ -56,13 +62,18 @@ fn float_identities<T: Float>(root: V<T>) -> V<T> {
         fsub(x, x, [Nnan]) | fadd(x, fneg(x), [Nnan]) => 0.0,
         fdiv(x, x, [Nnan]) => 1.0,
         fdiv(x, fneg(x), [Nnan]) | fdiv(fneg(x), x, [Nnan]) => -1.0,
-        select(fcmp(Ole, x, 0.0), fsub(0.0, x), x, [Nnan]) | select(fcmp(Ogt, x, 0.0), x, fsub(0.0, x), [Nnan]) => fabs(x),
+        select(fcmp(Ole, x, 0.0), fsub(0.0, x), x, [Nnan])
+        | select(fcmp(Ogt, x, 0.0), x, fsub(0.0, x), [Nnan]) => fabs(x),
         select(fcmp(Olt | Ole | Ult | Ule, x, 0.0 | -0.0), fneg(x), x, [Nnan, Nsz]) => fabs(x),
         select(fcmp(Ogt | Oge | Ugt | Uge, x, 0.0 | -0.0), x, fneg(x), [Nnan, Nsz]) => fabs(x),
         select(c @ fcmp(Oeq, x, 1.0), fmul(y, x) | fdiv(y, x), z) => select(c, y, z),
         select(c @ fcmp(Une, x, 1.0), z, fmul(y, x) | fdiv(y, x)) => select(c, z, y),
-        select(c @ fcmp(Oeq, x, 0.0 | -0.0), fadd(y, x, [Nsz]) | fsub(y, x, [Nsz]), z) => select(c, y, z),
-        select(c @ fcmp(Une, x, 0.0 | -0.0), z, fadd(y, x, [Nsz]) | fsub(y, x, [Nsz])) => select(c, z, y),
+        select(c @ fcmp(Oeq, x, 0.0 | -0.0), fadd(y, x, [Nsz]) | fsub(y, x, [Nsz]), z) => {
+            select(c, y, z)
+        }
+        select(c @ fcmp(Une, x, 0.0 | -0.0), z, fadd(y, x, [Nsz]) | fsub(y, x, [Nsz])) => {
+            select(c, z, y)
+        }
     }
 }
 
@@ -87,8 +98,12 @@ fn negated_products<T: Float>(root: V<T>) -> V<T> {
         fneg(op(x, y, [f @ ..])) if is_constant(y) => op(x, fneg(y), [f]),
         fneg(op(x, y, [f @ ..])) if is_constant(x) => op(fneg(x), y, [f]),
         fneg(op(fneg(x), y, [f @ ..]) | op(x, fneg(y), [f @ ..])) => op(x, y, [f]),
-        fadd(z, op(fneg(x), y, [f @ ..]) | op(x, fneg(y), [f @ ..]), [g @ ..]) => fsub(z, op(x, y, [f]), [g]),
-        fsub(z, op(fneg(x), y, [f @ ..]) | op(x, fneg(y), [f @ ..]), [g @ ..]) => fadd(z, op(x, y, [f]), [g]),
+        fadd(z, op(fneg(x), y, [f @ ..]) | op(x, fneg(y), [f @ ..]), [g @ ..]) => {
+            fsub(z, op(x, y, [f]), [g])
+        }
+        fsub(z, op(fneg(x), y, [f @ ..]) | op(x, fneg(y), [f @ ..]), [g @ ..]) => {
+            fadd(z, op(x, y, [f]), [g])
+        }
         op(fabs(x), fabs(y), [f @ ..]) => fabs(op(x, y, [f])),
         op(fabs(x), fabs(x), [f @ ..]) if never_undef(x) => op(x, x, [f]),
     }

@@ -11,18 +11,38 @@ fn float_outcomes<T: Float>(root: I1) -> I1 {
     match root {
         fcmp::<T>(Never, _, _) => false,
         fcmp::<T>(Always, _, _) => true,
-        not(c @ fcmp(p @ Const, x @ T, y, [f @ ..])) if one_use(c) => fcmp(const { p.float_inverse() }, x, y, [f]),
+        not(c @ fcmp(p @ Const, x @ T, y, [f @ ..])) if one_use(c) => {
+            fcmp(const { p.float_inverse() }, x, y, [f])
+        }
         fcmp(p @ Const, x @ T, c @ Const) if c.is_nan() => const { p.bit(3) },
-        fcmp(p @ Const, x @ T, x) => fcmp(const { (p & 8) | p.bit(0).select(Bits::new(4, 7), 0) }, x, 0.0),
-        fcmp(p @ Const, x @ T, y) if (p == Ord || p == Uno) && never_in(x, NAN) && never_in(y, NAN) => const { p == Ord },
+        fcmp(p @ Const, x @ T, x) => {
+            fcmp(const { (p & 8) | p.bit(0).select(Bits::new(4, 7), 0) }, x, 0.0)
+        }
+        fcmp(p @ Const, x @ T, y)
+            if (p == Ord || p == Uno) && never_in(x, NAN) && never_in(y, NAN) =>
+        {
+            const { p == Ord }
+        }
         fcmp(p @ Const, x @ T, y, [Nnan]) if p == Ord || p == Uno => const { p == Ord },
         fcmp(p @ Const, fneg(x @ T) | fabs(x @ T), y) if p == Ord || p == Uno => fcmp(p, x, y),
-        fcmp(p @ Const, x @ T, c @ Const) if c.is_infinite() && (p & c.sign().select(Bits::new(4, 11), 13)) == 0 => false,
-        fcmp(p @ Const, x @ T, c @ Const) if c.is_infinite() && (!p & c.sign().select(Bits::new(4, 11), 13)) == 0 => true,
+        fcmp(p @ Const, x @ T, c @ Const)
+            if c.is_infinite() && (p & c.sign().select(Bits::new(4, 11), 13)) == 0 =>
+        {
+            false
+        }
+        fcmp(p @ Const, x @ T, c @ Const)
+            if c.is_infinite() && (!p & c.sign().select(Bits::new(4, 11), 13)) == 0 =>
+        {
+            true
+        }
         fcmp(p, fneg(x @ T), fneg(y)) => fcmp(p, y, x),
         fcmp(p, fneg(x @ T), y) if is_constant(y) => fcmp(p, fneg(y), x),
-        fcmp(p @ Const, fabs(x @ T), c @ Const) if c.is_zero() => fcmp(const { (p & 11) | ((p & 2) << 1) }, x, c),
-        fcmp(p @ Const, fabs(x @ T), c @ Const) if c.flushed().flt(0.0) => fcmp(const { (p & 8) | p.bit(1).select(Bits::new(4, 7), 0) }, x, 0.0),
+        fcmp(p @ Const, fabs(x @ T), c @ Const) if c.is_zero() => {
+            fcmp(const { (p & 11) | ((p & 2) << 1) }, x, c)
+        }
+        fcmp(p @ Const, fabs(x @ T), c @ Const) if c.flushed().flt(0.0) => {
+            fcmp(const { (p & 8) | p.bit(1).select(Bits::new(4, 7), 0) }, x, 0.0)
+        }
     }
 }
 
@@ -31,7 +51,11 @@ fn float_outcomes<T: Float>(root: I1) -> I1 {
 fn compared_extensions<T: Float, U: Float>(root: I1) -> I1 {
     match root {
         fcmp(p, fpext::<T>(x @ U), fpext(y @ U)) => fcmp(p, x, y),
-        fcmp(p, fpext::<T>(x @ U), c @ Const) if c.convert_float(x.width()).convert_float(c.width()) == c => fcmp(p, x, const { c.convert_float(x.width()) }),
+        fcmp(p, fpext::<T>(x @ U), c @ Const)
+            if c.convert_float(x.width()).convert_float(c.width()) == c =>
+        {
+            fcmp(p, x, const { c.convert_float(x.width()) })
+        }
     }
 }
 
@@ -40,7 +64,9 @@ fn compared_extensions<T: Float, U: Float>(root: I1) -> I1 {
 fn compared_conversion<T: Float, U: Int>(root: I1) -> I1 {
     match root {
         fcmp(p @ Const, sitofp::<T>(x @ U), c @ Const) => icmp(const { p & 7 }, x, 0),
-        fcmp(p @ Const, uitofp::<T>(x @ U), c @ Const) => icmp(const { (p & 7).is_equality().select(p & 7, p | 8) }, x, 0),
+        fcmp(p @ Const, uitofp::<T>(x @ U), c @ Const) => {
+            icmp(const { (p & 7).is_equality().select(p & 7, p | 8) }, x, 0)
+        }
     }
 }
 
@@ -50,9 +76,15 @@ fn join_float_predicates<T: Float>(root: I1) -> I1 {
     match root {
         join(fcmp(p @ Const, x @ T, y), fcmp(q @ Const, x, y)) => fcmp(const { p.merge(q) }, x, y),
         join(fcmp(p @ Const, x @ T, a @ Const), fcmp(q @ Const, x, b @ Const))
-            if (p == Ord || p == Uno) && !a.is_nan() && !b.is_nan() => fcmp(const { p.merge(q) }, x, b),
+            if (p == Ord || p == Uno) && !a.is_nan() && !b.is_nan() =>
+        {
+            fcmp(const { p.merge(q) }, x, b)
+        }
         join(fcmp(p @ Const, x @ T, a @ Const), fcmp(q @ Const, fabs(x), b @ Const))
-            if (p == Ord || p == Uno) && !a.is_nan() && !b.is_nan() => fcmp(const { p.merge(q) }, fabs(x), b),
+            if (p == Ord || p == Uno) && !a.is_nan() && !b.is_nan() =>
+        {
+            fcmp(const { p.merge(q) }, fabs(x), b)
+        }
     }
 }
 
@@ -60,10 +92,25 @@ fn join_float_predicates<T: Float>(root: I1) -> I1 {
 #[combine(predicates = [WritesIr], each(join = [and, or], either_form = [both, any], Test = [Ord, Uno], flip = [0, 15]))]
 fn join_float_tests<T: Float>(root: I1) -> I1 {
     match root {
-        join(fcmp(Test, x @ T, a @ Const), fcmp(Test, y @ T, b @ Const)) if !a.is_nan() && !b.is_nan() => fcmp(Test, x, y),
-        join(fcmp(Test, x @ T, a @ Const), join(fcmp(Test, y @ T, b @ Const), z)) if !a.is_nan() && !b.is_nan() => join(fcmp(Test, x, y), z),
-        join(fcmp(Test, x @ T, a @ Const), c @ fcmp(p @ Const, x, _)) if !a.is_nan() && !(p ^ flip).bit(3) => c,
+        join(fcmp(Test, x @ T, a @ Const), fcmp(Test, y @ T, b @ Const))
+            if !a.is_nan() && !b.is_nan() =>
+        {
+            fcmp(Test, x, y)
+        }
+        join(fcmp(Test, x @ T, a @ Const), join(fcmp(Test, y @ T, b @ Const), z))
+            if !a.is_nan() && !b.is_nan() =>
+        {
+            join(fcmp(Test, x, y), z)
+        }
+        join(fcmp(Test, x @ T, a @ Const), c @ fcmp(p @ Const, x, _))
+            if !a.is_nan() && !(p ^ flip).bit(3) =>
+        {
+            c
+        }
         either_form(fcmp(p @ Const, x @ T, a @ Const), fcmp(q @ Const, x, b @ Const))
-            if q == p.swapped() && b == a.fneg() && ((p ^ flip) & 6) == 4 => fcmp(p, fabs(x), a),
+            if q == p.swapped() && b == a.fneg() && ((p ^ flip) & 6) == 4 =>
+        {
+            fcmp(p, fabs(x), a)
+        }
     }
 }

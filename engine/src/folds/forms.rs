@@ -1,7 +1,7 @@
 //! Shapes, hints and the predicate that the folds share.
 
-use crate::egraph::{Graph, Id};
 pub(super) use crate::analysis::region::{BitTest, Region};
+use crate::egraph::{Graph, Id};
 pub(super) use crate::prelude::*;
 
 /// The result is IR, and not machine code.
@@ -75,7 +75,10 @@ fn absorbs_not(graph: &Graph, class: Id, depth: u32) -> bool {
                 _ if [add::OP, sub::OP, xor::OP].contains(&op) => operands.iter().any(is_constant),
                 _ if op == select::OP => all(&operands[1..]),
                 _ if op == ashr::OP || op == sext::OP => all(&operands[..1]),
-                _ => [and::OP, or::OP, umin::OP, umax::OP, smin::OP, smax::OP].contains(&op) && all(operands),
+                _ => {
+                    [and::OP, or::OP, umin::OP, umax::OP, smin::OP, smax::OP].contains(&op)
+                        && all(operands)
+                }
             }
 }
 
@@ -88,7 +91,9 @@ pub(super) fn inverts_freely(x: Matched<'_>) -> Bits {
 fn absorbs_trunc(graph: &Graph, class: Id, depth: u32) -> bool {
     let node = graph.node(class);
     let op = node.op();
-    let is_modular = [add::OP, sub::OP, mul::OP, and::OP, or::OP, xor::OP, shl::OP, lshr::OP, select::OP].contains(&op);
+    let is_modular =
+        [add::OP, sub::OP, mul::OP, and::OP, or::OP, xor::OP, shl::OP, lshr::OP, select::OP]
+            .contains(&op);
     let is_above_cast = || node.operands().iter().any(|&id| absorbs_trunc(graph, id, depth - 1));
     [zext::OP, sext::OP, trunc::OP].contains(&op)
         || (depth > 0 && is_modular && graph.uses(class) <= 1 && is_above_cast())
@@ -96,7 +101,8 @@ fn absorbs_trunc(graph: &Graph, class: Id, depth: u32) -> bool {
 
 /// Whether `x` is made from a cast, which a truncation would cancel or join.
 pub(super) fn truncates_freely(x: Matched<'_>) -> Bits {
-    static FACT: Fact = Fact::hint("truncates_freely", |graph, x| absorbs_trunc(graph, x[0], 3).into());
+    static FACT: Fact =
+        Fact::hint("truncates_freely", |graph, x| absorbs_trunc(graph, x[0], 3).into());
     FACT.ask([x])
 }
 
@@ -113,5 +119,6 @@ pub(super) fn adds_unsigned(x: Matched<'_>, y: Matched<'_>) -> Bits {
 
 /// Whether it never wraps as signed.
 pub(super) fn adds_signed(x: Matched<'_>, y: Matched<'_>) -> Bits {
-    !greatest_signed(x).sadd_overflows(greatest_signed(y)) & !least_signed(x).sadd_overflows(least_signed(y))
+    !greatest_signed(x).sadd_overflows(greatest_signed(y))
+        & !least_signed(x).sadd_overflows(least_signed(y))
 }

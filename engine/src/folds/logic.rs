@@ -65,20 +65,34 @@ fn masks<T: Int>(root: V<T>) -> V<T> {
         xor(x, y) if no_common_bits(x, y) => or(x, y, [Disjoint]),
         xor(or(x, a @ Const), b @ Const) if a == b => and(x, const { !a }),
         xor(xor(or(x, a @ Const), y), b @ Const) if a == b => xor(and(x, const { !a }), y),
-        and(xor(x, a @ Const), b @ Const) if (b & !a) == 0 && a != -1 && inverts_freely(x) => and(not(x), b),
+        and(xor(x, a @ Const), b @ Const) if (b & !a) == 0 && a != -1 && inverts_freely(x) => {
+            and(not(x), b)
+        }
         or(and(x, a @ Const), or(and(x, b @ Const), y)) => or(and(x, const { a | b }), y),
-        or(and(or(x, y), a @ Const), and(x, b @ Const)) if (unsigned_max(y) & !a) == 0 => and(or(x, y), const { a | b }),
-        or(and(s @ add(x, y), a @ Const), and(x, b @ Const)) if a == !b && b.is_low_mask() && (unsigned_max(y) & b) == 0 => s,
+        or(and(or(x, y), a @ Const), and(x, b @ Const)) if (unsigned_max(y) & !a) == 0 => {
+            and(or(x, y), const { a | b })
+        }
+        or(and(s @ add(x, y), a @ Const), and(x, b @ Const))
+            if a == !b && b.is_low_mask() && (unsigned_max(y) & b) == 0 =>
+        {
+            s
+        }
         xor(add(x, a @ Const), b @ Const) if b == least(root) => add(x, const { a + b }),
         and(neg(x), 1) => and(x, 1),
         and(x, neg(x)) if power_of_two_or_zero(x) => x,
         and(x, add(x, -1)) if power_of_two_or_zero(x) => 0,
         or(x, sext(b @ I1)) => select(b, -1, x),
         xor(sext(b @ I1), c @ Const) if c != -1 => select(b, const { !c }, c),
-        or(select(c, x, 0), select(not(c), y, 0)) | or(select(c, x, 0), select(c, 0, y)) => select(c, x, y),
-        xor(select(c, x, 0), select(c, 0, y)) | add(select(c, x, 0), select(c, 0, y)) => select(c, x, y),
+        or(select(c, x, 0), select(not(c), y, 0)) | or(select(c, x, 0), select(c, 0, y)) => {
+            select(c, x, y)
+        }
+        xor(select(c, x, 0), select(c, 0, y)) | add(select(c, x, 0), select(c, 0, y)) => {
+            select(c, x, y)
+        }
         or(select(c, x, 0), and(y, not(sext(c)))) => select(c, x, y),
-        or(select(c, x, 0), select(d, y, 0)) if excludes(c, d) && completes(c, d) => select(c, x, y),
+        or(select(c, x, 0), select(d, y, 0)) if excludes(c, d) && completes(c, d) => {
+            select(c, x, y)
+        }
     }
 }
 

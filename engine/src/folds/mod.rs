@@ -19,4 +19,3 @@ mod logic;
 mod saturation;
 mod select;
 mod shift;
-

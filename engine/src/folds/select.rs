@@ -20,9 +20,15 @@ fn conditional_arms<T: AnyType>(root: V<T>) -> V<T> {
         select(c, select(d, x, y), y) => select(and_then(c, d), x, y),
         select(c, x, select(d, x, y)) => select(or_else(c, d), x, y),
         select(c, select(d, x, y), select(d, y, x)) => select(xor(c, d), y, x),
-        select(c, select(d, x, y), select(d, x, z)) if poison_implies(c, d) => select(d, x, select(c, y, z)),
-        select(c, select(d, x, y), select(d, z, y)) if poison_implies(c, d) => select(d, select(c, x, z), y),
-        select(both(c, d), x, select(d, y, z)) if never_undef(d) && poison_implies(d, c) => select(d, select(c, x, y), z),
+        select(c, select(d, x, y), select(d, x, z)) if poison_implies(c, d) => {
+            select(d, x, select(c, y, z))
+        }
+        select(c, select(d, x, y), select(d, z, y)) if poison_implies(c, d) => {
+            select(d, select(c, x, z), y)
+        }
+        select(both(c, d), x, select(d, y, z)) if never_undef(d) && poison_implies(d, c) => {
+            select(d, select(c, x, y), z)
+        }
     }
 }
 
@@ -45,8 +51,12 @@ fn boolean_select(root: I1) -> I1 {
 #[combine(predicates = [WritesIr], each(op = [add, sub, mul, and, or, xor, shl, lshr, ashr, umin, umax, smin, smax]))]
 fn op_into_select<T: Int>(root: V<T>) -> V<T> {
     match root {
-        op(select(c, x, y), z) if is_constant(x) && is_constant(y) && is_constant(z) => select(c, op(x, z), op(y, z)),
-        op(z, select(c, x, y)) if is_constant(x) && is_constant(y) && is_constant(z) => select(c, op(z, x), op(z, y)),
+        op(select(c, x, y), z) if is_constant(x) && is_constant(y) && is_constant(z) => {
+            select(c, op(x, z), op(y, z))
+        }
+        op(z, select(c, x, y)) if is_constant(x) && is_constant(y) && is_constant(z) => {
+            select(c, op(z, x), op(z, y))
+        }
         op(select(c, x, y), select(c, z, w)) => select(c, op(x, z), op(y, w)),
         select(c, op(x, y), op(x, z)) => op(x, select(c, y, z)),
         select(c, op(y, x), op(z, x)) => op(select(c, y, z), x),
@@ -58,7 +68,9 @@ fn op_into_select<T: Int>(root: V<T>) -> V<T> {
 fn division_into_select<T: Int>(root: V<T>) -> V<T> {
     match root {
         op(select(c, x @ Const, y @ Const), z @ Const) if z.sgt(0) => select(c, op(x, z), op(y, z)),
-        op(z @ Const, select(c, x @ Const, y @ Const)) if x.sgt(0) && y.sgt(0) => select(c, op(z, x), op(z, y)),
+        op(z @ Const, select(c, x @ Const, y @ Const)) if x.sgt(0) && y.sgt(0) => {
+            select(c, op(z, x), op(z, y))
+        }
     }
 }
 
@@ -66,7 +78,9 @@ fn division_into_select<T: Int>(root: V<T>) -> V<T> {
 #[combine(predicates = [WritesIr], each(cast = [zext, sext, trunc]))]
 fn cast_into_select<T: Int, U: Int>(root: V<T>) -> V<T> {
     match root {
-        cast(select(c, x @ U, y)) if is_constant(x) && is_constant(y) => select(c, cast(x), cast(y)),
+        cast(select(c, x @ U, y)) if is_constant(x) && is_constant(y) => {
+            select(c, cast(x), cast(y))
+        }
         select(c, cast(x @ U), cast(y @ U)) => cast(select(c, x, y)),
     }
 }
@@ -94,11 +108,31 @@ fn identity_in_arm<T: Int>(root: V<T>) -> V<T> {
 fn select_by_bit<T: Int>(root: V<T>) -> V<T> {
     match root {
         if_equal(b @ T, 0, 0, c @ Const) if c.is_power_of_two() && unsigned_max(b) == c => b,
-        if_equal(b @ T, 0, c @ Const, 0) if c.is_power_of_two() && unsigned_max(b) == c => xor(b, c),
-        if_equal(b @ T, 0, 0, c @ Const) if let m = unsigned_max(b) && c.is_power_of_two() && m.is_power_of_two() && m < c => shl(b, const { c.log2() - m.log2() }),
-        if_equal(b @ T, 0, 0, c @ Const) if let m = unsigned_max(b) && c.is_power_of_two() && m.is_power_of_two() && m > c => lshr(b, const { m.log2() - c.log2() }),
-        if_equal(b @ T, 0, y, or(y, c @ Const)) if c.is_power_of_two() && unsigned_max(b) == c => or(y, b),
-        if_equal(b @ T, 0, y, xor(y, c @ Const)) if c.is_power_of_two() && unsigned_max(b) == c => xor(y, b),
+        if_equal(b @ T, 0, c @ Const, 0) if c.is_power_of_two() && unsigned_max(b) == c => {
+            xor(b, c)
+        }
+        if_equal(b @ T, 0, 0, c @ Const)
+            if let m = unsigned_max(b)
+                && c.is_power_of_two()
+                && m.is_power_of_two()
+                && m < c =>
+        {
+            shl(b, const { c.log2() - m.log2() })
+        }
+        if_equal(b @ T, 0, 0, c @ Const)
+            if let m = unsigned_max(b)
+                && c.is_power_of_two()
+                && m.is_power_of_two()
+                && m > c =>
+        {
+            lshr(b, const { m.log2() - c.log2() })
+        }
+        if_equal(b @ T, 0, y, or(y, c @ Const)) if c.is_power_of_two() && unsigned_max(b) == c => {
+            or(y, b)
+        }
+        if_equal(b @ T, 0, y, xor(y, c @ Const)) if c.is_power_of_two() && unsigned_max(b) == c => {
+            xor(y, b)
+        }
         if_equal(and(x, m @ Const), 0, or(x, m) | xor(x, m), x) if m.is_power_of_two() => or(x, m),
         if_equal(and(x, m @ Const), 0, x, xor(x, m)) if m.is_power_of_two() => and(x, const { !m }),
         if_equal(and(x, m @ Const), 0, x, or(x, m)) if m.is_power_of_two() => x,

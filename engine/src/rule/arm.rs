@@ -54,7 +54,9 @@ pub(crate) enum TermKind {
 pub(crate) fn literal_bits(literal: &TermKind, ty: Type) -> Option<u128> {
     match (literal, ty.kind()) {
         (_, TypeKind::Void | TypeKind::Compound) => None,
-        (&TermKind::Float(value), TypeKind::Float(width)) => Bits::float(width, f64::from_bits(value)).known(),
+        (&TermKind::Float(value), TypeKind::Float(width)) => {
+            Bits::float(width, f64::from_bits(value)).known()
+        }
         (&TermKind::Int(value), _) => {
             let bits = Bits::new(ty.scalar_bits(), value as u128);
             bits.known().filter(|&low| low == value as u128 || bits.known_signed() == Some(value))

@@ -108,7 +108,8 @@ fn rebuild(rewriter: &mut Rewriter<'_>, class: Id, wanted: u128, depth: u32) -> 
     let mut operands = smallvec::SmallVec::<[Id; 4]>::from_slice(node.operands());
     for index in 0..operands.len() {
         let demanded = demand(rewriter.graph(), &node, index, wanted);
-        if let Some(new) = demanded.and_then(|bits| narrow(rewriter, operands[index], bits, depth)) {
+        if let Some(new) = demanded.and_then(|bits| narrow(rewriter, operands[index], bits, depth))
+        {
             operands[index] = new;
             return Some(rewriter.build(node.op(), node.ty(), &operands));
         }

@@ -24,11 +24,13 @@ fn origin(graph: &Graph, mut vector: Id, mut lane: usize) -> Origin {
         let node = graph.node(vector);
         match *node.operands() {
             [] if let Some(constant) = element(vector, lane) => return Origin::Constant(constant),
-            [rest, scalar, index] if node.op() == insertelement::OP => match graph.node(index).bits() {
-                Some(index) if index == lane as u128 => return Origin::Scalar(scalar),
-                Some(_) => vector = rest,
-                None => break,
-            },
+            [rest, scalar, index] if node.op() == insertelement::OP => {
+                match graph.node(index).bits() {
+                    Some(index) if index == lane as u128 => return Origin::Scalar(scalar),
+                    Some(_) => vector = rest,
+                    None => break,
+                }
+            }
             [a, b, mask] if node.op() == shufflevector::OP => {
                 match (element(mask, lane), graph.node(a).ty().lanes()) {
                     (Some(Constant::Bits(index)), Some(count)) => {
@@ -48,17 +50,18 @@ fn origin(graph: &Graph, mut vector: Id, mut lane: usize) -> Origin {
 /// The vector that has every lane of `root` that is not poison, each in its place.
 fn same_vector(graph: &Graph, root: Id) -> Option<Id> {
     let ty = graph.node(root).ty();
-    let mut sources = (0..ty.lanes()? as usize).filter_map(|lane| match origin(graph, root, lane) {
-        Origin::Constant(Constant::Poison) => None,
-        Origin::Lane(vector, from) => Some((from == lane).then_some(vector)),
-        Origin::Scalar(scalar) => Some(match *graph.node(scalar).operands() {
-            [vector, index] if graph.node(scalar).op() == extractelement::OP => {
-                (graph.node(index).bits() == Some(lane as u128)).then(|| graph.find(vector))
-            }
-            _ => None,
-        }),
-        Origin::Constant(_) => Some(None),
-    });
+    let mut sources =
+        (0..ty.lanes()? as usize).filter_map(|lane| match origin(graph, root, lane) {
+            Origin::Constant(Constant::Poison) => None,
+            Origin::Lane(vector, from) => Some((from == lane).then_some(vector)),
+            Origin::Scalar(scalar) => Some(match *graph.node(scalar).operands() {
+                [vector, index] if graph.node(scalar).op() == extractelement::OP => {
+                    (graph.node(index).bits() == Some(lane as u128)).then(|| graph.find(vector))
+                }
+                _ => None,
+            }),
+            Origin::Constant(_) => Some(None),
+        });
     let first = sources.next()??;
     (graph.node(first).ty() == ty && sources.all(|source| source == Some(first))).then_some(first)
 }

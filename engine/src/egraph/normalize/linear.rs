@@ -68,7 +68,8 @@ impl Sum {
     fn size(&self, mask: u128) -> usize {
         let products = self.terms.iter().filter(|term| term.1 != 1 && term.1 != mask).count();
         let starts_negated = self.terms.first().is_some_and(|term| term.1 != 1 && term.1 == mask);
-        (self.terms.len() + products + usize::from(self.constant != 0 || starts_negated)).saturating_sub(1)
+        (self.terms.len() + products + usize::from(self.constant != 0 || starts_negated))
+            .saturating_sub(1)
     }
 }
 
@@ -81,7 +82,8 @@ pub(super) fn simplify(rewriter: &mut Rewriter<'_>, root: Id) -> Option<Id> {
     let (mut total, mut constant) = (None, sum.constant);
     for (term, factor) in sum.terms {
         total = Some(if factor == mask {
-            let from = total.unwrap_or_else(|| rewriter.add_bits(ty, std::mem::take(&mut constant)));
+            let from =
+                total.unwrap_or_else(|| rewriter.add_bits(ty, std::mem::take(&mut constant)));
             rewriter.build(sub::OP, ty, &[from, term])
         } else {
             let term = if factor == 1 { term } else { rewriter.build_with(mul::OP, term, factor) };

@@ -20,7 +20,8 @@ impl Rewriter<'_> {
     pub(super) fn normalize(&mut self, id: Id) -> Option<Id> {
         let on_integers = [truth_table::simplify, linear::simplify, demanded::simplify];
         let forms = if self.graph().node(id).ty().is_int() { &on_integers[..] } else { &[] };
-        let normal = lanes::simplify(self, id).or_else(|| forms.iter().find_map(|form| form(self, id)))?;
+        let normal =
+            lanes::simplify(self, id).or_else(|| forms.iter().find_map(|form| form(self, id)))?;
         (normal != self.graph().find(id)).then_some(normal)
     }
 
@@ -38,7 +39,10 @@ impl Rewriter<'_> {
     /// Refines each constant operand that is a splat but for poison or undef lanes to that splat,
     /// which patterns can match.
     pub(super) fn fill_open_lanes(&mut self, node: &mut Node) {
-        if node.ty().lanes().is_none() || node.op().shape() != Shape::Lanewise || !self.rules.normalizes() {
+        if node.ty().lanes().is_none()
+            || node.op().shape() != Shape::Lanewise
+            || !self.rules.normalizes()
+        {
             return;
         }
         for operand in egg::Language::children_mut(node) {

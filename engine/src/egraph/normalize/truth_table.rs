@@ -89,7 +89,8 @@ fn members(set: u8) -> impl Iterator<Item = usize> {
 }
 
 fn support(function: u128) -> u8 {
-    let matters = |&input: &usize| cofactor(function, input, true) != cofactor(function, input, false);
+    let matters =
+        |&input: &usize| cofactor(function, input, true) != cofactor(function, input, false);
     (0..INPUTS).filter(matters).fold(0, |set, input| set | 1 << input)
 }
 
@@ -108,7 +109,9 @@ impl Cone<'_> {
     fn table(&mut self, class: Id, depth: u32) -> Option<Table> {
         let (graph, class) = (self.graph, self.graph.find(class));
         let node = graph.node(class);
-        if let Some(bits) = node.bits().filter(|&bits| bits == 0 || bits == graph.facts(class).mask()) {
+        if let Some(bits) =
+            node.bits().filter(|&bits| bits == 0 || bits == graph.facts(class).mask())
+        {
             return Some(Table::constant(bits != 0));
         } else if let Some(input) = self.inputs.iter().position(|&input| input == class) {
             return Some(Table::input(input));
@@ -116,10 +119,13 @@ impl Cone<'_> {
             return Some(known.1);
         }
         let is_logic = [and::OP, or::OP, xor::OP].contains(&node.op())
-            || (node.op() == select::OP && self.is_boolean() && graph.node(node.operands()[0]).ty() == self.ty);
+            || (node.op() == select::OP
+                && self.is_boolean()
+                && graph.node(node.operands()[0]).ty() == self.ty);
         if is_logic && depth > 0 && (self.is_greedy || graph.uses(class) <= 1) {
             let operands = node.operands().iter().map(|&operand| self.table(operand, depth - 1));
-            let table = Table::apply(node.op(), &operands.collect::<Option<SmallVec<[Table; 3]>>>()?);
+            let table =
+                Table::apply(node.op(), &operands.collect::<Option<SmallVec<[Table; 3]>>>()?);
             self.ops.push((class, table));
             return Some(table);
         }
@@ -215,9 +221,15 @@ impl Search<'_> {
         }
         let inputs = cone.inputs.iter().enumerate().map(|(input, &id)| (id, Table::input(input)));
         // A value that stays anyway is free, unless it also reads an input that is read elsewhere.
-        let staying = cone.ops.iter().copied().filter(|(id, _)| !self.private.contains(id) && is_plain(cone, *id, set));
+        let staying = cone
+            .ops
+            .iter()
+            .copied()
+            .filter(|(id, _)| !self.private.contains(id) && is_plain(cone, *id, set));
         let ready = inputs.chain(staying).filter(|(_, table)| table.ones == function);
-        let mut found: Vec<_> = ready.map(|(id, table)| Rc::new(Formula { shape: Shape::Class(id), table, size: 0 })).collect();
+        let mut found: Vec<_> = ready
+            .map(|(id, table)| Rc::new(Formula { shape: Shape::Class(id), table, size: 0 }))
+            .collect();
         for left in (1..set).filter(|left| left & !set == 0) {
             self.split(function, left, set & !left, &mut found);
         }
@@ -308,9 +320,8 @@ pub(super) fn simplify(rewriter: &mut Rewriter<'_>, root: Id) -> Option<Id> {
 
 fn build(rewriter: &mut Rewriter<'_>, ty: Type, formula: &Formula) -> Id {
     match &formula.shape {
-        &Shape::Constant(is_set) => {
-            rewriter.add_bits(ty, if is_set { crate::analysis::low_bits(ty.scalar_bits()) } else { 0 })
-        }
+        &Shape::Constant(is_set) => rewriter
+            .add_bits(ty, if is_set { crate::analysis::low_bits(ty.scalar_bits()) } else { 0 }),
         &Shape::Class(id) => id,
         Shape::Apply(op, operands) => {
             let operands: Vec<Id> = operands.iter().map(|part| build(rewriter, ty, part)).collect();

@@ -65,11 +65,16 @@ impl Generator<'_, '_> {
         let value = match self.random.below(6) {
             0 if earlier_ty == Some(ty) => earlier?,
             1 | 2 if ty == Type::I1 => {
-                let tested = self.values.iter().copied().find(|&id| self.rewriter.graph().node(id).ty().scalar_bits() > 1);
+                let tested = self
+                    .values
+                    .iter()
+                    .copied()
+                    .find(|&id| self.rewriter.graph().node(id).ty().scalar_bits() > 1);
                 let tested = tested.unwrap_or_else(|| input(&mut self.rewriter, Type::int(2)));
                 self.values.push(tested);
                 let compared = self.rewriter.graph().node(tested).ty();
-                let operands = [self.constant(Type::INT_CONDITION)?, tested, self.constant(compared)?];
+                let operands =
+                    [self.constant(Type::INT_CONDITION)?, tested, self.constant(compared)?];
                 self.node(icmp::OP, ty, Flags::NONE, &operands)
             }
             1 | 2 if ty.is_int() => {
@@ -108,9 +113,13 @@ impl Generator<'_, '_> {
             TermKind::Poison => self.rewriter.add_constant(ty, &Constant::Poison),
             TermKind::Undef => self.rewriter.add_constant(ty, &Constant::Undef),
             TermKind::Apply { op, operands, flags } => {
-                let operands = operands.iter().map(|&operand| self.term(operand)).collect::<Option<Vec<Id>>>()?;
+                let operands = operands
+                    .iter()
+                    .map(|&operand| self.term(operand))
+                    .collect::<Option<Vec<Id>>>()?;
                 let from = self.rewriter.graph().node(operands[0]).ty().scalar_bits();
-                let is_misfit = op.resizing().is_some_and(|wanted| ty.scalar_bits().cmp(&from) != wanted);
+                let is_misfit =
+                    op.resizing().is_some_and(|wanted| ty.scalar_bits().cmp(&from) != wanted);
                 if is_misfit || (*op == bswap::OP && from != 16) {
                     return None;
                 }
@@ -124,7 +133,15 @@ impl Generator<'_, '_> {
 fn fires(rules: &RuleSet, arm: &Arm, seed: u64) -> bool {
     let (rewriter, random) = (rewriter(rules), Random::new(seed));
     let (types, names) = Default::default();
-    let mut generator = Generator { rewriter, arm, random, types, names, values: Vec::new(), constants: Vec::new() };
+    let mut generator = Generator {
+        rewriter,
+        arm,
+        random,
+        types,
+        names,
+        values: Vec::new(),
+        constants: Vec::new(),
+    };
     let Some(root) = generator.term(arm.pattern) else { return false };
     generator.rewriter.blocks = vec![crate::ir::Body::ENTRY; 2];
     let offers = generator.rewriter.offers(root, Phase::Combine);
@@ -133,12 +150,14 @@ fn fires(rules: &RuleSet, arm: &Arm, seed: u64) -> bool {
 
 #[test]
 fn every_arm_of_the_folds_fires() {
-    
-    let is_fold = |rule: &&Rule| rule.module().contains("::folds::") ;
+    let is_fold = |rule: &&Rule| rule.module().contains("::folds::");
     let folds: Vec<&Rule> = Rule::all().iter().filter(is_fold).collect();
     let silent = folds.par_iter().flat_map_iter(|rule| {
         let rules = RuleSet::generic(&RuleFilter::new().only(rule.name())).unwrap();
-        let silent = rule.arms().iter().filter(move |arm| !(0..ATTEMPTS).any(|seed| fires(&rules, arm, seed)));
+        let silent = rule
+            .arms()
+            .iter()
+            .filter(move |arm| !(0..ATTEMPTS).any(|seed| fires(&rules, arm, seed)));
         silent.map(|arm| format!("{}: {}", rule.name(), arm.text()))
     });
     let silent: Vec<String> = silent.collect();

@@ -32,12 +32,19 @@ fn integers(rewriter: &mut Rewriter<'_>, width: u32) -> Vec<Operand> {
     for bits in 1..width {
         let id = input(rewriter, ty);
         rewriter.graph_mut().class_mut(id).facts.learn_sign_bits(width + 1 - bits);
-        all.push((id, (0..1 << bits).filter_map(|x| Bits::new(bits, x).sext(width).known()).collect()));
+        all.push((
+            id,
+            (0..1 << bits).filter_map(|x| Bits::new(bits, x).sext(width).known()).collect(),
+        ));
     }
     all
 }
 
-fn constants(rewriter: &mut Rewriter<'_>, ty: Type, values: impl Iterator<Item = u128>) -> Vec<Operand> {
+fn constants(
+    rewriter: &mut Rewriter<'_>,
+    ty: Type,
+    values: impl Iterator<Item = u128>,
+) -> Vec<Operand> {
     values.map(|bits| (rewriter.add_bits(ty, bits), vec![bits])).collect()
 }
 
@@ -50,7 +57,13 @@ fn each_tuple<T>(lists: &[&[T]], mut visit: impl FnMut(&[&T])) {
             index
         };
         let indices: smallvec::SmallVec<[usize; 4]> = lists.iter().map(pick).collect();
-        visit(&indices.iter().zip(lists).map(|(&index, list)| &list[index]).collect::<smallvec::SmallVec<[&T; 4]>>());
+        visit(
+            &indices
+                .iter()
+                .zip(lists)
+                .map(|(&index, list)| &list[index])
+                .collect::<smallvec::SmallVec<[&T; 4]>>(),
+        );
     }
 }
 
@@ -95,7 +108,12 @@ fn every_transfer_function_holds_for_every_narrow_operand() {
     ops.push(abs::OP);
     ops.sort();
     ops.dedup();
-    let types = [2, 3, 1].map(Type::int).into_iter().chain([Type::F16, Type::F32, Type::INT_CONDITION, Type::FLOAT_CONDITION]);
+    let types = [2, 3, 1].map(Type::int).into_iter().chain([
+        Type::F16,
+        Type::F32,
+        Type::INT_CONDITION,
+        Type::FLOAT_CONDITION,
+    ]);
     let types: Vec<Type> = types.collect();
     // A lane of a vector has no scalar meaning, and a byte swap needs sixteen bits.
     for op in ops.into_iter().filter(|&op| op.has_meaning() && op != bswap::OP) {
@@ -118,13 +136,20 @@ fn every_transfer_function_holds_for_every_narrow_operand() {
             let mut rewriter = rewriter(&rules);
             let lists: Vec<Vec<Operand>> = (operands.iter().enumerate())
                 .map(|(index, &ty)| match ty {
-                    _ if op.is_immediate(index) && ty.is_int() => constants(&mut rewriter, ty, 0..2),
+                    _ if op.is_immediate(index) && ty.is_int() => {
+                        constants(&mut rewriter, ty, 0..2)
+                    }
                     _ if ty.is_int() => integers(&mut rewriter, ty.scalar_bits()),
-                    _ if ty.is_float() => constants(&mut rewriter, ty, one_of_each_class(ty.scalar_bits())),
+                    _ if ty.is_float() => {
+                        constants(&mut rewriter, ty, one_of_each_class(ty.scalar_bits()))
+                    }
                     _ => constants(&mut rewriter, ty, conditions(ty).map(|(code, _)| code)),
                 })
                 .collect();
-            let single = Flags::KEYWORDS.iter().map(|it| it.0).filter(|&flag| op.flags().without(Flags::LICENCES).contains(flag));
+            let single = Flags::KEYWORDS
+                .iter()
+                .map(|it| it.0)
+                .filter(|&flag| op.flags().without(Flags::LICENCES).contains(flag));
             for flags in single.chain([Flags::NONE]) {
                 each_tuple(&lists.iter().map(|list| &list[..]).collect::<Vec<_>>(), |operands| {
                     check(&mut rewriter, op, ty, flags, operands);
@@ -137,7 +162,8 @@ fn every_transfer_function_holds_for_every_narrow_operand() {
 }
 
 fn one_of_each_class(width: u32) -> impl Iterator<Item = u128> {
-    let [zero, one, infinity, nan] = [0.0, 1.0, f64::INFINITY, f64::NAN].map(|it| Bits::float(width, it));
+    let [zero, one, infinity, nan] =
+        [0.0, 1.0, f64::INFINITY, f64::NAN].map(|it| Bits::float(width, it));
     let signed = [zero, zero + 1, one, infinity].into_iter().flat_map(|it| [it, it.fneg()]);
     signed.chain([nan, infinity + 1]).filter_map(Bits::known)
 }
@@ -171,9 +197,14 @@ fn what_one_comparison_says_of_another_is_true() {
     for (code, _) in conditions(Type::INT_CONDITION) {
         let predicate = rewriter.add_bits(Type::INT_CONDITION, code);
         each_tuple(&[&terms[..]; 2], |pair| {
-            let node = Node::new(icmp::OP, Type::I1, Flags::NONE, &[predicate, pair[0].0, pair[1].0]);
-            let holds = |&row: &usize| Bits::new(4, code).compare(pair[0].1[row], pair[1].1[row]).is_true();
-            comparisons.push((rewriter.egraph.add(node), (0..16).filter(holds).fold(0u16, |rows, row| rows | 1 << row)));
+            let node =
+                Node::new(icmp::OP, Type::I1, Flags::NONE, &[predicate, pair[0].0, pair[1].0]);
+            let holds =
+                |&row: &usize| Bits::new(4, code).compare(pair[0].1[row], pair[1].1[row]).is_true();
+            comparisons.push((
+                rewriter.egraph.add(node),
+                (0..16).filter(holds).fold(0u16, |rows, row| rows | 1 << row),
+            ));
         });
     }
     let mut decided = 0;
