@@ -45,3 +45,15 @@ pub use eggfold_engine::*;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryDocs;
+/// Runs the snippets of the guides.
+#[cfg(doctest)]
+mod guides {
+    #[doc = include_str!("../docs/tutorial.md")]
+    struct Tutorial;
+
+    #[doc = include_str!("../docs/rules.md")]
+    struct Rules;
+
+    #[doc = include_str!("../docs/proofs.md")]
+    struct Proofs;
+}

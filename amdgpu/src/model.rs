@@ -6,8 +6,9 @@ use eggfold_engine::ir::Type;
 use eggfold_engine::op::Op;
 use eggfold_engine::semantics::{FloatMode, Scalar};
 
-use crate::isa::{Behaviour, Format, Opcode, Part, Traits};
+use crate::isa::{Behaviour, Format, Opcode, Part, Role, Traits};
 use crate::ops::atomic;
+use crate::ops::pseudo::Pseudo;
 use crate::prelude::*;
 use crate::select::memory::INVARIANT;
 
@@ -57,7 +58,6 @@ const SYNONYMS: &[(&[Op], bool)] = &[
     (&[local_aperture::OP, shared_base::OP], false),
     (&[private_aperture::OP, private_base::OP], false),
     (&[ballot::OP, active_mask::OP], false),
-    (&[dpp_move::OP, v_mov_dpp::OP], false),
     (&[mbcnt_lo::OP, v_mbcnt_lo_u32_b32::OP], false),
     (&[mbcnt_hi::OP, v_mbcnt_hi_u32_b32::OP], false),
     (&[ds_bpermute::OP, ds_bpermute_b32::OP], false),
@@ -125,7 +125,9 @@ impl Memory<'_> {
     /// The contents; of a vector, the lane that stands for all.
     fn read(&self, place: Place) -> Bits {
         let width = if self.ty.lanes().is_some() { self.ty.scalar_bits() } else { 8 * place.bytes };
-        Bits::unknown("load", &self.key(place), width.min(Bits::MAX_WIDTH))
+        let any = Bits::unknown("load", &self.key(place), width.min(Bits::MAX_WIDTH));
+        // This rules out no value, but lets tests meet a comparison that succeeds.
+        Bits::unknown("is small", &self.key(place), 1).select(any & 1, any)
     }
 
     fn write(&mut self, name: &str, place: Place, data: Bits) -> Bits {
@@ -198,6 +200,13 @@ impl Memory<'_> {
             _ if is(&[keep::OP, discard::OP]) => return Some(Bits::FALSE),
             [] if is(&[wave_barrier::OP]) => return self.other(memory_fence::OP, &[number(0)]),
             [value] if is(&[reshape::OP]) => return Some(value),
+            [old, source, fields] if is(&[dpp_move::OP, v_mov_dpp::OP]) => {
+                return Some(moved_by_dpp(old, source, fields));
+            }
+            [a, b, fields] if let Some(Pseudo::Dpp(opcode)) = Pseudo::of(op) => {
+                let a = moved_by_dpp(Bits::unknown("garbage", &[a], 32), a, fields);
+                return opcode.op(Role::Result)?.compute(&mut [a, b], self.ty, self.mode);
+            }
             [a, b, number] if is(&[amdgcn_fcmp::OP]) => {
                 let [a, b] =
                     [a, b].map(|it| if self.mode.flushes(it.width()) { it.flushed() } else { it });
@@ -245,6 +254,12 @@ fn atomic_result(operation: Bits, old: Bits, data: Bits) -> Bits {
         (atomic::FADD, float_sum),
     ];
     results.into_iter().fold(old, |rest, (code, new)| operation.equals(code).select(new, rest))
+}
+
+/// A lane keeps `old` unless both masks and bound control are set.
+fn moved_by_dpp(old: Bits, source: Bits, fields: Bits) -> Bits {
+    let is_written = fields.extract(16, 9).equals(-1) | Bits::unknown("is written", &[fields], 1);
+    is_written.select(Bits::unknown("dpp", &[source, fields], source.width()), old)
 }
 
 /// Whether a value's first dword is the same in every active lane.

@@ -18,10 +18,12 @@ mod search;
 mod verify;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::num::NonZeroU16;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use eggfold_engine::egraph::Bisection;
 
 use failure::Failure;
 
@@ -67,8 +69,12 @@ enum Command {
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse_from(std::env::args_os().map(with_two_dashes));
-    if let Some(jobs) = cli.jobs {
+    let matches = Cli::command().get_matches_from(std::env::args_os().map(with_two_dashes));
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    // Rewrites are numbered in the order in which they happen.
+    let bisection: Option<&&Bisection> =
+        matches.subcommand().and_then(|(_, it)| it.try_get_one("bisect_limit").ok()?);
+    if let Some(jobs) = if bisection.is_some() { Some(NonZeroU16::MIN) } else { cli.jobs } {
         use_threads(jobs.get().into());
     }
     let outcome = match cli.command {
@@ -83,6 +89,9 @@ pub fn main() -> ExitCode {
         Command::Rules(command) => command.run(),
         Command::Verify(command) => command.run(),
     };
+    if let Some(bisection) = bisection {
+        writeln!(std::io::stderr(), "{bisection}").ok();
+    }
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 

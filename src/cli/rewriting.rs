@@ -1,6 +1,6 @@
 //! The options that every command that applies rules has.
 
-use eggfold_engine::egraph::Settings;
+use eggfold_engine::egraph::{Bisection, Settings};
 use eggfold_engine::rule::RuleFilter;
 
 use super::report::Reporting;
@@ -31,10 +31,18 @@ pub(super) struct Rewriting {
     pub(super) reporting: Reporting,
     #[command(flatten)]
     search: Search,
+    /// Apply only the first N combines, in one thread, and name the last of them
+    #[arg(long, value_name = "N", value_parser = bisection)]
+    bisect_limit: Option<&'static Bisection>,
+}
+
+fn bisection(limit: &str) -> Result<&'static Bisection, std::num::ParseIntError> {
+    Ok(Box::leak(Box::new(Bisection::new(limit.parse()?))))
 }
 
 impl Rewriting {
     pub(super) fn settings(&self) -> Settings {
-        self.reporting.recording(self.search.settings())
+        let settings = self.reporting.recording(self.search.settings());
+        self.bisect_limit.map_or(settings, |bisection| settings.bisect(bisection))
     }
 }

@@ -1,14 +1,16 @@
 //! `eggfold rules`: what rules there are, and which are enabled.
 
+use std::io::Write;
+
 use eggfold_amdgpu::subtarget::Subtarget;
-use eggfold_engine::rule::{Rule, RuleSet};
+use eggfold_engine::rule::{Flaw, Rule, RuleSet};
 use serde::Serialize;
 
 use super::Failure;
 use super::output::Output;
 use super::rewriting::Filter;
 
-/// Lists the rules
+/// Lists the rules, and warns of duplicate and unreachable arms
 #[derive(clap::Args)]
 pub(super) struct Rules {
     /// Say which rules `compile` uses for this chip [default: which rules `opt` uses]
@@ -51,6 +53,9 @@ impl Rules {
             None => RuleSet::generic(&filter),
         };
         let set = set.map_err(Failure::bad_input)?;
+        for flaw in Flaw::among(Rule::all()) {
+            writeln!(std::io::stderr(), "warning: {flaw}").ok();
+        }
         let rows = Rule::all().iter().map(|rule| Row::new(rule, set.contains(rule)));
         self.output.write(&match self.format {
             _ if self.tree => set.draw(),

@@ -8,6 +8,7 @@ mod interpreter;
 mod launch;
 mod lowering;
 mod machine_code;
+mod proofs;
 mod random_kernels;
 mod reader;
 mod rules_at_work;

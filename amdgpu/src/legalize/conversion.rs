@@ -142,12 +142,19 @@ fn saturating_conversions<T: Int, U: Float>(root: V<T>) -> V<T> {
     }
 }
 
-/// Rounding to a float first does no harm if it goes to the odd neighbour.
-#[legalize(first)]
-fn half_from_double(root: F16) -> F16 {
+/// `afn` allows rounding twice.
+#[legalize(ulps = 1)]
+fn half_from_double_approximately(root: F16) -> F16 {
     match root {
         fptrunc(x @ F64, [Afn]) => v_cvt_f16_f32(v_cvt_f32_f64(x)),
-        fptrunc(x @ F64) => {
+    }
+}
+
+/// Rounding to a float first does no harm if it goes to the odd neighbour.
+#[legalize]
+fn half_from_double(root: F16) -> F16 {
+    match root {
+        fptrunc(x @ F64, [flags @ ..]) if !flags.contains(Afn) => {
             let nearest = v_cvt_f32_f64(x);
             let back = v_cvt_f64_f32(nearest);
             let inward = sub(bitcast::<I32>(nearest), zext(fcmp(Ogt, fabs(back), fabs(x))));

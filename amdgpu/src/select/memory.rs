@@ -21,11 +21,11 @@ macro_rules! accesses {
                 }
             }
 
-            /// A narrow load clears the rest of its register, or can fill it with the sign.
+            /// A narrow load can fill the rest of its register with the sign.
             #[select(predicates = [$($predicate),*], each(Narrow = [I8, I16], signed = [$($signed),*]))]
             fn extending_load(root: I32) -> I32 {
                 match root {
-                    zext(loaded @ $load::<Narrow>(_, _)) => zero_extended(loaded),
+
                     sext($load::<Narrow>(a, policy)) => signed($mode(a), policy),
                 }
             }
@@ -79,6 +79,15 @@ accesses!(private, [HasArchitectedFlatScratch], load_private, store_private, pri
     [scratch_load_sbyte, scratch_load_sshort],
     [scratch_store_byte, scratch_store_short, scratch_store_dword, scratch_store_dwordx2, scratch_store_dwordx3, scratch_store_dwordx4],
     [scratch_store_byte_d16_hi, scratch_store_short_d16_hi]);
+
+/// A narrow load clears the rest of its register.
+#[select(each(load = [load_global, load_flat, load_local, load_private]))]
+fn zero_extending_load(root: I32) -> I32 {
+    match root {
+        zext(loaded @ load::<I8>(_, _)) => zero_extended(loaded),
+        zext(loaded @ load::<I16>(_, _)) => zero_extended(loaded),
+    }
+}
 
 /// The scalar unit loads from a uniform address.
 #[select(each(

@@ -14,7 +14,7 @@ use crate::rule::Arm;
 use crate::rule::arm::{TermId, TermKind, literal_bits};
 use crate::rule::guard::{Computed, Match, Subject};
 use crate::rule::tree::Accept;
-use crate::rule::variant::Variant;
+use crate::rule::variant::{Test, Variant};
 
 /// A match whose types agree and whose guard holds.
 pub(super) struct Instance {
@@ -27,6 +27,8 @@ pub(super) struct Instance {
     anchor: Option<Id>,
     /// The cost of the matched nodes that only the root uses, and of the root.
     pub(super) freed: u32,
+    /// The rule is `equal`, and no matched op has a flag that the arm was not checked with.
+    pub(super) is_equal: bool,
 }
 
 impl Instance {
@@ -55,8 +57,10 @@ impl Instance {
             return None;
         }
         let computed = found.computed;
+        let is_equal = rewriter.rules.arm(accept.arm).rule.is_equal()
+            && has_no_other_flags(graph, variant, places, &captured);
         let mut instance =
-            Instance { arm, classes, types, captured, computed, anchor: None, freed: 0 };
+            Instance { arm, classes, types, captured, computed, anchor: None, freed: 0, is_equal };
         instance.look_through(graph, variant, places)?;
         Some(instance)
     }
@@ -107,6 +111,20 @@ impl Instance {
             .term(self.arm.result, root.lanes())?;
         (rewriter.graph().node(result).ty() == root).then(|| rewriter.graph().find(result))
     }
+}
+
+/// Whether each matched op has only the flags that the pattern requires or captures.
+fn has_no_other_flags(graph: &Graph, variant: &Variant, places: &[Id], captured: &[Flags]) -> bool {
+    variant.inner.iter().map(|inner| inner.place).chain([0]).all(|place| {
+        let required = variant.tests.iter().filter_map(|test| match *test {
+            Test::Flags(at, flags) if at == place => Some(flags),
+            _ => None,
+        });
+        let captures = variant.captures.iter().filter(|capture| capture.1 == place);
+        let seen = required.chain(captures.map(|capture| captured[usize::from(capture.0)]));
+        seen.fold(Flags::NONE, Flags::union)
+            .contains(graph.node(places[usize::from(place)]).flags())
+    })
 }
 
 fn bind_types(graph: &Graph, variant: &Variant, places: &[Id]) -> Option<[Type; Arm::MAX_TYPES]> {

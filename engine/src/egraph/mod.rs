@@ -1,5 +1,6 @@
 //! The e-graph: loading a function, applying rules, extracting, and writing the result back.
 
+mod bisect;
 mod extract;
 pub(crate) mod fold;
 mod graph;
@@ -21,6 +22,7 @@ mod tests;
 mod trace;
 mod write;
 
+pub use bisect::Bisection;
 pub use egg::Id;
 pub use extract::{Cost, Extraction};
 pub use graph::{EGraph, Graph, Level};

@@ -50,6 +50,7 @@ pub(super) struct Offer {
     result: Id,
     /// The cost that using the result would save.
     gain: i64,
+    is_equal: bool,
 }
 
 pub(crate) struct Rewriter<'r> {
@@ -239,17 +240,24 @@ impl<'r> Rewriter<'r> {
                 .map(|offer| offer.arm)
                 .filter(|&arm| self.settings.trace && arm != best.arm);
             self.passed_over.extend(others);
-            return self.link(Some(best.arm), id, best.result, Link::Replaces);
+            return self.combine_by(best, id, Link::Replaces);
         }
         for offer in offers {
             let link = if self.may_merge(&offer, id) { Link::Equal } else { Link::Refines };
+            self.combine_by(&offer, id, link);
+        }
+    }
+
+    fn combine_by(&mut self, offer: &Offer, id: Id, link: Link) {
+        let entry = self.rules.arm(offer.arm);
+        if self.settings.bisection.is_none_or(|it| it.allows(entry.rule, entry.arm)) {
             self.link(Some(offer.arm), id, offer.result, link);
         }
     }
 
     fn may_merge(&self, offer: &Offer, id: Id) -> bool {
         let (graph, node) = (self.graph(), self.graph().node(id));
-        self.rules.arm(offer.arm).rule.is_equal()
+        offer.is_equal
             && self.phase == Phase::Combine
             && !(graph.node(offer.result).is_constant() || node.is_constant())
             && node.op().effect() != Effect::Writes
@@ -286,7 +294,7 @@ impl<'r> Rewriter<'r> {
                 continue;
             };
             let earlier = self.firings.len();
-            let freed = instance.freed;
+            let (freed, is_equal) = (instance.freed, instance.is_equal);
             let Some(result) = instance.build(self) else { continue };
             if result == self.graph().find(id) {
                 if is_greedy && earlier < self.firings.len() {
@@ -299,7 +307,12 @@ impl<'r> Rewriter<'r> {
                 } else {
                     result_class.fresh.into()
                 };
-                offers.push(Offer { arm: accept.arm, result, gain: i64::from(freed) - cost });
+                offers.push(Offer {
+                    arm: accept.arm,
+                    result,
+                    gain: i64::from(freed) - cost,
+                    is_equal,
+                });
             }
         }
         self.matches.found.truncate(start);

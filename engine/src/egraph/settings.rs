@@ -1,5 +1,7 @@
 //! How far, and in what manner, rules are applied.
 
+use super::Bisection;
+
 /// What happens when an arm fires.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -78,9 +80,15 @@ pub struct Settings {
     pub(crate) budget: Budget,
     pub(crate) record: bool,
     pub(crate) trace: bool,
+    pub(crate) bisection: Option<&'static Bisection>,
 }
 
 impl Settings {
+    /// Applies only the combines that a bisection allows.
+    pub fn bisect(self, bisection: &'static Bisection) -> Settings {
+        Settings { bisection: Some(bisection), ..self }
+    }
+
     /// Sets what happens when an arm fires.
     pub fn strategy(self, strategy: Strategy) -> Settings {
         Settings { strategy, ..self }

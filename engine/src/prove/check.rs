@@ -1,6 +1,7 @@
 //! The verdict on one arm: a few tests, then the solver, then many tests of what it left open.
 
-use super::decide::{Decision, EASY_PRODUCT};
+use super::abstraction::EASY_PRODUCT;
+use super::decide::Decision;
 use super::form::Form;
 use super::instance::Instance;
 use super::solver::{Answer, Solver};
@@ -105,7 +106,7 @@ impl Check<'_> {
         let passes =
             |found: Option<Counterexample>| found.map_or(Ok(()), |found| Err(wrong(found)));
         let mut tester = Tester::new(rule.accuracy(), dictionary);
-        passes(tester.sample(&instances, FIRST_SAMPLES))?;
+        passes(tester.sample(&instances, FIRST_SAMPLES.min(self.samples)))?;
         let proof = self.prove(&instances, is_exact).map_err(wrong)?;
         let fires = tester.judged > 0 || self.can_fire(&proof.proved);
         passes(tester.exhaust(&proof.open))?;
@@ -133,7 +134,8 @@ impl Check<'_> {
             _ if is_proved && !verdict.proved_types.is_empty() => (Status::Proved, proof.reason),
             _ => (Status::Tested, proof.reason),
         };
-        let is_candidate = rule.stage() == Stage::Combine && !rule.is_equal() && is_proved;
+        let is_candidate =
+            rule.stage() == Stage::Combine && !rule.is_equal() && proof.open.is_empty();
         verdict.could_be_equal = is_candidate
             && forms.iter().all(|form| form.built().next().is_some())
             && tester.sample(&reversed, 4 * FIRST_SAMPLES).is_none()
@@ -192,6 +194,10 @@ impl Check<'_> {
             let is_extra = instance.width() > EASY_PRODUCT
                 && proof.proved.first().is_some_and(|first| first.width() <= EASY_PRODUCT)
                 && symbolic.claim.has_wide_products();
+            if is_extra && !proof.open.is_empty() {
+                proof.open.push(*instance);
+                continue;
+            }
             match symbolic.claim.decide(solver, !is_extra) {
                 Decision::Holds => proof.proved.push(*instance),
                 Decision::Fails(inputs) => return Err(symbolic.counterexample(instance, &inputs)),

@@ -3,16 +3,19 @@
 //! The solver looks for inputs that defeat every way of choosing found so far. If another way
 //! copes with those inputs it joins the rest; if none can, they are a counterexample.
 
+use super::abstraction::{
+    Detail, EASY_PRODUCT, abstracted, gates, has_expanded_quotient, is_product,
+};
 use super::solver::{Answer, Assignment, Solver};
 use crate::semantics::Bits;
 use crate::semantics::primitive::Primitive;
 use crate::semantics::term::Dag;
 
-const MAX_ROUNDS: usize = 48;
+const MAX_ROUNDS: usize = 24;
 /// How many ways of choosing are tried on an input before the solver is asked for one.
 const MAX_SEARCHED: usize = 200;
-/// Products and quotients wider than this are hard for the solver.
-pub(super) const EASY_PRODUCT: u32 = 8;
+/// With more costly arithmetic than this, the solver would only use up its effort.
+const MAX_GATES: u32 = 7000;
 
 /// A variable that may be chosen once the inputs are known.
 pub(crate) struct Choice {
@@ -40,8 +43,8 @@ type Way = Vec<Bits>;
 /// The values of terms, with zero for each variable that has none.
 pub(crate) fn evaluate<const N: usize>(values: [Bits; N], assignment: &Assignment) -> [Bits; N] {
     Dag::of(&values).rebuild(values, |old, primitive, _| {
-        let value = || assignment.get(&old).copied().unwrap_or(Bits::new(old.width(), 0));
-        (primitive == Primitive::Variable).then(value)
+        let zero = (primitive == Primitive::Variable).then(|| Bits::new(old.width(), 0));
+        assignment.get(&old).copied().or(zero)
     })
 }
 
@@ -51,23 +54,44 @@ impl Claim {
         let dag = Dag::of(&[self.goal]);
         let first: Way = self.choices.iter().map(|choice| choice.candidates[0]).collect();
         let mut defeated = self.assumed & !self.chosen(&dag, self.goal, &first);
-        let mut is_abstract = true;
+        let beyond = || Decision::Open("its arithmetic is beyond z3".into());
+        if gates(defeated) > MAX_GATES && has_expanded_quotient(defeated) {
+            return beyond();
+        }
+        let mut details = if precisely {
+            &[Detail::Least, Detail::Conversions, Detail::Full][..]
+        } else {
+            &[Detail::Least]
+        };
         for _ in 0..MAX_ROUNDS {
-            let asked = if is_abstract { abstracted(defeated) } else { defeated };
-            let may_refine = is_abstract && precisely && asked != defeated;
-            let inputs = match solver.satisfy(asked) {
+            let asked = abstracted(defeated, details[0]);
+            if gates(asked) > MAX_GATES {
+                return beyond();
+            }
+            let is_plain = self.choices.is_empty() && asked == defeated;
+            let mut answer = solver.satisfy(asked);
+            if let Answer::When(inputs) = &mut answer {
+                // What the solver made of unknown functions holds only for the terms that it saw.
+                let dag = Dag::of(&[asked]);
+                let calls = dag.0.iter().filter(|(_, term)| term.primitive != Primitive::Variable);
+                calls.filter(|_| !is_plain).for_each(|(call, _)| _ = inputs.remove(call));
+            }
+            let inputs = match answer {
                 Answer::Never => return Decision::Holds,
                 Answer::When(inputs) if evaluate([defeated], &inputs)[0].is_true() => inputs,
-                Answer::When(_) | Answer::GaveUp if may_refine => {
-                    is_abstract = false;
+                Answer::When(_) if details.len() > 1 => {
+                    details = &details[1..];
                     continue;
                 }
-                Answer::When(_) if precisely => {
+                Answer::When(_) => {
                     return Decision::Open("it rests on a function that z3 does not know".into());
                 }
-                Answer::When(_) | Answer::GaveUp => break,
+                Answer::GaveUp => break,
                 Answer::Failed(why) => return Decision::Open(format!("z3 failed: {why}")),
             };
+            if self.choices.is_empty() {
+                return Decision::Fails(inputs);
+            }
             match self.cope(solver, &dag, &inputs) {
                 Ok(way) => defeated = defeated & !self.chosen(&dag, self.goal, &way),
                 Err(Answer::Never) => return Decision::Fails(inputs),
@@ -137,41 +161,4 @@ impl Claim {
         });
         Ok(way.collect())
     }
-}
-
-fn is_product(primitive: Primitive) -> bool {
-    use Primitive::*;
-    matches!(primitive, Mul | UMulHigh | SMulHigh | UDiv | URem | SDiv | SRem)
-}
-
-/// A condition that can hold if this one can, with only the signs, the NaNs and the symmetry of
-/// costly arithmetic left. Most selection rules compute the same thing on both sides.
-fn abstracted(condition: Bits) -> Bits {
-    use Primitive::*;
-    let replace = |old: Bits, primitive: Primitive, args: &[Bits]| {
-        let width = old.width();
-        let call = |args: &[Bits]| {
-            let mut args = args.to_vec();
-            if primitive.commutes() {
-                let (a, b) = (args[0].umin(args[1]), args[0].umax(args[1]));
-                args[..2].copy_from_slice(&[a, b]);
-            }
-            Bits::unknown(&format!("{primitive:?}"), &args, width)
-        };
-        let or_nan = |floats: &[Bits], value: Bits| {
-            let is_nan = floats.iter().fold(value.is_nan(), |any, float| any | float.is_nan());
-            is_nan.select(Bits::float(width, f64::NAN), value)
-        };
-        Some(match (primitive, args) {
-            (FMul | FDiv, &[a, b]) => or_nan(args, call(&[a.fabs(), b.fabs()]).copysign(a ^ b)),
-            (Fma, &[a, b, c]) => or_nan(args, call(&[a.fabs(), b.fabs(), c, (a ^ b).sign()])),
-            (FAdd | Sqrt | Round(_) | Real(_) | FRem | ConvertFloat | Scale, _) => {
-                or_nan(if primitive == Scale { &args[..1] } else { args }, call(args))
-            }
-            (SignedToFloat | UnsignedToFloat, _) => call(args),
-            _ if is_product(primitive) && width > EASY_PRODUCT => call(args),
-            _ => return None,
-        })
-    };
-    Dag::of(&[condition]).rebuild([condition], replace)[0]
 }

@@ -84,7 +84,9 @@ impl<'a> Instance<'a> {
         let has_kept = form.nodes.iter().any(|node| node.is_kept);
         let both = |_: &Instance| if has_kept { vec![false, true] } else { vec![false] };
         all = vary(all, both, |it, flagged| it.kept_are_flagged = flagged);
-        let modes = |it: &Instance| MODES[..if it.has_floats() { MODES.len() } else { 1 }].to_vec();
+        let modes = |it: &Instance| {
+            MODES[..if it.has_floats() && !it.has_lone_flag() { MODES.len() } else { 1 }].to_vec()
+        };
         vary(all, modes, |it, mode| it.mode = mode)
     }
 
@@ -96,7 +98,13 @@ impl<'a> Instance<'a> {
         }
     }
 
-    pub(super) fn has_floats(&self) -> bool {
+    /// Such an instance meets the usual mode only: those with no flag and with all meet the others.
+    fn has_lone_flag(&self) -> bool {
+        let required = self.form.matched().fold(Flags::NONE, |all, (_, flags)| all | flags.fixed);
+        self.captured.iter().any(|set| set.without(required).keywords().count() == 1)
+    }
+
+    fn has_floats(&self) -> bool {
         (0..self.form.nodes.len()).any(|node| self.ty(node).is_float())
     }
 

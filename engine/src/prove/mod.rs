@@ -1,6 +1,6 @@
 //! Checks rules: with z3 where that is on the `PATH`, and else by running them.
 //!
-//! ```
+//! ```standalone_crate
 //! use eggfold_engine::prelude::*;
 //! use eggfold_engine::prove::{Status, Verifier};
 //!
@@ -17,8 +17,10 @@
 //! # Ok::<(), eggfold_engine::rule::RuleSetError>(())
 //! ```
 
+mod abstraction;
 mod assume;
 mod check;
+mod circuits;
 mod counterexample;
 pub(crate) mod decide;
 mod form;
@@ -81,7 +83,7 @@ impl Default for Verifier {
 
 impl Verifier {
     /// The solver's default effort on one query, in its own counted steps.
-    pub const EFFORT: u32 = 3_000_000;
+    pub const EFFORT: u32 = 5_000_000;
 
     /// Uses `z3` if it is on the `PATH`.
     pub fn new() -> Verifier {
@@ -99,7 +101,8 @@ impl Verifier {
         Verifier { effort: effort.max(1), ..self }
     }
 
-    /// Sets how many edge and random inputs an arm gets where it is not proved.
+    /// Sets how many edge and random inputs an arm gets where it is not proved. With none, the
+    /// solver is the first to look at it.
     pub fn samples(self, samples: u32) -> Verifier {
         Verifier { samples: samples as usize, ..self }
     }
@@ -132,12 +135,8 @@ impl Verifier {
         let check = Check { solver: solver.as_ref(), model: self.model, samples: self.samples };
         let done = AtomicUsize::new(0);
         let verdicts = arms.par_iter().with_max_len(1).map(|&(rule, index)| {
-            let started = std::time::Instant::now();
             // A guard or a meaning is its author's code, and meets types here that it may not expect.
             let verdict = catch_unwind(AssertUnwindSafe(|| check.arm(rule, index)));
-            if std::env::var_os("TIMES").is_some() {
-                eprintln!("TIME {} {} {}", started.elapsed().as_millis(), rule.name(), index);
-            } // TEMP
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, arms.len());
             let panicked = || Some("its guard or a meaning panicked".into());
             verdict.unwrap_or_else(|_| Verdict::unknown(rule, index, panicked()))

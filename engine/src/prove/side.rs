@@ -20,6 +20,11 @@ pub(super) trait Chooser: Choices {
     fn choose_nan(&mut self, width: u32) -> Bits {
         self.choose(width)
     }
+
+    /// Whether an op leaves its denormals alone.
+    fn keep_denormals(&mut self) -> Bits {
+        self.choose(1)
+    }
 }
 
 impl Chooser for FirstChoice {}
@@ -267,7 +272,8 @@ impl<'a> Side<'a> {
         let (mode, is_lax) = (self.instance.mode, self.is_lax(op));
         let mut choices = Replay { choices: self.choices, made: SmallVec::new(), next: 0 };
         let flushed = op.evaluate(operands, ty, flags, mode, &mut choices)?;
-        if !is_lax || !(mode.flush_f32 || mode.flush_f16_f64) {
+        let flushes = |ty: Type| ty.is_float() && mode.flushes(ty.scalar_bits());
+        if !is_lax || !(flushes(ty) || operands.iter().any(|it| flushes(it.ty))) {
             return Some(flushed);
         }
         choices.next = 0;
@@ -276,7 +282,7 @@ impl<'a> Side<'a> {
         if kept == flushed.value {
             return Some(flushed);
         }
-        Some(Outcome { value: pick(self.choices.choose(1), kept, flushed.value), ..flushed })
+        Some(Outcome { value: pick(self.choices.keep_denormals(), kept, flushed.value), ..flushed })
     }
 
     fn loosen_nan(&mut self, op: Op, operands: &[Scalar], bits: Bits) -> Bits {
@@ -324,13 +330,23 @@ struct Replay<'a> {
     next: usize,
 }
 
-impl Choices for Replay<'_> {
-    fn choose(&mut self, width: u32) -> Bits {
+impl Replay<'_> {
+    fn again_or(&mut self, width: u32, new: impl FnOnce(&mut dyn Chooser) -> Bits) -> Bits {
         let again = self.made.get(self.next).copied().filter(|bits| bits.width() == width);
         self.next += 1;
         again.unwrap_or_else(|| {
-            self.made.push(self.choices.choose(width));
+            self.made.push(new(self.choices));
             self.made[self.made.len() - 1]
         })
+    }
+}
+
+impl Choices for Replay<'_> {
+    fn choose(&mut self, width: u32) -> Bits {
+        self.again_or(width, |choices| choices.choose(width))
+    }
+
+    fn flip_zero(&mut self) -> Bits {
+        self.again_or(1, |choices| choices.flip_zero())
     }
 }

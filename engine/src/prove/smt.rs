@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
+use super::circuits::expand;
+use crate::semantics::Bits;
 use crate::semantics::float::fraction_bits;
 use crate::semantics::primitive::Primitive;
 use crate::semantics::term::{Dag, Term};
-use crate::semantics::{Bits, Rounding};
 
 /// The question whether a truth value can be set.
 pub(crate) struct Query {
@@ -73,48 +74,6 @@ fn literal(value: Bits) -> String {
     format!("(_ bv{} {})", value.known().unwrap_or(0), value.width())
 }
 
-/// The primitives that SMT-LIB lacks or makes slow, in terms of the others.
-fn expand(primitive: Primitive, args: &[Bits], to: u32) -> Option<Bits> {
-    let &a = args.first()?;
-    let width = a.width();
-    let bits = || (0..width).map(|index| a.bit(index));
-    let ordered = |b: Bits| !a.is_nan() & !b.is_nan();
-    let rank = |x: Bits| x.sign().select(!x, x.fneg());
-    Some(match (primitive, args) {
-        (Primitive::CountOnes, _) => {
-            let narrow = (width.ilog2() + 1).min(width);
-            bits().map(|bit| bit.zext(narrow)).reduce(|sum, bit| sum + bit)?.zext(width)
-        }
-        (Primitive::ReverseBits, _) => bits().reduce(Bits::concat)?,
-        (Primitive::LeadingZeros, _) => {
-            let counts = (0..width).rev().map(|count| Bits::new(width, count.into()));
-            let none = Bits::new(width, width.into());
-            bits().zip(counts).fold(none, |lower, (bit, count)| bit.select(count, lower))
-        }
-        (Primitive::FEqual, &[_, b]) => ordered(b) & (a.equals(b) | (a | b).is_zero()),
-        (Primitive::FLess, &[_, b]) => ordered(b) & !(a | b).is_zero() & rank(a).ult(rank(b)),
-        (Primitive::FloatToSigned | Primitive::FloatToUnsigned, _) => {
-            float_to_integer(a, to, primitive == Primitive::FloatToSigned)
-        }
-        _ => return None,
-    })
-}
-
-/// Truncates and saturates.
-fn float_to_integer(a: Bits, to: u32, is_signed: bool) -> Bits {
-    let fraction = fraction_bits(a.width());
-    let (wide, bias) = (to.max(a.width()), (1u32 << (a.width() - fraction - 2)) - 1);
-    let exponent = a.biased_exponent().zext(wide) - bias;
-    let mantissa = Bits::TRUE.concat(a.extract(0, fraction)).zext(wide);
-    let (left, right) = (mantissa << (exponent - fraction), mantissa >> (-exponent + fraction));
-    let magnitude = exponent.slt(fraction).select(right, left).zext(to);
-    let overflows = a.is_infinite() | exponent.sge(to - u32::from(is_signed));
-    let least = if is_signed { Bits::sign_mask(to) } else { Bits::new(to, 0) };
-    let negative = if is_signed { overflows.select(least, -magnitude) } else { least };
-    let value = a.sign().select(negative, overflows.select(!least, magnitude));
-    (a.is_nan() | exponent.slt(0)).select(Bits::new(to, 0), value)
-}
-
 fn integer(term: &Term, args: &[String]) -> Option<String> {
     let (all, width, from) = (args.join(" "), term.width, term.args.first()?.width());
     let truth = |test: &str| format!("(ite ({test} {all}) #b1 #b0)");
@@ -164,83 +123,89 @@ fn float(term: &Term, args: &[String]) -> Option<String> {
     let operand = |index: usize| format!("((_ to_fp {}) {})", sort(from), args[index]);
     let all = || (0..args.len()).map(operand).collect::<Vec<_>>().join(" ");
     let value = match term.primitive {
-        Primitive::FAdd => format!("(fp.add RNE {})", all()),
-        Primitive::FMul => format!("(fp.mul RNE {})", all()),
         Primitive::FDiv => format!("(fp.div RNE {})", all()),
         Primitive::Fma => format!("(fp.fma RNE {})", all()),
         Primitive::Sqrt => format!("(fp.sqrt RNE {})", all()),
-        Primitive::Round(rounding) => format!("(fp.roundToIntegral {} {})", mode(rounding), all()),
-        Primitive::ConvertFloat => format!("((_ to_fp {}) RNE {})", sort(width), all()),
-        Primitive::SignedToFloat => format!("((_ to_fp {}) RNE {})", sort(width), args[0]),
-        Primitive::UnsignedToFloat => {
-            format!("((_ to_fp_unsigned {}) RNE {})", sort(width), args[0])
-        }
-        Primitive::Scale => {
-            // With 15 bits of exponent the product is exact, so it is rounded once.
-            let wide = format!("(_ to_fp 15 {})", fraction_bits(width) + 1);
-            let exponent = format!("(bvadd ((_ extract 14 0) {}) (_ bv16383 15))", args[1]);
-            let power = format!("(fp #b0 {exponent} (_ bv0 {}))", fraction_bits(width));
-            let product = format!("(fp.mul RNE ({wide} RNE {}) {power})", operand(0));
-            format!("((_ to_fp {}) RNE {product})", sort(width))
-        }
         _ => return None,
     };
     let nan = literal(Bits::float(width, f64::NAN));
     Some(format!("(let ((f {value})) (ite (fp.isNaN f) {nan} (fp.to_ieee_bv f)))"))
 }
 
-fn mode(rounding: Rounding) -> &'static str {
-    match rounding {
-        Rounding::NearestEven => "RNE",
-        Rounding::NearestAway => "RNA",
-        Rounding::TowardZero => "RTZ",
-        Rounding::Down => "RTN",
-        Rounding::Up => "RTP",
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::ir::Type;
+    use crate::prove::abstraction::{Detail, is_product, outline};
     use crate::prove::sample::Random;
     use crate::prove::solver::{Answer, Solver};
     use crate::semantics::term::{self, variable};
+    use crate::semantics::{RealFunction, Rounding};
 
     /// Each primitive with its operand count, operand type and result width.
     fn cases() -> Vec<(Primitive, usize, Type, u32)> {
         use Primitive::*;
         let mut cases = Vec::new();
-        for ty in [Type::int(5), Type::I64] {
+        for ty in [Type::I1, Type::int(5), Type::I32, Type::I64, Type::I128] {
             let width = ty.scalar_bits();
             let binary =
                 [Add, Sub, Mul, UDiv, URem, SDiv, SRem, UMulHigh, SMulHigh, Shl, LShr, AShr];
             cases.extend(binary.map(|op| (op, 2, ty, width)));
             cases.extend([ULess, SLess].map(|op| (op, 2, ty, 1)));
             cases.extend([CountOnes, LeadingZeros, ReverseBits].map(|op| (op, 1, ty, width)));
-            cases.extend([SignedToFloat, UnsignedToFloat].map(|op| (op, 1, ty, 16)));
+            for to in [16, 32, 64] {
+                cases.extend([SignedToFloat, UnsignedToFloat].map(|op| (op, 1, ty, to)));
+            }
         }
         for ty in [Type::F16, Type::F32, Type::F64] {
             let width = ty.scalar_bits();
             cases.extend([FAdd, FMul, FDiv].map(|op| (op, 2, ty, width)));
             cases.extend([FLess, FEqual].map(|op| (op, 2, ty, 1)));
-            cases.extend([(Fma, 3, ty, width), (Round(Rounding::NearestAway), 1, ty, width)]);
+            cases.extend([(Fma, 3, ty, width), (Scale, 1, ty, width)]);
+            use Rounding::*;
+            cases.extend(
+                [NearestEven, NearestAway, TowardZero, Down, Up]
+                    .map(|it| (Round(it), 1, ty, width)),
+            );
+            cases.extend([16, 32, 64].map(|to| (ConvertFloat, 1, ty, to)));
             for to in [1, 8, 32, 128] {
                 cases.extend([FloatToSigned, FloatToUnsigned].map(|op| (op, 1, ty, to)));
             }
         }
-        cases.push((ConvertFloat, 1, Type::F64, 16));
+
         cases
     }
 
+    fn operands(random: &mut Random, op: Primitive, count: usize, ty: Type) -> Vec<Bits> {
+        let mut args = Vec::new();
+        (0..count).for_each(|_| args.push(random.value(ty, &args)));
+        if op == Primitive::Scale {
+            let limit = random.among(&[40, 300, 4096]);
+            args.push(Bits::new(32, random.below(2 * limit + 1).into()) - limit);
+        }
+        args
+    }
+
     #[test]
-    fn expansions_agree_with_the_primitives() {
+    fn circuits_and_outlines_agree_with_the_primitives() {
+        use RealFunction::*;
+        let functions =
+            [Sin, Cos, SinTurns, CosTurns, Log].map(|it| (Primitive::Real(it), 1, Type::F32, 32));
         let mut random = Random::new(1);
-        for (op, count, ty, to) in cases() {
-            for _ in 0..300 {
-                let args: Vec<Bits> = (0..count).map(|_| random.value(ty, &[])).collect();
-                if let Some(expanded) = expand(op, &args, to) {
-                    assert_eq!(expanded, Term::build(op, to, &args), "{op:?} of {args:?}");
+        for (op, count, ty, to) in cases().into_iter().chain(functions) {
+            for _ in 0..2000 {
+                let args = operands(&mut random, op, count, ty);
+                let call = |op, args: &[Bits]| {
+                    Term::build(op, if is_product(op) { args[0].width() } else { to }, args)
+                };
+                for found in expand(op, &args, to).into_iter().chain(outline(
+                    op,
+                    &args,
+                    to,
+                    Detail::Least,
+                    &call,
+                )) {
+                    assert_eq!(found, call(op, &args), "{op:?} of {args:?}");
                 }
             }
         }
@@ -251,9 +216,9 @@ mod tests {
     fn the_solver_computes_what_the_primitives_do() {
         let (mut random, solver) = (Random::new(2), Solver::find("z3".into(), u32::MAX).unwrap());
         for (op, count, ty, to) in cases() {
-            for _ in 0..4 {
+            for _ in 0..2 {
                 term::clear();
-                let known: Vec<Bits> = (0..count).map(|_| random.value(ty, &[])).collect();
+                let known = operands(&mut random, op, count, ty);
                 let open: Vec<Bits> = known.iter().map(|arg| variable(arg.width())).collect();
                 let differs = Term::build(op, to, &open).differs(Term::build(op, to, &known));
                 let mut query = Query::new(differs);

@@ -13,7 +13,7 @@ use crate::semantics::Bits;
 /// Stops the few steps of z3 that do not count their effort.
 const BACKSTOP_MILLISECONDS: u32 = 60_000;
 const PREPARE: &str = "simplify propagate-values solve-eqs";
-const BLAST: &str = "simplify max-bv-sharing bit-blast aig sat";
+const BLAST: &str = "simplify max-bv-sharing bit-blast sat";
 
 /// Values of variables. One that is missing may be anything.
 pub(crate) type Assignment = FxHashMap<Bits, Bits>;
@@ -114,7 +114,8 @@ impl Process {
     }
 
     fn check(&mut self, query: &Query, effort: u32) -> io::Result<Reply> {
-        let floats = if query.has_floats { "fpa2bv simplify propagate-values" } else { "" };
+        let floats =
+            if query.has_floats { "fpa2bv simplify propagate-values ackermannize_bv" } else { "" };
         let verdict = self.exchange(&format!(
             "(push)\n{}(set-option :rlimit {effort})\
              (check-sat-using (try-for (then {PREPARE} {floats} {BLAST}) {BACKSTOP_MILLISECONDS}))\

@@ -11,18 +11,49 @@ use super::solver::Assignment;
 use crate::semantics::term::{self, Dag, variable};
 use crate::semantics::{Bits, Choices, Scalar};
 
+/// What a choice is about.
+#[derive(Clone, Copy, PartialEq)]
+enum Topic {
+    Bits(u32),
+    Nan(u32),
+    ZeroSign,
+    Denormals,
+}
+
 /// Makes each choice a new variable.
 #[derive(Default)]
-struct Fresh(Vec<Bits>);
+struct Fresh(Vec<(Topic, Bits)>);
 
-impl Choices for Fresh {
-    fn choose(&mut self, width: u32) -> Bits {
-        self.0.push(variable(width));
-        self.0[self.0.len() - 1]
+impl Fresh {
+    fn add(&mut self, topic: Topic, width: u32) -> Bits {
+        self.0.push((topic, variable(width)));
+        self.0[self.0.len() - 1].1
+    }
+
+    fn about(&self, topic: Topic) -> Vec<Bits> {
+        self.0.iter().filter(|it| it.0 == topic).map(|it| it.1).collect()
     }
 }
 
-impl Chooser for Fresh {}
+impl Choices for Fresh {
+    fn choose(&mut self, width: u32) -> Bits {
+        self.add(Topic::Bits(width), width)
+    }
+
+    fn flip_zero(&mut self) -> Bits {
+        self.add(Topic::ZeroSign, 1)
+    }
+}
+
+impl Chooser for Fresh {
+    fn choose_nan(&mut self, width: u32) -> Bits {
+        self.add(Topic::Nan(width), width)
+    }
+
+    fn keep_denormals(&mut self) -> Bits {
+        self.add(Topic::Denormals, 1)
+    }
+}
 
 /// What a run on symbolic constants shows of a guard.
 pub(super) enum Guard {
@@ -74,25 +105,60 @@ impl Instance<'_> {
         let new = self.run(&given, Role::Replacement, &mut theirs);
         let old = self.run(&given, Role::Original, &mut ours);
         let goal = old.allows(&new, |a, b| a.equals(b));
-        let is_last = |index: usize| ours.0[index + 1..].iter().all(|later| later.width() == 1);
-        let choices = ours.0.iter().enumerate().map(|(index, &variable)| {
-            let width = variable.width();
-            let rank = ours.0[..index].iter().filter(|it| it.width() == width).count();
-            let twin = theirs.0.iter().filter(|it| it.width() == width).nth(rank).copied();
-            let mut candidates = Vec::new();
-            if width > 1 && is_last(index) {
-                candidates.push(new.seen[0].bits.zext(width));
-            }
-            // Where both sides have one shape, the original can do as the replacement does.
-            candidates.extend(twin);
-            if width == 1 {
-                candidates.extend([Bits::FALSE, Bits::TRUE]);
-            }
-            candidates.extend(likely_choices(width, &given, &new, &theirs.0));
-            Choice { variable, candidates }
-        });
-        let claim = Claim { assumed, goal, choices: choices.collect() };
+        let mut choices = guesses(&ours, &theirs, &given, &new);
+        match_signs(&mut choices, &ours, old.seen[0], new.seen[0]);
+        let claim = Claim { assumed, goal, choices };
         (!term::has_escaped()).then_some(Symbolic { claim, given, sides: [old, new] })
+    }
+}
+
+/// What the original might choose. Where the sides have one shape it can do as the replacement
+/// does, and its last wide choice tends to be the result.
+fn guesses(ours: &Fresh, theirs: &Fresh, given: &Given, new: &Behaviour) -> Vec<Choice> {
+    let all_theirs: Vec<Bits> = theirs.0.iter().map(|it| it.1).collect();
+    let guess = |&(topic, variable): &(Topic, Bits)| {
+        let (own, other, width) = (ours.about(topic), theirs.about(topic), variable.width());
+        let rank = own.iter().position(|&it| it == variable).unwrap_or(0);
+        let (result, mut candidates) = (new.seen[0].bits, Vec::new());
+        if width > 1 && own.len() > 1 && result.width() == width * own.len() as u32 {
+            candidates.push(result.extract(width * rank as u32, width));
+        } else if width > 1 && rank + 1 == own.len() {
+            candidates.push(result.zext(width));
+        }
+        let twin = if topic == Topic::Denormals {
+            other.get(rank).or(other.last())
+        } else {
+            other.get(rank)
+        };
+        candidates.extend(twin.filter(|_| topic != Topic::ZeroSign || own.len() == other.len()));
+        candidates.push(Bits::new(width, 0));
+        candidates.extend(if width == 1 {
+            [vec![Bits::TRUE], other].concat()
+        } else {
+            likely_choices(width, given, new, &all_theirs)
+        });
+        Choice { variable, candidates }
+    };
+    ours.0.iter().map(guess).collect()
+}
+
+/// Lets the last zero and the last NaN take whichever sign makes the results agree.
+fn match_signs(choices: &mut [Choice], ours: &Fresh, old: Scalar, new: Scalar) {
+    if !old.ty.is_float() {
+        return;
+    }
+    let first = |term: Bits, _, _: &[Bits]| {
+        Some(choices.iter().find(|it| it.variable == term)?.candidates[0])
+    };
+    let [guessed] = Dag::of(&[old.bits]).rebuild([old.bits], first);
+    let differs = (guessed ^ new.bits).sign();
+    for topic in [Topic::ZeroSign, Topic::Nan(new.bits.width())] {
+        if let Some(index) = ours.0.iter().rposition(|it| it.0 == topic) {
+            let guess = choices[index].candidates[0];
+            let flips =
+                if topic == Topic::ZeroSign { differs & new.bits.is_zero() } else { differs };
+            choices[index].candidates.insert(0, flips.select(guess.fneg(), guess));
+        }
     }
 }
 
@@ -111,7 +177,9 @@ pub(super) fn likely_choices(
     let alike = theirs.iter().copied().chain(inputs).filter(|bits| bits.width() == width);
     let plain =
         [result, result.fneg(), Bits::new(width, 0), Bits::ones(width), Bits::new(width, 1)];
-    plain.into_iter().chain(alike.flat_map(|bits| [bits, bits.fneg()])).collect()
+    let whole = new.seen[0].bits;
+    let parts = (1..whole.width() / width).map(|index| whole.extract(index * width, width));
+    plain.into_iter().chain(parts).chain(alike.flat_map(|bits| [bits, bits.fneg()])).collect()
 }
 
 impl Symbolic {

@@ -90,6 +90,12 @@ pub struct Fact {
     pub(crate) promise: fn(Bits, &[Witness]) -> Bits,
 }
 
+impl std::fmt::Debug for Fact {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
 impl Fact {
     /// A fact whose answer is a truth value. `promise` is given that answer and the values.
     pub const fn truth(

@@ -17,6 +17,7 @@
 
 pub(crate) mod arm;
 pub(crate) mod build;
+mod flaw;
 pub(crate) mod guard;
 pub(crate) mod predicate;
 pub(crate) mod set;
@@ -28,6 +29,7 @@ use std::fmt;
 use std::sync::{LazyLock, OnceLock};
 
 pub use arm::Arm;
+pub use flaw::Flaw;
 pub use guard::{Fact, Matched, Witness};
 pub use predicate::Predicate;
 pub(crate) use set::{ArmId, Phase};

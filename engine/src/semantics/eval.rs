@@ -39,6 +39,11 @@ pub struct Outcome {
 pub trait Choices {
     /// Any value of `width` bits. Zero always stands for the plainest behaviour.
     fn choose(&mut self, width: u32) -> Bits;
+
+    /// Whether to flip the sign of an `nsz` zero.
+    fn flip_zero(&mut self) -> Bits {
+        self.choose(1)
+    }
 }
 
 /// Always makes the plainest choice.
@@ -145,7 +150,7 @@ impl Eval<'_> {
         if !self.has(Flags::NSZ) || float.is_zero().is_literally(0) {
             return float;
         }
-        (float.is_zero() & self.choose(1)).select(float.fneg(), float)
+        (float.is_zero() & self.choices.flip_zero()).select(float.fneg(), float)
     }
 }
 

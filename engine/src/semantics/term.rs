@@ -53,7 +53,9 @@ impl Term {
         if primitive.commutes() && args[0].term() < args[1].term() {
             args.swap(0, 1);
         }
-        if let Some(simpler) = simplify(primitive, &args) {
+        if let Some(simpler) =
+            simplify(primitive, &args).or_else(|| narrow(primitive, width, &args))
+        {
             return simpler;
         }
         let term = Term { primitive, width, args };
@@ -95,9 +97,51 @@ fn simplify(primitive: Primitive, args: &[Bits]) -> Option<Bits> {
         (And, &[a, b]) if a == b || b.is_literally(u128::MAX) => a,
         (Or, &[a, b]) if a == b || b.is_literally(u128::MAX) => b,
         (Equal, &[a, b]) if a == b => Bits::TRUE,
+        (URem, &[a, b]) if b.term().is_none() && b.is_power_of_two().is_true() => a & (b - 1),
+        (UDiv, &[a, b]) if b.term().is_none() && b.is_power_of_two().is_true() => a >> b.log2(),
+        (Mul, &[a, b]) if b.term().is_none() && b.is_power_of_two().is_true() => a << b.log2(),
         (Xor, &[a, b]) if b.term().is_none() => {
             let inner = get(a.term()?);
             (inner.primitive == Xor && inner.args[1] == b).then(|| inner.args[0])?
+        }
+        _ => return None,
+    })
+}
+
+/// Does arithmetic on no more bits than it needs, and takes bits from where they come from.
+fn narrow(primitive: Primitive, width: u32, args: &[Bits]) -> Option<Bits> {
+    use Primitive::*;
+    let inner = get(args[0].term()?);
+    let source = *inner.args.first()?;
+    let partner = || {
+        let other = get(args[1].term()?);
+        let other = (other.primitive == inner.primitive).then(|| other.args[0])?;
+        (other.width() == source.width()).then_some(other)
+    };
+    Some(match (primitive, inner.primitive) {
+        (Extract { low }, Extract { low: more }) => source.extract((low + more).into(), width),
+        (Extract { low }, ZeroExtend | SignExtend) if u32::from(low) + width <= source.width() => {
+            source.extract(low.into(), width)
+        }
+        (Extract { low }, Concat) => match u32::from(low).checked_sub(inner.args[1].width()) {
+            Some(above) => source.extract(above, width),
+            None if u32::from(low) + width <= inner.args[1].width() => {
+                inner.args[1].extract(low.into(), width)
+            }
+            None => return None,
+        },
+        (Extract { low: 0 }, Mul) => source.zext(width) * inner.args[1].zext(width),
+        (URem, ZeroExtend) => source.urem(partner()?).zext(width),
+        (SRem, SignExtend) => source.srem(partner()?).sext(width),
+        (UDiv, ZeroExtend) => {
+            let divisor = partner()?;
+            divisor.equals(0).select(Bits::ones(width), source.udiv(divisor).zext(width))
+        }
+        (SDiv, SignExtend) => {
+            // The quotient of the least value and -1 needs one more bit.
+            let (divisor, least) = (partner()?, Bits::sign_mask(source.width()));
+            let wraps = source.equals(least) & divisor.equals(-1);
+            wraps.select(least.zext(width), source.sdiv(divisor).sext(width))
         }
         _ => return None,
     })
@@ -198,5 +242,37 @@ impl Dag {
             new[old.term().map_or(0, |id| id.0 as usize)] = value;
         }
         roots.map(|root| renamed(&new, root))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn simplified_terms_keep_their_values() {
+        let shapes: [fn(Bits, Bits) -> Bits; 11] = [
+            |a, b| a.urem(4) + b.udiv(2) * 8,
+            |a, b| a.zext(9).udiv(b.zext(9)),
+            |a, b| a.zext(9).urem(b.zext(9)),
+            |a, b| a.sext(9).sdiv(b.sext(9)),
+            |a, b| a.sext(9).srem(b.sext(9)),
+            |a, b| (a.sext(9) * b.zext(9)).zext(3),
+            |a, b| a.concat(b).extract(1, 6).extract(1, 2),
+            |a, b| a.concat(b).extract(5, 2).concat(a.concat(b).extract(3, 2)),
+            |a, b| a.sext(8).extract(2, 3) ^ b.zext(8).extract(1, 3),
+            |a, b| (!!a & a | (b ^ 5) ^ 5) - a * Bits::new(4, 0),
+            |a, b| a.equals(a).select(b << 0, a | -1),
+        ];
+        for shape in shapes {
+            let open = [variable(4), variable(4)];
+            let term = shape(open[0], open[1]);
+            for both in 0..256 {
+                let known = [Bits::new(4, both), Bits::new(4, both >> 4)];
+                let value =
+                    |old, _, _: &[Bits]| Some(known[open.iter().position(|&it| it == old)?]);
+                assert_eq!(Dag::of(&[term]).rebuild([term], value), [shape(known[0], known[1])]);
+            }
+        }
     }
 }

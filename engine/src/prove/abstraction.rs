@@ -1,0 +1,169 @@
+//! Costly arithmetic as unknown functions, of which only signs, NaNs and symmetries are kept.
+//!
+//! Most rules compute the same thing on both sides, so the solver need not know what that is.
+
+use crate::semantics::float::fraction_bits;
+use crate::semantics::primitive::Primitive::{self, *};
+use crate::semantics::term::{Dag, Term};
+use crate::semantics::{Bits, RealFunction, Rounding};
+
+/// Products and quotients wider than this are hard for the solver.
+pub(super) const EASY_PRODUCT: u32 = 8;
+
+/// How much the solver is told.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Detail {
+    Least,
+    /// Conversions and roundings too.
+    Conversions,
+    Full,
+}
+
+pub(super) fn is_product(primitive: Primitive) -> bool {
+    matches!(primitive, Mul | UMulHigh | SMulHigh | UDiv | URem | SDiv | SRem)
+}
+
+/// A condition that can hold if this one can.
+pub(super) fn abstracted(condition: Bits, detail: Detail) -> Bits {
+    let replace = |old: Bits, primitive, args: &[Bits]| {
+        let call = |name: Primitive, args: &[Bits]| {
+            let width = if is_product(name) { args[0].width() } else { old.width() };
+            Bits::unknown(&format!("{name:?}"), args, width)
+        };
+        outline(primitive, args, old.width(), detail, &call)
+    };
+    Dag::of(&[condition]).rebuild([condition], replace)[0]
+}
+
+/// A primitive's value from `call`, which is right if that computes the primitive that it is given.
+pub(super) fn outline(
+    primitive: Primitive,
+    args: &[Bits],
+    width: u32,
+    detail: Detail,
+    call: &dyn Fn(Primitive, &[Bits]) -> Bits,
+) -> Option<Bits> {
+    let is_conversion =
+        matches!(primitive, Round(_) | ConvertFloat | Scale | SignedToFloat | UnsignedToFloat);
+    let is_opaque = matches!(primitive, Real(_) | FRem);
+    if detail >= if is_conversion { Detail::Conversions } else { Detail::Full } && !is_opaque {
+        return None;
+    }
+    let &a = args.first()?;
+    let signed = |value: Bits, sign: Bits| value ^ sign.concat(Bits::new(width - 1, 0));
+    let value = match (primitive, args) {
+        (FMul, &[_, b]) if b.fabs() == Bits::float(width, 1.0) => signed(a, b.sign()),
+        (FMul, &[_, b]) => call(FMul, &sorted(a.fabs(), b.fabs())).copysign(a ^ b),
+        (FDiv, &[_, b]) => call(FDiv, &[a.fabs(), b.fabs()]).copysign(a ^ b),
+        (FAdd, &[_, b]) => {
+            let ([small, large], differ) = (sorted(a.fabs(), b.fabs()), (a ^ b).sign());
+            let sign = small.equals(large).select(a & b, a.fabs().equals(large).select(a, b));
+            let cancels = small.equals(large) & differ & large.is_finite();
+            cancels
+                .select(Bits::new(width, 0), call(FAdd, &[large, signed(small, differ)]))
+                .copysign(sign)
+        }
+        (Fma, &[_, b, c]) => {
+            let ([x, y], sign) = (sorted(a.fabs(), b.fabs()), (a ^ b).sign());
+            let upright = call(Fma, &[x, y, signed(c, sign)]);
+            // Only the sign of a zero is not odd.
+            let zero = Bits::new(width, 0).copysign(call(Fma, &[signed(x, sign), y, c]));
+            upright.is_zero().select(zero, signed(upright, sign))
+        }
+        (Round(rounding @ (Rounding::Down | Rounding::Up)), _) => {
+            let [away, toward] =
+                [Rounding::Up, Rounding::TowardZero].map(|it| call(Round(it), &[a.fabs()]));
+            a.sign().equals(rounding == Rounding::Down).select(away, toward).copysign(a)
+        }
+        (Round(_) | ConvertFloat | Real(RealFunction::Sin | RealFunction::SinTurns), _) => {
+            signed(call(primitive, &[a.fabs()]), a.sign())
+        }
+        (Scale, &[_, exponent]) => signed(call(Scale, &[a.fabs(), exponent]), a.sign()),
+        (Real(RealFunction::Cos | RealFunction::CosTurns), _) => call(primitive, &[a.fabs()]),
+        (Sqrt | Real(_) | FRem, _) => call(primitive, args),
+        (SignedToFloat | UnsignedToFloat, _) => return Some(call(primitive, args)),
+        (_, &[_, b]) if is_product(primitive) && width > EASY_PRODUCT => {
+            return Some(product(primitive, a, b, call));
+        }
+        _ => return None,
+    };
+    let floats = if primitive == Scale { &args[..1] } else { args };
+    let is_nan = floats.iter().fold(value.is_nan(), |any, float| any | float.is_nan());
+    Some(is_nan.select(Bits::float(width, f64::NAN), value))
+}
+
+/// Integer products and quotients from unsigned ones, and from 32-bit ones where that is easy.
+fn product(
+    primitive: Primitive,
+    a: Bits,
+    b: Bits,
+    call: &dyn Fn(Primitive, &[Bits]) -> Bits,
+) -> Bits {
+    let (width, zero) = (a.width(), Bits::new(a.width(), 0));
+    let of = |primitive, a, b| product(primitive, a, b, call);
+    let negated_if = |sign: Bits, value: Bits| sign.select(-value, value);
+    let halves = |value: Bits| (value.extract(0, 32), value.extract(32, 32));
+    match primitive {
+        SDiv => negated_if((a ^ b).sign(), of(UDiv, a.abs(), b.abs())),
+        SRem => negated_if(a.sign(), of(URem, a.abs(), b.abs())),
+        SMulHigh => of(UMulHigh, a, b) - a.sign().select(b, 0) - b.sign().select(a, 0),
+        UDiv | URem => {
+            let mut value = call(primitive, &[a, b]);
+            if width == 64 {
+                let short = call(primitive, &[halves(a).0, halves(b).0]);
+                value = (halves(a | b).1.equals(0) & b.differs(0))
+                    .select(short.umin(halves(a).0).zext(64), value);
+            } else if width == 32 {
+                value = b.differs(0).select(value.umin(a), value);
+            }
+            let (shifted, small) =
+                if primitive == UDiv { (a >> b.log2(), zero) } else { (a & (b - 1), a) };
+            b.is_power_of_two().select(shifted, a.ult(b).select(small, value))
+        }
+        Mul if width == 64 => {
+            let ((a_low, a_high), (b_low, b_high)) = (halves(a), halves(b));
+            let high = of(UMulHigh, a_low, b_low) + of(Mul, a_low, b_high) + of(Mul, a_high, b_low);
+            high.concat(of(Mul, a_low, b_low))
+        }
+        _ => {
+            let [small, large] = sorted(a, b);
+            let mut value = call(primitive, &[small, large]);
+            if primitive == Mul {
+                value = large.equals(-1).select(-small, value);
+            }
+            small.equals(0).select(zero, value)
+        }
+    }
+}
+
+fn sorted(a: Bits, b: Bits) -> [Bits; 2] {
+    [a.umin(b), a.umax(b)]
+}
+
+/// Whether a quotient or a root is worked out in some other way, which no abstraction can show.
+pub(super) fn has_expanded_quotient(condition: Bits) -> bool {
+    let terms = Dag::of(&[condition]).0;
+    let has = |kinds: &[Primitive]| terms.iter().any(|(_, term)| kinds.contains(&term.primitive));
+    has(&[FDiv, Sqrt]) && has(&[Fma, FloatToSigned, FloatToUnsigned])
+}
+
+/// A rough measure of the circuits for the costly arithmetic in a condition.
+pub(super) fn gates(condition: Bits) -> u32 {
+    let size = |term: &Term| {
+        let (width, digits) = (term.width, fraction_bits(term.width) + 1);
+        let is_scaling = term.args.get(1).is_some_and(|factor| factor.term().is_none());
+        match term.primitive {
+            Mul | UMulHigh | SMulHigh if is_scaling => 8 * width,
+            FMul if is_scaling => 16 * width,
+            Mul => width * width,
+            UMulHigh | SMulHigh => 2 * width * width,
+            UDiv | URem | SDiv | SRem => 4 * width * width,
+            FMul => 3 * digits * digits,
+            Fma => 6 * digits * digits,
+            FDiv | Sqrt => 12 * digits * digits,
+            FAdd => 24 * width,
+            _ => 0,
+        }
+    };
+    Dag::of(&[condition]).0.iter().map(|(_, term)| size(term)).sum()
+}

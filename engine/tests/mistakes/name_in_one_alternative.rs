@@ -1,0 +1,11 @@
+#[allow(unused_imports)]
+use eggfold_engine::prelude::*;
+
+#[combine]
+fn rule(root: I32) -> I32 {
+    match root {
+        add(x, 0) | sub(y, 0) => x,
+    }
+}
+
+fn main() {}
