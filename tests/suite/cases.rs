@@ -325,3 +325,13 @@ fn any_line_ending_gives_the_same_assembly() {
         assert_eq!(compile(&source.replace('\n', ending), "gfx900"), compile(&source, "gfx900"));
     }
 }
+
+#[test]
+fn a_negated_sum_that_folds_away_leaves_only_a_modifier() {
+    for chip in CHIPS {
+        let assembly = compile(&case("fneg_fadd_zero"), chip);
+        let is_left =
+            |name: &&str| ["v_add", "v_sub", "v_xor"].iter().any(|start| name.starts_with(start));
+        assert_eq!(mnemonics(&assembly).into_iter().find(is_left), None, "{assembly}");
+    }
+}
