@@ -41,6 +41,8 @@ pub(super) struct Search<'a> {
     inputs: Inputs,
     /// The variable of each choice of the earlier function.
     open: Vec<Bits>,
+    /// The steps that depend on those.
+    open_steps: Vec<usize>,
     excuses: Vec<Excuse>,
     is_tame: bool,
 }
@@ -48,9 +50,11 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub(super) fn new(pair: &'a Pair, rounding: Rounding, inputs: Inputs) -> Search<'a> {
         let differs = pair.differs(rounding);
-        let open = pair.before.choices.iter().map(|choice| choice.variable).collect();
+        let open: Vec<Bits> = pair.before.choices.iter().map(|choice| choice.variable).collect();
         let (excuses, is_tame) = (vec![in_order(pair)], rounding == Rounding::Close);
-        Search { pair, differs, tape: Tape::new(), inputs, open, excuses, is_tame }
+        let tape = Tape::new();
+        let open_steps = tape.users(&open);
+        Search { pair, differs, tape, inputs, open, open_steps, excuses, is_tame }
     }
 
     /// Tries some inputs. The first half have no poison or the like, and so are easier to read.
@@ -154,10 +158,16 @@ impl<'a> Search<'a> {
         if self.open.is_empty() {
             return if self.tape.holds(self.differs) { Finding::Wrong } else { Finding::Right };
         }
-        let (steps, matters) = self.tape.residue(self.differs, &self.open);
-        if (0..self.excuses.len()).any(|index| self.covers(&self.excuses[index].clone(), &steps)) {
+        let Search { tape, open, open_steps, differs, .. } = self;
+        let covers = |excuse: &Excuse| !tape.holds_with(*differs, open, excuse, open_steps);
+        if self.excuses.iter().any(covers) {
             return Finding::Right;
         }
+        self.find_excuse(solver)
+    }
+
+    fn find_excuse(&mut self, solver: Option<&Solver>) -> Finding {
+        let (steps, matters) = self.tape.residue(self.differs, &self.open);
         let bits = self.bits_that(&matters);
         let guesses = if bits > FEW_BITS { GUESSES } else { 0 };
         let candidates: Vec<_> =
@@ -194,12 +204,7 @@ impl<'a> Search<'a> {
     }
 
     fn covers(&mut self, excuse: &[Bits], steps: &[usize]) -> bool {
-        self.open
-            .iter()
-            .zip(excuse)
-            .for_each(|(&variable, &term)| self.tape.set(variable, self.tape.get(term)));
-        self.tape.evaluate_only(steps);
-        !self.tape.holds(self.differs)
+        !self.tape.holds_with(self.differs, &self.open, excuse, steps)
     }
 
     fn bits_that(&self, matters: &[bool]) -> u32 {

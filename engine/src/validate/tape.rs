@@ -1,16 +1,17 @@
 //! Terms as straight-line code, to be evaluated on many inputs.
 
-use smallvec::SmallVec;
-
 use crate::interpret::mask;
 use crate::semantics::Bits;
 use crate::semantics::primitive::Primitive;
 use crate::semantics::term::{self, Term};
 
 struct Step {
-    term: Term,
-    /// Where the values of its operands are.
-    slots: [u32; 3],
+    primitive: Primitive,
+    /// That of the first operand; zero for a variable.
+    from: u32,
+    width: u32,
+    /// Where the values of its operands are. The last stands in for any that it lacks.
+    slots: [usize; 3],
 }
 
 /// The terms that had been built when it was made, each with a value.
@@ -30,13 +31,14 @@ impl Tape {
         let mut values = vec![0; terms.len()];
         let step = |term: Term| {
             let mut slots = [0; 3];
-            for (place, &operand) in slots.iter_mut().zip(&term.args) {
-                *place = slot(operand).unwrap_or_else(|| {
+            for (index, &operand) in term.args.iter().enumerate() {
+                slots[index..].fill(slot(operand).unwrap_or_else(|| {
                     values.extend(operand.known());
                     values.len() - 1
-                }) as u32;
+                }));
             }
-            Step { term, slots }
+            let from = term.args.first().map_or(0, |first| first.width());
+            Step { primitive: term.primitive, from, width: term.width, slots }
         };
         Tape { steps: terms.into_iter().map(step).collect(), values }
     }
@@ -65,55 +67,88 @@ impl Tape {
         (0..self.steps.len()).for_each(|index| self.step(index));
     }
 
-    pub(super) fn evaluate_only(&mut self, steps: &[usize]) {
+    /// Whether `truth` holds once variables have the values of terms and `steps` have run again.
+    pub(super) fn holds_with(
+        &mut self,
+        truth: Bits,
+        variables: &[Bits],
+        terms: &[Bits],
+        steps: &[usize],
+    ) -> bool {
+        variables
+            .iter()
+            .zip(terms)
+            .for_each(|(&variable, &term)| self.set(variable, self.get(term)));
         steps.iter().for_each(|&index| self.step(index));
+        self.holds(truth)
     }
 
     #[inline]
     fn step(&mut self, index: usize) {
-        let Step { term, slots: [a, b, c] } = &self.steps[index];
-        if let Some(first) = term.args.first() {
-            let operands =
-                [self.values[*a as usize], self.values[*b as usize], self.values[*c as usize]];
-            self.values[index] =
-                term.primitive.compute(operands, first.width(), term.width) & mask(term.width);
+        let Step { primitive, from, width, slots: [a, b, c] } = self.steps[index];
+        if from != 0 {
+            let operands = [self.values[a], self.values[b], self.values[c]];
+            self.values[index] = primitive.compute(operands, from, width) & mask(width);
         }
+    }
+
+    /// The steps that depend on some variables.
+    pub(super) fn users(&self, variables: &[Bits]) -> Vec<usize> {
+        let varies = self.spread(variables, |step, _| step.slots);
+        (0..self.steps.len()).filter(|&index| varies[index]).collect()
+    }
+
+    /// By slot, whether a change of the variables gets there through the operands that `paths` gives.
+    fn spread(
+        &self,
+        variables: &[Bits],
+        paths: impl Fn(&Step, &[bool]) -> [usize; 3],
+    ) -> Vec<bool> {
+        let mut varies = vec![false; self.values.len()];
+        variables.iter().filter_map(|&it| slot(it)).for_each(|slot| varies[slot] = true);
+        for (index, step) in self.steps.iter().enumerate() {
+            if step.from != 0 {
+                let [a, b, c] = paths(step, &varies);
+                varies[index] = varies[a] | varies[b] | varies[c];
+            }
+        }
+        varies
     }
 
     /// The steps that `root` needs when only the `open` variables change, and for each of those
     /// variables whether it matters.
     pub(super) fn residue(&self, root: Bits, open: &[Bits]) -> (Vec<usize>, Vec<bool>) {
-        let mut varies = vec![false; self.values.len()];
-        open.iter().filter_map(|&it| slot(it)).for_each(|slot| varies[slot] = true);
-        for index in 0..self.steps.len() {
-            varies[index] |= !self.varying_operands(index, &varies).is_empty();
-        }
-        let mut is_needed = vec![false; self.steps.len()];
+        let varies = self.spread(open, |step, varies| self.deciding_operands(step, varies));
+        let (mut is_needed, mut steps) = (vec![false; self.values.len()], Vec::new());
         slot(root).into_iter().for_each(|root| is_needed[root] = varies[root]);
-        for index in (0..self.steps.len()).rev() {
-            if is_needed[index] {
-                self.varying_operands(index, &varies)
-                    .into_iter()
-                    .for_each(|it| is_needed[it] = true);
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            if is_needed[index] && step.from != 0 {
+                steps.push(index);
+                for operand in self.deciding_operands(step, &varies) {
+                    is_needed[operand] = varies[operand];
+                }
             }
         }
-        let matters = open.iter().map(|&it| slot(it).is_some_and(|slot| is_needed[slot])).collect();
-        ((0..self.steps.len()).filter(|&index| is_needed[index]).collect(), matters)
+        steps.reverse();
+        (steps, open.iter().map(|&it| slot(it).is_some_and(|slot| is_needed[slot])).collect())
     }
 
-    /// The operands through which a change can reach a step.
-    fn varying_operands(&self, index: usize, varies: &[bool]) -> SmallVec<[usize; 3]> {
-        let Step { term, slots } = &self.steps[index];
-        let slots = slots.map(|slot| slot as usize);
+    /// The operands that decide a step, given the values of those that do not vary.
+    #[inline]
+    fn deciding_operands(&self, step: &Step, varies: &[bool]) -> [usize; 3] {
+        let [a, b, c] = step.slots;
         let is_fixed_at = |slot: usize, value| !varies[slot] && self.values[slot] == value;
-        let absorbs = |value| slots[..2].iter().any(|&slot| is_fixed_at(slot, value));
-        let reaching = match term.primitive {
-            Primitive::Select if is_fixed_at(slots[0], 1) => &slots[1..2],
-            Primitive::Select if is_fixed_at(slots[0], 0) => &slots[2..],
-            Primitive::And if absorbs(0) => &[],
-            Primitive::Or if absorbs(mask(term.width)) => &[],
-            _ => &slots[..term.args.len()],
+        let absorbing = match step.primitive {
+            Primitive::Select if is_fixed_at(a, 1) => return [b; 3],
+            Primitive::Select if is_fixed_at(a, 0) => return [c; 3],
+            Primitive::And => 0,
+            Primitive::Or => mask(step.width),
+            _ => return step.slots,
         };
-        reaching.iter().copied().filter(|&slot| varies[slot]).collect()
+        match (is_fixed_at(a, absorbing), is_fixed_at(b, absorbing)) {
+            (true, _) => [a; 3],
+            (_, true) => [b; 3],
+            _ => step.slots,
+        }
     }
 }
