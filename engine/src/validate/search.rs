@@ -16,6 +16,8 @@ use crate::semantics::term::Dag;
 /// The most steps spent on trying every choice, for one run.
 const MAX_STEPS: usize = 1 << 22;
 const GUESSES: usize = 100;
+/// How many runs an excuse is measured on.
+const RANKING_RUNS: usize = 96;
 /// The most runs that may be left without an answer before sampling stops.
 const MAX_DOUBTS: usize = 200;
 /// The most excuses that are kept, and the most of those that the solver is given.
@@ -105,6 +107,7 @@ impl<'a> Search<'a> {
             let value = match role {
                 Role::Value(ty) if self.is_tame => self.inputs.tame(ty, variable.width()),
                 Role::Value(ty) => self.inputs.any(ty, variable.width()),
+                Role::Undef => (!has_mishaps || self.inputs.below(2) == 0).into(),
                 Role::Mishap => (has_mishaps && self.inputs.below(mishaps.max(2)) == 0).into(),
             };
             self.tape.set(variable, value);
@@ -117,6 +120,10 @@ impl<'a> Search<'a> {
 
     /// Decides for all inputs, unless the solver reaches its limit.
     pub(super) fn solve(&mut self, solver: &Solver) -> Finding {
+        if self.excuses.len() > 1 {
+            let best = self.widest_excuse();
+            self.excuses.insert(0, best);
+        }
         let fails = |excuse: &Excuse| {
             self.differs_with(self.open.iter().copied().zip(excuse.iter().copied()).collect())
         };
@@ -141,6 +148,46 @@ impl<'a> Search<'a> {
                 self.simplify()
             }
         }
+    }
+
+    /// An excuse that suits one run may do so by chance, and the solver would have to refute each
+    /// such. This climbs towards the one that covers the most runs.
+    fn widest_excuse(&mut self) -> Excuse {
+        let run = |index: usize| {
+            self.draw(index.is_multiple_of(4));
+            self.tape.evaluate();
+            self.tape.values().clone()
+        };
+        let mut runs: Vec<Vec<u128>> = (0..RANKING_RUNS).map(run).collect();
+        let candidates: Vec<_> =
+            self.pair.before.choices.iter().map(|&it| self.candidates(it)).collect();
+        let (mut best, mut fewest) = (self.excuses[0].clone(), usize::MAX);
+        let attempts = (MAX_STEPS / self.open_steps.len().max(1) / 4).min(1000);
+        for attempt in 0..attempts {
+            let excuse = self.excuses.get(attempt).cloned().unwrap_or_else(|| {
+                // One choice changes, or the few next to it, or all of them.
+                let (at, reach) =
+                    (self.inputs.below(best.len()), [0, 1, 3, usize::MAX][attempt % 4]);
+                let changes: Vec<bool> =
+                    (0..best.len()).map(|it| it.abs_diff(at) <= reach).collect();
+                self.guess(best.clone(), &candidates, &changes)
+            });
+            let Search { tape, open, open_steps, differs, .. } = self;
+            let misses = runs.iter_mut().filter_map(|run| {
+                std::mem::swap(tape.values(), run);
+                let is_missed = tape.holds_with(*differs, open, &excuse, open_steps);
+                std::mem::swap(tape.values(), run);
+                is_missed.then_some(())
+            });
+            let misses = misses.take(fewest.saturating_add(1)).count();
+            if misses <= fewest {
+                (best, fewest) = (excuse, misses);
+            }
+            if fewest == 0 {
+                break;
+            }
+        }
+        best
     }
 
     fn differs_with(&self, values: Assignment) -> Bits {
@@ -173,7 +220,7 @@ impl<'a> Search<'a> {
         let candidates: Vec<_> =
             self.pair.before.choices.iter().map(|&it| self.candidates(it)).collect();
         let mut excuse = (0..guesses).find_map(|_| {
-            let guess = self.guess(&candidates, &matters);
+            let guess = self.guess(self.excuses[0].clone(), &candidates, &matters);
             self.covers(&guess, &steps).then_some(guess)
         });
         if excuse.is_none() && bits < 24 && steps.len() << bits <= MAX_STEPS {
@@ -235,8 +282,12 @@ impl<'a> Search<'a> {
         ]
     }
 
-    fn guess(&mut self, candidates: &[[Vec<Bits>; 2]], matters: &[bool]) -> Excuse {
-        let mut guess = self.excuses[0].clone();
+    fn guess(
+        &mut self,
+        mut guess: Excuse,
+        candidates: &[[Vec<Bits>; 2]],
+        matters: &[bool],
+    ) -> Excuse {
         for (index, &choice) in
             self.pair.before.choices.iter().enumerate().filter(|it| matters[it.0])
         {
@@ -271,7 +322,7 @@ impl<'a> Search<'a> {
     fn simplify(&mut self) -> Finding {
         for &(variable, role) in &self.pair.world.inputs {
             let old = self.tape.get(variable);
-            if matches!(role, Role::Mishap) && old != 0 {
+            if matches!(role, Role::Mishap | Role::Undef) && old != 0 {
                 self.tape.set(variable, 0);
                 if self.judge(None) != Finding::Wrong {
                     self.tape.set(variable, old);

@@ -62,6 +62,11 @@ impl Tape {
         }
     }
 
+    /// The value of every term.
+    pub(super) fn values(&mut self) -> &mut Vec<u128> {
+        &mut self.values
+    }
+
     /// Brings every term up to date with the variables.
     pub(super) fn evaluate(&mut self) {
         (0..self.steps.len()).for_each(|index| self.step(index));

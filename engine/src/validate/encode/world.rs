@@ -45,6 +45,8 @@ pub(in crate::validate) enum Role {
     Value(Type),
     /// It is zero in an ordinary run: whether something is poison, say.
     Mishap,
+    /// Whether an argument is undef.
+    Undef,
 }
 
 pub(in crate::validate) struct Argument {
@@ -91,7 +93,7 @@ impl World {
                 let bits = world.input(width_of(types, ty), Role::Value(ty));
                 lanes.push(Lane::new(ty, bits, world.input(1, Role::Mishap)));
                 let is_open = may_be_undef.contains(&index);
-                undef.push(if is_open { world.input(1, Role::Mishap) } else { Bits::FALSE });
+                undef.push(if is_open { world.input(1, Role::Undef) } else { Bits::FALSE });
             }
             world.arguments.push(Argument { lanes, undef });
         }
