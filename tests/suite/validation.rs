@@ -238,6 +238,14 @@ fn loops_are_run_in_the_interpreter() {
 }
 
 #[test]
+fn the_interpreter_lets_what_is_computed_from_undef_stay_undef() {
+    let [before, after] = ["%r = sub T undef, %x", "%r = select i1 true, T undef, T undef"]
+        .map(|it| function("i8", it));
+    let found = verdict(&tester().always_interpret(true), &before, &after);
+    assert!(matches!(found, Verdict::Tested { .. }), "{found}");
+}
+
+#[test]
 fn a_licence_allows_another_rounding_but_not_another_result() {
     let judge = |flags: &str, after| {
         let before = function("float", &format!("%r = fdiv {flags} T %x, 3.0"));

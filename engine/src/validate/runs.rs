@@ -76,8 +76,8 @@ pub(super) fn check(
     let [mut before, mut after] = subjects.map(|it| {
         Interpreter::new(it.module).target(target).step_limit(STEPS_PER_LANE * u64::from(lanes))
     });
-    // The interpreter settles undef at its first use, which allows less than LLVM does. That does
-    // not show while the later function takes every undef for zero.
+    // The interpreter settles undef at its first use, which allows less than LLVM does. So where
+    // there is undef, a difference that rests on a choice is no counterexample.
     let uses_undef = subjects[0].body.values.iter().any(|it| it.constant().is_some_and(has_undef))
         || subjects[0].instructions().any(|it| matches!(it.kind, Kind::Alloca(_)));
     let (mut inputs, mut compared, mut doubts) = (Inputs::new(subjects), 0, 0);
@@ -98,7 +98,10 @@ pub(super) fn check(
         };
         let source: &mut dyn Choices = if uses_undef { &mut FirstChoice } else { &mut inputs };
         let mut script = Script { source, made: Vec::new(), next: 0 };
-        let new = after.observe(subjects[1].id, &trial, &mut script);
+        let mut new = after.observe(subjects[1].id, &trial, &mut script);
+        if let (Ok(new), true) = (&mut new, uses_undef) {
+            settle_like(&old, new);
+        }
         if let Some(error) = new.as_ref().err().filter(|it| it.kind != RunErrorKind::Undefined) {
             return Verdict::Undecided(format!("in the later function, {error}"));
         }
@@ -117,6 +120,9 @@ pub(super) fn check(
             attempts += 1;
             if odometer.advance() {
                 continue;
+            }
+            if uses_undef && attempts > 1 {
+                return Verdict::Undecided("the results differ, but undef may allow that".into());
             }
             if subjects[0].instructions().any(is_inexact) {
                 return Verdict::Undecided(
@@ -140,6 +146,27 @@ pub(super) fn check(
             Verdict::Tested { inputs: compared, why: format!("it ran as a wave of {lanes} lanes") }
         }
         _ => Verdict::Tested { inputs: compared, why },
+    }
+}
+
+/// Gives each undef of one run the value that another run has in its place.
+fn settle_like(model: &Observation, run: &mut Observation) {
+    let settle = |model: &[Cell], cells: &mut [Cell]| {
+        let open =
+            cells.iter_mut().zip(model).filter(|it| !it.0.is_poison() && it.0.known().is_none());
+        open.for_each(|(cell, model)| *cell = *model);
+    };
+    model.results.iter().zip(&mut run.results).for_each(|(model, cells)| settle(model, cells));
+    for (model, call) in model.calls.iter().zip(&mut run.calls) {
+        model
+            .arguments
+            .iter()
+            .zip(&mut call.arguments)
+            .for_each(|(model, it)| settle(&model.1, &mut it.1));
+    }
+    for (model, object) in model.memory.iter().zip(&mut run.memory).filter(|it| it.0.0 == it.1.0) {
+        let open = object.1.iter_mut().zip(&model.1).filter(|it| *it.0 == Byte::Undef);
+        open.for_each(|(byte, model)| *byte = *model);
     }
 }
 
