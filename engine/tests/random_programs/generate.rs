@@ -238,13 +238,18 @@ impl Generator {
     /// An instruction with some of its flags, and often its twin with others.
     fn twins(&mut self, ty: Ty, opcode: &str, flags: &[&str], rest: String) {
         let has_twin = !flags.is_empty() && self.one_in(3);
-        let plain = self.below(2);
+        let (plain, is_seen) = (self.below(2), self.one_in(2));
         for twin in 0..1 + usize::from(has_twin) {
             let odds = if has_twin { 4 } else { 2 };
             let is_set = |_: &&&str| !(has_twin && twin == plain) && self.below(5) < odds;
             let flags: String =
                 flags.iter().filter(is_set).map(|flag| format!(" {flag}")).collect();
             self.emit(ty, format!("{opcode}{flags} {rest}"));
+            // A flag that leaks from one twin to the other shows only if both are seen.
+            if has_twin && is_seen {
+                let name = &self.values.last().expect("it was just made").1;
+                _ = writeln!(self.text, "  call void @use.{ty}({ty} {name})");
+            }
         }
     }
 

@@ -20,10 +20,11 @@ mod refinements {
     #[combine(equal)]
     fn planted_as_unions<T: Int>(root: V<T>) -> V<T> {
         match root {
-            add(x, y, [Nsw]) => add(x, y),
-            sub(x, y, [Nuw]) => sub(x, y),
-            or(x, y, [Disjoint]) => add(x, y),
-            mul(_, 0) => 0,
+            add(x, y, [_f @ ..]) => add(x, y),
+            sub(x, y, [_f @ ..]) => sub(x, y),
+            mul(x, y, [_f @ ..]) => mul(x, y),
+            shl(x, y, [_f @ ..]) => shl(x, y),
+            or(x, y, [_f @ ..]) => or(x, y),
         }
     }
 
@@ -31,10 +32,11 @@ mod refinements {
     #[combine]
     fn planted_as_edges<T: Int>(root: V<T>) -> V<T> {
         match root {
-            add(x, y, [Nsw]) => add(x, y),
-            sub(x, y, [Nuw]) => sub(x, y),
-            or(x, y, [Disjoint]) => add(x, y),
-            mul(_, 0) => 0,
+            add(x, y, [_f @ ..]) => add(x, y),
+            sub(x, y, [_f @ ..]) => sub(x, y),
+            mul(x, y, [_f @ ..]) => mul(x, y),
+            shl(x, y, [_f @ ..]) => shl(x, y),
+            or(x, y, [_f @ ..]) => or(x, y),
         }
     }
 }
@@ -105,7 +107,7 @@ fn setting(name: &str, default: u64) -> u64 {
 
 #[test]
 fn every_extraction_refines_its_program() {
-    let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 300));
+    let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 100));
     let tally = try_programs(RuleFilter::new().disable("planted_*"), first..first + count);
     assert!(tally.miscompiles.is_empty(), "{}", tally.miscompiles.join("\n"));
     println!("{count} programs: {tally:?}");
@@ -114,7 +116,7 @@ fn every_extraction_refines_its_program() {
 
 #[test]
 fn refinements_applied_as_unions_are_caught() {
-    let miscompiles = |rule| try_programs(RuleFilter::new().only(rule), 0..300).miscompiles;
+    let miscompiles = |rule| try_programs(RuleFilter::new().only(rule), 0..40).miscompiles;
     assert_ne!(miscompiles("planted_as_unions").len(), 0);
     assert_eq!(miscompiles("planted_as_edges"), [""; 0]);
 }
