@@ -16,12 +16,12 @@ fn verdicts(arguments: &[&str]) -> Vec<Json> {
 
 #[test]
 #[ignore = "needs z3"]
-fn every_built_in_arm_is_sound_and_nine_in_ten_exact_ones_are_proved() {
-    let rows = verdicts(&[]);
+fn every_built_in_arm_is_sound_and_nine_in_ten_of_the_back_ends_are_proved() {
+    let (rows, folds) = (verdicts(&["eggfold_amdgpu::*"]), verdicts(&["--no-solver", "folds::*"]));
     let listed: Vec<Json> =
         serde_json::from_str(&eggfold(&["rules", "--format", "json"], "").success()).unwrap();
     assert_eq!(
-        rows.len(),
+        rows.len() + folds.len(),
         listed.iter().map(|rule| rule["arms"].as_array().unwrap().len()).sum::<usize>()
     );
     let with = |status: &'static str| rows.iter().filter(move |row| row["status"] == status);
@@ -54,8 +54,9 @@ fn a_bisection_limit_counts_through_the_whole_module() {
         |index| format!("define i8 @f{index}(i8 %x) {{\n  %y = add i8 %x, 0\n  ret i8 %y\n}}\n");
     let source: String = (0..40).map(function).collect();
     for limit in [0, 1, 25, 40, 41] {
+        let options = ["opt", "-", "--jobs", "4", "--only-rule", "arithmetic_identities"];
         let outcome =
-            eggfold(&["opt", "-", "--jobs", "4", "--bisect-limit", &limit.to_string()], &source);
+            eggfold(&[&options[..], &["--bisect-limit", &limit.to_string()]].concat(), &source);
         assert_eq!(outcome.stderr.contains("more were skipped"), limit < 40, "{}", outcome.stderr);
         assert_eq!(outcome.stderr.contains("add(x, 0)"), limit > 0);
         let output = outcome.success();

@@ -76,3 +76,12 @@ fn sign_logic_as_modifier<T: Float, U: Int>(root: V<T>) -> V<T> {
         bitcast(or(x @ U, c @ Const)) if c == Bits::sign_mask(c.width()) => fneg(fabs(bitcast(x))),
     }
 }
+
+/// Where the sign of a zero is free, adding one changes nothing, and a negation above the sum
+/// becomes a modifier on its other operand.
+#[combine(when = !root.mode().flushes(root.width()))]
+fn sum_with_zero<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        fadd(x, 0.0, [Nsz]) => x,
+    }
+}

@@ -89,7 +89,14 @@ fn shifts_around<T: Int>(root: V<T>) -> V<T> {
         shl(op(lshr(x, c @ Const), y @ Const), c) => {
             op(and(x, const { root.bits(-1) << c }), shl(y, c))
         }
-        shl(op(shl(x, a @ Const), y @ Const), b @ Const) => op(shl(shl(x, a), b), shl(y, b)),
+    }
+}
+
+/// Two left shifts meet across the sum of a constant.
+#[combine(predicates = [WritesIr])]
+fn shifts_around_sum<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        shl(add(shl(x, a @ Const), y @ Const), b @ Const) => add(shl(shl(x, a), b), shl(y, b)),
     }
 }
 
