@@ -51,7 +51,7 @@ fn join_halves(root: I32) -> I32 {
         pack(x, upper(y)) if scalar(root) => s_pack_lh_b32_b16(anyext(x), y),
         pack(upper(x), upper(y)) if scalar(root) => s_pack_hh_b32_b16(x, y),
         pack(x, y) if !scalar(root) => v_perm_b32(anyext(y), anyext(x), 0x0504_0100),
-        pack(x, y) if !scalar(root) => v_lshl_or_b32(anyext(y), 16, zext(x)),
+        pack(x, y) if !scalar(root) => v_lshl_or_b32(anyext(y), 16, zext(freeze(x))),
         pack(x, upper(y)) if !scalar(root) => v_bfi_b32(0xffff, anyext(x), y),
         pack(upper(x), y) if !scalar(root) => v_alignbit_b32(anyext(y), x, 16),
         pack(upper(x), upper(y)) if !scalar(root) => v_perm_b32(y, x, 0x0706_0302),

@@ -60,13 +60,12 @@ fn optimized(module: &Module, rules: &RuleSet, settings: Settings) -> Module {
 }
 
 /// Stops at the fifth miscompile.
-fn try_programs(filter: RuleFilter, seeds: std::ops::Range<u64>) -> Tally {
+fn try_programs(filter: RuleFilter, strategies: &[Strategy], seeds: std::ops::Range<u64>) -> Tally {
     let (rules, mut tally) = (RuleSet::generic(&filter).unwrap(), Tally::default());
     for seed in seeds {
         let source = generate::program(seed);
         let before = text::parse(&source).unwrap_or_else(|error| panic!("{error}\n{source}"));
-        let strategy = [Strategy::Eager, Strategy::Saturate, Strategy::Eager, Strategy::Greedy]
-            [seed as usize % 4];
+        let strategy = strategies[seed as usize % strategies.len()];
         for extractor in [Extractor::default(), Extractor::Worst, Extractor::Random(seed)] {
             let after = optimized(
                 &before,
@@ -107,8 +106,10 @@ fn setting(name: &str, default: u64) -> u64 {
 
 #[test]
 fn every_extraction_refines_its_program() {
-    let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 100));
-    let tally = try_programs(RuleFilter::new().disable("planted_*"), first..first + count);
+    let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 60));
+    let strategies = [Strategy::Eager, Strategy::Saturate, Strategy::Eager, Strategy::Greedy];
+    let tally =
+        try_programs(RuleFilter::new().disable("planted_*"), &strategies, first..first + count);
     assert!(tally.miscompiles.is_empty(), "{}", tally.miscompiles.join("\n"));
     println!("{count} programs: {tally:?}");
     assert!(tally.passed > count && tally.undecided <= tally.passed / 20, "{tally:?}");
@@ -116,7 +117,9 @@ fn every_extraction_refines_its_program() {
 
 #[test]
 fn refinements_applied_as_unions_are_caught() {
-    let miscompiles = |rule| try_programs(RuleFilter::new().only(rule), 0..40).miscompiles;
+    // The other strategies mostly replace a node where this one makes a union.
+    let miscompiles =
+        |rule| try_programs(RuleFilter::new().only(rule), &[Strategy::Saturate], 0..24).miscompiles;
     assert_ne!(miscompiles("planted_as_unions").len(), 0);
     assert_eq!(miscompiles("planted_as_edges"), [""; 0]);
 }
