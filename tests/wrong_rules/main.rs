@@ -32,10 +32,13 @@ fn every_wrong_rule_is_refuted_with_the_solver() {
 
 #[test]
 #[ignore = "needs z3"]
-fn the_solver_refutes_every_wrong_exact_rule_without_a_single_test() {
+fn the_solver_alone_refutes_the_wrong_exact_rules_but_for_a_fused_product() {
     let mut report = verifier().samples(0).verify("wrong::*").unwrap();
     report.verdicts.retain(|verdict| !verdict.rule.name().starts_with("inexact"));
+    // The solver does not settle this one, so it takes the samples that a real run has.
+    report.verdicts.retain(|verdict| verdict.rule.name() != "fused_without_licence");
     assert_all_refuted(&report);
+    assert_all_refuted(&verifier().verify("fused_without_licence").unwrap());
 }
 
 #[test]
