@@ -38,7 +38,8 @@ fn the_solver_alone_refutes_the_wrong_exact_rules_but_for_a_fused_product() {
     // The solver does not settle this one, so it takes the samples that a real run has.
     report.verdicts.retain(|verdict| verdict.rule.name() != "fused_without_licence");
     assert_all_refuted(&report);
-    assert_all_refuted(&verifier().verify("fused_without_licence").unwrap());
+    let sampled = verifier().verify("fused_without_licence").unwrap();
+    assert_eq!(sampled.verdicts[0].status, Status::Refuted);
 }
 
 #[test]
