@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use eggfold::amdgpu::Compiler;
-use eggfold::amdgpu::subtarget::Subtarget;
+use eggfold::amdgpu::Subtarget;
 use eggfold::egg::{Runner, SimpleScheduler};
 use eggfold::egraph::{Budget, EggRewrite, FunctionGraph, InstructionCount, Settings, Strategy};
 use eggfold::ir::{Body, Module};
@@ -111,9 +111,10 @@ fn matchers(criterion: &mut Criterion) {
     });
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-    targets = stages, matchers
+fn main() {
+    let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
+    let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
+    stages(&mut criterion);
+    matchers(&mut criterion);
+    criterion.final_summary();
 }
-criterion_main!(benches);

@@ -1,14 +1,13 @@
 //! Builds a function in code, optimizes it, and compiles it.
 
 use eggfold::amdgpu::Compiler;
-use eggfold::amdgpu::subtarget::Subtarget;
+use eggfold::amdgpu::Subtarget;
 use eggfold::egraph::Optimizer;
-use eggfold::ir::{Function, Global, GlobalKind, Kind, Module, Type, Value, ValueId};
+use eggfold::ir::{Builder, Function, Global, GlobalKind, Kind, Module, Type, Value, ValueId};
 use eggfold::op::Flags;
 use eggfold::ops::{add, mul};
 use eggfold::rule::RuleFilter;
 use eggfold::text::print;
-use eggfold::transform::Builder;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut function = Function::new(&[Type::I32, Type::I32], Type::I32);

@@ -8,7 +8,7 @@
 //! ```
 
 use eggfold::amdgpu::prelude::*;
-use eggfold::amdgpu::subtarget::{Generation, Subtarget};
+use eggfold::amdgpu::{Generation, Subtarget};
 
 /// The chip adds three numbers in one instruction.
 #[predicate]

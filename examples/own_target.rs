@@ -10,10 +10,10 @@
 use std::error::Error;
 use std::fmt::Write;
 
-use eggfold::cfg::{Cfg, Loops};
-use eggfold::egraph::{Selector, Settings, select_instructions};
+use eggfold::egraph::Settings;
 use eggfold::ir::{Body, Kind, ValueId};
 use eggfold::rule::{RuleFilter, RuleSet};
+use eggfold::target::{Cfg, Loops, Selector, select_instructions};
 
 use wren::{Core, Mnemonic};
 
@@ -21,7 +21,7 @@ mod wren {
     use eggfold::prelude::*;
 
     /// A subtarget.
-    pub struct Core {
+    pub(crate) struct Core {
         pub has_multiply_add: bool,
     }
 
@@ -34,7 +34,7 @@ mod wren {
     }
 
     /// An op with data is a machine instruction.
-    pub struct Mnemonic(pub &'static str);
+    pub(crate) struct Mnemonic(pub &'static str);
 
     macro_rules! instructions {
         ($($name:ident $text:literal $cost:literal ($($operand:ident),*) => $meaning:expr;)*) => {$(

@@ -15,6 +15,7 @@ use crate::prepare::{Unsupported, contents, prepare};
 use crate::select::driver::{Selected, select};
 use crate::subtarget::{Feature, Subtarget};
 use crate::translate::translate;
+use crate::verify::verify;
 
 /// Why a module was not compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -150,7 +151,9 @@ impl Compiler {
     ) -> Result<impl Fn() -> Option<usize>, CompileError> {
         let selected = self.selected(module, id)?;
         Ok(move || {
-            self.machine_code(&selected, true).ok().map(|(function, _)| function.blocks.len())
+            self.machine_code(module, &selected, true)
+                .ok()
+                .map(|(function, _)| function.blocks.len())
         })
     }
 
@@ -158,11 +161,11 @@ impl Compiler {
         let selected = self.selected(module, id)?;
         let has_frame =
             selected.prepared.description.scratch_bytes > 0 || selected.touches_private_memory();
-        let allocated = match self.machine_code(&selected, has_frame) {
-            Err(Shortage::NeedsScratch) => self.machine_code(&selected, true),
+        let allocated = match self.machine_code(module, &selected, has_frame) {
+            Err(Shortage::NeedsScratch) => self.machine_code(module, &selected, true),
             other => other,
         };
-        let (mut function, description) = allocated.map_err(|shortage| {
+        let (function, description) = allocated.map_err(|shortage| {
             let bank =
                 if shortage == Shortage::Registers(Bank::Scalar) { "SGPRs" } else { "VGPRs" };
             CompileError::new(
@@ -176,12 +179,6 @@ impl Compiler {
                 Position::UNKNOWN,
             ));
         }
-        function.symbols = selected
-            .prepared
-            .symbols
-            .iter()
-            .map(|&symbol| module[symbol].name.to_string())
-            .collect();
         let finished = finish(function, &description, &self.subtarget)
             .map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
         Ok((finished, selected.stats.of_function(&module[id].name)))
@@ -189,6 +186,7 @@ impl Compiler {
 
     fn machine_code(
         &self,
+        module: &Module,
         selected: &Selected,
         has_scratch: bool,
     ) -> Result<(Function, Description), Shortage> {
@@ -202,6 +200,9 @@ impl Compiler {
         }
         let layout = Layout::new(description.inputs, subtarget);
         let mut code = translate(selected, &layout, subtarget);
+        let symbols = selected.prepared.symbols.iter();
+        code.function.symbols = symbols.map(|&symbol| module[symbol].name.to_string()).collect();
+        debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "after translation");
         sdwa::fold(&mut code, subtarget);
         dead_code::remove(&mut code);
         schedule::schedule(
@@ -212,6 +213,7 @@ impl Compiler {
         if vcc::pin(&mut code, subtarget) {
             dead_code::remove(&mut code);
         }
+        debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "before allocation");
         allocate(&mut code, &mut description, &layout, subtarget)?;
         tidy::tidy(&mut code.function);
         Ok((code.function, description))

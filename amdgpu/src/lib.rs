@@ -1,31 +1,41 @@
 //! The AMDGPU back end and simulator of eggfold.
+//!
+//! Depend on the `eggfold` crate, which offers what is stable of this one.
 
-pub mod ops;
-
-pub mod abi;
-pub mod assembly;
+mod abi;
+mod assembly;
 mod bank;
 mod combine;
 mod compile;
-pub mod emit;
+mod emit;
 mod flow;
-pub mod interpret;
-pub mod isa;
+mod interpret;
+mod isa;
 mod legalize;
 mod machine;
-pub mod mir;
+mod mir;
 mod model;
-mod predicates;
+pub mod ops;
+pub mod predicates;
 pub mod prelude;
-pub mod prepare;
+mod prepare;
 mod select;
-pub mod subtarget;
+mod simulator;
+mod subtarget;
+#[cfg(test)]
+mod tests;
 mod translate;
-pub mod verify;
+mod verify;
 
-eggfold_engine::target!(subtarget::Subtarget, |subtarget, op| {
+pub use abi::Os;
+pub use assembly::{Program, ReadError};
+pub use compile::{CompileError, Compiled, Compiler};
+pub use interpret::Amdgcn;
+pub use isa::table as instructions;
+pub use model::model;
+pub use simulator::{Fault, FaultKind, SimulateError, Simulator};
+pub use subtarget::{Feature, Generation, Subtarget, SubtargetError};
+
+eggfold_engine::target!(Subtarget, |subtarget, op| {
     isa::Opcode::of(op).is_none_or(|opcode| opcode.exists_on(subtarget))
 });
-pub mod simulator;
-pub use compile::{CompileError, Compiled, Compiler};
-pub use model::model;

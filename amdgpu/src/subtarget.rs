@@ -180,12 +180,13 @@ fn known_chips() -> String {
 /// A chip and its wave size.
 ///
 /// ```
-/// use eggfold_amdgpu::subtarget::{Feature, Subtarget};
+/// # mod eggfold { pub use eggfold_amdgpu as amdgpu; }
+/// use eggfold::amdgpu::{Feature, Subtarget};
 ///
 /// let chip = Subtarget::new("gfx1030")?.with_attributes("+wavefrontsize64")?;
 /// assert!(chip.has(Feature::Vop3Literal));
 /// assert_eq!(chip.wave_size(), 64);
-/// # Ok::<(), eggfold_amdgpu::subtarget::SubtargetError>(())
+/// # Ok::<(), eggfold::amdgpu::SubtargetError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Subtarget {
@@ -248,18 +249,18 @@ impl Subtarget {
     }
 
     /// The number of SGPRs in a lane mask.
-    pub const fn mask_registers(&self) -> u8 {
+    pub(crate) const fn mask_registers(&self) -> u8 {
         self.wave_size / 32
     }
 
     /// How many scalar values most vector instructions may read.
     /// [`Opcode::constant_bus_limit`](crate::isa::Opcode::constant_bus_limit) knows the exceptions.
-    pub const fn constant_bus_limit(&self) -> u32 {
+    pub(crate) const fn constant_bus_limit(&self) -> u32 {
         if self.has(WideConstantBus) { 2 } else { 1 }
     }
 
     /// The number of SGPRs that code may name, `vcc` and the other special ones apart.
-    pub const fn sgpr_limit(&self) -> u32 {
+    pub(crate) const fn sgpr_limit(&self) -> u32 {
         match self.generation {
             Generation::Gfx7 => 100,
             Generation::Gfx9 => 102,
@@ -268,7 +269,7 @@ impl Subtarget {
     }
 
     /// The most VGPRs that a wave may use if a workgroup of this many work-items is to fit.
-    pub fn vgpr_limit(&self, workgroup_size: u32) -> u32 {
+    pub(crate) fn vgpr_limit(&self, workgroup_size: u32) -> u32 {
         const SIMDS: u32 = 4;
         let waves = workgroup_size.div_ceil(self.wave_size()).div_ceil(SIMDS).max(1);
         let (file, granule) = match (self.has(Wave32), self.wave_size) {
@@ -280,19 +281,19 @@ impl Subtarget {
     }
 
     /// The most LDS bytes that a workgroup may use.
-    pub const fn lds_limit(&self) -> u32 {
+    pub(crate) const fn lds_limit(&self) -> u32 {
         65536
     }
 
     /// The most scratch bytes that a work-item may use.
-    pub const fn scratch_limit(&self) -> u32 {
+    pub(crate) const fn scratch_limit(&self) -> u32 {
         8191 * 1024 / self.wave_size()
     }
 
     /// The byte offsets that a memory format holds. A scalar load's is also a multiple of four.
     ///
     /// Negative scratch offsets are left out: several generations mishandle them.
-    pub const fn offset_range(&self, format: Format) -> RangeInclusive<i32> {
+    pub(crate) const fn offset_range(&self, format: Format) -> RangeInclusive<i32> {
         match (format, self.generation) {
             (Format::Smem, Generation::Gfx7) => 0..=i32::MAX,
             (Format::Smem, _) => 0..=0xf_ffff,

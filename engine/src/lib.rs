@@ -1,4 +1,6 @@
 //! The IR, op semantics, rule language and e-graph of eggfold. It knows no target.
+//!
+//! Depend on the `eggfold` crate, which offers what is stable of this one.
 
 pub mod analysis;
 pub mod cfg;
@@ -18,7 +20,6 @@ pub mod transform;
 pub mod validate;
 
 pub use egg;
-pub use eggfold_macros::{combine, fragment, legalize, op, predicate, select};
 
 /// What the attributes expand to. Nothing here is a stable interface.
 #[doc(hidden)]

@@ -7,8 +7,9 @@ use syn::{Expr, FnArg, Ident, ItemFn, Type};
 use crate::syntax::{error, one_line};
 
 pub(crate) fn expand(item: TokenStream) -> darling::Result<TokenStream> {
-    let function: ItemFn = syn::parse2(item)?;
-    let (visibility, name) = (&function.vis, &function.sig.ident);
+    let mut function: ItemFn = syn::parse2(item)?;
+    let visibility = std::mem::replace(&mut function.vis, syn::Visibility::Inherited);
+    let name = &function.sig.ident;
     let subtarget = match function.sig.inputs.iter().collect::<Vec<_>>()[..] {
         [FnArg::Typed(only)] if let Type::Reference(reference) = &*only.ty => &reference.elem,
         _ => return Err(error(name, "a predicate has the form `fn name(subtarget: &S) -> bool`")),

@@ -5,7 +5,7 @@ use std::io::Write as _;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use eggfold_amdgpu::interpret::Amdgcn;
+use eggfold_amdgpu::Amdgcn;
 use eggfold_engine::ir::Module;
 use eggfold_engine::validate::{Validator, Verdict};
 

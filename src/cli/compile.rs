@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use eggfold_amdgpu::Compiler;
-use eggfold_amdgpu::abi::Os;
-use eggfold_amdgpu::subtarget::Subtarget;
+use eggfold_amdgpu::Os;
+use eggfold_amdgpu::Subtarget;
 use eggfold_engine::ir::Module;
 use eggfold_engine::op::Flags;
 

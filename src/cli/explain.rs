@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use eggfold_amdgpu::subtarget::Subtarget;
+use eggfold_amdgpu::Subtarget;
 use eggfold_engine::inspect::{Trace, Verdict};
 use eggfold_engine::rule::{Rule, RuleFilter, RuleSet};
 

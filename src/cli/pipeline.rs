@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use eggfold_amdgpu::Compiler;
-use eggfold_amdgpu::subtarget::Subtarget;
+use eggfold_amdgpu::Subtarget;
 use eggfold_engine::egraph::{Optimizer, Settings, Stats};
 use eggfold_engine::inspect::Trace;
 use eggfold_engine::ir::Module;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use eggfold_amdgpu::subtarget::Subtarget;
+use eggfold_amdgpu::Subtarget;
 use eggfold_engine::rule::{Flaw, Rule, RuleSet};
 use serde::Serialize;
 

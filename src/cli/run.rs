@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use eggfold_amdgpu::assembly::Program;
-use eggfold_amdgpu::interpret::Amdgcn;
-use eggfold_amdgpu::simulator::{FaultKind, SimulateError, Simulator};
+use eggfold_amdgpu::Amdgcn;
+use eggfold_amdgpu::Program;
+use eggfold_amdgpu::{FaultKind, SimulateError, Simulator};
 use eggfold_engine::interpret::{Interpreter, RunError, RunErrorKind};
 use eggfold_engine::ir::{Module, Type, TypedConstant};
 use eggfold_engine::launch::Launch;

@@ -1,9 +1,9 @@
 //! What particular programs must compile to, chip by chip.
 
 use eggfold::amdgpu::Compiler;
-use eggfold::amdgpu::assembly::Program;
+use eggfold::amdgpu::Subtarget;
+use eggfold::amdgpu::simulator::Program;
 use eggfold::amdgpu::simulator::Simulator;
-use eggfold::amdgpu::subtarget::Subtarget;
 use eggfold::rule::RuleFilter;
 use pretty_assertions::assert_eq;
 use serde_json::{Value as Json, json};

@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use eggfold::amdgpu::Compiler;
-use eggfold::amdgpu::assembly::Program;
+use eggfold::amdgpu::Subtarget;
+use eggfold::amdgpu::simulator::Program;
 use eggfold::amdgpu::simulator::Simulator;
-use eggfold::amdgpu::subtarget::Subtarget;
 use eggfold::launch::Launch;
 use eggfold::rule::RuleFilter;
 use serde_json::{Value as Json, json};

@@ -3,11 +3,9 @@
 mod cases;
 mod command_line;
 mod folds;
-mod instruction_table;
 mod interpreter;
 mod launch;
 mod lowering;
-mod machine_code;
 mod proofs;
 mod random_kernels;
 mod reader;

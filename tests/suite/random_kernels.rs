@@ -5,9 +5,9 @@
 use std::fmt::Write;
 
 use eggfold::amdgpu::Compiler;
-use eggfold::amdgpu::assembly::Program;
+use eggfold::amdgpu::Subtarget;
+use eggfold::amdgpu::simulator::Program;
 use eggfold::amdgpu::simulator::Simulator;
-use eggfold::amdgpu::subtarget::Subtarget;
 use eggfold::rule::RuleFilter;
 use fastrand::Rng;
 use rayon::prelude::*;

@@ -1,8 +1,8 @@
 //! The rules are what changes the code: turning one off, or adding one, shows in the output.
 
 use eggfold::amdgpu::Compiler;
+use eggfold::amdgpu::Subtarget;
 use eggfold::amdgpu::prelude::*;
-use eggfold::amdgpu::subtarget::Subtarget;
 use eggfold::rule::RuleFilter;
 
 use crate::support::{eggfold, parse};

@@ -1,7 +1,7 @@
 //! The simulator: what it computes, and the wrong code that it catches.
 
-use eggfold_amdgpu::assembly::Program;
-use eggfold_amdgpu::simulator::{FaultKind, SimulateError, Simulator};
+use eggfold_amdgpu::Program;
+use eggfold_amdgpu::{FaultKind, SimulateError, Simulator};
 use eggfold_engine::launch::{Argument, ElementType, Launch};
 use pretty_assertions::assert_eq;
 
@@ -9,7 +9,7 @@ use crate::support::{eggfold, llvm};
 
 /// A kernel in which each work-item starts with its id in v0, its byte offset in v1, its word of
 /// the buffer in v2 and the buffer's address in s[0:1], and ends by storing v2 back.
-pub fn kernel(chip: &str, body: &str, fields: &str) -> String {
+fn kernel(chip: &str, body: &str, fields: &str) -> String {
     let text = format!(
         r#".amdgcn_target "amdgcn-amd-amdhsa--{chip}"
 k:      s_load_dwordx2 s[0:1], s[0:1], 0
@@ -41,7 +41,7 @@ amdhsa.kernels:
     }
 }
 
-pub fn run_bytes(text: &str, items: u32, bytes: Vec<u8>) -> Result<Vec<u8>, FaultKind> {
+fn run_bytes(text: &str, items: u32, bytes: Vec<u8>) -> Result<Vec<u8>, FaultKind> {
     let args = vec![Argument::Buffer { ty: ElementType::U8, bytes }];
     let launch = Launch::new("k", [items, 1, 1], [items.min(128), 1, 1], args).unwrap();
     match Simulator::new().step_limit(50_000).run(&Program::parse(text).unwrap(), &launch) {
@@ -51,7 +51,7 @@ pub fn run_bytes(text: &str, items: u32, bytes: Vec<u8>) -> Result<Vec<u8>, Faul
     }
 }
 
-pub fn run(text: &str, words: &[u32]) -> Result<Vec<u32>, FaultKind> {
+fn run(text: &str, words: &[u32]) -> Result<Vec<u32>, FaultKind> {
     let bytes = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let bytes = run_bytes(text, words.len() as u32, bytes)?;
     Ok(bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect())

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use eggfold::amdgpu::interpret::Amdgcn;
+use eggfold::amdgpu::Amdgcn;
 use eggfold::interpret::{Interpreter, RunError};
 use eggfold::ir::{Module, TypedConstant};
 use eggfold::launch::Launch;
@@ -13,7 +13,7 @@ use eggfold::text;
 use serde_json::{Value as Json, json};
 
 /// What a program did.
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
@@ -22,13 +22,13 @@ pub struct Outcome {
 impl Outcome {
     /// Its output, once it is seen to have succeeded.
     #[track_caller]
-    pub fn success(self) -> String {
+    pub(crate) fn success(self) -> String {
         assert_eq!(self.status, 0, "{}", self.stderr);
         self.stdout
     }
 }
 
-pub fn run(program: &Path, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
+pub(crate) fn run(program: &Path, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("{program:?}: {error}"));
@@ -39,37 +39,37 @@ pub fn run(program: &Path, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outco
     Outcome { status: output.status.code().expect("it ended by itself"), stdout, stderr }
 }
 
-pub fn eggfold(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
+pub(crate) fn eggfold(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
     run(Path::new(env!("CARGO_BIN_EXE_eggfold")), arguments, stdin)
 }
 
 /// Runs a tool of LLVM 22, from `LLVM_BIN` or else from where Debian puts it.
-pub fn llvm(tool: &str, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
+pub(crate) fn llvm(tool: &str, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
     let directory = std::env::var_os("LLVM_BIN").unwrap_or("/usr/lib/llvm-22/bin".into());
     run(&PathBuf::from(directory).join(tool), arguments, stdin)
 }
 
 /// The text of a file under `tests`.
-pub fn read(path: &str) -> String {
+pub(crate) fn read(path: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)).unwrap()
 }
 
 #[track_caller]
-pub fn parse(source: &str) -> Module {
+pub(crate) fn parse(source: &str) -> Module {
     text::parse(source).unwrap_or_else(|error| panic!("{error}\n{source}"))
 }
 
 /// The result, with its type, of a call such as `f(1, poison)`.
-pub fn call(module: &Module, call: &str) -> Result<String, RunError> {
+pub(crate) fn call(module: &Module, call: &str) -> Result<String, RunError> {
     call_with(module, call, &mut FirstChoice)
 }
 
-pub fn call_with(
+pub(crate) fn call_with(
     module: &Module,
     call: &str,
     choices: &mut dyn Choices,
 ) -> Result<String, RunError> {
-    let (id, arguments) = text::parse_call(module, call).unwrap();
+    let (id, arguments) = eggfold_engine::text::parse_call(module, call).unwrap();
     let arguments: Vec<_> = arguments.into_iter().map(|argument| argument.value).collect();
     let mut interpreter = Interpreter::new(module).target(&Amdgcn).step_limit(100_000);
     let (ty, value) =
@@ -78,18 +78,18 @@ pub fn call_with(
 }
 
 /// A launch of `@f` in one dimension.
-pub fn launch_of(grid: u32, workgroup: u32, args: Json) -> Launch {
+pub(crate) fn launch_of(grid: u32, workgroup: u32, args: Json) -> Launch {
     let file =
         json!({"kernel": "f", "grid": [grid, 1, 1], "workgroup": [workgroup, 1, 1], "args": args});
     Launch::from_json(&file.to_string()).unwrap()
 }
 
-pub fn zeros(ty: &str, length: usize) -> Json {
+pub(crate) fn zeros(ty: &str, length: usize) -> Json {
     json!({"kind": "buffer", "type": ty, "data": vec![0; length]})
 }
 
 /// What `eggfold run` prints for a launch of IR.
-pub fn interpret(module: &Module, launch: &Launch) -> Result<Json, RunError> {
+pub(crate) fn interpret(module: &Module, launch: &Launch) -> Result<Json, RunError> {
     let result = Interpreter::new(module).target(&Amdgcn).step_limit(10_000_000).launch(launch)?;
     Ok(serde_json::from_str(&result.to_json()).unwrap())
 }

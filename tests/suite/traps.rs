@@ -1,9 +1,9 @@
 //! Programs that tempt an optimizer into a wrong fold. Each gives the results that its comment
 //! states, as it is and after `opt`.
 
-use eggfold::egraph::{Extractor, Settings, optimize};
+use eggfold::egraph::{Extractor, Optimizer, Settings};
 use eggfold::ir::Module;
-use eggfold::rule::{RuleFilter, RuleSet};
+use eggfold::rule::RuleFilter;
 use eggfold::semantics::{Bits, Choices};
 use eggfold::text;
 use pretty_assertions::assert_eq;
@@ -57,12 +57,9 @@ const CALLS: &[(&str, &[(&str, &str)])] = &[
 
 /// The module as it is, and as the best and the worst extraction leave it.
 fn versions(source: &str) -> [Module; 3] {
-    let rules = RuleSet::generic(&RuleFilter::new()).unwrap();
     let optimized = |extractor| {
         let (mut module, settings) = (parse(source), Settings::default().extractor(extractor));
-        module.update_bodies(|_, _, function, body| {
-            optimize(body, function.float_mode(), &rules, settings)
-        });
+        Optimizer::new(&RuleFilter::new()).unwrap().settings(settings).optimize(&mut module);
         parse(&text::print(&module))
     };
     [parse(source), optimized(Extractor::default()), optimized(Extractor::Worst)]

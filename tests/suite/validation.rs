@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use eggfold::amdgpu::interpret::Amdgcn;
-use eggfold::egraph::{Extractor, Settings, optimize};
-use eggfold::rule::{RuleFilter, RuleSet};
+use eggfold::amdgpu::Amdgcn;
+use eggfold::egraph::{Extractor, Optimizer, Settings};
+use eggfold::rule::RuleFilter;
 use eggfold::text;
 use eggfold::validate::{Validator, Verdict};
 use pretty_assertions::assert_eq;
@@ -158,14 +158,11 @@ fn assert_traps_are_told_apart(validator: &Validator) {
         );
         assert!(matches!(found, Verdict::Refuted(_)), "{name}: {found}");
     }
-    let rules = RuleSet::generic(&RuleFilter::new()).unwrap();
     for name in traps(".ll") {
         let source = read(&format!("traps/{name}.ll"));
         let optimized = [Extractor::default(), Extractor::Worst].map(|extractor| {
             let (mut module, settings) = (parse(&source), Settings::default().extractor(extractor));
-            module.update_bodies(|_, _, function, body| {
-                optimize(body, function.float_mode(), &rules, settings)
-            });
+            Optimizer::new(&RuleFilter::new()).unwrap().settings(settings).optimize(&mut module);
             text::print(&module)
         });
         // With an idle instruction the function is no longer skipped as identical.

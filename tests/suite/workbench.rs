@@ -192,11 +192,9 @@ fn the_greedy_strategy_names_the_rules_that_loop() {
 
 #[test]
 fn one_compiler_gives_the_same_assembly_on_every_thread() {
-    let compiler = Compiler::new(
-        eggfold::amdgpu::subtarget::Subtarget::new("gfx900").unwrap(),
-        &RuleFilter::new(),
-    )
-    .unwrap();
+    let compiler =
+        Compiler::new(eggfold::amdgpu::Subtarget::new("gfx900").unwrap(), &RuleFilter::new())
+            .unwrap();
     let module = parse(&(read("../examples/scale.ll") + CANCELS));
     let compile = || compiler.compile(&module).unwrap().assembly;
     assert_eq!(std::thread::scope(|scope| scope.spawn(compile).join().unwrap()), compile());

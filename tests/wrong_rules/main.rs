@@ -114,17 +114,17 @@ fn duplicate_and_unreachable_arms_are_reported() {
 
 #[test]
 fn an_equal_rule_does_not_merge_an_op_that_has_more_flags_than_it_was_proved_for() {
-    use eggfold::egraph::{Extractor, Settings, Strategy, optimize};
-    use eggfold::rule::{RuleFilter, RuleSet};
+    use eggfold::egraph::{Extractor, Optimizer, Settings, Strategy};
+    use eggfold::rule::RuleFilter;
 
     let source = "define i8 @f(i8 %x, ptr %p) {\n  %a = sub nsw i8 -1, %x\n  store i8 %a, ptr %p\n  \
                   %b = sub nuw i8 -1, %x\n  ret i8 %b\n}";
-    let rules = RuleSet::generic(&RuleFilter::new().only("mended_complement")).unwrap();
+    let optimizer = Optimizer::new(&RuleFilter::new().only("mended_complement")).unwrap();
     for seed in 0..8 {
         let settings =
             Settings::default().strategy(Strategy::Saturate).extractor(Extractor::Random(seed));
         let mut module = eggfold::text::parse(source).unwrap();
-        module.update_bodies(|_, _, it, body| optimize(body, it.float_mode(), &rules, settings));
+        optimizer.clone().settings(settings).optimize(&mut module);
         let text = eggfold::text::print(&module);
         let defines = |user: &str| {
             let name = text.split(user).nth(1).unwrap().split([',', '\n']).next().unwrap();

@@ -1,6 +1,6 @@
 //! Each of these must be refuted. Its comment says why.
 
-use eggfold::amdgpu::ops::atomic::SMIN;
+use eggfold::amdgpu::prelude::atomic::SMIN;
 use eggfold::amdgpu::prelude::*;
 
 /// The arm that is not chosen may be poison.

@@ -18,7 +18,7 @@ pub enum Os {
 /// Who sees a symbol at link time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Linkage {
+pub(crate) enum Linkage {
     /// Everyone.
     #[default]
     External,
@@ -31,7 +31,7 @@ pub enum Linkage {
 /// Who sees a symbol at load time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Visibility {
+pub(crate) enum Visibility {
     /// Everyone, and it may be preempted. A relative relocation cannot reach such a global.
     #[default]
     Default,
@@ -44,7 +44,7 @@ pub enum Visibility {
 /// A stage of the graphics pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub enum Stage {
+pub(crate) enum Stage {
     /// `amdgpu_cs`.
     Compute,
     /// `amdgpu_gs`.
@@ -58,7 +58,7 @@ pub enum Stage {
 /// How a function is entered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Kind {
+pub(crate) enum Kind {
     /// By a dispatch.
     #[default]
     Kernel,
@@ -71,7 +71,7 @@ pub enum Kind {
 /// What a kernel argument is to the runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum ValueKind {
+pub(crate) enum ValueKind {
     /// Bytes that are copied.
     ByValue,
     /// A pointer into the address space of this number, other than LDS.
@@ -86,7 +86,7 @@ pub enum ValueKind {
 
 /// An explicit argument of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Argument {
+pub(crate) struct Argument {
     /// Where it is in the argument segment.
     pub offset: u32,
     /// Its size in bytes.
@@ -98,7 +98,7 @@ pub struct Argument {
 /// A finished function. Its register counts are read off its code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Description {
+pub(crate) struct Description {
     /// Its symbol.
     pub name: String,
     /// Who links to it.
@@ -135,7 +135,7 @@ pub struct Description {
 
 impl Description {
     /// An external function without arguments or memory.
-    pub fn new(name: impl Into<String>, kind: Kind) -> Description {
+    pub(crate) fn new(name: impl Into<String>, kind: Kind) -> Description {
         Description {
             name: name.into(),
             linkage: Linkage::External,
@@ -149,10 +149,7 @@ impl Description {
             pixel_inputs: 1,
             lds_bytes: 0,
             scratch_bytes: 0,
-            float_mode: FloatMode {
-                ieee: !matches!(kind, Kind::Shader(_)),
-                ..FloatMode::default()
-            },
+            float_mode: FloatMode::new(false, false, !matches!(kind, Kind::Shader(_))),
             max_workgroup_size: 1024,
             required_workgroup_size: None,
             uniform_workgroups: false,
@@ -160,19 +157,19 @@ impl Description {
     }
 
     /// Where the explicit arguments end.
-    pub fn explicit_bytes(&self) -> u32 {
+    pub(crate) fn explicit_bytes(&self) -> u32 {
         self.arguments.iter().map(|argument| argument.offset + argument.size).max().unwrap_or(0)
     }
 
     /// Where the hidden arguments start.
-    pub fn hidden_offset(&self) -> u32 {
+    pub(crate) fn hidden_offset(&self) -> u32 {
         self.explicit_bytes().next_multiple_of(8)
     }
 }
 
 /// A 64-bit address within a global's bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DataRelocation {
+pub(crate) struct DataRelocation {
     /// Where it is.
     pub offset: usize,
     /// The global that it points into.
@@ -183,7 +180,7 @@ pub struct DataRelocation {
 
 /// A global variable or constant in device memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Data {
+pub(crate) struct Data {
     /// Its symbol.
     pub name: String,
     /// Who links to it.

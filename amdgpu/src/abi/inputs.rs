@@ -7,7 +7,7 @@ use crate::subtarget::{Feature, Subtarget};
 /// A value that hardware can preload. They take registers in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-pub enum Input {
+pub(crate) enum Input {
     /// The buffer resource of scratch memory.
     PrivateSegmentBuffer,
     /// The address of the dispatch packet.
@@ -60,9 +60,9 @@ const SCALAR: [(Input, u8, &str); 12] = [
 
 impl Input {
     /// The workgroup's coordinates.
-    pub const WORKGROUP_IDS: [Input; 3] = [WorkgroupIdX, WorkgroupIdY, WorkgroupIdZ];
+    pub(crate) const WORKGROUP_IDS: [Input; 3] = [WorkgroupIdX, WorkgroupIdY, WorkgroupIdZ];
     /// The work-item's coordinates.
-    pub const WORKITEM_IDS: [Input; 3] = [WorkitemIdX, WorkitemIdY, WorkitemIdZ];
+    pub(crate) const WORKITEM_IDS: [Input; 3] = [WorkitemIdX, WorkitemIdY, WorkitemIdZ];
 
     /// The inputs in SGPRs that the chip has, each with the descriptor field that asks for it.
     pub(crate) fn fields(subtarget: &Subtarget) -> impl Iterator<Item = (Input, &'static str)> {
@@ -76,16 +76,16 @@ impl Input {
 
 /// A set of inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Inputs(u16);
+pub(crate) struct Inputs(u16);
 
 impl Inputs {
     /// Adds an input.
-    pub fn insert(&mut self, input: Input) {
+    pub(crate) fn insert(&mut self, input: Input) {
         self.0 |= 1 << input as u16;
     }
 
     /// Whether an input is in the set.
-    pub const fn contains(self, input: Input) -> bool {
+    pub(crate) const fn contains(self, input: Input) -> bool {
         self.0 >> input as u16 & 1 == 1
     }
 }
@@ -99,7 +99,7 @@ impl FromIterator<Input> for Inputs {
 /// Where an input is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Location {
+pub(crate) struct Location {
     /// Its registers.
     pub reg: Reg,
     /// The lowest of its ten bits, if it is a work-item id that shares its register with others.
@@ -108,7 +108,7 @@ pub struct Location {
 
 /// The registers of a kernel's inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Layout {
+pub(crate) struct Layout {
     subtarget: Subtarget,
     inputs: Inputs,
     user_sgprs: u32,
@@ -117,7 +117,7 @@ pub struct Layout {
 impl Layout {
     /// Lays out `wanted`, less what the chip has no use for, plus what those inputs imply: the wave
     /// offset for scratch, the lower work-item ids, and the first workgroup id.
-    pub fn new(mut wanted: Inputs, subtarget: &Subtarget) -> Layout {
+    pub(crate) fn new(mut wanted: Inputs, subtarget: &Subtarget) -> Layout {
         if wanted.contains(PrivateSegmentBuffer) || wanted.contains(FlatScratchInit) {
             wanted.insert(WaveOffset);
         }
@@ -148,32 +148,32 @@ impl Layout {
     }
 
     /// The inputs that are preloaded.
-    pub const fn inputs(&self) -> Inputs {
+    pub(crate) const fn inputs(&self) -> Inputs {
         self.inputs
     }
 
     /// The number of SGPRs before the workgroup ids.
-    pub const fn user_sgprs(&self) -> u32 {
+    pub(crate) const fn user_sgprs(&self) -> u32 {
         self.user_sgprs
     }
 
     /// The number of preloaded SGPRs.
-    pub fn sgprs(&self) -> u32 {
+    pub(crate) fn sgprs(&self) -> u32 {
         self.user_sgprs + self.size(WorkgroupIdX..WorkitemIdX)
     }
 
     /// The number of work-item ids.
-    pub fn workitem_ids(&self) -> u32 {
+    pub(crate) fn workitem_ids(&self) -> u32 {
         Input::WORKITEM_IDS.iter().filter(|&&id| self.inputs.contains(id)).count() as u32
     }
 
     /// The number of preloaded VGPRs.
-    pub fn vgprs(&self) -> u32 {
+    pub(crate) fn vgprs(&self) -> u32 {
         if self.subtarget.has(Feature::PackedWorkitemIds) { 1 } else { self.workitem_ids() }
     }
 
     /// Where an input is, if it is preloaded.
-    pub fn location(&self, input: Input) -> Option<Location> {
+    pub(crate) fn location(&self, input: Input) -> Option<Location> {
         if !self.inputs.contains(input) {
             return None;
         }
@@ -194,7 +194,7 @@ impl Layout {
     /// With [`Input::PrivateSegmentBuffer`], that resource then serves `buffer_*` instructions with
     /// a scalar offset of zero. With [`Input::FlatScratchInit`], `scratch_*` instructions and flat
     /// accesses to private memory work.
-    pub fn prologue(&self) -> Vec<Inst> {
+    pub(crate) fn prologue(&self) -> Vec<Inst> {
         let reg = |input| self.location(input).map(|location| location.reg);
         let Some(offset) = reg(WaveOffset) else { return Vec::new() };
         let add = |to: Reg, from: Reg| {

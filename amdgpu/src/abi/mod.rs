@@ -4,7 +4,8 @@ mod description;
 pub(crate) mod hidden;
 mod inputs;
 
-pub use description::{
-    Argument, Data, DataRelocation, Description, Kind, Linkage, Os, Stage, ValueKind, Visibility,
+pub use description::Os;
+pub(crate) use description::{
+    Argument, Data, DataRelocation, Description, Kind, Linkage, Stage, ValueKind, Visibility,
 };
-pub use inputs::{Input, Inputs, Layout, Location};
+pub(crate) use inputs::{Input, Inputs, Layout};

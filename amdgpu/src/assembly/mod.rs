@@ -4,5 +4,4 @@ pub(crate) mod print;
 pub(crate) mod read;
 mod syntax;
 
-pub use print::listing;
 pub use read::{Program, ReadError};

@@ -23,7 +23,7 @@ use crate::verify::{VerifyError, verify_allocated};
 /// Why machine code could not be written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum EmitError {
+pub(crate) enum EmitError {
     /// An earlier pass left an instruction that the chip cannot run.
     #[error(transparent)]
     Illegal(#[from] VerifyError),
@@ -46,7 +46,7 @@ pub enum EmitError {
 
 /// A function as text, ready for [`join`].
 #[derive(Clone, Debug)]
-pub struct Finished {
+pub(crate) struct Finished {
     code: String,
     description: Description,
     used: Resources,
@@ -59,7 +59,8 @@ impl Finished {
     }
 
     /// Its symbol's directives and its instructions.
-    pub fn code(&self) -> &str {
+    #[cfg(test)]
+    pub(crate) fn code(&self) -> &str {
         &self.code
     }
 }
@@ -69,7 +70,7 @@ fn check_name(name: &str) -> Result<(), EmitError> {
 }
 
 /// Turns a function whose registers are all physical into text.
-pub fn finish(
+pub(crate) fn finish(
     mut function: Function,
     description: &Description,
     subtarget: &Subtarget,
@@ -101,7 +102,7 @@ pub fn finish(
 }
 
 /// The assembly of a module, with the descriptors and metadata that its runtime reads.
-pub fn join(
+pub(crate) fn join(
     functions: &[Finished],
     globals: &[Data],
     subtarget: &Subtarget,

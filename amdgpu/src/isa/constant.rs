@@ -7,7 +7,7 @@ use crate::subtarget::{Feature, Subtarget};
 /// The type of an ALU operand or result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Ty {
+pub(crate) enum Ty {
     /// There is none.
     Void,
     /// `scc`, or a lane's bit of a mask.
@@ -32,7 +32,7 @@ pub enum Ty {
 
 /// What a constant takes to encode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ConstantKind {
+pub(crate) enum ConstantKind {
     /// Nothing: it has an operand code of its own.
     Inline,
     /// A 32-bit literal after the instruction, which is a read of the constant bus.
@@ -79,7 +79,7 @@ impl InlineFloat {
 
 impl Ty {
     /// Its width; that of both lanes for a pair.
-    pub const fn bits(self) -> u32 {
+    pub(crate) const fn bits(self) -> u32 {
         match self {
             Ty::Void => 0,
             Ty::Bit => 1,
@@ -90,12 +90,12 @@ impl Ty {
     }
 
     /// The width of one lane.
-    pub const fn lane_bits(self) -> u32 {
+    pub(crate) const fn lane_bits(self) -> u32 {
         if self.is_packed() { 16 } else { self.bits() }
     }
 
     /// How many registers hold it. A `Bit` is taken for a lane mask.
-    pub const fn registers(self, subtarget: &Subtarget) -> u8 {
+    pub(crate) const fn registers(self, subtarget: &Subtarget) -> u8 {
         match self {
             Ty::Bit => subtarget.mask_registers(),
             _ => self.bits().div_ceil(32) as u8,
@@ -103,17 +103,17 @@ impl Ty {
     }
 
     /// Whether it is a float or a pair of them.
-    pub const fn is_float(self) -> bool {
+    pub(crate) const fn is_float(self) -> bool {
         matches!(self, Ty::F16 | Ty::F16x2 | Ty::F32 | Ty::F64)
     }
 
     /// Whether it is a pair.
-    pub const fn is_packed(self) -> bool {
+    pub(crate) const fn is_packed(self) -> bool {
         matches!(self, Ty::I16x2 | Ty::F16x2)
     }
 
     /// The IR type of one lane.
-    pub const fn element(self) -> Type {
+    pub(crate) const fn element(self) -> Type {
         match self {
             Ty::Void => Type::VOID,
             Ty::I16x2 => Type::I16,
@@ -156,7 +156,7 @@ impl Ty {
 
     /// What a constant operand of this type takes to encode.
     #[inline]
-    pub fn constant_kind(self, bits: u64, subtarget: &Subtarget) -> ConstantKind {
+    pub(crate) fn constant_kind(self, bits: u64, subtarget: &Subtarget) -> ConstantKind {
         let inline = (-16..=64).contains(&self.signed(bits))
             || self.inline_float(bits, subtarget).is_some()
             || self.is_packed() && self.inline_splat(bits, subtarget).is_some();

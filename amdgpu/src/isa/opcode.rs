@@ -12,12 +12,12 @@ use crate::subtarget::{Feature, Generation, Subtarget};
 
 /// A machine instruction, in all of its encodings.
 #[derive(Clone, Copy)]
-pub struct Opcode(pub(super) &'static Row);
+pub(crate) struct Opcode(pub(super) &'static Row);
 
 /// What an op is of its instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Role {
+pub(crate) enum Role {
     /// Its first def.
     Result,
     /// Its second def: a carry, a scale mask or `scc`.
@@ -28,98 +28,98 @@ pub enum Role {
 
 impl Opcode {
     /// The copy that [`Inst::copy`](crate::mir::Inst::copy) makes.
-    pub const COPY: Opcode = pseudo_copy::OPCODE;
+    pub(crate) const COPY: Opcode = pseudo_copy::OPCODE;
     /// The definition without a value.
-    pub const UNDEF: Opcode = pseudo_undef::OPCODE;
+    pub(crate) const UNDEF: Opcode = pseudo_undef::OPCODE;
 
     /// The instruction that an op belongs to.
     #[inline]
-    pub fn of(op: Op) -> Option<Opcode> {
+    pub(crate) fn of(op: Op) -> Option<Opcode> {
         Opcode::with_role(op).map(|(opcode, _)| opcode)
     }
 
     /// The instruction that an op belongs to, and what it is of it.
     #[inline]
-    pub fn with_role(op: Op) -> Option<(Opcode, Role)> {
+    pub(crate) fn with_role(op: Op) -> Option<(Opcode, Role)> {
         op.data().map(|Link(opcode, role)| (opcode(), *role))
     }
 
     /// Every row, in no particular order.
-    pub fn all() -> impl Iterator<Item = Opcode> {
+    pub(crate) fn all() -> impl Iterator<Item = Opcode> {
         let rows = Op::all().filter_map(Opcode::with_role);
         rows.filter(|(_, role)| *role == Role::Result).map(|(opcode, _)| opcode)
     }
 
     /// Its op in this role.
     #[inline]
-    pub fn op(self, role: Role) -> Option<Op> {
+    pub(crate) fn op(self, role: Role) -> Option<Op> {
         self.0.ops[role as usize]
     }
 
     /// Its mnemonic on a chip, without the suffix of an encoding.
     #[inline]
-    pub fn name(self, subtarget: &Subtarget) -> &'static str {
+    pub(crate) fn name(self, subtarget: &Subtarget) -> &'static str {
         self.0.names[subtarget.generation() as usize]
     }
 
     /// Whether the chip has it.
     #[inline]
-    pub fn exists_on(self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn exists_on(self, subtarget: &Subtarget) -> bool {
         self.0.generations >> subtarget.generation() as u8 & 1 == 1
             && self.0.feature.is_none_or(|feature| subtarget.has(feature))
     }
 
     /// Its family of encodings.
     #[inline]
-    pub fn format(self) -> Format {
+    pub(crate) fn format(self) -> Format {
         self.0.format
     }
 
     /// What it does.
     #[inline]
-    pub fn behaviour(self) -> Behaviour {
+    pub(crate) fn behaviour(self) -> Behaviour {
         self.0.behaviour
     }
 
     /// Whether it has a property.
     #[inline]
-    pub fn has(self, traits: Traits) -> bool {
+    pub(crate) fn has(self, traits: Traits) -> bool {
         self.0.traits.intersects(traits)
     }
 
     /// Its rough cost, where a plain addition costs 1.
-    pub fn cost(self) -> u32 {
+    pub(crate) fn cost(self) -> u32 {
         self.0.cost.into()
     }
 
     /// The number of its op's operands, which are the first uses of an ALU instruction.
     #[inline]
-    pub fn arity(self) -> usize {
+    pub(crate) fn arity(self) -> usize {
         self.0.arity.into()
     }
 
     /// The type of an ALU source; that of the result for the tied old value after the sources.
     #[inline]
-    pub fn source_type(self, index: usize) -> Ty {
+    pub(crate) fn source_type(self, index: usize) -> Ty {
         if index < self.arity() { self.0.sources[index] } else { self.0.result }
     }
 
     /// What an ALU source may be, in the most general encoding.
     #[inline]
-    pub fn source_class(self, index: usize) -> Class {
+    pub(crate) fn source_class(self, index: usize) -> Class {
         let beyond = if self.has(Traits::READS_M0) { Class::Scalar } else { Class::Vgpr };
         self.0.classes.get(index).copied().flatten().unwrap_or(beyond)
     }
 
     /// The type of an ALU result.
     #[inline]
-    pub fn result_type(self) -> Ty {
+    pub(crate) fn result_type(self) -> Ty {
         self.0.result
     }
 
     /// What an ALU instruction's first def is: `Vgpr`, `Scalar`, `Mask` or `Scc`.
     #[inline]
-    pub fn result_class(self) -> Class {
+    pub(crate) fn result_class(self) -> Class {
         match (self.format().is_valu(), self.0.result) {
             (true, Ty::Bit) => Class::Mask,
             (true, _) if !self.has(Traits::SCALAR_RESULT) => Class::Vgpr,
@@ -130,7 +130,7 @@ impl Opcode {
 
     /// Whether its last def is `scc`.
     #[inline]
-    pub fn writes_scc(self) -> bool {
+    pub(crate) fn writes_scc(self) -> bool {
         self.format().is_salu()
             && (self.has(Traits::SCC_NONZERO)
                 || self.0.result == Ty::Bit
@@ -139,31 +139,31 @@ impl Opcode {
 
     /// Whether its second def is a lane mask.
     #[inline]
-    pub fn writes_carry(self) -> bool {
+    pub(crate) fn writes_carry(self) -> bool {
         self.format().is_valu() && self.op(Role::Second).is_some()
     }
 
     /// The source that shares the result's register.
     #[inline]
-    pub fn tied_source(self) -> Option<usize> {
+    pub(crate) fn tied_source(self) -> Option<usize> {
         self.0.tied.map(usize::from)
     }
 
     /// The instruction that means the same with the first two sources swapped; often itself.
     #[inline]
-    pub fn commuted(self) -> Option<Opcode> {
+    pub(crate) fn commuted(self) -> Option<Opcode> {
         if self.has(Traits::COMMUTES) { Some(self) } else { self.0.twin.map(|twin| twin()) }
     }
 
     /// Whether control does not reach the next instruction.
     #[inline]
-    pub fn ends_flow(self) -> bool {
+    pub(crate) fn ends_flow(self) -> bool {
         self.has(Traits::ENDS_FLOW)
     }
 
     /// Whether it has a 32-bit vector encoding, which takes a literal first source on every chip.
     #[inline]
-    pub fn has_e32(self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn has_e32(self, subtarget: &Subtarget) -> bool {
         self.0.short >> subtarget.generation() as u8 & 1 == 1
     }
 
@@ -173,7 +173,7 @@ impl Opcode {
     }
 
     /// Whether it has an SDWA form.
-    pub fn has_sdwa(self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn has_sdwa(self, subtarget: &Subtarget) -> bool {
         subtarget.has(Feature::Sdwa)
             && self.has_e32(subtarget)
             && self.has_lane_forms()
@@ -182,7 +182,7 @@ impl Opcode {
     }
 
     /// Whether it has a DPP form that is based on its 32-bit encoding.
-    pub fn has_dpp(self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn has_dpp(self, subtarget: &Subtarget) -> bool {
         subtarget.has(Feature::Dpp)
             && self.has_e32(subtarget)
             && self.has_lane_forms()
@@ -191,7 +191,7 @@ impl Opcode {
 
     /// Whether a source takes `neg`.
     #[inline]
-    pub fn takes_neg(self, source: usize) -> bool {
+    pub(crate) fn takes_neg(self, source: usize) -> bool {
         let ty = self.source_type(source);
         self.format().is_valu()
             && source < self.arity()
@@ -202,18 +202,18 @@ impl Opcode {
 
     /// Whether a source takes `abs`.
     #[inline]
-    pub fn takes_abs(self, source: usize) -> bool {
+    pub(crate) fn takes_abs(self, source: usize) -> bool {
         self.takes_neg(source) && !self.source_type(source).is_packed() && !self.writes_carry()
     }
 
     /// Whether it takes `clamp`.
-    pub fn takes_clamp(self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn takes_clamp(self, subtarget: &Subtarget) -> bool {
         let saturates = self.op(Role::Clamped).is_some() && subtarget.has(Feature::Alu16);
         saturates || self.0.result.is_float() && !self.has(Traits::SHORT_ONLY)
     }
 
     /// Whether it takes an output modifier.
-    pub fn takes_omod(self) -> bool {
+    pub(crate) fn takes_omod(self) -> bool {
         self.0.result.is_float()
             && self.format() != Format::Vop3p
             && !self.has(Traits::SHORT_ONLY)
@@ -221,24 +221,24 @@ impl Opcode {
     }
 
     /// Whether its 64-bit encoding takes a literal, on chips where any does.
-    pub fn takes_literal(self) -> bool {
+    pub(crate) fn takes_literal(self) -> bool {
         let names_lane = self == v_readlane_b32::OPCODE || self == v_writelane_b32::OPCODE;
         !self.has(Traits::MIX) && !names_lane
     }
 
     /// Whether it takes `op_sel`.
-    pub fn takes_op_sel(self) -> bool {
+    pub(crate) fn takes_op_sel(self) -> bool {
         self.format() == Format::Vop3p || self.has(Traits::OP_SEL)
     }
 
     /// How many different SGPRs and literals it may read.
     #[inline]
-    pub fn constant_bus_limit(self, subtarget: &Subtarget) -> u32 {
+    pub(crate) fn constant_bus_limit(self, subtarget: &Subtarget) -> u32 {
         if self.has(Traits::NARROW_BUS) { 1 } else { subtarget.constant_bus_limit() }
     }
 
     /// Whether its 16-bit result clears the high half of the register. Otherwise that half stays.
-    pub fn zeroes_high_half(self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn zeroes_high_half(self, subtarget: &Subtarget) -> bool {
         subtarget.has(Feature::ZeroesHighHalf) && !self.takes_op_sel()
     }
 }
@@ -270,7 +270,7 @@ macro_rules! mask_ops {
         /// The scalar instructions that work on a whole lane mask.
         #[derive(Clone, Copy, Debug)]
         #[non_exhaustive]
-        pub struct MaskOps {
+        pub(crate) struct MaskOps {
             $(
                 #[doc = concat!("`", stringify!($narrow), "` or `", stringify!($wide), "`.")]
                 pub $field: Opcode,
@@ -279,7 +279,7 @@ macro_rules! mask_ops {
 
         impl MaskOps {
             /// Those for the chip's wave size.
-            pub fn new(subtarget: &Subtarget) -> &'static MaskOps {
+            pub(crate) fn new(subtarget: &Subtarget) -> &'static MaskOps {
                 match subtarget.wave_size() {
                     32 => &MaskOps { $($field: $narrow::OPCODE,)* },
                     _ => &MaskOps { $($field: $wide::OPCODE,)* },
@@ -290,7 +290,6 @@ macro_rules! mask_ops {
 }
 
 mask_ops! {
-    mov: s_mov_b32 s_mov_b64,
     cselect: s_cselect_b32 s_cselect_b64,
     not: s_not_b32 s_not_b64,
     and: s_and_b32 s_and_b64,
@@ -302,7 +301,4 @@ mask_ops! {
     nor: s_nor_b32 s_nor_b64,
     xnor: s_xnor_b32 s_xnor_b64,
     and_saveexec: s_and_saveexec_b32 s_and_saveexec_b64,
-    or_saveexec: s_or_saveexec_b32 s_or_saveexec_b64,
-    xor_saveexec: s_xor_saveexec_b32 s_xor_saveexec_b64,
-    andn2_saveexec: s_andn2_saveexec_b32 s_andn2_saveexec_b64,
 }

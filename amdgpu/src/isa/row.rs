@@ -9,7 +9,7 @@ use crate::subtarget::{Feature, Generation};
 /// A family of encodings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Format {
+pub(crate) enum Format {
     /// The compiler's own; it never reaches the output.
     Pseudo,
     /// Scalar ALU.
@@ -47,25 +47,25 @@ pub enum Format {
 impl Format {
     /// Whether it runs on the scalar ALU.
     #[inline]
-    pub const fn is_salu(self) -> bool {
+    pub(crate) const fn is_salu(self) -> bool {
         matches!(self, Format::Sop | Format::Sopk)
     }
 
     /// Whether it runs on the vector ALU.
     #[inline]
-    pub const fn is_valu(self) -> bool {
+    pub(crate) const fn is_valu(self) -> bool {
         matches!(self, Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p)
     }
 
     /// Whether it is vector memory other than LDS.
     #[inline]
-    pub const fn is_vmem(self) -> bool {
+    pub(crate) const fn is_vmem(self) -> bool {
         matches!(self, Format::Flat | Format::Global | Format::Scratch | Format::Buffer)
     }
 
     /// Whether it is memory of any kind.
     #[inline]
-    pub const fn is_memory(self) -> bool {
+    pub(crate) const fn is_memory(self) -> bool {
         self.is_vmem() || matches!(self, Format::Smem | Format::Ds)
     }
 }
@@ -73,7 +73,7 @@ impl Format {
 /// What an ALU operand may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Class {
+pub(crate) enum Class {
     /// A VGPR, an SGPR or a constant.
     Any,
     /// A VGPR.
@@ -92,7 +92,7 @@ pub enum Class {
 
 /// When a branch is taken: always, or if a register's being nonzero equals the truth value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Branch {
+pub(crate) enum Branch {
     /// Always.
     Always,
     /// By `scc`.
@@ -105,7 +105,7 @@ pub enum Branch {
 
 /// The part of a register that a narrow load or store touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub(crate) enum Part {
     /// All of it: a load extends, and a store takes the low bits.
     Whole,
     /// The low half.
@@ -117,7 +117,7 @@ pub enum Part {
 /// What an instruction does, as far as its op's meaning does not say.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub enum Behaviour {
+pub(crate) enum Behaviour {
     /// It computes its op, in each active lane or once.
     Alu,
     /// It saves `exec` and sets it to its op of the source and `exec`.
@@ -162,51 +162,51 @@ pub enum Behaviour {
 
 /// Properties of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Traits(u32);
+pub(crate) struct Traits(u32);
 
 impl Traits {
     /// Its first two sources may change places.
-    pub const COMMUTES: Traits = Traits(1);
+    pub(crate) const COMMUTES: Traits = Traits(1);
     /// It sets `scc` to whether its result is nonzero.
-    pub const SCC_NONZERO: Traits = Traits(1 << 1);
+    pub(crate) const SCC_NONZERO: Traits = Traits(1 << 1);
     /// It runs on the transcendental unit.
-    pub const TRANSCENDENTAL: Traits = Traits(1 << 2);
+    pub(crate) const TRANSCENDENTAL: Traits = Traits(1 << 2);
     /// It has no 64-bit encoding.
-    pub const SHORT_ONLY: Traits = Traits(1 << 3);
+    pub(crate) const SHORT_ONLY: Traits = Traits(1 << 3);
     /// It has neither an SDWA nor a DPP form.
-    pub const PLAIN: Traits = Traits(1 << 4);
+    pub(crate) const PLAIN: Traits = Traits(1 << 4);
     /// Its 16-bit result leaves the other half alone on every chip, and it takes `op_sel`.
-    pub const OP_SEL: Traits = Traits(1 << 5);
+    pub(crate) const OP_SEL: Traits = Traits(1 << 5);
     /// Each source is a float or a half.
-    pub const MIX: Traits = Traits(1 << 6);
+    pub(crate) const MIX: Traits = Traits(1 << 6);
     /// Its result goes to the high half.
-    pub const WRITES_HIGH: Traits = Traits(1 << 7);
+    pub(crate) const WRITES_HIGH: Traits = Traits(1 << 7);
     /// It is a vector instruction whose result is an SGPR.
-    pub const SCALAR_RESULT: Traits = Traits(1 << 8);
+    pub(crate) const SCALAR_RESULT: Traits = Traits(1 << 8);
     /// Its constant bus is one wide on every chip.
-    pub const NARROW_BUS: Traits = Traits(1 << 9);
+    pub(crate) const NARROW_BUS: Traits = Traits(1 << 9);
     /// It is a 64-bit multiply-add.
-    pub const WIDE_MAD: Traits = Traits(1 << 10);
+    pub(crate) const WIDE_MAD: Traits = Traits(1 << 10);
     /// It takes `neg` and `abs` though its sources have no type.
-    pub const SIGN_MODIFIERS: Traits = Traits(1 << 11);
+    pub(crate) const SIGN_MODIFIERS: Traits = Traits(1 << 11);
     /// Control does not reach the next instruction.
-    pub const ENDS_FLOW: Traits = Traits(1 << 12);
+    pub(crate) const ENDS_FLOW: Traits = Traits(1 << 12);
     /// It is a compare-and-swap.
-    pub const COMPARES: Traits = Traits(1 << 13);
+    pub(crate) const COMPARES: Traits = Traits(1 << 13);
     /// It has no form that returns nothing.
-    pub const ALWAYS_RETURNS: Traits = Traits(1 << 14);
+    pub(crate) const ALWAYS_RETURNS: Traits = Traits(1 << 14);
     /// Its 16-bit constant is extended with zeros.
-    pub const UNSIGNED_CONSTANT: Traits = Traits(1 << 15);
+    pub(crate) const UNSIGNED_CONSTANT: Traits = Traits(1 << 15);
     /// Its scalar address is a buffer resource.
-    pub const RESOURCE: Traits = Traits(1 << 16);
+    pub(crate) const RESOURCE: Traits = Traits(1 << 16);
     /// It is a minimum, maximum or median of floats.
-    pub const MIN_MAX: Traits = Traits(1 << 17);
+    pub(crate) const MIN_MAX: Traits = Traits(1 << 17);
     /// It also reads `m0`, as its last use.
-    pub const READS_M0: Traits = Traits(1 << 18);
+    pub(crate) const READS_M0: Traits = Traits(1 << 18);
     /// It may be either half of a dual-issue instruction.
-    pub const DUAL: Traits = Traits(1 << 19);
+    pub(crate) const DUAL: Traits = Traits(1 << 19);
     /// It may be the second half of a dual-issue instruction.
-    pub const DUAL_SECOND: Traits = Traits(1 << 20);
+    pub(crate) const DUAL_SECOND: Traits = Traits(1 << 20);
 
     pub(super) const fn intersects(self, other: Traits) -> bool {
         self.0 & other.0 != 0

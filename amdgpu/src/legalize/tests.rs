@@ -221,7 +221,7 @@ fn integers() -> impl Iterator<Item = Type> {
 }
 
 const DIVISIONS: [Op; 4] = [udiv::OP, urem::OP, sdiv::OP, srem::OP];
-const FLUSHING: FloatMode = FloatMode { flush_f32: true, flush_f16_f64: true, ieee: true };
+const FLUSHING: FloatMode = FloatMode::new(true, true, true);
 
 #[test]
 fn integer_arithmetic_is_right_at_every_width() {

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::{Access, BlockId, Encoding, Fence, Modifiers, Operand, Reg};
-use crate::isa::{self, Behaviour, Branch, Class, Format, Opcode, Part, Traits, Ty};
+use super::{Access, BlockId, Encoding, Modifiers, Operand, Reg};
+use crate::isa::{Behaviour, Branch, Class, Format, Opcode, Part, Traits, Ty};
 use crate::subtarget::{Feature, Subtarget};
 
 /// A machine instruction. [The module](super) gives the order of its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Inst {
+pub(crate) struct Inst {
     /// Its row of the instruction table.
     pub opcode: Opcode,
     /// The registers that it writes.
@@ -22,33 +22,28 @@ pub struct Inst {
 impl Inst {
     /// An instruction without modifiers.
     #[inline]
-    pub fn new(opcode: Opcode, defs: &[Reg], uses: &[Operand]) -> Inst {
+    pub(crate) fn new(opcode: Opcode, defs: &[Reg], uses: &[Operand]) -> Inst {
         let (defs, uses) = (SmallVec::from_slice(defs), SmallVec::from_slice(uses));
         Inst { opcode, defs, uses, modifiers: Modifiers::default() }
     }
 
     /// Copies registers or a constant of any width; see [`isa::pseudo_copy()`].
-    pub fn copy(to: Reg, from: impl Into<Operand>) -> Inst {
+    pub(crate) fn copy(to: Reg, from: impl Into<Operand>) -> Inst {
         Inst::new(Opcode::COPY, &[to], &[from.into()])
     }
 
     /// Defines registers without giving them a value.
-    pub fn undef(reg: Reg) -> Inst {
+    pub(crate) fn undef(reg: Reg) -> Inst {
         Inst::new(Opcode::UNDEF, &[reg], &[])
     }
 
-    /// Orders memory accesses.
-    pub fn fence(fence: Fence) -> Inst {
-        Inst::immediate(isa::memory_fence::OPCODE, fence.0.into())
-    }
-
     /// An instruction whose one operand is a constant.
-    pub fn immediate(opcode: Opcode, bits: u64) -> Inst {
+    pub(crate) fn immediate(opcode: Opcode, bits: u64) -> Inst {
         Inst::new(opcode, &[], &[Operand::Constant(bits)])
     }
 
     /// A branch that reads the physical register which its condition names.
-    pub fn branch(opcode: Opcode, target: BlockId, subtarget: &Subtarget) -> Inst {
+    pub(crate) fn branch(opcode: Opcode, target: BlockId, subtarget: &Subtarget) -> Inst {
         let mut inst = Inst::new(opcode, &[], &[target.into()]);
         inst.uses.extend(match opcode.behaviour() {
             Behaviour::Branch(Branch::Scc(_)) => Some(Reg::SCC.into()),
@@ -60,7 +55,7 @@ impl Inst {
     }
 
     /// Where it branches to.
-    pub fn target(&self) -> Option<BlockId> {
+    pub(crate) fn target(&self) -> Option<BlockId> {
         match self.uses.first() {
             Some(&Operand::Block(block)) => Some(block),
             _ => None,
@@ -69,12 +64,12 @@ impl Inst {
 
     /// The registers among its uses.
     #[inline]
-    pub fn used_regs(&self) -> impl Iterator<Item = Reg> + '_ {
+    pub(crate) fn used_regs(&self) -> impl Iterator<Item = Reg> + '_ {
         self.uses.iter().filter_map(|operand| operand.reg())
     }
 
     /// The use that must start at the same register as the first def.
-    pub fn tied_use(&self) -> Option<usize> {
+    pub(crate) fn tied_use(&self) -> Option<usize> {
         let has_data = || self.uses.get(Access::DATA).is_some_and(|data| *data != Operand::Off);
         match (self.opcode.format(), self.opcode.behaviour()) {
             (_, Behaviour::Load { part: Part::Low | Part::High, .. }) => {
@@ -93,7 +88,7 @@ impl Inst {
     }
 
     /// Whether its first def may not overlap any of its uses.
-    pub fn clobbers_early(&self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn clobbers_early(&self, subtarget: &Subtarget) -> bool {
         match self.opcode.format() {
             // A replayed load must find its address intact.
             Format::Smem => subtarget.has(Feature::Xnack) && self.defs[0].count > 1,
@@ -103,7 +98,7 @@ impl Inst {
 
     /// The type of an ALU source, as its constants are encoded.
     #[inline]
-    pub fn source_type(&self, index: usize) -> Ty {
+    pub(crate) fn source_type(&self, index: usize) -> Ty {
         let is_half =
             self.opcode.has(Traits::MIX) && self.modifiers.op_sel_hi_flip >> index & 1 == 1;
         if is_half { Ty::F16 } else { self.opcode.source_type(index) }
@@ -111,7 +106,7 @@ impl Inst {
 
     /// What an ALU source may be, in this instruction's form.
     #[inline]
-    pub fn source_class(&self, index: usize) -> Class {
+    pub(crate) fn source_class(&self, index: usize) -> Class {
         match (self.opcode.source_class(index), self.modifiers.encoding) {
             (Class::Any, Encoding::Dpp(_)) => Class::Vgpr,
             (class, _) => class,
@@ -119,7 +114,7 @@ impl Inst {
     }
 
     /// Swaps the first two sources, if some instruction of the chip then means the same.
-    pub fn commute(&mut self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn commute(&mut self, subtarget: &Subtarget) -> bool {
         let twin = self.opcode.commuted().filter(|twin| twin.exists_on(subtarget));
         let (Some(twin), false) = (twin, matches!(self.modifiers.encoding, Encoding::Dpp(_)))
         else {

@@ -11,13 +11,13 @@ macro_rules! bit_set {
     ($(#[$doc:meta])* $name:ident { $($(#[$bit_doc:meta])* $bit:ident = $value:expr,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        pub struct $name(pub u8);
+        pub(crate) struct $name(pub u8);
 
         impl $name {
-            $($(#[$bit_doc])* pub const $bit: $name = $name($value);)*
+            $($(#[$bit_doc])* pub(crate) const $bit: $name = $name($value);)*
 
             /// Whether any of these bits is set.
-            pub const fn has(self, bits: $name) -> bool {
+            pub(crate) const fn has(self, bits: $name) -> bool {
                 self.0 & bits.0 != 0
             }
         }
@@ -72,7 +72,7 @@ bit_set! {
 /// | Buffer | see [`BufferMode`](super::BufferMode), or off | the resource | an SGPR or inline offset |
 /// | LDS | address | `m0` where it holds the limit | the second value, or the expected one |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Access {
+pub(crate) struct Access {
     /// The address in VGPRs.
     pub vaddr: Operand,
     /// The address in SGPRs.
@@ -92,18 +92,18 @@ pub struct Access {
 
 impl Access {
     /// The position of `vaddr` in `uses`.
-    pub const VADDR: usize = 0;
+    pub(crate) const VADDR: usize = 0;
     /// The position of `saddr`.
-    pub const SADDR: usize = 1;
+    pub(crate) const SADDR: usize = 1;
     /// The position of `extra`.
-    pub const EXTRA: usize = 2;
+    pub(crate) const EXTRA: usize = 2;
     /// The position of `data`.
-    pub const DATA: usize = 3;
+    pub(crate) const DATA: usize = 3;
 }
 
 impl Inst {
     /// A memory instruction of any format.
-    pub fn memory(opcode: Opcode, access: Access) -> Inst {
+    pub(crate) fn memory(opcode: Opcode, access: Access) -> Inst {
         let Access { vaddr, saddr, extra, data, dst, offset, policy } = access;
         Inst {
             opcode,
@@ -114,7 +114,7 @@ impl Inst {
     }
 
     /// The operands of a memory instruction.
-    pub fn access(&self) -> Access {
+    pub(crate) fn access(&self) -> Access {
         let slot = |index: usize| self.uses.get(index).copied().unwrap_or_default();
         Access {
             vaddr: slot(Access::VADDR),

@@ -26,26 +26,26 @@ mod memory;
 mod modifiers;
 mod operand;
 
-pub use inst::Inst;
-pub use memory::{Access, Fence, Policy};
-pub use modifiers::{
+pub(crate) use inst::Inst;
+pub(crate) use memory::{Access, Fence, Policy};
+pub(crate) use modifiers::{
     BufferMode, Counts, Dpp, DppControl, Encoding, Export, HardwareField, Modifiers, Omod, Sdwa,
     Select, Unused,
 };
-pub use operand::{BlockId, File, Operand, Reg, Relocation, SymbolId};
+pub(crate) use operand::{BlockId, File, Operand, Reg, Relocation, SymbolId};
 
 use crate::isa::Behaviour;
 
 /// Instructions that run in sequence. Branches come last.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Block {
+pub(crate) struct Block {
     /// The instructions.
     pub insts: Vec<Inst>,
 }
 
 /// Blocks in layout order. Each falls through to the next unless it ends in a jump or a return.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Function {
+pub(crate) struct Function {
     /// The blocks; a [`BlockId`] is an index.
     pub blocks: Vec<Block>,
     /// The names of the globals that it refers to; a [`SymbolId`] is an index.
@@ -54,7 +54,7 @@ pub struct Function {
 
 impl Function {
     /// The blocks that may run next. One may be listed twice.
-    pub fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
+    pub(crate) fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
         let insts = &self.blocks[block.index()].insts;
         let stops = insts.last().is_some_and(|last| last.opcode.ends_flow());
         let next = (!stops && block.index() + 1 < self.blocks.len()).then(|| BlockId(block.0 + 1));

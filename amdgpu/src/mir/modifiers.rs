@@ -8,7 +8,7 @@ use crate::subtarget::{Feature, Subtarget};
 /// In each mask, bit `i` belongs to source `i`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct Modifiers {
+pub(crate) struct Modifiers {
     /// The sources that are negated, after `abs`; in packed math, their low lanes.
     pub neg: u8,
     /// The sources whose sign is cleared.
@@ -43,12 +43,12 @@ pub struct Modifiers {
 
 impl Modifiers {
     /// The bit of `op_sel` that belongs to the result.
-    pub const RESULT_HIGH: u8 = 1 << 3;
+    pub(crate) const RESULT_HIGH: u8 = 1 << 3;
 }
 
 /// The output modifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Omod {
+pub(crate) enum Omod {
     /// Times one.
     #[default]
     None,
@@ -62,7 +62,7 @@ pub enum Omod {
 
 /// What the VGPR address of a buffer access holds, if there is one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum BufferMode {
+pub(crate) enum BufferMode {
     /// A byte offset.
     #[default]
     Offset,
@@ -76,7 +76,7 @@ pub enum BufferMode {
 
 /// The form of a vector ALU instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Encoding {
+pub(crate) enum Encoding {
     /// The shorter of the next two that is legal, chosen at the end.
     #[default]
     Any,
@@ -92,7 +92,7 @@ pub enum Encoding {
 
 /// Part of a register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Select {
+pub(crate) enum Select {
     /// Bits 0 to 7.
     Byte0,
     /// Bits 8 to 15.
@@ -112,14 +112,14 @@ pub enum Select {
 
 impl Select {
     /// Its lowest bit and its width.
-    pub const fn field(self) -> (u32, u32) {
+    pub(crate) const fn field(self) -> (u32, u32) {
         [(0, 8), (8, 8), (16, 8), (24, 8), (0, 16), (16, 16), (0, 32)][self as usize]
     }
 }
 
 /// What becomes of the bits of the destination that SDWA does not select.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Unused {
+pub(crate) enum Unused {
     /// They are cleared.
     #[default]
     Pad,
@@ -131,7 +131,7 @@ pub enum Unused {
 
 /// The fields of sub-dword addressing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sdwa {
+pub(crate) struct Sdwa {
     /// Where the result goes.
     pub result: Select,
     /// What becomes of the rest.
@@ -144,7 +144,7 @@ pub struct Sdwa {
 
 /// The fields of a data-parallel primitive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Dpp {
+pub(crate) struct Dpp {
     /// Which lane each lane reads.
     pub control: DppControl,
     /// The rows of 16 lanes that are written.
@@ -157,11 +157,11 @@ pub struct Dpp {
 
 /// Which lane each lane reads, as the `dpp_ctrl` field encodes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct DppControl(pub u16);
+pub(crate) struct DppControl(pub u16);
 
 /// The fields of an export.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Export {
+pub(crate) struct Export {
     /// The target, as `llvm.amdgcn.exp` numbers them.
     pub target: u8,
     /// It is the last export of its kind.
@@ -174,7 +174,7 @@ pub struct Export {
 
 /// Bits of a hardware register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct HardwareField {
+pub(crate) struct HardwareField {
     /// The register's number.
     pub register: u8,
     /// The lowest bit.
@@ -185,25 +185,23 @@ pub struct HardwareField {
 
 impl HardwareField {
     /// The whole mode register.
-    pub const MODE: HardwareField = HardwareField::whole(1);
-    /// Whether float denormals are read (bit 0) and written (bit 1).
-    pub const DENORM_F32: HardwareField = HardwareField { register: 1, offset: 4, width: 2 };
+    pub(crate) const MODE: HardwareField = HardwareField::whole(1);
     /// The halves of the scratch base.
-    pub const FLAT_SCRATCH: [HardwareField; 2] =
+    pub(crate) const FLAT_SCRATCH: [HardwareField; 2] =
         [HardwareField::whole(20), HardwareField::whole(21)];
 
     /// All of a register.
-    pub const fn whole(register: u8) -> HardwareField {
+    pub(crate) const fn whole(register: u8) -> HardwareField {
         HardwareField { register, offset: 0, width: 32 }
     }
 
     /// The constant operand that names it.
-    pub const fn bits(self) -> u64 {
+    pub(crate) const fn bits(self) -> u64 {
         self.register as u64 | (self.offset as u64) << 6 | (self.width as u64 - 1) << 11
     }
 
     /// The field that a constant operand names.
-    pub const fn from_bits(bits: u64) -> HardwareField {
+    pub(crate) const fn from_bits(bits: u64) -> HardwareField {
         let (offset, width) = ((bits >> 6 & 31) as u8, (bits >> 11 & 31) as u8 + 1);
         HardwareField { register: (bits & 63) as u8, offset, width }
     }
@@ -211,7 +209,7 @@ impl HardwareField {
 
 /// How many operations `s_waitcnt` lets stay outstanding, on each counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Counts {
+pub(crate) struct Counts {
     /// Vector memory.
     pub vm: u8,
     /// Exports.
@@ -222,17 +220,17 @@ pub struct Counts {
 
 impl Counts {
     /// The count that waits for nothing.
-    pub const ANY: u8 = u8::MAX;
+    pub(crate) const ANY: u8 = u8::MAX;
     /// Waits for nothing.
-    pub const NONE: Counts = Counts { vm: Counts::ANY, exp: Counts::ANY, lgkm: Counts::ANY };
+    pub(crate) const NONE: Counts = Counts { vm: Counts::ANY, exp: Counts::ANY, lgkm: Counts::ANY };
 
     /// The constant operand that stands for it, which is the same on every chip.
-    pub const fn bits(self) -> u64 {
+    pub(crate) const fn bits(self) -> u64 {
         u32::from_le_bytes([self.vm, self.exp, self.lgkm, 0]) as u64
     }
 
     /// What a constant operand stands for.
-    pub const fn from_bits(bits: u64) -> Counts {
+    pub(crate) const fn from_bits(bits: u64) -> Counts {
         let [vm, exp, lgkm, ..] = bits.to_le_bytes();
         Counts { vm, exp, lgkm }
     }
@@ -240,7 +238,7 @@ impl Counts {
 
 impl DppControl {
     /// Whether the chip has this control.
-    pub fn exists_on(self, subtarget: &Subtarget) -> bool {
+    pub(crate) fn exists_on(self, subtarget: &Subtarget) -> bool {
         subtarget.has(match self.0 {
             0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => {
                 Feature::Dpp
@@ -252,7 +250,7 @@ impl DppControl {
     }
 
     /// The lane that `lane` reads in a wave of 64, if there is one.
-    pub fn source_lane(self, lane: u32) -> Option<u32> {
+    pub(crate) fn source_lane(self, lane: u32) -> Option<u32> {
         let (control, row, column) = (u32::from(self.0), lane & !15, lane & 15);
         let count = control & 15;
         match control {

@@ -4,7 +4,7 @@ use crate::subtarget::Subtarget;
 
 /// A set of registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum File {
+pub(crate) enum File {
     /// Scalar registers. `vcc`, `exec`, `m0` and the like lie above the numbered ones.
     Sgpr,
     /// Vector registers.
@@ -15,13 +15,11 @@ pub enum File {
     VirtualSgpr,
     /// Values that will be given VGPRs.
     VirtualVgpr,
-    /// Values that will be given `scc`.
-    VirtualScc,
 }
 
 /// A run of 32-bit registers: a tuple is a run, and part of a tuple is a narrower run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Reg {
+pub(crate) struct Reg {
     /// The set that it is from.
     pub file: File,
     /// The first register.
@@ -32,99 +30,99 @@ pub struct Reg {
 
 impl Reg {
     /// Both halves of the vector condition code.
-    pub const VCC: Reg = Reg::sgprs(106, 2);
+    pub(crate) const VCC: Reg = Reg::sgprs(106, 2);
     /// The scratch base, where it is a register.
-    pub const FLAT_SCRATCH: Reg = Reg::sgprs(108, 2);
+    pub(crate) const FLAT_SCRATCH: Reg = Reg::sgprs(108, 2);
     /// The flat address of LDS.
-    pub const SHARED_BASE: Reg = Reg::sgprs(112, 2);
+    pub(crate) const SHARED_BASE: Reg = Reg::sgprs(112, 2);
     /// The flat address of scratch.
-    pub const PRIVATE_BASE: Reg = Reg::sgprs(114, 2);
+    pub(crate) const PRIVATE_BASE: Reg = Reg::sgprs(114, 2);
     /// Reads as zero and discards writes, at a count of one or two.
-    pub const NULL: Reg = Reg::sgprs(120, 1);
+    pub(crate) const NULL: Reg = Reg::sgprs(120, 1);
     /// The index and LDS limit register.
-    pub const M0: Reg = Reg::sgprs(124, 1);
+    pub(crate) const M0: Reg = Reg::sgprs(124, 1);
     /// Both halves of the execution mask.
-    pub const EXEC: Reg = Reg::sgprs(126, 2);
+    pub(crate) const EXEC: Reg = Reg::sgprs(126, 2);
     /// The scalar condition code.
-    pub const SCC: Reg = Reg { file: File::Scc, index: 0, count: 1 };
+    pub(crate) const SCC: Reg = Reg { file: File::Scc, index: 0, count: 1 };
 
     /// A run of physical SGPRs.
-    pub const fn sgprs(index: u32, count: u8) -> Reg {
+    pub(crate) const fn sgprs(index: u32, count: u8) -> Reg {
         Reg { file: File::Sgpr, index, count }
     }
 
     /// A run of physical VGPRs.
-    pub const fn vgprs(index: u32, count: u8) -> Reg {
+    pub(crate) const fn vgprs(index: u32, count: u8) -> Reg {
         Reg { file: File::Vgpr, index, count }
     }
 
     /// As much of `vcc` as a lane mask fills.
-    pub const fn vcc(subtarget: &Subtarget) -> Reg {
+    pub(crate) const fn vcc(subtarget: &Subtarget) -> Reg {
         Reg::VCC.slice(0, subtarget.mask_registers())
     }
 
     /// As much of `exec` as a lane mask fills.
-    pub const fn exec(subtarget: &Subtarget) -> Reg {
+    pub(crate) const fn exec(subtarget: &Subtarget) -> Reg {
         Reg::EXEC.slice(0, subtarget.mask_registers())
     }
 
     /// `count` of its registers, from the one at `offset`.
-    pub const fn slice(self, offset: u32, count: u8) -> Reg {
+    pub(crate) const fn slice(self, offset: u32, count: u8) -> Reg {
         Reg { file: self.file, index: self.index + offset, count }
     }
 
     /// One of its registers.
-    pub const fn unit(self, offset: u32) -> Reg {
+    pub(crate) const fn unit(self, offset: u32) -> Reg {
         self.slice(offset, 1)
     }
 
     /// The index after its last register.
-    pub const fn end(self) -> u32 {
+    pub(crate) const fn end(self) -> u32 {
         self.index + self.count as u32
     }
 
     /// Whether the two runs share a register.
     #[inline]
-    pub fn overlaps(self, other: Reg) -> bool {
+    pub(crate) fn overlaps(self, other: Reg) -> bool {
         self.file == other.file && self.index < other.end() && other.index < self.end()
     }
 
     /// Whether it is a VGPR, physical or virtual.
     #[inline]
-    pub const fn is_vector(self) -> bool {
+    pub(crate) const fn is_vector(self) -> bool {
         matches!(self.file, File::Vgpr | File::VirtualVgpr)
     }
 
     /// Whether it is an SGPR, physical or virtual.
     #[inline]
-    pub const fn is_scalar(self) -> bool {
+    pub(crate) const fn is_scalar(self) -> bool {
         matches!(self.file, File::Sgpr | File::VirtualSgpr)
     }
 
     /// Whether it is `scc`, physical or virtual.
     #[inline]
-    pub const fn is_scc(self) -> bool {
-        matches!(self.file, File::Scc | File::VirtualScc)
+    pub(crate) const fn is_scc(self) -> bool {
+        matches!(self.file, File::Scc)
     }
 
     /// Whether it awaits allocation.
     #[inline]
-    pub const fn is_virtual(self) -> bool {
-        matches!(self.file, File::VirtualSgpr | File::VirtualVgpr | File::VirtualScc)
+    pub(crate) const fn is_virtual(self) -> bool {
+        matches!(self.file, File::VirtualSgpr | File::VirtualVgpr)
     }
 
     /// Whether it is one of the named SGPRs, such as `vcc`.
-    pub const fn is_special(self) -> bool {
+    pub(crate) const fn is_special(self) -> bool {
         matches!(self.file, File::Sgpr) && self.index >= Reg::VCC.index
     }
 
     /// Whether it is `null`.
-    pub const fn is_null(self) -> bool {
+    pub(crate) const fn is_null(self) -> bool {
         matches!(self.file, File::Sgpr) && self.index == Reg::NULL.index
     }
 
     /// What the index of such a run must be a multiple of.
-    pub const fn alignment(self) -> u32 {
+    pub(crate) const fn alignment(self) -> u32 {
         match self.count {
             2 if self.is_scalar() => 2,
             3.. if self.is_scalar() => 4,
@@ -135,18 +133,18 @@ impl Reg {
 
 /// A block's position in its function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BlockId(pub u32);
+pub(crate) struct BlockId(pub u32);
 
 impl BlockId {
     /// The position.
-    pub const fn index(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         self.0 as usize
     }
 }
 
 /// A name's position in [`Function::symbols`](super::Function::symbols).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SymbolId(pub u32);
+pub(crate) struct SymbolId(pub u32);
 
 /// Which bits of a symbol's address a literal holds.
 ///
@@ -154,7 +152,7 @@ pub struct SymbolId(pub u32);
 /// addend of 4 and the `s_addc_u32` one of 12, and the three must be adjacent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Relocation {
+pub(crate) enum Relocation {
     /// The low half of the distance.
     Rel32Lo,
     /// The high half of the distance.
@@ -171,7 +169,7 @@ pub enum Relocation {
 
 /// What an instruction reads. Its `neg` and `abs` are bits of [`Modifiers`](super::Modifiers).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Operand {
+pub(crate) enum Operand {
     /// Nothing: an empty slot.
     #[default]
     Off,
@@ -196,7 +194,7 @@ pub enum Operand {
 impl Operand {
     /// The registers, if it is any.
     #[inline]
-    pub const fn reg(self) -> Option<Reg> {
+    pub(crate) const fn reg(self) -> Option<Reg> {
         match self {
             Operand::Reg(reg) => Some(reg),
             _ => None,
@@ -205,7 +203,7 @@ impl Operand {
 
     /// The bits, if it is a constant.
     #[inline]
-    pub const fn constant(self) -> Option<u64> {
+    pub(crate) const fn constant(self) -> Option<u64> {
         match self {
             Operand::Constant(bits) => Some(bits),
             _ => None,
@@ -214,7 +212,7 @@ impl Operand {
 
     /// Whether it is a VGPR.
     #[inline]
-    pub const fn is_vector(self) -> bool {
+    pub(crate) const fn is_vector(self) -> bool {
         matches!(self, Operand::Reg(reg) if reg.is_vector())
     }
 }

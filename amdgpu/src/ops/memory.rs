@@ -2,7 +2,7 @@
 //! of the subtarget can move. Addresses are `i64` in global and flat memory, and else `i32`.
 //!
 //! Data is a scalar of 8, 16, 32 or 64 bits, or `<N x i32>`. A `policy` has the bits of a
-//! [`Policy`](crate::mir::Policy).
+//! `Policy`.
 
 use eggfold_engine::op_prelude::*;
 

@@ -1,12 +1,12 @@
 //! The ops of AMDGPU that are not machine instructions.
 
-mod arithmetic;
-mod halves;
-mod intrinsics;
-mod memory;
-mod packed;
-mod pairs;
-pub(crate) mod pseudo;
+pub mod arithmetic;
+pub mod halves;
+pub mod intrinsics;
+pub mod memory;
+pub mod packed;
+pub mod pairs;
+pub mod pseudo;
 
 pub use arithmetic::*;
 pub use halves::*;

@@ -16,7 +16,7 @@ const LARGEST_VARIABLE: u64 = 1 << 28;
 /// What is emitted for a module.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Contents {
+pub(crate) struct Contents {
     /// The functions to compile, in the order written. Those that only this module sees are left
     /// out, since all calls are inlined.
     pub functions: Vec<GlobalId>,
@@ -25,7 +25,7 @@ pub struct Contents {
 }
 
 /// Lists what a module defines.
-pub fn contents(module: &Module) -> Outcome<Contents> {
+pub(crate) fn contents(module: &Module) -> Outcome<Contents> {
     if module.has_assembly() {
         return Err(Unsupported::new("`module asm`", Position::UNKNOWN));
     }
@@ -187,6 +187,7 @@ fn address(module: &Module, constant: &Constant) -> Option<(GlobalId, i64)> {
                 (ty, addend) = (member, addend.wrapping_add(offset as i64));
             }
         }
+        _ => return None,
     }
     Some((target, addend))
 }

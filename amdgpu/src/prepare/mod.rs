@@ -17,11 +17,11 @@ mod tests;
 use eggfold_engine::cfg::reverse_postorder;
 use eggfold_engine::ir::{Body, Function, GlobalId, Kind, Module, Position, Type, Value, ValueId};
 use eggfold_engine::op::Flags;
-pub use eggfold_engine::transform::Unsupported;
+pub(crate) use eggfold_engine::transform::Unsupported;
 use eggfold_engine::transform::{self, Builder, Substitution};
 use rustc_hash::FxHashMap;
 
-pub use data::{Contents, contents};
+pub(crate) use data::contents;
 use provenance::{Origin, Origins};
 use signature::Signature;
 
@@ -30,7 +30,7 @@ use crate::subtarget::{Feature, Subtarget};
 
 /// One register that a calling convention names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Register {
+pub(crate) enum Register {
     /// The SGPR with this number.
     Scalar(u32),
     /// The VGPR with this number.
@@ -39,7 +39,7 @@ pub enum Register {
 
 /// Where a parameter of a prepared body is on entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub(crate) enum Source {
     /// Wherever the kernel's layout puts it. It is an `i64` if it has two registers, else an `i32`.
     Input(Input),
     /// In this register, as an `i32`.
@@ -54,7 +54,7 @@ pub enum Source {
 /// [`normalize_loops`](transform::normalize_loops) leaves them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Prepared {
+pub(crate) struct Prepared {
     /// The code. Its first values are its parameters, all of which are used.
     pub body: Body,
     /// Where each parameter is.
@@ -71,7 +71,7 @@ pub struct Prepared {
 type Outcome<T = ()> = Result<T, Unsupported>;
 
 /// Prepares the function `id`, whose float arithmetic gets the fast-math flags `assumed`.
-pub fn prepare(
+pub(crate) fn prepare(
     module: &Module,
     id: GlobalId,
     subtarget: &Subtarget,

@@ -157,7 +157,8 @@ impl Lowering<'_> {
             return self.builder.field(bytes, low, ty.scalar_bits());
         }
         let value = self.load(Space::Constant, ty, address, align);
-        self.builder[value].notes = self.builder[param].notes.take();
+        let param = self.builder[param].clone();
+        self.builder[value].copy_metadata(&param);
         value
     }
 

@@ -57,7 +57,7 @@ impl Dispatch<'_> {
         let subtarget = &self.kernel.subtarget;
         let mut mode = wave.float_mode()?;
         if inst.opcode.has(Traits::MIN_MAX) && !subtarget.has(Feature::MinMaxFlush) {
-            mode = FloatMode { flush_f32: false, flush_f16_f64: false, ..mode };
+            mode = FloatMode::new(false, false, mode.ieee);
         }
         let operation = Operation { inst, mode, clamps_nan: wave.mode & DX10_CLAMP != 0, written };
         let (results, mask) = operation.compute(&sources).ok_or_else(|| unsupported(inst))?;

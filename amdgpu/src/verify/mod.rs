@@ -13,7 +13,7 @@ use crate::subtarget::{Feature, Subtarget};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{instruction}` in block {block} is illegal on {chip}: {cause}")]
 #[non_exhaustive]
-pub struct VerifyError {
+pub(crate) struct VerifyError {
     /// The number of its block.
     pub block: usize,
     /// Its text.
@@ -34,7 +34,7 @@ fn require(holds: bool, cause: &'static str) -> Verdict {
 
 /// Checks machine code at any stage. What allocation has yet to settle is given the benefit of the
 /// doubt: a virtual register may be tied, aligned, or `vcc`.
-pub fn verify(function: &Function, subtarget: &Subtarget) -> Result<(), VerifyError> {
+pub(crate) fn verify(function: &Function, subtarget: &Subtarget) -> Result<(), VerifyError> {
     Verifier { function, subtarget, is_allocated: false }.run()
 }
 

@@ -209,7 +209,8 @@ pub(crate) mod registry {
 /// Each function adds to a [`Facts`] that may already hold something, and may not rely on it.
 ///
 /// ```
-/// use eggfold_engine::prelude::*;
+/// # extern crate eggfold_engine as eggfold;
+/// use eggfold::prelude::*;
 ///
 /// /// The low byte.
 /// #[op]
@@ -217,7 +218,7 @@ pub(crate) mod registry {
 ///     a & 0xff
 /// }
 ///
-/// eggfold_engine::transfer! {
+/// eggfold::transfer! {
 ///     low_byte => |out, _| out.bound_by(0xff),
 /// }
 /// ```

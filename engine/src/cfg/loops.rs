@@ -140,7 +140,7 @@ impl Loops {
     }
 
     /// Whether every cycle is entered by one block alone.
-    pub fn is_reducible(&self) -> bool {
+    pub(crate) fn is_reducible(&self) -> bool {
         self.reducible
     }
 }

@@ -85,12 +85,6 @@ impl Cfg {
         has_one.then(|| self.order[self.dominators.parent(self.position(block))])
     }
 
-    /// How many other blocks dominate `block`; zero if it is unreachable.
-    #[inline]
-    pub fn dominator_depth(&self, block: BlockId) -> u32 {
-        if self.is_reachable(block) { self.dominators.depth(self.position(block)) } else { 0 }
-    }
-
     /// Whether every path from the entry to `b` holds `a`, as it does if `b` is unreachable.
     #[inline]
     pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
@@ -99,7 +93,7 @@ impl Cfg {
     }
 
     /// The nearest block that dominates both, in logarithmic time.
-    pub fn common_dominator(&self, a: BlockId, b: BlockId) -> BlockId {
+    pub(crate) fn common_dominator(&self, a: BlockId, b: BlockId) -> BlockId {
         match (self.is_reachable(a), self.is_reachable(b)) {
             (true, true) => self.order[self.dominators.common(self.position(a), self.position(b))],
             (true, false) => a,

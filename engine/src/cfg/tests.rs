@@ -39,7 +39,7 @@ fn dominance_agrees_with_its_definition() {
         for (&a, &b) in blocks.iter().flat_map(|a| blocks.iter().map(move |b| (a, b))) {
             assert_eq!(cfg.dominates(a, b), !reaches_avoiding(&body, Body::ENTRY, b, a));
             let common = blocks.iter().filter(|&&c| cfg.dominates(c, a) && cfg.dominates(c, b));
-            let nearest = common.max_by_key(|&&c| cfg.dominator_depth(c));
+            let nearest = common.max_by_key(|&&c| cfg.position(c));
             assert_eq!(Some(&cfg.common_dominator(a, b)), nearest);
         }
     }

@@ -68,13 +68,14 @@ struct Loader<'a, 'r> {
 }
 
 impl<'r> FunctionGraph<'r> {
-    /// Loads a function, to be stepped through by hand. [`optimize`](super::optimize) does all of
+    /// Loads a function, to be stepped through by hand. An [`Optimizer`](super::Optimizer) does all of
     /// this, for several rounds.
     ///
     /// ```
-    /// use eggfold_engine::egraph::{FunctionGraph, InstructionCount, Settings, Strategy};
-    /// use eggfold_engine::rule::{RuleFilter, RuleSet};
-    /// use eggfold_engine::text::{parse, print};
+    /// # extern crate eggfold_engine as eggfold;
+    /// use eggfold::egraph::{FunctionGraph, InstructionCount, Settings, Strategy};
+    /// use eggfold::rule::{RuleFilter, RuleSet};
+    /// use eggfold::text::{parse, print};
     ///
     /// let mut module = parse("define i8 @f(i8 %x) {\n %y = add i8 %x, 0\n ret i8 %y\n}")?;
     /// let rules = RuleSet::generic(&RuleFilter::new())?;

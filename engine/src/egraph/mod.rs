@@ -30,7 +30,7 @@ pub use interop::EggRewrite;
 pub use load::FunctionGraph;
 pub use node::Node;
 pub(crate) use node::leaf;
-pub use optimize::{InstructionCount, optimize};
+pub use optimize::InstructionCount;
 pub use optimizer::Optimizer;
 pub use rewrite::Link;
 pub use select::{Selector, Unselected, select_instructions};

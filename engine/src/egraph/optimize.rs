@@ -31,7 +31,12 @@ impl Cost for InstructionCount {
 }
 
 /// Simplifies a function with the combines of `rules`.
-pub fn optimize(body: &mut Body, mode: FloatMode, rules: &RuleSet, settings: Settings) -> Stats {
+pub(crate) fn optimize(
+    body: &mut Body,
+    mode: FloatMode,
+    rules: &RuleSet,
+    settings: Settings,
+) -> Stats {
     let mut stats = Stats::default();
     // A funclet's blocks have no room for other instructions.
     if body.values.iter().any(|value| value.is_pad() && value.opcode() != "landingpad") {

@@ -1,5 +1,7 @@
 //! A configured `opt`.
 
+use std::sync::Arc;
+
 use super::optimize::optimize;
 use super::settings::Settings;
 use super::stats::Stats;
@@ -9,24 +11,26 @@ use crate::rule::{RuleFilter, RuleSet, RuleSetError};
 /// Rewrites modules with the generic rules. It can be shared between threads and used again.
 ///
 /// ```
-/// use eggfold_engine::egraph::Optimizer;
-/// use eggfold_engine::rule::RuleFilter;
-/// use eggfold_engine::text::{parse, print};
+/// # extern crate eggfold_engine as eggfold;
+/// use eggfold::egraph::Optimizer;
+/// use eggfold::rule::RuleFilter;
+/// use eggfold::text::{parse, print};
 ///
 /// let mut module = parse("define i8 @f(i8 %x) {\n %y = add i8 %x, 0\n ret i8 %y\n}")?;
 /// Optimizer::new(&RuleFilter::new())?.optimize(&mut module);
 /// assert_eq!(print(&module), "define i8 @f(i8 %x) {\n  ret i8 %x\n}\n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Clone)]
 pub struct Optimizer {
-    rules: RuleSet,
+    rules: Arc<RuleSet>,
     settings: Settings,
 }
 
 impl Optimizer {
     /// An optimizer with the rules that `filter` lets through.
     pub fn new(filter: &RuleFilter) -> Result<Optimizer, RuleSetError> {
-        Ok(Optimizer { rules: RuleSet::generic(filter)?, settings: Settings::default() })
+        Ok(Optimizer { rules: RuleSet::generic(filter)?.into(), settings: Settings::default() })
     }
 
     /// Sets how rules are applied.

@@ -85,6 +85,7 @@ pub struct Settings {
 
 impl Settings {
     /// Applies only the combines that a bisection allows.
+    #[doc(hidden)]
     pub fn bisect(self, bisection: &'static Bisection) -> Settings {
         Settings { bisection: Some(bisection), ..self }
     }

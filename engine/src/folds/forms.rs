@@ -6,7 +6,7 @@ pub(super) use crate::prelude::*;
 
 /// The result is IR, and not machine code.
 #[predicate]
-pub fn writes_ir(_generic: &()) -> bool {
+pub(crate) fn writes_ir(_generic: &()) -> bool {
     true
 }
 

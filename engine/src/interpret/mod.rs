@@ -4,12 +4,13 @@
 //! knows comes through [`Target`].
 //!
 //! ```
-//! use eggfold_engine::interpret::Interpreter;
-//! use eggfold_engine::ir::Constant;
-//! use eggfold_engine::semantics::FirstChoice;
+//! # extern crate eggfold_engine as eggfold;
+//! use eggfold::interpret::Interpreter;
+//! use eggfold::ir::Constant;
+//! use eggfold::semantics::FirstChoice;
 //!
 //! let text = "define i8 @next(i8 %x) {\n %y = add nuw i8 %x, 1\n ret i8 %y\n}";
-//! let module = eggfold_engine::text::parse(text)?;
+//! let module = eggfold::text::parse(text)?;
 //! let (mut interpreter, next) = (Interpreter::new(&module), module.find("next").unwrap());
 //! let mut call = |x| interpreter.call(next, &[Constant::Bits(x)], &mut FirstChoice);
 //! assert_eq!(call(7)?, Constant::Bits(8));

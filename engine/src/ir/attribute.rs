@@ -8,7 +8,7 @@ use super::Type;
 /// One attribute.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Attribute {
+pub(crate) enum Attribute {
     /// A keyword alone, such as `noalias`.
     Flag(Cow<'static, str>),
     /// A keyword with a number, such as `align 4` or `dereferenceable(8)`.
@@ -25,7 +25,7 @@ pub enum Attribute {
 
 impl Attribute {
     /// Its keyword, unless it is a string attribute.
-    pub fn keyword(&self) -> Option<&str> {
+    pub(crate) fn keyword(&self) -> Option<&str> {
         match self {
             Attribute::Flag(keyword) | Attribute::Text(keyword, _) => Some(keyword),
             Attribute::Number(keyword, _) | Attribute::Type(keyword, _) => Some(keyword),
@@ -59,17 +59,17 @@ impl Attributes {
     pub const NONE: &Attributes = &Attributes(None);
 
     /// Each attribute, in the order written.
-    pub fn iter(&self) -> std::slice::Iter<'_, Attribute> {
+    pub(crate) fn iter(&self) -> std::slice::Iter<'_, Attribute> {
         self.0.as_deref().unwrap_or_default().iter()
     }
 
     /// Whether there is none.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_none()
     }
 
     /// The attribute with this keyword.
-    pub fn get(&self, keyword: &str) -> Option<&Attribute> {
+    pub(crate) fn get(&self, keyword: &str) -> Option<&Attribute> {
         self.iter().find(|attribute| attribute.keyword() == Some(keyword))
     }
 
@@ -95,7 +95,7 @@ impl Attributes {
     }
 
     /// What is between the parentheses of `memory`, `nofpclass` or the like.
-    pub fn text(&self, keyword: &str) -> Option<&str> {
+    pub(crate) fn text(&self, keyword: &str) -> Option<&str> {
         match self.get(keyword)? {
             Attribute::Text(_, text) => Some(text),
             _ => None,
@@ -103,7 +103,7 @@ impl Attributes {
     }
 
     /// The bounds of `range`: see [`Value::range`](super::Value::range).
-    pub fn range(&self) -> Option<(u128, u128)> {
+    pub(crate) fn range(&self) -> Option<(u128, u128)> {
         match self.get("range")? {
             Attribute::Range(_, low, high) if low != high => Some((*low, *high)),
             _ => None,
@@ -128,7 +128,7 @@ impl Attributes {
     }
 
     /// Whether a value that breaks one of them is poison or undefined behaviour.
-    pub fn constrain_value(&self) -> bool {
+    pub(crate) fn constrain_value(&self) -> bool {
         const PROMISES: [&str; 7] = [
             "noundef",
             "range",
@@ -145,7 +145,7 @@ impl Attributes {
 /// The attributes that a call site gives.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct CallAttributes {
+pub(crate) struct CallAttributes {
     /// Those of the call itself.
     pub function: Attributes,
     /// Those of its result.
@@ -156,12 +156,12 @@ pub struct CallAttributes {
 
 impl CallAttributes {
     /// Those of one argument.
-    pub fn argument(&self, index: usize) -> &Attributes {
+    pub(crate) fn argument(&self, index: usize) -> &Attributes {
         self.arguments.get(index).unwrap_or(Attributes::NONE)
     }
 
     /// Whether there is none.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.function.is_empty() && self.result.is_empty() && self.arguments.is_empty()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Attributes, GlobalId, Type, keyword_enum};
 use crate::op::Effect;
 
-/// A call that is not an op. Its attributes are in its [`Notes`](super::Notes).
+/// A call that is not an op.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Call {
@@ -14,7 +14,7 @@ pub struct Call {
     /// How many of the operands are arguments.
     pub arguments: usize,
     /// Its operand bundles.
-    pub bundles: Vec<Bundle>,
+    pub(crate) bundles: Vec<Bundle>,
     /// Its calling convention.
     pub convention: Convention,
     /// The callee's function type, if that is variadic.
@@ -80,7 +80,7 @@ pub enum Callee {
 /// An operand bundle, such as `"convergencectrl"(token %t)`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Bundle {
+pub(crate) struct Bundle {
     /// Its tag.
     pub tag: Arc<str>,
     /// How many of the call's operands are its inputs.
@@ -90,7 +90,7 @@ pub struct Bundle {
 keyword_enum! {
     /// The marker before `call`.
     #[derive(Default)]
-    Tail {
+    pub(crate) Tail {
         #[default]
         None = "",
         May = "tail",
@@ -170,7 +170,8 @@ pub(super) mod registry {
 /// States the effects of intrinsics that are not ops, by the start of their names after `llvm.`.
 ///
 /// ```
-/// eggfold_engine::intrinsic_families! {
+/// # extern crate eggfold_engine as eggfold;
+/// eggfold::intrinsic_families! {
 ///     Reads, convergent = true: "mygpu.sample" "mygpu.gather";
 /// }
 /// ```

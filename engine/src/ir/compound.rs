@@ -47,6 +47,7 @@ pub enum Compound {
 
 /// What a function takes and gives.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Signature {
     /// The type of its result.
     pub result: Type,
@@ -129,7 +130,7 @@ impl Types {
     }
 
     /// Lays every type out anew.
-    pub fn set_layout(&mut self, layout: DataLayout) {
+    pub(crate) fn set_layout(&mut self, layout: DataLayout) {
         self.layout = layout;
         for index in 0..self.entries.len() {
             self.extents[index] = self.measure(&self.entries[index]);

@@ -64,6 +64,7 @@ impl Constant {
 
 /// An instruction on constants, which stands for its result.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Expression {
     /// What it computes.
     pub kind: ExpressionKind,
@@ -75,6 +76,7 @@ pub struct Expression {
 
 /// What a constant expression computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ExpressionKind {
     /// An op, such as a cast.
     Op(Op),

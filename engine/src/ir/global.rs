@@ -9,7 +9,7 @@ use crate::semantics::FloatMode;
 keyword_enum! {
     /// Who else may see or replace a global.
     #[derive(Default)]
-    Linkage {
+    pub Linkage {
         #[default]
         External = "external",
         Private = "private",
@@ -35,7 +35,7 @@ impl Linkage {
 keyword_enum! {
     /// A symbol's visibility.
     #[derive(Default)]
-    Visibility {
+    pub Visibility {
         #[default]
         Default = "default",
         Hidden = "hidden",
@@ -56,7 +56,7 @@ pub struct Global {
     /// Its visibility.
     pub visibility: Visibility,
     /// Whether it is marked `dso_local`.
-    pub dso_local: bool,
+    pub(crate) dso_local: bool,
     /// The address space that it is in.
     pub address_space: u32,
     /// What it is.
@@ -165,7 +165,7 @@ pub struct Alias {
     /// The address, or an ifunc's resolver.
     pub target: TypedConstant,
     /// Whether it is an ifunc.
-    pub is_ifunc: bool,
+    pub(crate) is_ifunc: bool,
 }
 
 /// A function's parameter. Its name is with its value, in the body.
@@ -195,7 +195,7 @@ pub struct Function {
     /// Its calling convention.
     pub convention: Convention,
     /// Its metadata.
-    pub metadata: Vec<Attachment>,
+    pub(crate) metadata: Vec<Attachment>,
     /// What `!reqd_work_group_size` says.
     pub reqd_work_group_size: Option<[u32; 3]>,
     /// Its code, unless it is only declared.

@@ -40,13 +40,13 @@ impl Default for DataLayout {
 
 impl DataLayout {
     /// The layout of a module that states none: AMDGPU's, unless its triple is another target's.
-    pub fn for_triple(triple: Option<&str>) -> DataLayout {
+    pub(crate) fn for_triple(triple: Option<&str>) -> DataLayout {
         let is_amdgpu = triple.is_none_or(|triple| triple.starts_with("amdgcn"));
         DataLayout::parse(if is_amdgpu { AMDGPU } else { "" }).expect("both strings are valid")
     }
 
     /// Reads a layout string, unless it is malformed.
-    pub fn parse(text: &str) -> Option<DataLayout> {
+    pub(crate) fn parse(text: &str) -> Option<DataLayout> {
         let mut layout = DataLayout {
             entries: Vec::with_capacity(32),
             big_endian: false,
@@ -113,17 +113,17 @@ impl DataLayout {
     }
 
     /// The address space of stack slots.
-    pub fn stack_space(&self) -> u32 {
+    pub(crate) fn stack_space(&self) -> u32 {
         self.stack_space
     }
 
     /// The address space of functions.
-    pub fn program_space(&self) -> u32 {
+    pub(crate) fn program_space(&self) -> u32 {
         self.program_space
     }
 
     /// The address space where new variables go.
-    pub fn global_space(&self) -> u32 {
+    pub(crate) fn global_space(&self) -> u32 {
         self.global_space
     }
 

@@ -37,7 +37,7 @@ impl Align {
 keyword_enum! {
     /// How an access is ordered against those of other threads.
     #[derive(Default)]
-    Ordering {
+    pub Ordering {
         #[default]
         NotAtomic = "",
         Unordered = "unordered",
@@ -138,7 +138,7 @@ impl CmpXchg {
 
 keyword_enum! {
     /// What an `atomicrmw` does to the old value.
-    AtomicOp {
+    pub AtomicOp {
         Xchg = "xchg",
         Add = "add",
         Sub = "sub",

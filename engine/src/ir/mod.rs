@@ -15,10 +15,12 @@ mod types;
 mod value;
 pub(crate) mod verify;
 
-pub use attribute::{Attribute, Attributes, CallAttributes};
+pub use attribute::Attributes;
+pub(crate) use attribute::{Attribute, CallAttributes};
 #[doc(hidden)]
 pub use call::registry::INTRINSIC_FAMILIES;
-pub use call::{Bundle, Call, Callee, Convention, IntrinsicFamily, Tail};
+pub(crate) use call::{Bundle, Tail};
+pub use call::{Call, Callee, Convention, IntrinsicFamily};
 pub use compound::{Compound, Signature, Types};
 pub use constant::{Constant, Expression, ExpressionKind, TypedConstant};
 pub use function::{Block, BlockId, Body, ValueId};
@@ -26,11 +28,12 @@ pub use global::{Alias, Function, Global, GlobalKind, Linkage, Param, Variable, 
 pub use layout::DataLayout;
 pub use memory::{Access, Align, Alloca, AtomicOp, CmpXchg, Ordering};
 pub use module::Module;
-pub use notes::{Attachment, Metadata, Notes, Position};
+pub use notes::Position;
+pub(crate) use notes::{Attachment, Metadata, Notes};
 pub use template::{Other, Template};
 pub use types::{Type, TypeKind};
 pub use value::{Indices, Kind, Operands, Value};
-pub use verify::{VerifyError, verify, verify_body};
+pub use verify::{VerifyError, verify};
 
 crate::index_type! {
     /// A variable or function of one module.
@@ -39,24 +42,24 @@ crate::index_type! {
 
 /// Declares an enum with the keyword that writes each variant.
 macro_rules! keyword_enum {
-    ($(#[$meta:meta])* $name:ident { $($(#[$first:meta])* $variant:ident = $keyword:literal,)* }) => {
+    ($(#[$meta:meta])* $visibility:vis $name:ident { $($(#[$first:meta])* $variant:ident = $keyword:literal,)* }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        pub enum $name {
+        $visibility enum $name {
             $(#[doc = concat!("Written \"", $keyword, "\".")] $(#[$first])* $variant,)*
         }
 
         impl $name {
             /// How LLVM IR writes it.
-            pub const fn keyword(self) -> &'static str {
+            $visibility const fn keyword(self) -> &'static str {
                 match self {
                     $($name::$variant => $keyword,)*
                 }
             }
 
             /// What this keyword stands for.
-            pub fn from_keyword(keyword: &str) -> Option<$name> {
+            pub(crate) fn from_keyword(keyword: &str) -> Option<$name> {
                 match keyword {
                     "" => None,
                     _ => [$($name::$variant),*].into_iter().find(|it| it.keyword() == keyword),

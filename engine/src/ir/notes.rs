@@ -15,7 +15,7 @@ impl Position {
     pub const UNKNOWN: Position = Position(u32::MAX);
 
     /// The position at this offset.
-    pub fn new(offset: usize) -> Position {
+    pub(crate) fn new(offset: usize) -> Position {
         u32::try_from(offset).map_or(Position::UNKNOWN, Position)
     }
 
@@ -34,7 +34,7 @@ impl Default for Position {
 /// A metadata node.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Metadata {
+pub(crate) enum Metadata {
     /// The module's node with this number.
     Numbered(u32),
     /// A node that is written in place.
@@ -44,7 +44,7 @@ pub enum Metadata {
 /// Metadata on an instruction or a function, such as `!tbaa !3`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct Attachment {
+pub(crate) struct Attachment {
     /// Its kind, without the `!`.
     pub kind: Arc<str>,
     /// Its node.
@@ -54,7 +54,7 @@ pub struct Attachment {
 /// The metadata and call-site attributes of a value. Most values have none.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Notes {
+pub(crate) struct Notes {
     /// Its metadata.
     pub metadata: SmallVec<[Attachment; 1]>,
     /// A call's attributes, also when the call is an op.
@@ -65,18 +65,23 @@ pub struct Notes {
 
 impl Notes {
     /// The metadata of this kind.
-    pub fn get(&self, kind: &str) -> Option<&Metadata> {
+    pub(crate) fn get(&self, kind: &str) -> Option<&Metadata> {
         self.metadata.iter().find(|it| &*it.kind == kind).map(|it| &it.node)
     }
 
     /// Notes with the debug location of these and nothing else, if there is one.
-    pub fn only_location(&self) -> Option<Box<Notes>> {
+    pub(crate) fn only_location(&self) -> Option<Box<Notes>> {
         let location = self.metadata.iter().find(|it| &*it.kind == "dbg")?.clone();
         Some(Box::new(Notes { metadata: [location].into(), ..Notes::default() }))
     }
 }
 
 impl Value {
+    /// Takes on the metadata of another value.
+    pub fn copy_metadata(&mut self, other: &Value) {
+        self.notes.clone_from(&other.notes);
+    }
+
     /// Whether an attribute or metadata says that it is neither poison nor undef.
     pub fn is_noundef(&self) -> bool {
         self.noundef
@@ -119,8 +124,9 @@ impl Value {
     }
 
     /// Whether its notes can make it poison or its behaviour undefined where the bare instruction
-    /// is neither. If so they hold only here: call [`Value::keep_only_location`] before it moves
+    /// is neither. If so they hold only here: call `keep_only_location` before it moves
     /// or stands in for another instruction.
+    #[doc(hidden)]
     pub fn has_promises(&self) -> bool {
         self.noundef
             || self.notes.as_ref().is_some_and(|notes| {
@@ -132,7 +138,7 @@ impl Value {
     }
 
     /// Drops every attribute and all metadata but the debug location.
-    pub fn keep_only_location(&mut self) {
+    pub(crate) fn keep_only_location(&mut self) {
         self.noundef = false;
         self.notes = self.notes.as_ref().and_then(|notes| notes.only_location());
     }
@@ -144,7 +150,7 @@ impl Value {
     }
 
     /// Its notes, which are made if it has none.
-    pub fn notes_mut(&mut self) -> &mut Notes {
+    pub(crate) fn notes_mut(&mut self) -> &mut Notes {
         self.notes.get_or_insert_default()
     }
 }

@@ -40,9 +40,9 @@ const COMPOUND: u32 = 5;
 
 impl Type {
     /// The most lanes of a vector that is not compound.
-    pub const MAX_LANES: u32 = 2047;
+    pub(crate) const MAX_LANES: u32 = 2047;
     /// The highest address space of a pointer that is not compound.
-    pub const MAX_ADDRESS_SPACE: u32 = PAYLOAD;
+    pub(crate) const MAX_ADDRESS_SPACE: u32 = PAYLOAD;
     /// `void`.
     pub const VOID: Type = Type(0);
     /// `i1`.

@@ -77,11 +77,11 @@ pub struct Value {
     /// Its name, without the `%`. The printer numbers those that have none.
     pub name: Option<Arc<str>>,
     /// Its metadata and the like.
-    pub notes: Option<Box<Notes>>,
+    pub(crate) notes: Option<Box<Notes>>,
     /// Where it was read. A value that a pass made has [`Position::UNKNOWN`].
     pub position: Position,
     /// A call's tail marker.
-    pub tail: Tail,
+    pub(crate) tail: Tail,
     pub(crate) noundef: bool,
 }
 
@@ -164,7 +164,7 @@ impl Value {
     }
 
     /// Whether it is a landing pad or the like, which only phis may come before.
-    pub fn is_pad(&self) -> bool {
+    pub(crate) fn is_pad(&self) -> bool {
         matches!(&self.kind, Kind::Other(other)
             if matches!(other.opcode, "landingpad" | "catchpad" | "cleanuppad" | "catchswitch"))
     }

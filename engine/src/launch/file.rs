@@ -9,7 +9,8 @@ use super::ElementType;
 /// One dispatch of a kernel.
 ///
 /// ```
-/// use eggfold_engine::launch::Launch;
+/// # extern crate eggfold_engine as eggfold;
+/// use eggfold::launch::Launch;
 ///
 /// let launch = Launch::from_json(
 ///     r#"{"kernel": "k", "grid": [6, 1, 1], "workgroup": [4, 1, 1],
@@ -17,7 +18,7 @@ use super::ElementType;
 /// )?;
 /// assert_eq!(launch.group_counts(), [2, 1, 1]);
 /// assert_eq!(launch.group_size([1, 0, 0]), [2, 1, 1]);
-/// # Ok::<(), eggfold_engine::launch::LaunchError>(())
+/// # Ok::<(), eggfold::launch::LaunchError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +38,7 @@ pub struct Launch {
 /// An argument of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "WrittenArgument")]
+#[non_exhaustive]
 pub enum Argument {
     /// A pointer to global memory.
     Buffer {

@@ -27,7 +27,7 @@ macro_rules! conditions {
     ($($name:ident $keyword:literal = $code:literal, $int:literal, $float:literal;)*) => {
         /// The predicates as rules write them.
         #[allow(non_upper_case_globals)]
-        pub mod names {
+        pub(crate) mod names {
             $(
                 #[doc = concat!("The predicate `", $keyword, "`.")]
                 pub const $name: super::Condition<$int, $float> = super::Condition($code);

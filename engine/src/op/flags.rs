@@ -13,12 +13,12 @@ macro_rules! flags {
             $($(#[$doc])* pub const $constant: Flags = Flags(1 << $bit);)*
 
             /// Each flag with its keyword, in the order that LLVM prints them.
-            pub const KEYWORDS: &[(Flags, &str)] = &[$((Flags::$constant, $keyword)),*];
+            pub(crate) const KEYWORDS: &[(Flags, &str)] = &[$((Flags::$constant, $keyword)),*];
         }
 
         /// The flags as rules write them.
         #[allow(non_upper_case_globals)]
-        pub mod names {
+        pub(crate) mod names {
             use super::Flags;
 
             $($(#[$doc])* pub const $in_rules: Flags = Flags::$constant;)*
@@ -74,7 +74,7 @@ impl Flags {
     /// Every fast-math flag: LLVM's `fast`.
     pub const FAST_MATH: Flags = Flags(0x7f << 9);
     /// The flags that license a different rounding.
-    pub const LICENCES: Flags = Flags::REASSOC
+    pub(crate) const LICENCES: Flags = Flags::REASSOC
         .union(Flags::ARCP)
         .union(Flags::CONTRACT)
         .union(Flags::AFN)

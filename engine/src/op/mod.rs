@@ -1,4 +1,4 @@
-//! Ops: what an e-node applies. Any crate declares them with [`op`](macro@crate::op).
+//! Ops: what an e-node applies. Any crate declares them with `#[op]`.
 
 pub(crate) mod condition;
 pub(crate) mod flags;

@@ -1,7 +1,8 @@
 //! Rules: functions under `#[combine]`, `#[legalize]` or `#[select]`, held as data.
 //!
 //! ```
-//! use eggfold_engine::prelude::*;
+//! # extern crate eggfold_engine as eggfold;
+//! use eggfold::prelude::*;
 //!
 //! /// Two constants that are added in turn can be added at once.
 //! #[combine]
@@ -11,7 +12,7 @@
 //!     }
 //! }
 //!
-//! let rule = eggfold_engine::rule::Rule::all().iter().find(|rule| rule.name() == "add_in_turn");
+//! let rule = eggfold::rule::Rule::all().iter().find(|rule| rule.name() == "add_in_turn");
 //! assert_eq!(rule.unwrap().arms().len(), 1);
 //! ```
 

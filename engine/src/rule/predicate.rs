@@ -7,7 +7,7 @@ use crate::op::Op;
 
 /// A condition on the subtarget, resolved once, while the decision tree is built.
 ///
-/// [`predicate`](macro@crate::predicate) declares one.
+/// `#[predicate]` declares one.
 #[derive(Clone, Copy)]
 pub struct Predicate(Form);
 

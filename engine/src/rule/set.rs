@@ -207,6 +207,7 @@ impl RuleSet {
     }
 
     /// The decision trees as indented text, with `%n` for the values that they look at.
+    #[doc(hidden)]
     pub fn draw(&self) -> String {
         let mut text = String::new();
         for phase in [Phase::Combine, Phase::Lower] {

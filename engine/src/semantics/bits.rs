@@ -13,7 +13,8 @@ use super::term::{Term, TermId};
 /// [`Bits::select`] and not with `if`. An integer operand takes the width of the other operand.
 ///
 /// ```
-/// use eggfold_engine::semantics::Bits;
+/// # extern crate eggfold_engine as eggfold;
+/// use eggfold::semantics::Bits;
 ///
 /// let a = Bits::new(8, 200);
 /// assert_eq!((a + 100).known(), Some(44));

@@ -58,6 +58,7 @@ impl Choices for FirstChoice {
 
 /// How a function's arithmetic treats denormals and signalling NaNs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct FloatMode {
     /// Denormal floats count as zero.
     pub flush_f32: bool,
@@ -74,6 +75,11 @@ impl Default for FloatMode {
 }
 
 impl FloatMode {
+    /// The mode with these fields.
+    pub const fn new(flush_f32: bool, flush_f16_f64: bool, ieee: bool) -> FloatMode {
+        FloatMode { flush_f32, flush_f16_f64, ieee }
+    }
+
     /// Whether denormals of this width count as zero.
     pub fn flushes(self, width: u32) -> bool {
         if width == 32 { self.flush_f32 } else { self.flush_f16_f64 }

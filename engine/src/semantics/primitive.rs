@@ -4,6 +4,7 @@ use super::float::{decode, encode, fused_multiply_add, scale};
 
 /// The direction in which a float is rounded to an integral one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Rounding {
     /// To nearest, ties to even.
     NearestEven,

@@ -1,7 +1,8 @@
 //! LLVM IR as text: the reader and the printer.
 //!
 //! ```
-//! use eggfold_engine::text;
+//! # extern crate eggfold_engine as eggfold;
+//! use eggfold::text;
 //!
 //! let source = "define i8 @twice(i8 %x) {\n  %y = shl nuw i8 %x, 1\n  ret i8 %y\n}\n";
 //! let module = text::parse(source)?;

@@ -1,8 +1,9 @@
 //! Translation validation: does each function of one module refine its namesake in another?
 //!
 //! ```
-//! use eggfold_engine::text::parse;
-//! use eggfold_engine::validate::{Validator, Verdict};
+//! # extern crate eggfold_engine as eggfold;
+//! use eggfold::text::parse;
+//! use eggfold::validate::{Validator, Verdict};
 //!
 //! let with = |add| parse(&format!("define i8 @f(i8 %x) {{\n %y = {add} i8 %x, 1\n ret i8 %y\n}}"));
 //! let (plain, flagged) = (with("add")?, with("add nsw")?);

@@ -76,7 +76,7 @@ struct Generator {
 }
 
 /// A module whose one function is `@f`.
-pub fn program(seed: u64) -> String {
+pub(crate) fn program(seed: u64) -> String {
     let mut it = Generator {
         state: seed,
         narrow: BOOL,

@@ -5,9 +5,9 @@
 
 mod generate;
 
-use eggfold_engine::egraph::{Extractor, Settings, Strategy, optimize};
+use eggfold_engine::egraph::{Extractor, Optimizer, Settings, Strategy};
 use eggfold_engine::ir::{self, Module};
-use eggfold_engine::rule::{RuleFilter, RuleSet};
+use eggfold_engine::rule::RuleFilter;
 use eggfold_engine::text;
 use eggfold_engine::validate::{Validator, Verdict};
 
@@ -51,17 +51,15 @@ struct Tally {
     miscompiles: Vec<String>,
 }
 
-fn optimized(module: &Module, rules: &RuleSet, settings: Settings) -> Module {
+fn optimized(module: &Module, optimizer: &Optimizer, settings: Settings) -> Module {
     let mut module = module.clone();
-    module.update_bodies(|_, _, function, body| {
-        optimize(body, function.float_mode(), rules, settings)
-    });
+    optimizer.clone().settings(settings).optimize(&mut module);
     module
 }
 
 /// Stops at the fifth miscompile.
 fn try_programs(filter: RuleFilter, strategies: &[Strategy], seeds: std::ops::Range<u64>) -> Tally {
-    let (rules, mut tally) = (RuleSet::generic(&filter).unwrap(), Tally::default());
+    let (optimizer, mut tally) = (Optimizer::new(&filter).unwrap(), Tally::default());
     for seed in seeds {
         let source = generate::program(seed);
         let before = text::parse(&source).unwrap_or_else(|error| panic!("{error}\n{source}"));
@@ -69,7 +67,7 @@ fn try_programs(filter: RuleFilter, strategies: &[Strategy], seeds: std::ops::Ra
         for extractor in [Extractor::default(), Extractor::Worst, Extractor::Random(seed)] {
             let after = optimized(
                 &before,
-                &rules,
+                &optimizer,
                 Settings::default().strategy(strategy).extractor(extractor),
             );
             let report = |what: &dyn std::fmt::Display| {

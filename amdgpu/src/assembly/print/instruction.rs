@@ -91,7 +91,6 @@ impl<'a> Printer<'a> {
             File::Scc => return self.flag(true, "scc"),
             File::VirtualSgpr => "%s",
             File::VirtualVgpr => "%v",
-            File::VirtualScc => "%scc",
         };
         match reg.count {
             1 => self.out.put(prefix).number(reg.index),

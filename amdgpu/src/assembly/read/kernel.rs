@@ -175,11 +175,7 @@ impl Outline<'_> {
 impl Kernel {
     /// What the bits of the mode register mean to arithmetic.
     pub(crate) fn float_mode(mode: u32) -> FloatMode {
-        FloatMode {
-            flush_f32: mode >> 4 & 3 == 0,
-            flush_f16_f64: mode >> 6 & 3 == 0,
-            ieee: mode >> 9 & 1 == 1,
-        }
+        FloatMode::new(mode >> 4 & 3 == 0, mode >> 6 & 3 == 0, mode >> 9 & 1 == 1)
     }
 
     fn describe(&mut self, entry: &Entry<'_>) -> Result<(), ReadError> {

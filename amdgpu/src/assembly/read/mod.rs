@@ -1,5 +1,7 @@
 //! Reads the assembly that we or llc write.
 
+#[cfg(test)]
+mod blocks;
 mod directives;
 mod expression;
 mod instruction;
@@ -12,9 +14,9 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use kernel::Kernel;
 
-use crate::abi::{Data, Description};
+use crate::abi::Data;
 use crate::isa::{ConstantKind, Format};
-use crate::mir::{Block, BlockId, Encoding, Function, Inst, Operand};
+use crate::mir::{Encoding, Inst, Operand};
 use crate::subtarget::Subtarget;
 
 /// Why assembly could not be read.
@@ -54,11 +56,12 @@ pub(crate) enum Place {
 /// A file of assembly.
 ///
 /// ```
-/// use eggfold_amdgpu::assembly::Program;
+/// # mod eggfold { pub mod amdgpu { pub use eggfold_amdgpu as simulator; } }
+/// use eggfold::amdgpu::simulator::Program;
 ///
 /// let program = Program::parse(".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\nf: s_endpgm")?;
-/// assert_eq!(program.function("f").unwrap().blocks[0].insts.len(), 1);
-/// # Ok::<(), eggfold_amdgpu::assembly::ReadError>(())
+/// assert_eq!(program.subtarget().name(), "gfx900");
+/// # Ok::<(), eggfold::amdgpu::simulator::ReadError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -104,49 +107,6 @@ impl Program {
     /// The chip, with its default wave size.
     pub fn subtarget(&self) -> Subtarget {
         self.subtarget
-    }
-
-    /// What the descriptors and the metadata say about each kernel.
-    pub fn kernels(&self) -> impl Iterator<Item = &Description> {
-        self.kernels.iter().map(|kernel| &kernel.description)
-    }
-
-    /// The globals.
-    pub fn globals(&self) -> &[Data] {
-        &self.globals
-    }
-
-    /// The code from a label to the next `.size`, unless a branch leaves it.
-    pub fn function(&self, name: &str) -> Option<Function> {
-        let &Place::Code(start) = self.labels.get(name)? else { return None };
-        let end = self.ends.iter().copied().find(|&end| end > start).unwrap_or(self.code.len());
-        let mut leaders = vec![start];
-        for (Statement { inst, .. }, next) in self.code[start..end].iter().zip(start + 1..) {
-            leaders.extend(inst.target().map(BlockId::index));
-            leaders.extend(
-                (next < end && (inst.target().is_some() || inst.opcode.ends_flow()))
-                    .then_some(next),
-            );
-        }
-        leaders.sort_unstable();
-        leaders.dedup();
-        if leaders[0] < start || leaders[leaders.len() - 1] > end {
-            return None;
-        }
-        let renumber = |statement: &Statement| {
-            let mut inst = statement.inst.clone();
-            if let Some(target) = inst.target() {
-                inst.uses[0] =
-                    BlockId(leaders.partition_point(|&leader| leader < target.index()) as u32)
-                        .into();
-            }
-            inst
-        };
-        let ranges = leaders.iter().zip(leaders[1..].iter().chain([&end]));
-        let blocks = ranges.map(|(&from, &to)| Block {
-            insts: self.code[from..to].iter().map(renumber).collect(),
-        });
-        Some(Function { blocks: blocks.collect(), symbols: self.symbols.clone() })
     }
 }
 

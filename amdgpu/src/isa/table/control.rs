@@ -64,14 +64,14 @@ instructions! { [effect = Writes, shape = Whole]
     buffer_wbinvl1_vol(), CACHE.before(Gfx10);
     buffer_gl0_inv(), CACHE.since(Gfx10);
     buffer_gl1_inv(), CACHE.since(Gfx10);
-    /// Its fields are in [`Export`](crate::mir::Export).
+    /// Its fields are in `Export`.
     export(), Row::new(Format::Export).special().named(Gfx7, "exp");
 }
 
 instructions! { [effect = Writes, shape = Whole, immediates = [bits]]
-    /// Orders memory accesses as the bits of a [`Fence`](crate::mir::Fence) say.
+    /// Orders memory accesses as the bits of a `Fence` say.
     memory_fence(bits: I32), PSEUDO.costs(0);
-    /// Its operand is [`Counts::bits`](crate::mir::Counts::bits).
+    /// Its operand is `Counts::bits`.
     s_waitcnt(bits: I32), HINT;
     s_waitcnt_vscnt(bits: I32), HINT.needs(StoreCounter);
     s_waitcnt_depctr(bits: I32), HINT.since(Gfx10);

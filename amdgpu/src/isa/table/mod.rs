@@ -27,7 +27,7 @@ macro_rules! instruction {
 
         impl $name {
             /// The instruction.
-            pub const OPCODE: Opcode = {
+            pub(crate) const OPCODE: Opcode = {
                 static ROW: Row = $row.declare($name::OP)$(.op(Role::$role, $other::OP))*;
                 Opcode(&ROW)
             };

@@ -33,7 +33,11 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
 }
 
 /// Checks a body for a function of `module`, in near-linear time.
-pub fn verify_body(module: &Module, function: &Function, body: &Body) -> Result<(), VerifyError> {
+pub(crate) fn verify_body(
+    module: &Module,
+    function: &Function,
+    body: &Body,
+) -> Result<(), VerifyError> {
     let places = place_instructions(body)?;
     let cfg = (body.blocks.len() > 1).then(|| Cfg::new(body));
     let mut verifier = Verifier { body, places, cfg, edges: vec![Vec::new(); body.blocks.len()] };

@@ -1,17 +1,18 @@
 //! Every row of the instruction table, in every form that the verifier allows, on every generation.
 
-use eggfold_amdgpu::assembly::{Program, listing};
-use eggfold_amdgpu::isa::{self, Behaviour, Class, Format, Opcode, Role, Traits, Ty};
-use eggfold_amdgpu::mir::{
+use crate::assembly::Program;
+use crate::assembly::print::Printer;
+use crate::isa::{self, Behaviour, Class, Format, Opcode, Role, Traits, Ty};
+use crate::mir::{
     Access, Block, BlockId, Counts, Dpp, DppControl, Encoding, Function, HardwareField, Inst, Omod,
     Operand, Policy, Reg, Sdwa,
 };
-use eggfold_amdgpu::subtarget::Subtarget;
-use eggfold_amdgpu::verify::verify;
+use crate::subtarget::Subtarget;
+use crate::verify::verify;
 use eggfold_engine::semantics::{Bits, FloatMode};
 use pretty_assertions::assert_eq;
 
-use crate::support::llvm;
+use super::llvm;
 
 const CHIPS: [&str; 5] = ["gfx700", "gfx900", "gfx906", "gfx1030", "gfx1100"];
 
@@ -29,7 +30,9 @@ fn alu(opcode: Opcode, subtarget: &Subtarget) -> Inst {
     inst.defs.extend((ty != Ty::Void).then(|| reg(class, ty, 0)));
     inst.uses.extend((0..opcode.arity()).map(|index| match opcode.source_class(index) {
         Class::Immediate if opcode == isa::s_set_gpr_idx_on::OPCODE => Operand::Constant(1),
-        Class::Immediate => Operand::Constant(HardwareField::DENORM_F32.bits()),
+        Class::Immediate => {
+            Operand::Constant(HardwareField { register: 1, offset: 4, width: 2 }.bits())
+        }
         _ if opcode.tied_source() == Some(index) => inst.defs[0].into(),
         class => reg(class, opcode.source_type(index), 2 + 2 * index as u32).into(),
     }));
@@ -172,6 +175,12 @@ fn every_form(subtarget: &Subtarget) -> Function {
     Function { blocks, symbols: Vec::new() }
 }
 
+fn listing(function: &Function, subtarget: &Subtarget) -> String {
+    let mut printer = Printer::new("", &function.symbols, subtarget);
+    printer.blocks(function);
+    printer.out.0
+}
+
 #[test]
 fn every_form_reads_back() {
     for chip in CHIPS {
@@ -192,13 +201,11 @@ fn every_form_reads_back() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn every_form_assembles() {
-    let errors = CHIPS.map(|chip| {
+    for chip in CHIPS {
         let subtarget = Subtarget::new(chip).unwrap();
         let arguments = ["-triple=amdgcn-amd-amdhsa", &format!("-mcpu={chip}"), "-filetype=null"];
-        let outcome = llvm("llvm-mc", &arguments, listing(&every_form(&subtarget), &subtarget));
-        if outcome.status == 0 { String::new() } else { format!("{chip}:\n{}", outcome.stderr) }
-    });
-    assert!(errors.concat().is_empty(), "{}", errors.concat());
+        llvm("llvm-mc", &arguments, &listing(&every_form(&subtarget), &subtarget));
+    }
 }
 
 #[test]

@@ -1,20 +1,17 @@
 //! The verifier, and the passes from allocated machine code to assembly.
 
-use eggfold_amdgpu::abi::{
-    Argument, Data, DataRelocation, Description, Input, Kind, Os, Stage, ValueKind,
-};
-use eggfold_amdgpu::assembly::Program;
-use eggfold_amdgpu::emit::{finish, join};
-use eggfold_amdgpu::isa;
-use eggfold_amdgpu::mir::{
-    Block, BlockId, Fence, File, Function, Inst, Operand, Reg, Relocation, SymbolId,
-};
-use eggfold_amdgpu::subtarget::Subtarget;
-use eggfold_amdgpu::verify::verify;
+use crate::abi::{Argument, Data, DataRelocation, Description, Input, Kind, Os, Stage, ValueKind};
+use crate::assembly::Program;
+use crate::emit::{finish, join};
+use crate::isa;
+use crate::mir::{Block, BlockId, Fence, File, Function, Inst, Operand, Reg, Relocation, SymbolId};
+use crate::subtarget::Subtarget;
+use crate::verify::verify;
 use pretty_assertions::assert_eq;
 
-use crate::simulator::{kernel, run};
-use crate::support::llvm;
+use super::llvm;
+use crate::simulator::Simulator;
+use eggfold_engine::launch::Launch;
 
 const CHIPS: [&str; 4] = ["gfx700", "gfx900", "gfx1030", "gfx1100"];
 
@@ -192,7 +189,10 @@ fn a_fence_waits_and_invalidates_as_the_chip_needs() {
     let fenced = |chip, fence| {
         let (mut function, subtarget) =
             read(chip, "global_store_dword v0, v1, s[0:1] | ds_write_b32 v0, v1");
-        function.blocks[0].insts.push(Inst::fence(fence | Fence::LOCAL | Fence::ACQUIRE));
+        function.blocks[0].insts.push(Inst::immediate(
+            isa::memory_fence::OPCODE,
+            (Fence::LOCAL | Fence::ACQUIRE | fence).0.into(),
+        ));
         finished(function, &subtarget).split(" | ").skip(2).collect::<Vec<_>>().join(" | ")
     };
     assert_eq!(fenced("gfx900", Fence::WORKGROUP), "s_waitcnt lgkmcnt(0)");
@@ -221,19 +221,45 @@ fn a_branch_on_vcc_survives_a_scalar_load_on_gfx7() {
 
 /// A loop that runs three times and skips a body too long for one branch on all but the last.
 fn far_branches() -> String {
-    let body = "s_mov_b32 s4, 0\ntop: s_add_u32 s4, s4, 1\ns_cmp_lt_u32 s4, 3\ns_cbranch_scc1 latch
-                s_add_u32 s4, s4, 0x12345\nlatch: s_cmp_lt_u32 s4, 3\ns_cbranch_scc1 top\nv_mov_b32 v2, s4";
-    let program = Program::parse(&kernel("gfx900", body, "")).unwrap();
+    let source = r#".amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+k:      s_load_dwordx2 s[0:1], s[0:1], 0
+        s_mov_b32 s4, 0
+top:    s_add_u32 s4, s4, 1
+        s_cmp_lt_u32 s4, 3
+        s_cbranch_scc1 latch
+        s_add_u32 s4, s4, 0x12345
+latch:  s_cmp_lt_u32 s4, 3
+        s_cbranch_scc1 top
+        v_mov_b32 v1, s4
+        global_store_dword v0, v1, s[0:1]
+        s_endpgm
+.amdhsa_kernel k
+        .amdhsa_user_sgpr_kernarg_segment_ptr 1
+        .amdhsa_next_free_vgpr 8
+        .amdhsa_next_free_sgpr 8
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.kernels:
+  - .symbol: k.kd
+    .kernarg_segment_size: 8
+    .args:
+      - { .offset: 0, .size: 8, .value_kind: global_buffer }
+.end_amdgpu_metadata"#;
+    let program = Program::parse(source).unwrap();
     let (mut function, subtarget) = (program.function("k").unwrap(), program.subtarget());
     let skipped = &mut function.blocks[2].insts;
     *skipped = vec![skipped[0].clone(); 17_000];
-    let finished = finish(function, program.kernels().next().unwrap(), &subtarget).unwrap();
+    let finished = finish(function, &program.kernels[0].description, &subtarget).unwrap();
     join(&[finished], &[], &subtarget, Os::Hsa).unwrap()
 }
 
 #[test]
 fn far_branches_arrive() {
-    assert_eq!(run(&far_branches(), &[0]), Ok(vec![3 + 17_000 * 0x12345]));
+    let launch = r#"{"kernel": "k", "grid": [1, 1, 1], "workgroup": [1, 1, 1],
+                     "args": [{"kind": "buffer", "type": "u32", "data": [0]}]}"#;
+    let program = Program::parse(&far_branches()).unwrap();
+    let mut result = Simulator::new().run(&program, &Launch::from_json(launch).unwrap()).unwrap();
+    assert_eq!(result.args.remove(0).unwrap().bytes, (3 + 17_000 * 0x12345u32).to_le_bytes());
 }
 
 const ODD_NAME: &str = "odd 'name'; #1: é, // x";
@@ -251,7 +277,7 @@ fn module(subtarget: &Subtarget, os: Os) -> String {
         vec![Argument { offset: 0, size: 4, kind: ValueKind::DynamicSharedPointer(4) }];
     (description.uses_hidden_arguments, description.scratch_bytes) = (true, 16);
     description.required_workgroup_size = Some([8, 8, 1]);
-    let mut insts = eggfold_amdgpu::abi::Layout::new(description.inputs, subtarget).prologue();
+    let mut insts = crate::abi::Layout::new(description.inputs, subtarget).prologue();
     insts.extend([
         Inst::new(isa::s_getpc_b64::OPCODE, &[pair], &[]),
         Inst::new(
@@ -300,11 +326,11 @@ fn module(subtarget: &Subtarget, os: Os) -> String {
 fn a_module_reads_back() {
     for chip in CHIPS {
         let program = Program::parse(&module(&Subtarget::new(chip).unwrap(), Os::Hsa)).unwrap();
-        let kernel = program.kernels().next().unwrap();
+        let kernel = &program.kernels[0].description;
         assert_eq!((&*kernel.name, kernel.required_workgroup_size), (ODD_NAME, Some([8, 8, 1])));
         assert_eq!(kernel.arguments[0].kind, ValueKind::DynamicSharedPointer(4));
-        assert_eq!(program.globals()[0].bytes, [1, 2, 3, 4, 5]);
-        assert_eq!(program.globals()[1].relocations[0].addend, 2);
+        assert_eq!(program.globals[0].bytes, [1, 2, 3, 4, 5]);
+        assert_eq!(program.globals[1].relocations[0].addend, 2);
     }
 }
 
@@ -322,15 +348,15 @@ fn modules_assemble_and_link() {
         ["code.o", "code.hsaco"].map(|name| folder.path().join(name).display().to_string());
     let assemble = |os: &str, chip: &str, text: String| {
         let (triple, cpu) = (format!("-triple=amdgcn-amd-{os}"), format!("-mcpu={chip}"));
-        llvm("llvm-mc", &[&triple, &cpu, "-filetype=obj", "-o", &object], text).success();
+        llvm("llvm-mc", &[&triple, &cpu, "-filetype=obj", "-o", &object], &text);
     };
     assemble("amdhsa", "gfx900", far_branches());
     for chip in CHIPS {
         let subtarget = Subtarget::new(chip).unwrap();
         assemble("amdpal", chip, module(&subtarget, Os::Pal));
         assemble("amdhsa", chip, module(&subtarget, Os::Hsa));
-        llvm("ld.lld", &["-shared", &object, "-o", &linked], "").success();
-        let symbols = llvm("llvm-readelf", &["--dyn-syms", &linked], "").success();
+        llvm("ld.lld", &["-shared", &object, "-o", &linked], "");
+        let symbols = llvm("llvm-readelf", &["--dyn-syms", &linked], "");
         assert!(symbols.contains(&format!("{ODD_NAME}.kd")), "{symbols}");
     }
 }
