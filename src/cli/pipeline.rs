@@ -16,7 +16,7 @@ use super::search::Search;
 
 pub(super) enum Pipeline {
     Optimize(Optimizer),
-    Compile(Compiler),
+    Compile(Box<Compiler>),
 }
 
 /// What a pipeline made of one module.
@@ -33,9 +33,8 @@ impl Pipeline {
         settings: Settings,
     ) -> Result<Pipeline, Failure> {
         let pipeline = match chip.map(Subtarget::new).transpose().map_err(Failure::bad_input)? {
-            Some(chip) => {
-                Compiler::new(chip, filter).map(|it| Pipeline::Compile(it.settings(settings)))
-            }
+            Some(chip) => Compiler::new(chip, filter)
+                .map(|it| Pipeline::Compile(it.settings(settings).into())),
             None => Optimizer::new(filter).map(|it| Pipeline::Optimize(it.settings(settings))),
         };
         pipeline.map_err(Failure::bad_input)
