@@ -41,8 +41,9 @@ struct Row {
     arms: Vec<&'static str>,
     predicates: Vec<String>,
     enabled: bool,
-    #[serde(skip)]
-    source: &'static Rule,
+    module: &'static str,
+    position: String,
+    doc: String,
 }
 
 impl Rules {
@@ -76,7 +77,9 @@ impl Row {
             arms: rule.arms().iter().map(|arm| arm.text()).collect(),
             predicates: rule.predicates().iter().map(ToString::to_string).collect(),
             enabled,
-            source: rule,
+            module: rule.module(),
+            position: format!("{}:{}", rule.file(), rule.line()),
+            doc: rule.doc().to_string(),
         }
     }
 
@@ -84,8 +87,8 @@ impl Row {
         let mut facts = vec![self.stage.clone()];
         facts.extend(self.predicates.iter().map(|predicate| format!("needs {predicate}")));
         facts.extend((!self.enabled).then(|| "off".to_owned()));
-        let (file, line, doc) = (self.source.file(), self.source.line(), self.source.doc());
-        let heading = format!("{} ({})  {file}:{line}\n", self.rule, facts.join(", "));
+        let Row { rule, position, doc, .. } = self;
+        let heading = format!("{rule} ({})  {position}\n", facts.join(", "));
         let doc = (!doc.is_empty()).then(|| format!("    // {doc}\n"));
         let arms = self.arms.iter().map(|arm| format!("    {arm}\n"));
         [heading].into_iter().chain(doc).chain(arms).collect()

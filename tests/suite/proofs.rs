@@ -16,12 +16,12 @@ fn verdicts(arguments: &[&str]) -> Vec<Json> {
 
 #[test]
 #[ignore = "needs z3"]
-fn every_built_in_arm_is_sound_and_nine_in_ten_of_the_back_ends_are_proved() {
-    let (rows, folds) = (verdicts(&["eggfold_amdgpu::*"]), verdicts(&["--no-solver", "folds::*"]));
+fn every_built_in_arm_is_sound_and_nine_in_ten_exact_ones_are_proved() {
+    let rows = verdicts(&[]);
     let listed: Vec<Json> =
         serde_json::from_str(&eggfold(&["rules", "--format", "json"], "").success()).unwrap();
     assert_eq!(
-        rows.len() + folds.len(),
+        rows.len(),
         listed.iter().map(|rule| rule["arms"].as_array().unwrap().len()).sum::<usize>()
     );
     let with = |status: &'static str| rows.iter().filter(move |row| row["status"] == status);
@@ -41,6 +41,15 @@ fn a_glob_that_matches_no_rule_is_bad_usage() {
     let outcome = eggfold(&["verify", "no_such_*"], "");
     assert_eq!((outcome.status, outcome.stdout.as_str()), (2, ""));
     assert!(outcome.stderr.contains("no_such_*"));
+}
+
+#[test]
+fn the_list_of_rules_has_their_comments_and_positions() {
+    let listed: Vec<Json> =
+        serde_json::from_str(&eggfold(&["rules", "--format", "json"], "").success()).unwrap();
+    let rule = listed.iter().find(|rule| rule["rule"] == "powers_of_two").unwrap();
+    assert_eq!(rule["doc"], "A power of two is a shift.");
+    assert!(rule["position"].as_str().unwrap().contains("folds/arithmetic.rs:"));
 }
 
 #[test]

@@ -131,3 +131,13 @@ fn redundant_mirror_image(root: I8) -> I8 {
         umax(77, y) => umax(y, 78),
     }
 }
+
+/// Rust's own `==` takes one branch for all symbolic constants, so the other would go unproved.
+#[combine]
+fn plain_equality(root: I32) -> I32 {
+    match root {
+        sub(add(x, a @ Const), b @ Const) => {
+            add(x, const { if a == b { root.bits(0) } else { a - b } })
+        }
+    }
+}

@@ -32,14 +32,10 @@ fn every_wrong_rule_is_refuted_with_the_solver() {
 
 #[test]
 #[ignore = "needs z3"]
-fn the_solver_alone_refutes_the_wrong_exact_rules_but_for_a_fused_product() {
+fn the_solver_alone_refutes_the_wrong_exact_rules() {
     let mut report = verifier().samples(0).verify("wrong::*").unwrap();
     report.verdicts.retain(|verdict| !verdict.rule.name().starts_with("inexact"));
-    // The solver does not settle this one, so it takes the samples that a real run has.
-    report.verdicts.retain(|verdict| verdict.rule.name() != "fused_without_licence");
     assert_all_refuted(&report);
-    let sampled = verifier().verify("fused_without_licence").unwrap();
-    assert_eq!(sampled.verdicts[0].status, Status::Refuted);
 }
 
 #[test]
@@ -75,6 +71,7 @@ fn assert_doubts(verifier: &Verifier, sound: Status) {
     assert_eq!(status("impossible_guard"), Status::Unknown);
     assert_eq!(status("op_without_meaning"), Status::Unknown);
     assert_eq!(status("plain_rust"), Status::Tested);
+    assert_eq!(status("plain_equality"), Status::Tested);
     assert_eq!(status("licensed_reassociation"), Status::Approximate);
     let mended = verifier.verify("mended_*").unwrap();
     mended.verdicts.iter().for_each(|verdict| assert_eq!(verdict.status, sound, "{verdict}"));

@@ -14,7 +14,7 @@ pub(super) const EASY_PRODUCT: u32 = 8;
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Detail {
     Least,
-    /// Conversions and roundings too.
+    /// Conversions and roundings too, and what zeros and ones do in arithmetic.
     Conversions,
     Full,
 }
@@ -87,9 +87,47 @@ pub(super) fn outline(
         }
         _ => return None,
     };
+    let value = match detail {
+        Detail::Least => value,
+        _ => trivial_cases(primitive, args, call)
+            .into_iter()
+            .fold(value, |other, (is_so, it)| is_so.select(it, other)),
+    };
     let floats = if primitive == Scale { &args[..1] } else { args };
     let is_nan = floats.iter().fold(value.is_nan(), |any, float| any | float.is_nan());
     Some(is_nan.select(Bits::float(width, f64::NAN), value))
+}
+
+/// When float arithmetic on operands that are not NaN is some simpler thing, and that thing.
+fn trivial_cases(
+    primitive: Primitive,
+    args: &[Bits],
+    call: &dyn Fn(Primitive, &[Bits]) -> Bits,
+) -> Vec<(Bits, Bits)> {
+    let &[a, b, ..] = args else { return Vec::new() };
+    let float = |value| Bits::float(a.width(), value);
+    let is_one = |it: Bits| it.fabs().equals(float(1.0));
+    let signed = |magnitude: Bits| magnitude.copysign(a ^ b);
+    let of = |primitive, a, b| {
+        outline(primitive, &[a, b], a.width(), Detail::Conversions, call).expect("it has one")
+    };
+    match primitive {
+        FAdd => vec![(a.is_zero(), b), (b.is_zero(), a), ((a | b).is_zero(), a & b)],
+        FMul => {
+            let zero = (a.is_finite() & b.is_finite()).select(signed(float(0.0)), f64::NAN);
+            vec![(is_one(a), signed(b)), (is_one(b), signed(a)), (a.is_zero() | b.is_zero(), zero)]
+        }
+        FDiv => {
+            let one = (a.is_finite() & !a.is_zero()).select(signed(float(1.0)), f64::NAN);
+            vec![(is_one(b), signed(a)), (a.is_zero(), signed(a)), (a.fabs().equals(b.fabs()), one)]
+        }
+        Fma => {
+            let is_exact = is_one(a) | is_one(b) | a.is_zero() | b.is_zero();
+            let product = of(FMul, a, b);
+            vec![(is_exact, of(FAdd, product, args[2])), (args[2].equals(float(-0.0)), product)]
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Integer products and quotients from unsigned ones, and from 32-bit ones where that is easy.

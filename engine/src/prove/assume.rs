@@ -11,6 +11,7 @@ use crate::ir::Type;
 use crate::op::conditions;
 use crate::rule::guard::{Match, Oracle, Subject};
 use crate::rule::{Fact, Witness};
+use crate::semantics::term::Code;
 use crate::semantics::{Bits, FloatMode, Scalar};
 
 /// Answers a fact of some width about a value, given the test of whether an answer keeps its promise.
@@ -49,7 +50,7 @@ impl Instance<'_> {
         };
         let subject = Subject::Oracle(&questions);
         let mut found = Match { subject, captured: self.captured, computed: SmallVec::new() };
-        if !guard(&mut found) {
+        if !Code::Rule.run(|| guard(&mut found)) {
             return Bits::FALSE;
         }
         let (computed, assumed) = (found.computed, questions.assumed.get());
@@ -77,7 +78,7 @@ impl Questions<'_> {
     fn value(&self, slot: usize, copy: usize) -> Scalar {
         let node = self.instance.form.slots[slot];
         match &self.given.values[node][..] {
-            [] => self.instance.peek(self.given, node, copy),
+            [] => Code::Prover.run(|| self.instance.peek(self.given, node, copy)),
             copies => copies[copy % copies.len()],
         }
     }

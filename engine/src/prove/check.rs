@@ -1,7 +1,7 @@
 //! The verdict on one arm: a few tests, then the solver, then many tests of what it left open.
 
 use super::abstraction::EASY_PRODUCT;
-use super::decide::Decision;
+use super::decide::{Decision, LIMIT};
 use super::form::Form;
 use super::instance::Instance;
 use super::solver::{Answer, Solver};
@@ -15,6 +15,10 @@ use crate::rule::{Accuracy, Rule, Stage};
 use crate::semantics::Bits;
 
 const FIRST_SAMPLES: usize = 48;
+/// The widest type at which the solver looks at an arm backwards, for the hint that it is `equal`.
+const HINT_WIDTH: u32 = 4;
+/// An arm for IR counts as proved if it is up to this width. Wider types get less effort.
+const CLAIMED_WIDTH: u32 = 32;
 /// The lanes to try for an arm whose guard takes no scalar.
 const LANES: [u32; 5] = [2, 3, 4, 8, 16];
 /// IR does not ask that these be correctly rounded.
@@ -49,7 +53,7 @@ struct Proof<'a> {
     proved: Vec<Instance<'a>>,
     open: Vec<Instance<'a>>,
     reason: Option<String>,
-    /// What is open is more than wide products, which are not claimed.
+    /// What is open is more than the wide types that are not claimed.
     has_failed: bool,
 }
 
@@ -110,7 +114,8 @@ impl Check<'_> {
         let proof = self.prove(&instances, is_exact).map_err(wrong)?;
         let fires = tester.judged > 0 || self.can_fire(&proof.proved);
         passes(tester.exhaust(&proof.open))?;
-        passes(tester.sample(&proof.open, self.samples))?;
+        let samples = if proof.has_failed { self.samples } else { self.samples / 4 };
+        passes(tester.sample(&proof.open, samples))?;
         if tester.judged == 0 && !fires {
             passes(tester.sample(&proof.open, 4 * self.samples))?;
         }
@@ -139,8 +144,17 @@ impl Check<'_> {
         verdict.could_be_equal = is_candidate
             && forms.iter().all(|form| form.built().next().is_some())
             && tester.sample(&reversed, 4 * FIRST_SAMPLES).is_none()
-            && self.prove(&reversed, true).is_ok_and(|proof| !proof.has_failed);
+            && self.holds_where_narrow(&reversed);
         Ok(verdict)
+    }
+
+    /// Enough for a hint, since an arm that takes it is then checked in full.
+    fn holds_where_narrow(&self, instances: &[Instance<'_>]) -> bool {
+        let widest = instances.first().map_or(0, Instance::width).max(HINT_WIDTH);
+        let narrow = &instances[..instances.partition_point(|it| it.width() <= widest)];
+        let solver = self.solver.map(Solver::hurried);
+        let check = Check { solver: solver.as_ref(), ..*self };
+        check.prove(narrow, true).is_ok_and(|proof| proof.open.is_empty())
     }
 
     /// The instances at which the guard may hold, narrowest first, and the constants in it.
@@ -177,7 +191,7 @@ impl Check<'_> {
         is_exact: bool,
     ) -> Result<Proof<'a>, Counterexample> {
         let mut proof = Proof::default();
-        let Some(solver) = self.solver.filter(|_| is_exact) else {
+        let Some(solver) = self.solver.filter(|_| is_exact).map(Solver::fresh) else {
             let reason = Some("z3 was not used".into());
             return Ok(Proof { open: instances.into(), reason, has_failed: true, ..proof });
         };
@@ -190,22 +204,32 @@ impl Check<'_> {
                 proof.open.push(*instance);
                 continue;
             };
-            // Where narrow types vouch for the algebra, wide products get the cheap attempt only.
-            let is_extra = instance.width() > EASY_PRODUCT
-                && proof.proved.first().is_some_and(|first| first.width() <= EASY_PRODUCT)
+            // Where narrow types vouch for the algebra, wide ones get a cheap attempt only.
+            let narrowest = proof.proved.first().map_or(u32::MAX, Instance::width);
+            let is_wide_product = instance.width() > EASY_PRODUCT
+                && narrowest <= EASY_PRODUCT
                 && symbolic.claim.has_wide_products();
+            let is_wide = instance.width() > CLAIMED_WIDTH && narrowest <= CLAIMED_WIDTH;
+            let is_extra = is_wide_product || is_wide && !instance.is_machine;
             if is_extra && !proof.open.is_empty() {
                 proof.open.push(*instance);
                 continue;
             }
-            match symbolic.claim.decide(solver, !is_extra) {
+            let is_spent = solver.is_spent();
+            let is_hurried = is_extra && !instance.is_machine;
+            let solver = if is_hurried { &solver.hurried() } else { &solver };
+            let decision = match is_spent && !instance.is_machine {
+                true => Decision::Open(LIMIT.into()),
+                false => symbolic.claim.decide(solver, !is_wide_product),
+            };
+            match decision {
                 Decision::Holds => proof.proved.push(*instance),
                 Decision::Fails(inputs) => return Err(symbolic.counterexample(instance, &inputs)),
                 Decision::Open(reason) => {
                     proof.open.push(*instance);
                     proof.has_failed = !is_extra;
                     let beyond = "wide products and quotients are beyond z3";
-                    proof.reason = Some(if is_extra { beyond.into() } else { reason });
+                    proof.reason = Some(if is_wide_product { beyond.into() } else { reason });
                 }
             }
         }

@@ -7,13 +7,16 @@ use crate::semantics::{Bits, Rounding};
 /// Wide enough for any exponent, scaled or not.
 const EXPONENT: u32 = 15;
 
+/// The bits that a sum has below its operands, of which the last stands for all that is shifted out.
+const SPARE_BITS: u32 = 3;
+
 /// The result, `to` bits wide, if the primitive is one of those.
 pub(super) fn expand(primitive: Primitive, args: &[Bits], to: u32) -> Option<Bits> {
     let &a = args.first()?;
     let width = a.width();
     let bits = || (0..width).map(|index| a.bit(index));
     let ordered = |b: Bits| !a.is_nan() & !b.is_nan();
-    let rank = |x: Bits| x.sign().select(!x, x.fneg());
+    let both_zero = |b: Bits| a.is_zero() & b.is_zero();
     let zero = Bits::new(EXPONENT, 0);
     Some(match (primitive, args) {
         (Primitive::CountOnes, _) => {
@@ -24,8 +27,15 @@ pub(super) fn expand(primitive: Primitive, args: &[Bits], to: u32) -> Option<Bit
         (Primitive::LeadingZeros, _) => {
             a.equals(0).select(Bits::new(width, width.into()), normalize(a).1.zext(width))
         }
-        (Primitive::FEqual, &[_, b]) => ordered(b) & (a.equals(b) | (a | b).is_zero()),
-        (Primitive::FLess, &[_, b]) => ordered(b) & !(a | b).is_zero() & rank(a).ult(rank(b)),
+        (Primitive::FEqual, &[_, b]) => {
+            let [_, is_as_large, _] = order(a.fabs(), b.fabs());
+            ordered(b) & (both_zero(b) | (is_as_large & a.sign().equals(b.sign())))
+        }
+        (Primitive::FLess, &[_, b]) => {
+            let [is_smaller, _, is_larger] = order(a.fabs(), b.fabs());
+            let is_less = a.sign().select(!b.sign() | is_larger, !b.sign() & is_smaller);
+            ordered(b) & !both_zero(b) & is_less
+        }
         (Primitive::FloatToSigned, _) => float_to_integer(a, to, true),
         (Primitive::FloatToUnsigned, _) => float_to_integer(a, to, false),
         (Primitive::SignedToFloat, _) => pack(to, a.sign(), a.abs(), zero),
@@ -35,8 +45,27 @@ pub(super) fn expand(primitive: Primitive, args: &[Bits], to: u32) -> Option<Bit
         (Primitive::Round(rounding), _) => round(a, rounding),
         (Primitive::FAdd, &[_, b]) => sum(a, b),
         (Primitive::FMul, &[_, b]) => product(a, b),
+        (Primitive::Fma, &[_, b, c]) => fused(a, b, c),
         _ => return None,
     })
+}
+
+/// Whether `a` is below, at or above `b`. One comparator serves both ways round, and that just one
+/// of the three holds is plain without looking into it.
+fn order(a: Bits, b: Bits) -> [Bits; 3] {
+    let is_swapped = a.term() < b.term();
+    let (equal, first) = (a.equals(b), if is_swapped { b.ult(a) } else { a.ult(b) });
+    let [less, greater] = [first, !first].map(|it| it & !equal);
+    if is_swapped { [greater, equal, less] } else { [less, equal, greater] }
+}
+
+/// An integer comparison, in a form that shares its circuit with the others of the same operands.
+pub(super) fn shared_comparison(primitive: Primitive, args: &[Bits]) -> Option<Bits> {
+    match (primitive, args) {
+        (Primitive::ULess, &[a, b]) => Some(order(a, b)[0]),
+        (Primitive::SLess, &[a, b]) => Some((a.sign() ^ b.sign()).select(a.sign(), order(a, b)[0])),
+        _ => None,
+    }
 }
 
 fn bias(width: u32) -> u32 {
@@ -99,18 +128,28 @@ fn scale(a: Bits, by: Bits, to: u32) -> Bits {
     )
 }
 
+/// The sum or the difference of an integer and a lesser one that is `places` further right.
+fn aligned_sum(x: Bits, y: Bits, places: Bits, subtracts: Bits) -> Bits {
+    let size = 1 + x.width() + SPARE_BITS;
+    let [x, y] = [x, y].map(|it| it.zext(size) << SPARE_BITS);
+    let shift = places.umin(size).zext(size);
+    let y = (y >> shift) | (y & shift.low_mask()).differs(0).zext(size);
+    subtracts.select(x - y, x + y)
+}
+
 fn sum(a: Bits, b: Bits) -> Bits {
     let (is_swapped, differ) = (a.fabs().ult(b.fabs()), (a ^ b).sign());
     let (large, small) = (is_swapped.select(b, a), is_swapped.select(a, b));
     let ((x, m), (y, n)) = (unpack(large), unpack(small));
-    // A bit for the carry, and three below, of which the last stands for all that is shifted out.
-    let size = x.width() + 4;
-    let (x, y, shift) = (x.zext(size) << 3, y.zext(size) << 3, (m - n).umin(size).zext(size));
-    let y = (y >> shift) | (y & shift.low_mask()).differs(0).zext(size);
-    let total = differ.select(x - y, x + y);
+    let total = aligned_sum(x, y, m - n, differ);
     let sign = total.equals(0).select(a & b, large).sign();
     let is_nan = large.is_nan() | (small.is_infinite() & differ);
-    unless_special(pack(a.width(), sign, total, m - 3), large.sign(), large.is_infinite(), is_nan)
+    unless_special(
+        pack(a.width(), sign, total, m - SPARE_BITS),
+        large.sign(),
+        large.is_infinite(),
+        is_nan,
+    )
 }
 
 fn product(a: Bits, b: Bits) -> Bits {
@@ -119,6 +158,31 @@ fn product(a: Bits, b: Bits) -> Bits {
     let is_infinite = a.is_infinite() | b.is_infinite();
     let is_nan = a.is_nan() | b.is_nan() | (is_infinite & (a.is_zero() | b.is_zero()));
     unless_special(finite, sign, is_infinite, is_nan)
+}
+
+fn fused(a: Bits, b: Bits, c: Bits) -> Bits {
+    let ((x, m), (y, n), (z, k), sign) = (unpack(a), unpack(b), unpack(c), (a ^ b).sign());
+    let digits = 2 * x.width();
+    let [(x, m), (y, n)] = [(x.zext(digits) * y.zext(digits), m + n), (z.zext(digits), k)].map(
+        |(integer, exponent)| {
+            let (normal, moved) = normalize(integer);
+            // Less than any other, so that a zero never sets the scale.
+            (normal, (integer.equals(0)).select(Bits::ones(EXPONENT) << 12, exponent - moved))
+        },
+    );
+    let (is_swapped, differ) = (m.slt(n) | (m.equals(n) & x.ult(y)), sign ^ c.sign());
+    let ordered = |a: Bits, b: Bits| (is_swapped.select(b, a), is_swapped.select(a, b));
+    let ((x, y), (m, n)) = (ordered(x, y), ordered(m, n));
+    let total = aligned_sum(x, y, m - n, differ);
+    let own = total.equals(0).select(sign & c.sign(), ordered(sign, c.sign()).0);
+    let overflows = a.is_infinite() | b.is_infinite();
+    let is_invalid = overflows & (a.is_zero() | b.is_zero() | (c.is_infinite() & differ));
+    unless_special(
+        pack(a.width(), own, total, m - SPARE_BITS),
+        overflows.select(sign, c.sign()),
+        overflows | c.is_infinite(),
+        a.is_nan() | b.is_nan() | c.is_nan() | is_invalid,
+    )
 }
 
 fn round(a: Bits, rounding: Rounding) -> Bits {

@@ -11,6 +11,7 @@ use crate::semantics::Bits;
 use crate::semantics::primitive::Primitive;
 use crate::semantics::term::Dag;
 
+pub(super) const LIMIT: &str = "z3 reached its limit";
 const MAX_ROUNDS: usize = 24;
 /// How many ways of choosing are tried on an input before the solver is asked for one.
 const MAX_SEARCHED: usize = 200;
@@ -98,7 +99,7 @@ impl Claim {
                 Err(_) => break,
             }
         }
-        Decision::Open("z3 reached its limit".into())
+        Decision::Open(LIMIT.into())
     }
 
     /// Whether it multiplies or divides wide integers.

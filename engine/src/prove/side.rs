@@ -11,6 +11,7 @@ use crate::ir::Type;
 use crate::op::{Effect, Flags, Op};
 use crate::ops;
 use crate::rule::arm::literal_bits;
+use crate::semantics::term::Code;
 use crate::semantics::{Bits, Choices, FirstChoice, FloatMode, Outcome, Scalar};
 
 const MAX_COPIES: usize = 4;
@@ -271,7 +272,7 @@ impl<'a> Side<'a> {
     fn evaluate(&mut self, op: Op, operands: &[Scalar], ty: Type, flags: Flags) -> Option<Outcome> {
         let (mode, is_lax) = (self.instance.mode, self.is_lax(op));
         let mut choices = Replay { choices: self.choices, made: SmallVec::new(), next: 0 };
-        let flushed = op.evaluate(operands, ty, flags, mode, &mut choices)?;
+        let flushed = Code::Rule.run(|| op.evaluate(operands, ty, flags, mode, &mut choices))?;
         let flushes = |ty: Type| ty.is_float() && mode.flushes(ty.scalar_bits());
         if !is_lax || !(flushes(ty) || operands.iter().any(|it| flushes(it.ty))) {
             return Some(flushed);

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::circuits::expand;
+use super::circuits::{expand, shared_comparison};
 use crate::semantics::Bits;
 use crate::semantics::float::fraction_bits;
 use crate::semantics::primitive::Primitive;
@@ -21,8 +21,7 @@ pub(crate) struct Query {
 
 impl Query {
     pub(crate) fn new(condition: Bits) -> Query {
-        let [condition] = Dag::of(&[condition])
-            .rebuild([condition], |old, op, args| expand(op, args, old.width()));
+        let condition = spelled_out(condition);
         let dag = Dag::of(&[condition]);
         let mut query = Query { text: String::new(), variables: Vec::new(), has_floats: false };
         let mut names = FxHashMap::<Bits, String>::default();
@@ -56,6 +55,27 @@ impl Query {
         _ = writeln!(query.text, "(assert {body}(and (= {goal} #b1){congruences}){close})");
         query
     }
+}
+
+/// The condition with our own circuits in it.
+fn spelled_out(condition: Bits) -> Bits {
+    let dag = Dag::of(&[condition]);
+    let mut comparisons = FxHashMap::<_, Vec<Bits>>::default();
+    for (value, term) in &dag.0 {
+        if let (Primitive::ULess | Primitive::SLess, &[a, b]) = (term.primitive, &term.args[..]) {
+            let pair = if a.term() < b.term() { [a, b] } else { [b, a] };
+            comparisons.entry(pair).or_default().push(*value);
+        }
+    }
+    let shared: FxHashSet<Bits> =
+        comparisons.into_values().filter(|it| it.len() > 1).flatten().collect();
+    dag.rebuild([condition], |old, op, args| {
+        if shared.contains(&old) {
+            shared_comparison(op, args)
+        } else {
+            expand(op, args, old.width())
+        }
+    })[0]
 }
 
 fn same_function(a: &Term, b: &Term) -> bool {
@@ -124,7 +144,6 @@ fn float(term: &Term, args: &[String]) -> Option<String> {
     let all = || (0..args.len()).map(operand).collect::<Vec<_>>().join(" ");
     let value = match term.primitive {
         Primitive::FDiv => format!("(fp.div RNE {})", all()),
-        Primitive::Fma => format!("(fp.fma RNE {})", all()),
         Primitive::Sqrt => format!("(fp.sqrt RNE {})", all()),
         _ => return None,
     };
@@ -137,6 +156,7 @@ mod tests {
     use super::*;
     use crate::ir::Type;
     use crate::prove::abstraction::{Detail, is_product, outline};
+    use crate::prove::decide::evaluate;
     use crate::prove::sample::Random;
     use crate::prove::solver::{Answer, Solver};
     use crate::semantics::term::{self, variable};
@@ -179,7 +199,9 @@ mod tests {
     fn operands(random: &mut Random, op: Primitive, count: usize, ty: Type) -> Vec<Bits> {
         let mut args = Vec::new();
         (0..count).for_each(|_| args.push(random.value(ty, &args)));
-        if op == Primitive::Scale {
+        if op == Primitive::Fma && random.one_in(3) {
+            args[2] = args[0].fmul(args[1]).fneg() + random.among(&[0, 0, 1, -1]);
+        } else if op == Primitive::Scale {
             let limit = random.among(&[40, 300, 4096]);
             args.push(Bits::new(32, random.below(2 * limit + 1).into()) - limit);
         }
@@ -198,15 +220,38 @@ mod tests {
                 let call = |op, args: &[Bits]| {
                     Term::build(op, if is_product(op) { args[0].width() } else { to }, args)
                 };
-                for found in expand(op, &args, to).into_iter().chain(outline(
-                    op,
-                    &args,
-                    to,
-                    Detail::Least,
-                    &call,
-                )) {
+                let outlines = [Detail::Least, Detail::Conversions]
+                    .map(|detail| outline(op, &args, to, detail, &call));
+                for found in outlines
+                    .into_iter()
+                    .chain([expand(op, &args, to), shared_comparison(op, &args)])
+                    .flatten()
+                {
                     assert_eq!(found, call(op, &args), "{op:?} of {args:?}");
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn shared_comparators_agree_whichever_operand_is_older() {
+        use Primitive::*;
+        let mut random = Random::new(3);
+        let open = [variable(16), variable(16)];
+        for (op, ty) in
+            [(ULess, Type::I16), (SLess, Type::I16), (FLess, Type::F16), (FEqual, Type::F16)]
+        {
+            let both =
+                |[a, b]: [Bits; 2]| Term::build(op, 1, &[a, b]).concat(Term::build(op, 1, &[b, a]));
+            let circuit = spelled_out(both(open));
+            for _ in 0..500 {
+                let known = operands(&mut random, op, 2, ty);
+                let values = open.into_iter().zip(known.iter().copied()).collect();
+                assert_eq!(
+                    evaluate([circuit], &values),
+                    [both([known[0], known[1]])],
+                    "{op:?} of {known:?}"
+                );
             }
         }
     }

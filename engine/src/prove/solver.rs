@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -12,11 +13,16 @@ use crate::semantics::Bits;
 
 /// Stops the few steps of z3 that do not count their effort.
 const BACKSTOP_MILLISECONDS: u32 = 60_000;
+/// How many times less effort a hurried solver has.
+const HURRY: u32 = 6;
 const PREPARE: &str = "simplify propagate-values solve-eqs";
 const BLAST: &str = "simplify max-bv-sharing bit-blast sat";
 
 /// Values of variables. One that is missing may be anything.
 pub(crate) type Assignment = FxHashMap<Bits, Bits>;
+
+/// z3's own measure of its work.
+type Steps = u64;
 
 /// Whether a condition can hold.
 pub(crate) enum Answer {
@@ -34,12 +40,20 @@ enum Reply {
     Unknown,
 }
 
-/// A pool of solver processes, with the replies that they have given.
-pub(crate) struct Solver {
+/// Solver processes, with the replies that they have given.
+struct Pool {
     program: OsString,
-    effort: u32,
     idle: Mutex<Vec<Process>>,
-    replies: Mutex<FxHashMap<String, Reply>>,
+    /// By effort and query.
+    replies: Mutex<FxHashMap<(u32, String), (Reply, Steps)>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Solver {
+    pool: Arc<Pool>,
+    effort: u32,
+    /// What its answers took, whether or not the pool had them already.
+    spent: Arc<AtomicU64>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -50,16 +64,36 @@ impl Solver {
     /// `None` if the program cannot be started.
     pub(crate) fn find(program: OsString, effort: u32) -> Option<Solver> {
         let idle = Mutex::new(vec![Process::start(&program).ok()?]);
-        Some(Solver { program, effort, idle, replies: Mutex::default() })
+        let pool = Arc::new(Pool { program, idle, replies: Mutex::default() });
+        Some(Solver { pool, effort, spent: Arc::default() })
+    }
+
+    /// The same with an account of its own.
+    pub(crate) fn fresh(&self) -> Solver {
+        Solver { spent: Arc::default(), ..self.clone() }
+    }
+
+    /// Whether its queries together have taken half as much again as one may.
+    pub(crate) fn is_spent(&self) -> bool {
+        self.spent.load(Ordering::Relaxed) > Steps::from(self.effort) * 3 / 2
+    }
+
+    /// The same with a part of its effort, for what is good to know but need not be.
+    pub(crate) fn hurried(&self) -> Solver {
+        Solver { effort: self.effort.div_ceil(HURRY), ..self.clone() }
     }
 
     pub(crate) fn satisfy(&self, condition: Bits) -> Answer {
-        self.ask(&Query::new(condition))
+        if condition.is_literally(0) { Answer::Never } else { self.ask(&Query::new(condition)) }
     }
 
     pub(crate) fn ask(&self, query: &Query) -> Answer {
-        let known = lock(&self.replies).get(&query.text).cloned();
-        match known.map_or_else(|| self.send(query), Ok) {
+        let known = lock(&self.pool.replies).get(&(self.effort, query.text.clone())).cloned();
+        let reply = known.map_or_else(|| self.send(query), Ok).map(|(reply, steps)| {
+            self.spent.fetch_add(steps, Ordering::Relaxed);
+            reply
+        });
+        match reply {
             Ok(Reply::Unsat) => Answer::Never,
             Ok(Reply::Unknown) => Answer::GaveUp,
             Ok(Reply::Sat(values)) => {
@@ -72,12 +106,12 @@ impl Solver {
         }
     }
 
-    fn send(&self, query: &Query) -> io::Result<Reply> {
-        let idle = lock(&self.idle).pop();
-        let mut process = idle.map_or_else(|| Process::start(&self.program), Ok)?;
+    fn send(&self, query: &Query) -> io::Result<(Reply, Steps)> {
+        let idle = lock(&self.pool.idle).pop();
+        let mut process = idle.map_or_else(|| Process::start(&self.pool.program), Ok)?;
         let reply = process.check(query, self.effort)?;
-        lock(&self.idle).push(process);
-        lock(&self.replies).insert(query.text.clone(), reply.clone());
+        lock(&self.pool.idle).push(process);
+        lock(&self.pool.replies).insert((self.effort, query.text.clone()), reply.clone());
         Ok(reply)
     }
 }
@@ -86,6 +120,7 @@ struct Process {
     child: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
+    steps: u32,
 }
 
 impl Process {
@@ -95,7 +130,7 @@ impl Process {
         let mut child = command.spawn()?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (input, output) = pipes.ok_or_else(|| io::Error::other("it has no pipes"))?;
-        Ok(Process { child, input, output: BufReader::new(output) })
+        Ok(Process { child, input, output: BufReader::new(output), steps: 0 })
     }
 
     /// Sends commands and reads all that they print.
@@ -113,26 +148,31 @@ impl Process {
         }
     }
 
-    fn check(&mut self, query: &Query, effort: u32) -> io::Result<Reply> {
+    fn check(&mut self, query: &Query, effort: u32) -> io::Result<(Reply, Steps)> {
         let floats =
             if query.has_floats { "fpa2bv simplify propagate-values ackermannize_bv" } else { "" };
         let verdict = self.exchange(&format!(
             "(push)\n{}(set-option :rlimit {effort})\
              (check-sat-using (try-for (then {PREPARE} {floats} {BLAST}) {BACKSTOP_MILLISECONDS}))\
-             (set-option :rlimit 0)",
+             (set-option :rlimit 0)(get-info :rlimit)",
             query.text
         ))?;
+        let (verdict, count) = verdict.rsplit_once("(:rlimit").unwrap_or((&verdict, ""));
+        // The count runs on from query to query, and some versions print its low half only.
+        let count =
+            count.trim_matches([' ', ')']).parse::<u64>().map_or(self.steps, |it| it as u32);
+        let steps = count.wrapping_sub(std::mem::replace(&mut self.steps, count));
         let is_limit = |text: &str| {
             ["resource limit", "canceled", "timeout"].iter().any(|it| text.contains(it))
         };
-        let reply = match verdict.as_str() {
+        let reply = match verdict.trim() {
             "unsat" => Reply::Unsat,
             "sat" => Reply::Sat(self.values(query.variables.len())?),
             text if text == "unknown" || is_limit(text) => Reply::Unknown,
             text => return Err(io::Error::other(format!("it said `{text}`"))),
         };
         self.input.write_all(b"(pop)\n")?;
-        Ok(reply)
+        Ok((reply, steps.into()))
     }
 
     fn values(&mut self, count: usize) -> io::Result<Vec<u128>> {

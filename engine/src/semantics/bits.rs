@@ -1,6 +1,7 @@
 //! The value domain: a bit vector that is either known or a symbolic term.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::primitive::Primitive;
@@ -20,11 +21,30 @@ use super::term::{Term, TermId};
 /// assert_eq!((a + 100).known(), Some(44));
 /// assert!(a.slt(0).is_true());
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Eq)]
 pub struct Bits {
     payload: u128,
     width: u8,
     symbolic: bool,
+}
+
+/// Like [`Bits::known`], this looks at the value, so a rule that needs it is only tested.
+/// [`Bits::equals`] can be proved.
+impl PartialEq for Bits {
+    #[inline]
+    fn eq(&self, other: &Bits) -> bool {
+        let is_same = self.identity() == other.identity();
+        if !is_same && (self.symbolic || other.symbolic) {
+            super::term::note_comparison();
+        }
+        is_same
+    }
+}
+
+impl Hash for Bits {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
 }
 
 /// What can stand beside a [`Bits`] as an operand.
@@ -104,6 +124,11 @@ impl Bits {
     /// The sign bit alone: the least signed value.
     pub const fn sign_mask(width: u32) -> Bits {
         Bits::new(width, 1 << (width - 1))
+    }
+
+    #[inline]
+    fn identity(self) -> (u128, u8, bool) {
+        (self.payload, self.width, self.symbolic)
     }
 
     pub(super) fn from_term(id: TermId, width: u32) -> Bits {

@@ -3,7 +3,7 @@
 //! Terms live in a per-thread arena, so that `Bits` stays `Copy` and meanings need no context.
 //! Equal terms are stored once.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashMap;
@@ -16,11 +16,18 @@ use super::primitive::Primitive;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TermId(pub(crate) u32);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Term {
     pub(crate) primitive: Primitive,
     pub(crate) width: u32,
     pub(crate) args: SmallVec<[Bits; 3]>,
+}
+
+impl Clone for Term {
+    /// Several times as quick as the derived one, which copies operand by operand.
+    fn clone(&self) -> Term {
+        Term { args: SmallVec::from_slice(&self.args), ..*self }
+    }
 }
 
 #[derive(Default)]
@@ -33,6 +40,24 @@ struct Arena {
 
 thread_local! {
     static ARENA: RefCell<Arena> = RefCell::default();
+    static RUNNING: Cell<Code> = const { Cell::new(Code::Prover) };
+}
+
+/// Whose code is running. Two different terms may have one value, which only the prover knows.
+#[derive(Clone, Copy)]
+pub(crate) enum Code {
+    Prover,
+    /// A guard or a meaning.
+    Rule,
+}
+
+impl Code {
+    pub(crate) fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        let outer = RUNNING.replace(self);
+        let result = work();
+        RUNNING.set(outer);
+        result
+    }
 }
 
 impl Arena {
@@ -49,7 +74,10 @@ impl Term {
         if args.iter().all(|arg| arg.term().is_none()) {
             return compute(primitive, width, args);
         }
-        let mut args: SmallVec<[Bits; 3]> = args.into();
+        Code::Prover.run(|| Term::intern(primitive, width, SmallVec::from_slice(args)))
+    }
+
+    fn intern(primitive: Primitive, width: u32, mut args: SmallVec<[Bits; 3]>) -> Bits {
         if primitive.commutes() && args[0].term() < args[1].term() {
             args.swap(0, 1);
         }
@@ -97,6 +125,8 @@ fn simplify(primitive: Primitive, args: &[Bits]) -> Option<Bits> {
         (And, &[a, b]) if a == b || b.is_literally(u128::MAX) => a,
         (Or, &[a, b]) if a == b || b.is_literally(u128::MAX) => b,
         (Equal, &[a, b]) if a == b => Bits::TRUE,
+        (ULess | SLess, &[a, b]) if a == b => Bits::FALSE,
+        (Xor | Sub, &[a, b]) if a == b => Bits::new(a.width(), 0),
         (URem, &[a, b]) if b.term().is_none() && b.is_power_of_two().is_true() => a & (b - 1),
         (UDiv, &[a, b]) if b.term().is_none() && b.is_power_of_two().is_true() => a >> b.log2(),
         (Mul, &[a, b]) if b.term().is_none() && b.is_power_of_two().is_true() => a << b.log2(),
@@ -111,6 +141,9 @@ fn simplify(primitive: Primitive, args: &[Bits]) -> Option<Bits> {
 /// Does arithmetic on no more bits than it needs, and takes bits from where they come from.
 fn narrow(primitive: Primitive, width: u32, args: &[Bits]) -> Option<Bits> {
     use Primitive::*;
+    if !matches!(primitive, Extract { .. } | URem | SRem | UDiv | SDiv) {
+        return None;
+    }
     let inner = get(args[0].term()?);
     let source = *inner.args.first()?;
     let partner = || {
@@ -170,12 +203,14 @@ fn get(id: TermId) -> Term {
 }
 
 /// Every term of this thread, by id.
-pub(crate) fn all() -> Vec<Term> {
-    ARENA.with_borrow(|arena| arena.terms.clone())
+pub(crate) fn with_all<T>(read: impl FnOnce(&[Term]) -> T) -> T {
+    ARENA.with_borrow(|arena| read(&arena.terms))
 }
 
 /// Forgets every term of this thread.
 pub(crate) fn clear() {
+    // A guard may have panicked.
+    RUNNING.set(Code::Prover);
     ARENA.with_borrow_mut(|arena| {
         arena.terms.clear();
         arena.ids.clear();
@@ -190,6 +225,13 @@ pub(crate) fn has_escaped() -> bool {
 #[cold]
 pub(super) fn note_escape() {
     ARENA.with_borrow_mut(|arena| arena.escaped = true);
+}
+
+#[cold]
+pub(super) fn note_comparison() {
+    if let Code::Rule = RUNNING.get() {
+        note_escape();
+    }
 }
 
 /// The terms that some values are made of, each with its own value, operands first.

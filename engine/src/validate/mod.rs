@@ -79,7 +79,7 @@ impl<'a> Validator<'a> {
     }
 
     /// The solver's usual effort on one query, in its own counted steps.
-    pub const EFFORT: u32 = 600_000;
+    pub const EFFORT: u32 = 1_000_000;
 
     /// The same with z3, limited to so many steps on one query. `None` if z3 is not on the `PATH`.
     pub fn with_solver(&self, effort: u32) -> Option<Validator<'a>> {

@@ -1,10 +1,39 @@
 //! Terms as straight-line code, to be evaluated on many inputs.
 
+use std::rc::Rc;
+
 use crate::interpret::mask;
 use crate::semantics::Bits;
 use crate::semantics::primitive::Primitive;
 use crate::semantics::term::{self, Term};
 
+/// A tape that holds many runs at once, so that a step is decoded once for all of them.
+pub(super) type Batch = Tape<u64, BATCH_ROWS>;
+pub(super) const BATCH_ROWS: usize = 32;
+/// A batch of more terms would take too much memory.
+const MAX_BATCH_TERMS: usize = 1 << 16;
+
+/// A set of the runs on a tape.
+pub(super) type Rows = u32;
+
+/// What a value is kept in.
+pub(super) trait Word: Copy + PartialEq + Into<u128> {
+    fn low(value: u128) -> Self;
+}
+
+impl Word for u128 {
+    fn low(value: u128) -> u128 {
+        value
+    }
+}
+
+impl Word for u64 {
+    fn low(value: u128) -> u64 {
+        value as u64
+    }
+}
+
+#[derive(Clone, Copy)]
 struct Step {
     primitive: Primitive,
     /// That of the first operand; zero for a variable.
@@ -14,37 +43,56 @@ struct Step {
     slots: [usize; 3],
 }
 
-/// The terms that had been built when it was made, each with a value.
-pub(super) struct Tape {
-    steps: Vec<Step>,
-    /// Those of the terms, and then the constants.
-    values: Vec<u128>,
-}
-
-fn slot(bits: Bits) -> Option<usize> {
-    bits.term().map(|id| id.0 as usize)
+/// The terms that had been built when it was made, each with its value in `N` runs.
+pub(super) struct Tape<W = u128, const N: usize = 1> {
+    /// By slot. The constants come first.
+    steps: Rc<[Step]>,
+    constants: usize,
+    values: Vec<[W; N]>,
 }
 
 impl Tape {
     pub(super) fn new() -> Tape {
-        let terms = term::all();
-        let mut values = vec![0; terms.len()];
-        let step = |term: Term| {
-            let mut slots = [0; 3];
-            for (index, &operand) in term.args.iter().enumerate() {
-                slots[index..].fill(slot(operand).unwrap_or_else(|| {
-                    values.extend(operand.known());
-                    values.len() - 1
-                }));
-            }
-            let from = term.args.first().map_or(0, |first| first.width());
-            Step { primitive: term.primitive, from, width: term.width, slots }
-        };
-        Tape { steps: terms.into_iter().map(step).collect(), values }
+        term::with_all(|terms| {
+            let is_constant = |arg: &&Bits| arg.term().is_none();
+            let mut known: Vec<u128> = (terms.iter().flat_map(|term| &term.args))
+                .filter(is_constant)
+                .filter_map(|arg| arg.known())
+                .collect();
+            known.sort_unstable();
+            known.dedup();
+            let slot = |operand: Bits| match operand.term() {
+                Some(id) => known.len() + id.0 as usize,
+                None => known.partition_point(|&it| Some(it) < operand.known()),
+            };
+            let step = |term: &Term| {
+                let mut slots = [0; 3];
+                for (index, &operand) in term.args.iter().enumerate() {
+                    slots[index..].fill(slot(operand));
+                }
+                let from = term.args.first().map_or(0, |first| first.width());
+                Step { primitive: term.primitive, from, width: term.width, slots }
+            };
+            let leaf = Step { primitive: Primitive::Variable, from: 0, width: 1, slots: [0; 3] };
+            let steps = known.iter().map(|_| leaf).chain(terms.iter().map(step)).collect();
+            let values = known.iter().map(|&it| [it]).chain(terms.iter().map(|_| [0])).collect();
+            Tape { steps, constants: known.len(), values }
+        })
+    }
+
+    /// The same terms for many runs, unless they are too wide or too many.
+    pub(super) fn batch(&self) -> Option<Batch> {
+        let fits = self.steps.len() <= MAX_BATCH_TERMS
+            && self.steps.iter().all(|step| step.width.max(step.from) <= u64::BITS);
+        fits.then(|| Tape {
+            steps: self.steps.clone(),
+            constants: self.constants,
+            values: self.values.iter().map(|&[value]| [value as u64; BATCH_ROWS]).collect(),
+        })
     }
 
     pub(super) fn get(&self, bits: Bits) -> u128 {
-        slot(bits).map_or_else(|| bits.known().unwrap_or(0), |slot| self.values[slot])
+        self.column(bits)[0]
     }
 
     pub(super) fn holds(&self, truth: Bits) -> bool {
@@ -57,103 +105,167 @@ impl Tape {
     }
 
     pub(super) fn set(&mut self, variable: Bits, value: u128) {
-        if let Some(slot) = slot(variable) {
-            self.values[slot] = value & mask(variable.width());
-        }
+        self.set_in(0, variable, value);
     }
 
     /// The value of every term.
-    pub(super) fn values(&mut self) -> &mut Vec<u128> {
+    pub(super) fn values(&mut self) -> &mut Vec<[u128; 1]> {
         &mut self.values
     }
 
     /// Brings every term up to date with the variables.
     pub(super) fn evaluate(&mut self) {
-        (0..self.steps.len()).for_each(|index| self.step(index));
+        (self.constants..self.steps.len()).for_each(|index| self.step(index));
+    }
+}
+
+impl<W: Word, const N: usize> Tape<W, N> {
+    const ALL: Rows = Rows::MAX >> (Rows::BITS - N as u32);
+
+    fn slot(&self, bits: Bits) -> Option<usize> {
+        bits.term().map(|id| self.constants + id.0 as usize)
     }
 
-    /// Whether `truth` holds once variables have the values of terms and `steps` have run again.
-    pub(super) fn holds_with(
+    fn column(&self, bits: Bits) -> [W; N] {
+        let constant = || [W::low(bits.known().unwrap_or(0)); N];
+        self.slot(bits).map_or_else(constant, |slot| self.values[slot])
+    }
+
+    pub(super) fn set_in(&mut self, row: usize, variable: Bits, value: u128) {
+        if let Some(slot) = self.slot(variable) {
+            self.values[slot][row] = W::low(value & mask(variable.width()));
+        }
+    }
+
+    pub(super) fn run(&mut self, steps: &[usize]) {
+        steps.iter().for_each(|&index| self.step(index));
+    }
+
+    /// Where `truth` holds once variables have the values of terms and `steps` have run again.
+    pub(super) fn rows_with(
         &mut self,
         truth: Bits,
         variables: &[Bits],
         terms: &[Bits],
         steps: &[usize],
-    ) -> bool {
-        variables
-            .iter()
-            .zip(terms)
-            .for_each(|(&variable, &term)| self.set(variable, self.get(term)));
-        steps.iter().for_each(|&index| self.step(index));
-        self.holds(truth)
-    }
-
-    #[inline]
-    fn step(&mut self, index: usize) {
-        let Step { primitive, from, width, slots: [a, b, c] } = self.steps[index];
-        if from != 0 {
-            let operands = [self.values[a], self.values[b], self.values[c]];
-            self.values[index] = primitive.compute(operands, from, width) & mask(width);
-        }
-    }
-
-    /// The steps that depend on some variables.
-    pub(super) fn users(&self, variables: &[Bits]) -> Vec<usize> {
-        let varies = self.spread(variables, |step, _| step.slots);
-        (0..self.steps.len()).filter(|&index| varies[index]).collect()
-    }
-
-    /// By slot, whether a change of the variables gets there through the operands that `paths` gives.
-    fn spread(
-        &self,
-        variables: &[Bits],
-        paths: impl Fn(&Step, &[bool]) -> [usize; 3],
-    ) -> Vec<bool> {
-        let mut varies = vec![false; self.values.len()];
-        variables.iter().filter_map(|&it| slot(it)).for_each(|slot| varies[slot] = true);
-        for (index, step) in self.steps.iter().enumerate() {
-            if step.from != 0 {
-                let [a, b, c] = paths(step, &varies);
-                varies[index] = varies[a] | varies[b] | varies[c];
+    ) -> Rows {
+        for (&variable, &term) in variables.iter().zip(terms) {
+            if let Some(slot) = self.slot(variable) {
+                self.values[slot] = self.column(term);
             }
         }
-        varies
+        self.run(steps);
+        rows_at(&self.column(truth), 1)
     }
 
-    /// The steps that `root` needs when only the `open` variables change, and for each of those
-    /// variables whether it matters.
-    pub(super) fn residue(&self, root: Bits, open: &[Bits]) -> (Vec<usize>, Vec<bool>) {
-        let varies = self.spread(open, |step, varies| self.deciding_operands(step, varies));
-        let (mut is_needed, mut steps) = (vec![false; self.values.len()], Vec::new());
-        slot(root).into_iter().for_each(|root| is_needed[root] = varies[root]);
+    #[inline(always)]
+    fn step(&mut self, index: usize) {
+        let Step { primitive, from, width, slots } = self.steps[index];
+        if from == 0 {
+            return;
+        }
+        let (earlier, later) = self.values.split_at_mut(index);
+        let ([a, b, c], kept) = (slots.map(|slot| &earlier[slot]), mask(width));
+        // With the primitive a constant in each loop, the compiler leaves only its own code there.
+        macro_rules! each_row {
+            ($primitive:expr) => {
+                for (row, value) in later[0].iter_mut().enumerate() {
+                    let operands = [a[row].into(), b[row].into(), c[row].into()];
+                    *value = W::low($primitive.compute(operands, from, width) & kept);
+                }
+            };
+        }
+        macro_rules! specialized {
+            ($($common:ident)*) => {
+                match primitive {
+                    $(Primitive::$common => each_row!(Primitive::$common),)*
+                    Primitive::Extract { low } => each_row!(Primitive::Extract { low }),
+                    other => each_row!(other),
+                }
+            };
+        }
+        specialized!(And Or Xor Add Sub Mul Equal ULess SLess Select ZeroExtend SignExtend Shl LShr);
+    }
+
+    /// The steps that some terms need.
+    pub(super) fn cone(&self, roots: impl Iterator<Item = Bits>) -> Vec<usize> {
+        let mut is_needed = vec![false; self.steps.len()];
+        roots.filter_map(|root| self.slot(root)).for_each(|slot| is_needed[slot] = true);
         for (index, step) in self.steps.iter().enumerate().rev() {
             if is_needed[index] && step.from != 0 {
+                step.slots.iter().for_each(|&operand| is_needed[operand] = true);
+            }
+        }
+        (0..self.steps.len()).filter(|&it| is_needed[it] && self.steps[it].from != 0).collect()
+    }
+
+    /// Those of the steps that depend on some variables.
+    pub(super) fn users(&self, variables: &[Bits], steps: &[usize]) -> Vec<usize> {
+        let mut varies = self.marked(variables);
+        let uses = |&index: &usize| {
+            varies[index] = self.steps[index].slots.iter().fold(0, |any, &it| any | varies[it]);
+            varies[index] != 0
+        };
+        steps.iter().copied().filter(uses).collect()
+    }
+
+    fn marked(&self, variables: &[Bits]) -> Vec<Rows> {
+        let mut marks = vec![0; self.steps.len()];
+        variables.iter().filter_map(|&it| self.slot(it)).for_each(|slot| marks[slot] = Self::ALL);
+        marks
+    }
+
+    /// Those of the `users` of the `open` variables that `root` needs when only these change, and
+    /// for each of the variables the runs in which it matters.
+    pub(super) fn residue(
+        &self,
+        root: Bits,
+        open: &[Bits],
+        users: &[usize],
+    ) -> (Vec<usize>, Vec<Rows>) {
+        let mut varies = self.marked(open);
+        let spread = |&index: &usize| {
+            let paths = self.paths(&self.steps[index], &varies);
+            varies[index] = paths[0] | paths[1] | paths[2];
+            paths
+        };
+        let paths: Vec<[Rows; 3]> = users.iter().map(spread).collect();
+        let (mut needed, mut steps) = (self.marked(&[root]), Vec::new());
+        for (&index, paths) in users.iter().zip(paths).rev() {
+            let rows = needed[index] & varies[index];
+            if rows != 0 {
                 steps.push(index);
-                for operand in self.deciding_operands(step, &varies) {
-                    is_needed[operand] = varies[operand];
-                }
+                let operands = self.steps[index].slots.into_iter().zip(paths);
+                operands.for_each(|(operand, path)| needed[operand] |= rows & path);
             }
         }
         steps.reverse();
-        (steps, open.iter().map(|&it| slot(it).is_some_and(|slot| is_needed[slot])).collect())
+        (steps, open.iter().map(|&it| self.slot(it).map_or(0, |slot| needed[slot])).collect())
     }
 
-    /// The operands that decide a step, given the values of those that do not vary.
+    /// For each operand, the runs in which it varies and the others do not settle the step.
     #[inline]
-    fn deciding_operands(&self, step: &Step, varies: &[bool]) -> [usize; 3] {
+    fn paths(&self, step: &Step, varies: &[Rows]) -> [Rows; 3] {
         let [a, b, c] = step.slots;
-        let is_fixed_at = |slot: usize, value| !varies[slot] && self.values[slot] == value;
+        let fixed_at = |slot: usize, value, other: Rows| match !varies[slot] & other {
+            0 => 0,
+            fixed => fixed & rows_at(&self.values[slot], value),
+        };
         let absorbing = match step.primitive {
-            Primitive::Select if is_fixed_at(a, 1) => return [b; 3],
-            Primitive::Select if is_fixed_at(a, 0) => return [c; 3],
+            Primitive::Select => {
+                let chosen = |arm: usize, not| varies[arm] & !fixed_at(a, not, varies[arm]);
+                return [varies[a], chosen(b, 0), chosen(c, 1)];
+            }
             Primitive::And => 0,
             Primitive::Or => mask(step.width),
-            _ => return step.slots,
+            _ => return [varies[a], varies[b], varies[c]],
         };
-        match (is_fixed_at(a, absorbing), is_fixed_at(b, absorbing)) {
-            (true, _) => [a; 3],
-            (_, true) => [b; 3],
-            _ => step.slots,
-        }
+        let beside = |own: usize, other| varies[own] & !fixed_at(other, absorbing, varies[own]);
+        [beside(a, b), beside(b, a), 0]
     }
+}
+
+#[inline]
+fn rows_at<W: Word, const N: usize>(column: &[W; N], value: u128) -> Rows {
+    column.iter().rev().fold(0, |rows, &it| rows << 1 | Rows::from(it == W::low(value)))
 }

@@ -3,11 +3,15 @@
 //! An excuse gives each choice of the earlier function as a term of the later one, so one that is
 //! found for a sampled run often covers many others, and gives the solver a start.
 
+mod sampling;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::encode::{Choice, Origin, Role};
 use super::inputs::Inputs;
 use super::refinement::{Pair, Rounding};
-use super::tape::Tape;
-use crate::ir::Type;
+use super::tape::{BATCH_ROWS, Batch, Tape};
 use crate::prove::decide::{self, Claim, Decision};
 use crate::prove::solver::{Answer, Assignment, Solver};
 use crate::semantics::Bits;
@@ -15,11 +19,11 @@ use crate::semantics::term::Dag;
 
 /// The most steps spent on trying every choice, for one run.
 const MAX_STEPS: usize = 1 << 22;
-const GUESSES: usize = 100;
+const GUESSES: usize = 104;
+/// Most searches for an excuse end before a batch would pay.
+const TRIED_SINGLY: usize = 8;
 /// How many runs an excuse is measured on.
 const RANKING_RUNS: usize = 96;
-/// The most runs that may be left without an answer before sampling stops.
-const MAX_DOUBTS: usize = 200;
 /// The most excuses that are kept, and the most of those that the solver is given.
 const MAX_EXCUSES: usize = 16;
 const FIRST_EXCUSES: usize = 4;
@@ -35,16 +39,25 @@ pub(super) enum Finding {
 }
 
 type Excuse = Vec<Bits>;
+/// The terms that a choice may follow: its counterparts, then any value of its width.
+type Candidates = [Vec<Bits>; 2];
 
 pub(super) struct Search<'a> {
     pair: &'a Pair,
     differs: Bits,
     pub(super) tape: Tape,
+    /// Passes most runs, many at a time. Only the rest come to the tape.
+    batch: Option<Batch>,
     inputs: Inputs,
+    /// The variables of a run: the inputs, then the choices of the later function.
+    givens: Vec<Bits>,
+    /// The steps that `differs` or an excuse needs.
+    steps: Vec<usize>,
     /// The variable of each choice of the earlier function.
     open: Vec<Bits>,
     /// The steps that depend on those.
     open_steps: Vec<usize>,
+    candidates: OnceCell<Rc<[Candidates]>>,
     excuses: Vec<Excuse>,
     is_tame: bool,
 }
@@ -55,66 +68,22 @@ impl<'a> Search<'a> {
         let open: Vec<Bits> = pair.before.choices.iter().map(|choice| choice.variable).collect();
         let (excuses, is_tame) = (vec![in_order(pair)], rounding == Rounding::Close);
         let tape = Tape::new();
-        let open_steps = tape.users(&open);
-        Search { pair, differs, tape, inputs, open, open_steps, excuses, is_tame }
-    }
-
-    /// Tries some inputs. The first half have no poison or the like, and so are easier to read.
-    pub(super) fn sample(&mut self, count: usize, mut solver: Option<&Solver>) -> Finding {
-        let (mut finding, mut doubts) = (Finding::Right, 0);
-        for index in 0..count {
-            self.draw(index >= count / 2);
-            let few = self.few_later_choices();
-            for mut setting in 0..1u128 << few.iter().map(|it| it.width()).sum::<u32>() {
-                for &variable in &few {
-                    self.tape.set(variable, setting);
-                    setting >>= variable.width();
-                }
-                match self.judge(solver) {
-                    Finding::Right => {}
-                    Finding::Wrong => return self.simplify(),
-                    Finding::Unknown => {
-                        (finding, solver, doubts) = (Finding::Unknown, None, doubts + 1)
-                    }
-                }
-            }
-            if doubts > MAX_DOUBTS {
-                break;
-            }
-        }
-        finding
-    }
-
-    /// The later function's choices that matter to this input, if they are few enough to try all.
-    fn few_later_choices(&mut self) -> Vec<Bits> {
-        let later: Vec<Bits> =
-            self.pair.after.choices.iter().map(|choice| choice.variable).collect();
-        if later.is_empty() {
-            return later;
-        }
-        self.tape.evaluate();
-        let (_, matters) = self.tape.residue(self.differs, &[&later[..], &self.open].concat());
-        let few: Vec<Bits> =
-            later.into_iter().zip(matters).filter(|it| it.1).map(|it| it.0).collect();
-        if few.iter().map(|it| it.width()).sum::<u32>() <= FEW_BITS { few } else { Vec::new() }
-    }
-
-    fn draw(&mut self, has_mishaps: bool) {
-        self.inputs.restart();
-        let mishaps =
-            self.pair.world.inputs.iter().filter(|it| matches!(it.1, Role::Mishap)).count();
-        for &(variable, role) in &self.pair.world.inputs {
-            let value = match role {
-                Role::Value(ty) if self.is_tame => self.inputs.tame(ty, variable.width()),
-                Role::Value(ty) => self.inputs.any(ty, variable.width()),
-                Role::Undef => (!has_mishaps || self.inputs.below(2) == 0).into(),
-                Role::Mishap => (has_mishaps && self.inputs.below(mishaps.max(2)) == 0).into(),
-            };
-            self.tape.set(variable, value);
-        }
-        for Choice { variable, .. } in &self.pair.after.choices {
-            self.tape
-                .set(*variable, self.inputs.any(Type::int(variable.width()), variable.width()));
+        let roots = pair.after.values.iter().copied().chain([differs]);
+        let (steps, choices) = (tape.cone(roots), pair.after.choices.iter());
+        let givens = pair.world.inputs.iter().map(|it| it.0).chain(choices.map(|it| it.variable));
+        Search {
+            pair,
+            differs,
+            batch: tape.batch(),
+            inputs,
+            givens: givens.collect(),
+            open_steps: tape.users(&open, &steps),
+            tape,
+            steps,
+            open,
+            candidates: OnceCell::new(),
+            excuses,
+            is_tame,
         }
     }
 
@@ -129,14 +98,15 @@ impl<'a> Search<'a> {
         };
         let assumed =
             self.excuses.iter().take(FIRST_EXCUSES).map(fails).fold(Bits::TRUE, |all, it| all & it);
-        let choices =
-            self.pair.before.choices.iter().zip(&self.excuses[0]).map(|(&choice, &first)| {
-                let [near, far] = self.candidates(choice);
-                let strays = near.is_empty() || !matches!(choice.origin, Origin::Parameter(..));
-                let candidates =
-                    [first].into_iter().chain(near).chain(far.into_iter().filter(|_| strays));
-                decide::Choice { variable: choice.variable, candidates: candidates.collect() }
-            });
+        let candidates = self.candidates();
+        let choices = self.pair.before.choices.iter().zip(&self.excuses[0]).zip(&*candidates);
+        let choices = choices.map(|((&choice, &first), both)| {
+            let [near, far] = both.clone();
+            let strays = near.is_empty() || !matches!(choice.origin, Origin::Parameter(..));
+            let candidates =
+                [first].into_iter().chain(near).chain(far.into_iter().filter(|_| strays));
+            decide::Choice { variable: choice.variable, candidates: candidates.collect() }
+        });
         match (Claim { assumed, goal: !self.differs, choices: choices.collect() })
             .decide(solver, true)
         {
@@ -144,7 +114,7 @@ impl<'a> Search<'a> {
             Decision::Open(_) => Finding::Unknown,
             Decision::Fails(values) => {
                 let value = |variable| values.get(&variable).and_then(|it| it.known()).unwrap_or(0);
-                self.givens().into_iter().for_each(|it| self.tape.set(it, value(it)));
+                self.givens.iter().for_each(|&it| self.tape.set(it, value(it)));
                 self.simplify()
             }
         }
@@ -154,13 +124,13 @@ impl<'a> Search<'a> {
     /// such. This climbs towards the one that covers the most runs.
     fn widest_excuse(&mut self) -> Excuse {
         let run = |index: usize| {
-            self.draw(index.is_multiple_of(4));
+            let run = self.draw(index.is_multiple_of(4));
+            self.load(&run);
             self.tape.evaluate();
             self.tape.values().clone()
         };
-        let mut runs: Vec<Vec<u128>> = (0..RANKING_RUNS).map(run).collect();
-        let candidates: Vec<_> =
-            self.pair.before.choices.iter().map(|&it| self.candidates(it)).collect();
+        let mut runs: Vec<_> = (0..RANKING_RUNS).map(run).collect();
+        let candidates = self.candidates();
         let (mut best, mut fewest) = (self.excuses[0].clone(), usize::MAX);
         let attempts = (MAX_STEPS / self.open_steps.len().max(1) / 4).min(1000);
         for attempt in 0..attempts {
@@ -175,7 +145,7 @@ impl<'a> Search<'a> {
             let Search { tape, open, open_steps, differs, .. } = self;
             let misses = runs.iter_mut().filter_map(|run| {
                 std::mem::swap(tape.values(), run);
-                let is_missed = tape.holds_with(*differs, open, &excuse, open_steps);
+                let is_missed = tape.rows_with(*differs, open, &excuse, open_steps) != 0;
                 std::mem::swap(tape.values(), run);
                 is_missed.then_some(())
             });
@@ -194,44 +164,38 @@ impl<'a> Search<'a> {
         Dag::of(&[self.differs]).rebuild([self.differs], |old, _, _| values.get(&old).copied())[0]
     }
 
-    fn givens(&self) -> Vec<Bits> {
-        let inputs = self.pair.world.inputs.iter().map(|input| input.0);
-        inputs.chain(self.pair.after.choices.iter().map(|choice| choice.variable)).collect()
-    }
-
     /// Whether the run on the tape has an excuse. A new one is kept.
     fn judge(&mut self, solver: Option<&Solver>) -> Finding {
-        self.tape.evaluate();
+        self.tape.run(&self.steps);
         if self.open.is_empty() {
             return if self.tape.holds(self.differs) { Finding::Wrong } else { Finding::Right };
         }
         let Search { tape, open, open_steps, differs, .. } = self;
-        let covers = |excuse: &Excuse| !tape.holds_with(*differs, open, excuse, open_steps);
+        let covers = |excuse: &Excuse| tape.rows_with(*differs, open, excuse, open_steps) == 0;
         if self.excuses.iter().any(covers) {
             return Finding::Right;
         }
         self.find_excuse(solver)
     }
 
+    /// For a run on the tape that no excuse so far covers.
     fn find_excuse(&mut self, solver: Option<&Solver>) -> Finding {
-        let (steps, matters) = self.tape.residue(self.differs, &self.open);
+        let (steps, matters) = self.tape.residue(self.differs, &self.open, &self.open_steps);
+        let matters: Vec<bool> = matters.into_iter().map(|rows| rows != 0).collect();
         let bits = self.bits_that(&matters);
         let guesses = if bits > FEW_BITS { GUESSES } else { 0 };
-        let candidates: Vec<_> =
-            self.pair.before.choices.iter().map(|&it| self.candidates(it)).collect();
-        let mut excuse = (0..guesses).find_map(|_| {
-            let guess = self.guess(self.excuses[0].clone(), &candidates, &matters);
-            self.covers(&guess, &steps).then_some(guess)
-        });
+        let candidates = self.candidates();
+        let guess =
+            |search: &mut Search, _| search.guess(search.excuses[0].clone(), &candidates, &matters);
+        let mut excuse = self.first_that_covers(guesses, guess, &steps);
         if excuse.is_none() && bits < 24 && steps.len() << bits <= MAX_STEPS {
-            let Some(setting) =
-                (0..1 << bits).find(|&it| self.covers(&self.numbered(&matters, it), &steps))
-            else {
+            let numbered = |search: &mut Search, it| search.numbered(&matters, it as u128);
+            let Some(found) = self.first_that_covers(1 << bits, numbered, &steps) else {
                 return Finding::Wrong;
             };
-            excuse = Some(self.generalize(self.numbered(&matters, setting), &matters));
+            excuse = Some(self.generalize(found, &matters));
         } else if let (None, Some(solver)) = (&excuse, solver) {
-            let givens = self.givens().into_iter().map(|it| (it, self.tape.constant(it)));
+            let givens = self.givens.iter().map(|&it| (it, self.tape.constant(it)));
             let values = match solver.satisfy(!self.differs_with(givens.collect())) {
                 Answer::Never => return Finding::Wrong,
                 Answer::When(values) => values,
@@ -250,8 +214,39 @@ impl<'a> Search<'a> {
         Finding::Right
     }
 
-    fn covers(&mut self, excuse: &[Bits], steps: &[usize]) -> bool {
-        !self.tape.holds_with(self.differs, &self.open, excuse, steps)
+    /// The first of so many excuses that covers the run on the tape.
+    fn first_that_covers(
+        &mut self,
+        count: usize,
+        mut make: impl FnMut(&mut Self, usize) -> Excuse,
+        steps: &[usize],
+    ) -> Option<Excuse> {
+        let (mut batch, mut next) = (None, 0);
+        while next < count {
+            if next == TRIED_SINGLY && count > BATCH_ROWS {
+                batch = self.tape.batch();
+            }
+            let Some(batch) = &mut batch else {
+                let excuse = make(self, next);
+                if self.tape.rows_with(self.differs, &self.open, &excuse, steps) == 0 {
+                    return Some(excuse);
+                }
+                next += 1;
+                continue;
+            };
+            let numbers = next..count.min(next + BATCH_ROWS);
+            let excuses: Vec<Excuse> = numbers.map(|number| make(self, number)).collect();
+            for (row, excuse) in excuses.iter().enumerate() {
+                let pairs = self.open.iter().zip(excuse);
+                pairs.for_each(|(&open, &term)| batch.set_in(row, open, self.tape.get(term)));
+            }
+            let first = batch.rows_with(self.differs, &[], &[], steps).trailing_ones();
+            if let found @ Some(_) = excuses.into_iter().nth(first as usize) {
+                return found;
+            }
+            next += BATCH_ROWS;
+        }
+        None
     }
 
     fn bits_that(&self, matters: &[bool]) -> u32 {
@@ -271,23 +266,21 @@ impl<'a> Search<'a> {
         self.excuses[0].iter().zip(matters).map(choice).collect()
     }
 
-    /// The terms that a choice may follow: its counterparts, then any value of its width.
-    fn candidates(&self, choice: Choice) -> [Vec<Bits>; 2] {
-        let (after, width) = (&self.pair.after, choice.variable.width());
-        let others = after.choices.iter().map(|it| it.variable).chain(after.values.iter().copied());
-        let constants = [Bits::new(width, 0), Bits::ones(width)];
-        [
-            counterparts(self.pair, choice),
-            others.filter(|it| it.width() == width).chain(constants).collect(),
-        ]
+    /// Those of each choice of the earlier function.
+    fn candidates(&self) -> Rc<[Candidates]> {
+        let Pair { before, after, .. } = self.pair;
+        let of = |&choice: &Choice| {
+            let width = choice.variable.width();
+            let others = after.choices.iter().map(|it| it.variable);
+            let others = others.chain(after.values.iter().copied());
+            let constants = [Bits::new(width, 0), Bits::ones(width)];
+            let alike = others.filter(|it| it.width() == width).chain(constants);
+            [counterparts(self.pair, choice), alike.collect()]
+        };
+        self.candidates.get_or_init(|| before.choices.iter().map(of).collect()).clone()
     }
 
-    fn guess(
-        &mut self,
-        mut guess: Excuse,
-        candidates: &[[Vec<Bits>; 2]],
-        matters: &[bool],
-    ) -> Excuse {
+    fn guess(&mut self, mut guess: Excuse, candidates: &[Candidates], matters: &[bool]) -> Excuse {
         for (index, &choice) in
             self.pair.before.choices.iter().enumerate().filter(|it| matters[it.0])
         {
@@ -307,12 +300,8 @@ impl<'a> Search<'a> {
             if !matters[index] {
                 excuse[index] = self.excuses[0][index];
             } else if choice.variable.width() > 1 {
-                excuse[index] = self
-                    .candidates(choice)
-                    .concat()
-                    .into_iter()
-                    .find(is_equal)
-                    .unwrap_or(excuse[index]);
+                let equal = self.candidates()[index].iter().flatten().copied().find(is_equal);
+                excuse[index] = equal.unwrap_or(excuse[index]);
             }
         }
         excuse
