@@ -50,7 +50,8 @@ fn conjuncts(guard: &Expr, statements: &mut Vec<TokenStream>) {
             conjuncts(&both.right, statements);
         }
         Expr::Let(binding) => {
-            let (pattern, value) = (&binding.pat, &binding.expr);
+            let (pattern, mut value) = (&binding.pat, (*binding.expr).clone());
+            Symbolic.visit_expr_mut(&mut value);
             statements.push(quote!(let #pattern = (#value) else { return false };));
         }
         _ => {

@@ -26,12 +26,14 @@ pub(crate) struct Scope {
     pub(crate) captures: Vec<Ident>,
     /// The names met so far on the current side of any or-pattern.
     bound: Vec<Ident>,
+    /// Those of them that only constants match.
+    constants: Vec<Ident>,
 }
 
 impl Scope {
     pub(crate) fn new(root: &Ident) -> Scope {
         let values = vec![Binding { name: root.clone(), is_constant: false }];
-        Scope { values, captures: Vec::new(), bound: Vec::new() }
+        Scope { values, captures: Vec::new(), bound: Vec::new(), constants: Vec::new() }
     }
 
     pub(crate) fn pattern(&mut self, pattern: &Pat) -> darling::Result<TokenStream> {
@@ -76,6 +78,7 @@ impl Scope {
 
     fn bind(&mut self, name: &Ident, is_constant: bool) -> darling::Result<()> {
         self.bound.push(name.clone());
+        self.constants.extend(is_constant.then(|| name.clone()));
         if let Some(known) = self.values.iter_mut().find(|binding| binding.name == *name) {
             known.is_constant |= is_constant;
         } else if self.values.len() == MAX_NAMES {
@@ -90,23 +93,24 @@ impl Scope {
         &mut self,
         cases: impl Iterator<Item = &'a Pat>,
     ) -> darling::Result<TokenStream> {
-        let outer = self.bound.clone();
-        let mut so_far: Option<(TokenStream, Vec<Ident>)> = None;
+        let outer = [self.bound.clone(), self.constants.clone()];
+        let mut so_far: Option<(TokenStream, [Vec<Ident>; 2])> = None;
         for case in cases {
-            self.bound.clone_from(&outer);
+            [self.bound, self.constants] = outer.clone();
             let mut tokens = self.pattern(case)?;
+            let own = [self.bound.clone(), self.constants.clone()];
             if let Some((earlier, names)) = so_far {
                 let lacking =
                     |a: &[Ident], b: &[Ident]| a.iter().find(|name| !b.contains(name)).cloned();
-                if let Some(name) = lacking(&names, &self.bound).or(lacking(&self.bound, &names)) {
-                    return Err(error(
-                        &name,
-                        &format!("`{name}` is not bound in every alternative"),
-                    ));
+                for ((a, b), what) in names.iter().zip(&own).zip(["bound", "a constant"]) {
+                    if let Some(name) = lacking(a, b).or(lacking(b, a)) {
+                        let message = format!("`{name}` is not {what} in every alternative");
+                        return Err(error(&name, &message));
+                    }
                 }
                 tokens = quote_spanned!(case.span()=> __eggfold::either(#earlier, #tokens));
             }
-            so_far = Some((tokens, self.bound.clone()));
+            so_far = Some((tokens, own));
         }
         Ok(so_far.map(|(tokens, _)| tokens).unwrap_or_default())
     }

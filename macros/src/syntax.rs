@@ -53,6 +53,9 @@ pub(crate) fn one_line(tokens: &impl ToTokens) -> String {
         ("! ", "!"),
         ("(- ", "(-"),
         (", - ", ", -"),
+        ("= - ", "= -"),
+        ("=> - ", "=> -"),
+        ("{ - ", "{ -"),
         (",)", ")"),
     ] {
         text = text.replace(loose, tight);
