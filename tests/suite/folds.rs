@@ -67,6 +67,48 @@ fn normal_forms_see_through_whole_expressions() {
 }
 
 #[test]
+fn a_freeze_takes_the_place_of_a_test_and_a_select() {
+    let source = "define i8 @f(i8 %x, i8 %y) {\n%c = icmp eq i8 %x, 0\n%m = mul i8 %x, %y
+        %r = select i1 %c, i8 0, i8 %m\nret i8 %r\n}";
+    let body = bodies(&["--check"], source).remove(0);
+    assert!(body.len() == 3 && body[0] == "freeze i8 %y", "{body:?}");
+}
+
+#[test]
+fn an_overflow_flag_that_is_read_alone_is_a_comparison() {
+    let mut source = String::new();
+    for op in ["uadd", "sadd", "usub", "ssub", "umul"] {
+        for constant in -4..4 {
+            source += &format!(
+                "define i1 @\"{op} {constant}\"(i3 %x) {{
+                %p = call {{i3, i1}} @llvm.{op}.with.overflow.i3(i3 %x, i3 {constant})
+                %r = extractvalue {{i3, i1}} %p, 1\nret i1 %r\n}}\n"
+            );
+        }
+    }
+    for body in bodies(&["--check"], &source) {
+        assert!(
+            body == ["ret i1 false"] || body.len() == 2 && body[0].starts_with("icmp"),
+            "{body:?}"
+        );
+    }
+}
+
+#[test]
+fn constant_steps_of_an_address_are_merged() {
+    let merged = |first, step| {
+        let source = format!(
+            "define ptr @f(ptr %p) {{\n%q = getelementptr {first} i32, ptr %p, i8 100
+            %r = getelementptr inbounds i32, ptr %q, i8 {step}\nret ptr %r\n}}"
+        );
+        bodies(&["--check"], &source).remove(0).remove(0)
+    };
+    assert_eq!(merged("inbounds", 2), "getelementptr inbounds i32, ptr %p, i8 102");
+    assert_eq!(merged("", 2), "getelementptr i32, ptr %p, i8 102");
+    assert_eq!(merged("inbounds", 100), "getelementptr inbounds i32, ptr %p, i8 100");
+}
+
+#[test]
 fn a_lane_is_read_from_where_it_was_written() {
     let source = "define <2 x i8> @f(<2 x i8> %v, i8 %x, i8 %y, ptr %p) {
         %a = insertelement <2 x i8> %v, i8 %x, i32 0

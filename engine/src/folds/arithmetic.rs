@@ -70,6 +70,7 @@ fn sums_of_logic<T: Int>(root: V<T>) -> V<T> {
         add(or(x, y), and(x, y)) => add(x, y),
         add(xor(x, y), and(x, y)) | sub(add(x, y), and(x, y)) | add(and(x, not(y)), y) => or(x, y),
         sub(add(x, y), or(x, y)) | sub(or(x, y), xor(x, y)) => and(x, y),
+        add(xor(and(x, y), y), x) => or(x, y),
         sub(or(x, y), and(x, y)) => xor(x, y),
         sub(and(x, y), or(x, y)) => neg(xor(x, y)),
         sub(xor(x, y), or(x, y)) => neg(and(x, y)),
@@ -98,6 +99,8 @@ fn negation<T: Int>(root: V<T>) -> V<T> {
     match root {
         mul(x, -1) | sdiv(x, -1) => neg(x),
         mul(neg(x), neg(y)) => mul(x, y),
+        mul(mul(neg(x), y), neg(z)) => mul(mul(x, y), z),
+        mul(shl(neg(x), y), neg(z)) => mul(shl(x, y), z),
         mul(neg(x), y) | neg(mul(x, y)) if is_constant(y) => mul(x, neg(y)),
         mul(n @ neg(x), y) if one_use(n) && !is_constant(y) => neg(mul(x, y)),
         neg(lshr(x, c @ Const)) if c == root.width() - 1 => ashr(x, c),

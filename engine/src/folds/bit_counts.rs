@@ -12,6 +12,10 @@ fn reversals<T: Int>(root: V<T>) -> V<T> {
         cttz(bitreverse(x), z) => ctlz(x, z),
         bswap(shl(bswap(x), c @ Const)) if (c & 7) == 0 => lshr(x, c),
         bswap(lshr(bswap(x), c @ Const)) if (c & 7) == 0 => shl(x, c),
+        lshr(bswap(x), c @ Const) | bswap(shl(x, c @ Const)) if c == root.width() - 8 => {
+            and(x, 255)
+        }
+        and(bswap(x), 255) => lshr(x, const { root.width() - 8 }),
     }
 }
 

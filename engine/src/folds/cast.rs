@@ -49,9 +49,14 @@ fn casts_in_turn<T: Int, U: Int, W: Int>(root: V<T>) -> V<T> {
             trunc(x)
         }
         trunc(lshr(e @ sext::<U>(x @ W), c @ Const))
-            if c < x.width() && c <= e.width() - root.width() && root.width() == x.width() =>
+            if c <= e.width() - root.width() && root.width() <= x.width() =>
         {
-            trunc(ashr(x, const { c }))
+            trunc(ashr(x, const { c.umin(x.width() - 1) }))
+        }
+        trunc(lshr(e @ sext::<U>(x @ W), c @ Const))
+            if c <= e.width() - root.width() && root.width() > x.width() =>
+        {
+            sext(ashr(x, const { c.umin(x.width() - 1) }))
         }
     }
 }
@@ -76,6 +81,21 @@ fn widen<T: Int, U: Int>(root: V<T>) -> V<T> {
             if a == least(x) && a.sext(root.width()) == b =>
         {
             sext(x)
+        }
+        add(zext(sub(x @ U, y, [Nuw])), zext(y)) | sub(zext(y @ U), zext(sub(y, x, [Nuw]))) => {
+            zext(x)
+        }
+        add(sext(sub(x @ U, y, [Nsw])), sext(y)) | sub(sext(y @ U), sext(sub(y, x, [Nsw]))) => {
+            sext(x)
+        }
+        lshr(trunc(lshr(x @ U, a @ Const)), b @ Const)
+            if let sum = a + b.zext(x.width())
+                && a >= x.width() - root.width()
+                && a < x.width()
+                && b < root.width()
+                && sum < x.width() =>
+        {
+            trunc(lshr(x, const { sum }))
         }
         add(zext(add(x @ U, a @ Const, [Nuw])), b @ Const) => {
             add(zext(x), const { a.zext(root.width()) + b })

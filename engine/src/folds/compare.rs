@@ -108,3 +108,27 @@ fn compared_with_undef<T: AnyType>(root: I1) -> I1 {
         icmp(p @ Const, x @ T, Undef) => const { p.bit(0) },
     }
 }
+
+/// Exact division keeps both orders.
+#[combine(predicates = [WritesIr])]
+fn cancel_exact_division<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(p @ Const, ashr(x @ T, z, [Exact]), ashr(y, z, [Exact])) if p.is_unsigned() => {
+            icmp(p, x, y)
+        }
+        icmp(p, sdiv(x @ T, c @ Const, [Exact]), sdiv(y, c, [Exact])) if c.sgt(0) => icmp(p, x, y),
+    }
+}
+
+/// A value that is compared with a test of itself is known in one of the two outcomes.
+#[combine(predicates = [WritesIr], each(extend = [zext, sext], set = [1, -1]))]
+fn compared_with_own_test<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(p, extend::<T>(c @ icmp(Eq, x @ T, k @ Const)), x) => {
+            select(c, icmp(p, set, k), icmp(p, 0, x))
+        }
+        icmp(p, extend::<T>(c @ icmp(Ne, x @ T, k @ Const)), x) => {
+            select(c, icmp(p, set, x), icmp(p, 0, k))
+        }
+    }
+}

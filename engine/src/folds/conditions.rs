@@ -17,6 +17,10 @@ fn implied_conditions(root: I1) -> I1 {
         any(a, b) if completes(a, b) => true,
         and(a, or(b, c)) if excludes(a, b) => and(a, c),
         or(a, and(b, c)) if completes(a, b) => or(a, c),
+        and(a, select(b, c, _)) if implies(a, b) => and_then(a, c),
+        and(a, select(b, _, c)) if excludes(a, b) => and_then(a, c),
+        or(a, select(b, c, _)) if completes(a, b) => or_else(a, c),
+        or(a, select(b, _, c)) if subsumes(a, b) => or_else(a, c),
         and(a, and(b, c)) if implies(a, b) => and(a, c),
         or(a, or(b, c)) if subsumes(a, b) => or(a, c),
         and_then(a, and_then(b, c) | and(b, c)) if implies(a, b) => and_then(a, c),
@@ -131,13 +135,7 @@ fn join_bit_tests<T: Int>(root: I1) -> I1 {
         join(
             icmp(p @ Const, and(x @ T, m @ Const), a @ Const),
             icmp(q @ Const, and(x, n @ Const), b @ Const),
-        ) if let (s, t) = (BitTest::of(p ^ flip, m, a), BitTest::of(q ^ flip ^ 7, n, b))
-            && s.is_exact
-            && t.is_exact
-            && s.conflicts(t) =>
-        {
-            icmp(p, and(x, m), a)
-        }
+        ) if implies_test([p ^ flip, m, a], [q ^ flip, n, b]) => icmp(p, and(x, m), a),
         join(
             icmp(p @ Const, and(x @ T, m @ Const), a @ Const),
             icmp(q @ Const, and(x, n @ Const), b @ Const),
@@ -154,16 +152,27 @@ fn join_bit_tests<T: Int>(root: I1) -> I1 {
                 icmp(Holds, and(x, const { s.mask | rest }), const { s.value | (rest & !t.value) }),
             )
         }
-        join(
-            icmp(p @ Const, and(x @ T, m @ Const), a @ Const),
-            icmp(q @ Const, and(x, n @ Const), b @ Const),
-        ) if let (s, t) = (BitTest::of(p ^ flip ^ 7, m, a), BitTest::of(q ^ flip ^ 7, n, b))
-            && s.is_exact
-            && t.is_exact
-            && !s.conflicts(t)
-            && (s.mask & !t.mask) == 0 =>
-        {
-            icmp(p, and(x, m), a)
+    }
+}
+
+/// Whether one comparison of masked bits implies another, which wants some bit to differ. Each is a
+/// predicate, a mask and a constant.
+fn implies_test([p, m, a]: [Bits; 3], [q, n, b]: [Bits; 3]) -> Bits {
+    let (holds, fails) = (BitTest::of(p, m, a), BitTest::of(p.inverse(), m, a));
+    let excluded = BitTest::of(q.inverse(), n, b);
+    let is_wider = !fails.conflicts(excluded) & (fails.mask & !excluded.mask).equals(0);
+    excluded.is_exact & ((holds.is_exact & holds.conflicts(excluded)) | (fails.is_exact & is_wider))
+}
+
+/// Two masks of one value are one. If the second test need not be read, its mask is frozen.
+#[combine(predicates = [WritesIr], each(join = [and, or], lazy = [and_then, or_else], Holds = [Eq, Ne]))]
+fn join_masks<T: Int>(root: I1) -> I1 {
+    match root {
+        join(icmp(Holds, and(x @ T, m), m), icmp(Holds, and(x, n), n)) => {
+            icmp(Holds, and(not(x), or(m, n)), 0)
+        }
+        lazy(icmp(Holds, and(x @ T, m), 0), icmp(Holds, and(x, n), 0)) => {
+            icmp(Holds, and(x, or(m, freeze(n))), 0)
         }
     }
 }
@@ -176,9 +185,7 @@ fn join_values<T: Int>(root: I1) -> I1 {
         join(icmp(Holds, x @ T, -1), icmp(Holds, y @ T, -1)) => icmp(Holds, and(x, y), -1),
         join(icmp(Slt, x @ T, 0), icmp(Slt, y @ T, 0)) => icmp(Slt, join(x, y), 0),
         join(icmp(Sgt, x @ T, -1), icmp(Sgt, y @ T, -1)) => icmp(Sgt, dual(x, y), -1),
-        join(icmp(Slt, x @ T, 0), icmp(Sgt, y @ T, -1)) if inverts_freely(y) => {
-            icmp(Slt, join(x, not(y)), 0)
-        }
+        join(icmp(Slt, x @ T, 0), icmp(Sgt, y @ T, -1)) => icmp(Slt, join(x, not(y)), 0),
         join(icmp(p @ Const, x @ T, c @ Const), icmp(p, y @ T, c))
             if let r = Region::of(p ^ flip, c)
                 && r.low == 0
@@ -229,5 +236,15 @@ fn differing_signs<T: Int>(root: I1) -> I1 {
         xor(icmp(Slt, x @ T, 0), icmp(Sgt, y @ T, -1)) => icmp(Sgt, xor(x, y), -1),
         xor(a @ icmp::<T>(_, _, _), b) if implies(b, a) && inverts_freely(b) => and(a, not(b)),
         xor(a @ icmp::<T>(_, _, _), b) if excludes(a, b) => or(a, b),
+    }
+}
+
+/// A sign bit that is moved to the bottom is a comparison too.
+#[combine(predicates = [WritesIr], each(op = [and, or, xor]))]
+fn sign_bit_as_condition<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        op(lshr(x, n @ Const), zext(c @ I1)) if n == root.width() - 1 => {
+            zext(op(icmp(Slt, x, 0), c))
+        }
     }
 }

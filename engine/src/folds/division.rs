@@ -62,6 +62,7 @@ fn signed_division<T: Int>(root: V<T>) -> V<T> {
         sdiv(x, y, [f @ ..]) if nonnegative(x) && nonnegative(y) => udiv(x, y, [f]),
         srem(x, y) if nonnegative(x) && nonnegative(y) => urem(x, y),
         srem(_, -1) => 0,
+        srem(x, c @ Const) if c.is_power_of_two() && (unsigned_max(x) & (c - 1)) == 0 => 0,
         srem(_, sext(b @ I1)) => 0,
     }
 }

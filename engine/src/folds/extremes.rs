@@ -24,6 +24,11 @@ fn select_to_extreme<T: Int>(root: V<T>) -> V<T> {
         {
             extreme(x, b)
         }
+        select(icmp(p @ Const, x, a @ Const), add(x, k @ Const), b @ Const)
+            if splits_at(Region::of(p, a), Strict.code(), b - k) =>
+        {
+            add(extreme(x, const { b - k }), k)
+        }
         select(icmp(Opposite, x, y), a @ not(x), b @ not(y)) => extreme(a, b),
         select(icmp(Opposite, x, a @ Const), n @ not(x), b @ Const) if a == !b => extreme(n, b),
         select(icmp(Strict, x, a @ Const), b @ Const, n @ not(x)) if a == !b => extreme(n, b),
@@ -89,7 +94,8 @@ fn absolute_value<T: Int>(root: V<T>) -> V<T> {
         if_negative(x, neg(x), x)
         | select(icmp(Sgt, x, 0), x, neg(x))
         | select(icmp(Slt, x, 1), neg(x), x)
-        | smax(x, neg(x)) => abs(x, false),
+        | smax(x, neg(x))
+        | umin(x, neg(x)) => abs(x, false),
         if_negative(x, x, neg(x))
         | select(icmp(Sgt, x, 0), neg(x), x)
         | select(icmp(Slt, x, 1), x, neg(x)) => neg(abs(x, false)),
@@ -99,6 +105,7 @@ fn absolute_value<T: Int>(root: V<T>) -> V<T> {
             abs(x, false)
         }
         mul(x, or(ashr(x, c @ Const), 1)) if c == root.width() - 1 => abs(x, false),
+        smax(d @ sub(x, y), sub(y, x)) => abs(d, false),
         abs(x, _) if least_signed(x).sge(0) => x,
         abs(x, _) if greatest_signed(x).sle(0) => neg(x),
         abs(neg(x) | abs(x, _) | select(_, x, neg(x)) | select(_, neg(x), x), _) => abs(x, false),

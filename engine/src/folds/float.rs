@@ -119,6 +119,8 @@ fn fused_identities<T: Float>(root: V<T>) -> V<T> {
         op(x, 1.0, z, [f @ ..]) => fadd(x, z, [f]),
         op(x, -1.0, z, [f @ ..]) => fsub(z, x, [f]),
         op(x, y, -0.0, [f @ ..]) => fmul(x, y, [f]),
+        op(c @ Const, _, _) | op(_, _, c @ Const) if c.is_nan() => const { f64::NAN },
+        op(Undef, _, _) | op(_, _, Undef) => const { f64::NAN },
         op(_, 0.0 | -0.0, z, [Nnan, Nsz]) if keeps_denormals(root) => z,
     }
 }
@@ -138,6 +140,14 @@ fn float_extremes<T: Float>(root: V<T>) -> V<T> {
     match root {
         op(x, x) | op(x, Undef) => x,
         op(fneg(x), fneg(y)) => fneg(dual(x, y)),
+    }
+}
+
+/// A quiet NaN loses to any other operand.
+#[combine(predicates = [WritesIr], each(op = [minnum, maxnum]), when = keeps_denormals(root))]
+fn ignored_nan<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        op(x, c @ Const) if c.is_nan() && !c.is_signalling() => x,
     }
 }
 

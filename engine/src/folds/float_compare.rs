@@ -36,6 +36,8 @@ fn float_outcomes<T: Float>(root: I1) -> I1 {
             true
         }
         fcmp(p, fneg(x @ T), fneg(y)) => fcmp(p, y, x),
+        fcmp(p, fneg(x @ T), x) => fcmp(p, 0.0, x),
+        fcmp(p @ Const, x @ T, Undef) => const { p.bit(3) },
         fcmp(p, fneg(x @ T), y) if is_constant(y) => fcmp(p, fneg(y), x),
         fcmp(p @ Const, fabs(x @ T), c @ Const) if c.is_zero() => {
             fcmp(const { (p & 11) | ((p & 2) << 1) }, x, c)

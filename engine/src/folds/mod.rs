@@ -19,3 +19,4 @@ mod logic;
 mod saturation;
 mod select;
 mod shift;
+mod three_way;

@@ -41,6 +41,7 @@ fn saturating_difference<T: Int>(root: V<T>) -> V<T> {
         select(icmp(Ugt, x, a @ Const), add(x, b @ Const), 0) if a == -b || (a == !b && b != 0) => {
             usub_sat(x, const { -b })
         }
+        if_equal(x, 0, 0, add(x, -1)) => usub_sat(x, 1),
         add(usub_sat(x, y), y) => umax(x, y),
         sub(x, usub_sat(x, y)) => umin(x, y),
     }

@@ -1,5 +1,7 @@
 //! Folds of `select` that hold with or without `npo`.
 
+use std::ops::{Add, Mul, Shl, Shr};
+
 use super::forms::*;
 
 /// What the condition says of the arms.
@@ -25,6 +27,12 @@ fn conditional_arms<T: AnyType>(root: V<T>) -> V<T> {
         }
         select(c, select(d, x, y), select(d, z, y)) if poison_implies(c, d) => {
             select(d, select(c, x, z), y)
+        }
+        select(or(c, d @ icmp(_, x, y)) | or_else(c, d @ icmp(_, x, y)), x, y) => {
+            select(c, x, select(d, x, y))
+        }
+        select(and(c, d @ icmp(_, x, y)) | and_then(c, d @ icmp(_, x, y)), x, y) => {
+            select(c, select(d, x, y), y)
         }
         select(both(c, d), x, select(d, y, z)) if never_undef(d) && poison_implies(d, c) => {
             select(d, select(c, x, y), z)
@@ -68,7 +76,7 @@ fn op_into_select<T: Int>(root: V<T>) -> V<T> {
 fn division_into_select<T: Int>(root: V<T>) -> V<T> {
     match root {
         op(select(c, x @ Const, y @ Const), z @ Const) if z.sgt(0) => select(c, op(x, z), op(y, z)),
-        op(z @ Const, select(c, x @ Const, y @ Const)) if x.sgt(0) && y.sgt(0) => {
+        op(z @ Const, select(c, x @ Const, y @ Const)) if (x + 1) > 1 && (y + 1) > 1 => {
             select(c, op(z, x), op(z, y))
         }
     }
@@ -91,6 +99,8 @@ fn extended_condition<T: Int>(root: V<T>) -> V<T> {
     match root {
         select(c, extend(c), y) => select(c, set, y),
         select(c, x, extend(c)) => select(c, x, 0),
+        select(c, extend(not(c)), y) => select(c, 0, y),
+        select(c, x, extend(not(c))) => select(c, x, set),
     }
 }
 
@@ -100,6 +110,26 @@ fn identity_in_arm<T: Int>(root: V<T>) -> V<T> {
     match root {
         select(c @ icmp(Eq, x, k @ Const), op(y, x), z) if k == identity => select(c, y, z),
         select(c @ icmp(Ne, x, k @ Const), z, op(y, x)) if k == identity => select(c, z, y),
+    }
+}
+
+/// An op needs no special case that it gets right anyway, once it has lost its flags.
+#[combine(predicates = [WritesIr], each(op = [add, mul, shl, lshr, ashr], apply = [add, mul, shl, shr, ashr], is_total = [true, true, false, false, false]))]
+fn needless_special_case<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        if_equal(x, a @ Const, b @ Const, op(x, k @ Const))
+            if a.apply(k) == b && (is_total || k < root.width()) =>
+        {
+            op(x, k)
+        }
+    }
+}
+
+/// Zero absorbs any value but poison, so a `freeze` does the work of the test and the choice.
+#[combine(predicates = [WritesIr], each(op = [mul, and, umin]))]
+fn absorbing_zero<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        if_equal(x, 0, 0, op(x, y)) => op(x, freeze(y)),
     }
 }
 

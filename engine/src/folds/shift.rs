@@ -128,19 +128,16 @@ fn funnel_shifts<T: Int>(root: V<T>) -> V<T> {
         or(shl(x, a @ Const), lshr(y, b @ Const)) if a + b == root.width() => fshl(x, y, a),
         or(shl(x, n), lshr(y, sub(w @ Const, n))) if w == root.width() => fshl(x, y, n),
         or(shl(x, sub(w @ Const, n)), lshr(y, n)) if w == root.width() => fshr(x, y, n),
-        or(shl(x, and(n, m @ Const)), lshr(x, and(neg(n), m)))
-            if is_amount_mask(m) && never_undef(x) =>
-        {
+        or(shl(x, and(n, m @ Const)), lshr(x, and(neg(n), m))) if is_amount_mask(m) => {
             fshl(x, x, n)
         }
-        or(shl(x, and(neg(n), m @ Const)), lshr(x, and(n, m)))
-            if is_amount_mask(m) && never_undef(x) =>
-        {
+        or(shl(x, and(neg(n), m @ Const)), lshr(x, and(n, m))) if is_amount_mask(m) => {
             fshr(x, x, n)
         }
         fshl(x, y, and(n, m @ Const)) if is_amount_mask(m) => fshl(x, y, n),
         fshr(x, y, and(n, m @ Const)) if is_amount_mask(m) => fshr(x, y, n),
         fshl(x, _, c @ Const) | fshr(_, x, c @ Const) if c.urem(root.width()) == 0 => x,
+        fshl(x, _, Undef) | fshr(_, x, Undef) => x,
         fshr(x, y, c @ Const) if c != 0 && c < root.width() => {
             fshl(x, y, const { -c + root.width() })
         }

@@ -5,6 +5,7 @@ mod bulk_memory;
 mod edit;
 mod inline;
 mod loop_form;
+mod overflow;
 mod promote;
 mod reducible;
 mod scalarize;

@@ -4,11 +4,11 @@
 
 use super::edit::{phis, take_incoming, terminator};
 use super::simplify::remove_trivial_phis;
-use super::{Builder, Substitution};
+use super::{Builder, Substitution, overflow};
 use crate::cfg::reverse_postorder;
 use crate::ir::{BlockId, Body, Constant, Kind, Type, Value, ValueId};
-use crate::op::Shape;
-use crate::ops;
+use crate::op::Flags;
+use crate::semantics::Bits;
 
 /// Folds a function's skeleton, and says whether that changed anything.
 pub(crate) fn fold_skeleton(body: &mut Body) -> bool {
@@ -71,7 +71,7 @@ fn clear_unreachable(body: &mut Body, order: &[BlockId]) {
     }
 }
 
-/// Drops addresses that add nothing, and reads members from where they were made.
+/// Drops addresses that add nothing, merges others, and reads members from where they were made.
 fn forward_members(body: &mut Body, order: &[BlockId]) -> bool {
     let mut uses = vec![0u32; body.values.len()];
     let all = body.blocks.iter().flat_map(|block| &block.instructions);
@@ -82,9 +82,16 @@ fn forward_members(body: &mut Body, order: &[BlockId]) -> bool {
             substitution.update(&mut body[id]);
             if let Some(same) = forwarded(body, &body[id]) {
                 substitution.replace(id, same);
-            } else if let Some((kind, operands)) = half_of_pair(body, &body[id], &uses) {
-                (body[id].kind, body[id].operands) = (kind, operands);
+            } else if let Some(new) =
+                overflow::member(body, id, &uses).or_else(|| merged_address(body, id, &uses))
+            {
                 has_changed = true;
+                if new.constant().is_some() {
+                    substitution.replace(id, body.add(new));
+                } else {
+                    let old = &mut body[id];
+                    (old.kind, old.flags, old.operands) = (new.kind, new.flags, new.operands);
+                }
             }
         }
     }
@@ -106,12 +113,23 @@ fn forwarded(body: &Body, value: &Value) -> Option<ValueId> {
     }
 }
 
-/// The plain op for the result of a `with.overflow` whose flag nothing reads.
-fn half_of_pair(body: &Body, value: &Value, uses: &[u32]) -> Option<(Kind, crate::ir::Operands)> {
-    let Kind::ExtractValue(indices) = &value.kind else { return None };
-    let pair = value.operands[0];
-    let Shape::Pair(result, _) = body[pair].op()?.shape() else { return None };
-    let is_plain = [ops::add::OP, ops::sub::OP, ops::mul::OP].contains(&result);
-    (is_plain && indices[..] == [0] && uses[pair.index()] == 1)
-        .then(|| (Kind::Op(result), body[pair].operands.clone()))
+/// One address for two in turn that each take a constant number of steps of one size.
+fn merged_address(body: &mut Body, id: ValueId, uses: &[u32]) -> Option<Value> {
+    let (outer, &[between, j]) = (&body[id], &body[id].operands[..]) else { return None };
+    let (inner, &[base, i]) = (&body[between], &body[between].operands[..]) else { return None };
+    let (&Kind::GetElementPtr(step), &Kind::GetElementPtr(first_step)) = (&outer.kind, &inner.kind)
+    else {
+        return None;
+    };
+    let (ty, index) = (outer.ty, body[j].ty);
+    if (first_step, body[base].ty, body[i].ty, uses[between.index()]) != (step, ty, index, 1) {
+        return None;
+    }
+    let [i, j] = [body[i].bits()?, body[j].bits()?].map(|it| Bits::new(index.scalar_bits(), it));
+    let sum = (i + j).known().filter(|_| !i.sadd_overflows(j).is_true())?;
+    // Only within one object is the whole offset sure not to wrap.
+    let common = (outer.flags & inner.flags).without(Flags::NUW);
+    let flags = if common.contains(Flags::INBOUNDS) { common } else { Flags::NONE };
+    let sum = body.add_constant(index, Constant::Bits(sum));
+    Some(Value::new(Kind::GetElementPtr(step), ty, &[base, sum]).with_flags(flags))
 }
