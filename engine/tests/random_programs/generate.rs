@@ -4,7 +4,7 @@
 use std::fmt::Write;
 
 /// Each binary instruction or intrinsic, with the flags that it may have.
-const BINARY: &[(&str, &[&str])] = &[
+pub(crate) const BINARY: &[(&str, &[&str])] = &[
     ("add", &["nuw", "nsw"]),
     ("add", &["nuw", "nsw"]),
     ("sub", &["nuw", "nsw"]),
@@ -46,28 +46,34 @@ const FLOAT_FLAGS: &[&str] = &["nsz", "nnan", "ninf"];
 const HALVES: &[&str] = &["0.0", "-0.0", "1.0", "-1.0", "2.0", "0xH7C00", "0xH7E00"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Ty {
+pub(crate) enum Ty {
     Int(u32),
+    /// Of two integers.
+    Vector(u32),
     Half,
 }
-const BOOL: Ty = Ty::Int(1);
+pub(crate) const BOOL: Ty = Ty::Int(1);
+/// The narrowest type that has bytes to swap.
+const SWAPPABLE: Ty = Ty::Int(16);
 
 impl std::fmt::Display for Ty {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Ty::Int(width) => write!(f, "i{width}"),
+            Ty::Vector(width) => write!(f, "<2 x i{width}>"),
             Ty::Half => write!(f, "half"),
         }
     }
 }
 
-struct Generator {
+pub(crate) struct Generator {
     state: u64,
-    narrow: Ty,
+    pub(crate) narrow: Ty,
     wide: Ty,
     has_floats: bool,
     has_memory: bool,
     has_undef: bool,
+    has_vectors: bool,
     /// The values that dominate the next instruction.
     values: Vec<(Ty, String)>,
     block: String,
@@ -84,6 +90,7 @@ pub(crate) fn program(seed: u64) -> String {
         has_floats: false,
         has_memory: false,
         has_undef: false,
+        has_vectors: false,
         values: Vec::new(),
         block: "entry".into(),
         names: 0,
@@ -92,33 +99,42 @@ pub(crate) fn program(seed: u64) -> String {
     let width = it.pick(&[2, 3, 3, 4, 4]);
     (it.narrow, it.wide) = (Ty::Int(width), Ty::Int(width + it.pick(&[1, 2, width])));
     (it.has_floats, it.has_memory, it.has_undef) = (it.one_in(6), it.one_in(4), it.one_in(4));
+    it.has_vectors = !it.has_floats && it.one_in(8);
+    if it.one_in(16) {
+        it.wide = SWAPPABLE;
+    }
     it.function()
 }
 
 impl Generator {
-    fn below(&mut self, bound: usize) -> usize {
+    pub(crate) fn below(&mut self, bound: usize) -> usize {
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         (mixed >> 32) as usize % bound
     }
 
-    fn one_in(&mut self, count: usize) -> bool {
+    pub(crate) fn one_in(&mut self, count: usize) -> bool {
         self.below(count) == 0
     }
 
-    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+    pub(crate) fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         options[self.below(options.len())]
     }
 
-    fn name(&mut self, stem: &str) -> String {
+    pub(crate) fn name(&mut self, stem: &str) -> String {
         self.names += 1;
         format!("{stem}{}", self.names)
     }
 
     fn function(&mut self) -> String {
         let (narrow, mut params) = (self.narrow, Vec::new());
-        let third = if self.has_floats { Ty::Half } else { narrow };
+        let third = match narrow {
+            _ if self.has_floats => Ty::Half,
+            Ty::Int(width) if self.has_vectors => Ty::Vector(width),
+            _ if self.wide == SWAPPABLE => SWAPPABLE,
+            _ => narrow,
+        };
         for ty in [BOOL, narrow, self.pick(&[narrow, third]), third] {
             let name = self.name("%a");
             params.push(format!("{ty}{} {name}", self.pick(&["", " noundef"])));
@@ -130,8 +146,10 @@ impl Generator {
         self.region(2);
         (0..1 + self.below(3)).for_each(|_| self.output());
         let (ty, last) = self.values.last().cloned().expect("there are parameters");
-        let uses = [BOOL, self.narrow, self.wide, Ty::Half]
-            .map(|ty| format!("declare void @use.{ty}({ty})\n"));
+        let mut types = vec![BOOL, self.narrow, self.wide];
+        types.extend(Some(third).filter(|third| !types.contains(third)));
+        let uses: Vec<_> =
+            types.iter().map(|ty| format!("declare void @\"use {ty}\"({ty})\n")).collect();
         format!(
             "define {ty} @f({}) {{\nentry:\n{}  ret {ty} {last}\n}}\n{}",
             params.join(", "),
@@ -143,7 +161,7 @@ impl Generator {
     fn output(&mut self) {
         let back = self.below(self.values.len().min(8));
         let (ty, value) = &self.values[self.values.len() - 1 - back];
-        _ = writeln!(self.text, "  call void @use.{ty}({ty} {value})");
+        _ = writeln!(self.text, "  call void @\"use {ty}\"({ty} {value})");
     }
 
     fn region(&mut self, depth: usize) {
@@ -206,6 +224,12 @@ impl Generator {
                 self.pick(&["undef", "undef", "poison"]).into()
             }
             Ty::Half => self.pick(HALVES).into(),
+            Ty::Vector(width) => {
+                let (element, first) = (Ty::Int(width), self.constant(Ty::Int(width)));
+                let other = self.constant(element);
+                let second = self.pick(&[&*first, &*first, &*other, "poison"]);
+                format!("<{element} {first}, {element} {second}>")
+            }
             BOOL => self.pick(&["false", "true"]).into(),
             Ty::Int(width) => {
                 let any = self.below(1 << width) as i32;
@@ -215,7 +239,7 @@ impl Generator {
     }
 
     /// Mostly a recent value.
-    fn operand(&mut self, ty: Ty) -> String {
+    pub(crate) fn operand(&mut self, ty: Ty) -> String {
         let fitting: Vec<String> =
             self.values.iter().rev().filter(|it| it.0 == ty).map(|it| it.1.clone()).collect();
         if fitting.is_empty() || self.one_in(16) {
@@ -225,18 +249,22 @@ impl Generator {
         fitting[self.below(recent)].clone()
     }
 
-    fn second(&mut self, ty: Ty) -> String {
+    pub(crate) fn second(&mut self, ty: Ty) -> String {
         if self.one_in(3) { self.constant(ty) } else { self.operand(ty) }
     }
 
-    fn emit(&mut self, ty: Ty, instruction: String) {
+    pub(crate) fn line(&mut self, instruction: String) {
+        _ = writeln!(self.text, "  {instruction}");
+    }
+
+    pub(crate) fn emit(&mut self, ty: Ty, instruction: String) {
         let name = self.name("%v");
         _ = writeln!(self.text, "  {name} = {instruction}");
         self.values.push((ty, name));
     }
 
     /// An instruction with some of its flags, and often its twin with others.
-    fn twins(&mut self, ty: Ty, opcode: &str, flags: &[&str], rest: String) {
+    pub(crate) fn twins(&mut self, ty: Ty, opcode: &str, flags: &[&str], rest: String) {
         let has_twin = !flags.is_empty() && self.one_in(3);
         let (plain, is_seen) = (self.below(2), self.one_in(2));
         for twin in 0..1 + usize::from(has_twin) {
@@ -248,15 +276,18 @@ impl Generator {
             // A flag that leaks from one twin to the other shows only if both are seen.
             if has_twin && is_seen {
                 let name = &self.values.last().expect("it was just made").1;
-                _ = writeln!(self.text, "  call void @use.{ty}({ty} {name})");
+                _ = writeln!(self.text, "  call void @\"use {ty}\"({ty} {name})");
             }
         }
     }
 
     fn instruction(&mut self) {
+        if self.has_vectors && !self.one_in(3) {
+            return self.vector_instruction();
+        }
         let ty = self.any_type();
         let (a, b) = (self.operand(ty), self.second(ty));
-        match self.below(24) {
+        match self.below(25) {
             0 | 1 => self.emit(ty, format!("freeze {ty} {a}")),
             2..=5 => {
                 let (condition, arms) = (self.operand(BOOL), self.pick(&[[&a, &b], [&b, &a]]));
@@ -269,7 +300,7 @@ impl Generator {
                 );
             }
             6..=9 if self.has_memory => {
-                let pointer = self.pick(&["%p", "%q"]);
+                let pointer = self.pointer();
                 match self.one_in(2) {
                     true => self.emit(ty, format!("load {ty}, ptr {pointer}")),
                     false => _ = writeln!(self.text, "  store {ty} {a}, ptr {pointer}"),
@@ -286,6 +317,8 @@ impl Generator {
                 }
             }
             14 | 15 => self.cast(ty, a),
+            16 if ty == SWAPPABLE => self.emit(ty, format!("call i16 @llvm.bswap.i16(i16 {a})")),
+            24 => self.pair(ty, a, b),
             16 | 17 => {
                 let (name, count, flag) = self.pick(INTRINSICS);
                 let operands = [a, b, self.second(ty)].map(|it| format!("{ty} {it}"));

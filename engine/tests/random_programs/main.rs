@@ -3,15 +3,20 @@
 //! `EGGFOLD_PROGRAMS` sets how many programs are tried, and `EGGFOLD_FIRST_SEED` where they start.
 //! These tests have a binary of their own, since one of their rules is wrong on purpose.
 
+mod compound;
 mod generate;
 
 use eggfold_engine::egraph::{Extractor, Optimizer, Settings, Strategy};
 use eggfold_engine::ir::{self, Module};
 use eggfold_engine::rule::RuleFilter;
-use eggfold_engine::text;
+use eggfold_engine::text::{self, Printer};
 use eggfold_engine::validate::{Validator, Verdict};
 
-const INPUTS: usize = 40;
+/// The validator allocates much, and a long run is mostly the validator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const INPUTS: usize = 64;
 
 mod refinements {
     use eggfold_engine::prelude::*;
@@ -43,7 +48,8 @@ mod refinements {
 
 #[derive(Debug, Default)]
 struct Tally {
-    unchanged: u64,
+    /// It is the input, or the same as an earlier extraction.
+    repeated: u64,
     passed: u64,
     /// Some run had too many choices to try them all.
     undecided: u64,
@@ -64,12 +70,20 @@ fn try_programs(filter: RuleFilter, strategies: &[Strategy], seeds: std::ops::Ra
         let source = generate::program(seed);
         let before = text::parse(&source).unwrap_or_else(|error| panic!("{error}\n{source}"));
         let strategy = strategies[seed as usize % strategies.len()];
+        // Extractions often agree, and what has been judged need not be again.
+        let mut judged = vec![Printer::new().npo(true).print(&before)];
         for extractor in [Extractor::default(), Extractor::Worst, Extractor::Random(seed)] {
             let after = optimized(
                 &before,
                 &optimizer,
                 Settings::default().strategy(strategy).extractor(extractor),
             );
+            let text = Printer::new().npo(true).print(&after);
+            if judged.contains(&text) {
+                tally.repeated += 1;
+                continue;
+            }
+            judged.push(text);
             let report = |what: &dyn std::fmt::Display| {
                 format!(
                     "seed {seed}, {strategy:?}, {extractor:?}: {what}\n{source}\n{}",
@@ -82,10 +96,10 @@ fn try_programs(filter: RuleFilter, strategies: &[Strategy], seeds: std::ops::Ra
             };
             // The interpreter shares no code for control flow or memory with the terms.
             let second =
-                seed.is_multiple_of(8).then(|| judge(Validator::new().always_interpret(true)));
+                seed.is_multiple_of(9).then(|| judge(Validator::new().always_interpret(true)));
             let second = second.filter(|verdict| matches!(verdict, Verdict::Refuted(_)));
             match second.unwrap_or_else(|| judge(Validator::new())) {
-                Verdict::Identical => tally.unchanged += 1,
+                Verdict::Identical => tally.repeated += 1,
                 Verdict::Undecided(_) => tally.undecided += 1,
                 verdict @ Verdict::Refuted(_) => tally.miscompiles.push(report(&verdict)),
                 _ => tally.passed += 1,
@@ -104,13 +118,13 @@ fn setting(name: &str, default: u64) -> u64 {
 
 #[test]
 fn every_extraction_refines_its_program() {
-    let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 60));
+    let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 300));
     let strategies = [Strategy::Eager, Strategy::Saturate, Strategy::Eager, Strategy::Greedy];
     let tally =
         try_programs(RuleFilter::new().disable("planted_*"), &strategies, first..first + count);
     assert!(tally.miscompiles.is_empty(), "{}", tally.miscompiles.join("\n"));
     println!("{count} programs: {tally:?}");
-    assert!(tally.passed > count && tally.undecided <= tally.passed / 20, "{tally:?}");
+    assert!(tally.passed > count * 3 / 4 && tally.undecided <= tally.passed / 20, "{tally:?}");
 }
 
 #[test]
