@@ -3,6 +3,7 @@
 mod cases;
 mod command_line;
 mod folds;
+mod fuzz;
 mod interpreter;
 mod launch;
 mod lowering;
