@@ -59,7 +59,7 @@ pub use eggfold_engine::{intrinsic_families, ops, target, transfer};
 /// Reading and printing LLVM IR.
 pub mod text {
     pub use eggfold_engine::text::{
-        MAX_INT_BITS, MAX_NESTING, MAX_TEXT_BYTES, MAX_VECTOR_LANES, ParseError, Printer, parse,
+        MAX_GLOBALS, MAX_INT_BITS, MAX_ITEMS, MAX_NESTING, MAX_TEXT_BYTES, MAX_VECTOR_LANES, ParseError, Printer, parse,
         print, print_constant, print_type,
     };
 }
@@ -100,7 +100,7 @@ pub mod interpret {
 /// What a kernel is run on, and what comes of it.
 pub mod launch {
     pub use eggfold_engine::launch::{
-        Argument, Buffer, ElementType, Launch, LaunchError, RunResult,
+        Argument, Buffer, ElementType, Launch, LaunchError, Part, RunResult,
     };
 }
 

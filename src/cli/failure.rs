@@ -21,7 +21,7 @@ pub(super) enum Status {
 pub(super) struct Failure {
     status: Status,
     message: String,
-    place: Option<Place>,
+    places: Vec<Place>,
 }
 
 #[derive(Debug)]
@@ -35,15 +35,15 @@ struct Place {
 
 impl Failure {
     pub(super) fn new(status: Status, message: impl ToString) -> Failure {
-        Failure { status, message: message.to_string(), place: None }
+        Failure { status, message: message.to_string(), places: Vec::new() }
     }
 
     pub(super) fn bad_input(message: impl ToString) -> Failure {
         Failure::new(Status::BadInput, message)
     }
 
-    /// Points at a byte of an input, or else only names the input.
-    pub(super) fn at(self, input: &Input, offset: Option<usize>) -> Failure {
+    /// Points at a byte of an input too, or else only names the input.
+    pub(super) fn at(mut self, input: &Input, offset: Option<usize>) -> Failure {
         let Some(offset) = offset else {
             return Failure { message: format!("{}: {}", input.name, self.message), ..self };
         };
@@ -53,12 +53,13 @@ impl Failure {
         let line = text[start..].lines().next().unwrap_or("").to_owned();
         let (number, _) = line_and_column(text, offset);
         let offset = (offset - start).min(line.len());
-        Failure { place: Some(Place { file: input.name.clone(), number, line, offset }), ..self }
+        self.places.push(Place { file: input.name.clone(), number, line, offset });
+        self
     }
 
     pub(super) fn report(self) -> ExitCode {
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
-        if let Some(Place { file, number, line, offset }) = &self.place {
+        for Place { file, number, line, offset } in &self.places {
             let mark = AnnotationKind::Primary.span(*offset..*offset);
             group = group
                 .element(Snippet::source(line).line_start(*number).path(file).annotation(mark));

@@ -1,6 +1,6 @@
 //! `eggfold run`: IR in the interpreter, or assembly in the simulator.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use eggfold_amdgpu::Amdgcn;
 use eggfold_amdgpu::Program;
@@ -30,7 +30,7 @@ pub(super) struct Run {
     /// In a launch of IR, stop at poison or undef in a `noundef` value, as a call always does
     #[arg(long)]
     check_noundef: bool,
-    /// Give up after this many steps; in the simulator, of one wave
+    /// Give up after this many steps; in the simulator, of one workgroup
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
     #[command(flatten)]
@@ -41,8 +41,8 @@ impl Run {
     pub(super) fn run(self) -> Result<(), Failure> {
         let input = Input::read(&self.file)?;
         let result = match (&self.launch, &self.call) {
-            (Some(path), _) if is_assembly(&input) => self.simulate(&input, &read_launch(path)?)?,
-            (Some(path), _) => self.launch(&input, &read_launch(path)?)?,
+            (Some(path), _) if is_assembly(&input) => self.simulate(&input, &Input::read(path)?)?,
+            (Some(path), _) => self.launch(&input, &Input::read(path)?)?,
             (None, call) => self.call(&input, call.as_deref().unwrap_or_default())?,
         };
         self.output.write(&(result + "\n"))
@@ -54,29 +54,28 @@ impl Run {
         Interpreter::new(module).target(&Amdgcn).step_limit(steps).check_noundef(checks_noundef)
     }
 
-    fn launch(&self, input: &Input, launch: &Launch) -> Result<String, Failure> {
-        let result = self.interpreter(input.module()?).launch(launch);
-        Ok(result.map_err(|error| failure(&error, input))?.to_json())
+    fn launch(&self, input: &Input, launch: &Input) -> Result<String, Failure> {
+        let result = self.interpreter(input.module()?).launch(&read_launch(launch)?);
+        Ok(result.map_err(|error| failure(&error, input, launch))?.to_json())
     }
 
-    fn simulate(&self, input: &Input, launch: &Launch) -> Result<String, Failure> {
+    fn simulate(&self, input: &Input, launch: &Input) -> Result<String, Failure> {
         let program = Program::parse(&input.text)
             .map_err(|error| Failure::bad_input(&error).at(input, Some(error.offset)))?;
         let simulator = Simulator::new();
         let simulator = self.max_steps.map_or(simulator, |steps| simulator.step_limit(steps));
-        let result = simulator.run(&program, launch);
-        Ok(result.map_err(|error| simulator_failure(&error, input))?.to_json())
+        let result = simulator.run(&program, &read_launch(launch)?);
+        Ok(result.map_err(|error| simulator_failure(&error, input, launch))?.to_json())
     }
 
     fn call(&self, input: &Input, call: &str) -> Result<String, Failure> {
         let module = &*input.module()?;
-        let (id, arguments) = text::parse_call(module, call).map_err(|error| {
-            let written = Input { name: "--call".into(), text: call.into() };
-            Failure::bad_input(error.message).at(&written, Some(error.offset))
-        })?;
+        let written = Input { name: "--call".into(), text: call.into() };
+        let (id, arguments) = text::parse_call(module, call)
+            .map_err(|error| Failure::bad_input(error.message).at(&written, Some(error.offset)))?;
         let arguments: Vec<_> = arguments.into_iter().map(|argument| argument.value).collect();
         let result = self.interpreter(module).call(id, &arguments, &mut FirstChoice);
-        let value = result.map_err(|error| failure(&error, input))?;
+        let value = result.map_err(|error| failure(&error, input, &written))?;
         Ok(match module[id].function().map_or(Type::VOID, |function| function.result) {
             Type::VOID => "void".into(),
             ty => text::print_constant(module, &TypedConstant { ty, value }),
@@ -89,24 +88,32 @@ fn is_assembly(input: &Input) -> bool {
     input.name.ends_with(".s") || input.text.lines().any(names_chip)
 }
 
-fn read_launch(path: &Path) -> Result<Launch, Failure> {
-    let input = Input::read(path)?;
+fn read_launch(input: &Input) -> Result<Launch, Failure> {
     Launch::from_json(&input.text)
-        .map_err(|error| Failure::bad_input(&error).at(&input, error.offset))
+        .map_err(|error| Failure::bad_input(&error).at(input, error.offset))
 }
 
-fn failure(error: &RunError, input: &Input) -> Failure {
+fn failure(error: &RunError, input: &Input, launch: &Input) -> Failure {
     let status = match error.kind {
         RunErrorKind::Undefined => Status::Finding,
         RunErrorKind::Limit => Status::Undecided,
         _ => Status::BadInput,
     };
-    Failure::new(status, error).at(input, error.position.offset())
+    let failure = Failure::new(status, error);
+    match (error.launch_offset, error.position.offset()) {
+        (None, in_code) => failure.at(input, in_code),
+        (in_launch, None) => failure.at(launch, in_launch),
+        (in_launch, in_code) => failure.at(launch, in_launch).at(input, in_code),
+    }
 }
 
-fn simulator_failure(error: &SimulateError, input: &Input) -> Failure {
-    let SimulateError::Fault(fault) = error else {
-        return Failure::bad_input(error).at(input, None);
+fn simulator_failure(error: &SimulateError, input: &Input, launch: &Input) -> Failure {
+    let fault = match error {
+        SimulateError::Fault(fault) => fault,
+        SimulateError::Launch(it) if it.offset.is_some() => {
+            return Failure::bad_input(error).at(launch, it.offset);
+        }
+        _ => return Failure::bad_input(error).at(input, None),
     };
     let status = match fault.kind {
         FaultKind::StepLimit => Status::Undecided,

@@ -39,7 +39,7 @@ impl Dispatch<'_> {
             let outcome = match wave.steps > step_limit {
                 true => Err(Fault::new(
                     FaultKind::StepLimit,
-                    format!("a wave has taken {step_limit} steps"),
+                    "the run has not ended within its limit of steps",
                 )),
                 false => self.step(wave),
             };

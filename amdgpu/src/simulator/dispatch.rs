@@ -1,6 +1,6 @@
 //! Does the runtime's part: loads the program, lays out the arguments and starts the waves.
 
-use eggfold_engine::launch::{Argument, Buffer, Launch, LaunchError, RunResult};
+use eggfold_engine::launch::{Argument, Buffer, Launch, LaunchError, Part, RunResult};
 
 use super::garbage_bytes;
 use super::lds::Lds;
@@ -55,11 +55,11 @@ impl<'a> Dispatch<'a> {
         launch: &'a Launch,
     ) -> Result<Dispatch<'a>, LaunchError> {
         launch.validate()?;
-        let kernel = program.kernels.iter().find(|kernel| kernel.description.name == launch.kernel);
-        let (Some(kernel), Some(&Place::Code(entry))) =
-            (kernel, program.labels.get(&launch.kernel))
-        else {
-            return refuse(format!("the assembly has no kernel `{}`", launch.kernel));
+        let descriptions = program.kernels.iter().map(|kernel| &kernel.description);
+        let named = descriptions.map(|it| (&*it.name, it.arguments.len()));
+        let kernel = &program.kernels[launch.find_kernel(named)?];
+        let Some(&Place::Code(entry)) = program.labels.get(&launch.kernel) else {
+            return refuse(format!("the assembly has no code for `{}`", launch.kernel));
         };
         check_limits(kernel, launch)?;
         let mut dispatch = Dispatch {
@@ -127,16 +127,10 @@ impl<'a> Dispatch<'a> {
 
     fn place_arguments(&mut self) -> Result<(), LaunchError> {
         let (expected, given) = (&self.kernel.description.arguments, &self.launch.args);
-        if expected.len() != given.len() {
-            return refuse(format!(
-                "the kernel takes {} arguments, and the launch has {}",
-                expected.len(),
-                given.len()
-            ));
-        }
         let mut segment = garbage_bytes(0, self.kernel.kernarg_bytes as usize + KERNARG_SLACK);
         for (index, (slot, argument)) in expected.iter().zip(given).enumerate() {
-            let mut buffer = None;
+            let (mut buffer, launch) = (None, self.launch);
+            let refuse = |message| Err(launch.error_at(Part::Argument(index), message));
             match (argument, slot.kind) {
                 (Argument::Value { bytes, .. }, _) if bytes.len() <= slot.size as usize => {
                     // A vector of three may be given without its padding.
@@ -169,9 +163,12 @@ impl<'a> Dispatch<'a> {
                     self.lds_bytes = end;
                 }
                 _ => {
-                    return refuse(format!(
-                        "argument {index} is not of the kind or size that the kernel takes"
-                    ));
+                    let wanted = match slot.kind {
+                        ValueKind::GlobalBuffer(_) => "a buffer".to_owned(),
+                        ValueKind::DynamicSharedPointer(_) => "local memory".to_owned(),
+                        _ => format!("a value of {} bytes", slot.size),
+                    };
+                    return refuse(format!("argument {index} must be {wanted}"));
                 }
             }
             self.buffers.push(buffer);
@@ -325,8 +322,12 @@ impl<'a> Dispatch<'a> {
 fn check_limits(kernel: &Kernel, launch: &Launch) -> Result<(), LaunchError> {
     let (description, subtarget) = (&kernel.description, &kernel.subtarget);
     let size = launch.workgroup.iter().product();
+    let misfit = |part, rule: String| Err(launch.error_at(part, format!("`{}` {rule}", launch.kernel)));
+    if size > description.max_workgroup_size {
+        let most = description.max_workgroup_size;
+        return misfit(Part::Workgroup, format!("allows at most {most} work-items in a workgroup"));
+    }
     let limits = [
-        ("work-items in a workgroup", size, description.max_workgroup_size),
         ("VGPRs", kernel.vgprs, subtarget.vgpr_limit(size)),
         ("bytes of LDS", description.lds_bytes, subtarget.lds_limit()),
         ("bytes of scratch", description.scratch_bytes, subtarget.scratch_limit()),
@@ -340,10 +341,10 @@ fn check_limits(kernel: &Kernel, launch: &Launch) -> Result<(), LaunchError> {
     let is_ragged = (0..3).any(|axis| !launch.grid[axis].is_multiple_of(launch.workgroup[axis]));
     match description.required_workgroup_size {
         Some(required) if required != launch.workgroup => {
-            refuse(format!("the kernel requires a workgroup of {required:?}"))
+            misfit(Part::Workgroup, format!("requires workgroups of {required:?}"))
         }
         _ if description.uniform_workgroups && is_ragged => {
-            refuse("the kernel requires a grid that is a multiple of the workgroup".into())
+            misfit(Part::Grid, "requires a grid that is a multiple of the workgroup".into())
         }
         _ => Ok(()),
     }

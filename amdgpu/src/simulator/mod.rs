@@ -36,7 +36,7 @@ pub enum FaultKind {
     BeyondDescriptor,
     /// It traps, or control leaves the code.
     Trap,
-    /// A wave runs for too long.
+    /// It runs for too long.
     StepLimit,
     /// It does something that the simulator does not model.
     Unsupported,
@@ -87,13 +87,14 @@ impl Default for Simulator {
 }
 
 impl Simulator {
-    /// A simulator that lets each wave take 2^26 steps.
+    /// A simulator that lets each workgroup take 2^26 steps.
     pub fn new() -> Simulator {
         Simulator::default()
     }
 
-    /// Sets how many steps each wave may take. An instruction is one, and a vector instruction one
-    /// more for every four active lanes, so that steps keep in proportion to time.
+    /// Sets how many steps a workgroup may take; a whole launch may take 16 times as many. An
+    /// instruction is one step, and a vector instruction one more for every four active lanes, so
+    /// that steps keep in proportion to time.
     pub fn step_limit(self, step_limit: u64) -> Simulator {
         Simulator { step_limit }
     }
@@ -101,19 +102,24 @@ impl Simulator {
     /// Runs a launch to its end.
     pub fn run(&self, program: &Program, launch: &Launch) -> Result<RunResult, SimulateError> {
         let mut dispatch = Dispatch::new(program, launch)?;
+        let mut launch_steps = self.step_limit.saturating_mul(16);
         for group in launch.groups() {
+            let allowed = self.step_limit.min(launch_steps);
+            let mut steps = 0;
             let mut waves = dispatch.start(group);
             // A wave that has ended no longer holds up a barrier.
             while !waves.is_empty() {
                 let mut waiting = Vec::with_capacity(waves.len());
                 for mut wave in waves {
-                    if dispatch.run(&mut wave, self.step_limit)? == Stop::Barrier {
-                        waiting.push(wave);
-                    }
+                    wave.steps = steps;
+                    let stop = dispatch.run(&mut wave, allowed)?;
+                    steps = wave.steps;
+                    waiting.extend((stop == Stop::Barrier).then_some(wave));
                 }
                 dispatch.lds.pass_barrier();
                 waves = waiting;
             }
+            launch_steps = launch_steps.saturating_sub(steps);
         }
         Ok(dispatch.into_result())
     }

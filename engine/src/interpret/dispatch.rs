@@ -1,12 +1,12 @@
 //! Launching a kernel: its arguments, its workgroups and their barriers.
 
 use super::access::{decode, space_of};
-use super::error::{Run, at, mismatch};
+use super::error::{Run, at, misfit};
 use super::memory::Byte;
 use super::wave::{Items, Pause, Wave};
 use super::{Cell, Machine};
 use crate::ir::{Align, Function, GlobalId, Param};
-use crate::launch::{Argument, Buffer, Launch, RunResult};
+use crate::launch::{Argument, Buffer, Launch, Part, RunResult};
 use crate::text::print_type;
 
 /// An argument as every lane gets it.
@@ -19,7 +19,7 @@ struct Bound {
 
 impl<'a> Machine<'a> {
     pub(super) fn launch(&mut self, launch: &Launch) -> Run<RunResult> {
-        launch.validate().or_else(|error| mismatch(error.message))?;
+        launch.validate().or_else(misfit)?;
         let (id, kernel) = self.kernel(launch)?;
         self.executed = Some(Default::default());
         self.wave_size = self.target.wave_size(kernel).clamp(1, 64);
@@ -50,29 +50,24 @@ impl<'a> Machine<'a> {
     }
 
     fn kernel(&self, launch: &Launch) -> Run<(GlobalId, &'a Function)> {
-        let (module, name) = (self.module, &launch.kernel);
-        let Some((id, kernel, _)) = module.definitions().find(|it| *module[it.0].name == **name)
-        else {
-            let kernels = module.definitions().filter(|it| it.1.is_kernel()).take(8);
-            let names: Vec<_> = kernels.map(|it| format!("`{}`", module[it.0].name)).collect();
-            let others = if names.is_empty() { "none".into() } else { names.join(", ") };
-            return mismatch(format!("there is no kernel `{name}`; the file has {others}"));
-        };
-        let (wanted, given) = (kernel.params.len(), launch.args.len());
-        let fault = match kernel.reqd_work_group_size {
-            _ if wanted != given => {
-                format!("takes {wanted} arguments, but the launch gives {given}")
+        let module = self.module;
+        let mut functions: Vec<_> = module.definitions().collect();
+        functions.retain(|(id, it, _)| it.is_kernel() || *module[*id].name == *launch.kernel);
+        let named = functions.iter().map(|(id, it, _)| (&*module[*id].name, it.params.len()));
+        let (id, kernel, _) = functions[launch.find_kernel(named).or_else(misfit)?];
+        match kernel.reqd_work_group_size {
+            Some(size) if size != launch.workgroup => {
+                let message = format!("`{}` requires workgroups of {size:?}", launch.kernel);
+                misfit(launch.error_at(Part::Workgroup, message)).map_err(at(module[id].position))
             }
-            Some(size) if size != launch.workgroup => format!("requires workgroups of {size:?}"),
-            _ => return Ok((id, kernel)),
-        };
-        mismatch(format!("`{name}` {fault}")).map_err(at(module[id].position))
+            _ => Ok((id, kernel)),
+        }
     }
 
     fn bind_all(&mut self, kernel: &Function, launch: &Launch) -> Run<Vec<Bound>> {
         let (mut arguments, mut segment) = (Vec::new(), Vec::new());
-        for (index, (param, argument)) in kernel.params.iter().zip(&launch.args).enumerate() {
-            let bound = self.bind(index, param, argument)?;
+        for (index, param) in kernel.params.iter().enumerate() {
+            let bound = self.bind(launch, index, param)?;
             segment
                 .resize(bound.align.min(Align::of(256)).round_up(segment.len() as u64) as usize, 0);
             segment.extend(&bound.bytes);
@@ -99,7 +94,7 @@ impl<'a> Machine<'a> {
         Ok(address)
     }
 
-    fn bind(&mut self, index: usize, param: &Param, argument: &Argument) -> Run<Bound> {
+    fn bind(&mut self, launch: &Launch, index: usize, param: &Param) -> Run<Bound> {
         let (types, space) = (&self.module.types, space_of(param.ty));
         let is_pointer = param.ty.is_pointer() && param.ty.lanes().is_none();
         let referenced =
@@ -108,13 +103,11 @@ impl<'a> Machine<'a> {
         let stated = param.attributes.number("align").map(Align::of);
         let align = stated.filter(|_| referenced.is_some()).unwrap_or(types.align_of(ty));
         let misfit = |given: &str| {
-            mismatch(format!(
-                "argument {index} is {given}, but its type is `{}`",
-                print_type(types, ty)
-            ))
+            let message = format!("argument {index} is {given}, but its type is `{}`", print_type(types, ty));
+            misfit(launch.error_at(Part::Argument(index), message))
         };
         let is_local = self.target.is_per_workgroup(space);
-        let address = match argument {
+        let address = match &launch.args[index] {
             Argument::Buffer { bytes, .. } if is_pointer && referenced.is_none() && !is_local => {
                 let space = if space == 0 { types.layout().global_space() } else { space };
                 self.object_with(bytes, stated.unwrap_or_default(), space, true)?

@@ -1,6 +1,7 @@
 //! Why a run stopped early.
 
 use crate::ir::Position;
+use crate::launch::LaunchError;
 
 /// What kind of thing stopped a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,8 @@ pub struct RunError {
     pub message: String,
     /// Where the instruction or the global at fault was read.
     pub position: Position,
+    /// The byte offset in the launch file of what does not fit.
+    pub launch_offset: Option<usize>,
 }
 
 /// Boxed, so that the results on the hot path stay small.
@@ -34,7 +37,7 @@ pub(crate) type Run<T = ()> = Result<T, Box<RunError>>;
 
 #[cold]
 fn stop<T>(kind: RunErrorKind, message: String) -> Run<T> {
-    Err(Box::new(RunError { kind, message, position: Position::UNKNOWN }))
+    Err(Box::new(RunError { kind, message, position: Position::UNKNOWN, launch_offset: None }))
 }
 
 pub(super) fn undefined<T>(cause: impl std::fmt::Display) -> Run<T> {
@@ -43,6 +46,11 @@ pub(super) fn undefined<T>(cause: impl std::fmt::Display) -> Run<T> {
 
 pub(super) fn mismatch<T>(message: String) -> Run<T> {
     stop(RunErrorKind::Mismatch, message)
+}
+
+pub(super) fn misfit<T>(error: LaunchError) -> Run<T> {
+    let launch_offset = error.offset;
+    mismatch(error.message).map_err(|error| Box::new(RunError { launch_offset, ..*error }))
 }
 
 pub(super) fn unsupported<T>(what: impl std::fmt::Display) -> Run<T> {

@@ -82,6 +82,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The same with another limit. A step is one instruction on one scalar of one work-item.
+    /// In a launch, an instruction takes four more for each wave.
     pub fn step_limit(self, step_limit: u64) -> Interpreter<'a> {
         Interpreter { step_limit, ..self }
     }

@@ -61,7 +61,7 @@ impl<'a> Machine<'a> {
             let rest = &body[frame.block].instructions[frame.next..];
             let length = rest.iter().take_while(|&&id| is_private(&body[id])).count();
             self.mode = mode;
-            self.count(body, &rest[..=length]);
+            self.count(body, &rest[..=length]).map_err(at(body[rest[0]].position))?;
             self.stretch(wave, body, &rest[..length])?;
             let value = &body[rest[length]];
             if self.step(wave, value).map_err(at(value.position))? == Progress::Barrier {
@@ -71,13 +71,14 @@ impl<'a> Machine<'a> {
         Ok(Pause::Yielded)
     }
 
-    fn count(&mut self, body: &Body, instructions: &[ValueId]) {
-        if let Some(executed) = &mut self.executed {
-            for value in instructions.iter().map(|&id| &body[id]).filter(|it| !it.is_debug_record())
-            {
-                *executed.entry(value.opcode()).or_default() += 1;
-            }
+    fn count(&mut self, body: &Body, instructions: &[ValueId]) -> Run {
+        /// What an instruction costs however few lanes run it, so that steps follow time.
+        const STEPS_PER_WAVE: u64 = 4;
+        let Some(executed) = &mut self.executed else { return Ok(()) };
+        for value in instructions.iter().map(|&id| &body[id]).filter(|it| !it.is_debug_record()) {
+            *executed.entry(value.opcode()).or_default() += 1;
         }
+        self.spend(STEPS_PER_WAVE * instructions.len() as u64)
     }
 
     /// Runs instructions in which no lane may count on another. IR promises no lock step there,

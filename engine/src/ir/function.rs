@@ -65,6 +65,9 @@ impl Body {
     /// The block that runs first.
     pub const ENTRY: BlockId = BlockId::new(0);
 
+    /// The most values that the reader takes, and that inlining or splitting vectors may make.
+    pub const MAX_VALUES: usize = 1 << 20;
+
     /// Adds a value, in no block.
     pub fn add(&mut self, value: Value) -> ValueId {
         self.values.push(value);

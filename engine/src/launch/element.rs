@@ -2,14 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use serde::Deserialize;
-use serde_json::Value as Json;
-
 use crate::semantics::Bits;
 
 /// The type of an argument's elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ElementType {
     /// An unsigned byte.
@@ -39,6 +35,8 @@ pub enum ElementType {
 use ElementType::*;
 
 impl ElementType {
+    pub(super) const ALL: [ElementType; 11] = [U8, I8, U16, I16, U32, I32, U64, I64, F16, F32, F64];
+
     /// Its size in bytes.
     pub const fn size(self) -> usize {
         match self {
@@ -53,19 +51,19 @@ impl ElementType {
         8 * self.size() as u32
     }
 
-    /// The encoding of an element, unless it does not fit. An integer may be given as signed or
-    /// as unsigned, whichever the type is.
-    pub(super) fn encode(self, element: &Json) -> Option<u64> {
+    /// The encoding of a JSON value, unless it does not fit. An integer may be given as signed or
+    /// as unsigned, whichever the type is, and may end in `.0`.
+    pub(super) fn encode(self, json: &str) -> Option<u64> {
         if let F16 | F32 | F64 = self {
-            let value = match element.as_str() {
-                Some("nan") => f64::NAN,
-                Some("inf") => f64::INFINITY,
-                Some("-inf") => f64::NEG_INFINITY,
-                _ => element.as_f64()?,
+            let value = match json {
+                "\"nan\"" => f64::NAN,
+                "\"inf\"" => f64::INFINITY,
+                "\"-inf\"" => f64::NEG_INFINITY,
+                _ => json.parse().ok().filter(|value: &f64| value.is_finite())?,
             };
             return Bits::float(self.bits(), value).known().map(|bits| bits as u64);
         }
-        let value = element.as_number()?.as_i128()?;
+        let value: i128 = json.strip_suffix(".0").unwrap_or(json).parse().ok()?;
         (-(1 << (self.bits() - 1))..1 << self.bits()).contains(&value).then_some(value as u64)
     }
 

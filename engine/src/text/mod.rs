@@ -33,3 +33,7 @@ pub const MAX_NESTING: u32 = 128;
 pub const MAX_INT_BITS: u32 = 1 << 23;
 /// The most lanes of a vector.
 pub const MAX_VECTOR_LANES: u32 = 1 << 20;
+/// The most instructions, constants, parameters and metadata nodes of one module, taken together.
+pub const MAX_ITEMS: usize = 1 << 21;
+/// The most functions, variables and aliases of one module.
+pub const MAX_GLOBALS: usize = 1 << 18;

@@ -7,9 +7,6 @@ use super::{Builder, Unsupported, rename_predecessors};
 use crate::ir::{Alloca, BlockId, Body, Function, GlobalId, Kind, Module, Type, Value, ValueId};
 use crate::op::Flags;
 
-/// Inlining can grow a function exponentially, so it stops at this many values.
-const MOST_VALUES: usize = 4_000_000;
-
 /// The flags that each string attribute of a function gives its float operations.
 const FAST_MATH_ATTRIBUTES: [(&str, Flags); 5] = [
     ("no-nans-fp-math", Flags::NNAN),
@@ -101,8 +98,8 @@ impl Inliner<'_> {
                         _ if !active.insert(id) => Some("the recursive call"),
                         _ if !self.matches(site, function) => Some("the variadic or mistyped call"),
                         _ if function.is_kernel() => Some("calling a kernel, as in the call"),
-                        _ if self.builder.values.len() > MOST_VALUES => {
-                            Some("inlining millions of instructions, as for the call")
+                        _ if self.builder.values.len() > Body::MAX_VALUES => {
+                            Some("inlining over a million instructions, as for the call")
                         }
                         _ => None,
                     };

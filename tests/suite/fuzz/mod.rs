@@ -146,10 +146,7 @@ fn damaged_launches_are_refused_or_run() {
         let Ok(launch) = Launch::from_json(source) else { return false };
         let mut interpreter = Interpreter::new(&module).target(&Amdgcn).step_limit(STEPS);
         interpreter.launch(&launch).map(|result| result.to_json()).ok();
-        // The simulator's limit is for each wave.
-        if launch.groups().nth(16).is_none() {
-            Simulator::new().step_limit(STEPS).run(&program, &launch).map(|it| it.to_json()).ok();
-        }
+        Simulator::new().step_limit(STEPS / 4).run(&program, &launch).map(|it| it.to_json()).ok();
         true
     });
 }

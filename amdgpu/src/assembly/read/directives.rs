@@ -9,6 +9,7 @@ use crate::subtarget::Subtarget;
 
 /// The most bytes of all globals together.
 const MAX_DATA: usize = 256 << 20;
+const MAX_INSTRUCTIONS: usize = 1 << 21;
 
 /// Directives that change nothing that we model.
 const IGNORED: &[&str] = &[
@@ -84,8 +85,9 @@ pub(super) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub(super) fn read(text: &'a str) -> Result<Outline<'a>, ReadError> {
-        let (mut outline, mut start) = (Outline::default(), 0);
-        for whole in text.split_inclusive('\n') {
+        let body = text.trim_start_matches('\u{feff}');
+        let (mut outline, mut start) = (Outline::default(), text.len() - body.len());
+        for whole in body.split_inclusive('\n') {
             let offset = start + whole.len() - whole.trim_start().len();
             start += whole.len();
             outline.line(whole, offset).map_err(|message| ReadError { message, offset })?;
@@ -139,6 +141,9 @@ impl<'a> Outline<'a> {
             return Ok(());
         } else if self.section != Section::Text {
             return Err("an instruction lies outside `.text`".to_owned());
+        }
+        if self.instructions.len() >= MAX_INSTRUCTIONS {
+            return Err(format!("a file may have at most {MAX_INSTRUCTIONS} instructions"));
         }
         if let Some(at) = words::find(text, "::") {
             self.instructions.push(Line { is_dual: true, ..line(text[..at].trim_end()) });

@@ -145,6 +145,10 @@ impl<'a> Reader<'a> {
         } else if first.kind == TokenKind::Label || self.at(b'}') {
             return self.expected("an instruction that ends the block, such as `ret` or `br`");
         }
+        self.count_item()?;
+        if self.scope.body.values.len() > Body::MAX_VALUES {
+            return self.too_many("values in one function", Body::MAX_VALUES);
+        }
         self.scope.holes.clear();
         let mut value = self.instruction()?;
         value.position = Position::new(first.start);

@@ -149,6 +149,7 @@ impl<'a> Reader<'a> {
             if !reader.is_opaque(ty, "metadata") {
                 return reader.value(ty).map(|id| site.operands.push(id));
             }
+            reader.count_item()?;
             let (start, holes) = (reader.token.start, reader.scope.holes.len());
             reader.metadata_operand()?;
             if reader.scope.holes.len() > holes {

@@ -17,6 +17,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn constant(&mut self, ty: Type) -> Result<Constant> {
+        self.count_item()?;
         let token = self.token;
         let constant = match (token.kind, self.text_of(token)) {
             (TokenKind::Number, text) => return self.literal(text, ty),

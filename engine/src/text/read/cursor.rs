@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Reader, Result};
 use crate::text::lexer::{Token, TokenKind, bracket_end, token_at};
-use crate::text::{MAX_NESTING, ParseError, escape};
+use crate::text::{MAX_ITEMS, MAX_NESTING, ParseError, escape};
 
 impl<'a> Reader<'a> {
     /// Takes the current token.
@@ -46,6 +46,18 @@ impl<'a> Reader<'a> {
         let result = read(self);
         self.depth -= 1;
         result
+    }
+
+    /// Counts one more thing that takes memory.
+    #[inline]
+    pub(super) fn count_item(&mut self) -> Result<()> {
+        self.items += 1;
+        if self.items > MAX_ITEMS { self.too_many("instructions and constants", MAX_ITEMS) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub(super) fn too_many<T>(&self, what: &str, limit: usize) -> Result<T> {
+        self.fail(format!("a module may have at most {limit} {what}"))
     }
 
     pub(super) fn too_deep<T>(&self) -> Result<T> {

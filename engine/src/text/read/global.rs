@@ -291,6 +291,7 @@ impl<'a> Reader<'a> {
         self.list(b')', |reader| {
             function.variadic = reader.eat_dots()?;
             if !function.variadic {
+                reader.count_item()?;
                 let ty = reader.ty()?;
                 function.params.push(Param { ty, attributes: reader.value_attributes()? });
                 names.push((reader.token.kind == TokenKind::Local).then(|| reader.advance()));

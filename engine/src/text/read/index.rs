@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Reader, Result};
 use crate::ir::{Attributes, DataLayout, GlobalId, Type};
 use crate::op::Op;
-use crate::text::escape;
+use crate::text::{MAX_GLOBALS, escape};
 use crate::text::lexer::{Token, TokenKind};
 
 /// What follows a sigil. `%7` and `%"7"` are different names.
@@ -114,8 +114,12 @@ impl<'a> Reader<'a> {
 
     /// Notes a name that is being defined, whose `=` is the current token.
     fn record(&mut self, token: Token) -> Result<()> {
+        self.count_item()?;
         let start = self.token.end;
         let is_new = match token.kind {
+            TokenKind::Global if self.index.globals.len() == MAX_GLOBALS => {
+                return self.too_many("functions and variables", MAX_GLOBALS);
+            }
             TokenKind::Local => {
                 self.index.types.insert(self.name_of(token), Lazy::At(token.start)).is_none()
             }

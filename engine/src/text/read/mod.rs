@@ -35,6 +35,8 @@ struct Reader<'a> {
     /// Where the token before this one ended.
     previous_end: usize,
     depth: u32,
+    /// How many things that take memory have been read.
+    items: usize,
     module: Module,
     index: index::Index<'a>,
     scope: body::Scope<'a>,
@@ -78,6 +80,7 @@ impl<'a> Reader<'a> {
             token: token_at(text.as_bytes(), 0),
             previous_end: 0,
             depth: 0,
+ items: 0,
             module: Module::default(),
             index: index::Index::default(),
             scope: body::Scope::default(),

@@ -82,6 +82,10 @@ impl Scalarizer<'_> {
             self.builder[block].instructions.reserve(source[block].instructions.len() * 2);
             for &id in &source[block].instructions {
                 self.position = source[id].position;
+                if self.builder.values.len() > Body::MAX_VALUES {
+                    let what = "a function of over a million scalar instructions";
+                    return Err(Unsupported::new(what, self.position));
+                }
                 let parts = self.instruction(&source[id])?;
                 self.define(id, &parts);
                 phis.extend(matches!(source[id].kind, Kind::Phi(_)).then_some(id));
