@@ -1,8 +1,10 @@
-//! Steps through saturation, and extracts for a machine on which shifts are dear.
+//! Optimizes for a machine on which shifts are dear, and watches the e-graph grow.
 
-use eggfold::egraph::{FunctionGraph, Graph, Id, Settings, Strategy};
+use std::ops::ControlFlow;
+
+use eggfold::egraph::{Extractor, Graph, Id, Optimizer, Settings};
 use eggfold::ops::shl;
-use eggfold::rule::{RuleFilter, RuleSet};
+use eggfold::rule::RuleFilter;
 use eggfold::text::{parse, print};
 
 const SOURCE: &str = "
@@ -17,18 +19,22 @@ fn dear_shifts(graph: &Graph, node: Id) -> Option<u32> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (mut module, rules) = (parse(SOURCE)?, RuleSet::generic(&RuleFilter::new())?);
-    // The default strategy would have replaced the product by a shift already.
-    let settings = Settings::default().strategy(Strategy::Saturate);
-    module.update_bodies(|_, _, function, body| {
-        let mut graph = FunctionGraph::new(body, function.float_mode(), &rules, settings);
-        while graph.step() {
-            println!("; {} nodes", graph.graph().node_count());
-        }
-        if let Some(extraction) = graph.extract(&dear_shifts) {
-            graph.write_back(&extraction, body);
-        }
-    });
+    let optimizer = Optimizer::new(&RuleFilter::new())?
+        .cost(dear_shifts)
+        .settings(Settings::default().extractor(Extractor::Exact))
+        .hook(|iteration, graph| {
+            let classes = graph.egraph().number_of_classes();
+            println!("; round {}, iteration {}: {classes} classes", iteration.round, iteration.number);
+            ControlFlow::Continue(())
+        });
+    let mut module = parse(SOURCE)?;
+    optimizer.optimize(&mut module);
     print!("{}", print(&module));
+    assert!(print(&module).contains("mul i32 %x, 8"));
     Ok(())
+}
+
+#[test]
+fn it_runs() {
+    main().unwrap();
 }

@@ -1,8 +1,10 @@
-//! Runs our rules, and one plain egg rewrite, under egg's own runner.
+//! Runs our rules, and two plain egg rewrites, under egg's own runner.
 
-use eggfold::egg::{BackoffScheduler, Runner, rewrite};
-use eggfold::egraph::{FunctionGraph, InstructionCount, Settings, Strategy};
-use eggfold::rule::{RuleFilter, RuleSet};
+use std::ops::ControlFlow;
+
+use eggfold::egg::{BackoffScheduler, rewrite};
+use eggfold::egraph::{Optimizer, Settings, Strategy};
+use eggfold::rule::RuleFilter;
 use eggfold::text::{parse, print};
 
 const SOURCE: &str = "
@@ -16,29 +18,29 @@ define i32 @f(i32 %a, i32 %b, i32 %c) {
 }";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (mut module, rules) = (parse(SOURCE)?, RuleSet::generic(&RuleFilter::new())?);
-    let mut rewrites = rules.to_egg();
-    rewrites.push(rewrite!("commute"; "(add:i32 ?x ?y)" => "(add:i32 ?y ?x)"));
-    rewrites.push(
+    let optimizer = Optimizer::new(&RuleFilter::new())?;
+    let mut rewrites = optimizer.rules().to_egg();
+    rewrites.extend([
+        rewrite!("commute"; "(add:i32 ?x ?y)" => "(add:i32 ?y ?x)"),
         rewrite!("regroup"; "(add:i32 (add:i32 ?x ?y) ?z)" => "(add:i32 ?x (add:i32 ?y ?z))"),
-    );
+    ]);
+    // This strategy leaves all the matching to iterations, and the hook breaks before the first.
     let settings = Settings::default().strategy(Strategy::Saturate);
-    module.update_bodies(|_, _, function, body| {
-        let mut graph = FunctionGraph::new(body, function.float_mode(), &rules, settings);
-        graph.with_egraph(|egraph| {
-            let runner = Runner::<_, _, ()>::new(egraph.analysis.clone()).with_egraph(egraph);
-            let runner = runner.with_scheduler(BackoffScheduler::default()).run(&rewrites);
-            println!(
-                "; stopped after {} iterations: {:?}",
-                runner.iterations.len(),
-                runner.stop_reason
-            );
-            runner.egraph
+    let optimizer = optimizer.settings(settings).hook(move |_, graph| {
+        let report = graph.run_egg(&rewrites, |runner| {
+            runner.with_scheduler(BackoffScheduler::default()).with_iter_limit(10)
         });
-        if let Some(extraction) = graph.extract(&InstructionCount) {
-            graph.write_back(&extraction, body);
-        }
+        println!("; {:?} after {} iterations", report.stop_reason, report.iterations);
+        ControlFlow::Break(())
     });
+    let mut module = parse(SOURCE)?;
+    optimizer.optimize(&mut module);
     print!("{}", print(&module));
+    assert!(print(&module).contains("ret i32 0"));
     Ok(())
+}
+
+#[test]
+fn it_runs() {
+    main().unwrap();
 }

@@ -80,7 +80,7 @@ pub mod ir {
 pub mod egraph {
     pub use eggfold_engine::egraph::{
         Budget, Cost, EGraph, EggRewrite, Extraction, Extractor, FunctionGraph, Graph, Id,
-        InstructionCount, Node, Optimizer, Settings, Stats, Strategy,
+        InstructionCount, Iteration, Node, Optimizer, Settings, Stats, Strategy,
     };
 }
 

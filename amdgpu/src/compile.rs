@@ -1,6 +1,6 @@
 //! The whole back end: a module in, assembly out.
 
-use eggfold_engine::egraph::{Settings, Stats};
+use eggfold_engine::egraph::{Graph, Id, Settings, Stats};
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
@@ -12,7 +12,7 @@ use crate::machine::allocate::{Shortage, allocate};
 use crate::machine::{Bank, dead_code, schedule, sdwa, tidy, vcc};
 use crate::mir::Function;
 use crate::prepare::{Unsupported, contents, prepare};
-use crate::select::driver::{Selected, select};
+use crate::select::driver::{Adjustment, Selected, select};
 use crate::subtarget::{Feature, Subtarget};
 use crate::translate::translate;
 use crate::verify::verify;
@@ -53,12 +53,24 @@ pub struct Compiled {
 }
 
 /// Compiles modules for one subtarget. It can be shared between threads and used again.
+///
+/// ```
+/// # mod eggfold { pub use {eggfold_amdgpu as amdgpu, eggfold_engine::*}; }
+/// use eggfold::amdgpu::{Compiler, Subtarget};
+/// use eggfold::{rule::RuleFilter, text};
+///
+/// let compiler = Compiler::new(Subtarget::new("gfx1100")?, &RuleFilter::new())?;
+/// let module = text::parse("define i32 @f(i32 %x) {\n %y = xor i32 %x, -1\n ret i32 %y\n}")?;
+/// assert!(compiler.compile(&module)?.assembly.contains("v_not_b32"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Compiler {
     subtarget: Subtarget,
     rules: RuleSet,
     settings: Settings,
     os: Option<Os>,
     assumed: Flags,
+    adjustment: Option<Box<Adjustment>>,
 }
 
 impl Compiler {
@@ -71,6 +83,7 @@ impl Compiler {
             settings: Settings::default(),
             os: None,
             assumed: Flags::NONE,
+adjustment: None,
         })
     }
 
@@ -87,6 +100,11 @@ impl Compiler {
     /// Gives every float op these fast-math flags.
     pub fn assume(self, assumed: Flags) -> Compiler {
         Compiler { assumed, ..self }
+    }
+
+    /// Has selection minimize this cost. It is given each machine instruction with its built-in cost.
+    pub fn cost(self, cost: impl Fn(&Graph, Id, u32) -> u32 + Send + Sync + 'static) -> Compiler {
+        Compiler { adjustment: Some(Box::new(cost)), ..self }
     }
 
     /// Its rules.
@@ -137,7 +155,7 @@ impl Compiler {
 
     fn selected(&self, module: &Module, id: GlobalId) -> Result<Selected, CompileError> {
         let prepared = prepare(module, id, &self.subtarget, self.assumed)?;
-        select(prepared, &self.subtarget, &self.rules, self.settings)
+        select(prepared, &self.subtarget, &self.rules, self.settings, self.adjustment.as_deref())
             .map_err(|error| CompileError::new(&error, error.position))
     }
 

@@ -25,7 +25,11 @@ pub(crate) struct Selected {
     pub(crate) stats: Stats,
 }
 
+/// Gives the cost of a machine instruction from its built-in one.
+pub(crate) type Adjustment = dyn Fn(&Graph, Id, u32) -> u32 + Send + Sync;
+
 struct Target<'a> {
+    adjustment: Option<&'a Adjustment>,
     subtarget: &'a Subtarget,
     mode: FloatMode,
     plan: &'a Plan,
@@ -33,7 +37,8 @@ struct Target<'a> {
 
 impl Selector for Target<'_> {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
-        Some(super::cost::of(graph, node, self.subtarget))
+        let cost = super::cost::of(graph, node, self.subtarget);
+        Some(self.adjustment.map_or(cost, |adjust| adjust(graph, node, cost)))
     }
 
     fn mode(&self) -> FloatMode {
@@ -58,6 +63,7 @@ pub(crate) fn select(
     subtarget: &Subtarget,
     rules: &RuleSet,
     settings: Settings,
+    adjustment: Option<&Adjustment>,
 ) -> Result<Selected, Unselected> {
     let body = &mut prepared.body;
     let cfg = Cfg::new(body);
@@ -66,7 +72,7 @@ pub(crate) fn select(
     for &block in &plan.order.blocks {
         shape_branch(body, block, &plan);
     }
-    let target = Target { subtarget, mode: prepared.description.float_mode, plan: &plan };
+    let target = Target { adjustment, subtarget, mode: prepared.description.float_mode, plan: &plan };
     let stats = select_instructions(body, &cfg, &loops, &target, rules, settings)?;
     Ok(Selected { prepared, cfg, loops, plan, stats })
 }

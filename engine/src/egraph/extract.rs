@@ -1,12 +1,14 @@
 //! Chooses one node, or one refinement, for each class that is needed, counting shared values once.
 
+mod exact;
+
 use egg::Id;
 
 use super::graph::Graph;
 use super::node::Node;
 use super::settings::Extractor;
 
-/// The price of each node.
+/// The price of each node. A function or closure of the same form is one too.
 pub trait Cost {
     /// The cost of the node with this id, without its operands; `None` if it cannot be emitted.
     /// Constants and inputs are free, and are not asked about.
@@ -60,12 +62,11 @@ pub struct Extraction {
     stack: Vec<usize>,
     /// The steps that local search has left.
     work: usize,
+    is_optimal: bool,
 }
 
 /// Local search may take this many steps for each class.
 const WORK_PER_CLASS: usize = 64;
-/// The exact extractor gives up past this many combinations of choices.
-const MOST_COMBINATIONS: usize = 1 << 16;
 /// Estimates are fixed-point, so that a cost divides among its users.
 const SCALE: u64 = 12;
 
@@ -93,6 +94,7 @@ impl Extraction {
             order: Vec::with_capacity(count),
             stack: Vec::new(),
             work: count * WORK_PER_CLASS,
+is_optimal: false,
         };
         let mut open = extraction.postorder(graph, roots, cost);
         // One pass settles all but the classes whose every choice leads back into a cycle.
@@ -115,7 +117,8 @@ impl Extraction {
             while extraction.improve() {}
         }
         if extractor == Extractor::Exact {
-            extraction.try_every_combination();
+            let roots: Vec<usize> = roots.iter().map(|&root| graph.find(root).into()).collect();
+            extraction.is_optimal = extraction.search_exactly(&roots);
         }
         Ok(extraction)
     }
@@ -282,46 +285,9 @@ impl Extraction {
         has_improved
     }
 
-    /// Steps through the combinations as an odometer does, and goes back to the cheapest.
-    fn try_every_combination(&mut self) {
-        let choices = |&id: &Id| {
-            (
-                usize::from(id),
-                self.open_choices(id.into(), self.classes[usize::from(id)].rank)
-                    .collect::<Vec<u32>>(),
-            )
-        };
-        let wheels: Vec<(usize, Vec<u32>)> =
-            self.order.iter().map(choices).filter(|(_, choices)| choices.len() > 1).collect();
-        let combinations = wheels
-            .iter()
-            .fold(1usize, |product, (_, choices)| product.saturating_mul(choices.len()));
-        if combinations > MOST_COMBINATIONS {
-            return;
-        }
-        let current = |this: &Extraction| {
-            wheels.iter().map(|&(class, _)| this.classes[class].chosen).collect::<Vec<u32>>()
-        };
-        let (mut best, mut rise) = ((0, current(self)), 0);
-        for mut number in 0..combinations {
-            for (class, choices) in &wheels {
-                rise += self.change(*class, choices[number % choices.len()]);
-                number /= choices.len();
-            }
-            if rise < best.0 {
-                best = (rise, current(self));
-            }
-        }
-        wheels.iter().zip(best.1).for_each(|(&(class, _), choice)| _ = self.change(class, choice));
-    }
-
-    /// As `switch`, for a class that may not be needed.
-    fn change(&mut self, class: usize, to: u32) -> i64 {
-        if self.classes[class].references > 0 && self.classes[class].chosen != to {
-            return self.switch(class, to);
-        }
-        self.classes[class].chosen = to;
-        0
+    /// Whether the exact extractor showed that nothing is cheaper.
+    pub fn is_optimal(&self) -> bool {
+        self.is_optimal
     }
 
     /// The node that computes a class, if the class is needed.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egg::{
-    Applier, FromOp, FromOpError, Id, PatternAst, Rewrite, SearchMatches, Searcher, Subst, Symbol,
+    Applier, FromOp, FromOpError, Id, PatternAst, Rewrite, Runner, SearchMatches, Searcher, Subst, Symbol,
     Var,
 };
 
@@ -88,7 +88,7 @@ impl Applier<Node, Graph> for Exported {
 }
 
 impl RuleSet {
-    /// One `egg::Rewrite` for each combine, for [`FunctionGraph::with_egraph`].
+    /// One `egg::Rewrite` for each combine, for [`FunctionGraph::run_egg`].
     ///
     /// Equivalences are unions and refinements are edges, as ever. A rule does not fold a pinned op
     /// into a floating one there.
@@ -107,7 +107,7 @@ impl FunctionGraph<'_> {
         &self.rewriter.egraph
     }
 
-    /// Lends the e-graph, to an `egg::Runner` say. Our rules look at all of it again afterwards.
+    /// Lends the e-graph, which must be given back. Our rules look at all of it again afterwards.
     ///
     /// Whatever is united must be equal, poison included: nothing proves that for you.
     pub fn with_egraph(&mut self, change: impl FnOnce(EGraph) -> EGraph) {
@@ -115,22 +115,48 @@ impl FunctionGraph<'_> {
         let mut egraph = std::mem::replace(&mut self.rewriter.egraph, empty);
         egraph.rebuild();
         self.rewriter.egraph = change(egraph);
+        self.forget_matches();
+    }
+
+    /// Runs rewrites under egg's own runner, which `configure` may give a scheduler, limits and
+    /// hooks. Gives the runner's report.
+    pub fn run_egg(
+        &mut self,
+        rewrites: &[EggRewrite],
+        configure: impl FnOnce(Runner<Node, Graph>) -> Runner<Node, Graph>,
+    ) -> egg::Report {
+        let mut report = None;
+        self.with_egraph(|egraph| {
+            let runner = Runner::new(Graph::new(FloatMode::default(), 0)).with_egraph(egraph);
+            let runner = configure(runner).run(rewrites);
+            report = Some(runner.report());
+            runner.egraph
+        });
+        report.expect("the e-graph was lent")
+    }
+
+    /// Applies plain egg rewrites once, within the budget of nodes, and says whether they changed anything.
+    pub fn apply(&mut self, rewrites: &[EggRewrite]) -> bool {
+        let room = self.rewriter.max_nodes.saturating_sub(self.graph().node_count());
+        let egraph = &mut self.rewriter.egraph;
+        egraph.rebuild();
+        let matches: Vec<_> = rewrites.iter().map(|it| it.search_with_limit(egraph, room)).collect();
+        let mut has_changed = false;
+        for (rewrite, matches) in rewrites.iter().zip(matches) {
+            has_changed |= !rewrite.apply(egraph, &matches).is_empty();
+        }
+        if has_changed {
+            self.forget_matches();
+        }
+        has_changed
+    }
+
+    /// Something other than our rules has changed the e-graph.
+    fn forget_matches(&mut self) {
         self.rewriter.egraph.rebuild();
         self.rewriter.is_shared = vec![true; self.graph().node_count()];
         self.rewriter.changed = (0..self.graph().node_count()).map(Id::from).collect();
-    }
-
-    /// Applies plain egg rewrites once, and says whether they changed anything.
-    pub fn apply(&mut self, rewrites: &[EggRewrite]) -> bool {
-        let mut has_changed = false;
-        self.with_egraph(|mut egraph| {
-            let matches: Vec<_> = rewrites.iter().map(|rewrite| rewrite.search(&egraph)).collect();
-            for (rewrite, matches) in rewrites.iter().zip(matches) {
-                has_changed |= !rewrite.apply(&mut egraph, &matches).is_empty();
-            }
-            egraph
-        });
-        has_changed
+        self.has_redundancy = true;
     }
 }
 

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::extract::{Cost, Extraction};
 use super::graph::{Graph, Level};
 use super::node::{Node, Pin, leaf};
+use super::optimize::Printable;
 use super::rewrite::Rewriter;
 use super::settings::Settings;
 use crate::cfg::Cfg;
@@ -111,7 +112,8 @@ impl<'r> FunctionGraph<'r> {
     /// Chooses nodes with the extractor of the settings. There is no result if `cost` refuses every
     /// way to compute some value.
     pub fn extract(&self, cost: &dyn Cost) -> Option<Extraction> {
-        Extraction::new(self.graph(), &self.roots, cost, self.rewriter.settings.extractor).ok()
+        let extractor = self.rewriter.settings.extractor;
+        Extraction::new(self.graph(), &self.roots, &Printable(cost), extractor).ok()
     }
 
     /// Replaces the ops of `body`, which must be as it was loaded, by the extracted ones.

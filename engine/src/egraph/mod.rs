@@ -31,7 +31,7 @@ pub use load::FunctionGraph;
 pub use node::Node;
 pub(crate) use node::leaf;
 pub use optimize::InstructionCount;
-pub use optimizer::Optimizer;
+pub use optimizer::{Iteration, Optimizer};
 pub use rewrite::Link;
 pub use select::{Selector, Unselected, select_instructions};
 pub use settings::{Budget, Extractor, Settings, Strategy};

@@ -2,15 +2,15 @@
 
 use egg::Id;
 
-use super::extract::{Cost, Extraction};
+use super::extract::Cost;
 use super::graph::Graph;
 use super::load::{FunctionGraph, graph_op};
-use super::settings::{Extractor, Settings};
+use super::optimizer::{Iteration, Optimizer};
+use super::settings::Extractor;
 use super::stats::Stats;
 use crate::cfg::Cfg;
 use crate::ir::Body;
 use crate::op::{Op, Spelling};
-use crate::rule::RuleSet;
 use crate::semantics::FloatMode;
 
 /// Counts instructions, and among equal counts prefers cheaper ops.
@@ -30,13 +30,20 @@ impl Cost for InstructionCount {
     }
 }
 
-/// Simplifies a function with the combines of `rules`.
-pub(crate) fn optimize(
-    body: &mut Body,
-    mode: FloatMode,
-    rules: &RuleSet,
-    settings: Settings,
-) -> Stats {
+/// A cost that also refuses the ops that IR cannot spell.
+pub(super) struct Printable<'a>(pub(super) &'a dyn Cost);
+
+impl Cost for Printable<'_> {
+    fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
+        InstructionCount.cost(graph, node).and_then(|_| self.0.cost(graph, node))
+    }
+}
+
+impl Optimizer {
+/// Simplifies the function `name`.
+pub(super) fn optimize_body(&self, name: &str, body: &mut Body, mode: FloatMode) -> Stats {
+    let (rules, settings) = (self.rules(), self.effective_settings());
+    let cost = self.cost.as_deref().map_or(&InstructionCount as &dyn Cost, |cost| cost);
     let mut stats = Stats::default();
     // A funclet's blocks have no room for other instructions.
     if body.values.iter().any(|value| value.is_pad() && value.opcode() != "landingpad") {
@@ -47,31 +54,24 @@ pub(crate) fn optimize(
         |body: &mut Body| rules.normalizes() && crate::transform::fold_skeleton(body);
     fold_skeleton(body);
     let mut cfg = Cfg::new(body);
-    for _ in 0..settings.budget.rounds {
+    for round in 0..settings.budget.rounds {
         let graph = Graph::new(mode, body.values.len());
         let mut function = FunctionGraph::load(body, &cfg, graph, &[], rules, settings);
-        function.saturate();
+        self.saturate(name, round, &mut function);
         stats += function.stats();
         if settings.record && stats.rounds == 1 {
             (stats.selects, stats.selects_inferred_npo) = function.count_selects();
         }
         if settings.trace && (stats.traces.is_empty() || function.rewriter.fired > 0) {
-            let extraction = function.extract(&InstructionCount);
-            stats.traces.extend(extraction.map(|it| function.trace(&it, &InstructionCount, body)));
+            let extraction = function.extract(cost);
+            stats.traces.extend(extraction.map(|it| function.trace(&it, &Printable(cost), body)));
         }
         if function.rewriter.fired == 0 && !function.has_redundancy {
             break;
         }
-        let Ok(extraction) = Extraction::new(
-            function.graph(),
-            &function.roots,
-            &InstructionCount,
-            settings.extractor,
-        ) else {
-            break;
-        };
-        let ops = function.instructions[1..].iter().filter_map(|&id| graph_op(&body[id]));
-        let before: u64 = ops.map(|op| u64::from(InstructionCount::of(op))).sum();
+        let Some(extraction) = function.extract(cost) else { break };
+        stats.count(&extraction);
+        let before = self.cost_as_loaded(&function, body);
         if extraction.total_cost() > before && !is_test {
             break;
         }
@@ -83,4 +83,33 @@ pub(crate) fn optimize(
         }
     }
     stats
+}
+
+    fn saturate(&self, function: &str, round: u32, graph: &mut FunctionGraph<'_>) {
+        for number in 0.. {
+            let iteration = Iteration { function, round, number };
+            if self.hooks.iter().any(|hook| hook(iteration, graph).is_break())
+                || number == self.settings.budget.iterations
+            {
+                return;
+            }
+            if !self.rewrites.is_empty() {
+                graph.apply(&self.rewrites);
+            }
+            if !graph.step() {
+                return;
+            }
+        }
+    }
+
+    fn cost_as_loaded(&self, function: &FunctionGraph<'_>, body: &Body) -> u64 {
+        let Some(cost) = &self.cost else {
+            let ops = function.instructions[1..].iter().filter_map(|&id| graph_op(&body[id]));
+            return ops.map(|op| u64::from(InstructionCount::of(op))).sum();
+        };
+        let graph = function.graph();
+        let loaded = (0..graph.node_count()).map(Id::from).filter(|&id| function.origin(id).is_some());
+        let costs = loaded.map(|id| cost.cost(graph, id).map_or(u64::MAX, u64::from));
+        costs.fold(0, u64::saturating_add)
+    }
 }

@@ -1,9 +1,12 @@
 //! A configured `opt`.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::optimize::optimize;
-use super::settings::Settings;
+use super::extract::Cost;
+use super::interop::EggRewrite;
+use super::load::FunctionGraph;
+use super::settings::{Settings, Strategy};
 use super::stats::Stats;
 use crate::ir::Module;
 use crate::rule::{RuleFilter, RuleSet, RuleSetError};
@@ -24,13 +27,36 @@ use crate::rule::{RuleFilter, RuleSet, RuleSetError};
 #[derive(Clone)]
 pub struct Optimizer {
     rules: Arc<RuleSet>,
-    settings: Settings,
+    pub(super) settings: Settings,
+    pub(super) cost: Option<Arc<dyn Cost + Send + Sync>>,
+    pub(super) rewrites: Vec<EggRewrite>,
+    pub(super) hooks: Vec<Arc<Hook>>,
+}
+
+type Hook = dyn Fn(Iteration<'_>, &mut FunctionGraph<'_>) -> ControlFlow<()> + Send + Sync;
+
+/// Where saturation stands when a hook is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Iteration<'a> {
+    /// The function's name.
+    pub function: &'a str,
+    /// How many e-graphs of the function came before this one.
+    pub round: u32,
+    /// How many iterations this e-graph has had; none when it has just been loaded.
+    pub number: u32,
 }
 
 impl Optimizer {
     /// An optimizer with the rules that `filter` lets through.
     pub fn new(filter: &RuleFilter) -> Result<Optimizer, RuleSetError> {
-        Ok(Optimizer { rules: RuleSet::generic(filter)?.into(), settings: Settings::default() })
+        Ok(Optimizer {
+            rules: RuleSet::generic(filter)?.into(),
+            settings: Settings::default(),
+            cost: None,
+            rewrites: Vec::new(),
+            hooks: Vec::new(),
+        })
     }
 
     /// Sets how rules are applied.
@@ -38,17 +64,66 @@ impl Optimizer {
         Optimizer { settings, ..self }
     }
 
+    /// Has the extractor minimize this cost, in place of [`InstructionCount`](super::InstructionCount).
+    ///
+    /// [`Strategy::Eager`] would settle choices by the built-in cost, so it becomes
+    /// [`Strategy::Saturate`]. A function stays as it is if the cost refuses every way to compute it.
+    ///
+    /// ```
+    /// # extern crate eggfold_engine as eggfold;
+    /// use eggfold::egraph::{Graph, Id, Optimizer};
+    /// use eggfold::{ops::shl, rule::RuleFilter, text};
+    ///
+    /// let dear_shifts = |graph: &Graph, id: Id| Some(if graph.node(id).op() == shl::OP { 9 } else { 1 });
+    /// let mut module = text::parse("define i8 @f(i8 %x) {\n %y = mul i8 %x, 8\n ret i8 %y\n}")?;
+    /// Optimizer::new(&RuleFilter::new())?.cost(dear_shifts).optimize(&mut module);
+    /// assert!(text::print(&module).contains("mul i8 %x, 8"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn cost(self, cost: impl Cost + Send + Sync + 'static) -> Optimizer {
+        Optimizer { cost: Some(Arc::new(cost)), ..self }
+    }
+
+    /// Adds plain egg rewrites, which are applied in each iteration.
+    ///
+    /// Each is a union that nothing proves: its sides must be equal, poison included.
+    pub fn rewrites(mut self, rewrites: impl IntoIterator<Item = EggRewrite>) -> Optimizer {
+        self.rewrites.extend(rewrites);
+        self
+    }
+
+    /// Adds a hook, which sees each e-graph once it is loaded and after each iteration. It may
+    /// change the e-graph, and it breaks to go on to extraction.
+    ///
+    /// Under the default strategy most rules have fired by the end of loading. To watch them fire,
+    /// choose [`Strategy::Saturate`].
+    pub fn hook(
+        mut self,
+        hook: impl Fn(Iteration<'_>, &mut FunctionGraph<'_>) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Optimizer {
+        self.hooks.push(Arc::new(hook));
+        self
+    }
+
     /// Its rules.
     pub fn rules(&self) -> &RuleSet {
         &self.rules
     }
 
-    /// Rewrites each function, in parallel on the current rayon pool.
+    /// Rewrites each function, in parallel on the current rayon pool. The module must be valid, as
+    /// a parsed one is; [`verify`](crate::ir::verify) checks one that was built in code.
     pub fn optimize(&self, module: &mut Module) -> Stats {
         let each = module.update_bodies(|module, id, function, body| {
-            optimize(body, function.float_mode(), &self.rules, self.settings)
-                .of_function(&module[id].name)
+            let name = &module[id].name;
+            self.optimize_body(name, body, function.float_mode()).of_function(name)
         });
         each.into_iter().sum()
+    }
+
+    pub(super) fn effective_settings(&self) -> Settings {
+        match (self.settings.strategy, &self.cost) {
+            (Strategy::Eager, Some(_)) => self.settings.strategy(Strategy::Saturate),
+            _ => self.settings,
+        }
     }
 }

@@ -77,7 +77,7 @@ pub(crate) struct Rewriter<'r> {
     pub(super) matches: Matches<'r>,
     /// Whether each node was asked for more than once, so that one instruction's notes do not hold.
     pub(super) is_shared: Vec<bool>,
-    max_nodes: usize,
+    pub(super) max_nodes: usize,
     depth: u32,
 }
 

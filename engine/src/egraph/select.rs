@@ -96,6 +96,7 @@ pub fn select_instructions(
     );
     let extraction = extraction.map_err(|stuck| blame(&function, body, &stuck))?;
     let mut stats = function.stats();
+    stats.count(&extraction);
     stats
         .traces
         .extend(settings.trace.then(|| function.trace(&extraction, &MachineCost(selector), body)));

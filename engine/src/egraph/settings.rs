@@ -27,7 +27,8 @@ pub enum Extractor {
     /// `GreedyDag`, improved by changing one choice at a time while the exact total falls.
     #[default]
     LocalSearch,
-    /// `LocalSearch`, and then every combination of choices, if there are at most 2^16 of them.
+    /// The cheapest of all, by branch and bound. Past 500 classes or 2^20 steps it keeps the best so
+    /// far, which is no worse than `LocalSearch`; [`Stats::optimal`](super::Stats::optimal) tells.
     Exact,
     /// The costliest choice in each class. It must still be right, so this tests soundness.
     Worst,

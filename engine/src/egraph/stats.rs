@@ -17,6 +17,10 @@ pub struct Stats {
     pub instructions: u64,
     /// The nodes that they ended with.
     pub nodes: u64,
+    /// How many of them were extracted from.
+    pub extractions: u64,
+    /// How many of those extractions the exact extractor showed to be the cheapest.
+    pub optimal: u64,
     /// How many nodes became constants through their meaning or their facts, or took a normal form.
     pub constants_folded: u64,
     /// The live `select` instructions of the input, when the result is IR.
@@ -35,6 +39,11 @@ pub struct Stats {
 }
 
 impl Stats {
+    pub(super) fn count(&mut self, extraction: &super::Extraction) {
+        self.extractions += 1;
+        self.optimal += u64::from(extraction.is_optimal());
+    }
+
     /// Names the function that its traces are of.
     pub fn of_function(mut self, name: &str) -> Stats {
         self.traces.iter_mut().for_each(|trace| name.clone_into(&mut trace.function));
@@ -47,6 +56,8 @@ impl AddAssign for Stats {
         self.rounds += other.rounds;
         self.instructions += other.instructions;
         self.nodes += other.nodes;
+        self.extractions += other.extractions;
+        self.optimal += other.optimal;
         self.cycles.extend(other.cycles);
         self.traces.extend(other.traces);
         self.selects += other.selects;
