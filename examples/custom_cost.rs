@@ -24,7 +24,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .settings(Settings::default().extractor(Extractor::Exact))
         .hook(|iteration, graph| {
             let classes = graph.egraph().number_of_classes();
-            println!("; round {}, iteration {}: {classes} classes", iteration.round, iteration.number);
+            println!(
+                "; round {}, iteration {}: {classes} classes",
+                iteration.round, iteration.number
+            );
             ControlFlow::Continue(())
         });
     let mut module = parse(SOURCE)?;

@@ -2,7 +2,9 @@
 
 use eggfold::amdgpu::{Compiler, Subtarget};
 use eggfold::egraph::Optimizer;
-use eggfold::ir::{Builder, Function, Global, GlobalKind, Kind, Module, Type, Value, ValueId, verify};
+use eggfold::ir::{
+    Builder, Function, Global, GlobalKind, Kind, Module, Type, Value, ValueId, verify,
+};
 use eggfold::op::Flags;
 use eggfold::ops::{add, mul};
 use eggfold::rule::RuleFilter;

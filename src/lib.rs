@@ -59,8 +59,8 @@ pub use eggfold_engine::{intrinsic_families, ops, target, transfer};
 /// Reading and printing LLVM IR.
 pub mod text {
     pub use eggfold_engine::text::{
-        MAX_GLOBALS, MAX_INT_BITS, MAX_ITEMS, MAX_NESTING, MAX_TEXT_BYTES, MAX_VECTOR_LANES, ParseError, Printer, parse,
-        print, print_constant, print_type,
+        MAX_GLOBALS, MAX_INT_BITS, MAX_ITEMS, MAX_NESTING, MAX_TEXT_BYTES, MAX_VECTOR_LANES,
+        ParseError, Printer, parse, print, print_constant, print_type,
     };
 }
 
@@ -88,7 +88,7 @@ pub mod egraph {
 pub mod inspect {
     pub use eggfold_engine::egraph::Link;
     pub use eggfold_engine::inspect::{
-        Attempt, Derivation, Report, Size, Step, Trace, TracedNode, Verdict,
+        Attempt, Derivation, Report, Size, Step, Times, Trace, TracedNode, Verdict,
     };
 }
 

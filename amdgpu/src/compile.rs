@@ -1,6 +1,7 @@
 //! The whole back end: a module in, assembly out.
 
 use eggfold_engine::egraph::{Graph, Id, Settings, Stats};
+use eggfold_engine::inspect::Times;
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
@@ -83,7 +84,7 @@ impl Compiler {
             settings: Settings::default(),
             os: None,
             assumed: Flags::NONE,
-adjustment: None,
+            adjustment: None,
         })
     }
 
@@ -153,8 +154,14 @@ adjustment: None,
         Ok(Compiled { assembly, instructions, stats: stats.into_iter().sum() })
     }
 
-    fn selected(&self, module: &Module, id: GlobalId) -> Result<Selected, CompileError> {
-        let prepared = prepare(module, id, &self.subtarget, self.assumed)?;
+    fn selected(
+        &self,
+        module: &Module,
+        id: GlobalId,
+        times: &mut Times,
+    ) -> Result<Selected, CompileError> {
+        let prepared =
+            times.measure("preparation", || prepare(module, id, &self.subtarget, self.assumed))?;
         select(prepared, &self.subtarget, &self.rules, self.settings, self.adjustment.as_deref())
             .map_err(|error| CompileError::new(&error, error.position))
     }
@@ -167,7 +174,7 @@ adjustment: None,
         module: &Module,
         id: GlobalId,
     ) -> Result<impl Fn() -> Option<usize>, CompileError> {
-        let selected = self.selected(module, id)?;
+        let selected = self.selected(module, id, &mut Times::default())?;
         Ok(move || {
             self.machine_code(module, &selected, true)
                 .ok()
@@ -176,13 +183,17 @@ adjustment: None,
     }
 
     fn function(&self, module: &Module, id: GlobalId) -> Result<(Finished, Stats), CompileError> {
-        let selected = self.selected(module, id)?;
+        let mut times = Times::default();
+        let mut selected = self.selected(module, id, &mut times)?;
+        times += &selected.stats.times;
         let has_frame =
             selected.prepared.description.scratch_bytes > 0 || selected.touches_private_memory();
-        let allocated = match self.machine_code(module, &selected, has_frame) {
-            Err(Shortage::NeedsScratch) => self.machine_code(module, &selected, true),
-            other => other,
-        };
+        let allocated = times.measure("scheduling and allocation", || {
+            match self.machine_code(module, &selected, has_frame) {
+                Err(Shortage::NeedsScratch) => self.machine_code(module, &selected, true),
+                other => other,
+            }
+        });
         let (function, description) = allocated.map_err(|shortage| {
             let bank =
                 if shortage == Shortage::Registers(Bank::Scalar) { "SGPRs" } else { "VGPRs" };
@@ -197,8 +208,10 @@ adjustment: None,
                 Position::UNKNOWN,
             ));
         }
-        let finished = finish(function, &description, &self.subtarget)
+        let finished = times
+            .measure("emission", || finish(function, &description, &self.subtarget))
             .map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
+        selected.stats.times = times;
         Ok((finished, selected.stats.of_function(&module[id].name)))
     }
 

@@ -163,7 +163,7 @@ const CHIPS: &[(&[&str], Generation, u64)] = &[
 #[non_exhaustive]
 pub enum SubtargetError {
     /// No such chip is in the table.
-    #[error("unknown chip `{0}`; the known ones are {known}", known = known_chips())]
+    #[error("unknown chip `{0}`; {help}", help = known_chips(.0))]
     UnknownChip(String),
     /// No such attribute exists.
     #[error("unknown attribute `{0}`; the known ones are ±wavefrontsize32 and ±wavefrontsize64")]
@@ -173,8 +173,13 @@ pub enum SubtargetError {
     NoWave32(&'static str),
 }
 
-fn known_chips() -> String {
-    Subtarget::chips().collect::<Vec<_>>().join(", ")
+fn known_chips(misspelt: &str) -> String {
+    let distance = |chip: &&str| strsim::damerau_levenshtein(chip, &misspelt.to_lowercase());
+    let known = Subtarget::chips().collect::<Vec<_>>().join(", ");
+    match Subtarget::chips().min_by_key(distance).filter(|chip| distance(chip) <= 1) {
+        Some(near) => format!("did you mean `{near}`? The known ones are {known}"),
+        None => format!("the known ones are {known}"),
+    }
 }
 
 /// A chip and its wave size.

@@ -2,16 +2,14 @@
 
 use std::path::PathBuf;
 
-use eggfold_amdgpu::Compiler;
-use eggfold_amdgpu::Os;
-use eggfold_amdgpu::Subtarget;
+use eggfold_amdgpu::{Compiler, Os, Subtarget};
+use eggfold_engine::inspect::Times;
 use eggfold_engine::ir::Module;
 use eggfold_engine::op::Flags;
 
 use super::Failure;
 use super::input::Input;
 use super::output::Output;
-use super::report::Stopwatch;
 use super::rewriting::Rewriting;
 
 /// Compiles LLVM IR to AMDGPU assembly
@@ -84,11 +82,11 @@ fn attribute_values<'a>(module: &'a Module, key: &'a str) -> impl Iterator<Item 
 
 impl Compile {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let mut times = Stopwatch::start();
+        let mut times = Times::default();
         let input = Input::read(&self.file)?;
-        let module = input.module()?;
-        times.end("reading");
-        let compiler = Compiler::new(self.chip.subtarget(module)?, &self.rewriting.filter.build());
+        let module = times.measure("reading", || input.module())?;
+        let (subtarget, filter) = (self.chip.subtarget(module)?, self.rewriting.filter.build());
+        let compiler = times.measure("building the rules", || Compiler::new(subtarget, &filter));
         let mut compiler =
             compiler.map_err(Failure::bad_input)?.settings(self.rewriting.settings());
         if let Some(triple) = &self.mtriple {
@@ -102,12 +100,12 @@ impl Compile {
         if self.no_signed_zeros {
             compiler = compiler.assume(Flags::NSZ);
         }
-        times.end("building the rules");
-        let compiled = compiler
+        let mut compiled = compiler
             .compile(module)
             .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
-        times.end("compiling");
-        self.rewriting.reporting.write(&input, &compiled.assembly, &compiled.stats, &times)?;
+        times += &compiled.stats.times;
+        compiled.stats.times = times;
+        self.rewriting.reporting.write(&input, &compiled.assembly, &compiled.stats)?;
         self.output.write(&compiled.assembly)
     }
 }

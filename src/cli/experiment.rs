@@ -5,17 +5,18 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::ValueEnum;
+use eggfold_engine::egraph::Stats;
 use eggfold_engine::ir::Module;
 use eggfold_engine::rule::RuleFilter;
 use indicatif::ProgressBar;
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Failure;
 use super::input::Input;
 use super::output::{print, write_file};
-use super::pipeline::Pipeline;
+use super::pipeline::{Outcome, Pipeline};
 use super::search::{Extractor, Search, Strategy};
 
 /// Runs files under every combination of the given values, and compares the totals
@@ -44,7 +45,7 @@ pub(super) struct Experiment {
     csv: Option<PathBuf>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 struct Row<'a> {
     file: &'a str,
     chip: &'a str,
@@ -55,6 +56,8 @@ struct Row<'a> {
     instructions: usize,
     nodes: u64,
     milliseconds: f64,
+    extractions: u64,
+    optimal: u64,
 }
 
 fn name(value: impl ValueEnum) -> String {
@@ -67,28 +70,34 @@ impl Experiment {
         let read =
             |path: &PathBuf| Input::read(path).and_then(|input| Ok((&*input.module()?, input)));
         let files: Vec<(&Module, Input)> = self.files.iter().map(read).collect::<Result<_, _>>()?;
-        let jobs: Vec<_> = iproduct!(&configurations, &files).collect();
+        let jobs: Vec<_> = iproduct!(&files, &configurations).collect();
         let progress = ProgressBar::new(jobs.len() as u64);
-        let measured = jobs.par_iter().map(|((row, pipeline), (module, input))| {
+        let measured = jobs.par_iter().map(|((module, input), (row, pipeline))| {
             let start = Instant::now();
-            let outcome = pipeline.run(module, input)?;
+            let outcome = pipeline.run(module, input);
+            let milliseconds = start.elapsed().as_secs_f64() * 1e3;
             progress.inc(1);
-            let (milliseconds, nodes) = (start.elapsed().as_secs_f64() * 1e3, outcome.stats.nodes);
-            Ok(Row {
-                file: &input.name,
-                instructions: outcome.instructions,
-                nodes,
-                milliseconds,
-                ..row.clone()
-            })
+            let Outcome { instructions, stats: Stats { nodes, extractions, optimal, .. } } =
+                outcome?;
+            let file = &input.name;
+            Ok(Row { file, instructions, nodes, milliseconds, extractions, optimal, ..row.clone() })
         });
-        let rows = measured.collect::<Vec<Result<Row<'_>, Failure>>>();
+        let measured: Vec<Result<Row<'_>, Failure>> = measured.collect();
         progress.finish_and_clear();
-        let rows = rows.into_iter().collect::<Result<Vec<_>, _>>()?;
-        if let Some(path) = &self.csv {
-            write_file(path, &csv(&rows).map_err(Failure::bad_input)?)?;
+        // Totals compare only if they are over the same files.
+        let (complete, failures): (Vec<Vec<Row<'_>>>, Vec<Failure>) =
+            (&measured.into_iter().chunks(configurations.len()))
+                .into_iter()
+                .map(Iterator::collect::<Result<Vec<_>, _>>)
+                .partition_result();
+        failures.iter().for_each(|failure| failure.warn("the file is left out"));
+        if complete.is_empty() {
+            return Err(Failure::bad_input("no file is left"));
         }
-        print(&table(&rows, files.len()))
+        if let Some(path) = &self.csv {
+            write_file(path, &csv(&complete.concat()).map_err(Failure::bad_input)?)?;
+        }
+        print(&table(&complete))
     }
 
     fn configurations(&self) -> Result<Vec<(Row<'_>, Pipeline)>, Failure> {
@@ -108,20 +117,7 @@ impl Experiment {
             )?;
             let (chip, left_out) = (chip.unwrap_or("opt"), left_out.unwrap_or("-"));
             let (strategy, extractor) = (name(strategy), name(extractor));
-            Ok((
-                Row {
-                    file: "",
-                    chip,
-                    strategy,
-                    extractor,
-                    budget,
-                    left_out,
-                    instructions: 0,
-                    nodes: 0,
-                    milliseconds: 0.0,
-                },
-                pipeline,
-            ))
+            Ok((Row { chip, strategy, extractor, budget, left_out, ..Row::default() }, pipeline))
         })
         .collect()
     }
@@ -134,17 +130,20 @@ fn csv(rows: &[Row<'_>]) -> Result<String, Box<dyn std::error::Error>> {
 }
 
 /// The totals of each configuration, with its instructions also as a share of the first one's.
-fn table(rows: &[Row<'_>], files: usize) -> String {
-    let total = |rows: &[Row<'_>]| rows.iter().map(|row| row.instructions).sum::<usize>();
-    let baseline = total(&rows[..files]).max(1) as f64;
+fn table(files: &[Vec<Row<'_>>]) -> String {
+    let rows = |configuration: usize| files.iter().map(move |rows| &rows[configuration]);
+    let total =
+        |configuration| rows(configuration).map(|row: &Row<'_>| row.instructions).sum::<usize>();
+    let baseline = total(0).max(1) as f64;
     let mut text = String::from(
         "chip     strategy  extractor     budget  instructions   ratio     e-nodes        ms  left out\n",
     );
-    for rows in rows.chunks(files) {
-        let Row { chip, strategy, extractor, budget, left_out, .. } = &rows[0];
-        let nodes: u64 = rows.iter().map(|row| row.nodes).sum();
-        let time: f64 = rows.iter().map(|row| row.milliseconds).sum();
-        let (instructions, ratio) = (total(rows), total(rows) as f64 / baseline);
+    for (index, Row { chip, strategy, extractor, budget, left_out, .. }) in
+        files[0].iter().enumerate()
+    {
+        let nodes: u64 = rows(index).map(|row| row.nodes).sum();
+        let time: f64 = rows(index).map(|row| row.milliseconds).sum();
+        let (instructions, ratio) = (total(index), total(index) as f64 / baseline);
         _ = writeln!(
             text,
             "{chip:<8} {strategy:<9} {extractor:<13} {budget:>6} {instructions:>13} {ratio:>7.4} {nodes:>11} {time:>9.1}  {left_out}"

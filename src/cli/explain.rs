@@ -7,6 +7,7 @@ use eggfold_engine::inspect::{Trace, Verdict};
 use eggfold_engine::rule::{Rule, RuleFilter, RuleSet};
 
 use super::Failure;
+use super::input::Input;
 use super::output::Output;
 use super::pipeline::Study;
 
@@ -24,8 +25,10 @@ pub(super) struct Explain {
 
 impl Explain {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let (pipeline, traces) = self.study.run()?;
-        let Some(glob) = &self.rule else { return self.output.write(&derivations(&traces)) };
+        let (input, pipeline, traces) = self.study.run()?;
+        let Some(glob) = &self.rule else {
+            return self.output.write(&derivations(&traces, &input));
+        };
         let others = RuleFilter::new().disable(glob).rules().map_err(Failure::bad_input)?;
         let allowed = self.study.filter.build().rules().map_err(Failure::bad_input)?;
         let mut text = String::new();
@@ -65,7 +68,8 @@ fn is_among(rule: &Rule, rules: &[&Rule]) -> bool {
     rules.iter().any(|&other| std::ptr::eq(other, rule))
 }
 
-fn derivations(traces: &[Trace]) -> String {
+fn derivations(traces: &[Trace], input: &Input) -> String {
+    let newlines: Vec<usize> = input.text.match_indices('\n').map(|(at, _)| at).collect();
     let mut text = String::new();
     for rounds in traces.chunk_by(|a, b| a.function == b.function) {
         let name = &rounds[0].function;
@@ -80,7 +84,17 @@ fn derivations(traces: &[Trace]) -> String {
             } else {
                 writeln!(text, "@{name}, round {round}")
             };
-            trace.derivations.iter().for_each(|derivation| _ = write!(text, "{derivation}"));
+            for group in trace.derivations.chunk_by(|a, b| a.position == b.position) {
+                let offset = group[0].position.offset();
+                _ = match offset.and_then(|at| Some((at, input.text.get(at..)?.lines().next()?))) {
+                    Some((at, written)) => {
+                        let line = newlines.partition_point(|&newline| newline < at) + 1;
+                        writeln!(text, "{}:{line}: {:.200}", input.name, written.trim_end())
+                    }
+                    None => writeln!(text, "added by the compiler:"),
+                };
+                group.iter().for_each(|derivation| _ = write!(text, "{derivation}"));
+            }
         }
     }
     text

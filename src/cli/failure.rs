@@ -58,7 +58,17 @@ impl Failure {
     }
 
     pub(super) fn report(self) -> ExitCode {
-        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        self.show(Level::ERROR, &self.message);
+        ExitCode::from(self.status as u8)
+    }
+
+    /// Shows a failure that the command goes on after.
+    pub(super) fn warn(&self, consequence: &str) {
+        self.show(Level::WARNING, &format!("{}; {consequence}", self.message));
+    }
+
+    fn show(&self, level: Level<'_>, message: &str) {
+        let mut group = Group::with_title(level.primary_title(message));
         for Place { file, number, line, offset } in &self.places {
             let mark = AnnotationKind::Primary.span(*offset..*offset);
             group = group
@@ -69,6 +79,5 @@ impl Failure {
         let renderer = if is_plain { Renderer::plain() } else { Renderer::styled() };
         // With standard error closed, the status is all that can be said.
         writeln!(std::io::stderr(), "{}", renderer.render(&[group])).ok();
-        ExitCode::from(self.status as u8)
     }
 }

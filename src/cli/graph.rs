@@ -26,7 +26,7 @@ enum Format {
 
 impl Graph {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let (_, traces) = self.study.run()?;
+        let (.., traces) = self.study.run()?;
         let first =
             traces.first().ok_or_else(|| Failure::bad_input("the file defines no function"))?;
         if let Some(other) = traces.iter().find(|trace| trace.function != first.function) {

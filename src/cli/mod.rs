@@ -22,26 +22,42 @@ use std::io::Write;
 use std::num::NonZeroU16;
 use std::process::ExitCode;
 
+use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use eggfold_amdgpu::Subtarget;
 use eggfold_engine::egraph::Bisection;
+use itertools::Itertools;
 
 use failure::Failure;
 
-const EXAMPLES: &str = "\
-Examples:
-  eggfold opt input.ll -o output.ll
-  eggfold check input.ll output.ll
-  eggfold compile kernel.ll --mcpu gfx900 -o kernel.s
-  eggfold explain kernel.ll --mcpu gfx900
-  eggfold experiment *.ll --strategy greedy,eager,saturate
-  eggfold run kernel.ll --launch launch.json
-  eggfold run function.ll --call 'f(1, poison)'
+/// `--help` shows them all, and a command's help those of that command.
+const EXAMPLES: &[&str] = &[
+    "opt input.ll -o output.ll",
+    "opt input.ll --disable-rule 'folds::shift::*' --stats --report report.html",
+    "compile kernel.ll --mcpu gfx900 -o kernel.s",
+    "compile - -mcpu=gfx1100 -mtriple=amdgcn-amd-amdpal < shader.ll",
+    "run kernel.ll --launch launch.json",
+    "run kernel.s --launch launch.json",
+    "run function.ll --call 'f(1, poison)'",
+    "check input.ll output.ll",
+    "explain input.ll",
+    "explain kernel.ll --mcpu gfx900 --rule 'fused_*'",
+    "graph input.ll --function f | dot -Tsvg > f.svg",
+    "graph input.ll --format json -o egraph.json",
+    "experiment *.ll --strategy greedy,eager,saturate",
+    "experiment *.ll --mcpu gfx900,gfx1100 --leave-out 'combine::*' --csv rows.csv",
+    "completions bash > ~/.local/share/bash-completion/completions/eggfold",
+    "rules --mcpu gfx900",
+    "verify 'fused_*'",
+    "verify --format json",
+];
 
-Exit status: 0 success, 1 a finding, 2 bad input or usage, 3 could not decide.";
+const STATUSES: &str =
+    "Exit status: 0 success, 1 a finding, 2 bad input or usage, 3 could not decide.";
 
 /// Applies proved rewrite rules to LLVM IR by equality saturation, and compiles it for AMDGPU.
 #[derive(Parser)]
-#[command(name = "eggfold", version, after_help = EXAMPLES)]
+#[command(name = "eggfold", version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -69,7 +85,7 @@ enum Command {
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
-    let matches = Cli::command().get_matches_from(std::env::args_os().map(with_two_dashes));
+    let matches = command().get_matches_from(arguments());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     // Rewrites are numbered in the order in which they happen.
     let bisection: Option<&&Bisection> =
@@ -95,20 +111,41 @@ pub fn main() -> ExitCode {
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
+fn command() -> clap::Command {
+    let examples = |command: &str| {
+        let chosen = EXAMPLES.iter().filter(|example| example.starts_with(command));
+        format!("Examples:\n{}\n{STATUSES}", chosen.map(|it| format!("  eggfold {it}\n")).join(""))
+    };
+    Cli::command().after_help(examples("")).mut_subcommands(|command| {
+        let help = examples(command.get_name());
+        command.after_help(help)
+    })
+}
+
 fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let with_chips = |argument: clap::Arg| match argument.get_id().as_str() {
+        "mcpu" => argument.value_parser(PossibleValuesParser::new(Subtarget::chips())),
+        _ => argument,
+    };
+    let mut command = Cli::command().mut_subcommands(|command| command.mut_args(with_chips));
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "eggfold", &mut script);
+    clap_complete::generate(shell, &mut command, "eggfold", &mut script);
     output::print(&String::from_utf8_lossy(&script))
 }
 
-/// llc's users write `-mcpu=gfx900`.
-fn with_two_dashes(argument: OsString) -> OsString {
-    match argument.to_str() {
-        Some(text) if matches!(text.split('=').next(), Some("-mcpu" | "-mtriple" | "-mattr")) => {
-            format!("-{text}").into()
-        }
-        _ => argument,
+/// The process's arguments, with llc's `-mcpu=gfx900` and with `--stats json` as clap needs them.
+fn arguments() -> Vec<OsString> {
+    let (mut given, mut arguments) = (std::env::args_os().peekable(), Vec::new());
+    while let Some(argument) = given.next_if(|argument| argument != "--") {
+        let format =
+            given.next_if(|next| argument == "--stats" && (next == "json" || next == "text"));
+        arguments.push(match (argument.to_str(), format) {
+            (_, Some(format)) => format!("--stats={}", format.display()).into(),
+            (Some(text), _) if text.starts_with("-m") => format!("-{text}").into(),
+            _ => argument,
+        });
     }
+    arguments.into_iter().chain(given).collect()
 }
 
 /// The calling thread is one of them, so one job starts no thread.

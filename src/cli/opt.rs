@@ -4,13 +4,13 @@ use std::io::Write as _;
 use std::path::PathBuf;
 
 use eggfold_engine::egraph::Optimizer;
+use eggfold_engine::inspect::Times;
 use eggfold_engine::text::Printer;
 
 use super::Failure;
 use super::check::Method;
 use super::input::Input;
 use super::output::Output;
-use super::report::Stopwatch;
 use super::rewriting::Rewriting;
 
 /// Rewrites LLVM IR with the generic rules
@@ -32,26 +32,24 @@ pub(super) struct Opt {
 
 impl Opt {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let mut times = Stopwatch::start();
-        let optimizer =
-            Optimizer::new(&self.rewriting.filter.build()).map_err(Failure::bad_input)?;
-        times.end("building the rules");
+        let (mut times, filter) = (Times::default(), self.rewriting.filter.build());
+        let optimizer = times.measure("building the rules", || Optimizer::new(&filter));
+        let optimizer = optimizer.map_err(Failure::bad_input)?.settings(self.rewriting.settings());
         let input = Input::read(&self.file)?;
-        let module = input.module()?;
+        let module = times.measure("reading", || input.module())?;
         let original = self.check.then(|| module.clone());
-        times.end("reading");
-        let stats = optimizer.settings(self.rewriting.settings()).optimize(module);
-        times.end("rewriting");
+        let mut stats = optimizer.optimize(module);
+        times += &stats.times;
         debug_assert_eq!(eggfold_engine::ir::verify(module), Ok(()));
-        let text = Printer::new().npo(self.print_npo).print(module);
+        let text = times.measure("printing", || Printer::new().npo(self.print_npo).print(module));
         let output = Input { name: "the output".into(), text };
-        times.end("printing");
+        stats.times = times;
         if let Some(original) = original {
             let verdicts = Method::default().check(&original, output.module()?)?;
             std::io::stderr().write_all(verdicts.text().as_bytes()).ok();
             verdicts.outcome()?;
         }
-        self.rewriting.reporting.write(&input, &output.text, &stats, &times)?;
+        self.rewriting.reporting.write(&input, &output.text, &stats)?;
         self.output.write(&output.text)
     }
 }

@@ -86,7 +86,7 @@ pub(super) struct Study {
 }
 
 impl Study {
-    pub(super) fn run(&self) -> Result<(Pipeline, Vec<Trace>), Failure> {
+    pub(super) fn run(&self) -> Result<(Input, Pipeline, Vec<Trace>), Failure> {
         let pipeline = Pipeline::new(
             self.mcpu.as_deref(),
             &self.filter.build(),
@@ -103,6 +103,6 @@ impl Study {
                 )));
             }
         }
-        Ok((pipeline, traces))
+        Ok((input, pipeline, traces))
     }
 }

@@ -3,7 +3,6 @@
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use eggfold_engine::egraph::{Settings, Stats};
 use eggfold_engine::inspect::Report;
@@ -28,36 +27,13 @@ enum Format {
     Json,
 }
 
-/// The time of each stage so far.
-pub(super) struct Stopwatch {
-    last: Instant,
-    stages: Vec<(&'static str, Duration)>,
-}
-
-impl Stopwatch {
-    pub(super) fn start() -> Stopwatch {
-        Stopwatch { last: Instant::now(), stages: Vec::new() }
-    }
-
-    pub(super) fn end(&mut self, stage: &'static str) {
-        let began = std::mem::replace(&mut self.last, Instant::now());
-        self.stages.push((stage, self.last - began));
-    }
-}
-
 impl Reporting {
     /// The settings, with whatever must be recorded.
     pub(super) fn recording(&self, settings: Settings) -> Settings {
         settings.record(self.stats.is_some()).trace(self.report.is_some())
     }
 
-    pub(super) fn write(
-        &self,
-        input: &Input,
-        output: &str,
-        stats: &Stats,
-        times: &Stopwatch,
-    ) -> Result<(), Failure> {
+    pub(super) fn write(&self, input: &Input, output: &str, stats: &Stats) -> Result<(), Failure> {
         let counts = match self.stats {
             None => String::new(),
             Some(Format::Text) => table(stats),
@@ -67,15 +43,7 @@ impl Reporting {
         };
         std::io::stderr().write_all(counts.as_bytes()).ok();
         let Some(path) = &self.report else { return Ok(()) };
-        let report = Report::new(&input.name, &input.text, output, stats);
-        write_file(
-            path,
-            &times
-                .stages
-                .iter()
-                .fold(report, |report, &(stage, time)| report.time(stage, time))
-                .to_html(),
-        )
+        write_file(path, &Report::new(&input.name, &input.text, output, stats).to_html())
     }
 }
 

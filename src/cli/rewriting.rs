@@ -8,7 +8,7 @@ use super::search::Search;
 
 #[derive(clap::Args)]
 pub(super) struct Filter {
-    /// Turn off the rules that match, such as 'add_*' or 'select::*'
+    /// Turn off the rules that match, such as 'fused_*' or 'select::*'
     #[arg(long, value_name = "GLOB")]
     disable_rule: Vec<String>,
     /// Turn off the combines that do not match

@@ -85,7 +85,7 @@ impl Run {
 
 fn is_assembly(input: &Input) -> bool {
     let names_chip = |line: &str| line.trim_start().starts_with(".amdgcn_target");
-    input.name.ends_with(".s") || input.text.lines().any(names_chip)
+    input.name.ends_with(".s") || input.text.trim_start_matches('\u{feff}').lines().any(names_chip)
 }
 
 fn read_launch(input: &Input) -> Result<Launch, Failure> {

@@ -22,7 +22,7 @@ pub(super) enum Extractor {
     /// That, improved one choice at a time
     #[default]
     LocalSearch,
-    /// That, and every combination in a small graph
+    /// The cheapest of all, in a small graph
     Exact,
 }
 

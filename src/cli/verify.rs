@@ -12,7 +12,7 @@ use super::{Failure, failure};
 /// Proves rules with z3, or tests them without it
 #[derive(clap::Args)]
 pub(super) struct Verify {
-    /// The rules to check, such as 'add_*' or 'select::*' [default: all]
+    /// The rules to check, such as 'fused_*' or 'select::*' [default: all]
     glob: Option<String>,
     /// How to write the verdicts
     #[arg(long, value_enum, default_value_t = Format::Text)]

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use pretty_assertions::assert_eq;
 use serde_json::Value as Json;
 
-use crate::support::eggfold;
+use crate::support::{Outcome, eggfold, read};
 
 const ROUND_TRIP: &str =
     "define i8 @f(i8 %x, i8 %y) {\n  %a = add i8 %x, %y\n  %b = sub i8 %a, %y\n  ret i8 %b\n}\n";
@@ -113,4 +113,118 @@ fn a_launch_checks_noundef_only_when_asked_to() {
     let printed = eggfold(&arguments[..4], kernel).success();
     assert_eq!(printed, "{\"args\": [], \"executed\": {\"call\": 1, \"ret\": 1}}\n");
     assert_eq!(eggfold(&arguments, kernel).status, 1);
+}
+
+#[test]
+fn options_work_as_llcs_users_type_them() {
+    let assembly =
+        eggfold(&["compile", "-", "-mcpu", "gfx900", "-mtriple=amdgcn--amdpal"], DIVISION);
+    assert!(assembly.success().contains("amdpal--gfx900"));
+    let stats = eggfold(&["opt", "-", "--stats", "json"], ROUND_TRIP).stderr;
+    assert_eq!(serde_json::from_str::<Json>(&stats).unwrap()["selects"], 0);
+}
+
+#[test]
+fn misspelt_chips_and_options_get_suggestions() {
+    for (option, hint) in [
+        ("--mcpu=GFX1030", "did you mean `gfx1030`"),
+        ("--mcpu=gfx9000", "did you mean `gfx900`"),
+        ("-mpcu=gfx900", "'--mcpu'"),
+    ] {
+        let outcome = eggfold(&["compile", "-", option], DIVISION);
+        assert!(outcome.status == 2 && outcome.stderr.contains(hint), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn each_command_has_examples_whose_globs_match_rules() {
+    for command in
+        "opt compile run check explain graph experiment completions rules verify".split(' ')
+    {
+        let help = eggfold(&[command, "--help"], "").success();
+        assert!(help.contains(&format!("Examples:\n  eggfold {command} ")), "{help}");
+        for glob in help.split(['\'', ' ']).filter(|word| word.ends_with('*')) {
+            rules(&["--disable-rule", glob]);
+        }
+    }
+}
+
+#[test]
+fn completions_know_options_and_chips() {
+    let script = eggfold(&["completions", "bash"], "").success();
+    assert!(script.contains("--disable-rule") && script.contains("gfx1100"));
+}
+
+/// Runs the kernel of `tests/inputs` as IR and as assembly, with every file changed.
+fn run_both(code: impl Fn(&str) -> String, launch: &str) -> [Outcome; 2] {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("launch.json");
+    fs::write(&path, launch).unwrap();
+    let source = code(&read("inputs/kernel.ll"));
+    let assembly = eggfold(&["compile", "-", "--mcpu", "gfx900"], &source).success();
+    [source, code(&assembly)]
+        .map(|code| eggfold(&["run", "-", "--launch", path.to_str().unwrap()], code))
+}
+
+#[test]
+fn untidy_files_and_odd_names_give_the_same_result() {
+    let launch = read("inputs/kernel.json");
+    let clean = run_both(str::to_owned, &launch).map(Outcome::success);
+    let untidy = |text: &str| {
+        format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n").replace("  ", "\t"))
+    };
+    let untidy_but_yaml = |text: &str| match text.contains(".amdgcn_target") {
+        true => format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n")),
+        false => untidy(text),
+    };
+    assert_eq!(run_both(untidy_but_yaml, &untidy(&launch)).map(Outcome::success), clean);
+    let renamed = |text: &str| {
+        text.replace("@mix", "@\"größe; 核\"")
+            .replace("@table", "@\"ü #1\"")
+            .replace("%sum", "%\"∑ x\"")
+    };
+    assert_eq!(run_both(renamed, &launch.replace("mix", "größe; 核")).map(Outcome::success), clean);
+}
+
+#[test]
+fn a_launch_that_does_not_fit_is_pointed_at() {
+    let cases = [
+        ("\"mix\"", "\"max\"", "launch.json:1:12", "there is no kernel `max`; the file has `mix`"),
+        (
+            "\"local\", \"bytes\": 16",
+            "\"buffer\", \"type\": \"u8\", \"data\": []",
+            "launch.json:4:11",
+            "argument 2",
+        ),
+        ("\"f64\"", "\"f32\"", "launch.json:6:11", "argument 4"),
+        ("[1, -1]", "[1, 0.5]", "launch.json:5:56", "0.5, is not a valid i16"),
+        (
+            "{\"kind\": \"local\", \"bytes\": 16},",
+            "",
+            "launch.json:2:10",
+            "takes 6 arguments, but the launch gives 5",
+        ),
+        ("\"grid\": [4, 1, 1]", "\"grid\": [4]", "launch.json:1:27", "three sizes"),
+    ];
+    for (right, wrong, place, cause) in cases {
+        for Outcome { status, stderr, .. } in
+            run_both(str::to_owned, &read("inputs/kernel.json").replace(right, wrong))
+        {
+            assert!(status == 2 && stderr.contains(place) && stderr.contains(cause), "{stderr}");
+        }
+    }
+}
+
+#[test]
+fn calls_that_would_inline_without_end_are_refused() {
+    let level = |n| {
+        format!(
+            "define internal void @f{}() {{\n call void @f{n}()\n call void @f{n}()\n ret void\n}}\n",
+            n + 1
+        )
+    };
+    let source = (0..60).map(level).collect::<String>()
+        + "define void @f0() {\n ret void\n}\ndefine void @top() {\n call void @f60()\n ret void\n}";
+    let outcome = eggfold(&["compile", "-", "--mcpu", "gfx900"], source);
+    assert!(outcome.status == 2 && outcome.stderr.contains("million"), "{}", outcome.stderr);
 }

@@ -39,7 +39,10 @@ fn a_bad_launch_is_refused_with_its_cause() {
             with_argument(r#"{"kind": "value", "type": "i32", "data": [0.5]}"#),
             "0.5, is not a valid i32",
         ),
-        (with_argument(r#"{"kind": "buffer", "type": "f8", "data": []}"#), "`f8` is not one of the types u8, i8"),
+        (
+            with_argument(r#"{"kind": "buffer", "type": "f8", "data": []}"#),
+            "`f8` is not one of the types u8, i8",
+        ),
         (with_argument(r#"{"kind": "buffer", "bytes": 4}"#), "has `type` and `data`"),
         (with_argument(r#"{"kind": "local", "bytes": 4000000000}"#), "the limit is 1048576"),
         (with_argument("").replace("\"grid\": [1", "\"grid\": [0"), "must be at least 1"),

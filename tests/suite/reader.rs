@@ -264,6 +264,14 @@ fn what_is_too_large_or_too_deep_is_refused() {
         ("%t = type { i8, [2 x %t] }".into(), "`%t` contains itself"),
         ("@g = external global i99999999999".into(), "an integer has 1 to 8388608 bits"),
         ("@g = external global <4000000000 x i8>".into(), "a vector has 1 to 1048576 lanes"),
+        (
+            (0..=text::MAX_GLOBALS).map(|n| format!("@{n}=")).collect(),
+            "at most 262144 functions and variables",
+        ),
+        (
+            format!("declare void @f({})", "i1,".repeat(text::MAX_ITEMS)),
+            "at most 2097152 instructions and constants",
+        ),
         ("define void @f() {\n ret void".into(), "`{` is still open at the end of the file"),
         ("attributes #0 = { a(#0) }".into(), "cannot stand here"),
     ];

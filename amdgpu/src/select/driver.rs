@@ -72,7 +72,8 @@ pub(crate) fn select(
     for &block in &plan.order.blocks {
         shape_branch(body, block, &plan);
     }
-    let target = Target { adjustment, subtarget, mode: prepared.description.float_mode, plan: &plan };
+    let target =
+        Target { adjustment, subtarget, mode: prepared.description.float_mode, plan: &plan };
     let stats = select_instructions(body, &cfg, &loops, &target, rules, settings)?;
     Ok(Selected { prepared, cfg, loops, plan, stats })
 }

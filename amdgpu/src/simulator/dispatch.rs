@@ -322,7 +322,8 @@ impl<'a> Dispatch<'a> {
 fn check_limits(kernel: &Kernel, launch: &Launch) -> Result<(), LaunchError> {
     let (description, subtarget) = (&kernel.description, &kernel.subtarget);
     let size = launch.workgroup.iter().product();
-    let misfit = |part, rule: String| Err(launch.error_at(part, format!("`{}` {rule}", launch.kernel)));
+    let misfit =
+        |part, rule: String| Err(launch.error_at(part, format!("`{}` {rule}", launch.kernel)));
     if size > description.max_workgroup_size {
         let most = description.max_workgroup_size;
         return misfit(Part::Workgroup, format!("allows at most {most} work-items in a workgroup"));

@@ -94,7 +94,7 @@ impl Extraction {
             order: Vec::with_capacity(count),
             stack: Vec::new(),
             work: count * WORK_PER_CLASS,
-is_optimal: false,
+            is_optimal: false,
         };
         let mut open = extraction.postorder(graph, roots, cost);
         // One pass settles all but the classes whose every choice leads back into a cycle.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use egg::{
-    Applier, FromOp, FromOpError, Id, PatternAst, Rewrite, Runner, SearchMatches, Searcher, Subst, Symbol,
-    Var,
+    Applier, FromOp, FromOpError, Id, PatternAst, Rewrite, Runner, SearchMatches, Searcher, Subst,
+    Symbol, Var,
 };
 
 use super::graph::{EGraph, Graph};
@@ -140,7 +140,8 @@ impl FunctionGraph<'_> {
         let room = self.rewriter.max_nodes.saturating_sub(self.graph().node_count());
         let egraph = &mut self.rewriter.egraph;
         egraph.rebuild();
-        let matches: Vec<_> = rewrites.iter().map(|it| it.search_with_limit(egraph, room)).collect();
+        let matches: Vec<_> =
+            rewrites.iter().map(|it| it.search_with_limit(egraph, room)).collect();
         let mut has_changed = false;
         for (rewrite, matches) in rewrites.iter().zip(matches) {
             has_changed |= !rewrite.apply(egraph, &matches).is_empty();

@@ -40,50 +40,58 @@ impl Cost for Printable<'_> {
 }
 
 impl Optimizer {
-/// Simplifies the function `name`.
-pub(super) fn optimize_body(&self, name: &str, body: &mut Body, mode: FloatMode) -> Stats {
-    let (rules, settings) = (self.rules(), self.effective_settings());
-    let cost = self.cost.as_deref().map_or(&InstructionCount as &dyn Cost, |cost| cost);
-    let mut stats = Stats::default();
-    // A funclet's blocks have no room for other instructions.
-    if body.values.iter().any(|value| value.is_pad() && value.opcode() != "landingpad") {
-        return stats;
+    /// Simplifies the function `name`.
+    pub(super) fn optimize_body(&self, name: &str, body: &mut Body, mode: FloatMode) -> Stats {
+        let (rules, settings) = (self.rules(), self.effective_settings());
+        let cost = self.cost.as_deref().map_or(&InstructionCount as &dyn Cost, |cost| cost);
+        let mut stats = Stats::default();
+        // A funclet's blocks have no room for other instructions.
+        if body.values.iter().any(|value| value.is_pad() && value.opcode() != "landingpad") {
+            return stats;
+        }
+        let is_test = matches!(settings.extractor, Extractor::Worst | Extractor::Random(_));
+        let fold_skeleton =
+            |body: &mut Body| rules.normalizes() && crate::transform::fold_skeleton(body);
+        fold_skeleton(body);
+        let mut cfg = Cfg::new(body);
+        for round in 0..settings.budget.rounds {
+            let graph = Graph::new(mode, body.values.len());
+            let function = stats.times.measure("combining", || {
+                let mut function = FunctionGraph::load(body, &cfg, graph, &[], rules, settings);
+                self.saturate(name, round, &mut function);
+                function
+            });
+            stats += function.stats();
+            if settings.record && stats.rounds == 1 {
+                (stats.selects, stats.selects_inferred_npo) = function.count_selects();
+            }
+            if settings.trace && (stats.traces.is_empty() || function.rewriter.fired > 0) {
+                let extraction = function.extract(cost);
+                stats
+                    .traces
+                    .extend(extraction.map(|it| function.trace(&it, &Printable(cost), body)));
+            }
+            if function.rewriter.fired == 0 && !function.has_redundancy {
+                break;
+            }
+            let Some(extraction) = stats.times.measure("extraction", || function.extract(cost))
+            else {
+                break;
+            };
+            stats.count(&extraction);
+            let before = self.cost_as_loaded(&function, body);
+            if extraction.total_cost() > before && !is_test {
+                break;
+            }
+            stats.times.measure("placement", || function.write(&extraction, body, &cfg, None));
+            if fold_skeleton(body) {
+                cfg = Cfg::new(body);
+            } else if extraction.total_cost() == before {
+                break;
+            }
+        }
+        stats
     }
-    let is_test = matches!(settings.extractor, Extractor::Worst | Extractor::Random(_));
-    let fold_skeleton =
-        |body: &mut Body| rules.normalizes() && crate::transform::fold_skeleton(body);
-    fold_skeleton(body);
-    let mut cfg = Cfg::new(body);
-    for round in 0..settings.budget.rounds {
-        let graph = Graph::new(mode, body.values.len());
-        let mut function = FunctionGraph::load(body, &cfg, graph, &[], rules, settings);
-        self.saturate(name, round, &mut function);
-        stats += function.stats();
-        if settings.record && stats.rounds == 1 {
-            (stats.selects, stats.selects_inferred_npo) = function.count_selects();
-        }
-        if settings.trace && (stats.traces.is_empty() || function.rewriter.fired > 0) {
-            let extraction = function.extract(cost);
-            stats.traces.extend(extraction.map(|it| function.trace(&it, &Printable(cost), body)));
-        }
-        if function.rewriter.fired == 0 && !function.has_redundancy {
-            break;
-        }
-        let Some(extraction) = function.extract(cost) else { break };
-        stats.count(&extraction);
-        let before = self.cost_as_loaded(&function, body);
-        if extraction.total_cost() > before && !is_test {
-            break;
-        }
-        function.write(&extraction, body, &cfg, None);
-        if fold_skeleton(body) {
-            cfg = Cfg::new(body);
-        } else if extraction.total_cost() == before {
-            break;
-        }
-    }
-    stats
-}
 
     fn saturate(&self, function: &str, round: u32, graph: &mut FunctionGraph<'_>) {
         for number in 0.. {
@@ -108,7 +116,8 @@ pub(super) fn optimize_body(&self, name: &str, body: &mut Body, mode: FloatMode)
             return ops.map(|op| u64::from(InstructionCount::of(op))).sum();
         };
         let graph = function.graph();
-        let loaded = (0..graph.node_count()).map(Id::from).filter(|&id| function.origin(id).is_some());
+        let loaded =
+            (0..graph.node_count()).map(Id::from).filter(|&id| function.origin(id).is_some());
         let costs = loaded.map(|id| cost.cost(graph, id).map_or(u64::MAX, u64::from));
         costs.fold(0, u64::saturating_add)
     }

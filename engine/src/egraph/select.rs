@@ -10,6 +10,7 @@ use super::place::Freedom;
 use super::settings::Settings;
 use super::stats::Stats;
 use crate::cfg::{Cfg, Loops};
+use crate::inspect::Times;
 use crate::ir::{BlockId, Body, Position, Type};
 use crate::op::Op;
 use crate::rule::RuleSet;
@@ -85,15 +86,22 @@ pub fn select_instructions(
 ) -> Result<Stats, Unselected> {
     let mut graph = Graph::new(selector.mode(), body.values.len() * 3);
     (graph.is_machine, graph.level) = (true, selector.level_rule());
-    let mut function = FunctionGraph::load(body, cfg, graph, selector.levels(), rules, settings);
-    function.saturate();
-    function.lower();
-    let extraction = Extraction::new(
-        function.graph(),
-        &function.roots,
-        &MachineCost(selector),
-        settings.extractor,
-    );
+    let mut times = Times::default();
+    let mut function = times.measure("combining", || {
+        let mut function =
+            FunctionGraph::load(body, cfg, graph, selector.levels(), rules, settings);
+        function.saturate();
+        function
+    });
+    times.measure("legalization and selection", || function.lower());
+    let extraction = times.measure("extraction", || {
+        Extraction::new(
+            function.graph(),
+            &function.roots,
+            &MachineCost(selector),
+            settings.extractor,
+        )
+    });
     let extraction = extraction.map_err(|stuck| blame(&function, body, &stuck))?;
     let mut stats = function.stats();
     stats.count(&extraction);
@@ -101,8 +109,10 @@ pub fn select_instructions(
         .traces
         .extend(settings.trace.then(|| function.trace(&extraction, &MachineCost(selector), body)));
     let sinks = |from, to| selector.sinks(from, to);
-    function.write(&extraction, body, cfg, Some(Freedom { loops, sinks: &sinks }));
-    Ok(stats)
+    times.measure("placement", || {
+        function.write(&extraction, body, cfg, Some(Freedom { loops, sinks: &sinks }))
+    });
+    Ok(Stats { times, ..stats })
 }
 
 /// Finds the first instruction that cannot be computed, and the op under it that no rule takes.

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::AddAssign;
 
 use super::load::FunctionGraph;
-use crate::inspect::Trace;
+use crate::inspect::{Times, Trace};
 use crate::op::Flags;
 
 /// What happened in one or more e-graphs. Firings are counted only if the settings ask to record.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct Stats {
     /// How many e-graphs were built.
@@ -36,6 +36,9 @@ pub struct Stats {
     /// Each e-graph, if the settings ask to trace.
     #[serde(skip)]
     pub traces: Vec<Trace>,
+    /// How long each stage took. Nothing else here depends on the machine.
+    #[serde(skip)]
+    pub times: Times,
 }
 
 impl Stats {
@@ -60,6 +63,7 @@ impl AddAssign for Stats {
         self.optimal += other.optimal;
         self.cycles.extend(other.cycles);
         self.traces.extend(other.traces);
+        self.times += &other.times;
         self.selects += other.selects;
         self.selects_inferred_npo += other.selects_inferred_npo;
         self.npo_folds += other.npo_folds;

@@ -153,26 +153,44 @@ impl Tracer<'_, '_> {
             let id = function.instructions[pin.index()];
             let mut firings = replacements.remove(&pin).unwrap_or_default();
             let start = function.graph().best(own);
+            // The results of the arms that lost were simplified too.
+            let parts = self.parts(start);
+            firings.retain(|&index| {
+                parts.contains(&function.graph().best(function.rewriter.firings[index].to))
+            });
             if graph_op(&self.body[id]).is_some() {
                 self.follow(start, &mut firings);
             }
             firings.retain(|&index| !std::mem::replace(&mut self.is_used[index], true));
             // A result is simplified as it is built, before its own firing is recorded.
             firings.sort_by_key(|&index| function.rewriter.firings[index].from);
-            let steps: Vec<Step> = firings
-                .into_iter()
-                .map(|index| self.step(&function.rewriter.firings[index]))
-                .collect();
+            let steps: Vec<Step> = firings.into_iter().map(|index| self.step(index)).collect();
             if !steps.is_empty() {
                 let result = if self.body[id].ty.kind() == TypeKind::Void {
                     String::new()
                 } else {
                     self.name(id) + " = "
                 };
-                derivations.push(Derivation { instruction: result + &self.term(own, 0), steps });
+                derivations.push(Derivation {
+                    instruction: result + &self.term(own, 0),
+                    position: self.body[id].position,
+                    steps,
+                });
             }
         }
         derivations
+    }
+
+    /// A node and those under it, as far as a term is written out.
+    fn parts(&self, root: Id) -> Vec<Id> {
+        let (graph, mut parts, mut start) = (self.function.graph(), vec![root], 0);
+        for _ in 0..TERM_DEPTH {
+            let level = std::mem::replace(&mut start, parts.len())..parts.len();
+            level.for_each(|at| {
+                parts.extend(graph.node(parts[at]).operands().iter().map(|&it| graph.best(it)))
+            });
+        }
+        parts
     }
 
     /// Lists the firings from a class to its extracted node, and the same for that node's operands
@@ -213,7 +231,24 @@ impl Tracer<'_, '_> {
             .collect()
     }
 
-    fn step(&self, firing: &Firing) -> Step {
+    /// What an arm built. If that was replaced as it was built, the firing has the replacement.
+    fn built_by(&self, index: usize) -> Id {
+        /// Only firings in the results of other arms lie between the two.
+        const MOST_BETWEEN: usize = 16;
+        let firings = &self.function.rewriter.firings;
+        let (earlier, firing) = (&firings[..index], firings[index]);
+        let is_inner = |it: &&Firing| {
+            it.link == Link::Replaces
+                && it.to == firing.to
+                && it.from > firing.from
+                && it.at == firing.at
+        };
+        let inner = earlier.iter().rev().take(MOST_BETWEEN).find(is_inner);
+        inner.filter(|_| firing.link == Link::Replaces).map_or(firing.to, |inner| inner.from)
+    }
+
+    fn step(&self, index: usize) -> Step {
+        let firing = Firing { to: self.built_by(index), ..self.function.rewriter.firings[index] };
         let entry = firing.arm.map(|arm| self.function.rewriter.rules.arm(arm));
         let is_equal = entry.is_some_and(|entry| entry.rule.is_equal());
         let is_earlier =

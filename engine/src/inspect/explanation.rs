@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Trace;
 use crate::egraph::Link;
+use crate::ir::Position;
 
 /// One rewrite on the way from an instruction to what it became.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +28,8 @@ pub struct Step {
 pub struct Derivation {
     /// The instruction, as a term.
     pub instruction: String,
+    /// Where it was read, or the instruction that it was made from.
+    pub position: Position,
     /// The rewrites of it and of the terms that they made, in order.
     pub steps: Vec<Step>,
 }

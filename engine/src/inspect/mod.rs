@@ -6,11 +6,14 @@
 mod dot;
 mod explanation;
 mod json;
+mod layout;
 mod report;
 mod svg;
+mod times;
 
 pub use explanation::{Attempt, Derivation, Step, Verdict};
 pub use report::Report;
+pub use times::Times;
 
 use crate::egraph::Id;
 

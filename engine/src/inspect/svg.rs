@@ -3,107 +3,119 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::{Size, Trace, escaped};
+use super::layout::Layout;
+use super::{Size, Trace, TracedNode, escaped};
 use crate::egraph::Id;
 
 const CHARACTER: usize = 7;
 const LINE: usize = 22;
 const GAP: usize = 16;
-const ROW_GAP: usize = 44;
+const ROW_GAP: usize = 26;
 
-#[derive(Clone, Copy)]
-struct Frame {
-    x: usize,
-    y: usize,
-    width: usize,
-    height: usize,
-}
-
-/// Each class's row: users above their operands, and a class above what refines it.
-fn rows(trace: &Trace) -> Vec<Vec<Id>> {
-    let mut below: BTreeMap<Id, Vec<Id>> =
-        trace.classes().into_keys().map(|class| (class, Vec::new())).collect();
-    let uses = trace
-        .nodes
-        .iter()
-        .flat_map(|node| node.operands.iter().map(|&operand| (node.class, operand)));
-    uses.chain(trace.refinements.iter().copied())
-        .for_each(|(from, to)| below.entry(from).or_default().push(to));
-    let mut rows: Vec<Vec<Id>> = Vec::new();
-    while let Some(&first) = below.keys().next() {
-        let is_ready = |(class, needs): &(&Id, &Vec<Id>)| {
-            needs.iter().all(|need| need == *class || !below.contains_key(need))
-        };
-        let mut row: Vec<Id> = below.iter().filter(is_ready).map(|(&class, _)| class).collect();
-        // A cycle is broken at its oldest class.
-        row.extend(row.is_empty().then_some(first));
-        row.iter().for_each(|class| _ = below.remove(class));
-        rows.insert(0, row);
-    }
-    rows
-}
-
-/// The e-graph, with a box for each class.
+/// The e-graph, with a stack of boxes for each class. A constant or an input that stands alone is
+/// written in its users, which saves most of the long edges.
 pub(super) fn egraph(trace: &Trace) -> String {
-    let classes = trace.classes();
-    let (mut frames, mut y, mut widest) = (BTreeMap::new(), 2, 0);
-    for row in rows(trace) {
-        let (mut x, mut tallest) = (2, 0);
-        for class in row {
-            let longest = classes[&class]
-                .iter()
-                .map(|&index| trace.nodes[index].label.chars().count())
-                .max()
-                .unwrap_or(0);
-            let frame = Frame {
-                x,
-                y,
-                width: longest * CHARACTER + GAP,
-                height: classes[&class].len() * LINE,
-            };
-            (x, tallest) = (x + frame.width + GAP, tallest.max(frame.height));
-            frames.insert(class, frame);
-        }
-        (y, widest) = (y + tallest + ROW_GAP, widest.max(x));
-    }
-    let mut svg =
-        format!("<svg width=\"{widest}\" height=\"{y}\" role=\"img\" aria-label=\"The e-graph\">");
-    let mut edge = |from: Id, to: Id, class: &str| {
-        let (from, to) = (frames[&from], frames[&to]);
-        let (x1, y1, x2, y2) =
-            (from.x + from.width / 2, from.y + from.height, to.x + to.width / 2, to.y);
-        _ = write!(
-            svg,
-            "<path class=\"{class}\" d=\"M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}\"/>",
-            y1 + GAP,
-            y2.saturating_sub(GAP)
-        );
+    let mut classes = trace.classes();
+    let leaf = |(&class, members): (&Id, &Vec<usize>)| match members[..] {
+        [only] if trace.nodes[only].operands.is_empty() => Some((class, &*trace.nodes[only].label)),
+        _ => None,
     };
-    for node in &trace.nodes {
-        node.operands.iter().for_each(|&operand| {
-            edge(node.class, operand, if node.is_extracted { "used" } else { "unused" })
-        });
-    }
-    trace.refinements.iter().for_each(|&(from, to)| edge(from, to, "refines"));
-    for (class, members) in &classes {
-        let Frame { x, y, width, .. } = frames[class];
-        for (line, &index) in members.iter().enumerate() {
-            let (node, top) = (&trace.nodes[index], y + line * LINE);
-            let style = if node.is_extracted { "extracted" } else { "node" };
-            _ = write!(
-                svg,
-                "<rect class=\"{style}\" x=\"{x}\" y=\"{top}\" width=\"{width}\" height=\"{LINE}\"/>"
-            );
-            _ = write!(
-                svg,
-                "<text x=\"{}\" y=\"{}\">{}</text>",
-                x + GAP / 2,
-                top + 15,
-                escaped(&node.label)
-            );
+    let leaves: BTreeMap<Id, &str> = classes.iter().filter_map(leaf).collect();
+    classes.retain(|class, _| {
+        let is_linked = |(from, to): &(Id, Id)| from == class || to == class;
+        !leaves.contains_key(class)
+            || trace.roots.contains(class)
+            || trace.refinements.iter().any(is_linked)
+    });
+    let label = |node: &TracedNode| {
+        let name = |class| leaves.get(class).copied().unwrap_or("·");
+        match node.operands.iter().map(name).collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => node.label.clone(),
+            operands => format!("{} ({operands})", node.label),
         }
+    };
+    let labels: Vec<String> = trace.nodes.iter().map(label).collect();
+    let numbers: BTreeMap<Id, usize> = classes.keys().copied().zip(0..).collect();
+    let uses = trace.nodes.iter().flat_map(|node| {
+        let style = if node.is_extracted { "used" } else { "unused" };
+        node.operands
+            .iter()
+            .filter(|it| !leaves.contains_key(it))
+            .map(move |&operand| (node.class, operand, style))
+    });
+    let all = uses.chain(trace.refinements.iter().map(|&(from, to)| (from, to, "refines")));
+    let (edges, styles): (Vec<_>, Vec<_>) =
+        all.map(|(from, to, style)| ((numbers[&from], numbers[&to]), style)).unzip();
+    let stacks: Vec<Vec<usize>> = classes.into_values().collect();
+    let width = |stack: &Vec<usize>| {
+        let longest = stack.iter().map(|&node| labels[node].chars().count()).max();
+        (longest.unwrap_or(0) * CHARACTER + GAP) as f64
+    };
+    let layout = Layout::new(&stacks.iter().map(width).collect::<Vec<_>>(), &edges);
+    Drawing::new(layout, stacks).svg(trace, &labels, &styles)
+}
+
+struct Drawing {
+    layout: Layout,
+    /// The nodes in each box.
+    stacks: Vec<Vec<usize>>,
+    /// Where each row starts, and where the last ends.
+    tops: Vec<usize>,
+}
+
+impl Drawing {
+    fn new(layout: Layout, stacks: Vec<Vec<usize>>) -> Drawing {
+        let mut tops = vec![2];
+        for row in 0..layout.places.iter().map(|place| place.row + 1).max().unwrap_or(0) {
+            let boxes = layout.places.iter().zip(&stacks).filter(|(place, _)| place.row == row);
+            let lines = boxes.map(|(_, stack)| stack.len()).max().unwrap_or(0);
+            tops.push(tops[row] + lines * LINE + ROW_GAP);
+        }
+        Drawing { layout, stacks, tops }
     }
-    svg + "</svg>"
+
+    fn svg(&self, trace: &Trace, labels: &[String], styles: &[&str]) -> String {
+        let places = &self.layout.places;
+        let width = places.iter().map(|it| it.centre + it.width / 2.0 + 2.0).fold(0.0, f64::max);
+        let height = self.tops[self.tops.len() - 1];
+        let mut svg = format!(
+            "<svg width=\"{width:.0}\" height=\"{height}\" role=\"img\" aria-label=\"The e-graph\">"
+        );
+        for (route, style) in self.layout.routes.iter().zip(styles) {
+            _ = write!(svg, "<path class=\"{style}\" d=\"{}\"/>", self.path(route));
+        }
+        for (place, stack) in places.iter().zip(&self.stacks) {
+            let (x, width) = (place.centre - place.width / 2.0, place.width);
+            for (&node, y) in stack.iter().zip((self.tops[place.row]..).step_by(LINE)) {
+                let style = if trace.nodes[node].is_extracted { "extracted" } else { "node" };
+                _ = write!(
+                    svg,
+                    "<rect class=\"{style}\" x=\"{x:.0}\" y=\"{y}\" width=\"{width}\" height=\"{LINE}\"/>"
+                );
+                _ = write!(
+                    svg,
+                    "<text x=\"{:.0}\" y=\"{}\">{}</text>",
+                    x + 8.0,
+                    y + 15,
+                    escaped(&labels[node])
+                );
+            }
+        }
+        svg + "</svg>"
+    }
+
+    /// Straight within each row, and curved between rows.
+    fn path(&self, route: &[usize]) -> String {
+        let start = self.layout.places[route[0]];
+        let mut path = format!("M{:.0} {}", start.centre, self.tops[start.row]);
+        for pair in route.windows(2) {
+            let [from, to] = [0, 1].map(|end| self.layout.places[pair[end]]);
+            let (bottom, top) = (self.tops[from.row + 1] - ROW_GAP, self.tops[to.row]);
+            let (x1, y1, x2, y2) = (from.centre, bottom + GAP, to.centre, top.saturating_sub(GAP));
+            _ = write!(path, "V{bottom}C{x1:.0} {y1} {x2:.0} {y2} {x2:.0} {top}");
+        }
+        path
+    }
 }
 
 /// A pair of bars for each step.

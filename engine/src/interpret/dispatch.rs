@@ -103,7 +103,8 @@ impl<'a> Machine<'a> {
         let stated = param.attributes.number("align").map(Align::of);
         let align = stated.filter(|_| referenced.is_some()).unwrap_or(types.align_of(ty));
         let misfit = |given: &str| {
-            let message = format!("argument {index} is {given}, but its type is `{}`", print_type(types, ty));
+            let message =
+                format!("argument {index} is {given}, but its type is `{}`", print_type(types, ty));
             misfit(launch.error_at(Part::Argument(index), message))
         };
         let is_local = self.target.is_per_workgroup(space);
@@ -118,7 +119,7 @@ impl<'a> Machine<'a> {
             Argument::Value { bytes, .. } => {
                 // A vector of three may be given with or without its padding.
                 if !(types.store_size_of(ty)..=types.size_of(ty)).contains(&(bytes.len() as u64)) {
-                    return misfit(&format!("a value of {} bytes", bytes.len()));
+                    return misfit(&format!("a {}-byte value", bytes.len()));
                 }
                 let (mut bytes, mut cells) = (bytes.clone(), Vec::new());
                 bytes.resize(types.size_of(ty) as usize, 0);

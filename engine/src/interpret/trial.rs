@@ -75,8 +75,13 @@ impl Machine<'_> {
             |(space, bytes): &(u32, Vec<u8>)| self.object_with(bytes, Align::ONE, *space, true);
         let buffers = trial.buffers.iter().map(place).collect::<Run<Vec<_>>>()?;
         let size = [self.wave_size, 1, 1];
-        let launch =
-            Launch { kernel: String::new(), grid: size, workgroup: size, args: Vec::new(), places: Default::default() };
+        let launch = Launch {
+            kernel: String::new(),
+            grid: size,
+            workgroup: size,
+            args: Vec::new(),
+            places: Default::default(),
+        };
         for bytes in self.target.segments(&launch, &[]) {
             let space = module.types.layout().global_space();
             let address = self.object_with(&bytes, Align::ONE, space, false)?;

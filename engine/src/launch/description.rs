@@ -123,7 +123,8 @@ impl Launch {
         workgroup: [u32; 3],
         args: Vec<Argument>,
     ) -> Result<Launch, LaunchError> {
-        let launch = Launch { kernel: kernel.to_owned(), grid, workgroup, args, places: Places::default() };
+        let launch =
+            Launch { kernel: kernel.to_owned(), grid, workgroup, args, places: Places::default() };
         launch.validate().map(|()| launch)
     }
 
@@ -151,14 +152,20 @@ impl Launch {
             }
         }
         let limits = [
-            (Part::Workgroup, "work-items in a workgroup", volume(self.workgroup), Launch::MAX_WORKGROUP),
+            (
+                Part::Workgroup,
+                "work-items in a workgroup",
+                volume(self.workgroup),
+                Launch::MAX_WORKGROUP,
+            ),
             (Part::Grid, "work-items", volume(self.grid), Launch::MAX_GRID),
             (Part::Arguments, "bytes of arguments", global, Launch::MAX_BYTES as u64),
             (Part::Arguments, "bytes of local memory", local, Launch::MAX_LOCAL_BYTES),
         ];
         match limits.into_iter().find(|&(.., found, limit)| found > limit.into()) {
             Some((part, what, found, limit)) => {
-                Err(self.error_at(part, format!("the launch has {found} {what}; the limit is {limit}")))
+                Err(self
+                    .error_at(part, format!("the launch has {found} {what}; the limit is {limit}")))
             }
             None => Ok(()),
         }
@@ -174,13 +181,18 @@ impl Launch {
             Some((index, (_, wanted))) if wanted == given => Ok(index),
             Some((_, (_, wanted))) => {
                 let plural = if wanted == 1 { "" } else { "s" };
-                let message = format!("`{name}` takes {wanted} argument{plural}, but the launch gives {given}");
+                let message = format!(
+                    "`{name}` takes {wanted} argument{plural}, but the launch gives {given}"
+                );
                 Err(self.error_at(Part::Arguments, message))
             }
             None => {
                 let names: Vec<_> = kernels.take(8).map(|(name, _)| format!("`{name}`")).collect();
                 let others = if names.is_empty() { "none".into() } else { names.join(", ") };
-                Err(self.error_at(Part::Kernel, format!("there is no kernel `{name}`; the file has {others}")))
+                Err(self.error_at(
+                    Part::Kernel,
+                    format!("there is no kernel `{name}`; the file has {others}"),
+                ))
             }
         }
     }

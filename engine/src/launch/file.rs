@@ -71,7 +71,11 @@ impl Launch {
         let written: WrittenLaunch<'_> = file.read(text.trim_start_matches('\u{feff}'))?;
         let List::<{ Launch::MAX_ARGUMENTS }>(arguments) =
             written.args.map_or(Ok(List(Vec::new())), |list| file.read(list.get()))?;
-        let parts = [(Part::Kernel, written.kernel), (Part::Grid, written.grid), (Part::Workgroup, written.workgroup)];
+        let parts = [
+            (Part::Kernel, written.kernel),
+            (Part::Grid, written.grid),
+            (Part::Workgroup, written.workgroup),
+        ];
         let parts = parts.into_iter().chain(written.args.map(|list| (Part::Arguments, list)));
         let parts = parts.chain((0..).map(Part::Argument).zip(arguments.iter().copied()));
         let launch = Launch {
@@ -122,8 +126,12 @@ impl<'a> File<'a> {
                 Ok(Argument::Value { ty, bytes: self.encode(ty, &data.0)? })
             }
             (ArgumentKind::Local, None, None, Some(bytes)) => Ok(Argument::Local { bytes }),
-            (ArgumentKind::Local, ..) => Err(self.error(piece, "a local argument has `bytes` alone")),
-            _ => Err(self.error(piece, "a buffer or a value has `type` and `data`, and no `bytes`")),
+            (ArgumentKind::Local, ..) => {
+                Err(self.error(piece, "a local argument has `bytes` alone"))
+            }
+            _ => {
+                Err(self.error(piece, "a buffer or a value has `type` and `data`, and no `bytes`"))
+            }
         }
     }
 
@@ -139,7 +147,12 @@ impl<'a> File<'a> {
         let mut bytes = Vec::with_capacity(elements.len() * ty.size());
         for (index, &element) in elements.iter().enumerate() {
             let text = element.get();
-            let wrong = || self.error(element, format!("element {index} of `data`, {text:.40}, is not a valid {ty}"));
+            let wrong = || {
+                self.error(
+                    element,
+                    format!("element {index} of `data`, {text:.40}, is not a valid {ty}"),
+                )
+            };
             bytes.extend(&ty.encode(text).ok_or_else(wrong)?.to_le_bytes()[..ty.size()]);
         }
         Ok(bytes)

@@ -1,4 +1,7 @@
 //! The generic ops: LLVM's pure instructions and intrinsics, each with its meaning.
+//!
+//! Each is a function, for rules to call. Its name also has a constant `OP`, as in `add::OP`, which
+//! is the [`Op`](crate::op::Op) of instructions and e-nodes.
 
 mod bits;
 mod cast;

@@ -40,8 +40,10 @@ fn variable(name: &str) -> Option<u64> {
 
 fn samples(extension: &str) -> Vec<Sample> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let folders = ["examples", "tests/inputs", "tests/cases", "tests/traps"].map(|it| root.join(it));
-    let folders = folders.into_iter().chain(std::env::var_os("EGGFOLD_FUZZ_SAMPLES").map(PathBuf::from));
+    let folders =
+        ["examples", "tests/inputs", "tests/cases", "tests/traps"].map(|it| root.join(it));
+    let folders =
+        folders.into_iter().chain(std::env::var_os("EGGFOLD_FUZZ_SAMPLES").map(PathBuf::from));
     let entries = folders.flat_map(|folder| folder.read_dir().unwrap());
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
@@ -87,7 +89,14 @@ fn fuzz(name: &'static str, samples: &[Sample], check: impl Fn(&str, &Sample, &m
     {
         let (seed, mut random) = (first + cases, Rng::with_seed(first + cases));
         // Long samples have more to damage.
-        let mut pick = || samples.iter().max_by_key(|it| random.usize(..it.text.len().isqrt() + 1) * random.usize(..9).pow(3)).unwrap();
+        let mut pick = || {
+            samples
+                .iter()
+                .max_by_key(|it| {
+                    random.usize(..it.text.len().isqrt() + 1) * random.usize(..9).pow(3)
+                })
+                .unwrap()
+        };
         let (sample, donor) = (pick(), pick());
         let mut text = sample.text.clone();
         for _ in 0..random.choice([1, 1, 1, 2, 2, 4]).unwrap() {
@@ -140,7 +149,8 @@ fn damaged_assembly_is_refused_or_simulated() {
 
 #[test]
 fn damaged_launches_are_refused_or_run() {
-    let module = parse(&(read("inputs/kernel.ll") + &read("../examples/scale.ll").replace("declare", ";")));
+    let module =
+        parse(&(read("inputs/kernel.ll") + &read("../examples/scale.ll").replace("declare", ";")));
     let program = Program::parse(&compilers()[1].compile(&module).unwrap().assembly).unwrap();
     fuzz("json", &samples("json"), |source, _, _| {
         let Ok(launch) = Launch::from_json(source) else { return false };
@@ -156,7 +166,9 @@ fn damaged_launches_are_refused_or_run() {
 #[ignore = "needs LLVM 22"]
 fn llvm_stress_programs_stay_valid_and_compile_or_are_refused() {
     for seed in 0..variable("EGGFOLD_STRESS_PROGRAMS").unwrap_or(8) {
-        let (size, chip) = [(30, "gfx700"), (100, "gfx900"), (60, "gfx1030"), (300, "gfx1100"), (100, "gfx1100")][seed as usize % 5];
+        let (size, chip) =
+            [(30, "gfx700"), (100, "gfx900"), (60, "gfx1030"), (300, "gfx1100"), (100, "gfx1100")]
+                [seed as usize % 5];
         let options = [format!("-seed={seed}"), format!("-size={size}")];
         let source = llvm("llvm-stress", &[&options[0], &options[1]], "").success();
         llvm("llvm-as", &["-disable-output"], eggfold(&["opt", "-"], &source).success()).success();

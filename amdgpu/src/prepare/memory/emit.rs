@@ -53,6 +53,8 @@ pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
             );
         }
         for id in instructions {
+            let (first_new, position) =
+                (emitter.builder.values.len(), emitter.builder[id].position);
             let ordered = ordering::access_of(&emitter.builder[id]);
             let is_fence = matches!(emitter.builder[id].kind, Kind::Fence(_));
             if let Some(access) =
@@ -75,6 +77,7 @@ pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
                 _ => emitter.builder.place(id),
             }
             ordered.inspect(|access| ordering::acquire(&mut emitter.builder, access));
+            emitter.builder.values[first_new..].iter_mut().for_each(|new| new.position = position);
         }
     }
     emitter.substitution.apply(&mut emitter.builder);

@@ -52,8 +52,10 @@ impl Extraction {
 
     fn floors(&self, roots: &[usize]) -> Vec<u64> {
         let classes = || self.order.iter().map(|&class| usize::from(class));
-        let choices = |class| self.open_choices(class, UNRANKED).map(|it| &self.choices[it as usize]);
-        let (mut owners, mut is_shared) = (vec![None; self.classes.len()], vec![false; self.classes.len()]);
+        let choices =
+            |class| self.open_choices(class, UNRANKED).map(|it| &self.choices[it as usize]);
+        let (mut owners, mut is_shared) =
+            (vec![None; self.classes.len()], vec![false; self.classes.len()]);
         roots.iter().for_each(|&root| is_shared[root] = true);
         for class in classes() {
             for operand in choices(class).flat_map(Choice::operands) {
@@ -64,7 +66,8 @@ impl Extraction {
         let mut floors = vec![0; self.classes.len()];
         for class in classes() {
             let floor = |choice: &Choice| {
-                let mut own: SmallVec<[usize; 4]> = choice.operands().filter(|&it| !is_shared[it]).collect();
+                let mut own: SmallVec<[usize; 4]> =
+                    choice.operands().filter(|&it| !is_shared[it]).collect();
                 own.sort_unstable();
                 own.dedup();
                 u64::from(choice.cost) + own.iter().map(|&operand| floors[operand]).sum::<u64>()

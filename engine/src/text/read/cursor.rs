@@ -52,7 +52,11 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn count_item(&mut self) -> Result<()> {
         self.items += 1;
-        if self.items > MAX_ITEMS { self.too_many("instructions and constants", MAX_ITEMS) } else { Ok(()) }
+        if self.items > MAX_ITEMS {
+            self.too_many("instructions and constants", MAX_ITEMS)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::{Reader, Result};
 use crate::ir::{Attributes, DataLayout, GlobalId, Type};
 use crate::op::Op;
-use crate::text::{MAX_GLOBALS, escape};
 use crate::text::lexer::{Token, TokenKind};
+use crate::text::{MAX_GLOBALS, escape};
 
 /// What follows a sigil. `%7` and `%"7"` are different names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

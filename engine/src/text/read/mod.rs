@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
             token: token_at(text.as_bytes(), 0),
             previous_end: 0,
             depth: 0,
- items: 0,
+            items: 0,
             module: Module::default(),
             index: index::Index::default(),
             scope: body::Scope::default(),
