@@ -125,6 +125,8 @@ pub(crate) struct Description {
     pub scratch_bytes: u32,
     /// The mode in which it starts.
     pub float_mode: FloatMode,
+    /// The `clamp` modifier takes a NaN to zero, and so can stand for a minimum and a maximum.
+    pub(crate) clamps_nan: bool,
     /// The most work-items in a workgroup.
     pub max_workgroup_size: u32,
     /// The one workgroup size that it allows, if so.
@@ -144,6 +146,7 @@ impl Description {
             inputs: Inputs::default(),
             arguments: Vec::new(),
             argument_alignment: 4,
+            clamps_nan: true,
             uses_hidden_arguments: false,
             shader_inputs: (0, 0),
             pixel_inputs: 1,

@@ -111,3 +111,32 @@ fn narrow_again<T: Int, U: Int>(root: V<T>) -> V<T> {
         trunc(anyext::<U>(x @ T)) => x,
     }
 }
+
+/// An extension that is widened without care may as well go all the way.
+#[combine(when = root.width() > 32 && x.width() <= 32, each(extend = [zext, sext]))]
+fn extend_once<T: Int, U: Int, W: Int>(root: V<T>) -> V<T> {
+    match root {
+        anyext(extend::<U>(x @ W)) => extend(x),
+    }
+}
+
+/// Lanes that go back where they were cut from.
+#[combine]
+fn lanes_in_place<T: Int>(root: I32) -> I32 {
+    match root {
+        shl(zext(lane @ trunc::<T>(lshr(x, n @ Const))), n) if n < 32 => {
+            and(x, const { Bits::ones(lane.width()).zext(32) << n })
+        }
+        or(zext(lane @ trunc::<T>(x)), and(x, m @ Const)) => {
+            and(x, const { Bits::ones(lane.width()).zext(32) | m })
+        }
+    }
+}
+
+/// Two masks of one value are one.
+#[combine]
+fn masks_of_one_dword(root: I32) -> I32 {
+    match root {
+        or(and(x, a @ Const), and(x, b @ Const)) => and(x, const { a | b }),
+    }
+}

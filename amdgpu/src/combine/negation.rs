@@ -77,11 +77,21 @@ fn sign_logic_as_modifier<T: Float, U: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// Where the sign of a zero is free, adding one changes nothing, and a negation above the sum
-/// becomes a modifier on its other operand.
-#[combine(when = !root.mode().flushes(root.width()))]
-fn sum_with_zero<T: Float>(root: V<T>) -> V<T> {
+/// Arithmetic flushes its operands itself, so there a subtraction from -0 is a negation.
+#[combine(when = root.mode().flushes(root.width()))]
+fn subtraction_as_modifier<T: Float>(root: V<T>) -> V<T> {
     match root {
-        fadd(x, 0.0, [Nsz]) => x,
+        fmul(fsub(-0.0, x), y, [f @ ..]) => fmul(fneg(x), y, [f]),
+        fadd(fsub(-0.0, x), y, [f @ ..]) => fadd(fneg(x), y, [f]),
+        fma(fsub(-0.0, x), y, z, [f @ ..]) => fma(fneg(x), y, z, [f]),
+        fma(x, y, fsub(-0.0, z), [f @ ..]) => fma(x, y, fneg(z), [f]),
+    }
+}
+
+/// Elsewhere it still needs no literal.
+#[legalize]
+fn subtraction_from_negative_zero<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        fsub(-0.0, x) => canonicalize(fneg(x)),
     }
 }

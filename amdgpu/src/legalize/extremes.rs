@@ -14,6 +14,13 @@ fn is_quiet(graph: &Graph, id: Id, depth: u32) -> bool {
         _ if let Some(bits) = graph.bits(id) => !bits.is_signalling().is_true(),
         op if op == fneg::OP || op == fabs::OP => inner(&node.operands()[0]),
         op if op == select::OP => node.operands()[1..].iter().all(inner),
+        op if [fadd::OP, fsub::OP, fmul::OP, fdiv::OP].contains(&op) => {
+            // A fold may yet remove an op that has a neutral operand.
+            let is_neutral = |bits: Bits| (bits.is_zero() | bits.fabs().feq(1.0)).is_true();
+            let operands = node.operands();
+            !operands.iter().filter_map(|&id| graph.bits(id)).any(is_neutral)
+                || operands.iter().all(inner)
+        }
         op => op.is_arithmetic() || op == sitofp::OP || op == uitofp::OP,
     }
 }

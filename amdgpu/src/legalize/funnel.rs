@@ -41,3 +41,14 @@ fn funnel_shifts_as_two<T: Int>(root: V<T>) -> V<T> {
         }
     }
 }
+
+/// A byte or two fit beside their neighbour in a 32-bit funnel.
+#[legalize(when = (root.width() == 8 || root.width() == 16) && !scalar(root))]
+fn short_funnel_shifts<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        fshr(x, y, n) => {
+            let spare = const { 32 - x.width() };
+            trunc(fshr::<I32>(anyext(x), shl(anyext(y), spare), or(anyext(n), spare)))
+        }
+    }
+}

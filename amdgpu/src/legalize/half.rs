@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 #[fragment]
 fn widened(x: F16) -> F32 {
-    v_cvt_f32_f16(x)
+    fpext(x)
 }
 
 /// Only the binary exponential and logarithm have instructions for halves.

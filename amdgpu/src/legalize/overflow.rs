@@ -83,3 +83,14 @@ pub(super) fn clamped(x: I32, greatest: I32) -> I32 {
 fn limit<T: Int>(x: T, sign_bit: T, greatest: T) -> T {
     xor(ashr(x, sign_bit), greatest)
 }
+
+/// A product with a power of two overflows if the shift loses bits.
+#[legalize(when = c.is_power_of_two() && !c.sign())]
+fn overflow_of_shift<T: Int>(root: I1) -> I1 {
+    match root {
+        umul_overflows(x @ T, c @ Const) => icmp(Ugt, x, const { x.bits(-1) >> c.log2() }),
+        smul_overflows(x @ T, c @ Const) => {
+            icmp(Ne, ashr(shl(x, const { c.log2() }), const { c.log2() }), x)
+        }
+    }
+}

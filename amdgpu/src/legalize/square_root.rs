@@ -10,11 +10,17 @@ fn reduce<T: Float>(x: T) -> (T, I32) {
     (ldexp(x, mul_i24::<I32>(n, -2)), n)
 }
 
+/// Whether `x` is never taken for a denormal.
+fn needs_no_scaling(x: Matched) -> Bits {
+    const DENORMAL: u16 = 0x090;
+    Bits::from(x.mode().flush_f32) | never_in(x, DENORMAL)
+}
+
 /// The instruction is good to an ulp, but knows no denormals.
 #[legalize(ulps = 1, first)]
 fn float_square_root_to_a_bound(root: F32) -> F32 {
     match root {
-        sqrt(x, [FpMath1]) if root.mode().flush_f32 => amdgcn_sqrt(x),
+        sqrt(x, [FpMath1]) if needs_no_scaling(x) => amdgcn_sqrt(x),
         sqrt(x, [FpMath1]) => {
             let (m, n) = reduce(x);
             ldexp(amdgcn_sqrt(m), n)
@@ -34,7 +40,7 @@ fn approximate_square_root(root: F32) -> F32 {
 #[legalize(approximate, first)]
 fn reciprocal_square_root(root: F32) -> F32 {
     match root {
-        fdiv(1.0, sqrt(x, [Contract]), [Contract, FpMath1]) if root.mode().flush_f32 => rsq(x),
+        fdiv(1.0, sqrt(x, [Contract]), [Contract, FpMath1]) if needs_no_scaling(x) => rsq(x),
         fdiv(1.0, sqrt(x, [Contract]), [Contract, FpMath1]) => {
             let (m, n) = reduce(x);
             ldexp(rsq(m), sub(0, n))

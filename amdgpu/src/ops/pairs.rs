@@ -24,6 +24,37 @@ fn on_each_half<const N: usize>(eval: &Eval, lane: Op, ty: Type, operands: [Bits
     half(16).concat(half(0))
 }
 
+/// A source of a packed instruction. Selection replaces this by the form of that source.
+#[op(cost = 0)]
+pub fn pair_source(pair: I32) -> I32 {
+    pair
+}
+
+/// The same for floats, whose signs can change too.
+#[op(cost = 0)]
+pub fn signed_pair_source(pair: I32) -> I32 {
+    pair
+}
+
+/// The `op_sel` modifiers. Bits 0 and 1 of `crossed` give the low and the high lane the other half.
+#[op(data = Pseudo::Swizzle, cost = 0, immediates = [crossed])]
+pub fn swizzle(pair: I32, crossed: I32) -> I32 {
+    let (low, high) = (pair.extract(0, 16), pair.extract(16, 16));
+    crossed.bit(1).select(low, high).concat(crossed.bit(0).select(high, low))
+}
+
+/// The `neg_lo` and `neg_hi` modifiers, for the sign bits that are set in `signs`.
+#[op(data = Pseudo::NegateHalves, cost = 0, immediates = [signs])]
+pub fn neg_halves(pair: I32, signs: I32) -> I32 {
+    pair ^ (signs & 0x8000_8000u32)
+}
+
+/// The `clamp` modifier on both halves.
+#[op(data = Pseudo::Clamp, cost = 0)]
+pub fn clamp_halves(eval: &mut Eval, pair: I32) -> I32 {
+    on_each_half(eval, super::clamp_modifier::OP, Type::F16, [pair])
+}
+
 macro_rules! packed_ops {
     ($($name:ident($($operand:ident),*) = $lane:ident of $instruction:ident, $role:ident, $ty:ident;)*) => {$(
         #[doc = concat!("`", stringify!($lane), "` on both halves.")]

@@ -30,6 +30,8 @@ pub(crate) enum Pseudo {
     Scale,
     HalfSource,
     HighHalfSource,
+    Swizzle,
+    NegateHalves,
     /// This instruction, with its first source from another lane.
     Dpp(Opcode),
     /// This instruction on two pairs of halves.
@@ -192,7 +194,7 @@ pub fn exp_words(words: I32, fields: I32) {}
 
 /// The output modifier, on the instruction that computes `a`, or else a product. A zero is +0.
 #[op(data = Pseudo::Scale, cost = 0, arithmetic, immediates = [factor])]
-pub fn scale_modifier(a: F32, factor: F32) -> F32 {
+pub fn scale_modifier<T: Float>(a: T, factor: T) -> T {
     a.fmul(factor).fadd(0.0)
 }
 

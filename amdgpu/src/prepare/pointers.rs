@@ -193,6 +193,10 @@ impl Lowering<'_> {
         let pointer = self.builder[id].operands[operand];
         let origin: Origin = sweep.origins.get(pointer, self.space(pointer));
         let address = match sweep.segment_addresses.get(&pointer) {
+            _ if self.builder.is_undefined(pointer) => {
+                let ty = if origin.space.is_segment() { Type::I32 } else { Type::I64 };
+                self.builder.add_constant(ty, Constant::Poison)
+            }
             _ if !origin.space.is_segment() => self.builder.resize(pointer, Type::I64),
             Some(&inner) => inner,
             None => self.builder.resize(pointer, Type::I32),

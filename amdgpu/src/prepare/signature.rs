@@ -46,6 +46,7 @@ pub(super) fn describe(
     let mut description = Description::new(data::symbol(global), kind);
     (description.linkage, description.visibility) = data::binding(global);
     description.float_mode = function.float_mode();
+    description.clamps_nan = function.attributes.string("amdgpu-dx10-clamp") != Some("false");
     description.uniform_workgroups =
         function.attributes.string("uniform-work-group-size") == Some("true");
     description.required_workgroup_size = function.reqd_work_group_size;
@@ -308,7 +309,7 @@ impl Lowering<'_> {
     /// Gives a return one operand for each of the [`Lowering::result_registers`].
     pub(super) fn return_words(&mut self, id: ValueId) {
         let leaves = leaves(&self.module.types, self.function.result).unwrap_or_default();
-        let mut words = ir::Operands::new();
+        let (mut words, mut previous) = (ir::Operands::new(), None);
         for (leaf, value) in leaves.iter().zip(self.builder[id].operands.clone()) {
             let value = if self.widens(leaf.ty) {
                 self.builder.op(ops::fpext::OP, Type::F32, &[value])
@@ -317,11 +318,11 @@ impl Lowering<'_> {
             };
             let width = self.builder[value].ty.scalar_bits();
             let bits = self.builder.reinterpret(value, Type::int(width));
-            if self.shares_register(leaf)
-                && let Some(below) = words.pop()
-            {
-                let halves = [(self.builder.resize(below, Type::I16), 0), (bits, 16)];
-                let halves = halves.map(|(half, low)| (self.builder.frozen(half), low));
+            let below = previous.replace(bits);
+            if let Some(below) = below.filter(|_| self.shares_register(leaf)) {
+                words.pop();
+                let halves =
+                    [(below, 0), (bits, 16)].map(|(half, low)| (self.builder.frozen(half), low));
                 words.push(self.builder.pack(Type::I32, &halves));
             } else if width == 64 {
                 words.extend([low::OP, high::OP].map(|op| self.builder.op(op, Type::I32, &[bits])));

@@ -1,8 +1,10 @@
 //! What a machine node costs: its instruction, and the copies that its operands will need.
 
 use eggfold_engine::egraph::{Graph, Id, Node};
+use eggfold_engine::ir::Type;
 use smallvec::SmallVec;
 
+use crate::abi::Description;
 use crate::bank::SCALAR;
 use crate::isa::{Class, ConstantKind, Opcode, Role};
 use crate::ops::pseudo::Pseudo;
@@ -19,6 +21,16 @@ const TRACE: u32 = 1;
 /// op under it instead, that is the safer choice, though not at the price of a literal.
 const LATE_NEGATION: u32 = COPY - TRACE;
 
+/// Whether a function can have the modifier that a node stands for, if it is one.
+pub(crate) fn is_available(node: &Node, description: &Description, subtarget: &Subtarget) -> bool {
+    let has_type = || node.ty() != Type::F16 || subtarget.has(Feature::Alu16);
+    match Pseudo::of(node.op()) {
+        Some(Pseudo::Clamp) => description.clamps_nan && has_type(),
+        Some(Pseudo::Scale) => has_type(),
+        _ => true,
+    }
+}
+
 pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
     let node = graph.node(id);
     let own = node.op().cost() * INSTRUCTION;
@@ -32,7 +44,9 @@ pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
         Some(_) => own,
         None => match Pseudo::of(node.op()) {
             Some(Pseudo::Negate) if is_private_result(graph, node.operands()[0]) => LATE_NEGATION,
-            Some(Pseudo::Negate | Pseudo::Absolute) => TRACE,
+            Some(Pseudo::Negate | Pseudo::Absolute | Pseudo::Swizzle | Pseudo::NegateHalves) => {
+                TRACE
+            }
             Some(Pseudo::Packed(opcode, _)) => {
                 own + COPY * bus_copies(graph, node, opcode, subtarget)
             }

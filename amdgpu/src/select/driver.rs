@@ -9,7 +9,8 @@ use eggfold_engine::ops::xor;
 use eggfold_engine::rule::RuleSet;
 use eggfold_engine::semantics::FloatMode;
 
-use crate::abi::Input;
+use super::cost;
+use crate::abi::{Description, Input};
 use crate::bank::{DIVERGENT, SCALAR, node_level};
 use crate::flow::Plan;
 use crate::ops::scc;
@@ -31,18 +32,20 @@ pub(crate) type Adjustment = dyn Fn(&Graph, Id, u32) -> u32 + Send + Sync;
 struct Target<'a> {
     adjustment: Option<&'a Adjustment>,
     subtarget: &'a Subtarget,
-    mode: FloatMode,
+    description: &'a Description,
     plan: &'a Plan,
 }
 
 impl Selector for Target<'_> {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
-        let cost = super::cost::of(graph, node, self.subtarget);
-        Some(self.adjustment.map_or(cost, |adjust| adjust(graph, node, cost)))
+        cost::is_available(graph.node(node), self.description, self.subtarget).then(|| {
+            let cost = cost::of(graph, node, self.subtarget);
+            self.adjustment.map_or(cost, |adjust| adjust(graph, node, cost))
+        })
     }
 
     fn mode(&self) -> FloatMode {
-        self.mode
+        self.description.float_mode
     }
 
     fn levels(&self) -> &[Level] {
@@ -72,8 +75,7 @@ pub(crate) fn select(
     for &block in &plan.order.blocks {
         shape_branch(body, block, &plan);
     }
-    let target =
-        Target { adjustment, subtarget, mode: prepared.description.float_mode, plan: &plan };
+    let target = Target { adjustment, subtarget, description: &prepared.description, plan: &plan };
     let stats = select_instructions(body, &cfg, &loops, &target, rules, settings)?;
     Ok(Selected { prepared, cfg, loops, plan, stats })
 }

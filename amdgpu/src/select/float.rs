@@ -223,8 +223,8 @@ fn clamp_to_unit<T: Float>(root: V<T>) -> V<T> {
 
 /// The output modifier scales by a small power of two. The hardware applies it only outside IEEE
 /// mode and where denormals are flushed, and it loses the sign of a zero.
-#[select(when = !root.mode().ieee && root.mode().flush_f32)]
-fn output_modifiers(root: F32) -> F32 {
+#[select(when = !root.mode().ieee && root.mode().flushes(root.width()))]
+fn output_modifiers<T: Float>(root: V<T>) -> V<T> {
     match root {
         fmul(x, factor @ (0.5 | 2.0 | 4.0), [Nsz]) => scale_modifier(x, factor),
         fadd(x, x, [Nsz]) => scale_modifier(x, 2.0),

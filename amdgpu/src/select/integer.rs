@@ -81,6 +81,7 @@ fn multiply_24_bits(root: I32) -> I32 {
 fn low_24_bits(root: I32) -> I32 {
     match root {
         low24(x) => x,
+        low24(low(ashr(shl(x, n @ Const), n) | lshr(shl(x, n @ Const), n))) if n <= 40 => low(x),
         low24(and(x, m @ Const)) if (m << 8) == -256 => x,
         low24(ashr(shl(x, n @ Const), n) | lshr(shl(x, n @ Const), n)) if n <= 8 => x,
     }

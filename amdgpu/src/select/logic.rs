@@ -92,3 +92,39 @@ fn bit_operations(root: I32) -> I32 {
         alignbyte(x, y, bytes) => v_alignbyte_b32(x, y, bytes),
     }
 }
+
+/// The selectors of `v_perm_b32` that give the bytes of `mask` from its first source, moved down by
+/// `first` bits, and those of `other` from its second, moved down by `second`. The rest are zero.
+fn selectors(mask: Bits, first: Bits, other: Bits, second: Bits) -> Bits {
+    let moved = |bytes: u32, bits: Bits| {
+        let distance = (bits.ashr(3) & 3) * 0x0101_0101;
+        (distance + 0x0302_0100 & 0x0303_0303) | bytes
+    };
+    (moved(0x0404_0404, first) & mask)
+        | (moved(0, second) & other)
+        | (!(mask | other) & 0x0c0c_0c0c)
+}
+
+/// Whether two masks are of whole bytes, and have none in common.
+fn are_byte_masks(a: Bits, b: Bits) -> Bits {
+    let is_whole = |mask: Bits| ((mask & 0x0101_0101) * 0xff).equals(mask);
+    is_whole(a) & is_whole(b) & (a & b).equals(0)
+}
+
+/// One permutation takes any bytes of two dwords.
+#[select(when = !scalar(root) && are_byte_masks(a, b) && (n & !24) == 0)]
+fn byte_permutations(root: I32) -> I32 {
+    match root {
+        or(and(shl(x, n @ Const), a @ Const), and(y, b @ Const)) if (a & n.low_mask()) == 0 => {
+            v_perm_b32(x, y, const { selectors(a, -n, b, n ^ n) })
+        }
+        or(and(lshr(x, n @ Const), a @ Const), and(y, b @ Const)) if (a << n) >> n == a => {
+            v_perm_b32(x, y, const { selectors(a, n, b, n ^ n) })
+        }
+        or(and(shl(x, n @ Const), a @ Const), and(lshr(y, k @ Const), b @ Const))
+            if (k & !24) == 0 && (a & n.low_mask()) == 0 && (b << k) >> k == b =>
+        {
+            v_perm_b32(x, y, const { selectors(a, -n, b, k) })
+        }
+    }
+}

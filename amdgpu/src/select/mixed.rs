@@ -14,8 +14,12 @@ fn mixed_sources(root: F32) -> F32 {
         mixed_source(x) => x,
         mixed_source(fpext(x)) => half_source(x),
         mixed_source(fpext(bitcast::<F16>(trunc::<I16>(lshr(x, 16))))) => high_half_source(x),
-        mixed_source(fneg(fpext(x)) | fpext(fneg(x))) => neg_modifier(half_source(x)),
-        mixed_source(fabs(fpext(x)) | fpext(fabs(x))) => abs_modifier(half_source(x)),
+        mixed_source(fneg(fpext(x @ F16)) | fpext(fneg(x @ F16))) => {
+            neg_modifier(mixed_source(fpext(x)))
+        }
+        mixed_source(fabs(fpext(x @ F16)) | fpext(fabs(x @ F16))) => {
+            abs_modifier(mixed_source(fpext(x)))
+        }
     }
 }
 

@@ -14,6 +14,35 @@ fn upper(pair: I32) -> I16 {
     trunc(lshr(pair, 16))
 }
 
+#[fragment]
+fn source(low: I16, high: I16) -> I32 {
+    pair_source(pack(low, high))
+}
+
+#[fragment]
+fn float_source(low: F16, high: F16) -> I32 {
+    signed_pair_source(floats(low, high))
+}
+
+/// Each lane of a packed instruction can read either half of a register.
+#[select]
+fn packed_sources(root: I32) -> I32 {
+    match root {
+        pair_source(x) => x,
+        pair_source(pack(x, x)) => swizzle(anyext(x), 2),
+        pair_source(pack(upper(x), upper(x))) => swizzle(x, 1),
+        pair_source(pack(upper(x), trunc(x))) => swizzle(x, 3),
+        signed_pair_source(x) => pair_source(x),
+        signed_pair_source(floats(fneg(x), fneg(y))) => {
+            neg_halves(pair_source(floats(x, y)), 0x8000_8000)
+        }
+        signed_pair_source(floats(fneg(x), y)) => neg_halves(pair_source(floats(x, y)), 0x8000),
+        signed_pair_source(floats(x, fneg(y))) => {
+            neg_halves(pair_source(floats(x, y)), 0x8000_0000)
+        }
+    }
+}
+
 /// This is how IR joins two halves.
 #[legalize(predicates = [HasPackedMath])]
 fn find_halves(root: I32) -> I32 {
@@ -87,7 +116,7 @@ fn signs_of_halves(root: I32) -> I32 {
 ))]
 fn packed_integers(root: I32) -> I32 {
     match root {
-        pack(op(a, b), op(c, d)) => packed(pack(a, c), pack(b, d)),
+        pack(op(a, b), op(c, d)) => packed(source(a, c), source(b, d)),
     }
 }
 
@@ -95,7 +124,7 @@ fn packed_integers(root: I32) -> I32 {
 #[select(predicates = [HasPackedMath], each(op = [shl, lshr, ashr], packed = [pk_shl, pk_lshr, pk_ashr]))]
 fn packed_shifts(root: I32) -> I32 {
     match root {
-        pack(op(a, b), op(c, d)) => packed(pack(b, d), pack(a, c)),
+        pack(op(a, b), op(c, d)) => packed(source(b, d), source(a, c)),
     }
 }
 
@@ -103,7 +132,7 @@ fn packed_shifts(root: I32) -> I32 {
 #[select(predicates = [HasPackedMath], each(op = [fadd, fmul, minnum, maxnum], packed = [pk_fadd, pk_fmul, pk_fmin, pk_fmax]))]
 fn packed_floats(root: I32) -> I32 {
     match root {
-        floats(op(a, b), op(c, d)) => packed(floats(a, c), floats(b, d)),
+        floats(op(a, b), op(c, d)) => packed(float_source(a, c), float_source(b, d)),
     }
 }
 
@@ -112,11 +141,20 @@ fn packed_floats(root: I32) -> I32 {
 fn packed_compounds(root: I32) -> I32 {
     match root {
         floats(fma(a, b, c), fma(x, y, z)) | floats(fmuladd(a, b, c), fmuladd(x, y, z)) => {
-            pk_fma(floats(a, x), floats(b, y), floats(c, z))
+            pk_fma(float_source(a, x), float_source(b, y), float_source(c, z))
         }
-        floats(fsub(a, b), fsub(c, d)) => pk_fadd(floats(a, c), xor(floats(b, d), 0x8000_8000)),
-        floats(canonicalize(x), canonicalize(y)) => pk_fmul(floats(x, y), 0x3c00_3c00),
-        pack(add(mul(a, b), c), add(mul(x, y), z)) => pk_mad(pack(a, x), pack(b, y), pack(c, z)),
+        floats(fsub(a, b), fsub(c, d)) => {
+            pk_fadd(float_source(a, c), float_source(fneg(b), fneg(d)))
+        }
+        floats(canonicalize(x), canonicalize(y)) => pk_fmul(float_source(x, y), 0x3c00_3c00),
+        floats(minnum(maxnum(x, 0.0), 1.0), minnum(maxnum(y, 0.0), 1.0)) => {
+            clamp_halves(floats(x, y))
+        }
+        pack(add(x, c @ Const), y) => pk_add(source(x, y), pack(c, 0)),
+        pack(x, add(y, c @ Const)) => pk_add(source(x, y), pack(0, c)),
+        pack(add(mul(a, b), c), add(mul(x, y), z)) => {
+            pk_mad(source(a, x), source(b, y), source(c, z))
+        }
         pack(abs(x, _), abs(y, _)) => pk_smax(pack(x, y), pk_sub(0, pack(x, y))),
     }
 }

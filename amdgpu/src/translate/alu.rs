@@ -18,11 +18,20 @@ const WITH_CARRY: [(Opcode, Opcode); 4] = [
     (isa::s_sub_i32::OPCODE, isa::s_sub_u32::OPCODE),
 ];
 
+/// Commutative operands go in one order, so that a sum and its carry meet in one instruction.
+pub(super) fn key_of(opcode: Opcode, operands: &Operands) -> Key {
+    let mut operands = operands.clone();
+    if opcode.op(Role::Second).is_some() && opcode.commuted() == Some(opcode) {
+        operands[..2].sort_unstable();
+    }
+    (opcode, operands)
+}
+
 impl Translator<'_> {
     pub(super) fn note_carries(&mut self) {
         for &id in &self.body[self.block].instructions {
             if let Some((opcode, Role::Second)) = self.body[id].op().and_then(Opcode::with_role) {
-                self.carries.insert((opcode, self.body[id].operands.clone()));
+                self.carries.insert(key_of(opcode, &self.body[id].operands));
             }
         }
     }
@@ -33,10 +42,9 @@ impl Translator<'_> {
         let twin = WITH_CARRY.iter().find(|(plain, _)| {
             !self.carries.is_empty() && *plain == opcode && role == Role::Result
         });
-        let twin = twin
-            .map(|&(_, twin)| (twin, operands.clone()))
-            .filter(|key| self.carries.contains(key));
-        twin.unwrap_or_else(|| (opcode, operands.clone()))
+        let twin =
+            twin.map(|&(_, twin)| key_of(twin, operands)).filter(|key| self.carries.contains(key));
+        twin.unwrap_or_else(|| key_of(opcode, operands))
     }
 
     pub(super) fn compute(&mut self, id: ValueId, opcode: Opcode, role: Role) {
@@ -153,15 +161,22 @@ impl Translator<'_> {
             }
             id = inner;
         }
+        if let Some((Pseudo::NegateHalves, &[inner, signs])) = self.pseudo_of(id) {
+            inst.modifiers.neg |= u8::from(self.immediate(signs) & 0x8000 != 0) << index;
+            inst.modifiers.neg_hi |= u8::from(self.immediate(signs) >> 31 != 0) << index;
+            id = inner;
+        }
+        if let Some((Pseudo::Swizzle, &[inner, crossed])) = self.pseudo_of(id) {
+            inst.modifiers.op_sel |= (self.immediate(crossed) as u8 & 1) << index;
+            inst.modifiers.op_sel_hi_flip |= (self.immediate(crossed) as u8 >> 1 & 1) << index;
+            return self.in_any_register(inner);
+        }
         if let Some((half @ (Pseudo::HalfSource | Pseudo::HighHalfSource), &[inner])) =
             self.pseudo_of(id)
         {
             inst.modifiers.op_sel_hi_flip |= 1 << index;
             inst.modifiers.op_sel |= u8::from(half == Pseudo::HighHalfSource) << index;
-            let parts = self.parts(inner);
-            return as_run(&parts)
-                .unwrap_or_else(|| self.in_file(&parts, File::VirtualVgpr))
-                .into();
+            return self.in_any_register(inner);
         }
         let mut parts = self.parts(id);
         parts.resize(opcode.source_type(index).registers(self.subtarget).into(), Operand::Off);
@@ -175,6 +190,11 @@ impl Translator<'_> {
             _ => File::VirtualSgpr,
         };
         self.in_file(&parts, file).into()
+    }
+
+    fn in_any_register(&mut self, id: ValueId) -> Operand {
+        let parts = self.parts(id);
+        as_run(&parts).unwrap_or_else(|| self.in_file(&parts, File::VirtualVgpr)).into()
     }
 
     pub(super) fn add_defs(&mut self, inst: &mut Inst) {

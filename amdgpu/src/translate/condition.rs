@@ -2,6 +2,7 @@
 
 use eggfold_engine::ir::{BlockId, Type, ValueId};
 
+use super::alu::key_of;
 use super::registers::{Parts, as_constant, parts_of};
 use super::{Key, Translator};
 use crate::isa::{self, Class, Opcode, Role};
@@ -88,12 +89,15 @@ impl Translator<'_> {
         let Some(mask) = self.mask_behind(condition) else {
             let value = &self.body[condition];
             let Some((opcode, role)) = value.op().and_then(Opcode::with_role) else { return };
-            let key = (opcode, value.operands.clone());
+            let key = key_of(opcode, &value.operands);
             if !matches!(&self.scc, SccHolds::Result(held) if *held == key) {
                 self.instruction(key, Type::I1, role);
             }
             return;
         };
+        if let Some(source) = self.still_in_scc(mask) {
+            return self.set_scc(source);
+        }
         match self.mask(mask) {
             Operand::Reg(reg) if self.scc == SccHolds::Mask(reg) => {}
             Operand::Reg(reg) => {
@@ -110,6 +114,18 @@ impl Translator<'_> {
                 )
             }
         }
+    }
+
+    /// The condition that a mask was made from, if `scc` has not changed since.
+    fn still_in_scc(&self, mask: ValueId) -> Option<ValueId> {
+        let (value, SccHolds::Result(held)) = (&self.body[mask], &self.scc) else { return None };
+        let &[set, clear, source] = &value.operands[..] else { return None };
+        let (opcode, _) = Opcode::with_role(self.body[source].op()?)?;
+        let is_copy = value.op() == Some(isa::s_cselect_b64::OP)
+            && [set, clear].map(|id| self.body[id].bits()) == [Some(1), Some(0)];
+        let is_held = self.mask_behind(source).is_none()
+            && *held == key_of(opcode, &self.body[source].operands);
+        (is_copy && is_held).then_some(source)
     }
 
     /// A condition that is otherwise only ever in `scc`, as a mask.

@@ -98,7 +98,8 @@ impl Translator<'_> {
             }
         }
         let limit = inst.opcode.constant_bus_limit(self.subtarget) as usize;
-        let mut has_literal_room = self.subtarget.has(Feature::Vop3Literal);
+        let mut has_literal_room =
+            self.subtarget.has(Feature::Vop3Literal) && inst.opcode.takes_literal();
         if wanting.len() > limit
             || (!has_literal_room && wanting.iter().any(|&(rank, _)| rank == 2))
         {

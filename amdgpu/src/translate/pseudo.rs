@@ -1,6 +1,7 @@
 //! Pseudo ops.
 
 use eggfold_engine::ir::ValueId;
+use eggfold_engine::semantics::Bits;
 use smallvec::smallvec;
 
 use super::Translator;
@@ -31,7 +32,7 @@ impl Translator<'_> {
             Pseudo::Packed(opcode, role) => {
                 parts_of(self.instruction((opcode, operands.into()), self.body[id].ty, role)[0])
             }
-            Pseudo::HalfSource | Pseudo::HighHalfSource => return,
+
             Pseudo::ActiveMask => self.active_mask(operands[0]),
             Pseudo::Symbol => self.symbol(SymbolId(self.immediate(operands[0]) as u32)),
             Pseudo::LocalAperture => self.aperture(Reg::SHARED_BASE),
@@ -41,6 +42,10 @@ impl Translator<'_> {
             Pseudo::LocalPair => return self.local_pair(id),
             // These become part of their users.
             Pseudo::Negate | Pseudo::Absolute | Pseudo::SccFromMask | Pseudo::Discard => return,
+            Pseudo::HalfSource
+            | Pseudo::HighHalfSource
+            | Pseudo::Swizzle
+            | Pseudo::NegateHalves => return,
             Pseudo::BaseAndOffset | Pseudo::Displaced | Pseudo::InBuffer => return,
         };
         parts.resize(self.registers(self.body[id].ty).into(), Operand::Off);
@@ -86,8 +91,12 @@ impl Translator<'_> {
     /// The instruction that computes a value for one user, if it can still take an output modifier.
     fn modifiable(&mut self, operand: ValueId) -> Option<&mut Inst> {
         let (subtarget, held) = (self.subtarget, self.held[operand.index()].clone());
-        let is_own = self.uses[operand.index()] == 1
-            && self.body[operand].op().and_then(Opcode::of).is_some();
+        let is_pair = self.body[operand].ty.is_int();
+        let is_instruction = match self.pseudo_of(operand) {
+            Some((pseudo, _)) => matches!(pseudo, Pseudo::Scale | Pseudo::Packed(..)),
+            None => self.body[operand].op().and_then(Opcode::of).is_some(),
+        };
+        let is_own = self.uses[operand.index()] == 1 && is_instruction;
         let mut recent = self.code[self.block.index()].iter_mut().rev().take(CLAMP_REACH);
         let definition = recent
             .find(|inst| is_own && inst.defs.first().is_some_and(|&def| parts_of(def) == held));
@@ -102,6 +111,7 @@ impl Translator<'_> {
                 && inst.uses.iter().enumerate().any(is_literal);
             inst.opcode.format().is_valu()
                 && inst.opcode.takes_clamp(subtarget)
+                && (!is_pair || inst.opcode.result_type() == isa::Ty::F16x2)
                 && inst.modifiers.encoding == Encoding::Any
                 && !needs_short_form
         };
@@ -109,10 +119,14 @@ impl Translator<'_> {
     }
 
     fn scale(&mut self, operand: ValueId, factor: ValueId) -> Parts {
-        let omod = match f32::from_bits(self.immediate(factor) as u32) {
-            2.0 => Omod::Mul2,
-            4.0 => Omod::Mul4,
-            _ => Omod::Div2,
+        let width = self.body[operand].ty.scalar_bits();
+        let is = |number: f64| self.body[factor].bits() == Bits::float(width, number).known();
+        let omod = if is(2.0) {
+            Omod::Mul2
+        } else if is(4.0) {
+            Omod::Mul4
+        } else {
+            Omod::Div2
         };
         let takes_it = |inst: &&mut Inst| {
             inst.opcode.takes_omod() && !inst.modifiers.clamp && inst.modifiers.omod == Omod::None
@@ -121,9 +135,14 @@ impl Translator<'_> {
             inst.modifiers.omod = omod;
             return self.parts(operand);
         }
+        let product = match width {
+            16 => isa::v_mul_f16::OPCODE,
+            32 => isa::v_mul_f32::OPCODE,
+            _ => isa::v_mul_f64::OPCODE,
+        };
         parts_of(
             self.instruction(
-                (isa::v_mul_f32::OPCODE, smallvec![factor, operand]),
+                (product, smallvec![factor, operand]),
                 self.body[operand].ty,
                 isa::Role::Result,
             )[0],
@@ -136,6 +155,7 @@ impl Translator<'_> {
             return self.parts(operand);
         }
         let maximum = match self.body[operand].ty.scalar_bits() {
+            _ if self.body[operand].ty.is_int() => isa::v_pk_max_f16::OPCODE,
             16 => isa::v_max_f16::OPCODE,
             32 => isa::v_max_f32::OPCODE,
             _ => isa::v_max_f64::OPCODE,

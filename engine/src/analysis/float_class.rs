@@ -19,9 +19,12 @@ fn magnitudes(classes: u16) -> u16 {
     (classes | negated(classes)) & !NEGATIVE
 }
 
-/// Hardware quiets and flushes what it computes. In IR that is only certain of `canonicalize`.
+/// Hardware quiets and flushes what it computes, unless an operand of 0 or 1 lets a fold remove the
+/// op. In IR it is only certain of `canonicalize`.
 fn arithmetic(out: &mut Facts, x: Applied<'_>) {
-    if x.graph.is_machine() || x.node.op() == canonicalize::OP {
+    let is_neutral = |bits: Bits| (bits.is_zero() | bits.fabs().feq(1.0)).is_true();
+    let constants = x.node.operands().iter().filter_map(|&operand| x.graph.bits(operand));
+    if x.node.op() == canonicalize::OP || x.graph.is_machine() && !{ constants }.any(is_neutral) {
         let flushed = if x.graph.mode().flushes(out.width()) { DENORMAL } else { 0 };
         out.classes &= !(SIGNALLING | flushed);
     }
@@ -48,5 +51,7 @@ crate::transfer! {
         }
     },
     sqrt => |out, _| out.classes &= !NEGATIVE | NEGATIVE_ZERO,
-    fadd | fsub | fmul | fma | canonicalize => arithmetic,
+    fadd | fsub | fmul | fma | fmuladd | canonicalize => arithmetic,
+    fpext | fptrunc | ffloor | fceil | ftrunc | frint => arithmetic,
+    fpext | frexp_mantissa => |out, _| out.classes &= !DENORMAL,
 }

@@ -176,6 +176,10 @@ impl<'r> FunctionGraph<'r> {
     /// Applies legalization and selection rules to every class that the skeleton may need.
     pub(super) fn lower(&mut self) {
         let rewriter = &mut self.rewriter;
+        // An expansion may rebuild a node that a combine replaced, and must then get that node.
+        for id in std::mem::take(&mut rewriter.replaced_early) {
+            rewriter.graph_mut().class_mut(id).forward = None;
+        }
         rewriter.phase = Phase::Cleanup;
         rewriter.settings.strategy = super::Strategy::Eager;
         let limit = rewriter.graph().node_count().saturating_mul(MAX_EXPANSION);

@@ -77,6 +77,8 @@ pub(crate) struct Rewriter<'r> {
     pub(super) matches: Matches<'r>,
     /// Whether each node was asked for more than once, so that one instruction's notes do not hold.
     pub(super) is_shared: Vec<bool>,
+    /// The nodes that were replaced by a combine which could undo legalization.
+    pub(super) replaced_early: Vec<Id>,
     pub(super) max_nodes: usize,
     depth: u32,
 }
@@ -105,6 +107,7 @@ impl<'r> Rewriter<'r> {
             changed: Vec::new(),
             matches: Matches::default(),
             is_shared: Vec::new(),
+            replaced_early: Vec::new(),
             max_nodes: instructions
                 .saturating_mul(settings.budget.growth as usize)
                 .saturating_add(SPARE_NODES),
@@ -251,6 +254,9 @@ impl<'r> Rewriter<'r> {
     fn combine_by(&mut self, offer: &Offer, id: Id, link: Link) {
         let entry = self.rules.arm(offer.arm);
         if self.settings.bisection.is_none_or(|it| it.allows(entry.rule, entry.arm)) {
+            if link == Link::Replaces && self.graph().is_machine && !entry.runs_in(Phase::Cleanup) {
+                self.replaced_early.push(id);
+            }
             self.link(Some(offer.arm), id, offer.result, link);
         }
     }

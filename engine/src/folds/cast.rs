@@ -31,7 +31,7 @@ fn lossless_round_trip<T: Int, U: Int>(root: V<T>) -> V<T> {
 }
 
 /// Other casts in turn.
-#[combine(predicates = [WritesIr])]
+#[combine]
 fn casts_in_turn<T: Int, U: Int, W: Int>(root: V<T>) -> V<T> {
     match root {
         trunc(trunc::<U>(x @ W)) => trunc(x),

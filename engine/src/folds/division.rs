@@ -3,7 +3,7 @@
 use super::forms::*;
 
 /// A quotient or remainder that is plain from the operands.
-#[combine(predicates = [WritesIr], each(div = [udiv, sdiv], rem = [urem, srem], Wrap = [Nuw, Nsw]))]
+#[combine(each(div = [udiv, sdiv], rem = [urem, srem], Wrap = [Nuw, Nsw]))]
 fn plain_division<T: Int>(root: V<T>) -> V<T> {
     match root {
         div(_, 0) | rem(_, 0) => Poison,

@@ -6,7 +6,7 @@
 use super::forms::*;
 
 /// A choice of the lesser or the greater.
-#[combine(predicates = [WritesIr], each(
+#[combine(each(
     extreme = [umin, umax, smin, smax], Strict = [Ult, Ugt, Slt, Sgt], Loose = [Ule, Uge, Sle, Sge],
     Opposite = [Ugt, Ult, Sgt, Slt],
 ))]
@@ -88,7 +88,7 @@ fn monotone_operands<T: Int, U: Int>(root: V<T>) -> V<T> {
 }
 
 /// The ways to spell an absolute value, and what it ignores.
-#[combine(predicates = [WritesIr])]
+#[combine]
 fn absolute_value<T: Int>(root: V<T>) -> V<T> {
     match root {
         if_negative(x, neg(x), x)

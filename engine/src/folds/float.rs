@@ -30,7 +30,7 @@ fn needless_canonicalize<T: Float>(root: V<T>) -> V<T> {
 }
 
 /// Signs that are known, chosen or copied.
-#[combine(predicates = [WritesIr])]
+#[combine]
 fn copied_signs<T: Float>(root: V<T>) -> V<T> {
     match root {
         fabs(x) if never_in(x, NEGATIVE | NAN) => x,
@@ -51,7 +51,7 @@ fn copied_signs<T: Float>(root: V<T>) -> V<T> {
 }
 
 /// Operands that change nothing. IR need not quiet a NaN, but a flushed denormal would show.
-#[combine(predicates = [WritesIr], when = keeps_denormals(root))]
+#[combine(when = keeps_denormals(root))]
 fn float_identities<T: Float>(root: V<T>) -> V<T> {
     match root {
         fadd(x, -0.0) | fsub(x, 0.0) | fmul(x, 1.0) | fdiv(x, 1.0) => x,

@@ -6,7 +6,7 @@ use super::forms::*;
 use crate::analysis::float_class::NAN;
 
 /// A predicate is a set of outcomes, of which some may be impossible.
-#[combine(predicates = [WritesIr])]
+#[combine]
 fn float_outcomes<T: Float>(root: I1) -> I1 {
     match root {
         fcmp::<T>(Never, _, _) => false,
@@ -73,7 +73,7 @@ fn compared_conversion<T: Float, U: Int>(root: I1) -> I1 {
 }
 
 /// Predicates on the same operands join as sets.
-#[combine(predicates = [WritesIr], each(join = [both, any, xor], merge = [bitand, bitor, bitxor]))]
+#[combine(each(join = [both, any, xor], merge = [bitand, bitor, bitxor]))]
 fn join_float_predicates<T: Float>(root: I1) -> I1 {
     match root {
         join(fcmp(p @ Const, x @ T, y), fcmp(q @ Const, x, y)) => fcmp(const { p.merge(q) }, x, y),

@@ -56,7 +56,7 @@ fn boolean_select(root: I1) -> I1 {
 }
 
 /// An op on a choice between constants is a choice between its results.
-#[combine(predicates = [WritesIr], each(op = [add, sub, mul, and, or, xor, shl, lshr, ashr, umin, umax, smin, smax]))]
+#[combine(each(op = [add, sub, mul, and, or, xor, shl, lshr, ashr, umin, umax, smin, smax]))]
 fn op_into_select<T: Int>(root: V<T>) -> V<T> {
     match root {
         op(select(c, x, y), z) if is_constant(x) && is_constant(y) && is_constant(z) => {
@@ -72,7 +72,7 @@ fn op_into_select<T: Int>(root: V<T>) -> V<T> {
 }
 
 /// So is a division, where neither arm can trap.
-#[combine(predicates = [WritesIr], each(op = [udiv, sdiv, urem, srem]))]
+#[combine(each(op = [udiv, sdiv, urem, srem]))]
 fn division_into_select<T: Int>(root: V<T>) -> V<T> {
     match root {
         op(select(c, x @ Const, y @ Const), z @ Const) if z.sgt(0) => select(c, op(x, z), op(y, z)),
@@ -83,7 +83,7 @@ fn division_into_select<T: Int>(root: V<T>) -> V<T> {
 }
 
 /// So is a cast.
-#[combine(predicates = [WritesIr], each(cast = [zext, sext, trunc]))]
+#[combine(each(cast = [zext, sext, trunc]))]
 fn cast_into_select<T: Int, U: Int>(root: V<T>) -> V<T> {
     match root {
         cast(select(c, x @ U, y)) if is_constant(x) && is_constant(y) => {

@@ -101,7 +101,7 @@ fn shifts_around_sum<T: Int>(root: V<T>) -> V<T> {
 }
 
 /// Shifts of the sign.
-#[combine(predicates = [WritesIr])]
+#[combine]
 fn sign_shifts<T: Int>(root: V<T>) -> V<T> {
     match root {
         ashr(x, _) if sign_bits(x) == root.width() => x,
@@ -122,7 +122,7 @@ fn sign_shifts<T: Int>(root: V<T>) -> V<T> {
 }
 
 /// Two shifts whose amounts add up to the width are a funnel shift.
-#[combine(predicates = [WritesIr])]
+#[combine]
 fn funnel_shifts<T: Int>(root: V<T>) -> V<T> {
     match root {
         or(shl(x, a @ Const), lshr(y, b @ Const)) if a + b == root.width() => fshl(x, y, a),

@@ -227,7 +227,7 @@ impl RuleSet {
 }
 
 impl Entry {
-    fn runs_in(&self, phase: Phase) -> bool {
+    pub(crate) fn runs_in(&self, phase: Phase) -> bool {
         let rule = self.rule;
         match phase {
             Phase::Lower => rule.stage() != Stage::Combine,

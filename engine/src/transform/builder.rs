@@ -187,6 +187,17 @@ impl<'a> Builder<'a> {
         if let Some((whole, low)) = self.common_source(ty, fields) {
             return self.field(whole, low, ty.scalar_bits());
         }
+        let is_within_word =
+            |&(field, low): &(ValueId, u32)| low % 32 + self.body[field].ty.scalar_bits() <= 32;
+        if ty == Type::I64 && fields.len() > 2 && fields.iter().all(is_within_word) {
+            let word = |start: u32| {
+                let own = fields.iter().filter(|field| (start..start + 32).contains(&field.1));
+                let own: Vec<_> = own.map(|&(field, low)| (field, low - start)).collect();
+                (self.pack(Type::I32, &own), start)
+            };
+            let words = [0, 32].map(word);
+            return self.pack(ty, &words);
+        }
         let (mut known, mut packed) = (0, None);
         for &(field, low) in fields {
             if let Some(bits) = self.body[field].bits() {

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::neighbours::Sum;
 use super::{Outcome, Parts, Scalarizer};
 use crate::ir::{BlockId, Kind, Type, TypeKind, Value, ValueId};
 use crate::op::{Flags, Op};
@@ -87,11 +88,22 @@ impl Scalarizer<'_> {
         {
             (address, constant, nuw) = (base, constant.wrapping_add(bytes), nuw & flags);
         }
+        if terms.is_empty() {
+            return Ok(self.displaced(address, constant, nuw));
+        }
+        let indices = terms.iter().map(|(index, scale)| (index.variable, index.extension, *scale));
+        let sum = Sum::of(&self.builder, address, indices, ty.scalar_bits());
+        if let Some((neighbour, bytes)) =
+            self.neighbours.find(&sum).filter(|it| it.1 != 0 && it.1.abs() < NEAR)
+        {
+            return Ok(self.displaced(neighbour, constant.wrapping_add(bytes), Flags::NONE));
+        }
         for (index, scale) in terms.into_iter().filter(|term| term.1 != 0) {
             let bytes = self.scaled(&index, ty, scale, product_flags);
             let ty = self.builder[address].ty;
             address = self.shared(None, ty, nuw, &[address, bytes]);
         }
+        self.neighbours.add(address, sum);
         Ok(self.displaced(address, constant, nuw))
     }
 
@@ -175,7 +187,7 @@ impl Scalarizer<'_> {
     }
 
     /// The base, distance and flags of an address that is a constant away from another.
-    fn displacement(&self, address: ValueId) -> Option<(ValueId, i128, Flags)> {
+    pub(super) fn displacement(&self, address: ValueId) -> Option<(ValueId, i128, Flags)> {
         let value = &self.builder[address];
         let Kind::GetElementPtr(_) = value.kind else { return None };
         Some((value.operands[0], self.builder.signed(value.operands[1])?, value.flags))

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::{Outcome, Parts, Scalarizer};
 use crate::ir::{Constant, Kind, Operands, Type, Value, ValueId};
 use crate::op::condition::names::Eq;
-use crate::op::{Flags, Op, Shape};
+use crate::op::{Effect, Flags, Op, Shape};
 use crate::ops;
 
 impl Scalarizer<'_> {
@@ -23,7 +23,27 @@ impl Scalarizer<'_> {
             return self.keep_whole(value);
         }
         let operands = self.all_parts(&value.operands)?;
+        let bits = value.ty.scalar_bits() * value.ty.lanes().unwrap_or(1);
+        if op.effect() == Effect::Convergent && value.ty.scalar_bits() == 16 && bits % 32 == 0 {
+            return self.apply_to_words(op, value.ty, operands.to_vec());
+        }
         self.apply(op, value.ty, flags, &operands)
+    }
+
+    /// An op that only moves its data between work-items moves two narrow lanes at once.
+    fn apply_to_words(&mut self, op: Op, ty: Type, mut operands: Vec<Parts>) -> Outcome<Parts> {
+        let words = Type::I32.with_lanes(ty.lanes().map(|lanes| lanes / 2));
+        for parts in operands.iter_mut().filter(|parts| parts.len() > 1) {
+            *parts = self.frozen_as(parts, words)?;
+        }
+        let moved = self.apply(op, words, Flags::NONE, &operands)?;
+        self.reshape(&moved, ty)
+    }
+
+    /// The bits of some lanes as another type, with poison in one kept from the others.
+    pub(super) fn frozen_as(&mut self, lanes: &[ValueId], ty: Type) -> Outcome<Parts> {
+        let frozen: Parts = lanes.iter().map(|&lane| self.builder.frozen(lane)).collect();
+        self.reshape(&frozen, ty)
     }
 
     pub(super) fn apply(
@@ -36,10 +56,10 @@ impl Scalarizer<'_> {
         let leaves = self.leaves(ty)?;
         Ok(match (op.shape(), operands) {
             (_, [vector, index]) if op == ops::extractelement::OP => {
-                smallvec![self.extract(vector, index[0])]
+                smallvec![self.extract(vector, index[0])?]
             }
             (_, [vector, element, index]) if op == ops::insertelement::OP => {
-                self.insert(vector.clone(), element[0], index[0])
+                self.insert(vector.clone(), element[0], index[0])?
             }
             (_, [a, b, mask]) if op == ops::shufflevector::OP => self.shuffle(a, b, mask),
             (_, [source]) if op == ops::reshape::OP => self.reshape(source, ty)?,
@@ -69,28 +89,55 @@ impl Scalarizer<'_> {
         lanes.min(1 << self.builder[index].ty.scalar_bits().min(16))
     }
 
-    fn extract(&mut self, vector: &[ValueId], index: ValueId) -> ValueId {
-        if let Some(lane) = self.builder[index].bits() {
-            return self.lane_or_poison(vector, Some(lane));
-        }
-        (1..self.reach(index, vector.len())).fold(vector[0], |chosen, lane| {
-            let is_meant = self.builder.compare_with(Eq, index, lane as u128);
-            self.builder.select(is_meant, vector[lane], chosen)
-        })
+    /// If a vector's narrow lanes fill an integer of 32 or 64 bits, that and where a lane is in it.
+    fn as_integer(&mut self, vector: &[ValueId], index: ValueId) -> Option<(ValueId, ValueId)> {
+        let width = self.builder[vector[0]].ty.scalar_bits();
+        let bits = u32::try_from(vector.len()).ok()?.checked_mul(width)?;
+        let ty = Type::int(Some(bits).filter(|bits| matches!((width, bits), (8 | 16, 32 | 64)))?);
+        let (whole, index) = (self.frozen_as(vector, ty).ok()?[0], self.builder.resize(index, ty));
+        Some((
+            whole,
+            self.builder.binary_with(ops::shl::OP, Flags::NONE, index, width.ilog2().into()),
+        ))
     }
 
-    fn insert(&mut self, mut vector: Parts, element: ValueId, index: ValueId) -> Parts {
+    fn extract(&mut self, vector: &[ValueId], index: ValueId) -> Outcome<ValueId> {
+        if let Some(lane) = self.builder[index].bits() {
+            return Ok(self.lane_or_poison(vector, Some(lane)));
+        }
+        if let Some((whole, place)) = self.as_integer(vector, index) {
+            let shifted = self.builder.binary(ops::lshr::OP, Flags::NONE, whole, place);
+            return Ok(self.reshape(&[shifted], self.builder[vector[0]].ty)?[0]);
+        }
+        Ok((1..self.reach(index, vector.len())).fold(vector[0], |chosen, lane| {
+            let is_meant = self.builder.compare_with(Eq, index, lane as u128);
+            self.builder.select(is_meant, vector[lane], chosen)
+        }))
+    }
+
+    fn insert(&mut self, mut vector: Parts, element: ValueId, index: ValueId) -> Outcome<Parts> {
         if let Some(lane) = self.builder[index].bits() {
             if let Some(slot) = usize::try_from(lane).ok().and_then(|lane| vector.get_mut(lane)) {
                 *slot = element;
             }
-            return vector;
+            return Ok(vector);
+        }
+        if let Some((whole, place)) = self.as_integer(&vector, index) {
+            let (ty, lane) = (self.builder[whole].ty, self.builder[element].ty);
+            let everywhere = self.frozen_as(&vec![element; vector.len()], ty)?[0];
+            let ones = self.builder.bits(ty, (1 << lane.scalar_bits()) - 1);
+            let mut binary = |op: Op, a, b| self.builder.binary(op, Flags::NONE, a, b);
+            let (mask, differences) =
+                (binary(ops::shl::OP, ones, place), binary(ops::xor::OP, everywhere, whole));
+            let changes = binary(ops::and::OP, differences, mask);
+            let changed = binary(ops::xor::OP, changes, whole);
+            return self.reshape(&[changed], lane.with_lanes(Some(vector.len() as u32)));
         }
         for lane in 0..self.reach(index, vector.len()) {
             let is_meant = self.builder.compare_with(Eq, index, lane as u128);
             vector[lane] = self.builder.select(is_meant, element, vector[lane]);
         }
-        vector
+        Ok(vector)
     }
 
     fn shuffle(&mut self, a: &[ValueId], b: &[ValueId], mask: &[ValueId]) -> Parts {

@@ -31,8 +31,7 @@ impl Scalarizer<'_> {
         let (mut ty, mut parts) =
             (self.source[value.operands[0]].ty, self.parts(value.operands[0])?);
         if let Some(packed) = self.packed_form(ty) {
-            let frozen: Parts = parts.iter().map(|&part| self.builder.frozen(part)).collect();
-            (ty, parts) = (packed, self.reshape(&frozen, packed)?);
+            (ty, parts) = (packed, self.frozen_as(&parts, packed)?);
         }
         for (leaf, part) in self.stored_leaves(ty, access)?.iter().zip(parts) {
             let (address, access) = self.locate(address, access, leaf);
@@ -71,6 +70,7 @@ impl Scalarizer<'_> {
 
     fn locate(&mut self, address: ValueId, access: &Access, leaf: &Leaf) -> (ValueId, Access) {
         let bytes = leaf.bit_offset / 8;
+        self.neighbours.note_access(self.displacement(address).map_or(address, |found| found.0));
         let access = Access { align: access.align.at_offset(bytes), ..access.clone() };
         (self.displaced(address, bytes.into(), Flags::NUW), access)
     }

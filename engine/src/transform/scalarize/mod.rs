@@ -5,6 +5,7 @@ mod calls;
 mod lanes;
 mod leaves;
 mod memory;
+mod neighbours;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -41,6 +42,7 @@ pub fn scalarize(module: &Module, source: &Body) -> Result<Body, Unsupported> {
         pool: Vec::with_capacity(source.values.len() * 2),
         prologue: Vec::new(),
         addresses: FxHashMap::default(),
+        neighbours: Default::default(),
         position: Position::UNKNOWN,
     };
     scalarizer.run()?;
@@ -58,6 +60,7 @@ struct Scalarizer<'a> {
     /// The instructions of constant expressions, which go first in the entry block.
     prologue: Vec<ValueId>,
     addresses: address::Cache,
+    neighbours: neighbours::Neighbours,
     /// Of the instruction at hand.
     position: Position,
 }
@@ -79,6 +82,7 @@ impl Scalarizer<'_> {
         let mut phis = Vec::new();
         for &block in self.cfg.reverse_postorder() {
             self.builder.block = block;
+            self.neighbours.clear();
             self.builder[block].instructions.reserve(source[block].instructions.len() * 2);
             for &id in &source[block].instructions {
                 self.position = source[id].position;
