@@ -20,6 +20,12 @@ transfer! {
         out.learn_bits(x[0].zeros | x[1].zeros << half, x[0].ones | x[1].ones << half);
         out.learn_sign_bits(x[1].sign_bits.into());
     },
+    low | low64 | high | high64 | join | join128 => |out, x| {
+        out.never_poison |= x.operands().all(|part| part.never_poison);
+    },
+    extractelement => |out, x| {
+        out.never_poison |= x[0].never_poison && x[1].value().is_some_and(|lane| x[0].ty.lanes().is_some_and(|lanes| lane < lanes.into()));
+    },
     mbcnt_lo | mbcnt_hi => |out, x| out.bound_by(x[1].max() + 32),
     scalar_if_uniform => |out, x| out.learn_bits(x[0].zeros, x[0].ones),
     ubfe => |out, x| {
@@ -133,10 +139,11 @@ fn lanes_in_place<T: Int>(root: I32) -> I32 {
     }
 }
 
-/// Two masks of one value are one.
+/// A shift there and back is a mask, and two masks of one value are one.
 #[combine]
 fn masks_of_one_dword(root: I32) -> I32 {
     match root {
+        shl(lshr(x, n @ Const), n) => and(x, const { root.bits(-1) << n }),
         or(and(x, a @ Const), and(x, b @ Const)) => and(x, const { a | b }),
     }
 }

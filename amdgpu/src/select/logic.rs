@@ -44,7 +44,11 @@ fn fused_logic(root: I32) -> I32 {
         or(x, xor(m, -1)) => v_bfi_b32(m, x, -1),
         or(and(m, x), and(xor(m, -1), y)) | xor(and(xor(x, y), m), y) => v_bfi_b32(m, x, y),
         xor(and(m, x), and(xor(m, -1), y)) => v_bfi_b32(m, x, y),
-        or(and(x, m @ Const), and(y, n @ Const)) if m == !n => v_bfi_b32(m, x, y),
+        or(and(x, m @ Const), and(y, n @ Const)) | xor(and(x, m @ Const), and(y, n @ Const))
+            if m == !n =>
+        {
+            v_bfi_b32(m, x, y)
+        }
         or(and(x, z), and(y, or(x, z))) => v_bfi_b32(xor(x, z), y, z),
     }
 }

@@ -111,3 +111,25 @@ fn mask_from_integer<T: Int>(root: I1) -> I1 {
         trunc(x @ T) => v_cmp_ne_u32(v_and_b32(reuse(x), 1), 0),
     }
 }
+
+/// A test of an extended truth value is that value.
+#[combine]
+fn test_of_extended_mask<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(Ne, zext::<T>(c @ I1) | sext::<T>(c @ I1), 0)
+        | icmp(Eq, zext::<T>(c @ I1), 1)
+        | icmp(Eq, sext::<T>(c @ I1), -1) => c,
+        icmp(Eq, zext::<T>(c @ I1) | sext::<T>(c @ I1), 0)
+        | icmp(Ne, zext::<T>(c @ I1), 1)
+        | icmp(Ne, sext::<T>(c @ I1), -1) => xor(c, true),
+    }
+}
+
+/// A truth value that is only a bit of an integer need not visit a mask.
+#[legalize]
+fn bit_without_mask<T: Int>(root: I32) -> I32 {
+    match root {
+        zext(trunc::<I1>(x @ T)) if x.width() <= 32 => and(anyext(x), 1),
+        sext(trunc::<I1>(x @ T)) if x.width() <= 32 => sbfe(anyext(x), 0, 1),
+    }
+}

@@ -76,7 +76,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Whether a value is `undef` or `poison`.
-    pub(crate) fn is_undefined(&self, value: ValueId) -> bool {
+    pub fn is_undefined(&self, value: ValueId) -> bool {
         matches!(self.body[value].constant(), Some(Constant::Undef | Constant::Poison))
     }
 
