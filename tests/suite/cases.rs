@@ -1,56 +1,17 @@
 //! What particular programs must compile to, chip by chip.
 
-use eggfold::amdgpu::Compiler;
-use eggfold::amdgpu::Subtarget;
-use eggfold::amdgpu::simulator::Program;
-use eggfold::amdgpu::simulator::Simulator;
-use eggfold::rule::RuleFilter;
 use pretty_assertions::assert_eq;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
-use crate::support::{interpret, launch_of, llvm, parse, read, zeros};
-
-const CHIPS: [&str; 4] = ["gfx700", "gfx900", "gfx1030", "gfx1100"];
-
-/// A chip's name may be followed by its attributes, as in `gfx1030+wavefrontsize64`.
-fn try_compile(source: &str, chip: &str) -> Result<String, String> {
-    let (name, attributes) = chip.split_at(chip.find('+').unwrap_or(chip.len()));
-    let subtarget = Subtarget::new(name).unwrap().with_attributes(attributes).unwrap();
-    let compiled = Compiler::new(subtarget, &RuleFilter::new()).unwrap().compile(&parse(source));
-    compiled.map(|compiled| compiled.assembly).map_err(|error| error.to_string())
-}
-
-#[track_caller]
-fn compile(source: &str, chip: &str) -> String {
-    try_compile(source, chip).unwrap_or_else(|error| panic!("{error}\n{source}"))
-}
-
-/// The lines of the vector instructions.
-fn vector_code(assembly: &str) -> Vec<&str> {
-    assembly.lines().map(str::trim).filter(|line| line.starts_with("v_")).collect()
-}
-
-/// Their mnemonics, without the suffix of a plain encoding.
-fn mnemonics(assembly: &str) -> Vec<&str> {
-    let names = vector_code(assembly).into_iter().filter_map(|line| line.split(' ').next());
-    names.map(|name| name.trim_end_matches("_e32").trim_end_matches("_e64")).collect()
-}
+use crate::chips::{
+    CHIPS, assert_one_wave_runs_as_interpreted, compile, mnemonics, simulate, try_compile,
+    vector_code,
+};
+use crate::support::{launch_of, llvm, parse, read, zeros};
+use crate::traps::CALLS;
 
 fn case(name: &str) -> String {
     read(&format!("cases/{name}.ll"))
-}
-
-#[track_caller]
-fn assert_one_wave_runs_as_interpreted(source: &str, chip: &str, arguments: Json) {
-    let launch = launch_of(64, 64, arguments);
-    let result =
-        Simulator::new().run(&Program::parse(&compile(source, chip)).unwrap(), &launch).unwrap();
-    let found: Json = serde_json::from_str(&result.to_json()).unwrap();
-    assert_eq!(
-        found["args"],
-        interpret(&parse(source), &launch).unwrap()["args"],
-        "{chip}\n{source}"
-    );
 }
 
 #[test]
@@ -125,89 +86,6 @@ fn the_traps_for_whole_waves_run_as_interpreted() {
             );
         }
     }
-}
-
-/// Each op that a negation goes through, on `%a`, `%b` and `%c`, and an instance that folds away.
-const NEGATED: [(&str, &str); 14] = [
-    ("fadd nsz float %a, %b", "fadd nsz float %a, 0.0"),
-    ("fsub nsz float %a, %b", "fsub nsz float %a, 0.0"),
-    ("fmul float %a, %b", "fmul float %a, 1.0"),
-    (
-        "call nsz float @llvm.amdgcn.fmul.legacy(float %a, float %b)",
-        "call nsz float @llvm.amdgcn.fmul.legacy(float 2.0, float 1.0)",
-    ),
-    (
-        "call nsz float @llvm.fma.f32(float %a, float %b, float %c)",
-        "call nsz float @llvm.fma.f32(float %a, float 1.0, float 0.0)",
-    ),
-    (
-        "call float @llvm.minnum.f32(float %a, float %b)",
-        "call float @llvm.minnum.f32(float %a, float %a)",
-    ),
-    (
-        "call float @llvm.maxnum.f32(float %a, float %b)",
-        "call float @llvm.maxnum.f32(float %a, float %a)",
-    ),
-    (
-        "call nnan float @llvm.amdgcn.fmed3.f32(float %a, float %b, float %c)",
-        "call nnan float @llvm.amdgcn.fmed3.f32(float 1.0, float 2.0, float 3.0)",
-    ),
-    ("call float @llvm.trunc.f32(float %a)", "call float @llvm.trunc.f32(float 1.5)"),
-    ("call float @llvm.rint.f32(float %a)", "call float @llvm.rint.f32(float 1.5)"),
-    ("call float @llvm.nearbyint.f32(float %a)", "call float @llvm.nearbyint.f32(float 1.5)"),
-    ("call float @llvm.amdgcn.rcp.f32(float %a)", "call float @llvm.amdgcn.rcp.f32(float 4.0)"),
-    ("call float @llvm.amdgcn.sin.f32(float %a)", "call float @llvm.amdgcn.sin.f32(float 0.25)"),
-    ("call float @llvm.canonicalize.f32(float %a)", "call float @llvm.canonicalize.f32(float 2.0)"),
-];
-
-/// A kernel that stores the negation of an op, and if asked the op's own result too.
-fn negation_kernel(op: &str, has_other_user: bool) -> String {
-    let declaration = op.split_once('@').map_or(String::new(), |(_, call)| {
-        let (name, arguments) = call.split_once('(').unwrap();
-        format!("declare float @{name}({})", vec!["float"; arguments.split(',').count()].join(", "))
-    });
-    let other =
-        if has_other_user { "store volatile float %r, ptr addrspace(1) %second" } else { "" };
-    format!(
-        "{declaration}\ndeclare i32 @llvm.amdgcn.workitem.id.x()
-         define amdgpu_kernel void @f(ptr addrspace(1) %data) {{
-           %id = call i32 @llvm.amdgcn.workitem.id.x()
-           %first = getelementptr <4 x float>, ptr addrspace(1) %data, i32 %id
-           %second = getelementptr float, ptr addrspace(1) %first, i32 1
-           %all = load <4 x float>, ptr addrspace(1) %first
-           %a = extractelement <4 x float> %all, i32 0
-           %b = extractelement <4 x float> %all, i32 1
-           %c = extractelement <4 x float> %all, i32 2
-           %r = {op}
-           %n = fneg float %r
-           store volatile float %n, ptr addrspace(1) %first
-           {other}
-           ret void
-         }}"
-    )
-}
-
-#[test]
-fn a_negation_goes_into_each_op_and_is_right_with_other_users_and_when_the_op_folds_away() {
-    let data: Vec<f32> = (0..256).map(|index| (index * 37 % 101) as f32 * 0.37 - 17.1).collect();
-    for (op, folding) in NEGATED {
-        let assembly = compile(&negation_kernel(op, false), "gfx900");
-        assert!(!assembly.contains("v_xor"), "{op}\n{assembly}");
-        for source in
-            [negation_kernel(op, false), negation_kernel(op, true), negation_kernel(folding, true)]
-        {
-            assert_one_wave_runs_as_interpreted(
-                &source,
-                "gfx900",
-                json!([{"kind": "buffer", "type": "f32", "data": data}]),
-            );
-        }
-    }
-}
-
-#[test]
-fn a_negation_stays_outside_a_sum_whose_zero_has_a_sign() {
-    assert!(compile(&negation_kernel("fadd float %a, %b", false), "gfx900").contains("v_xor_b32"));
 }
 
 const PAIRS: &str = "
@@ -333,5 +211,77 @@ fn a_negated_sum_that_folds_away_leaves_only_a_modifier() {
         let is_left =
             |name: &&str| ["v_add", "v_sub", "v_xor"].iter().any(|start| name.starts_with(start));
         assert_eq!(mnemonics(&assembly).into_iter().find(is_left), None, "{assembly}");
+    }
+}
+
+/// A kernel that calls a trap's function on arguments that it hides behind `zero`, and stores the
+/// result and then `expected`.
+fn calling_kernel(name: &str, call: &str, expected: &str, zero: &str) -> String {
+    let trap = read(&format!("traps/{name}.ll"));
+    let module = parse(&trap);
+    let (_, arguments) = eggfold_engine::text::parse_call(&module, call).unwrap();
+    let (mut code, mut passed) = (String::new(), Vec::new());
+    for (n, argument) in arguments.iter().enumerate() {
+        let typed = eggfold::text::print_constant(&module, argument);
+        let (ty, bits) = (argument.ty, argument.ty.scalar_bits());
+        if ty.is_pointer() || typed.ends_with("undef") {
+            passed.push(typed);
+            continue;
+        }
+        code += &format!(
+            "%bits{n} = bitcast {typed} to i{bits}\n%zero{n} = trunc i64 %zero to i{bits}
+             %hidden{n} = xor i{bits} %bits{n}, %zero{n}\n%a{n} = bitcast i{bits} %hidden{n} to {ty}\n"
+        );
+        passed.push(format!("{ty} %a{n}"));
+    }
+    let ty = expected.split(' ').next().unwrap();
+    format!(
+        "{}\ndeclare i32 @llvm.amdgcn.workitem.id.x()
+         define amdgpu_kernel void @f(ptr addrspace(1) %found, ptr addrspace(1) %stated, i64 %none) {{
+           %id = call i32 @llvm.amdgcn.workitem.id.x()\n%wide = zext i32 %id to i64
+           %zero = and i64 %none, {zero}\n{code}
+           %result = call {ty} @trap({})
+           store {ty} %result, ptr addrspace(1) %found\nstore {expected}, ptr addrspace(1) %stated
+           ret void
+         }}",
+        trap.replace("define ", "define internal ").replace("@f(", "@trap("),
+        passed.join(", ")
+    )
+}
+
+#[test]
+fn the_traps_for_functions_give_their_stated_results_on_either_unit() {
+    let none = json!({"kind": "value", "type": "u64", "data": [0]});
+    let launch = launch_of(2, 2, json!([zeros("u8", 8), zeros("u8", 8), none]));
+    for (name, calls) in CALLS {
+        for (call, expected) in *calls {
+            for (chip, zero) in CHIPS.into_iter().flat_map(|chip| [(chip, "-1"), (chip, "%wide")]) {
+                let buffers = simulate(&calling_kernel(name, call, expected, zero), chip, &launch);
+                assert_eq!(buffers[0], buffers[1], "{name}: {call} on {chip} with {zero}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_traps_with_a_range_or_an_alias_hold_as_machine_code() {
+    let none = json!({"kind": "value", "type": "u64", "data": [0]});
+    let launch = launch_of(2, 2, json!([zeros("u8", 8), zeros("u8", 8), none]));
+    let aliased = read("traps/load_across_store.ll")
+        .replace("define i32 @f", "define internal i32 @trap")
+        + "define amdgpu_kernel void @f(ptr %p, ptr %q, ptr %out) {
+             %same = ptrtoint ptr %p to i64\n%step = load volatile i64, ptr %q
+             %sum = add i64 %same, %step\n%alias = inttoptr i64 %sum to ptr
+             %r = call i32 @trap(ptr %p, ptr %alias, i32 3)\nstore i32 %r, ptr %out\nret void }";
+    let ten = json!({"kind": "buffer", "type": "u32", "data": [10]});
+    for chip in CHIPS {
+        for (name, call, most) in
+            [("smax_range_undef", "f(false, 13)", 127), ("umin_expand_undef", "f(undef)", 15)]
+        {
+            let buffers = simulate(&calling_kernel(name, call, "i8 0", "%wide"), chip, &launch);
+            assert!(buffers[0][0].as_u64().unwrap() <= most, "{name} on {chip}");
+        }
+        let launch = launch_of(1, 1, json!([ten, zeros("u64", 1), zeros("u32", 1)]));
+        assert_eq!(simulate(&aliased, chip, &launch), json!([[3], [0], [7]]), "{chip}");
     }
 }

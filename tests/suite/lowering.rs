@@ -1,22 +1,12 @@
 //! What preparation and legalization make of a kernel, run in the simulator.
 
 use std::fmt::Write;
-use std::sync::LazyLock;
 
-use eggfold::amdgpu::Compiler;
-use eggfold::amdgpu::Subtarget;
-use eggfold::amdgpu::simulator::Program;
-use eggfold::amdgpu::simulator::Simulator;
 use eggfold::launch::Launch;
-use eggfold::rule::RuleFilter;
 use serde_json::{Value as Json, json};
 
+use crate::chips::{CHIPS, simulate};
 use crate::support::{interpret, launch_of, parse, zeros};
-
-static COMPILERS: LazyLock<[Compiler; 3]> = LazyLock::new(|| {
-    ["gfx700", "gfx900", "gfx1100"]
-        .map(|chip| Compiler::new(Subtarget::new(chip).unwrap(), &RuleFilter::new()).unwrap())
-});
 
 /// A kernel `@f` in which `%id` is the work-item. `global*` and the like stand for pointer types.
 fn kernel(prelude: &str, params: &str, code: &str) -> String {
@@ -31,14 +21,7 @@ fn kernel(prelude: &str, params: &str, code: &str) -> String {
 
 /// The buffers after a run on each chip.
 fn simulated<'a>(text: &'a str, launch: &'a Launch) -> impl Iterator<Item = Json> + 'a {
-    let module = parse(text);
-    COMPILERS.iter().map(move |compiler| {
-        let assembly =
-            compiler.compile(&module).unwrap_or_else(|error| panic!("{error}\n{text}")).assembly;
-        let result = Simulator::new().run(&Program::parse(&assembly).unwrap(), launch);
-        let result = result.unwrap_or_else(|error| panic!("{error}\n{text}\n{assembly}"));
-        serde_json::from_str::<Json>(&result.to_json()).unwrap()["args"].take()
-    })
+    CHIPS.into_iter().map(move |chip| simulate(text, chip, launch))
 }
 
 fn assert_runs_as_interpreted(text: &str, launch: &Launch) {

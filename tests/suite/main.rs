@@ -1,16 +1,19 @@
 //! The integration tests, in one binary to save link time.
 
 mod cases;
+mod chips;
 mod command_line;
 mod folds;
 mod fuzz;
 mod interpreter;
 mod launch;
 mod lowering;
+mod negation;
 mod proofs;
 mod random_kernels;
 mod reader;
 mod rules_at_work;
+mod selection;
 mod simulator;
 mod support;
 mod traps;

@@ -13,7 +13,7 @@ use crate::support::{call, call_with, interpret, launch_of, parse, read, zeros};
 
 const NAN: &str = "float 0x7FF8000000000000";
 
-const CALLS: &[(&str, &[(&str, &str)])] = &[
+pub(crate) const CALLS: &[(&str, &[(&str, &str)])] = &[
     ("canonicalize_lost", &[("f(u0x7fa00000)", "i32 4194304")]),
     (
         "carry_out_of_folded_add",

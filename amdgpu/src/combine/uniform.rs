@@ -2,11 +2,28 @@
 
 use crate::prelude::*;
 
-/// Two uniform operands can meet first.
+/// Whether an instruction computes `x`. A regrouping that applied to its own result would take
+/// quadratic time on a chain.
+fn is_written(x: Matched) -> Bits {
+    static FACT: Fact = Fact::hint("is_written", |graph, x| (graph.uses(x[0]) > 0).into());
+    FACT.ask([x])
+}
+
+/// In a chain, all uniform operands but the last meet first.
+#[combine(when = !scalar(x) && scalar(a) && scalar(b) && scalar(c), each(op = [add, mul, and, or, xor]))]
+fn gather_uniform_operands(root: I32) -> I32 {
+    match root {
+        op(outer @ op(inner @ op(x, a), b), c) if one_use(outer) && one_use(inner) => {
+            op(op(x, op(a, b)), c)
+        }
+    }
+}
+
+/// So can the last two, unless an instruction with three operands is cheaper.
 #[legalize(when = !scalar(x) && scalar(y) && scalar(z) && one_use(inner), each(op = [add, mul, and, or, xor]))]
 fn group_uniform_operands(root: I32) -> I32 {
     match root {
-        op(inner @ op(x, y), z) => op(x, op(y, z)),
+        op(inner @ op(x, y), z) if is_written(root) => op(x, op(y, z)),
     }
 }
 
@@ -14,6 +31,6 @@ fn group_uniform_operands(root: I32) -> I32 {
 #[legalize(when = !scalar(x) && scalar(y) && scalar(z) && one_use(inner))]
 fn group_uniform_addresses(root: I64) -> I64 {
     match root {
-        add(inner @ add(x, y), z) => add(x, add(y, z)),
+        add(inner @ add(x, y), z) if is_written(root) => add(x, add(y, z)),
     }
 }

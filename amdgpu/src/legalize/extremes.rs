@@ -66,6 +66,7 @@ macro_rules! extremes {
         fn $name(root: $ty) -> $ty {
             match root {
                 ignoring(x, y, [Nnan]) | propagating(x, y, [Nnan]) => instruction(x, y),
+                ignoring(x, y) if never_signalling(x) && never_signalling(y) => instruction(x, y),
                 ignoring(x, y) => instruction(ignorable(x), ignorable(y)),
                 propagating(x, y) => select(fcmp(Uno, x, y), literal(f64::NAN), instruction(x, y)),
             }

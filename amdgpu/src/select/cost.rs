@@ -2,17 +2,19 @@
 
 use eggfold_engine::egraph::{Graph, Id, Node};
 use eggfold_engine::ir::Type;
+use eggfold_engine::ops::select;
 use smallvec::SmallVec;
 
 use crate::abi::Description;
 use crate::bank::SCALAR;
 use crate::isa::{Class, ConstantKind, Opcode, Role};
 use crate::ops::pseudo::Pseudo;
+use crate::ops::{fmax_legacy, fmin_legacy};
 use crate::subtarget::{Feature, Subtarget};
 
 /// The cost of a full-rate instruction.
 const INSTRUCTION: u32 = 8;
-/// A copy into another register file, which other users often share.
+/// A copy into another register file, which other users may share.
 const COPY: u32 = 5;
 /// Breaks ties in favour of fewer modifiers and pseudo ops.
 const TRACE: u32 = 1;
@@ -38,8 +40,7 @@ pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
         // The instruction is nearly always there for its first result.
         Some((_, Role::Second)) => TRACE,
         Some((opcode, _)) if opcode.format().is_valu() => {
-            own + COPY * bus_copies(graph, node, opcode, subtarget)
-                + long_form_penalty(opcode, subtarget)
+            own + bus_copies(graph, node, opcode, subtarget) + long_form_penalty(opcode, subtarget)
         }
         Some(_) => own,
         None => match Pseudo::of(node.op()) {
@@ -47,23 +48,24 @@ pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
             Some(Pseudo::Negate | Pseudo::Absolute | Pseudo::Swizzle | Pseudo::NegateHalves) => {
                 TRACE
             }
-            Some(Pseudo::Packed(opcode, _)) => {
-                own + COPY * bus_copies(graph, node, opcode, subtarget)
-            }
+            Some(Pseudo::Packed(opcode, _)) => own + bus_copies(graph, node, opcode, subtarget),
             _ => own,
         },
     }
 }
 
 fn is_private_result(graph: &Graph, class: Id) -> bool {
-    graph.uses(class) == 1 && graph.node(class).op().is_arithmetic()
+    let (node, is_vector) = (graph.node(class), graph.facts(class).level != SCALAR);
+    let chooses = [fmin_legacy::OP, fmax_legacy::OP, select::OP].contains(&node.op());
+    let takes_signs = node.op().is_arithmetic() || chooses && is_vector && node.ty() == Type::F32;
+    graph.uses(class) == 1 && takes_signs
 }
 
 fn long_form_penalty(opcode: Opcode, subtarget: &Subtarget) -> u32 {
     if opcode.has_e32(subtarget) { 0 } else { TRACE }
 }
 
-/// How many operands do not fit on the constant bus or in the encoding.
+/// The cost of the operands that do not fit on the constant bus or in the encoding.
 fn bus_copies(graph: &Graph, node: &Node, opcode: Opcode, subtarget: &Subtarget) -> u32 {
     let mut on_bus = SmallVec::<[Id; 4]>::new();
     let mut literals = 0;
@@ -83,5 +85,7 @@ fn bus_copies(graph: &Graph, node: &Node, opcode: Opcode, subtarget: &Subtarget)
     }
     let literal_room = u32::from(subtarget.has(Feature::Vop3Literal) || opcode.has_e32(subtarget));
     let over_bus = (on_bus.len() as u32).saturating_sub(opcode.constant_bus_limit(subtarget));
-    over_bus.max(literals.saturating_sub(literal_room))
+    let is_shared = |&id: &Id| graph.uses(id) > 1 || graph.node(id).is_constant();
+    let copies = over_bus.max(literals.saturating_sub(literal_room));
+    copies * if copies == 0 || on_bus.iter().any(is_shared) { COPY } else { INSTRUCTION }
 }

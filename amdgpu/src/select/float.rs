@@ -35,6 +35,14 @@ macro_rules! float_arithmetic {
                 }
             }
 
+            /// `fmuladd` fuses where that runs at full rate.
+            #[select(predicates = [HasFastFmaF32])]
+            fn fuse_multiply_add(root: $ty) -> $ty {
+                match root {
+                    fmuladd(x, y, z) => $fma(x, y, z),
+                }
+            }
+
             /// Any arithmetic canonicalizes.
             #[select]
             fn float_fma_and_canonicalize(root: $ty) -> $ty {
@@ -174,15 +182,15 @@ fn unfused_multiply_add(root: F32) -> F32 {
     }
 }
 
-/// `fmuladd` fuses where that runs at full rate.
-#[legalize(predicates = [HasFastFmaF32])]
-fn fuse_multiply_add<T: Float>(root: V<T>) -> V<T> {
+/// Where 32-bit `fma` runs at full rate but there is no 16-bit one, halves go through floats.
+#[legalize(predicates = [HasFastFmaF32, not(HasAlu16)])]
+fn multiply_add_halves(root: F16) -> F16 {
     match root {
-        fmuladd(x, y, z) => fma(x, y, z),
+        fmuladd(x, y, z) => fadd(fmul(x, y), z),
     }
 }
 
-/// Elsewhere it is a product and a sum.
+/// Where `fma` is slow, `fmuladd` is a product and a sum.
 #[legalize(predicates = [not(HasFastFmaF32)])]
 fn split_multiply_add<T: Float>(root: V<T>) -> V<T> {
     match root {

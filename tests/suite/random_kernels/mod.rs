@@ -7,15 +7,15 @@ mod memory;
 mod program;
 mod types;
 
+use eggfold::amdgpu::Amdgcn;
 use eggfold::amdgpu::simulator::{Program, Simulator};
-use eggfold::amdgpu::{Amdgcn, Compiler, Subtarget};
 use eggfold::interpret::Interpreter;
 use eggfold::launch::Launch;
-use eggfold::rule::RuleFilter;
 use fastrand::Rng;
 use rayon::prelude::*;
 use serde_json::json;
 
+use crate::chips::{CHIPS, compiler};
 use crate::support::parse;
 use memory::OWN_BYTES;
 
@@ -39,18 +39,19 @@ fn launch_file(seed: u64) -> String {
     json!({"kernel": "f", "grid": size, "workgroup": size, "args": args}).to_string()
 }
 
-fn check(seed: u64, compilers: &[(String, Compiler)]) -> Result<(), String> {
+fn check(seed: u64, chips: &[&str]) -> Result<(), String> {
     let (text, file) = (program::kernel(seed), launch_file(seed));
     let (module, launch) = (parse(&text), Launch::from_json(&file).unwrap());
     let expected = Interpreter::new(&module).target(&Amdgcn).launch(&launch);
     let expected = expected.map_err(|error| format!("seed {seed}: {error}\n{text}"))?;
     let expected: Vec<_> = expected.args.into_iter().flatten().collect();
     assert!(expected.iter().all(|it| !it.poison.contains(&true)), "seed {seed} makes poison");
-    for (chip, compiler) in compilers {
+    // The two chips in their other wave size take turns.
+    for chip in chips[..4].iter().chain([&chips[4 + seed as usize % 2]]) {
         let fail = |problem: &dyn std::fmt::Display| {
             format!("seed {seed} on {chip}: {problem}\n{text}\n; {file}")
         };
-        let assembly = compiler.compile(&module).map_err(|error| fail(&error))?.assembly;
+        let assembly = compiler(chip).compile(&module).map_err(|error| fail(&error))?.assembly;
         let program = Program::parse(&assembly).map_err(|error| fail(&error))?;
         let found = Simulator::new().run(&program, &launch).map_err(|error| fail(&error))?;
         if !found.args.iter().flatten().map(|it| &it.bytes).eq(expected.iter().map(|it| &it.bytes))
@@ -63,24 +64,14 @@ fn check(seed: u64, compilers: &[(String, Compiler)]) -> Result<(), String> {
 
 #[test]
 fn random_kernels_run_as_interpreted_on_every_chip() {
-    let chips = [
-        ("gfx700", ""),
-        ("gfx900", ""),
-        ("gfx1030", ""),
-        ("gfx1100", ""),
-        ("gfx1100", "+wavefrontsize64"),
-    ];
-    let compilers = chips.map(|(chip, attributes)| {
-        let subtarget = Subtarget::new(chip).unwrap().with_attributes(attributes).unwrap();
-        (format!("{chip}{attributes}"), Compiler::new(subtarget, &RuleFilter::new()).unwrap())
-    });
+    let chips = [&CHIPS[..], &["gfx1030+wavefrontsize64", "gfx1100+wavefrontsize64"]].concat();
     let seeds = std::env::var("EGGFOLD_KERNELS").unwrap_or("0..32".to_owned());
     let (first, end) = seeds
         .split_once("..")
         .map(|(first, end)| (first.parse::<u64>().unwrap(), end.parse().unwrap()))
         .unwrap();
     let mut failures: Vec<String> =
-        (first..end).into_par_iter().filter_map(|seed| check(seed, &compilers).err()).collect();
+        (first..end).into_par_iter().filter_map(|seed| check(seed, &chips).err()).collect();
     failures.sort_by_key(String::len);
     let summary: Vec<&str> =
         failures.iter().filter_map(|failure| failure.lines().next()).take(20).collect();

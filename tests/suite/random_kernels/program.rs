@@ -67,7 +67,12 @@ impl Generator {
         name
     }
 
-    pub(super) fn call(&mut self, result: impl Display, name: &str, operands: &[(Ty, &str)]) -> String {
+    pub(super) fn call(
+        &mut self,
+        result: impl Display,
+        name: &str,
+        operands: &[(Ty, &str)],
+    ) -> String {
         let types: Vec<String> = operands.iter().map(|(ty, _)| ty.to_string()).collect();
         let typed: Vec<String> = operands.iter().map(|(ty, it)| format!("{ty} {it}")).collect();
         self.declarations.insert(format!("declare {result} @llvm.{name}({})\n", types.join(", ")));

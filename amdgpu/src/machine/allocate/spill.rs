@@ -1,11 +1,14 @@
 //! Spilling. A spilled register is stored after each write and fetched before each read: an SGPR
 //! in one lane of a VGPR, a VGPR in scratch memory. A constant is simply made again.
 
+use std::cmp::Reverse;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
+
 use super::Shortage;
 use crate::abi::{Description, Input, Kind, Layout};
 use crate::isa::{self, Opcode};
 use crate::machine::convention::{RegisterSet, STACK_POINTER, scratch_resource};
-use crate::machine::liveness::{Liveness, Segment};
+use crate::machine::liveness::{Liveness, Segment, Slot};
 use crate::machine::{Bank, VirtualFunction, units};
 use crate::mir::{Access, Inst, Operand, Reg};
 use crate::subtarget::{Feature, Subtarget};
@@ -74,17 +77,27 @@ impl<'a> Spiller<'a> {
         let peak = pressure.iter().copied().max().unwrap_or(0);
         self.target =
             self.target.min(peak).checked_sub(SLACK).ok_or(Shortage::Registers(self.bank))?;
-        let mut homes: Vec<Option<Home>> = vec![None; code.unit_count(self.bank)];
+        let (mut homes, mut stored) = (vec![None; code.unit_count(self.bank)], Vec::new());
         for (unit, constant) in self.candidates(code, liveness) {
             let slots = || liveness.segments[unit].iter().flat_map(Segment::slots);
             if slots().any(|slot| pressure[slot] > self.target) {
                 slots().for_each(|slot| pressure[slot] -= 1);
-                homes[unit] = Some(match constant {
-                    Some(bits) => Home::Constant(bits),
-                    None if self.bank == Bank::Scalar => self.lane(code, description, vgprs)?,
-                    None => self.scratch(description)?,
-                });
+                homes[unit] = constant.map(Home::Constant);
+                stored.extend(constant.is_none().then_some(unit));
             }
+        }
+        // A home is used again once the register that had it is live no more.
+        stored.sort_by_key(|&unit| liveness.segments[unit][0].start);
+        let mut by_end = BinaryHeap::<Reverse<(Slot, usize)>>::new();
+        for unit in stored {
+            let segments = &liveness.segments[unit];
+            let is_over = |first: &PeekMut<Reverse<(Slot, usize)>>| first.0.0 < segments[0].start;
+            homes[unit] = match by_end.peek_mut().filter(is_over).map(PeekMut::pop) {
+                Some(Reverse((_, earlier))) => homes[earlier],
+                None if self.bank == Bank::Scalar => Some(self.lane(code, description, vgprs)?),
+                None => Some(self.scratch(description)?),
+            };
+            by_end.extend(segments.iter().map(|segment| Reverse((segment.end, unit))).min());
         }
         for index in 0..code.function.blocks.len() {
             let mut out = Vec::new();

@@ -1,0 +1,111 @@
+//! A negation goes into the op under it.
+
+use serde_json::json;
+
+use crate::chips::{assert_one_wave_runs_as_interpreted, compile};
+
+/// Each op that a negation goes through, on `%a`, `%b` and `%c`, and an instance that folds away.
+const NEGATED: [(&str, &str); 21] = [
+    ("fadd nsz float %a, %b", "fadd nsz float %a, 0.0"),
+    ("fsub nsz float %a, %b", "fsub nsz float %a, 0.0"),
+    ("fmul float %a, %b", "fmul float %a, 1.0"),
+    (
+        "call nsz float @llvm.amdgcn.fmul.legacy(float %a, float %b)",
+        "call nsz float @llvm.amdgcn.fmul.legacy(float 2.0, float 1.0)",
+    ),
+    (
+        "call nsz float @llvm.fma.f32(float %a, float %b, float %c)",
+        "call nsz float @llvm.fma.f32(float %a, float 1.0, float 0.0)",
+    ),
+    (
+        "call float @llvm.minnum.f32(float %a, float %b)",
+        "call float @llvm.minnum.f32(float %a, float %a)",
+    ),
+    (
+        "call float @llvm.maxnum.f32(float %a, float %b)",
+        "call float @llvm.maxnum.f32(float %a, float %a)",
+    ),
+    (
+        "call nnan float @llvm.amdgcn.fmed3.f32(float %a, float %b, float %c)",
+        "call nnan float @llvm.amdgcn.fmed3.f32(float 1.0, float 2.0, float 3.0)",
+    ),
+    ("call float @llvm.trunc.f32(float %a)", "call float @llvm.trunc.f32(float 1.5)"),
+    ("call float @llvm.rint.f32(float %a)", "call float @llvm.rint.f32(float 1.5)"),
+    ("call float @llvm.nearbyint.f32(float %a)", "call float @llvm.nearbyint.f32(float 1.5)"),
+    ("call float @llvm.amdgcn.rcp.f32(float %a)", "call float @llvm.amdgcn.rcp.f32(float 4.0)"),
+    ("call float @llvm.amdgcn.sin.f32(float %a)", "call float @llvm.amdgcn.sin.f32(float 0.25)"),
+    ("call float @llvm.canonicalize.f32(float %a)", "call float @llvm.canonicalize.f32(float 2.0)"),
+    (
+        "call float @llvm.minimumnum.f32(float %a, float %b)",
+        "call float @llvm.minimumnum.f32(float 1.0, float 2.0)",
+    ),
+    (
+        "call float @llvm.maximumnum.f32(float %a, float %b)",
+        "call float @llvm.maximumnum.f32(float 1.0, float 2.0)",
+    ),
+    (
+        "call nsz float @llvm.amdgcn.fmad.ftz.f32(float %a, float %b, float %c)",
+        "call nsz float @llvm.amdgcn.fmad.ftz.f32(float 3.0, float 1.0, float 0.0)",
+    ),
+    ("fpext half %narrow to float", "fpext half 1.5 to float"),
+    ("fptrunc double %wide to float", "fptrunc double 1.5 to float"),
+    // On gfx700 these are the legacy minimum and maximum.
+    ("select i1 %less, float %a, float %b", "select i1 %less, float %a, float %a"),
+    ("select i1 %less, float %b, float %a", "select i1 true, float %b, float %a"),
+];
+
+/// A kernel that stores the negation of an op, and if asked the op's own result too.
+fn negation_kernel(op: &str, has_other_user: bool) -> String {
+    let declaration = op.split_once('@').map_or(String::new(), |(_, call)| {
+        let (name, arguments) = call.split_once('(').unwrap();
+        format!("declare float @{name}({})", vec!["float"; arguments.split(',').count()].join(", "))
+    });
+    let other =
+        if has_other_user { "store volatile float %r, ptr addrspace(1) %second" } else { "" };
+    format!(
+        "{declaration}\ndeclare i32 @llvm.amdgcn.workitem.id.x()
+         define amdgpu_kernel void @f(ptr addrspace(1) %data) {{
+           %id = call i32 @llvm.amdgcn.workitem.id.x()
+           %first = getelementptr <4 x float>, ptr addrspace(1) %data, i32 %id
+           %second = getelementptr float, ptr addrspace(1) %first, i32 1
+           %all = load <4 x float>, ptr addrspace(1) %first
+           %a = extractelement <4 x float> %all, i32 0
+           %b = extractelement <4 x float> %all, i32 1
+           %c = extractelement <4 x float> %all, i32 2
+           %narrow = fptrunc float %a to half
+           %whole = fptosi float %a to i32
+           %wide = sitofp i32 %whole to double
+           %less = fcmp olt float %a, %b
+           %r = {op}
+           %n = fneg float %r
+           store volatile float %n, ptr addrspace(1) %first
+           {other}
+           ret void
+         }}"
+    )
+}
+
+#[test]
+fn a_negation_goes_into_each_op_and_is_right_with_other_users_and_when_the_op_folds_away() {
+    let data: Vec<f32> = (0..256).map(|index| (index * 37 % 101) as f32 * 0.37 - 17.1).collect();
+    let arguments = json!([{"kind": "buffer", "type": "f32", "data": data}]);
+    for chip in ["gfx700", "gfx900"] {
+        for (op, folding) in NEGATED {
+            let assembly = compile(&negation_kernel(op, false), chip);
+            assert!(!assembly.contains("v_xor"), "{op}\n{assembly}");
+            for (op, has_other_user) in [(op, false), (op, true), (folding, false), (folding, true)]
+            {
+                assert_one_wave_runs_as_interpreted(
+                    &negation_kernel(op, has_other_user),
+                    chip,
+                    arguments.clone(),
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_negation_stays_outside_a_sum_whose_zero_has_a_sign() {
+    assert!(compile(&negation_kernel("fadd float %a, %b", false), "gfx900").contains("v_xor_b32"));
+}
