@@ -102,7 +102,7 @@ fn bit_operations(root: I32) -> I32 {
 fn selectors(mask: Bits, first: Bits, other: Bits, second: Bits) -> Bits {
     let moved = |bytes: u32, bits: Bits| {
         let distance = (bits.ashr(3) & 3) * 0x0101_0101;
-        (distance + 0x0302_0100 & 0x0303_0303) | bytes
+        ((distance + 0x0302_0100) & 0x0303_0303) | bytes
     };
     (moved(0x0404_0404, first) & mask)
         | (moved(0, second) & other)

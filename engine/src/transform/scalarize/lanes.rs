@@ -24,7 +24,10 @@ impl Scalarizer<'_> {
         }
         let operands = self.all_parts(&value.operands)?;
         let bits = value.ty.scalar_bits() * value.ty.lanes().unwrap_or(1);
-        if op.effect() == Effect::Convergent && value.ty.scalar_bits() == 16 && bits.is_multiple_of(32) {
+        if op.effect() == Effect::Convergent
+            && value.ty.scalar_bits() == 16
+            && bits.is_multiple_of(32)
+        {
             return self.apply_to_words(op, value.ty, operands.to_vec());
         }
         self.apply(op, value.ty, flags, &operands)
