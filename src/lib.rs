@@ -50,6 +50,7 @@
 //! What these pages show is stable. The crates behind this one, and hidden items, are not.
 
 pub mod amdgpu;
+#[cfg(feature = "cli")]
 pub mod cli;
 
 pub use eggfold_engine::egg;
