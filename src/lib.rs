@@ -169,6 +169,11 @@ pub mod prelude {
         Poison, Undef, either, fits_signed, fits_unsigned, known_ones, known_zeros, literal,
         never_poison, never_undef, no_common_bits, nonnegative, one_use, sign_bits, unsigned_max,
     };
+    pub use eggfold_engine::prelude::{
+        completes, excludes, greatest_signed, greatest_unsigned, implies, known_sle, known_ule,
+        known_ult, least_signed, least_unsigned, never_in, nonzero, poison_implies,
+        power_of_two_or_zero, subsumes,
+    };
     // The attribute `select` comes with the op of that name.
     pub use eggfold_engine::prelude::{combine, fragment, legalize, predicate, select};
 

@@ -114,6 +114,12 @@ const CASES: &[Case] = &[
         false,
     ),
     ("half", "%r = fadd nsz T %x, 0.0", "%r = select i1 true, T %x, T %x", true),
+    (
+        "half",
+        "%s = fadd nnan T %x, %y; %r = freeze T %s; call void @use(T %r)",
+        "%s = fadd T %x, %y; %r = freeze T %s; call void @use(T %r)",
+        true,
+    ),
     ("half", "%r = fmul T %x, -1.0", "%r = fneg T %x", true),
     ("half", "%r = fneg T %x", "%r = fmul T %x, -1.0", false),
     ("half", "%r = call T @llvm.canonicalize.f16(T %x)", "%r = select i1 true, T %x, T %x", false),

@@ -330,3 +330,11 @@ fn inexact_beyond_its_bound(root: F32) -> F32 {
         exp(x) => exp2(fmul(x, literal(std::f64::consts::LOG2_E))),
     }
 }
+
+/// If one undef lies behind both, `y` is at most `x` at no two uses in particular.
+#[combine]
+fn order_of_undefs<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        usub_sat(x, y) if known_ule(y, x) => sub(x, y),
+    }
+}

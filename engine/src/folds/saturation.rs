@@ -8,7 +8,11 @@ fn saturating_identities<T: Int>(root: V<T>) -> V<T> {
     match root {
         uadd_sat(x, y) if adds_unsigned(x, y) => add(x, y, [Nuw]),
         sadd_sat(x, y) if adds_signed(x, y) => add(x, y, [Nsw]),
-        usub_sat(x, y) if known_ule(y, x) => sub(x, y, [Nuw]),
+        usub_sat(x, y)
+            if greatest_unsigned(y) <= least_unsigned(x) || known_ule(y, x) && never_undef(y) =>
+        {
+            sub(x, y, [Nuw])
+        }
         usub_sat(x, y) if known_ule(x, y) => 0,
         uadd_sat(x, y)
             if least_unsigned(x).uadd_overflows(least_unsigned(y)) || least_unsigned(y) == -1 =>

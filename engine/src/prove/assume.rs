@@ -54,6 +54,8 @@ impl Instance<'_> {
             return Bits::FALSE;
         }
         let (computed, assumed) = (found.computed, questions.assumed.get());
+        let relations = questions.asked.into_inner().into_iter().filter(|it| it.slots.len() > 1);
+        given.related = relations.flat_map(|it| it.slots).map(|it| self.form.slots[it]).collect();
         for (id, node) in self.form.nodes.iter().enumerate() {
             if let Kind::Computed(slot) = node.kind {
                 let Some(bits) = computed[usize::from(slot)].to_bits(self.ty(id)) else {

@@ -97,9 +97,8 @@ impl Check<'_> {
         if !is_exact && !forms.iter().all(is_licensed) {
             return Err(Fault::Unlicensed);
         }
-        let (mut instances, dictionary) = self.instances(&verdict, &forms);
-        let reversed: Vec<_> =
-            instances.iter().map(|it| Instance { is_reversed: true, ..*it }).collect();
+        let (both_ways, dictionary) = self.instances(&verdict, &forms);
+        let (mut instances, reversed): (Vec<_>, Vec<_>) = both_ways.into_iter().unzip();
         if rule.is_equal() {
             instances.extend(&reversed);
         }
@@ -157,20 +156,22 @@ impl Check<'_> {
         check.prove(narrow, true).is_ok_and(|proof| proof.open.is_empty())
     }
 
-    /// The instances at which the guard may hold, narrowest first, and the constants in it.
+    /// The instances at which the guard may hold, narrowest first and each with its reverse, and
+    /// the constants in it.
     fn instances<'a>(
         &self,
         verdict: &Verdict,
         forms: &'a [Form],
-    ) -> (Vec<Instance<'a>>, Vec<Bits>) {
+    ) -> (Vec<(Instance<'a>, Instance<'a>)>, Vec<Bits>) {
         let (mut live, mut dictionary) = (Vec::new(), Vec::new());
         for form in forms {
             let before = live.len();
             for lanes in [None].into_iter().chain(LANES.map(Some)) {
                 for instance in Instance::all(verdict.rule, verdict.arm(), form, self.model, lanes)
                 {
-                    if let Guard::Maybe(constants) = instance.guard() {
-                        live.push(instance);
+                    if let Guard::Maybe { constants, related } = instance.guard() {
+                        let reversed = Instance { is_reversed: true, ..instance };
+                        live.push((instance.relating(&related), reversed.relating(&related)));
                         dictionary.extend(constants);
                     }
                 }
@@ -179,7 +180,7 @@ impl Check<'_> {
                 }
             }
         }
-        live.sort_by_key(Instance::width);
+        live.sort_by_key(|both| both.0.width());
         dictionary.sort_by_key(|bits| bits.known());
         dictionary.dedup_by_key(|bits| bits.known());
         (live, dictionary)

@@ -88,21 +88,23 @@ impl Form {
         applied(&self.nodes[self.pattern + 1..])
     }
 
-    /// The most times that a value of the pattern is read below `root`, up to `most`.
-    pub(super) fn most_uses(&self, root: usize, most: usize) -> usize {
+    /// By node, how often it is read below `root`, up to `most`. A kept op is not looked into.
+    pub(super) fn uses(&self, root: usize, most: usize) -> Vec<usize> {
         let mut uses = vec![0; self.nodes.len()];
         uses[root] = 1;
-        let mut found = 0;
         for (id, node) in self.nodes.iter().enumerate().rev() {
-            match &node.kind {
-                Kind::Apply(_, operands, _) if !node.is_kept => {
-                    operands.iter().for_each(|&it| uses[it] = most.min(uses[it] + uses[id]));
-                }
-                Kind::Apply(..) | Kind::Input(_) => found = found.max(uses[id]),
-                _ => {}
+            if let (Kind::Apply(_, operands, _), false) = (&node.kind, node.is_kept) {
+                operands.iter().for_each(|&it| uses[it] = most.min(uses[it] + uses[id]));
             }
         }
-        found
+        uses
+    }
+
+    /// The most times that a value of the pattern is read below `root`, up to `most`.
+    pub(super) fn most_uses(&self, root: usize, most: usize) -> usize {
+        let counts = self.nodes.iter().zip(self.uses(root, most));
+        let given = counts.filter(|(node, _)| node.is_kept || matches!(node.kind, Kind::Input(_)));
+        given.map(|(_, count)| count).max().unwrap_or(0)
     }
 }
 

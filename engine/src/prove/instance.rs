@@ -45,6 +45,8 @@ pub(super) struct Instance<'a> {
     /// The ops that both sides share carry every flag that can make them poison.
     pub(super) kept_are_flagged: bool,
     pub(super) mode: FloatMode,
+    /// A bit for each node that the replacement reads and that a fact relates to another value.
+    pub(super) related: u64,
 }
 
 impl<'a> Instance<'a> {
@@ -70,6 +72,7 @@ impl<'a> Instance<'a> {
             captured: [Flags::NONE; Arm::MAX_CAPTURES],
             kept_are_flagged: false,
             mode: MODES[0],
+            related: 0,
         }];
         let variables = variables(form);
         let widths = if is_machine { MACHINE_WIDTHS } else { IR_WIDTHS };

@@ -2,6 +2,8 @@
 //!
 //! An undef input is a set of values. Each use by the replacement sees a copy of its own, and each
 //! use by the original chooses among those copies: no smaller set could explain them.
+//! A fact relates the like copies of several inputs, as they would be if one undef lay behind all.
+//! The replacement cannot count on that, so it sees unlike copies.
 
 use smallvec::SmallVec;
 
@@ -36,6 +38,8 @@ pub(super) struct Given {
     pub(super) values: Vec<SmallVec<[Scalar; 1]>>,
     /// A kept op's behaviour is undefined.
     pub(super) undefined: Bits,
+    /// The nodes that the guard asks about together.
+    pub(super) related: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +91,14 @@ impl Instance<'_> {
             return 1;
         }
         let uses = self.form.most_uses(self.root(Role::Replacement), MAX_COPIES);
-        (uses * self.observations()).clamp(1, MAX_COPIES)
+        (uses * self.observations()).max(self.related.count_ones() as usize).clamp(1, MAX_COPIES)
+    }
+
+    /// The same instance, once it is known which nodes the guard relates.
+    pub(super) fn relating(self, nodes: &[usize]) -> Self {
+        let uses = self.form.uses(self.root(Role::Replacement), 1);
+        let read = nodes.iter().filter(|&&node| uses[node] > 0);
+        Instance { related: read.fold(0, |set, &node| set | bit(node)), ..self }
     }
 
     /// Gives each input its copies, and evaluates the ops that both sides use.
@@ -97,8 +108,11 @@ impl Instance<'_> {
         choices: &mut dyn Chooser,
     ) -> Given {
         let nodes = &self.form.nodes;
-        let mut given =
-            Given { values: vec![SmallVec::new(); nodes.len()], undefined: Bits::FALSE };
+        let mut given = Given {
+            values: vec![SmallVec::new(); nodes.len()],
+            undefined: Bits::FALSE,
+            related: Vec::new(),
+        };
         self.form.unknowns().for_each(|node| given.values[node] = input(node));
         for node in (0..nodes.len()).filter(|&node| nodes[node].is_kept) {
             let mut side = Side::new(self, &given, Role::Shared(0), choices);
@@ -149,6 +163,10 @@ impl Instance<'_> {
         let bits = (self.model?)(op, &operands, self.ty(node).with_lanes(lanes), self.mode, state)?;
         Some(bits.zext(width(self.ty(node))))
     }
+}
+
+fn bit(node: usize) -> u64 {
+    1u64.checked_shl(node as u32).unwrap_or(0)
 }
 
 /// An op without a result has one bit, which is clear.
@@ -224,7 +242,11 @@ impl<'a> Side<'a> {
         self.uses[id] += 1;
         match self.role {
             Role::Shared(copy) => copies[copy % copies.len()],
-            Role::Replacement => copies[(self.uses[id] - 1) % copies.len()],
+            Role::Replacement => {
+                let rank = (self.instance.related & bit(id).wrapping_sub(1)).count_ones() as usize;
+                let first = if self.instance.related & bit(id) == 0 { 0 } else { rank };
+                copies[(first + self.uses[id] - 1) % copies.len()]
+            }
             Role::Original => copies[1..].iter().fold(copies[0], |chosen, &other| {
                 if other == chosen { chosen } else { pick(self.choices.choose(1), other, chosen) }
             }),

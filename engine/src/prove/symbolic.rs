@@ -58,8 +58,12 @@ impl Chooser for Fresh {
 /// What a run on symbolic constants shows of a guard.
 pub(super) enum Guard {
     Never,
-    /// It may hold, and it mentions these constants.
-    Maybe(Vec<Bits>),
+    Maybe {
+        /// Those that it mentions.
+        constants: Vec<Bits>,
+        /// The nodes that it asks about together.
+        related: Vec<usize>,
+    },
 }
 
 pub(super) struct Symbolic {
@@ -88,14 +92,15 @@ impl Instance<'_> {
 
     pub(super) fn guard(&self) -> Guard {
         if self.arm.source.guard.is_none() {
-            return Guard::Maybe(Vec::new());
+            return Guard::Maybe { constants: Vec::new(), related: Vec::new() };
         }
-        let (_, assumed) = self.symbolic_start();
+        let (Given { related, .. }, assumed) = self.symbolic_start();
         if assumed.is_literally(0) && !term::has_escaped() {
             return Guard::Never;
         }
         let args = Dag::of(&[assumed]).0.into_iter().flat_map(|(_, term)| term.args);
-        Guard::Maybe(args.filter(|arg| arg.term().is_none() && arg.width() > 1).collect())
+        let constants = args.filter(|arg| arg.term().is_none() && arg.width() > 1).collect();
+        Guard::Maybe { constants, related }
     }
 
     /// `None` if plain Rust has looked at a symbolic value.

@@ -245,6 +245,9 @@ impl Encoder<'_> {
         if op == ops::canonicalize::OP {
             lane = self.settle_nan(lane);
             lane.bits = lane.bits.quieted();
+        } else if self.side == Side::After && self.world.looks > 1 {
+            // All uses see one NaN, which matters only where it may stand for a frozen value.
+            lane = self.settle_nan(lane);
         }
         Ok(lane)
     }
