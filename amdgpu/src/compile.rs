@@ -251,6 +251,12 @@ impl Compiler {
     }
 }
 
+impl std::fmt::Debug for Compiler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Compiler").field("subtarget", &self.subtarget).finish_non_exhaustive()
+    }
+}
+
 impl Os {
     /// The runtime that a triple names, if we compile for it. One that names none means HSA.
     pub fn of_triple(triple: &str) -> Option<Os> {

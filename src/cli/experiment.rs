@@ -54,6 +54,7 @@ struct Row<'a> {
     budget: u16,
     left_out: &'a str,
     instructions: usize,
+    cost: u64,
     nodes: u64,
     milliseconds: f64,
     extractions: u64,
@@ -77,10 +78,19 @@ impl Experiment {
             let outcome = pipeline.run(module, input);
             let milliseconds = start.elapsed().as_secs_f64() * 1e3;
             progress.inc(1);
-            let Outcome { instructions, stats: Stats { nodes, extractions, optimal, .. } } =
+            let Outcome { instructions, stats: Stats { cost, nodes, extractions, optimal, .. } } =
                 outcome?;
             let file = &input.name;
-            Ok(Row { file, instructions, nodes, milliseconds, extractions, optimal, ..row.clone() })
+            Ok(Row {
+                file,
+                instructions,
+                cost,
+                nodes,
+                milliseconds,
+                extractions,
+                optimal,
+                ..row.clone()
+            })
         });
         let measured: Vec<Result<Row<'_>, Failure>> = measured.collect();
         progress.finish_and_clear();
@@ -129,24 +139,29 @@ fn csv(rows: &[Row<'_>]) -> Result<String, Box<dyn std::error::Error>> {
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// The totals of each configuration, with its instructions also as a share of the first one's.
+/// The totals of each configuration, with ratios to those of the first.
 fn table(files: &[Vec<Row<'_>>]) -> String {
-    let rows = |configuration: usize| files.iter().map(move |rows| &rows[configuration]);
-    let total =
-        |configuration| rows(configuration).map(|row: &Row<'_>| row.instructions).sum::<usize>();
-    let baseline = total(0).max(1) as f64;
+    let totals = |configuration: usize| {
+        let rows = files.iter().map(|rows| &rows[configuration]);
+        let figures = rows.map(|row| {
+            [row.instructions as f64, row.cost as f64, row.nodes as f64, row.milliseconds]
+        });
+        figures.fold([0.0; 4], |sums, row| std::array::from_fn(|at| sums[at] + row[at]))
+    };
+    let [first_instructions, first_cost, ..] = totals(0).map(|total| total.max(1.0));
     let mut text = String::from(
-        "chip     strategy  extractor     budget  instructions   ratio     e-nodes        ms  left out\n",
+        "chip     strategy  extractor     budget  instructions   ratio        cost   ratio     e-nodes        ms  left out\n",
     );
     for (index, Row { chip, strategy, extractor, budget, left_out, .. }) in
         files[0].iter().enumerate()
     {
-        let nodes: u64 = rows(index).map(|row| row.nodes).sum();
-        let time: f64 = rows(index).map(|row| row.milliseconds).sum();
-        let (instructions, ratio) = (total(index), total(index) as f64 / baseline);
+        let [instructions, cost, nodes, time] = totals(index);
+        _ = write!(text, "{chip:<8} {strategy:<9} {extractor:<13} {budget:>6}");
+        _ = write!(text, " {instructions:>13} {:>7.4}", instructions / first_instructions);
         _ = writeln!(
             text,
-            "{chip:<8} {strategy:<9} {extractor:<13} {budget:>6} {instructions:>13} {ratio:>7.4} {nodes:>11} {time:>9.1}  {left_out}"
+            " {cost:>11} {:>7.4} {nodes:>11} {time:>9.1}  {left_out}",
+            cost / first_cost
         );
     }
     text

@@ -29,13 +29,13 @@ enum Format {
 
 impl Reporting {
     /// The settings, with whatever must be recorded.
-    pub(super) fn recording(&self, settings: Settings) -> Settings {
-        settings.record(self.stats.is_some()).trace(self.report.is_some())
+    pub(super) fn recording(&self, settings: Settings, needs_firings: bool) -> Settings {
+        settings.record(needs_firings || self.stats.is_some()).trace(self.report.is_some())
     }
 
     pub(super) fn write(&self, input: &Input, output: &str, stats: &Stats) -> Result<(), Failure> {
         let counts = match self.stats {
-            None => String::new(),
+            None => loops(stats),
             Some(Format::Text) => table(stats),
             Some(Format::Json) => {
                 serde_json::to_string_pretty(stats).map_err(Failure::bad_input)? + "\n"
@@ -63,9 +63,10 @@ fn table(stats: &Stats) -> String {
     let mut table = String::new();
     totals.iter().for_each(|(what, count)| _ = writeln!(table, "{count:>9} {what}"));
     firings.iter().for_each(|(rule, count)| _ = writeln!(table, "{count:>9}   {rule}"));
-    stats
-        .cycles
-        .iter()
-        .for_each(|rules| _ = writeln!(table, "these rules loop: {}", rules.join(", ")));
-    table
+    table + &loops(stats)
+}
+
+fn loops(stats: &Stats) -> String {
+    let warning = |rules: &Vec<&str>| format!("warning: these rules loop: {}\n", rules.join(", "));
+    stats.cycles.iter().map(warning).collect()
 }

@@ -4,7 +4,7 @@ use eggfold_engine::egraph::{Bisection, Settings};
 use eggfold_engine::rule::RuleFilter;
 
 use super::report::Reporting;
-use super::search::Search;
+use super::search::{Search, Strategy};
 
 #[derive(clap::Args)]
 pub(super) struct Filter {
@@ -42,7 +42,9 @@ fn bisection(limit: &str) -> Result<&'static Bisection, std::num::ParseIntError>
 
 impl Rewriting {
     pub(super) fn settings(&self) -> Settings {
-        let settings = self.reporting.recording(self.search.settings());
+        // Naming the rules that loop takes a record of the firings.
+        let is_greedy = matches!(self.search.strategy, Strategy::Greedy);
+        let settings = self.reporting.recording(self.search.settings(), is_greedy);
         self.bisect_limit.map_or(settings, |bisection| settings.bisect(bisection))
     }
 }

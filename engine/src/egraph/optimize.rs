@@ -71,6 +71,8 @@ impl Optimizer {
                     .traces
                     .extend(extraction.map(|it| function.trace(&it, &Printable(cost), body)));
             }
+            let before = self.cost_as_loaded(&function, body);
+            stats.cost = before;
             if function.rewriter.fired == 0 && !function.has_redundancy {
                 break;
             }
@@ -79,10 +81,10 @@ impl Optimizer {
                 break;
             };
             stats.count(&extraction);
-            let before = self.cost_as_loaded(&function, body);
             if extraction.total_cost() > before && !is_test {
                 break;
             }
+            stats.cost = extraction.total_cost();
             stats.times.measure("placement", || function.write(&extraction, body, &cfg, None));
             if fold_skeleton(body) {
                 cfg = Cfg::new(body);

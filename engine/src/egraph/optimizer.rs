@@ -1,5 +1,6 @@
 //! A configured `opt`.
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -125,5 +126,11 @@ impl Optimizer {
             (Strategy::Eager, Some(_)) => self.settings.strategy(Strategy::Saturate),
             _ => self.settings,
         }
+    }
+}
+
+impl fmt::Debug for Optimizer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Optimizer").field("settings", &self.settings).finish_non_exhaustive()
     }
 }

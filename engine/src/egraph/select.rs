@@ -112,7 +112,7 @@ pub fn select_instructions(
     times.measure("placement", || {
         function.write(&extraction, body, cfg, Some(Freedom { loops, sinks: &sinks }))
     });
-    Ok(Stats { times, ..stats })
+    Ok(Stats { times, cost: extraction.total_cost(), ..stats })
 }
 
 /// Finds the first instruction that cannot be computed, and the op under it that no rule takes.

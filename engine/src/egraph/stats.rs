@@ -17,7 +17,9 @@ pub struct Stats {
     pub instructions: u64,
     /// The nodes that they ended with.
     pub nodes: u64,
-    /// How many of them were extracted from.
+    /// The cost of the result's ops, as the extractor counts it.
+    pub cost: u64,
+    /// How many e-graphs were extracted from.
     pub extractions: u64,
     /// How many of those extractions the exact extractor showed to be the cheapest.
     pub optimal: u64,
@@ -59,6 +61,7 @@ impl AddAssign for Stats {
         self.rounds += other.rounds;
         self.instructions += other.instructions;
         self.nodes += other.nodes;
+        self.cost = self.cost.saturating_add(other.cost);
         self.extractions += other.extractions;
         self.optimal += other.optimal;
         self.cycles.extend(other.cycles);

@@ -85,7 +85,9 @@ impl fmt::Display for Verdict {
             Verdict::Guard(count) => {
                 write!(f, "did not fire: its guard or types failed at each match ({count})")
             }
-            Verdict::Cost(count) => write!(f, "fired ({count}), but lost on cost each time"),
+            Verdict::Cost(count) => {
+                write!(f, "fired ({count}), but lost on cost: something else was at least as cheap")
+            }
             Verdict::Used(count) => write!(f, "fired, and the output uses its result ({count})"),
         }
     }

@@ -15,7 +15,8 @@ use std::time::{Duration, Instant};
 
 use eggfold::amdgpu::simulator::{Program, Simulator};
 use eggfold::amdgpu::{Amdgcn, Compiler, Subtarget};
-use eggfold::egraph::Optimizer;
+use eggfold::egraph::{Extractor, Optimizer, Settings, Strategy};
+use eggfold::inspect::Report;
 use eggfold::interpret::Interpreter;
 use eggfold::launch::Launch;
 use eggfold::rule::RuleFilter;
@@ -125,7 +126,14 @@ fn damaged_ir_is_refused_or_stays_valid() {
         if let Ok(compiled) = random.choice(&compilers).unwrap().compile(&module) {
             Program::parse(&compiled.assembly).unwrap();
         }
-        optimizer.optimize(&mut module);
+        let strategy =
+            random.choice([Strategy::Eager, Strategy::Saturate, Strategy::Greedy]).unwrap();
+        let extractor =
+            random.choice([Extractor::LocalSearch, Extractor::Tree, Extractor::Exact]).unwrap();
+        let settings =
+            Settings::default().strategy(strategy).extractor(extractor).trace(random.bool());
+        let stats = optimizer.clone().settings(settings).optimize(&mut module);
+        assert!(Report::new("", "", "", &stats).to_html().ends_with("</html>\n"));
         text::parse(&text::print(&module)).unwrap();
         true
     });
@@ -161,6 +169,17 @@ fn damaged_launches_are_refused_or_run() {
     });
 }
 
+/// llvm-stress allocates in address space 0, which `compile` would refuse before anything else.
+fn with_private_stack(source: &str) -> String {
+    let moved = |line: &str| match line.split_once(" = alloca ") {
+        Some((name, rest)) => format!(
+            "{name}.slot = alloca {rest}, addrspace(5)\n{name} = addrspacecast ptr addrspace(5) {name}.slot to ptr\n"
+        ),
+        None => format!("{line}\n"),
+    };
+    source.lines().map(moved).collect()
+}
+
 /// `EGGFOLD_STRESS_PROGRAMS` sets how many.
 #[test]
 #[ignore = "needs LLVM 22"]
@@ -172,7 +191,7 @@ fn llvm_stress_programs_stay_valid_and_compile_or_are_refused() {
         let options = [format!("-seed={seed}"), format!("-size={size}")];
         let source = llvm("llvm-stress", &[&options[0], &options[1]], "").success();
         llvm("llvm-as", &["-disable-output"], eggfold(&["opt", "-"], &source).success()).success();
-        let compiled = eggfold(&["compile", "-", "--mcpu", chip], &source);
+        let compiled = eggfold(&["compile", "-", "--mcpu", chip], with_private_stack(&source));
         if compiled.status == 0 {
             let options = ["-triple=amdgcn-amd-amdhsa", "-filetype=null", &format!("-mcpu={chip}")];
             llvm("llvm-mc", &options, compiled.stdout).success();
