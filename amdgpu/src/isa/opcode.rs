@@ -3,6 +3,8 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use std::sync::LazyLock;
+
 use eggfold_engine::op::Op;
 
 use super::row::{Link, Row};
@@ -41,7 +43,10 @@ impl Opcode {
     /// The instruction that an op belongs to, and what it is of it.
     #[inline]
     pub(crate) fn with_role(op: Op) -> Option<(Opcode, Role)> {
-        op.data().map(|Link(opcode, role)| (opcode(), *role))
+        static BY_OP: LazyLock<Vec<Option<(Opcode, Role)>>> = LazyLock::new(|| {
+            Op::all().map(|op| op.data().map(|Link(opcode, role)| (opcode(), *role))).collect()
+        });
+        BY_OP[op.index()]
     }
 
     /// Every row, in no particular order.

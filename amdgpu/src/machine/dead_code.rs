@@ -70,8 +70,10 @@ fn mark(insts: &[Inst], is_kept: &mut [bool], is_needed: &mut [Vec<bool>; 2]) ->
         if !*is_kept && (inst.defs.iter().any(is_wanted) || !is_pure(inst)) {
             (*is_kept, has_changed) = (true, true);
             for reg in inst.used_regs() {
-                if let Some(bank) = Bank::of_virtual(reg) {
-                    is_needed[bank as usize][units(reg)].fill(true);
+                match (Bank::of_virtual(reg), reg.count) {
+                    (Some(bank), 1) => is_needed[bank as usize][reg.index as usize] = true,
+                    (Some(bank), _) => is_needed[bank as usize][units(reg)].fill(true),
+                    (None, _) => {}
                 }
             }
         }

@@ -4,13 +4,13 @@ use smallvec::SmallVec;
 
 use super::{Bank, Predecessors, Unit, VirtualFunction, units};
 use crate::isa::Opcode;
-use crate::mir::{BlockId, Inst, Operand, Reg};
+use crate::mir::{BlockId, File, Inst, Operand, Reg};
 use crate::subtarget::Subtarget;
 
 /// A point in the code. Instruction `n` reads at `2n` and writes at `2n + 1`.
 pub(super) type Slot = u32;
 
-/// From `start` to `end`, both included, within one block.
+/// From `start` to `end`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Segment {
     pub(super) start: Slot,
@@ -52,13 +52,14 @@ impl Liveness {
             starts.push(starts[starts.len() - 1] + 2 * block.insts.len() as Slot + 2)
         });
         let mut liveness = Liveness {
-            segments: vec![Segments::new(); count],
+            segments: (0..count).map(|_| Segments::new()).collect(),
             fixed: Vec::new(),
             definitions: vec![0; count],
             starts,
         };
-        let live_out = liveness.live_out(code, bank);
-        let values = liveness.values(code, bank);
+        let mut copies = Vec::new();
+        let live_out = liveness.live_out(code, bank, &mut copies);
+        let values = liveness.values(&copies);
         let mut scan = Scan {
             bank,
             subtarget,
@@ -95,7 +96,12 @@ impl Liveness {
     /// Walks back from each use that its block does not define. Layout order puts a register's
     /// first definition before all its uses, so a path that skips that definition has no lanes
     /// which need it, and the walk stops there.
-    fn live_out(&mut self, code: &VirtualFunction, bank: Bank) -> Vec<Vec<Unit>> {
+    fn live_out(
+        &mut self,
+        code: &VirtualFunction,
+        bank: Bank,
+        copies: &mut Vec<(Reg, Reg)>,
+    ) -> Vec<Vec<Unit>> {
         let (blocks, file) = (&code.function.blocks, bank.virtual_file());
         // By register: the last block to define or need it.
         let mut seen = vec![[NO_BLOCK; 2]; self.segments.len()];
@@ -103,15 +109,14 @@ impl Liveness {
         let (mut exposed, mut redefined) = (Vec::new(), Vec::new());
         for (index, block) in (0..).zip(blocks) {
             for inst in &block.insts {
-                for unit in inst.used_regs().filter(|reg| reg.file == file).flat_map(units) {
-                    if !seen[unit].contains(&index) {
+                copies.extend(virtual_copy(inst, bank));
+                for_each_unit(inst.used_regs(), file, |unit| {
+                    if seen[unit][0] != index && seen[unit][1] != index {
                         seen[unit][1] = index;
                         exposed.push((unit as Unit, index));
                     }
-                }
-                for unit in
-                    inst.defs.iter().filter(|reg| reg.file == file).flat_map(|&reg| units(reg))
-                {
+                });
+                for_each_unit(inst.defs.iter().copied(), file, |unit| {
                     self.definitions[unit] += 1;
                     first_definition[unit] = first_definition[unit].min(index);
                     if std::mem::replace(&mut seen[unit][0], index) != index
@@ -119,7 +124,7 @@ impl Liveness {
                     {
                         redefined.push((unit as Unit, index));
                     }
-                }
+                });
             }
         }
         exposed.sort_unstable();
@@ -133,12 +138,16 @@ impl Liveness {
         let mut work = Vec::new();
         for (unit, block) in exposed {
             let first = first_definition[unit as usize];
+            let is_redefined = |block: u32| {
+                self.definitions[unit as usize] > 1
+                    && redefined.binary_search(&(unit, block)).is_ok()
+            };
             work.push(block as usize);
             while let Some(block) = work.pop() {
                 for from in &predecessors[block] {
                     if from.0 >= first && live_out[from.index()].last() != Some(&unit) {
                         live_out[from.index()].push(unit);
-                        if from.0 != first && redefined.binary_search(&(unit, from.0)).is_err() {
+                        if from.0 != first && !is_redefined(from.0) {
                             work.push(from.index());
                         }
                     }
@@ -149,15 +158,9 @@ impl Liveness {
     }
 
     /// By register: the one that it is always a copy of, or itself.
-    fn values(&self, code: &VirtualFunction, bank: Bank) -> Vec<Unit> {
+    fn values(&self, copies: &[(Reg, Reg)]) -> Vec<Unit> {
         let mut values: Vec<Unit> = (0..self.segments.len() as Unit).collect();
-        for (to, from) in code
-            .function
-            .blocks
-            .iter()
-            .flat_map(|block| &block.insts)
-            .filter_map(|inst| virtual_copy(inst, bank))
-        {
+        for &(to, from) in copies {
             for (to, from) in units(to)
                 .zip(units(from))
                 .filter(|&(to, from)| self.definitions[to] == 1 && self.definitions[from] == 1)
@@ -166,6 +169,22 @@ impl Liveness {
             }
         }
         values
+    }
+}
+
+#[inline]
+fn for_each_unit(regs: impl Iterator<Item = Reg>, file: File, mut visit: impl FnMut(usize)) {
+    regs.filter(|reg| reg.file == file).for_each(|reg| units(reg).for_each(&mut visit));
+}
+
+/// Adds a segment before the others, which are in reverse order, and joins it to one that it meets.
+#[inline]
+fn prepend(segments: &mut Segments, segment: Segment) {
+    match segments.last_mut() {
+        Some(next) if next.start == segment.end + 1 && next.value == segment.value => {
+            next.start = segment.start
+        }
+        _ => segments.push(segment),
     }
 }
 
@@ -209,18 +228,22 @@ impl Scan<'_> {
         for (number, inst) in insts.iter().enumerate().rev() {
             let read = first + 2 * number as Slot;
             for (position, &def) in inst.defs.iter().enumerate() {
-                let is_early = position == 0 && inst.clobbers_early(self.subtarget);
-                self.define(liveness, inst, def, read + Slot::from(!is_early), read + 1);
+                if def.file == self.bank.virtual_file() || def.file == self.bank.physical_file() {
+                    let is_early = position == 0 && inst.clobbers_early(self.subtarget);
+                    self.define(liveness, inst, def, read + Slot::from(!is_early), read + 1);
+                }
             }
             inst.used_regs().for_each(|reg| self.read(reg, read));
         }
         for unit in self.open.drain(..) {
             let end = std::mem::replace(&mut self.ends[unit as usize], DEAD);
-            liveness.segments[unit as usize].extend((end != DEAD).then(|| Segment {
-                start: first,
-                end,
-                value: self.values[unit as usize],
-            }));
+            if end != DEAD {
+                let value = self.values[unit as usize];
+                prepend(
+                    &mut liveness.segments[unit as usize],
+                    Segment { start: first, end, value },
+                );
+            }
         }
         for value in self.open_fixed.drain(..) {
             let end = std::mem::replace(&mut self.fixed_ends[value as usize], DEAD);
@@ -245,29 +268,21 @@ impl Scan<'_> {
                 end: close(&mut self.fixed_ends[unit]),
                 value: unit as Unit,
             }));
-        } else if def.file == self.bank.virtual_file() {
+        } else {
             // A load may write its unused registers until it is waited for, at the first use of the others.
-            let loaded = &self.ends[units(def)];
-            let waited = loaded
-                .iter()
-                .copied()
-                .min()
-                .filter(|&end| end != DEAD && inst.opcode.format().is_memory());
-            self.ends[units(def)]
-                .iter_mut()
-                .filter(|end| **end == DEAD)
-                .for_each(|end| *end = waited.unwrap_or(DEAD));
+            if def.count > 1 && inst.opcode.format().is_memory() {
+                let loaded = &mut self.ends[units(def)];
+                let waited = loaded.iter().copied().min().unwrap_or(DEAD);
+                loaded.iter_mut().filter(|end| **end == DEAD).for_each(|end| *end = waited);
+            }
             let source = virtual_copy(inst, self.bank).map(|(_, from)| from.index as usize);
             for (offset, unit) in units(def).enumerate() {
                 let copied = source
                     .map(|first| first + offset)
                     .filter(|&from| liveness.definitions[from] == 1);
                 let value = self.values[copied.unwrap_or(unit)];
-                liveness.segments[unit].push(Segment {
-                    start,
-                    end: close(&mut self.ends[unit]),
-                    value,
-                });
+                let end = close(&mut self.ends[unit]);
+                prepend(&mut liveness.segments[unit], Segment { start, end, value });
             }
         }
     }

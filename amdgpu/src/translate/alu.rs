@@ -20,7 +20,7 @@ const WITH_CARRY: [(Opcode, Opcode); 4] = [
 
 /// Commutative operands go in one order, so that a sum and its carry meet in one instruction.
 pub(super) fn key_of(opcode: Opcode, operands: &Operands) -> Key {
-    let mut operands = operands.clone();
+    let mut operands = Operands::from_slice(operands);
     if opcode.op(Role::Second).is_some() && opcode.commuted() == Some(opcode) {
         operands[..2].sort_unstable();
     }
@@ -108,7 +108,7 @@ impl Translator<'_> {
         if let Some(condition) = condition {
             self.set_scc(condition);
         }
-        let defs = inst.defs.clone();
+        let defs = SmallVec::from_slice(&inst.defs);
         let tests_mask = self.note_quality(&inst, is_mask_logic);
         self.emit(inst);
         if tests_mask {

@@ -83,7 +83,7 @@ pub(crate) fn translate(
             .collect(),
         exits: body.blocks.iter().map(|_| Exit::default()).collect(),
         masks: Masks::new(selected),
-        held: vec![Parts::new(); body.values.len()],
+        held: body.values.iter().map(|_| Parts::new()).collect(),
         uses,
         sgprs: Vec::new(),
         vgprs: 0,

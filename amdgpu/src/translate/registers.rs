@@ -25,7 +25,10 @@ const VGPR_COPY_LIFE: u32 = 96;
 const SGPR_COPY_LIFE: u32 = 1024;
 
 pub(super) fn parts_of(reg: Reg) -> Parts {
-    (0..reg.count.into()).map(|offset| reg.unit(offset).into()).collect()
+    match reg.count {
+        1 => smallvec![reg.into()],
+        count => (0..count.into()).map(|offset| reg.unit(offset).into()).collect(),
+    }
 }
 
 /// The registers that these parts are, if an instruction can name them as one operand.
@@ -77,7 +80,7 @@ impl Translator<'_> {
     /// Where a value is. One that was left to its users is computed here.
     pub(super) fn parts(&mut self, id: ValueId) -> Parts {
         if !self.held[id.index()].is_empty() {
-            return self.held[id.index()].clone();
+            return Parts::from_slice(&self.held[id.index()]);
         }
         let value = &self.body[id];
         let count = usize::from(self.registers(value.ty));

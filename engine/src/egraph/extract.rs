@@ -62,6 +62,10 @@ pub struct Extraction {
     stack: Vec<usize>,
     /// The steps that local search has left.
     work: usize,
+    /// By class: the node that its choice leads to, if it is needed.
+    nodes: Vec<Option<Id>>,
+    /// The chosen nodes that are needed, operands first.
+    needed_nodes: Vec<Id>,
     is_optimal: bool,
 }
 
@@ -94,6 +98,8 @@ impl Extraction {
             order: Vec::with_capacity(count),
             stack: Vec::new(),
             work: count * WORK_PER_CLASS,
+            nodes: vec![None; count],
+            needed_nodes: Vec::new(),
             is_optimal: false,
         };
         let mut open = extraction.postorder(graph, roots, cost);
@@ -120,7 +126,19 @@ impl Extraction {
             let roots: Vec<usize> = roots.iter().map(|&root| graph.find(root).into()).collect();
             extraction.is_optimal = extraction.search_exactly(&roots);
         }
+        extraction.resolve();
         Ok(extraction)
+    }
+
+    /// Follows each chain of refinements once.
+    fn resolve(&mut self) {
+        for class in self.order.iter().map(|&class| usize::from(class)) {
+            if self.classes[class].references > 0 {
+                let Choice { node, operands, .. } = *self.chosen(class);
+                self.nodes[class] = node.or(self.nodes[usize::from(operands[0])]);
+                self.needed_nodes.extend(node);
+            }
+        }
     }
 
     /// Lists the choices of every class that the roots may need.
@@ -138,12 +156,11 @@ impl Extraction {
                 (class.first_choice, class.choice_count) =
                     (first as u32, (self.choices.len() - first) as u32);
                 stack.push((id, true));
-                let operands = self.choices[first..].iter().flat_map(Choice::operands);
-                stack.extend(
-                    operands
-                        .filter(|&operand| !self.classes[operand].is_visited)
-                        .map(|operand| (operand.into(), false)),
-                );
+                for choice in &self.choices[first..] {
+                    let new =
+                        choice.operands().filter(|&operand| !self.classes[operand].is_visited);
+                    new.for_each(|operand| stack.push((operand.into(), false)));
+                }
             }
         }
         order
@@ -175,7 +192,7 @@ impl Extraction {
             arity: 1,
             operands: [target; Node::MAX_OPERANDS],
         };
-        self.choices.extend(graph.refinements(class).map(follow));
+        graph.refinements(class).for_each(|target| self.choices.push(follow(target)));
         self.choices[first_edge..].reverse();
     }
 
@@ -241,7 +258,7 @@ impl Extraction {
             if class.references == u32::from(is_adding) {
                 let choice = &self.choices[class.chosen as usize];
                 total += u64::from(choice.cost);
-                self.stack.extend(choice.operands());
+                choice.operands().for_each(|operand| self.stack.push(operand));
             }
         }
         total
@@ -292,21 +309,12 @@ impl Extraction {
 
     /// The node that computes a class, if the class is needed.
     pub fn node(&self, graph: &Graph, class: Id) -> Option<Id> {
-        let mut index = usize::from(graph.find(class));
-        if self.classes.get(index)?.references == 0 {
-            return None;
-        }
-        loop {
-            match self.chosen(index) {
-                Choice { node: Some(node), .. } => return Some(*node),
-                refinement => index = refinement.operands[0].into(),
-            }
-        }
+        *self.nodes.get(usize::from(graph.find(class)))?
     }
 
     /// Every chosen node that is needed, operands first.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Id> {
-        self.needed().filter_map(|choice| choice.node)
+        self.needed_nodes.iter().copied()
     }
 
     /// The cost of all those nodes.

@@ -106,9 +106,14 @@ impl Graph {
     #[inline]
     pub fn members(&self, class: Id) -> impl Iterator<Item = Id> {
         let first = self.find(class);
-        let next =
-            move |&id: &Id| Some(self.entries[usize::from(id)].next).filter(|&next| next != first);
+        let next = move |&id: &Id| Some(self.next_member(id)).filter(|&next| next != first);
         std::iter::successors(Some(first), next)
+    }
+
+    /// The node after this one in its class's ring.
+    #[inline]
+    pub(super) fn next_member(&self, id: Id) -> Id {
+        self.entries[usize::from(id)].next
     }
 
     /// The classes that refine this one, newest first.

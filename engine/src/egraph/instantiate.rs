@@ -1,7 +1,7 @@
 //! From one match of an arm to its result in the e-graph.
 
 use egg::Id;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::graph::Graph;
 use super::motion;
@@ -32,37 +32,65 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    pub(super) fn new(
+    /// Room for a match of an arm. It is large, so one is filled in place for each match in turn.
+    pub(super) fn new(arm: &'static Arm) -> Instance {
+        Instance {
+            arm,
+            classes: [Id::default(); Arm::MAX_NAMES],
+            types: [Type::VOID; Arm::MAX_TYPES],
+            captured: [Flags::ALL; Arm::MAX_CAPTURES],
+            computed: SmallVec::new(),
+            anchor: None,
+            freed: 0,
+            is_equal: false,
+        }
+    }
+
+    /// Takes the match whose places begin at `start`, unless its types or its guard refuse it.
+    pub(super) fn bind(
+        &mut self,
         rewriter: &mut Rewriter<'_>,
         accept: &Accept,
         start: usize,
-    ) -> Option<Instance> {
-        let (arm, variant) = (rewriter.rules.arm(accept.arm).arm, &accept.variant);
-        let types = bind_types(rewriter.graph(), variant, &rewriter.matches.places[start..])?;
-        let mut classes = [Id::default(); Arm::MAX_NAMES];
-        for (class, source) in classes.iter_mut().zip(&variant.sources) {
+    ) -> Option<()> {
+        let (entry, variant) = (rewriter.rules.arm(accept.arm), &accept.variant);
+        self.arm = entry.arm;
+        self.bind_types(rewriter.graph(), variant, &rewriter.matches.places[start..])?;
+        for (class, source) in self.classes.iter_mut().zip(&variant.sources) {
             let source = (*source)?;
             let id = rewriter.matches.places[start + usize::from(source.place)];
             *class = if source.swapped { rewriter.swapped_predicate(id) } else { id };
         }
         let (graph, places) = (rewriter.graph(), &rewriter.matches.places[start..]);
-        let mut captured = [Flags::ALL; Arm::MAX_CAPTURES];
+        self.captured = [Flags::ALL; Arm::MAX_CAPTURES];
         for &(slot, place) in &variant.captures {
-            let flags = &mut captured[usize::from(slot)];
+            let flags = &mut self.captured[usize::from(slot)];
             *flags = *flags & graph.node(places[usize::from(place)]).flags();
         }
-        let mut found =
-            Match { subject: Subject::Graph(graph, &classes), captured, computed: SmallVec::new() };
-        if arm.source.guard.is_some_and(|guard| !guard(&mut found)) {
-            return None;
+        if let Some(guard) = self.arm.source.guard {
+            let subject = Subject::Graph(graph, &self.classes);
+            let mut found = Match { subject, captured: self.captured, computed: SmallVec::new() };
+            guard(&mut found).then_some(())?;
+            self.computed.clear();
+            found.computed.iter().for_each(|&value| self.computed.push(value));
         }
-        let computed = found.computed;
-        let is_equal = rewriter.rules.arm(accept.arm).rule.is_equal()
-            && has_no_other_flags(graph, variant, places, &captured);
-        let mut instance =
-            Instance { arm, classes, types, captured, computed, anchor: None, freed: 0, is_equal };
-        instance.look_through(graph, variant, places)?;
-        Some(instance)
+        self.is_equal =
+            entry.rule.is_equal() && has_no_other_flags(graph, variant, places, &self.captured);
+        self.look_through(graph, variant, places)
+    }
+
+    fn bind_types(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
+        let mut bound = 0u8;
+        for &(place, expected) in &variant.typed {
+            let TypeExpr::Variable(index, class) = expected else { continue };
+            let ty = graph.node(places[usize::from(place)]).ty().element();
+            let known = self.types.get_mut(usize::from(index))?;
+            if !class.contains(ty) || (bound >> index & 1 == 1 && *known != ty) {
+                return None;
+            }
+            (*known, bound) = (ty, bound | 1 << index);
+        }
+        Some(())
     }
 
     /// Accounts for the ops below the root, or refuses to look through one.
@@ -101,13 +129,12 @@ impl Instance {
     }
 
     /// Adds the result. There is none if its types or lanes do not work out.
-    pub(super) fn build(self, rewriter: &mut Rewriter<'_>) -> Option<Id> {
+    pub(super) fn build(&self, rewriter: &mut Rewriter<'_>) -> Option<Id> {
         let root = rewriter.graph().node(self.classes[0]).ty();
         let names = &self.classes[..self.arm.source.names.len()];
         let has_vectors =
             names.iter().any(|&class| rewriter.graph().node(class).ty().lanes().is_some());
-        let built = smallvec![None; self.arm.terms.len()];
-        let result = Builder { instance: &self, rewriter, built, has_vectors }
+        let result = Builder { instance: self, rewriter, built: SmallVec::new(), has_vectors }
             .term(self.arm.result, root.lanes())?;
         (rewriter.graph().node(result).ty() == root).then(|| rewriter.graph().find(result))
     }
@@ -127,26 +154,13 @@ fn has_no_other_flags(graph: &Graph, variant: &Variant, places: &[Id], captured:
     })
 }
 
-fn bind_types(graph: &Graph, variant: &Variant, places: &[Id]) -> Option<[Type; Arm::MAX_TYPES]> {
-    let (mut types, mut bound) = ([Type::VOID; Arm::MAX_TYPES], 0u8);
-    for &(place, expected) in &variant.typed {
-        let TypeExpr::Variable(index, class) = expected else { continue };
-        let ty = graph.node(places[usize::from(place)]).ty().element();
-        let known = types.get_mut(usize::from(index))?;
-        if !class.contains(ty) || (bound >> index & 1 == 1 && *known != ty) {
-            return None;
-        }
-        (*known, bound) = (ty, bound | 1 << index);
-    }
-    Some(types)
-}
-
 type Lanes = Option<u32>;
 
 struct Builder<'a, 'r> {
     instance: &'a Instance,
     rewriter: &'a mut Rewriter<'r>,
-    built: SmallVec<[Option<Id>; 32]>,
+    /// The terms that are done. A result has few.
+    built: SmallVec<[(TermId, Id); 16]>,
     has_vectors: bool,
 }
 
@@ -170,11 +184,11 @@ impl Builder<'_, '_> {
                 let bits = instance.computed[usize::from(slot)].to_bits(ty)?.known()?;
                 return Some(self.rewriter.add_bits(ty, bits));
             }
-            _ if let Some(again) = self.built[id.index()] => {
+            _ if let Some(again) = self.built(id) => {
                 // The result uses it twice, so nothing in the result has it to itself.
                 let class = self.rewriter.graph_mut().class_mut(again);
                 class.uses = class.uses.max(2);
-                again
+                return Some(again);
             }
             &TermKind::Variable(slot) => instance.classes[usize::from(slot)],
             TermKind::Apply { op, operands, flags } => {
@@ -189,15 +203,19 @@ impl Builder<'_, '_> {
             }
             _ => return None,
         };
-        self.built[id.index()] = Some(class);
+        self.built.push((id, class));
         Some(class)
+    }
+
+    fn built(&self, id: TermId) -> Option<Id> {
+        self.built.iter().find(|(term, _)| *term == id).map(|&(_, class)| class)
     }
 
     /// The lanes that a term has whatever its user wants.
     fn own_lanes(&self, id: TermId) -> Option<Lanes> {
         let lanes_of = |class: Id| Some(self.rewriter.graph().node(class).ty().lanes());
         match &self.instance.arm.term(id).kind {
-            _ if let Some(class) = self.built[id.index()] => lanes_of(class),
+            _ if let Some(class) = self.built(id) => lanes_of(class),
             &TermKind::Variable(slot) => lanes_of(self.instance.classes[usize::from(slot)]),
             TermKind::Apply { op, operands, .. } => match op.shape() {
                 Shape::Lanewise => {

@@ -185,20 +185,25 @@ impl<'r> FunctionGraph<'r> {
         let limit = rewriter.graph().node_count().saturating_mul(MAX_EXPANSION);
         let (mut work, mut is_done) = (self.roots.clone(), Vec::new());
         while let Some(class) = work.pop() {
-            is_done.resize(rewriter.graph().node_count(), false);
+            if is_done.len() < rewriter.graph().node_count() {
+                is_done.resize(2 * rewriter.graph().node_count(), false);
+            }
             let class = rewriter.graph().find(class);
             if std::mem::replace(&mut is_done[usize::from(class)], true) {
                 continue;
             }
-            for member in rewriter.graph().members(class).collect::<SmallVec<[Id; 4]>>() {
+            // No classes merge from here on, so the ring of members stays as it is.
+            let mut next = Some(class);
+            while let Some(member) = next {
+                next = Some(rewriter.graph().next_member(member)).filter(|&next| next != class);
                 let node = rewriter.graph().node(member);
                 if node.op().is_machine() {
-                    work.extend(node.operands());
+                    node.operands().iter().for_each(|&operand| work.push(operand));
                 } else if node.input().is_none() && rewriter.graph().node_count() < limit {
                     rewriter.lower(member);
                 }
             }
-            work.extend(rewriter.graph().refinements(class));
+            rewriter.graph().refinements(class).for_each(|target| work.push(target));
         }
         rewriter.note_size();
     }

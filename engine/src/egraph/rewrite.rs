@@ -272,7 +272,7 @@ impl<'r> Rewriter<'r> {
 
     /// Fires the legalization and selection arms that match a node.
     pub(super) fn lower(&mut self, id: Id) {
-        for offer in self.offers(id, Phase::Lower) {
+        for offer in &self.offers(id, Phase::Lower) {
             self.link(Some(offer.arm), id, offer.result, Link::Refines);
         }
     }
@@ -283,6 +283,8 @@ impl<'r> Rewriter<'r> {
         let (start, places) = (self.matches.found.len(), self.matches.places.len());
         self.rules.tree(phase).search(self.rules, &self.egraph.analysis, id, &mut self.matches);
         let end = self.matches.found.len();
+        let Some(&(first, _)) = self.matches.found.get(start) else { return offers };
+        let mut instance = Instance::new(self.rules.arm(first.arm).arm);
         self.matches.found[start..].sort_by_key(|(accept, _)| accept.arm);
         let is_greedy = self.settings.strategy == Strategy::Greedy && phase != Phase::Lower;
         for index in start..end {
@@ -295,10 +297,10 @@ impl<'r> Rewriter<'r> {
             {
                 continue;
             }
-            let Some(instance) = Instance::new(self, accept, places) else {
+            if instance.bind(self, accept, places).is_none() {
                 self.refused.extend(self.settings.trace.then_some(accept.arm));
                 continue;
-            };
+            }
             let earlier = self.firings.len();
             let (freed, is_equal) = (instance.freed, instance.is_equal);
             let Some(result) = instance.build(self) else { continue };

@@ -38,6 +38,7 @@ impl FunctionGraph<'_> {
             instructions.partition(|&id| graph.node(id).pin() != Pin::NONE);
         pinned.sort_by_key(|&id| graph.node(id).pin());
         floating.sort_by_key(|&id| blocks[usize::from(id)]);
+        body.values.reserve(extraction.nodes().count());
         let mut pinned = pinned.into_iter().peekable();
 
         let written = vec![None; graph.node_count()];
@@ -124,16 +125,15 @@ impl Writer<'_, '_> {
                 self.stack.pop();
                 continue;
             }
-            let nodes = graph
-                .node(id)
-                .operands()
-                .iter()
-                .filter_map(|&operand| self.extraction.node(graph, operand));
-            let operands: Result<Operands, Id> =
-                nodes.map(|operand| self.written[usize::from(operand)].ok_or(operand)).collect();
-            match operands {
-                Ok(operands) => self.written[usize::from(id)] = Some(self.value(id, operands, at)),
-                Err(missing) => self.stack.push(missing),
+            let classes = graph.node(id).operands().iter();
+            let mut nodes = classes.filter_map(|&operand| self.extraction.node(graph, operand));
+            let mut operands = Operands::new();
+            let missing = nodes.find(|&node| {
+                self.written[usize::from(node)].map(|value| operands.push(value)).is_none()
+            });
+            match missing {
+                None => self.written[usize::from(id)] = Some(self.value(id, operands, at)),
+                Some(missing) => self.stack.push(missing),
             }
         }
         self.written[usize::from(root)].unwrap_or(at)

@@ -235,7 +235,11 @@ impl<'r> Search<'_, 'r> {
     fn run(&mut self, branch: &'r Branch) {
         for accept in &branch.accepts {
             self.matches.found.push((accept, self.matches.places.len()));
-            self.matches.places.extend_from_slice(&self.places[..accept.variant.places.into()]);
+            // A copy of a fixed length needs no call.
+            match usize::from(accept.variant.places) {
+                ..=8 => self.matches.places.extend_from_slice(&self.places[..8]),
+                places => self.matches.places.extend_from_slice(&self.places[..places]),
+            }
         }
         for switch in &branch.switches {
             let class = self.places[usize::from(switch.place)];

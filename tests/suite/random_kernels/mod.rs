@@ -39,20 +39,20 @@ fn launch_file(seed: u64) -> String {
     json!({"kernel": "f", "grid": size, "workgroup": size, "args": args}).to_string()
 }
 
-fn check(seed: u64, chips: &[&str]) -> Result<(), String> {
+/// `tamper` may change the assembly before it runs.
+fn check(seed: u64, chips: &[&str], tamper: fn(String) -> String) -> Result<(), String> {
     let (text, file) = (program::kernel(seed), launch_file(seed));
     let (module, launch) = (parse(&text), Launch::from_json(&file).unwrap());
     let expected = Interpreter::new(&module).target(&Amdgcn).launch(&launch);
     let expected = expected.map_err(|error| format!("seed {seed}: {error}\n{text}"))?;
     let expected: Vec<_> = expected.args.into_iter().flatten().collect();
     assert!(expected.iter().all(|it| !it.poison.contains(&true)), "seed {seed} makes poison");
-    // The two chips in their other wave size take turns.
-    for chip in chips[..4].iter().chain([&chips[4 + seed as usize % 2]]) {
+    for chip in chips {
         let fail = |problem: &dyn std::fmt::Display| {
             format!("seed {seed} on {chip}: {problem}\n{text}\n; {file}")
         };
         let assembly = compiler(chip).compile(&module).map_err(|error| fail(&error))?.assembly;
-        let program = Program::parse(&assembly).map_err(|error| fail(&error))?;
+        let program = Program::parse(&tamper(assembly)).map_err(|error| fail(&error))?;
         let found = Simulator::new().run(&program, &launch).map_err(|error| fail(&error))?;
         if !found.args.iter().flatten().map(|it| &it.bytes).eq(expected.iter().map(|it| &it.bytes))
         {
@@ -62,16 +62,32 @@ fn check(seed: u64, chips: &[&str]) -> Result<(), String> {
     Ok(())
 }
 
+/// Every chip, and in turn the two that have another wave size.
+fn chips(seed: u64) -> Vec<&'static str> {
+    let wide = ["gfx1030+wavefrontsize64", "gfx1100+wavefrontsize64"][seed as usize % 2];
+    CHIPS.into_iter().chain([wide]).collect()
+}
+
+#[test]
+fn a_wrong_instruction_is_noticed() {
+    let tamper = |assembly: String| {
+        assembly.replace("v_max_i32", "v_max_u32").replace("v_ashrrev_i32", "v_lshrrev_b32")
+    };
+    let failures = (0..8).filter_map(|seed| check(seed, &["gfx900"], tamper).err());
+    assert!(failures.filter(|failure| failure.contains("the results differ")).count() >= 6);
+}
+
 #[test]
 fn random_kernels_run_as_interpreted_on_every_chip() {
-    let chips = [&CHIPS[..], &["gfx1030+wavefrontsize64", "gfx1100+wavefrontsize64"]].concat();
     let seeds = std::env::var("EGGFOLD_KERNELS").unwrap_or("0..32".to_owned());
     let (first, end) = seeds
         .split_once("..")
         .map(|(first, end)| (first.parse::<u64>().unwrap(), end.parse().unwrap()))
         .unwrap();
-    let mut failures: Vec<String> =
-        (first..end).into_par_iter().filter_map(|seed| check(seed, &chips).err()).collect();
+    let mut failures: Vec<String> = (first..end)
+        .into_par_iter()
+        .filter_map(|seed| check(seed, &chips(seed), |it| it).err())
+        .collect();
     failures.sort_by_key(String::len);
     let summary: Vec<&str> =
         failures.iter().filter_map(|failure| failure.lines().next()).take(20).collect();

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::bundles::{Bundle, Bundles};
+use super::occupancy::Occupancy;
 use crate::isa::{Class, Opcode};
 use crate::machine::convention::RegisterSet;
 use crate::machine::liveness::Liveness;
@@ -48,8 +49,7 @@ fn wishes(code: &VirtualFunction, bank: Bank, bundles: &Bundles) -> Vec<Wish> {
 }
 
 struct Assigner {
-    /// By slot: the registers in use.
-    taken: Vec<RegisterSet>,
+    taken: Occupancy,
     /// The registers that any bundle may have.
     ordinary: RegisterSet,
     /// Those and `vcc`, which a bundle gets only by asking.
@@ -61,9 +61,7 @@ impl Assigner {
     fn free(&self, bundle: &Bundle) -> SmallVec<[RegisterSet; 4]> {
         let free = |lane: &crate::machine::liveness::Segments| {
             let mut free = self.wishable;
-            lane.iter()
-                .flat_map(|segment| &self.taken[segment.slots()])
-                .for_each(|taken| free.subtract(taken));
+            lane.iter().for_each(|segment| self.taken.exclude(segment.slots(), &mut free));
             free
         };
         bundle.lanes.iter().map(free).collect()
@@ -84,9 +82,7 @@ impl Assigner {
         let first =
             wish.filter(is_whole).filter(fits).or_else(|| settles.then(lowest).flatten())?;
         for (register, lane) in (first..).zip(&bundle.lanes) {
-            lane.iter().for_each(|segment| {
-                self.taken[segment.slots()].iter_mut().for_each(|taken| taken.insert(register))
-            });
+            lane.iter().for_each(|segment| self.taken.take(segment.slots(), register));
         }
         Some(first)
     }
@@ -106,9 +102,9 @@ pub(super) fn assign(
         (vcc.index..vcc.end()).for_each(|index| wishable.insert(index));
     }
     let slots = liveness.starts[liveness.starts.len() - 1] as usize;
-    let mut assigner = Assigner { taken: vec![RegisterSet::default(); slots], ordinary, wishable };
+    let mut assigner = Assigner { taken: Occupancy::new(slots), ordinary, wishable };
     for segment in liveness.fixed.iter().filter(|segment| wishable.contains(segment.value)) {
-        assigner.taken[segment.slots()].iter_mut().for_each(|taken| taken.insert(segment.value));
+        assigner.taken.take(segment.slots(), segment.value);
     }
 
     // Wide bundles are the hardest to fit. Among equals, first fit in order of start wastes least.

@@ -1,7 +1,7 @@
 //! Bundles: virtual registers whose places are fixed relative to each other, because they form a
 //! tuple or because a copy between them is coalesced.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::machine::liveness::{Liveness, Segment, Segments, virtual_copy};
 use crate::machine::{Bank, VirtualFunction, units};
@@ -54,7 +54,7 @@ impl Bundle {
 impl Bundles {
     pub(super) fn new(code: &VirtualFunction, bank: Bank, liveness: &Liveness) -> Bundles {
         let alone = |segments: &Segments| Bundle {
-            lanes: smallvec![segments.clone()],
+            lanes: SmallVec::from_buf([Segments::from_slice(segments)]),
             first: 0,
             remainders: 0xf,
         };
@@ -68,9 +68,10 @@ impl Bundles {
         let mut copies = Vec::new();
         for (block, &depth) in code.function.blocks.iter().zip(&code.depths) {
             for inst in &block.insts {
-                let regs = inst.defs.iter().copied().chain(inst.used_regs());
-                regs.filter(|reg| reg.count > 1 && reg.file == bank.virtual_file())
-                    .for_each(|tuple| bundles.bind(tuple));
+                let is_tuple = |reg: &Reg| reg.count > 1 && reg.file == bank.virtual_file();
+                for tuple in inst.defs.iter().copied().chain(inst.used_regs()).filter(is_tuple) {
+                    bundles.bind(tuple);
+                }
                 copies.extend(virtual_copy(inst, bank).map(|(to, from)| (depth, to, from)));
             }
         }
@@ -163,6 +164,9 @@ fn conflict(a: &[Segment], b: &[Segment]) -> bool {
 
 /// Adds a segment, joined with those that it overlaps, so that a lane's stay apart and in order.
 fn add(lane: &mut Segments, mut segment: Segment) {
+    if lane.last().is_none_or(|last| last.end < segment.start) {
+        return lane.push(segment);
+    }
     let joined = overlapping(lane, &segment);
     for other in lane.drain(joined.clone()) {
         (segment.start, segment.end) = (segment.start.min(other.start), segment.end.max(other.end));

@@ -5,6 +5,7 @@
 
 mod assign;
 mod bundles;
+mod occupancy;
 mod spill;
 
 use self::bundles::Bundles;
