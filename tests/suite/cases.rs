@@ -46,6 +46,13 @@ fn a_dpp_move_folds_into_a_user_in_its_block_only() {
 #[test]
 fn a_missing_feature_is_named_with_the_chip() {
     assert!(try_compile(&case("dpp_same_block"), "gfx700").unwrap_err().contains("DPP on gfx700"));
+    let export = "declare void @llvm.amdgcn.exp.compr.v2f16(i32, i32, <2 x half>, <2 x half>, i1, i1)
+        define amdgpu_ps void @f(<2 x half> %a) {
+          call void @llvm.amdgcn.exp.compr.v2f16(i32 0, i32 15, <2 x half> %a, <2 x half> %a, i1 true, i1 true)
+          ret void
+        }";
+    assert!(compile(export, "gfx1030").contains(" compr"));
+    assert!(try_compile(export, "gfx1100").unwrap_err().contains("compressed export on gfx1100"));
 }
 
 #[test]

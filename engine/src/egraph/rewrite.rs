@@ -237,7 +237,9 @@ impl<'r> Rewriter<'r> {
             );
             may_replace && (offer.gain >= threshold || self.settings.strategy == Strategy::Greedy)
         };
-        if let Some(best) = offers.iter().filter(is_better).min_by_key(|offer| -offer.gain) {
+        // A user's rule wins a tie, so that it is seen to fire.
+        let rank = |offer: &&Offer| (-offer.gain, self.rules.arm(offer.arm).is_built_in);
+        if let Some(best) = offers.iter().filter(is_better).min_by_key(rank) {
             let others = offers
                 .iter()
                 .map(|offer| offer.arm)

@@ -109,6 +109,7 @@ pub(crate) fn matches(glob: &WildMatch, rule: &Rule) -> bool {
 pub(crate) struct Entry {
     pub(crate) rule: &'static Rule,
     pub(crate) arm: &'static Arm,
+    pub(crate) is_built_in: bool,
 }
 
 /// Which arms are looking at nodes.
@@ -165,6 +166,7 @@ impl RuleSet {
             if !(holds && wanted(rule) && is_ours(rule.module())) {
                 continue;
             }
+            let is_built_in = rule.module().starts_with("eggfold_");
             for arm in rule.arms() {
                 if let Some(problem) = problem(arm) {
                     let position = format!("{}:{}", rule.file(), arm.line());
@@ -173,7 +175,7 @@ impl RuleSet {
                 let is_allowed =
                     |op: Op| available[op.index()] || arm.pattern_ops().any(|seen| seen == op);
                 if arm.result_ops().all(is_allowed) {
-                    entries.push(Entry { rule, arm });
+                    entries.push(Entry { rule, arm, is_built_in });
                 }
             }
         }

@@ -74,7 +74,8 @@ fn a_wrong_instruction_is_noticed() {
         assembly.replace("v_max_i32", "v_max_u32").replace("v_ashrrev_i32", "v_lshrrev_b32")
     };
     let failures = (0..8).filter_map(|seed| check(seed, &["gfx900"], tamper).err());
-    assert!(failures.filter(|failure| failure.contains("the results differ")).count() >= 6);
+    let noticed = failures.filter(|failure| failure.contains("the results differ")).count();
+    assert!(noticed >= 6, "only {noticed} of 8 were noticed");
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub(super) fn kernel(seed: u64) -> String {
     let mut types = COMMON.to_vec();
     types.extend((0..2).map(|_| OTHERS[random.usize(..OTHERS.len())]));
     // One kernel in 32 has more values than there are registers.
-    let copies = if seed % 32 == 31 { [7, 7] } else { [1, random.usize(..2)] };
+    let copies = if seed % 32 == 31 { [7, 7] } else { [1, usize::from(random.u8(..8) > 0)] };
     let (blocks, memory) = (random.usize(1..10), [GLOBAL, LOCAL, PRIVATE, FLAT][random.usize(..4)]);
     let mut generator = Generator {
         random,
