@@ -38,7 +38,13 @@ fn select_with_ties_to_legacy_extreme(root: F32) -> F32 {
 #[combine(predicates = [HasFminFmaxLegacy], when = k == c.fneg())]
 fn compare_what_is_chosen(root: F32) -> F32 {
     match root {
-        select(fcmp(p, a, c @ Const), n @ fneg(a), k @ Const) => select(fcmp(p, k, n), n, k),
-        select(fcmp(p, a, c @ Const), k @ Const, n @ fneg(a)) => select(fcmp(p, k, n), k, n),
+        select(fcmp(p, a, c @ Const), fneg(a), k @ Const) => {
+            let n = fneg(a);
+            select(fcmp(p, k, n), n, k)
+        }
+        select(fcmp(p, a, c @ Const), k @ Const, fneg(a)) => {
+            let n = fneg(a);
+            select(fcmp(p, k, n), k, n)
+        }
     }
 }
