@@ -67,6 +67,26 @@ fn normal_forms_see_through_whole_expressions() {
 }
 
 #[test]
+fn the_cases_of_the_normal_forms_that_random_programs_seldom_reach_are_right() {
+    let cases = [
+        ("%a = add i4 %x, %y\n%b = shl i4 %y, 1\n%r = sub i4 %a, %b", "sub i4 %x, %y"),
+        ("%a = add i4 %x, %y\n%b = add i4 %x, 3\n%r = sub i4 %b, %a", "sub i4 3, %y"),
+        ("%a = shl i4 %y, 2\n%b = sub i4 %a, %x\n%r = and i4 %b, 3", "sub i4 0, %x"),
+        ("%a = ashr i4 %x, 1\n%r = and i4 %a, 5", "lshr i4 %x, 1"),
+        ("%a = sext i2 %z to i4\n%r = and i4 %a, 3", "zext i2 %z to i4"),
+        (
+            "%a = icmp ult i4 %x, %y\n%b = icmp uge i4 %x, %y\n%c = icmp eq i2 %z, 1
+            %d = xor i1 %a, %c\n%e = xor i1 %d, %b\n%r = zext i1 %e to i4",
+            "icmp ne i2 %z, 1",
+        ),
+    ];
+    for (code, first) in cases {
+        let source = format!("define i4 @f(i4 %x, i4 %y, i2 %z) {{\n{code}\nret i4 %r\n}}");
+        assert_eq!(bodies(&["--check"], &source)[0][0], first);
+    }
+}
+
+#[test]
 fn a_freeze_takes_the_place_of_a_test_and_a_select() {
     let source = "define i8 @f(i8 %x, i8 %y) {\n%c = icmp eq i8 %x, 0\n%m = mul i8 %x, %y
         %r = select i1 %c, i8 0, i8 %m\nret i8 %r\n}";

@@ -291,16 +291,13 @@ fn is_plain(cone: &Cone<'_>, op: Id, set: u8) -> bool {
 }
 
 /// The best formula for one cut, and how many ops it saves.
-fn search(graph: &Graph, root: Id, depth: u32, is_greedy: bool) -> Option<(usize, Rc<Formula>)> {
-    let (ty, inputs, ops) = (graph.node(root).ty(), SmallVec::new(), SmallVec::new());
-    let mut cone = Cone { graph, ty, inputs, ops, is_greedy };
-    let table = cone.table(root, depth)?;
+fn search(cone: &Cone<'_>, table: Table) -> Option<(usize, Rc<Formula>)> {
     let private = cone.private();
     let reused = cone.ops.len() - private.len();
     if cone.ops.len() < 2 || support(table.ones).count_ones() as usize > private.len() + reused {
         return None;
     }
-    let mut search = Search { cone: &cone, private: &private, known: Default::default() };
+    let mut search = Search { cone, private: &private, known: Default::default() };
     let refines = |formula: &Rc<Formula>| formula.table.poison & !table.poison == 0;
     let best = search.formulas(table.ones).into_iter().find(refines)?;
     (best.size < private.len()).then(|| (private.len() - best.size, best))
@@ -313,8 +310,20 @@ pub(super) fn simplify(rewriter: &mut Rewriter<'_>, root: Id) -> Option<Id> {
         return None;
     }
     let cuts = DEPTHS.map(|depth| (depth, true)).into_iter().chain([(DEPTHS[0], false)]);
-    let found = cuts.filter_map(|(depth, is_greedy)| search(graph, root, depth, is_greedy));
+    let mut searched = Vec::<Cone>::new();
+    let found = cuts.filter_map(|(depth, is_greedy)| {
+        let mut cone = Cone { graph, ty, inputs: SmallVec::new(), ops: SmallVec::new(), is_greedy };
+        let table = cone.table(root, depth)?;
+        // Most logic is shallow, so most cuts are the same one.
+        if searched.iter().any(|it| it.inputs == cone.inputs && it.ops == cone.ops) {
+            return None;
+        }
+        let best = search(&cone, table);
+        searched.push(cone);
+        best
+    });
     let (_, best) = found.min_by_key(|(saved, _)| std::cmp::Reverse(*saved))?;
+    drop(searched);
     Some(build(rewriter, ty, &best))
 }
 
