@@ -6,7 +6,7 @@ use std::time::Duration;
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use eggfold::amdgpu::Compiler;
 use eggfold::amdgpu::Subtarget;
-use eggfold::egg::{Runner, SimpleScheduler};
+use eggfold::egg::SimpleScheduler;
 use eggfold::egraph::{Budget, EggRewrite, FunctionGraph, InstructionCount, Settings, Strategy};
 use eggfold::ir::{Body, Module};
 use eggfold::rule::{RuleFilter, RuleSet};
@@ -77,20 +77,16 @@ fn stages(criterion: &mut Criterion) {
 }
 
 fn run_egg(graph: &mut FunctionGraph<'_>, rewrites: &[EggRewrite]) {
-    graph.with_egraph(|egraph| {
-        let runner =
-            Runner::<_, _, ()>::new(egraph.analysis.clone()).with_scheduler(SimpleScheduler);
-        let runner = runner
-            .with_node_limit(usize::MAX)
-            .with_iter_limit(1_000)
-            .with_time_limit(Duration::MAX);
-        runner.with_egraph(egraph).run(rewrites).egraph
+    graph.run_egg(rewrites, |runner| {
+        let runner = runner.with_scheduler(SimpleScheduler).with_node_limit(usize::MAX);
+        runner.with_iter_limit(1_000).with_time_limit(Duration::MAX)
     });
 }
 
 /// Both start from the loaded e-graph, and run the same rules until nothing changes.
 fn matchers(criterion: &mut Criterion) {
-    let rules = RuleSet::generic(&RuleFilter::new()).unwrap();
+    // Choosing rules by name leaves out the normal forms, which are not rules.
+    let rules = RuleSet::generic(&RuleFilter::new().only("*")).unwrap();
     let (module, rewrites) = (parse(&kernel(10_000)).unwrap(), rules.to_egg());
     let settings = Settings::default()
         .strategy(Strategy::Saturate)
@@ -99,8 +95,8 @@ fn matchers(criterion: &mut Criterion) {
     let (mut ours, mut theirs) = (load(), load());
     ours.saturate();
     run_egg(&mut theirs, &rewrites);
-    let classes = [ours, theirs].map(|graph| graph.egraph().number_of_classes());
-    assert_eq!(classes[0], classes[1], "the two e-graphs differ");
+    let sizes = [ours, theirs].map(|it| (it.egraph().number_of_classes(), it.egraph().total_number_of_nodes()));
+    assert_eq!(sizes[0], sizes[1], "the two e-graphs differ");
 
     let mut group = criterion.benchmark_group("matcher");
     group.bench_function("eggfold", |bencher| {

@@ -72,6 +72,10 @@ impl Applier<Node, Graph> for Exported {
         _: Option<&PatternAst<Node>>,
         _: Symbol,
     ) -> Vec<Id> {
+        // Our own matcher leaves alone what has folded to a constant, too.
+        if egraph.analysis.class(eclass).forward.is_some() {
+            return Vec::new();
+        }
         // egg's runner has limits of its own.
         let settings = Settings::default()
             .strategy(Strategy::Saturate)
