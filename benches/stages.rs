@@ -95,7 +95,8 @@ fn matchers(criterion: &mut Criterion) {
     let (mut ours, mut theirs) = (load(), load());
     ours.saturate();
     run_egg(&mut theirs, &rewrites);
-    let sizes = [ours, theirs].map(|it| (it.egraph().number_of_classes(), it.egraph().total_number_of_nodes()));
+    let sizes = [ours, theirs]
+        .map(|it| (it.egraph().number_of_classes(), it.egraph().total_number_of_nodes()));
     assert_eq!(sizes[0], sizes[1], "the two e-graphs differ");
 
     let mut group = criterion.benchmark_group("matcher");
