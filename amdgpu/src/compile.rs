@@ -61,8 +61,8 @@ pub struct Compiled {
 /// use eggfold::{rule::RuleFilter, text};
 ///
 /// let compiler = Compiler::new(Subtarget::new("gfx1100")?, &RuleFilter::new())?;
-/// let module = text::parse("define i32 @f(i32 %x) {\n %y = xor i32 %x, -1\n ret i32 %y\n}")?;
-/// assert!(compiler.compile(&module)?.assembly.contains("v_not_b32"));
+/// let module = text::parse("define i32 @f(i32 %x) {\n %y = mul i32 %x, %x\n ret i32 %y\n}")?;
+/// assert!(compiler.compile(&module)?.assembly.contains("v_mul_lo_u32"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Compiler {
