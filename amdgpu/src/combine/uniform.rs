@@ -9,17 +9,7 @@ fn is_written(x: Matched) -> Bits {
     FACT.ask([x])
 }
 
-/// In a chain, all uniform operands but the last meet first.
-#[combine(when = !scalar(x) && scalar(a) && scalar(b) && scalar(c), each(op = [add, mul, and, or, xor]))]
-fn gather_uniform_operands(root: I32) -> I32 {
-    match root {
-        op(outer @ op(inner @ op(x, a), b), c) if one_use(outer) && one_use(inner) => {
-            op(op(x, op(a, b)), c)
-        }
-    }
-}
-
-/// So can the last two, unless an instruction with three operands is cheaper.
+/// Two uniform operands can meet first.
 #[legalize(when = !scalar(x) && scalar(y) && scalar(z) && one_use(inner), each(op = [add, mul, and, or, xor]))]
 fn group_uniform_operands(root: I32) -> I32 {
     match root {

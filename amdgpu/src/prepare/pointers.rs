@@ -95,7 +95,16 @@ impl Lowering<'_> {
         let value = &self.builder[id];
         match &value.kind {
             Kind::Call(call) => self.check_call(id, call)?,
-            Kind::Other(other) => return Err(self.refuse(format!("this `{}`", other.opcode), id)),
+            Kind::Other(other) => {
+                let mut types =
+                    [&id].into_iter().chain(&value.operands).map(|&it| self.builder[it].ty);
+                let on = types
+                    .find(|ty| ty.is_compound())
+                    .map(|ty| format!(" on `{}`", self.type_name(ty)));
+                return Err(
+                    self.refuse(format!("this `{}`{}", other.opcode, on.unwrap_or_default()), id)
+                );
+            }
             _ => {}
         }
         for &operand in [&id].into_iter().chain(&value.operands) {

@@ -39,6 +39,8 @@ struct Translator<'a> {
     code: Vec<Vec<Inst>>,
     exits: Vec<Exit>,
     masks: Masks,
+    /// For a phi with many predecessors, the place of each.
+    phi_edges: FxHashMap<ValueId, FxHashMap<BlockId, usize>>,
     /// By value: where it is, once it is computed.
     held: Vec<Parts>,
     /// By value: how many operands it is.
@@ -83,6 +85,7 @@ pub(crate) fn translate(
             .collect(),
         exits: body.blocks.iter().map(|_| Exit::default()).collect(),
         masks: Masks::new(selected),
+        phi_edges: FxHashMap::default(),
         held: body.values.iter().map(|_| Parts::new()).collect(),
         uses,
         sgprs: Vec::new(),

@@ -46,7 +46,7 @@ impl<'a> Translator<'a> {
         let mut copies = Vec::new();
         for &target in self.body.successors(self.block) {
             for (phi, from) in self.phis(target) {
-                let Some(index) = from.iter().position(|&block| block == self.block) else {
+                let Some(index) = self.own_edge(phi, from) else {
                     continue;
                 };
                 let (to, value) = (self.incoming(phi), self.body[phi].operands[index]);
@@ -59,6 +59,19 @@ impl<'a> Translator<'a> {
             }
         }
         copies
+    }
+
+    /// Which of a phi's predecessors this block is.
+    fn own_edge(&mut self, phi: ValueId, from: &[BlockId]) -> Option<usize> {
+        /// A phi with more predecessors than this gets an index.
+        const MOST_SEARCHED: usize = 16;
+
+        if from.len() <= MOST_SEARCHED {
+            return from.iter().position(|&block| block == self.block);
+        }
+        let index =
+            self.phi_edges.entry(phi).or_insert_with(|| from.iter().copied().zip(0..).collect());
+        index.get(&self.block).copied()
     }
 
     /// Whether lanes may already wait at `target` with their bits of a mask set.
