@@ -35,6 +35,10 @@ pub(super) struct Entry {
     pub(super) uses: u32,
     /// The cost of the ops in it that no instruction computes yet.
     pub(super) fresh: u32,
+    /// A combine has looked through a choice that nothing but this class saw.
+    pub(super) has_settled: bool,
+    /// A combine has given it a user that `uses` does not count.
+    pub(super) is_exposed: bool,
     /// The refinement that new users get in its place.
     pub(super) forward: Option<Id>,
     first_edge: Option<u32>,
@@ -237,6 +241,8 @@ impl Graph {
             latest,
             home,
             uses: 0,
+            has_settled: false,
+            is_exposed: false,
             fresh,
             forward,
             first_edge,
@@ -259,6 +265,8 @@ impl Graph {
         kept.latest = kept.latest.min(absorbed.latest);
         kept.home = if kept.home == Pin::NONE { absorbed.home } else { kept.home };
         kept.uses += absorbed.uses;
+        kept.has_settled |= absorbed.has_settled;
+        kept.is_exposed |= absorbed.is_exposed;
         kept.fresh = kept.fresh.min(absorbed.fresh);
         // The two forwards might lead to each other. Their edges remain.
         kept.forward = None;

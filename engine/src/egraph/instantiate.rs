@@ -10,11 +10,11 @@ use super::rewrite::Rewriter;
 use crate::ir::{Constant, Type};
 use crate::op::{Flags, Op, Shape, TypeExpr};
 use crate::ops;
-use crate::rule::Arm;
 use crate::rule::arm::{TermId, TermKind, literal_bits};
 use crate::rule::guard::{Computed, Match, Subject};
 use crate::rule::tree::Accept;
 use crate::rule::variant::{Test, Variant};
+use crate::rule::{Arm, Stage};
 
 /// A match whose types agree and whose guard holds.
 pub(super) struct Instance {
@@ -29,6 +29,10 @@ pub(super) struct Instance {
     pub(super) freed: u32,
     /// The rule is `equal`, and no matched op has a flag that the arm was not checked with.
     pub(super) is_equal: bool,
+    /// The result need not make the choice that a matched op below the root makes.
+    settles: bool,
+    /// A bit for each name that the result takes from under an op that has other users.
+    exposed: u16,
 }
 
 impl Instance {
@@ -43,6 +47,8 @@ impl Instance {
             anchor: None,
             freed: 0,
             is_equal: false,
+            settles: false,
+            exposed: 0,
         }
     }
 
@@ -76,7 +82,8 @@ impl Instance {
         }
         self.is_equal =
             entry.rule.is_equal() && has_no_other_flags(graph, variant, places, &self.captured);
-        self.look_through(graph, variant, places)
+        (self.settles, self.exposed) = (false, 0);
+        self.look_through(graph, variant, places, entry.rule.stage() == Stage::Combine)
     }
 
     fn bind_types(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
@@ -94,12 +101,20 @@ impl Instance {
     }
 
     /// Accounts for the ops below the root, or refuses to look through one.
-    fn look_through(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
+    fn look_through(
+        &mut self,
+        graph: &Graph,
+        variant: &Variant,
+        places: &[Id],
+        is_combine: bool,
+    ) -> Option<()> {
         let root = graph.node(places[0]);
         self.freed = root.op().cost();
         self.anchor = (root.pin() != Pin::NONE).then_some(places[0]);
         // One bit for each place whose value only the root needs.
         let mut private = 1u64;
+        // Likewise for those that no earlier result has taken either.
+        let mut unseen = 1u64;
         for inner in &variant.inner {
             let id = places[usize::from(inner.place)];
             let node = graph.node(id);
@@ -117,6 +132,19 @@ impl Instance {
                 // Its other users would see one choice, and the result perhaps another.
                 return None;
             }
+            if is_combine {
+                let class = graph.class(id);
+                let is_unseen = unseen >> inner.parent & private >> inner.place & 1 == 1;
+                let has_choice = class.has_settled || motion::is_nondeterministic(node);
+                if is_unseen && !class.is_exposed {
+                    unseen |= 1 << inner.place;
+                    self.settles |= has_choice;
+                } else if has_choice && !is_kept() {
+                    return None;
+                } else {
+                    self.expose(graph, node, class.has_settled)?;
+                }
+            }
             let is_later = |anchor: Id| graph.node(anchor).pin() < node.pin();
             if root.pin() == Pin::NONE
                 && node.pin() != Pin::NONE
@@ -128,10 +156,30 @@ impl Instance {
         Some(())
     }
 
+    /// Notes which operands of a shared op the result reads. It may read none if the op's other
+    /// users have been given another choice than those operands make.
+    fn expose(&mut self, graph: &Graph, shared: &Node, has_settled: bool) -> Option<()> {
+        for (slot, &class) in self.classes[..self.arm.source.names.len()].iter().enumerate() {
+            let is_operand =
+                shared.operands().iter().any(|&it| graph.find(it) == graph.find(class));
+            if is_operand && self.arm.result_uses(slot) {
+                (!has_settled).then_some(())?;
+                self.exposed |= 1 << slot;
+            }
+        }
+        Some(())
+    }
+
     /// Adds the result. There is none if its types or lanes do not work out.
     pub(super) fn build(&self, rewriter: &mut Rewriter<'_>) -> Option<Id> {
         let root = rewriter.graph().node(self.classes[0]).ty();
         let names = &self.classes[..self.arm.source.names.len()];
+        if self.settles || self.exposed != 0 {
+            let graph = rewriter.graph_mut();
+            graph.class_mut(names[0]).has_settled |= self.settles;
+            let exposed = names.iter().enumerate().filter(|it| self.exposed >> it.0 & 1 == 1);
+            exposed.for_each(|(_, &class)| graph.class_mut(class).is_exposed = true);
+        }
         let has_vectors =
             names.iter().any(|&class| rewriter.graph().node(class).ty().lanes().is_some());
         let result = Builder { instance: self, rewriter, built: SmallVec::new(), has_vectors }

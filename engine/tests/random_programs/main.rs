@@ -16,6 +16,8 @@ use eggfold_engine::validate::{Validator, Verdict};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const STRATEGIES: [Strategy; 4] =
+    [Strategy::Eager, Strategy::Saturate, Strategy::Eager, Strategy::Greedy];
 const INPUTS: usize = 64;
 
 mod refinements {
@@ -119,12 +121,21 @@ fn setting(name: &str, default: u64) -> u64 {
 #[test]
 fn every_extraction_refines_its_program() {
     let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 300));
-    let strategies = [Strategy::Eager, Strategy::Saturate, Strategy::Eager, Strategy::Greedy];
     let tally =
-        try_programs(RuleFilter::new().disable("planted_*"), &strategies, first..first + count);
+        try_programs(RuleFilter::new().disable("planted_*"), &STRATEGIES, first..first + count);
     assert!(tally.miscompiles.is_empty(), "{}", tally.miscompiles.join("\n"));
     println!("{count} programs: {tally:?}");
     assert!(tally.passed > count * 3 / 4 && tally.undecided <= tally.passed / 20, "{tally:?}");
+}
+
+/// In each, a rule reaches an `nsz` op through a negation that has other users.
+#[test]
+fn a_choice_under_a_shared_op_is_made_once() {
+    for seed in [199_901, 209_181] {
+        let tally =
+            try_programs(RuleFilter::new().disable("planted_*"), &STRATEGIES, seed..seed + 1);
+        assert!(tally.passed > 0 && tally.miscompiles.is_empty(), "{tally:?}");
+    }
 }
 
 #[test]
