@@ -35,9 +35,9 @@ pub(super) struct Entry {
     pub(super) uses: u32,
     /// The cost of the ops in it that no instruction computes yet.
     pub(super) fresh: u32,
-    /// A combine has looked through a choice that nothing but this class saw.
+    /// A rule has looked through a choice that nothing but this class saw.
     pub(super) has_settled: bool,
-    /// A combine has given it a user that `uses` does not count.
+    /// A rule has given it a user that `uses` does not count.
     pub(super) is_exposed: bool,
     /// The refinement that new users get in its place.
     pub(super) forward: Option<Id>,

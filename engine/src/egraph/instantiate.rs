@@ -10,11 +10,11 @@ use super::rewrite::Rewriter;
 use crate::ir::{Constant, Type};
 use crate::op::{Flags, Op, Shape, TypeExpr};
 use crate::ops;
+use crate::rule::Arm;
 use crate::rule::arm::{TermId, TermKind, literal_bits};
 use crate::rule::guard::{Computed, Match, Subject};
 use crate::rule::tree::Accept;
 use crate::rule::variant::{Test, Variant};
-use crate::rule::{Arm, Stage};
 
 /// A match whose types agree and whose guard holds.
 pub(super) struct Instance {
@@ -83,7 +83,7 @@ impl Instance {
         self.is_equal =
             entry.rule.is_equal() && has_no_other_flags(graph, variant, places, &self.captured);
         (self.settles, self.exposed) = (false, 0);
-        self.look_through(graph, variant, places, entry.rule.stage() == Stage::Combine)
+        self.look_through(graph, variant, places)
     }
 
     fn bind_types(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
@@ -101,13 +101,7 @@ impl Instance {
     }
 
     /// Accounts for the ops below the root, or refuses to look through one.
-    fn look_through(
-        &mut self,
-        graph: &Graph,
-        variant: &Variant,
-        places: &[Id],
-        is_combine: bool,
-    ) -> Option<()> {
+    fn look_through(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
         let root = graph.node(places[0]);
         self.freed = root.op().cost();
         self.anchor = (root.pin() != Pin::NONE).then_some(places[0]);
@@ -132,18 +126,16 @@ impl Instance {
                 // Its other users would see one choice, and the result perhaps another.
                 return None;
             }
-            if is_combine {
-                let class = graph.class(id);
-                let is_unseen = unseen >> inner.parent & private >> inner.place & 1 == 1;
-                let has_choice = class.has_settled || motion::is_nondeterministic(node);
-                if is_unseen && !class.is_exposed {
-                    unseen |= 1 << inner.place;
-                    self.settles |= has_choice;
-                } else if has_choice && !is_kept() {
-                    return None;
-                } else {
-                    self.expose(graph, node, class.has_settled)?;
-                }
+            let class = graph.class(id);
+            let is_unseen = unseen >> inner.parent & private >> inner.place & 1 == 1;
+            let has_choice = class.has_settled || motion::is_nondeterministic(node);
+            if is_unseen && !class.is_exposed {
+                unseen |= 1 << inner.place;
+                self.settles |= has_choice;
+            } else if has_choice && !is_kept() {
+                return None;
+            } else {
+                self.expose(graph, node, class.has_settled)?;
             }
             let is_later = |anchor: Id| graph.node(anchor).pin() < node.pin();
             if root.pin() == Pin::NONE
