@@ -100,7 +100,8 @@ impl Compile {
         if self.no_signed_zeros {
             compiler = compiler.assume(Flags::NSZ);
         }
-        let mut compiled = compiler
+        // Freeing the decision trees would only delay the exit.
+        let mut compiled = Box::leak(Box::new(compiler))
             .compile(module)
             .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
         times += &compiled.stats.times;

@@ -69,8 +69,10 @@ pub struct Extraction {
     is_optimal: bool,
 }
 
-/// Local search may take this many steps for each class.
-const WORK_PER_CLASS: usize = 64;
+/// Local search may take this many steps for each class. Only a long chain of choices needs them all.
+const WORK_PER_CLASS: usize = 12;
+/// And this many more, so that a small function is searched to the end.
+const SPARE_WORK: usize = 1 << 18;
 /// Estimates are fixed-point, so that a cost divides among its users.
 const SCALE: u64 = 12;
 
@@ -97,7 +99,7 @@ impl Extraction {
             choices: Vec::with_capacity(count),
             order: Vec::with_capacity(count),
             stack: Vec::new(),
-            work: count * WORK_PER_CLASS,
+            work: count * WORK_PER_CLASS + SPARE_WORK,
             nodes: vec![None; count],
             needed_nodes: Vec::new(),
             is_optimal: false,
