@@ -43,6 +43,8 @@ pub(crate) struct Firing {
     pub(crate) link: Link,
     /// The instruction that was being loaded.
     pub(crate) at: Pin,
+    /// It simplified the result of an arm that another was chosen over.
+    pub(crate) is_passed_over: bool,
 }
 
 pub(super) struct Offer {
@@ -51,6 +53,8 @@ pub(super) struct Offer {
     /// The cost that using the result would save.
     gain: i64,
     is_equal: bool,
+    /// The firings that simplified the result as it was built.
+    nested: std::ops::Range<usize>,
 }
 
 pub(crate) struct Rewriter<'r> {
@@ -245,6 +249,11 @@ impl<'r> Rewriter<'r> {
                 .map(|offer| offer.arm)
                 .filter(|&arm| self.settings.trace && arm != best.arm);
             self.passed_over.extend(others);
+            for other in offers.iter().filter(|&other| !std::ptr::eq(other, best)) {
+                self.firings[other.nested.clone()]
+                    .iter_mut()
+                    .for_each(|it| it.is_passed_over = true);
+            }
             return self.combine_by(best, id, Link::Replaces);
         }
         for offer in offers {
@@ -322,6 +331,7 @@ impl<'r> Rewriter<'r> {
                     result,
                     gain: i64::from(freed) - cost,
                     is_equal,
+                    nested: earlier..self.firings.len(),
                 });
             }
         }
@@ -357,7 +367,14 @@ impl<'r> Rewriter<'r> {
         if is_news {
             self.fired += 1;
             if self.settings.record {
-                self.firings.push(Firing { arm, from, to, link, at: self.loading });
+                self.firings.push(Firing {
+                    arm,
+                    from,
+                    to,
+                    link,
+                    at: self.loading,
+                    is_passed_over: false,
+                });
             }
         }
     }

@@ -145,7 +145,7 @@ impl Tracer<'_, '_> {
             .firings
             .iter()
             .enumerate()
-            .filter(|(_, firing)| firing.link == Link::Replaces)
+            .filter(|(_, firing)| firing.link == Link::Replaces && !firing.is_passed_over)
         {
             replacements.entry(firing.at).or_default().push(index);
         }
@@ -239,6 +239,7 @@ impl Tracer<'_, '_> {
         let (earlier, firing) = (&firings[..index], firings[index]);
         let is_inner = |it: &&Firing| {
             it.link == Link::Replaces
+                && !it.is_passed_over
                 && it.to == firing.to
                 && it.from > firing.from
                 && it.at == firing.at
