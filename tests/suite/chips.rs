@@ -57,6 +57,11 @@ pub(crate) fn assert_one_wave_runs_as_interpreted(source: &str, chip: &str, argu
 /// The buffers after a run of the machine code.
 #[track_caller]
 pub(crate) fn simulate(source: &str, chip: &str, launch: &Launch) -> Json {
-    let result = Simulator::new().run(&Program::parse(&compile(source, chip)).unwrap(), launch);
+    simulate_assembly(&compile(source, chip), launch)
+}
+
+#[track_caller]
+pub(crate) fn simulate_assembly(assembly: &str, launch: &Launch) -> Json {
+    let result = Simulator::new().run(&Program::parse(assembly).unwrap(), launch);
     serde_json::from_str::<Json>(&result.unwrap().to_json()).unwrap()["args"].take()
 }

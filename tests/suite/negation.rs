@@ -1,8 +1,12 @@
 //! A negation goes into the op under it.
 
+use eggfold::amdgpu::{Compiler, Subtarget};
+use eggfold::egraph::{Extractor, Settings};
+use eggfold::rule::RuleFilter;
 use serde_json::json;
 
-use crate::chips::{assert_one_wave_runs_as_interpreted, compile};
+use crate::chips::{assert_one_wave_runs_as_interpreted, compile, simulate_assembly};
+use crate::support::{launch_of, parse};
 
 /// Each op that a negation goes through, on `%a`, `%b` and `%c`, and an instance that folds away.
 const NEGATED: [(&str, &str); 21] = [
@@ -108,4 +112,40 @@ fn a_negation_goes_into_each_op_and_is_right_with_other_users_and_when_the_op_fo
 #[test]
 fn a_negation_stays_outside_a_sum_whose_zero_has_a_sign() {
     assert!(compile(&negation_kernel("fadd float %a, %b", false), "gfx900").contains("v_xor_b32"));
+}
+
+/// One user has a modifier for the negation, and the other would have it pushed into the sum.
+#[test]
+fn all_users_of_a_negated_nsz_zero_see_one_sign() {
+    let source = "declare i32 @llvm.amdgcn.workitem.id.x()
+        define amdgpu_kernel void @f(ptr addrspace(1) %data) {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %first = getelementptr <4 x float>, ptr addrspace(1) %data, i32 %id
+          %second = getelementptr float, ptr addrspace(1) %first, i32 1
+          %all = load <4 x float>, ptr addrspace(1) %first
+          %a = extractelement <4 x float> %all, i32 0
+          %b = extractelement <4 x float> %all, i32 1
+          %sum = fsub nsz float %a, %b
+          %negated = fneg float %sum
+          %product = fmul float %negated, %a
+          USERS
+          ret void
+        }";
+    let users = [
+        "store volatile float %negated, ptr addrspace(1) %first",
+        "store volatile float %product, ptr addrspace(1) %second",
+    ];
+    let ones = json!([{"kind": "buffer", "type": "u32", "data": vec![1f32.to_bits(); 4]}]);
+    let launch = launch_of(1, 1, ones);
+    for seed in 0..24 {
+        let compiler = Compiler::new(Subtarget::new("gfx900").unwrap(), &RuleFilter::new());
+        let settings = Settings::default().extractor(Extractor::Random(seed));
+        let compiler = compiler.unwrap().settings(settings);
+        for users in [[users[0], users[1]], [users[1], users[0]]] {
+            let module = parse(&source.replace("USERS", &users.join("\n")));
+            let assembly = compiler.compile(&module).unwrap().assembly;
+            let buffers = simulate_assembly(&assembly, &launch);
+            assert_eq!(buffers[0][0], buffers[0][1], "{assembly}");
+        }
+    }
 }

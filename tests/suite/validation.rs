@@ -249,6 +249,27 @@ fn the_interpreter_lets_what_is_computed_from_undef_stay_undef() {
 }
 
 #[test]
+fn the_interpreter_leaves_the_sign_and_payload_of_a_computed_nan_open() {
+    let uses = [
+        "%r = call T @llvm.copysign.f16(T 1.0, T %s)",
+        "%b = bitcast T %s to i16; %r = uitofp i16 %b to T",
+        "store T %s, ptr %p; %b = load i16, ptr %p; %r = uitofp i16 %b to T",
+        "%b = call i1 @llvm.is.fpclass.f16(T %s, i32 1); %r = uitofp i1 %b to T",
+    ];
+    for user in uses {
+        let [product, copy, negation] =
+            ["fmul T %x, 1.0", "select i1 true, T %x, T %x", "fneg T %x"]
+                .map(|it| function("half", &format!("%s = {it}; {user}")));
+        let validator = tester().samples(4000).always_interpret(true);
+        let judge = |before, after| verdict(&validator, before, after);
+        assert!(matches!(judge(&product, &copy), Verdict::Tested { .. }), "{user}");
+        assert!(matches!(judge(&copy, &product), Verdict::Refuted(_)), "{user}");
+        let is_refuted = matches!(judge(&product, &negation), Verdict::Refuted(_));
+        assert_eq!(is_refuted, !user.contains("fpclass"), "{user}");
+    }
+}
+
+#[test]
 fn a_licence_allows_another_rounding_but_not_another_result() {
     let judge = |flags: &str, after| {
         let before = function("float", &format!("%r = fdiv {flags} T %x, 3.0"));

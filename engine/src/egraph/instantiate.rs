@@ -122,9 +122,6 @@ impl Instance {
             if private >> inner.parent & 1 == 1 && graph.uses(id) <= 1 && !is_kept() {
                 private |= 1 << inner.place;
                 self.freed += node.op().cost();
-            } else if motion::is_nondeterministic(node) && !is_kept() {
-                // Its other users would see one choice, and the result perhaps another.
-                return None;
             }
             let class = graph.class(id);
             let is_unseen = unseen >> inner.parent & private >> inner.place & 1 == 1;
@@ -133,6 +130,7 @@ impl Instance {
                 unseen |= 1 << inner.place;
                 self.settles |= has_choice;
             } else if has_choice && !is_kept() {
+                // Its other users would see one choice, and the result perhaps another.
                 return None;
             } else {
                 self.expose(graph, node, class.has_settled)?;

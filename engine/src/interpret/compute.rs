@@ -59,7 +59,7 @@ impl Machine<'_> {
     ) -> Run<Cell> {
         let scalars: SmallVec<[Scalar; 4]> =
             inputs.iter().map(|&(ty, cell)| self.scalar(ty, cell)).collect();
-        let Some(outcome) = op.evaluate(&scalars, ty, flags, self.mode, self.choices) else {
+        let Some(mut outcome) = op.evaluate(&scalars, ty, flags, self.mode, self.choices) else {
             return unsupported(format_args!("`{op}`"));
         };
         if outcome.undefined.is_true() {
@@ -69,6 +69,11 @@ impl Machine<'_> {
             };
             let operands: Vec<_> = scalars.iter().map(show).collect();
             return undefined(format_args!("`{op}` of {}", operands.join(" and ")));
+        }
+        let bits = &mut outcome.value.bits;
+        if ty.is_float() && op.is_arithmetic() && bits.is_nan().is_true() {
+            *bits = self.choices.nan(*bits, &scalars);
+            *bits = if op == ops::canonicalize::OP { bits.quieted() } else { *bits };
         }
         Ok(match outcome.value.bits.known() {
             Some(bits) if !outcome.value.poison.is_true() => {

@@ -166,7 +166,7 @@ impl RuleSet {
             if !(holds && wanted(rule) && is_ours(rule.module())) {
                 continue;
             }
-            let is_built_in = rule.module().starts_with("eggfold_");
+            let is_built_in = rule.module().split("::").next().is_some_and(is_our_crate);
             for arm in rule.arms() {
                 if let Some(problem) = problem(arm) {
                     let position = format!("{}:{}", rule.file(), arm.line());
@@ -264,4 +264,8 @@ pub(crate) fn problem(arm: &Arm) -> Option<&'static str> {
             _ => None,
         },
     })
+}
+
+fn is_our_crate(name: &str) -> bool {
+    matches!(name, "eggfold_engine" | "eggfold_amdgpu")
 }

@@ -44,6 +44,11 @@ pub trait Choices {
     fn flip_zero(&mut self) -> Bits {
         self.choose(1)
     }
+
+    /// The sign and payload of a NaN that arithmetic makes from these operands in the interpreter.
+    fn nan(&mut self, plainest: Bits, _operands: &[Scalar]) -> Bits {
+        plainest
+    }
 }
 
 /// Always makes the plainest choice.

@@ -1,5 +1,6 @@
 //! Validation by running both functions in the interpreter, alone or as a whole wave.
 
+use super::choices::{Odometer, Script, may_see_into_nans};
 use super::inputs::Inputs;
 use super::report::{Counterexample, list, scalar_text, value_text};
 use super::{Subject, Verdict, is_inexact};
@@ -15,49 +16,6 @@ const STEPS_PER_LANE: u64 = 20_000;
 const MAX_ATTEMPTS: usize = 1 << 10;
 /// The most such searches that may end without an answer.
 const MAX_DOUBTS: usize = 4;
-
-/// Counts through every sequence of choices, one run at a time.
-#[derive(Default)]
-struct Odometer {
-    digits: Vec<Bits>,
-    next: usize,
-}
-
-impl Choices for Odometer {
-    fn choose(&mut self, width: u32) -> Bits {
-        if self.next == self.digits.len() {
-            self.digits.push(Bits::new(width, 0));
-        }
-        self.next += 1;
-        self.digits[self.next - 1]
-    }
-}
-
-impl Odometer {
-    /// Goes on to the next sequence, if there is one.
-    fn advance(&mut self) -> bool {
-        self.next = 0;
-        while self.digits.pop_if(|digit| digit.is_literally(u128::MAX)).is_some() {}
-        self.digits.last_mut().map(|digit| *digit = *digit + 1).is_some()
-    }
-}
-
-/// Makes choices from a source, and keeps them so that the other function can make them too.
-struct Script<'a> {
-    source: &'a mut dyn Choices,
-    made: Vec<Bits>,
-    next: usize,
-}
-
-impl Choices for Script<'_> {
-    fn choose(&mut self, width: u32) -> Bits {
-        if self.next == self.made.len() {
-            self.made.push(self.source.choose(width));
-        }
-        self.next += 1;
-        self.made[self.next - 1].zext(width)
-    }
-}
 
 type Run = Result<Observation, RunError>;
 
@@ -80,6 +38,7 @@ pub(super) fn check(
     // there is undef, a difference that rests on a choice is no counterexample.
     let uses_undef = subjects[0].body.values.iter().any(|it| it.constant().is_some_and(has_undef))
         || subjects[0].instructions().any(|it| matches!(it.kind, Kind::Alloca(_)));
+    let sees_nans = may_see_into_nans(subjects[0]);
     let (mut inputs, mut compared, mut doubts) = (Inputs::new(subjects), 0, 0);
     let mut fault = "every input that was tried has undefined behaviour".to_owned();
     for index in 0..samples.div_ceil(4 * lanes.isqrt() as usize) {
@@ -97,7 +56,7 @@ pub(super) fn check(
             Err(error) => return Verdict::Undecided(error.message),
         };
         let source: &mut dyn Choices = if uses_undef { &mut FirstChoice } else { &mut inputs };
-        let mut script = Script { source, made: Vec::new(), next: 0 };
+        let mut script = Script::new(source);
         let mut new = after.observe(subjects[1].id, &trial, &mut script);
         if let (Ok(new), true) = (&mut new, uses_undef) {
             settle_like(&old, new);
@@ -110,30 +69,34 @@ pub(super) fn check(
                 Ok(old) => refines(subjects[0], &old, &new),
                 Err(error) => error.kind == RunErrorKind::Undefined,
             };
-        script.next = 0;
-        if refines(subjects[0], &old, &new) || allows(&mut script) {
+        if refines(subjects[0], &old, &new) || allows(script.rewind()) {
             compared += 1;
             continue;
         }
-        let (mut odometer, mut attempts) = (Odometer::default(), 0);
-        while attempts < MAX_ATTEMPTS / lanes as usize && !allows(&mut odometer) {
+        let (mut odometer, mut attempts) = (Odometer::new(sees_nans), 0);
+        let is_allowed = loop {
             attempts += 1;
-            if odometer.advance() {
-                continue;
+            if allows(&mut odometer) {
+                break Some(true);
+            } else if !odometer.advance() {
+                break (!odometer.is_partial).then_some(false);
+            } else if attempts >= MAX_ATTEMPTS / lanes as usize {
+                break None;
             }
-            if uses_undef && attempts > 1 {
+        };
+        match is_allowed {
+            Some(true) => compared += 1,
+            None => doubts += 1,
+            Some(false) if uses_undef && attempts > 1 => {
                 return Verdict::Undecided("the results differ, but undef may allow that".into());
             }
-            if subjects[0].instructions().any(is_inexact) {
-                return Verdict::Undecided(
-                    "the results differ, but its flags license another rounding".into(),
-                );
+            Some(false) if subjects[0].instructions().any(is_inexact) => {
+                let why = "the results differ, but its flags license another rounding";
+                return Verdict::Undecided(why.into());
             }
-            return Verdict::Refuted(describe(subjects[0], &trial, old, new, attempts > 1));
-        }
-        match attempts == MAX_ATTEMPTS / lanes as usize {
-            true => doubts += 1,
-            false => compared += 1,
+            Some(false) => {
+                return Verdict::Refuted(describe(subjects[0], &trial, old, new, attempts > 1));
+            }
         }
         if doubts == MAX_DOUBTS {
             break;

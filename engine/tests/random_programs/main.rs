@@ -138,6 +138,13 @@ fn a_choice_under_a_shared_op_is_made_once() {
     }
 }
 
+/// The interpreter judges this one, in which `copysign` reads a NaN that a product made.
+#[test]
+fn the_sign_of_a_computed_nan_raises_no_alarm() {
+    let tally = try_programs(RuleFilter::new().disable("planted_*"), &STRATEGIES, 859_545..859_546);
+    assert!(tally.passed > 0 && tally.miscompiles.is_empty(), "{tally:?}");
+}
+
 #[test]
 fn refinements_applied_as_unions_are_caught() {
     // The other strategies mostly replace a node where this one makes a union.

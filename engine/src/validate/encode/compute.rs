@@ -6,10 +6,9 @@ use crate::ir::{Attributes, BlockId, Constant, Kind, Type, Value, ValueId};
 use crate::op::{Effect, Flags, Op, Shape};
 use crate::ops;
 use crate::semantics::{Bits, Choices, Scalar, term};
+use crate::validate::choices::SEE_SIGNALS;
 use crate::validate::{Side, is_inexact};
 
-/// The arithmetic ops that can tell one NaN from another.
-const SEE_SIGNALS: [Op; 2] = [ops::minnum::OP, ops::maxnum::OP];
 /// The ops whose result is as open a NaN as the operand that it comes from.
 const PASS_NANS_ON: [Op; 3] = [ops::fneg::OP, ops::select::OP, ops::freeze::OP];
 
