@@ -143,7 +143,7 @@ impl Compiler {
         };
         let results: Vec<_> = match &contents.functions[..] {
             [only] => vec![named(only)],
-            all => all.par_iter().map(named).collect(),
+            all => all.par_iter().with_max_len(1).map(named).collect(),
         };
         let (functions, stats): (Vec<Finished>, Vec<Stats>) =
             results.into_iter().collect::<Result<_, _>>()?;

@@ -280,3 +280,37 @@ fn what_is_too_large_or_too_deep_is_refused() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+/// A module that is long enough for several threads, with `rare` in a few of its functions.
+fn long_module(rare: &str) -> String {
+    let function = |index: usize| {
+        let rare =
+            if index % 7 == 3 { rare.replace('N', &index.to_string()) } else { String::new() };
+        let sums: String = (0..300).map(|it| format!("%s{it} = add i32 %x, {it}\n")).collect();
+        format!("define i32 @f{index}(i32 %x) {{\nbr label %7\n7:\n{rare}\n{sums}ret i32 %s9\n}}\n")
+    };
+    (0..40).map(function).collect::<String>() + "attributes #3 = { nounwind }\n"
+}
+
+#[test]
+fn reading_on_several_threads_gives_the_same_module_or_the_same_error() {
+    let read = |source: &str, threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| text::parse(source))
+            .map(|it| (text::print(&it), format!("{:?}", it.globals)))
+    };
+    let rare_lines = [
+        ("", true),
+        ("%a = alloca [N x i8]\n%b = alloca {i32, i8}", true),
+        ("%a = call i32 @llvm.unknown.N(i32 %x)", true),
+        ("%a = ptrtoint ptr blockaddress(@f1, %7) to i32", true),
+        ("invoke i32 @f0(i32 N) #3 to label %on unwind label %on\non:", true),
+        ("%a = add i32 %missing.N, 1", false),
+    ];
+    for (rare, is_valid) in rare_lines {
+        let source = long_module(rare);
+        let alone = read(&source, 1);
+        assert_eq!(alone.as_ref().err().is_none(), is_valid, "{rare}: {:?}", alone.as_ref().err());
+        assert!(alone == read(&source, 3), "{rare}");
+    }
+}

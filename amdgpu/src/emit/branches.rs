@@ -91,6 +91,11 @@ fn cut(blocks: Vec<Block>) -> (Vec<Piece>, Vec<usize>) {
     let (mut stretch, mut length) = (0, 0);
     for block in blocks {
         starts.push(pieces.len());
+        if length + block.insts.len() <= SPACING {
+            length += block.insts.len();
+            pieces.push(Piece { stretch, insts: block.insts });
+            continue;
+        }
         let mut insts = Vec::new();
         for inst in block.insts {
             // A relative literal must keep its distance from the `s_getpc_b64` before it.

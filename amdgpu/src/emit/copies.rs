@@ -7,8 +7,8 @@ use crate::subtarget::Subtarget;
 /// A copy that cannot be expanded stays, for the verifier to report.
 pub(super) fn expand(function: &mut Function, subtarget: &Subtarget) {
     let is_pseudo = |inst: &Inst| inst.opcode == Opcode::COPY || inst.opcode == Opcode::UNDEF;
+    let mut out = Vec::new();
     for block in function.blocks.iter_mut().filter(|block| block.insts.iter().any(is_pseudo)) {
-        let mut out = Vec::with_capacity(block.insts.len() + 8);
         for inst in block.insts.drain(..).filter(|inst| inst.opcode != Opcode::UNDEF) {
             match (inst.opcode == Opcode::COPY, &inst.defs[..], &inst.uses[..]) {
                 (true, &[to], &[from]) if is_possible(to, from) => {
@@ -17,7 +17,7 @@ pub(super) fn expand(function: &mut Function, subtarget: &Subtarget) {
                 _ => out.push(inst),
             }
         }
-        block.insts = out;
+        block.insts.append(&mut out);
     }
 }
 

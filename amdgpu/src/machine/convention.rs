@@ -34,8 +34,13 @@ impl RegisterSet {
     }
 
     #[inline]
-    pub(crate) fn subtract(&mut self, other: &RegisterSet) {
-        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word &= !other);
+    pub(crate) fn union(self, other: RegisterSet) -> RegisterSet {
+        RegisterSet(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    #[inline]
+    pub(crate) fn without(self, other: RegisterSet) -> RegisterSet {
+        RegisterSet(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
     pub(crate) fn len(&self) -> u32 {

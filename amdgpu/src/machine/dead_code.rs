@@ -26,12 +26,14 @@ pub(super) fn is_pure(inst: &Inst) -> bool {
 pub(crate) fn remove(code: &mut VirtualFunction) {
     let mut is_needed = [Bank::Scalar, Bank::Vector].map(|bank| vec![false; code.unit_count(bank)]);
     let has_loops = code.depths.iter().any(|&depth| depth > 0);
-    let mut is_kept: Vec<Vec<bool>> =
-        code.function.blocks.iter().map(|block| vec![false; block.insts.len()]).collect();
+    let mut is_kept = vec![false; code.function.blocks.iter().map(|block| block.insts.len()).sum()];
     for sweep in 1.. {
         let mut has_changed = false;
-        for (block, is_kept) in code.function.blocks.iter().zip(&mut is_kept).rev() {
-            has_changed |= mark(&block.insts, is_kept, &mut is_needed);
+        let mut end = is_kept.len();
+        for block in code.function.blocks.iter().rev() {
+            let start = end - block.insts.len();
+            has_changed |= mark(&block.insts, &mut is_kept[start..end], &mut is_needed);
+            end = start;
         }
         if !has_loops || !has_changed {
             break;
@@ -40,8 +42,8 @@ pub(crate) fn remove(code: &mut VirtualFunction) {
             is_needed.iter_mut().for_each(|bank| bank.fill(true));
         }
     }
-    for (block, is_kept) in code.function.blocks.iter_mut().zip(is_kept) {
-        let mut is_kept = is_kept.into_iter();
+    let mut is_kept = is_kept.into_iter();
+    for block in &mut code.function.blocks {
         block.insts.retain_mut(|inst| {
             let returns_in_vain = matches!(inst.opcode.behaviour(), Behaviour::Atomic { .. })
                 && !inst.opcode.has(Traits::ALWAYS_RETURNS)

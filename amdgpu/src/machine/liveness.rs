@@ -40,6 +40,30 @@ pub(super) struct Liveness {
     pub(super) starts: Vec<Slot>,
 }
 
+/// The registers that are live at the end of each block.
+struct LiveOut {
+    units: Vec<Unit>,
+    /// By block: where its units start. One more entry ends the last block's.
+    starts: Vec<u32>,
+}
+
+impl LiveOut {
+    fn new(blocks: usize, found: &[(BlockId, Unit)]) -> LiveOut {
+        let (mut units, mut starts) = (vec![0; found.len()], vec![0; blocks + 1]);
+        found.iter().for_each(|(block, _)| starts[block.index()] += 1);
+        (0..blocks).for_each(|block| starts[block + 1] += starts[block]);
+        for &(block, unit) in found.iter().rev() {
+            starts[block.index()] -= 1;
+            units[starts[block.index()] as usize] = unit;
+        }
+        LiveOut { units, starts }
+    }
+
+    fn of(&self, block: usize) -> &[Unit] {
+        &self.units[self.starts[block] as usize..self.starts[block + 1] as usize]
+    }
+}
+
 const DEAD: Slot = Slot::MAX;
 const NO_BLOCK: u32 = u32::MAX;
 
@@ -70,7 +94,7 @@ impl Liveness {
             open_fixed: Vec::new(),
         };
         for (index, block) in blocks.iter().enumerate().rev() {
-            scan.block(&mut liveness, &block.insts, index, &live_out[index]);
+            scan.block(&mut liveness, &block.insts, index, live_out.of(index));
         }
         liveness.segments.iter_mut().for_each(|segments| segments.reverse());
         liveness
@@ -101,7 +125,7 @@ impl Liveness {
         code: &VirtualFunction,
         bank: Bank,
         copies: &mut Vec<(Reg, Reg)>,
-    ) -> Vec<Vec<Unit>> {
+    ) -> LiveOut {
         let (blocks, file) = (&code.function.blocks, bank.virtual_file());
         // By register: the last block to define or need it.
         let mut seen = vec![[NO_BLOCK; 2]; self.segments.len()];
@@ -134,7 +158,7 @@ impl Liveness {
             if bank == Bank::Scalar { wave_predecessors(code) } else { Vec::new() };
         let predecessors =
             if bank == Bank::Scalar { &wave_predecessors } else { &code.lane_predecessors };
-        let mut live_out: Vec<Vec<Unit>> = vec![Vec::new(); blocks.len()];
+        let (mut found, mut last_found) = (Vec::new(), vec![Unit::MAX; blocks.len()]);
         let mut work = Vec::new();
         for (unit, block) in exposed {
             let first = first_definition[unit as usize];
@@ -145,8 +169,9 @@ impl Liveness {
             work.push(block as usize);
             while let Some(block) = work.pop() {
                 for from in &predecessors[block] {
-                    if from.0 >= first && live_out[from.index()].last() != Some(&unit) {
-                        live_out[from.index()].push(unit);
+                    if from.0 >= first && last_found[from.index()] != unit {
+                        last_found[from.index()] = unit;
+                        found.push((*from, unit));
                         if from.0 != first && !is_redefined(from.0) {
                             work.push(from.index());
                         }
@@ -154,7 +179,7 @@ impl Liveness {
                 }
             }
         }
-        live_out
+        LiveOut::new(blocks.len(), &found)
     }
 
     /// By register: the one that it is always a copy of, or itself.

@@ -100,12 +100,26 @@ pub(crate) fn schedule(code: &mut VirtualFunction, limit: u32, subtarget: &Subta
                 in_flight: Vec::new(),
             }
             .run();
-            let mut insts: Vec<Option<Inst>> = block.insts.drain(..).map(Some).collect();
-            block.insts.extend(order.into_iter().filter_map(|index| insts[index as usize].take()));
+            permute(&mut block.insts, order);
         }
     }
     for inst in code.function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
         inst.modifiers.policy.0 &= !INVARIANT;
+    }
+}
+
+/// Puts the instruction that was at `order[place]` at each place.
+fn permute(insts: &mut [Inst], mut order: Vec<u32>) {
+    for first in 0..order.len() {
+        let mut place = first;
+        loop {
+            let from = std::mem::replace(&mut order[place], place as u32) as usize;
+            if from == first || from == place {
+                break;
+            }
+            insts.swap(place, from);
+            place = from;
+        }
     }
 }
 

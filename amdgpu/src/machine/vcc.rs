@@ -18,7 +18,8 @@ pub(crate) fn pin(code: &mut VirtualFunction, subtarget: &Subtarget) -> bool {
         |inst: &Inst| inst.modifiers.encoding == Encoding::E32 || vcc_source(inst).is_some();
     for block in code.function.blocks.iter_mut().filter(|block| block.insts.iter().any(is_bound)) {
         has_copies = true;
-        for mut inst in std::mem::take(&mut block.insts) {
+        let room = block.insts.len() + 2 * block.insts.iter().filter(|inst| is_bound(inst)).count();
+        for mut inst in std::mem::replace(&mut block.insts, Vec::with_capacity(room)) {
             if let Some(index) = vcc_source(&inst) {
                 block
                     .insts

@@ -110,7 +110,9 @@ impl Translator<'_> {
                 self.emit(Inst::copy(saved, self.exec()));
             }
             if arrival == Arrival::Anchor {
-                self.exits[target.index()].head.push(Inst::copy(Reg::exec(self.subtarget), saved));
+                let head = &mut self.exits[target.index()].head;
+                head.reserve_exact(1);
+                head.push(Inst::copy(Reg::exec(self.subtarget), saved));
             }
         }
     }
@@ -122,6 +124,7 @@ impl Translator<'_> {
             .plan
             .first_waiting(block)
             .map(|next| self.branch(isa::s_cbranch_execz::OPCODE, next));
+        self.exits[block.index()].head.reserve_exact(2);
         self.exits[block.index()].head.extend(take_lanes.into().into_iter().chain(skip));
     }
 
@@ -131,7 +134,10 @@ impl Translator<'_> {
             Inst::new(self.mask_ops.or, &[mask, Reg::SCC], &[mask.into(), self.exec().into()])
         };
         let jump = self.branch(isa::s_branch::OPCODE, self.selected.plan.next(self.block, target));
-        self.masks.gathered[target.index()].map(add).into_iter().chain([jump]).collect()
+        match self.masks.gathered[target.index()] {
+            Some(mask) => vec![add(mask), jump],
+            None => vec![jump],
+        }
     }
 
     /// Puts a condition in `scc` or `vcc`, and gives the branches for true and for false.
@@ -205,7 +211,7 @@ impl Translator<'_> {
         let next =
             forward.min_by_key(|&target| position(target)).map(|first| plan.next(block, first));
         self.exits[block.index()].fallthrough =
-            next.map(|next| self.branch(isa::s_branch::OPCODE, next)).into_iter().collect();
+            next.map_or(Vec::new(), |next| vec![self.branch(isa::s_branch::OPCODE, next)]);
     }
 
     /// Adds the lanes that take an edge to those that its target gathers.
@@ -231,9 +237,14 @@ impl Translator<'_> {
         let mut places = vec![(mir::BlockId(0), mir::BlockId(0)); self.code.len()];
         let (mut depths, mut own_targets) = (Vec::new(), Vec::new());
         for &block in &plan.order.blocks {
-            let Exit { head, branch, fallthrough, taken } =
+            let Exit { head, branch, mut fallthrough, taken } =
                 std::mem::take(&mut self.exits[block.index()]);
             let mut body = std::mem::take(&mut self.code[block.index()]);
+            let next = plan.order.blocks.get(plan.order.position(block) as usize + 1);
+            let falls_there = |jump: &mut Inst| {
+                taken.is_empty() && jump.target().map(|it| it.index()) == next.map(|it| it.index())
+            };
+            fallthrough.pop_if(falls_there);
             let mut push = |insts: Vec<Inst>, is_kept: bool| {
                 let id = mir::BlockId(function.blocks.len() as u32);
                 function

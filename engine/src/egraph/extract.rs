@@ -1,6 +1,7 @@
 //! Chooses one node, or one refinement, for each class that is needed, counting shared values once.
 
 mod exact;
+mod local_search;
 
 use egg::Id;
 
@@ -59,9 +60,6 @@ pub struct Extraction {
     choices: Vec<Choice>,
     /// The classes that can be computed, by rank.
     order: Vec<Id>,
-    stack: Vec<usize>,
-    /// The steps that local search has left.
-    work: usize,
     /// By class: the node that its choice leads to, if it is needed.
     nodes: Vec<Option<Id>>,
     /// The chosen nodes that are needed, operands first.
@@ -69,10 +67,6 @@ pub struct Extraction {
     is_optimal: bool,
 }
 
-/// Local search may take this many steps for each class. Only a long chain of choices needs them all.
-const WORK_PER_CLASS: usize = 12;
-/// And this many more, so that a small function is searched to the end.
-const SPARE_WORK: usize = 1 << 18;
 /// Estimates are fixed-point, so that a cost divides among its users.
 const SCALE: u64 = 12;
 
@@ -98,8 +92,6 @@ impl Extraction {
             classes: vec![unseen; count],
             choices: Vec::with_capacity(count),
             order: Vec::with_capacity(count),
-            stack: Vec::new(),
-            work: count * WORK_PER_CLASS + SPARE_WORK,
             nodes: vec![None; count],
             needed_nodes: Vec::new(),
             is_optimal: false,
@@ -113,23 +105,31 @@ impl Extraction {
                 break;
             }
         }
-        for &root in roots {
-            let root = usize::from(graph.find(root));
-            if extraction.classes[root].rank == UNRANKED {
-                return Err(open);
-            }
-            extraction.stack.push(root);
+        let roots: Vec<usize> = roots.iter().map(|&root| graph.find(root).into()).collect();
+        if roots.iter().any(|&root| extraction.classes[root].rank == UNRANKED) {
+            return Err(open);
         }
-        extraction.count_references(true);
+        extraction.count_references(&roots);
         if matches!(extractor, Extractor::LocalSearch | Extractor::Exact) {
-            while extraction.improve() {}
+            extraction.search_locally();
         }
         if extractor == Extractor::Exact {
-            let roots: Vec<usize> = roots.iter().map(|&root| graph.find(root).into()).collect();
             extraction.is_optimal = extraction.search_exactly(&roots);
         }
         extraction.resolve();
         Ok(extraction)
+    }
+
+    /// Counts how many roots and needed choices use each class.
+    fn count_references(&mut self, roots: &[usize]) {
+        self.classes.iter_mut().for_each(|class| class.references = 0);
+        let mut stack = roots.to_vec();
+        while let Some(class) = stack.pop() {
+            self.classes[class].references += 1;
+            if self.classes[class].references == 1 {
+                stack.extend(self.chosen(class).operands());
+            }
+        }
     }
 
     /// Follows each chain of refinements once.
@@ -247,61 +247,6 @@ impl Extraction {
 
     fn chosen(&self, class: usize) -> &Choice {
         &self.choices[self.classes[class].chosen as usize]
-    }
-
-    /// Adds or drops one reference to each class on the stack, and to what that makes needed or
-    /// unneeded in turn. Returns the cost of the classes that changed so.
-    fn count_references(&mut self, is_adding: bool) -> u64 {
-        let mut total = 0;
-        while let Some(index) = self.stack.pop() {
-            self.work = self.work.saturating_sub(1);
-            let class = &mut self.classes[index];
-            class.references = if is_adding { class.references + 1 } else { class.references - 1 };
-            if class.references == u32::from(is_adding) {
-                let choice = &self.choices[class.chosen as usize];
-                total += u64::from(choice.cost);
-                choice.operands().for_each(|operand| self.stack.push(operand));
-            }
-        }
-        total
-    }
-
-    /// Moves a class to another choice, and returns by how much the total cost rose.
-    fn switch(&mut self, class: usize, to: u32) -> i64 {
-        let (old, new) = (*self.chosen(class), self.choices[to as usize]);
-        self.classes[class].chosen = to;
-        // Adding first keeps what both choices need from being released and counted again.
-        self.stack.extend(new.operands());
-        let added = self.count_references(true) + u64::from(new.cost);
-        self.stack.extend(old.operands());
-        let freed = self.count_references(false) + u64::from(old.cost);
-        added as i64 - freed as i64
-    }
-
-    /// Tries each other choice of each needed class, users first. Says whether any was better.
-    fn improve(&mut self) -> bool {
-        let mut has_improved = false;
-        for rank in (0..self.order.len()).rev() {
-            let class = usize::from(self.order[rank]);
-            if self.classes[class].choice_count < 2
-                || self.classes[class].references == 0
-                || self.work == 0
-            {
-                continue;
-            }
-            for other in
-                self.open_choices(class, rank as u32).collect::<smallvec::SmallVec<[u32; 8]>>()
-            {
-                let current = self.classes[class].chosen;
-                if other == current {
-                } else if self.switch(class, other) < 0 {
-                    has_improved = true;
-                } else {
-                    self.switch(class, current);
-                }
-            }
-        }
-        has_improved
     }
 
     /// Whether the exact extractor showed that nothing is cheaper.

@@ -4,7 +4,7 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::extract::{Cost, Extraction};
-use super::graph::{Graph, Level};
+use super::graph::{EGraph, Graph, Level};
 use super::node::{Node, Pin, leaf};
 use super::optimize::Printable;
 use super::rewrite::Rewriter;
@@ -206,6 +206,13 @@ impl<'r> FunctionGraph<'r> {
             rewriter.graph().refinements(class).for_each(|target| work.push(target));
         }
         rewriter.note_size();
+    }
+
+    /// Frees egg's own tables, once no more nodes will be added. Extraction reuses their memory.
+    pub(super) fn keep_only_index(&mut self) {
+        let graph =
+            std::mem::replace(self.rewriter.graph_mut(), Graph::new(FloatMode::default(), 0));
+        self.rewriter.egraph = EGraph::new(graph);
     }
 
     /// Every node and class, with its facts and refinements.

@@ -57,6 +57,8 @@ pub(super) struct Offer {
     nested: std::ops::Range<usize>,
 }
 
+pub(super) type Offers = SmallVec<[Offer; 6]>;
+
 pub(crate) struct Rewriter<'r> {
     pub(super) egraph: EGraph,
     pub(super) rules: &'r RuleSet,
@@ -224,7 +226,8 @@ impl<'r> Rewriter<'r> {
             return;
         }
         self.depth += 1;
-        let offers = self.offers(id, self.phase);
+        let mut offers = Offers::new();
+        self.offers(id, self.phase, &mut offers);
         let is_settled = offers.iter().any(|offer| offer.gain > 0);
         let normal = if self.rules.normalizes() && !is_settled { self.normalize(id) } else { None };
         self.depth -= 1;
@@ -256,9 +259,9 @@ impl<'r> Rewriter<'r> {
             }
             return self.combine_by(best, id, Link::Replaces);
         }
-        for offer in offers {
-            let link = if self.may_merge(&offer, id) { Link::Equal } else { Link::Refines };
-            self.combine_by(&offer, id, link);
+        for offer in &offers {
+            let link = if self.may_merge(offer, id) { Link::Equal } else { Link::Refines };
+            self.combine_by(offer, id, link);
         }
     }
 
@@ -283,18 +286,19 @@ impl<'r> Rewriter<'r> {
 
     /// Fires the legalization and selection arms that match a node.
     pub(super) fn lower(&mut self, id: Id) {
-        for offer in &self.offers(id, Phase::Lower) {
+        let mut offers = Offers::new();
+        self.offers(id, Phase::Lower, &mut offers);
+        for offer in &offers {
             self.link(Some(offer.arm), id, offer.result, Link::Refines);
         }
     }
 
     /// Builds the result of each arm that matches a node and whose guard holds.
-    pub(super) fn offers(&mut self, id: Id, phase: Phase) -> SmallVec<[Offer; 4]> {
-        let mut offers = SmallVec::<[Offer; 4]>::new();
+    pub(super) fn offers(&mut self, id: Id, phase: Phase, offers: &mut Offers) {
         let (start, places) = (self.matches.found.len(), self.matches.places.len());
         self.rules.tree(phase).search(self.rules, &self.egraph.analysis, id, &mut self.matches);
         let end = self.matches.found.len();
-        let Some(&(first, _)) = self.matches.found.get(start) else { return offers };
+        let Some(&(first, _)) = self.matches.found.get(start) else { return };
         let mut instance = Instance::new(self.rules.arm(first.arm).arm);
         self.matches.found[start..].sort_by_key(|(accept, _)| accept.arm);
         let is_greedy = self.settings.strategy == Strategy::Greedy && phase != Phase::Lower;
@@ -337,7 +341,6 @@ impl<'r> Rewriter<'r> {
         }
         self.matches.found.truncate(start);
         self.matches.places.truncate(places);
-        offers
     }
 
     /// The result of `arm` was rewritten back to its root, by the firings from `earlier` on.

@@ -94,6 +94,7 @@ pub fn select_instructions(
         function
     });
     times.measure("legalization and selection", || function.lower());
+    function.keep_only_index();
     let extraction = times.measure("extraction", || {
         Extraction::new(
             function.graph(),

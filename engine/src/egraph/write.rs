@@ -38,7 +38,7 @@ impl FunctionGraph<'_> {
             instructions.partition(|&id| graph.node(id).pin() != Pin::NONE);
         pinned.sort_by_key(|&id| graph.node(id).pin());
         floating.sort_by_key(|&id| blocks[usize::from(id)]);
-        body.values.reserve(extraction.nodes().count());
+        body.values.reserve_exact(extraction.nodes().count());
         let mut pinned = pinned.into_iter().peekable();
 
         let written = vec![None; graph.node_count()];

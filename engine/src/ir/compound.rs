@@ -93,6 +93,17 @@ impl Types {
         ty
     }
 
+    /// How many compound types there are.
+    pub(crate) fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Forgets all but the first `count` of them.
+    pub(crate) fn truncate(&mut self, count: usize) {
+        self.extents.truncate(count);
+        self.entries.drain(count..).for_each(|compound| _ = self.index.remove(&compound));
+    }
+
     /// The unnamed struct with these fields.
     pub fn tuple(&mut self, fields: &[Type]) -> Type {
         self.intern(Compound::Struct { name: None, fields: fields.into(), packed: false })

@@ -88,7 +88,7 @@ impl Module {
         // One function is not worth starting the thread pool for.
         let results = match bodies.len() {
             0 | 1 => bodies.iter_mut().map(run).collect(),
-            _ => bodies.par_iter_mut().map(run).collect(),
+            _ => bodies.par_iter_mut().with_max_len(1).map(run).collect(),
         };
         for (id, body) in bodies {
             *self.body_mut(id).expect("it had a body") = body;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::bundles::{Bundle, Bundles};
+use super::lane::Lane;
 use super::occupancy::Occupancy;
 use crate::isa::{Class, Opcode};
 use crate::machine::convention::RegisterSet;
@@ -59,10 +60,9 @@ struct Assigner {
 impl Assigner {
     /// For each lane of a bundle, the registers that are free whenever the lane is live.
     fn free(&self, bundle: &Bundle) -> SmallVec<[RegisterSet; 4]> {
-        let free = |lane: &crate::machine::liveness::Segments| {
-            let mut free = self.wishable;
-            lane.iter().for_each(|segment| self.taken.exclude(segment.slots(), &mut free));
-            free
+        let free = |lane: &Lane| {
+            let used = lane.segments().map(|segment| self.taken.used_in(segment.slots()));
+            used.fold(self.wishable, RegisterSet::without)
         };
         bundle.lanes.iter().map(free).collect()
     }
@@ -82,7 +82,7 @@ impl Assigner {
         let first =
             wish.filter(is_whole).filter(fits).or_else(|| settles.then(lowest).flatten())?;
         for (register, lane) in (first..).zip(&bundle.lanes) {
-            lane.iter().for_each(|segment| self.taken.take(segment.slots(), register));
+            lane.segments().for_each(|segment| self.taken.take(segment.slots(), register));
         }
         Some(first)
     }
@@ -108,9 +108,7 @@ pub(super) fn assign(
     }
 
     // Wide bundles are the hardest to fit. Among equals, first fit in order of start wastes least.
-    let start = |bundle: &Bundle| {
-        bundle.lanes.iter().filter_map(|lane| lane.first()).map(|segment| segment.start).min()
-    };
+    let start = |bundle: &Bundle| bundle.lanes.iter().filter_map(Lane::start).min();
     let live = bundles.bundles.iter().enumerate().filter_map(|(root, bundle)| {
         Some((std::cmp::Reverse(bundle.lanes.len()), start(bundle)?, root))
     });

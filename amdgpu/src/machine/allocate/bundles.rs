@@ -3,7 +3,8 @@
 
 use smallvec::SmallVec;
 
-use crate::machine::liveness::{Liveness, Segment, Segments, virtual_copy};
+use super::lane::Lane;
+use crate::machine::liveness::{Liveness, Segments, virtual_copy};
 use crate::machine::{Bank, VirtualFunction, units};
 use crate::mir::Reg;
 
@@ -13,7 +14,7 @@ const MAX_WIDTH: usize = 4;
 #[derive(Clone, Default)]
 pub(super) struct Bundle {
     /// For each consecutive physical register, when it is in use. None for a merged bundle.
-    pub(super) lanes: SmallVec<[Segments; 1]>,
+    pub(super) lanes: SmallVec<[Lane; 1]>,
     /// The position of its first lane.
     first: i32,
     /// What the register at position zero must be, modulo 4: one bit for each remainder.
@@ -43,18 +44,15 @@ impl Bundle {
         self.first + self.lanes.len() as i32
     }
 
-    fn lane(&self, position: i32) -> &[Segment] {
-        usize::try_from(position - self.first)
-            .ok()
-            .and_then(|index| self.lanes.get(index))
-            .map_or(&[], |lane| lane)
+    fn lane(&self, position: i32) -> Option<&Lane> {
+        self.lanes.get(usize::try_from(position - self.first).ok()?)
     }
 }
 
 impl Bundles {
     pub(super) fn new(code: &VirtualFunction, bank: Bank, liveness: &Liveness) -> Bundles {
         let alone = |segments: &Segments| Bundle {
-            lanes: SmallVec::from_buf([Segments::from_slice(segments)]),
+            lanes: SmallVec::from_buf([Lane::new(segments)]),
             first: 0,
             remainders: 0xf,
         };
@@ -119,8 +117,9 @@ impl Bundles {
         let fits = root != other
             && width <= MAX_WIDTH.max(a.lanes.len()).max(b.lanes.len())
             && a.remainders & shifted(b.remainders, shift) != 0
-            && (b.first..b.end())
-                .all(|position| !conflict(a.lane(position + shift), b.lane(position)));
+            && (b.first + shift..).zip(&b.lanes).all(|(position, lane)| {
+                a.lane(position).is_none_or(|other| !lane.conflicts(other))
+            });
         if fits {
             self.merge(root, other, shift);
         }
@@ -137,39 +136,12 @@ impl Bundles {
         let kept = &mut self.bundles[root];
         kept.remainders &= shifted(absorbed.remainders, shift);
         while kept.first > absorbed.first + shift {
-            kept.lanes.insert(0, Segments::new());
+            kept.lanes.insert(0, Lane::default());
             kept.first -= 1;
         }
         let width = kept.end().max(absorbed.end() + shift) - kept.first;
-        kept.lanes.resize(width as usize, Segments::new());
+        kept.lanes.resize(width as usize, Lane::default());
         let lanes = kept.lanes.iter_mut().skip((absorbed.first + shift - kept.first) as usize);
-        for (lane, segments) in lanes.zip(absorbed.lanes) {
-            segments.into_iter().for_each(|segment| add(lane, segment));
-        }
+        lanes.zip(absorbed.lanes).for_each(|(lane, other)| lane.absorb(other));
     }
-}
-
-/// The segments of a lane that overlap one.
-fn overlapping(lane: &[Segment], segment: &Segment) -> std::ops::Range<usize> {
-    lane.partition_point(|known| known.end < segment.start)
-        ..lane.partition_point(|known| known.start <= segment.end)
-}
-
-fn conflict(a: &[Segment], b: &[Segment]) -> bool {
-    let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    few.iter().any(|segment| {
-        many[overlapping(many, segment)].iter().any(|other| other.value != segment.value)
-    })
-}
-
-/// Adds a segment, joined with those that it overlaps, so that a lane's stay apart and in order.
-fn add(lane: &mut Segments, mut segment: Segment) {
-    if lane.last().is_none_or(|last| last.end < segment.start) {
-        return lane.push(segment);
-    }
-    let joined = overlapping(lane, &segment);
-    for other in lane.drain(joined.clone()) {
-        (segment.start, segment.end) = (segment.start.min(other.start), segment.end.max(other.end));
-    }
-    lane.insert(joined.start, segment);
 }

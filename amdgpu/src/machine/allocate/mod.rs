@@ -5,6 +5,7 @@
 
 mod assign;
 mod bundles;
+mod lane;
 mod occupancy;
 mod spill;
 

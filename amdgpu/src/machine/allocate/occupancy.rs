@@ -44,7 +44,9 @@ impl Occupancy {
     pub(super) fn take(&mut self, range: Range<usize>, register: u32) {
         let mut ends = [range.start, range.end - 1];
         let [left, right, mut inner] = split(range);
-        left.chain(right).for_each(|slot| self.slots[slot].insert(register));
+        for side in [left, right] {
+            self.slots[side].iter_mut().for_each(|slot| slot.insert(register));
+        }
         for level in &mut self.levels {
             ends = ends.map(|end| end / FAN_OUT);
             ends.iter().for_each(|&end| level[end].somewhere.insert(register));
@@ -59,20 +61,24 @@ impl Occupancy {
         }
     }
 
-    /// Removes from `free` the registers that are in use anywhere in a range.
-    pub(super) fn exclude(&self, range: Range<usize>, free: &mut RegisterSet) {
+    /// The registers that are in use anywhere in a range.
+    #[inline]
+    pub(super) fn used_in(&self, range: Range<usize>) -> RegisterSet {
         let mut ends = [range.start, range.end - 1];
         let [left, right, mut inner] = split(range);
-        left.chain(right).for_each(|slot| free.subtract(&self.slots[slot]));
+        let slots = self.slots[left].iter().chain(&self.slots[right]);
+        let mut used = slots.fold(RegisterSet::default(), |used, &more| used.union(more));
         for level in &self.levels {
             ends = ends.map(|end| end / FAN_OUT);
-            ends.iter().for_each(|&end| free.subtract(&level[end].throughout));
+            used = used.union(level[ends[0]].throughout).union(level[ends[1]].throughout);
             if !inner.is_empty() {
                 let [left, right, next] = split(inner);
-                left.chain(right).for_each(|index| free.subtract(&level[index].somewhere));
+                let entries = level[left].iter().chain(&level[right]);
+                used = entries.fold(used, |used, entry| used.union(entry.somewhere));
                 inner = next;
             }
         }
+        used
     }
 }
 
@@ -90,11 +96,12 @@ mod tests {
             let mut occupancy = Occupancy::new(600);
             occupancy.take(taken.clone(), 3);
             for asked in ranges() {
-                let mut free = RegisterSet::default();
-                free.insert(3);
-                occupancy.exclude(asked.clone(), &mut free);
                 let is_apart = asked.end <= taken.start || taken.end <= asked.start;
-                assert_eq!(free.contains(3), is_apart, "{taken:?} and {asked:?}");
+                assert_eq!(
+                    !occupancy.used_in(asked.clone()).contains(3),
+                    is_apart,
+                    "{taken:?} and {asked:?}"
+                );
             }
         }
     }

@@ -84,8 +84,7 @@ impl Extraction {
         }
         self.order.clear();
         roots.iter().for_each(|&root| self.order_from(root));
-        self.stack.extend(roots);
-        self.count_references(true);
+        self.count_references(roots);
     }
 
     fn order_from(&mut self, class: usize) {

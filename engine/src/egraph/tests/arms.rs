@@ -144,7 +144,8 @@ fn fires(rules: &RuleSet, arm: &Arm, seed: u64) -> bool {
     };
     let Some(root) = generator.term(arm.pattern) else { return false };
     generator.rewriter.blocks = vec![crate::ir::Body::ENTRY; 2];
-    let offers = generator.rewriter.offers(root, Phase::Combine);
+    let mut offers = Default::default();
+    generator.rewriter.offers(root, Phase::Combine, &mut offers);
     offers.iter().any(|offer| std::ptr::eq(rules.arm(offer.arm).arm, arm))
 }
 

@@ -25,6 +25,13 @@ struct Binding {
     is_defined: bool,
 }
 
+/// A body that has been read and verified.
+pub(super) struct ReadBody {
+    pub(super) body: Body,
+    /// Each unnamed block with its number, in order.
+    pub(super) numbered_blocks: Vec<(u32, BlockId)>,
+}
+
 /// The state of the body being read. Its tables are kept from one body to the next.
 #[derive(Default)]
 pub(super) struct Scope<'a> {
@@ -37,6 +44,7 @@ pub(super) struct Scope<'a> {
     forward: Vec<Token>,
     /// The final id of each block, in the order of first mention.
     places: Vec<BlockId>,
+    numbered_blocks: Vec<(u32, BlockId)>,
     instructions: Vec<ValueId>,
     next_number: u32,
 }
@@ -68,15 +76,20 @@ impl Scope<'_> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn body(&mut self, definition: &Definition) -> Result<()> {
+    /// How many bytes a body takes.
+    pub(super) fn length_of(&self, definition: &Definition) -> usize {
+        self.index.braces[&definition.start] - definition.start
+    }
+
+    pub(super) fn body(&mut self, definition: &Definition) -> Result<ReadBody> {
         const BYTES_PER_VALUE: usize = 40;
         self.scope.reset();
-        let length = self.index.braces[&definition.start] - definition.start;
-        self.scope.body.values.reserve((length / BYTES_PER_VALUE).min(1 << 16));
+        let length = self.length_of(definition);
+        self.scope.body.values.reserve((length / BYTES_PER_VALUE).min(1 << 18));
         self.seek(definition.start + 1);
         self.define_params(definition)?;
         loop {
-            self.block(definition)?;
+            self.block()?;
             while self.word() == "uselistorder" {
                 self.skip_use_list_order()?;
             }
@@ -95,8 +108,7 @@ impl<'a> Reader<'a> {
             return self
                 .fail_at(error.position.offset().unwrap_or(definition.start), error.message);
         }
-        self.module[definition.id].function_mut().expect("it has a header").body = Some(body);
-        Ok(())
+        Ok(ReadBody { body, numbered_blocks: std::mem::take(&mut self.scope.numbered_blocks) })
     }
 
     fn define_params(&mut self, definition: &Definition) -> Result<()> {
@@ -111,13 +123,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn block(&mut self, definition: &Definition) -> Result<()> {
+    fn block(&mut self) -> Result<()> {
         let label = (self.token.kind == TokenKind::Label).then(|| self.advance());
         let written = label.map(|token| Name::new(&self.text[token.start..token.end - 1]));
         let (name, id) =
             (self.next_name(written, label)?, BlockId::new(self.scope.body.blocks.len()));
         if let Name::Number(number) = name {
-            self.numbered_blocks.insert((definition.id, number), id);
+            self.scope.numbered_blocks.push((number, id));
         }
         let mut block = Block { name: text_of(&name), instructions: Vec::new() };
         let fresh = Local::Block(BlockId::new(self.scope.places.len()));

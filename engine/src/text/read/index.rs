@@ -38,7 +38,7 @@ pub(super) enum Lazy<T> {
     Read(T),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Index<'a> {
     pub(super) types: FxHashMap<Name<'a>, Lazy<Type>>,
     /// How many type definitions are being read.

@@ -82,8 +82,11 @@ impl<'a> Reader<'a> {
         if let Some(numbers) = self.index.tuples.get(&offset) {
             return numbers.clone();
         }
+        // Which body comes to a tuple first must not change what the bodies count for.
+        let items = std::mem::take(&mut self.items);
         let numbers: Numbers =
             self.elsewhere(offset, Reader::number_tuple).unwrap_or_default().into();
+        self.items = items;
         self.index.tuples.insert(offset, numbers.clone());
         numbers
     }

@@ -1,6 +1,7 @@
 //! The reader. It goes over a text three times: to find where each name is defined, to read the
 //! globals, and to read the function bodies. So only a body's own names are forward references.
 
+mod ahead;
 mod attribute;
 mod body;
 mod call;
@@ -23,8 +24,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use opcode::op_named;
 
 use super::lexer::{Token, TokenKind, token_at};
-use super::{MAX_TEXT_BYTES, ParseError, escape};
-use crate::ir::{BlockId, GlobalId, Module, Type, TypedConstant};
+use super::{MAX_ITEMS, MAX_TEXT_BYTES, ParseError, escape};
+use crate::ir::{GlobalId, Module, Type, TypedConstant};
 
 /// Boxed, so that the results on the hot path stay small.
 type Result<T> = std::result::Result<T, Box<ParseError>>;
@@ -44,14 +45,13 @@ struct Reader<'a> {
     words: FxHashMap<&'a str, Arc<str>>,
     /// Each use of a global before its definition: its id, the type given, and where.
     early_uses: Vec<(GlobalId, Type, Token)>,
-    /// The unnamed blocks that a `blockaddress` refers to, and every unnamed block.
+    /// The unnamed blocks that a `blockaddress` refers to.
     addressed_blocks: Vec<(GlobalId, u32)>,
-    numbered_blocks: FxHashMap<(GlobalId, u32), BlockId>,
     /// Floats may be written as people write them, and are rounded.
     loose_floats: bool,
 }
 
-/// Reads a module, and verifies it.
+/// Reads a module, and verifies it. A long one is read in parallel, on the current rayon pool.
 pub fn parse(text: &str) -> std::result::Result<Module, ParseError> {
     let mut reader = Reader::new(text);
     match reader.module() {
@@ -87,7 +87,6 @@ impl<'a> Reader<'a> {
             words: FxHashMap::default(),
             early_uses: Vec::new(),
             addressed_blocks: Vec::new(),
-            numbered_blocks: FxHashMap::default(),
             loose_floats: false,
         }
     }
@@ -108,19 +107,32 @@ impl<'a> Reader<'a> {
         for (id, ty, token) in std::mem::take(&mut self.early_uses) {
             self.check_address(id, ty, token)?;
         }
-        definitions.iter().try_for_each(|definition| self.body(definition))?;
-        self.name_addressed_blocks();
-        Ok(())
+        self.bodies(&definitions)
     }
 
-    /// The printer renumbers blocks, so a `blockaddress` gives its block's number as a name.
-    fn name_addressed_blocks(&mut self) {
-        for key @ (function, number) in &self.addressed_blocks {
-            let block = self.numbered_blocks.get(key);
-            if let Some((body, &block)) = self.module.body_mut(*function).zip(block) {
-                body[block].name = Some(number.to_string().into());
+    fn bodies(&mut self, definitions: &[global::Definition]) -> Result<()> {
+        let mut numbered_blocks = FxHashMap::default();
+        for (definition, draft) in definitions.iter().zip(self.read_ahead(definitions)) {
+            let read = match draft.filter(|draft| self.items + draft.items <= MAX_ITEMS) {
+                Some(draft) => {
+                    self.items += draft.items;
+                    draft.read
+                }
+                None => self.body(definition)?,
+            };
+            numbered_blocks.insert(definition.id, read.numbered_blocks);
+            let function = self.module[definition.id].function_mut();
+            function.expect("it has a header").body = Some(read.body);
+        }
+        // The printer renumbers blocks, so a `blockaddress` gives its block's number as a name.
+        for (function, number) in &self.addressed_blocks {
+            let blocks = numbered_blocks.get(function).map_or(&[][..], Vec::as_slice);
+            let found = blocks.binary_search_by_key(number, |it| it.0);
+            if let (Some(body), Ok(index)) = (self.module.body_mut(*function), found) {
+                body[blocks[index].1].name = Some(number.to_string().into());
             }
         }
+        Ok(())
     }
 
     fn call_of(&mut self, module: &Module) -> Result<(GlobalId, Vec<TypedConstant>)> {
