@@ -202,6 +202,47 @@ fn atomics_without_an_instruction_still_lose_no_update() {
 }
 
 #[test]
+fn atomics_reach_scratch_through_a_flat_pointer() {
+    for (ty, word) in [("i8", "u8"), ("i32", "u32"), ("i64", "u64")] {
+        let launch = launch_of(2, 2, json!([buffer(word, 7..11), buffer(word, 3..7)]));
+        for pointer in ["%near", "%either"] {
+            let code = format!(
+                "%slot = alloca {ty}, addrspace(5)  store {ty} %x, private* %slot
+                 %near = addrspacecast private* %slot to ptr  %far = addrspacecast global* %q to ptr
+                 %is_far = trunc i32 %id to i1  %either = select i1 %is_far, ptr %far, ptr %near
+                 %sum = atomicrmw add ptr {pointer}, {ty} %y monotonic
+                 %not = atomicrmw nand ptr {pointer}, {ty} %sum monotonic
+                 %last = load {ty}, ptr {pointer}  %r = add {ty} %last, %not"
+            );
+            assert_runs_as_interpreted(&elementwise("", ty, &code), &launch);
+        }
+    }
+}
+
+#[test]
+fn frozen_lanes_that_are_joined_again_stay_frozen() {
+    let code = "%sum = add nsw i32 %x, 1  %lanes = bitcast i32 %sum to <2 x i16>
+        %frozen = freeze <2 x i16> %lanes  %r = bitcast <2 x i16> %frozen to i32
+        %grew = icmp sgt i32 %r, %x  %answer = zext i1 %grew to i32  store i32 %answer, global* %q";
+    let launch = launch_of(1, 1, json!([buffer("u32", [i32::MAX as u64]), buffer("u32", [9])]));
+    for buffers in simulated(&elementwise("", "i32", code), &launch) {
+        assert_eq!(buffers[1], json!([0]), "nothing is greater than the greatest value");
+    }
+}
+
+#[test]
+fn one_constant_serves_an_instruction_at_two_widths() {
+    let launch = launch_of(2, 2, json!([buffer("u64", [7, u64::MAX]), zeros("u64", 2)]));
+    for constant in [1000u32, 0x8000_0001] {
+        let code = format!(
+            "%low = trunc i64 %x to i32  %wide = zext i32 %low to i64
+             %product = mul i64 %wide, {constant}  %r = add i64 %product, {constant}"
+        );
+        assert_runs_as_interpreted(&elementwise("", "i64", &code), &launch);
+    }
+}
+
+#[test]
 fn arguments_and_constant_tables_are_read_from_their_places() {
     let code = "%p = getelementptr [4 x i16], ptr addrspace(4) @table, i32 0, i32 %id  %entry = load i16, ptr addrspace(4) %p
         %lane = extractelement <3 x i16> %v, i32 %id  %field = extractvalue {i8, i64} %s, 1  %small = trunc i64 %field to i16

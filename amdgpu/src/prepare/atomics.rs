@@ -6,9 +6,12 @@ use eggfold_engine::ir::{
 use eggfold_engine::op::Flags;
 use eggfold_engine::op_prelude::{Eq, Ne, Uge, Ugt};
 use eggfold_engine::ops;
-use eggfold_engine::transform::{Builder, Substitution, Unsupported, rename_predecessors};
+use eggfold_engine::transform::{Builder, Unsupported, expand_each};
 
-use crate::ops::atomic;
+use super::Outcome;
+use super::provenance::Space;
+use crate::ops::{atomic, is_private};
+use crate::subtarget::{Feature, Subtarget};
 
 /// The operation of one instruction on 32 or 64 bits, if there is one.
 pub(super) fn native(operation: AtomicOp) -> Option<u32> {
@@ -30,55 +33,33 @@ pub(super) fn native(operation: AtomicOp) -> Option<u32> {
     })
 }
 
-/// Rewrites a scalarized body. Scratch memory has one user, so there a load and a store will do.
+/// Rewrites a scalarized body. Unless it is a kernel's, its caller may pass it any flat pointer.
 pub(super) fn expand(
     body: &mut Body,
     types: &Types,
-    has_local_float_add: bool,
-) -> Result<(), Unsupported> {
+    subtarget: &Subtarget,
+    is_kernel: bool,
+) -> Outcome {
     if !body.values.iter().any(|value| matches!(value.kind, Kind::AtomicRmw(..) | Kind::CmpXchg(_)))
     {
         return Ok(());
     }
-    let mut builder = Builder::new(body);
-    let (mut substitution, mut ends) = (Substitution::default(), Vec::new());
-    for block in builder.block_ids() {
-        for id in builder.restart(block) {
-            let (access, operation) = match &builder[id].kind {
-                Kind::AtomicRmw(operation, access) => (access.clone(), Some(*operation)),
-                Kind::CmpXchg(exchange) => (merged_orderings(exchange), None),
-                _ => {
-                    builder.place(id);
-                    continue;
-                }
-            };
-            let value = builder[id].clone();
-            let (bits, pointer) = (types.bits_of(value.ty), builder[value.operands[0]].ty);
-            let is_scalar = value.ty.lanes().is_none() && !value.ty.is_compound();
-            if !is_scalar || ![8, 16, 32, 64].contains(&bits) || access.align.bytes() * 8 < bits {
-                let what = format!("an `{}` of {} with this alignment", value.opcode(), value.ty);
-                return Err(Unsupported::new(what, value.position));
+    let exposes_scratch = |value: &Value| {
+        value.op() == Some(ops::addrspacecast::OP)
+            && Space::of(body[value.operands[0]].ty) == Some(Space::Private)
+    };
+    let has_flat_scratch = !is_kernel || body.values.iter().any(exposes_scratch);
+    expand_each(body, |builder, id| {
+        let Some(update) = Update::of(builder, id, types, subtarget)? else { return Ok(None) };
+        match update.space {
+            Some(Space::Private) => update.unshared(builder).map(Some),
+            Some(Space::Flat) if update.bits == 64 && has_flat_scratch => {
+                update.in_either_memory(builder, types).map(Some)
             }
-            let is_native = match operation {
-                Some(AtomicOp::FAdd) => {
-                    has_local_float_add && bits == 32 && pointer == Type::pointer(3)
-                }
-                _ => bits >= 32 && operation.is_none_or(|operation| native(operation).is_some()),
-            };
-            let update = Update { operation, value: &value, bits: bits as u32 };
-            if pointer == Type::pointer(5) {
-                substitution.replace(id, update.unshared(&mut builder, &access)?);
-            } else if is_native {
-                builder.place(id);
-            } else {
-                substitution.replace(id, update.in_loop(&mut builder, types, access)?);
-            }
+            _ if update.is_native => Ok(None),
+            _ => update.in_loop(builder, types).map(Some),
         }
-        ends.push(builder.block);
-    }
-    substitution.apply(body);
-    rename_predecessors(body, &ends);
-    Ok(())
+    })
 }
 
 /// The access of a `cmpxchg`, ordered as its success and its failure both ask.
@@ -94,16 +75,71 @@ pub(super) fn merged_orderings(exchange: &CmpXchg) -> Access {
 }
 
 /// An `atomicrmw`, or without an operation a `cmpxchg`.
-struct Update<'a> {
+struct Update {
     operation: Option<AtomicOp>,
-    value: &'a Value,
+    value: Value,
+    access: Access,
+    space: Option<Space>,
     bits: u32,
+    /// One instruction does it in memory other than scratch.
+    is_native: bool,
 }
 
-impl Update<'_> {
-    fn unshared(&self, builder: &mut Builder, atomic: &Access) -> Result<ValueId, Unsupported> {
-        let mut access = Access::new(atomic.align);
-        access.volatile = atomic.volatile;
+impl Update {
+    fn of(
+        body: &Body,
+        id: ValueId,
+        types: &Types,
+        subtarget: &Subtarget,
+    ) -> Outcome<Option<Update>> {
+        let value = &body[id];
+        let (access, operation) = match &value.kind {
+            Kind::AtomicRmw(operation, access) => (access.clone(), Some(*operation)),
+            Kind::CmpXchg(exchange) => (merged_orderings(exchange), None),
+            _ => return Ok(None),
+        };
+        let (bits, space) = (types.bits_of(value.ty), Space::of(body[value.operands[0]].ty));
+        let is_scalar = value.ty.lanes().is_none() && !value.ty.is_compound();
+        if !is_scalar || ![8, 16, 32, 64].contains(&bits) || access.align.bytes() * 8 < bits {
+            let what = format!("an `{}` of {} with this alignment", value.opcode(), value.ty);
+            return Err(Unsupported::new(what, value.position));
+        }
+        let is_native = match operation {
+            Some(AtomicOp::FAdd) => {
+                subtarget.has(Feature::GlobalInsts) && bits == 32 && space == Some(Space::Local)
+            }
+            _ => bits >= 32 && operation.is_none_or(|operation| native(operation).is_some()),
+        };
+        let (value, bits) = (value.clone(), bits as u32);
+        Ok(Some(Update { operation, value, access, space, bits, is_native }))
+    }
+
+    /// Hardware drops a flat atomic of 64 bits that reaches scratch memory, so that case is apart.
+    fn in_either_memory(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
+        let [private, shared, after] = [(); 3].map(|()| builder.add_block());
+        let is_scratch = builder.op(is_private::OP, Type::I1, &self.value.operands[..1]);
+        builder.branch(is_scratch, private, shared);
+
+        builder.block = private;
+        let from_private = (private, self.unshared(builder)?);
+        builder.jump(after);
+
+        builder.block = shared;
+        let old = match self.is_native {
+            true => builder.push(self.value.clone()),
+            false => self.in_loop(builder, types)?,
+        };
+        let from_shared = (builder.block, old);
+        builder.jump(after);
+
+        builder.block = after;
+        Ok(builder.phi(self.value.ty, &[from_private, from_shared]))
+    }
+
+    /// Scratch memory has one user, so there a load and a store will do.
+    fn unshared(&self, builder: &mut Builder) -> Outcome<ValueId> {
+        let mut access = Access::new(self.access.align);
+        access.volatile = self.access.volatile;
         let address = self.value.operands[0];
         let old = builder.push(Value::new(Kind::Load(access.clone()), self.value.ty, &[address]));
         let new = self.compute(builder, old)?;
@@ -112,12 +148,8 @@ impl Update<'_> {
     }
 
     /// What is narrower than a dword is changed inside the dword that holds it.
-    fn in_loop(
-        &self,
-        builder: &mut Builder,
-        types: &Types,
-        mut access: Access,
-    ) -> Result<ValueId, Unsupported> {
+    fn in_loop(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
+        let mut access = self.access.clone();
         let (word, field) = (Type::int(self.bits.max(32)), Type::int(self.bits));
         let mut address = self.value.operands[0];
         let mut shift = builder.bits(word, 0);
@@ -158,7 +190,7 @@ impl Update<'_> {
         Ok(old)
     }
 
-    fn compute(&self, builder: &mut Builder, old: ValueId) -> Result<ValueId, Unsupported> {
+    fn compute(&self, builder: &mut Builder, old: ValueId) -> Outcome<ValueId> {
         let data = self.value.operands[1];
         let Some(operation) = self.operation else {
             let is_expected = builder.compare(Eq, old, data);

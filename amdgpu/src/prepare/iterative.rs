@@ -1,12 +1,14 @@
 //! Builds the loops for the arithmetic that takes one: exact float remainders, and division of
 //! integers wider than 64 bits. Both are long division, a bit at a time.
 
-use eggfold_engine::ir::{BlockId, Body, Type, Value, ValueId};
+use std::convert::Infallible;
+
+use eggfold_engine::ir::{Body, Type, Value, ValueId};
 use eggfold_engine::op::{Flags, Op};
 use eggfold_engine::op_prelude::{Ne, Oge, Olt, One, Sgt, Uge};
 use eggfold_engine::ops::*;
 use eggfold_engine::semantics::Bits;
-use eggfold_engine::transform::{Builder, Substitution, rename_predecessors};
+use eggfold_engine::transform::{Builder, expand_each};
 
 const DIVISIONS: [Op; 4] = [udiv::OP, urem::OP, sdiv::OP, srem::OP];
 
@@ -15,26 +17,14 @@ pub(super) fn expand(body: &mut Body) {
     if !body.values.iter().any(|value| needs_loop(body, value)) {
         return;
     }
-    let mut builder = Builder::new(body);
-    let (mut substitution, mut ends) = (Substitution::default(), Vec::new());
-    for block in builder.block_ids() {
-        for id in builder.restart(block) {
-            match (builder[id].op(), &builder[id].operands[..]) {
-                (Some(op), &[x, y]) if needs_loop(&builder, &builder[id]) => {
-                    let result = if op == frem::OP {
-                        remainder(&mut builder, x, y)
-                    } else {
-                        division(&mut builder, op, x, y)
-                    };
-                    substitution.replace(id, result);
-                }
-                _ => builder.place(id),
-            }
-        }
-        ends.push(builder.block);
-    }
-    substitution.apply(body);
-    rename_predecessors(body, &ends);
+    let Ok(()) = expand_each::<Infallible>(body, |builder, id| {
+        Ok(match (builder[id].op(), &builder[id].operands[..]) {
+            _ if !needs_loop(builder, &builder[id]) => None,
+            (Some(op), &[x, y]) if op == frem::OP => Some(remainder(builder, x, y)),
+            (Some(op), &[x, y]) => Some(division(builder, op, x, y)),
+            _ => None,
+        })
+    });
 }
 
 fn needs_loop(body: &Body, value: &Value) -> bool {
@@ -54,8 +44,7 @@ fn repeat<const N: usize>(
     initial: [ValueId; N],
     round: impl FnOnce(&mut Builder, [ValueId; N]) -> ([ValueId; N], ValueId),
 ) -> [ValueId; N] {
-    let (before, header, after): (BlockId, _, _) =
-        (builder.block, builder.add_block(), builder.add_block());
+    let (before, header, after) = (builder.block, builder.add_block(), builder.add_block());
     builder.jump(header);
     builder.block = header;
     let phis = initial.map(|value| builder.phi(builder[value].ty, &[(before, value)]));

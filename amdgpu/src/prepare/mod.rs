@@ -26,7 +26,7 @@ use provenance::{Origin, Origins};
 use signature::Signature;
 
 use crate::abi::{Description, Input};
-use crate::subtarget::{Feature, Subtarget};
+use crate::subtarget::Subtarget;
 
 /// One register that a calling convention names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +100,8 @@ fn scalar_body(
     transform::drop_tokens(module, &mut whole)?;
     let mut body = transform::scalarize(module, &whole)?;
     transform::lower_switches(&mut body);
-    atomics::expand(&mut body, &module.types, subtarget.has(Feature::GlobalInsts))?;
+    let is_kernel = module[id].function().is_some_and(Function::is_kernel);
+    atomics::expand(&mut body, &module.types, subtarget, is_kernel)?;
     iterative::expand(&mut body);
     transform::promote_allocas(&mut body, &module.types);
     transform::remove_dead(&mut body);

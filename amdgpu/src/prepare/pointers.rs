@@ -9,7 +9,7 @@ use eggfold_engine::ops::{add, addrspacecast, bitcast, extractelement, inttoptr,
 use eggfold_engine::transform::Unsupported;
 use rustc_hash::FxHashMap;
 
-use super::provenance::{Object, Origin, Origins, Space};
+use super::provenance::{Object, Origins, Space};
 use super::signature::Signature;
 use super::{Lowering, Outcome, Register};
 use crate::abi::Input;
@@ -200,7 +200,12 @@ impl Lowering<'_> {
     /// Records what an access reaches, and gives it an address of that memory's width.
     fn aim(&mut self, id: ValueId, operand: usize, sweep: &Sweep) {
         let pointer = self.builder[id].operands[operand];
-        let origin: Origin = sweep.origins.get(pointer, self.space(pointer));
+        let mut origin = sweep.origins.get(pointer, self.space(pointer));
+        // Only flat instructions can update scratch memory atomically.
+        let is_update = matches!(self.builder[id].kind, Kind::AtomicRmw(..) | Kind::CmpXchg(_));
+        if is_update && origin.space == Space::Private {
+            origin.space = Space::Flat;
+        }
         let address = match sweep.segment_addresses.get(&pointer) {
             _ if self.builder.is_undefined(pointer) => {
                 let ty = if origin.space.is_segment() { Type::I32 } else { Type::I64 };

@@ -236,6 +236,9 @@ impl Dispatch<'_> {
                 }
                 self.load(wave, lane, bytes)? | self.load(wave, other, bytes)? << (bytes * 8)
             }
+            Behaviour::Atomic { bytes: 8, .. } if matches!(lane.target, Target::Scratch(_)) => {
+                return Err(bad_access("hardware drops a 64-bit atomic that reaches scratch"));
+            }
             Behaviour::Atomic { bytes, update } => {
                 let (width, old) = (u32::from(bytes) * 8, self.load(wave, lane, bytes)?);
                 let expected =

@@ -5,8 +5,38 @@ use smallvec::SmallVec;
 use super::Translator;
 use super::registers::{Parts, parts_of};
 use crate::isa::{self, Class, ConstantKind};
-use crate::mir::{Encoding, File, Inst, Operand};
+use crate::mir::{Encoding, File, Inst, Operand, Reg};
 use crate::subtarget::Feature;
+
+/// The constant bus of one instruction.
+struct Bus {
+    places: usize,
+    has_literal_room: bool,
+    riders: SmallVec<[Rider; 2]>,
+}
+
+/// A source that has a place on the bus.
+struct Rider {
+    source: Operand,
+    /// What the instruction reads for it.
+    placed: Operand,
+}
+
+/// A source that wants a place on the bus. The least has the strongest claim.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Claim {
+    is_in_vgprs: bool,
+    need: Need,
+    index: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    /// A mask or a lane number, which no VGPR can stand for.
+    Fixed,
+    Register,
+    Constant,
+}
 
 impl Translator<'_> {
     pub(super) fn legalize_operands(&mut self, inst: &mut Inst) {
@@ -82,58 +112,67 @@ impl Translator<'_> {
         true
     }
 
-    /// Each different SGPR or literal takes one place on the bus. Masks and lane numbers must have
-    /// theirs; then come the sources that no VGPR holds already.
-    fn fit_constant_bus(&mut self, inst: &mut Inst) {
-        let mut wanting = SmallVec::<[(u8, usize); 4]>::new();
+    /// The sources that want a place on the constant bus, with the strongest claims first if not all
+    /// can have what they want.
+    fn bus_claims(&mut self, inst: &Inst, bus: &Bus) -> SmallVec<[Claim; 4]> {
+        let mut claims = SmallVec::<[Claim; 4]>::new();
         for index in 0..inst.uses.len() {
-            let is_scalar = inst.uses[index].reg().is_some_and(|reg| reg.is_scalar());
-            if is_scalar
-                || self.constant_kind(inst, index).is_some_and(|kind| kind != ConstantKind::Inline)
-            {
-                wanting.push((
-                    u8::from(inst.source_class(index) == Class::Any) * (1 + u8::from(!is_scalar)),
-                    index,
-                ));
-            }
+            let need = match self.constant_kind(inst, index) {
+                Some(ConstantKind::Inline) => continue,
+                None if !inst.uses[index].reg().is_some_and(Reg::is_scalar) => continue,
+                _ if inst.source_class(index) != Class::Any => Need::Fixed,
+                Some(_) => Need::Constant,
+                None => Need::Register,
+            };
+            claims.push(Claim { is_in_vgprs: false, need, index });
         }
-        let limit = inst.opcode.constant_bus_limit(self.subtarget) as usize;
-        let mut has_literal_room =
-            self.subtarget.has(Feature::Vop3Literal) && inst.opcode.takes_literal();
-        if wanting.len() > limit
-            || (!has_literal_room && wanting.iter().any(|&(rank, _)| rank == 2))
-        {
-            for (rank, index) in wanting.iter_mut().filter(|(rank, _)| *rank > 0) {
-                let is_in_vgprs =
-                    self.shared_copy(&self.source_parts(inst, *index), File::VirtualVgpr).is_some();
-                *rank += 2 * u8::from(is_in_vgprs);
+        let has_constant = || claims.iter().any(|claim| claim.need == Need::Constant);
+        if claims.len() > bus.places || (!bus.has_literal_room && has_constant()) {
+            for claim in claims.iter_mut().filter(|claim| claim.need != Need::Fixed) {
+                let parts = self.source_parts(inst, claim.index);
+                claim.is_in_vgprs = self.shared_copy(&parts, File::VirtualVgpr).is_some();
             }
-            wanting.sort_unstable();
+            claims.sort_unstable();
         }
-        let mut on_bus = SmallVec::<[(Operand, Operand); 2]>::new();
-        for (rank, index) in wanting {
+        claims
+    }
+
+    /// Each different SGPR or literal takes one place on the bus. The rest move to VGPRs.
+    fn fit_constant_bus(&mut self, inst: &mut Inst) {
+        let mut bus = Bus {
+            places: inst.opcode.constant_bus_limit(self.subtarget) as usize,
+            has_literal_room: self.subtarget.has(Feature::Vop3Literal)
+                && inst.opcode.takes_literal(),
+            riders: SmallVec::new(),
+        };
+        for Claim { is_in_vgprs, need, index } in self.bus_claims(inst, &bus) {
             let (source, kind) = (inst.uses[index], self.constant_kind(inst, index));
-            if let Some(&(_, placed)) = on_bus.iter().find(|(known, _)| *known == source) {
-                inst.uses[index] = placed;
-                continue;
-            }
-            let stays_literal = kind == Some(ConstantKind::Literal) && has_literal_room;
+            // One constant may be wanted at two widths.
+            let fits = |placed: Operand| match placed {
+                Operand::Reg(reg) if kind.is_some() => {
+                    reg.count == inst.source_type(index).registers(self.subtarget)
+                }
+                _ => kind != Some(ConstantKind::TooWide),
+            };
+            let shared = bus.riders.iter().find(|it| it.source == source && fits(it.placed));
+            let is_full = bus.riders.len() >= bus.places;
+            let stays_literal = kind == Some(ConstantKind::Literal) && bus.has_literal_room;
             let needs_copy = kind.is_some() && !stays_literal;
-            if rank > 0 && (on_bus.len() >= limit || (needs_copy && rank > 2)) {
-                self.move_source(inst, index, File::VirtualVgpr);
-                continue;
-            }
-            if rank == 0 && on_bus.len() >= limit {
+            if let Some(rider) = shared {
+                inst.uses[index] = rider.placed;
+            } else if is_full && need == Need::Fixed {
                 // Only `v_writelane_b32` has two scalar sources, and `m0` may be its lane.
-                self.emit(Inst::copy(crate::mir::Reg::M0, source));
-                inst.uses[index] = crate::mir::Reg::M0.into();
-                continue;
+                self.emit(Inst::copy(Reg::M0, source));
+                inst.uses[index] = Reg::M0.into();
+            } else if is_full || (needs_copy && is_in_vgprs) {
+                self.move_source(inst, index, File::VirtualVgpr);
+            } else {
+                if needs_copy {
+                    self.move_source(inst, index, File::VirtualSgpr);
+                }
+                bus.has_literal_room &= !stays_literal;
+                bus.riders.push(Rider { source, placed: inst.uses[index] });
             }
-            if needs_copy {
-                self.move_source(inst, index, File::VirtualSgpr);
-            }
-            has_literal_room &= !stays_literal;
-            on_bus.push((source, inst.uses[index]));
         }
     }
 }

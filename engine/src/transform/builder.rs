@@ -14,6 +14,8 @@ pub struct Builder<'a> {
     /// The block that is being extended.
     pub block: BlockId,
     constants: FxHashMap<(Type, u128), ValueId>,
+    /// What [`Builder::frozen`] has made, in order. Only these freezes may be looked through.
+    guards: Vec<ValueId>,
 }
 
 impl Deref for Builder<'_> {
@@ -33,7 +35,7 @@ impl DerefMut for Builder<'_> {
 impl<'a> Builder<'a> {
     /// Starts at the end of the entry block.
     pub fn new(body: &'a mut Body) -> Builder<'a> {
-        Builder { body, block: Body::ENTRY, constants: FxHashMap::default() }
+        Builder { body, block: Body::ENTRY, constants: FxHashMap::default(), guards: Vec::new() }
     }
 
     /// Empties `block` to fill it anew, and gives what it held.
@@ -220,8 +222,10 @@ impl<'a> Builder<'a> {
         let under =
             |op: Op, id: ValueId| (self.body[id].op() == Some(op)).then(|| &self.body[id].operands);
         let source = |&(field, low): &(ValueId, u32)| {
-            let cut =
-                under(ops::trunc::OP, under(ops::freeze::OP, field).map_or(field, |it| it[0]))?[0];
+            // Parts of one integer are poison together, so they need no guard against each other.
+            let is_guard = self.guards.binary_search(&field).is_ok();
+            let field = if is_guard { self.body[field].operands[0] } else { field };
+            let cut = under(ops::trunc::OP, field)?[0];
             let shifted =
                 under(ops::lshr::OP, cut).and_then(|it| Some((it[0], self.body[it[1]].bits()?)));
             let (whole, from) = shifted.unwrap_or((cut, 0));
@@ -238,10 +242,12 @@ impl<'a> Builder<'a> {
     /// The value, frozen unless it is a constant. Bytes of memory are poison one by one, so
     /// neighbours that are packed into one integer must not pass poison to each other.
     pub fn frozen(&mut self, value: ValueId) -> ValueId {
-        match self.body[value].kind {
-            Kind::Constant(_) => value,
-            _ => self.op(ops::freeze::OP, self.body[value].ty, &[value]),
+        if self.body[value].constant().is_some() {
+            return value;
         }
+        let guard = self.op(ops::freeze::OP, self.body[value].ty, &[value]);
+        self.guards.push(guard);
+        guard
     }
 
     /// The address that many bytes after `pointer`.

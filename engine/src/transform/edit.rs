@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::Builder;
 use crate::cfg::reverse_postorder;
 use crate::ir::{BlockId, Body, Kind, Operands, Type, Value, ValueId};
 
@@ -96,6 +97,28 @@ pub fn rename_predecessors(body: &mut Body, ends: &[BlockId]) {
             body[phi].kind = Kind::Phi(sources);
         }
     }
+}
+
+/// Offers each instruction to `expand`, which may emit code and new blocks in its place and give the
+/// value that stands for it. If it gives none, the instruction stays.
+pub fn expand_each<E>(
+    body: &mut Body,
+    mut expand: impl FnMut(&mut Builder, ValueId) -> Result<Option<ValueId>, E>,
+) -> Result<(), E> {
+    let mut builder = Builder::new(body);
+    let (mut substitution, mut ends) = (Substitution::default(), Vec::new());
+    for block in builder.block_ids() {
+        for id in builder.restart(block) {
+            match expand(&mut builder, id)? {
+                Some(value) => substitution.replace(id, value),
+                None => builder.place(id),
+            }
+        }
+        ends.push(builder.block);
+    }
+    substitution.apply(body);
+    rename_predecessors(body, &ends);
+    Ok(())
 }
 
 /// Takes out the instructions that no side effect depends on.

@@ -127,6 +127,8 @@ impl Scalarizer<'_> {
         }
         if let Some((whole, place)) = self.as_integer(&vector, index) {
             let (ty, lane) = (self.builder[whole].ty, self.builder[element].ty);
+            // The new lane is defined even if all the old ones are poison.
+            let whole = self.builder.frozen(whole);
             let everywhere = self.frozen_as(&vec![element; vector.len()], ty)?[0];
             let ones = self.builder.bits(ty, (1 << lane.scalar_bits()) - 1);
             let mut binary = |op: Op, a, b| self.builder.binary(op, Flags::NONE, a, b);
