@@ -18,6 +18,14 @@ fn outcome(ty: &str, body: &str) -> String {
     call(&module, "f()").unwrap_or_else(|error| error.message)
 }
 
+/// Each case is a type, a body and its outcome.
+#[track_caller]
+fn assert_outcomes(cases: &[(&str, &str, &str)]) {
+    for &(ty, body, expected) in cases {
+        assert_eq!(outcome(ty, body), expected, "{body}");
+    }
+}
+
 #[test]
 fn poison_spreads_by_lane_and_by_byte() {
     let cases = [
@@ -45,9 +53,7 @@ fn poison_spreads_by_lane_and_by_byte() {
         ("float", "%r = call float @llvm.fabs.f32(float nofpclass(zero) -0.0)", "float poison"),
         ("{ i8, i8 }", "%r = freeze { i8, i8 } { i8 poison, i8 4 }", "{ i8, i8 } { i8 0, i8 4 }"),
     ];
-    for (ty, body, expected) in cases {
-        assert_eq!(outcome(ty, body), expected, "{body}");
-    }
+    assert_outcomes(&cases);
 }
 
 #[test]
@@ -92,9 +98,7 @@ fn memory_holds_values_as_the_layout_says() {
         ),
         ("i8", "%r = call i8 @llvm.vector.reduce.smin.v3i8(<3 x i8> <i8 1, i8 -2, i8 3>)", "i8 -2"),
     ];
-    for (ty, body, expected) in cases {
-        assert_eq!(outcome(ty, body), expected, "{body}");
-    }
+    assert_outcomes(&cases);
 }
 
 #[test]

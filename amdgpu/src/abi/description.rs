@@ -2,7 +2,10 @@
 
 use eggfold_engine::semantics::FloatMode;
 
-use super::Inputs;
+use super::{Inputs, hidden};
+
+/// The most work-items that any workgroup may have.
+pub(crate) const LARGEST_WORKGROUP: u32 = 1024;
 
 /// The runtime that loads the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,6 +98,13 @@ pub(crate) struct Argument {
     pub kind: ValueKind,
 }
 
+/// How many registers of each kind, from the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RegisterCounts {
+    pub sgprs: u32,
+    pub vgprs: u32,
+}
+
 /// A finished function. Its register counts are read off its code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -115,8 +125,8 @@ pub(crate) struct Description {
     pub argument_alignment: u32,
     /// Whether it reads the hidden arguments, which start at [`Description::hidden_offset`].
     pub uses_hidden_arguments: bool,
-    /// The SGPRs and the VGPRs that a shader's arguments fill.
-    pub shader_inputs: (u32, u32),
+    /// The registers that a shader's arguments fill.
+    pub shader_inputs: RegisterCounts,
     /// A bit for each of a pixel shader's VGPR arguments that hardware is to supply.
     pub pixel_inputs: u16,
     /// The LDS that it allocates itself, in bytes.
@@ -148,12 +158,12 @@ impl Description {
             argument_alignment: 4,
             clamps_nan: true,
             uses_hidden_arguments: false,
-            shader_inputs: (0, 0),
+            shader_inputs: RegisterCounts::default(),
             pixel_inputs: 1,
             lds_bytes: 0,
             scratch_bytes: 0,
             float_mode: FloatMode::new(false, false, !matches!(kind, Kind::Shader(_))),
-            max_workgroup_size: 1024,
+            max_workgroup_size: LARGEST_WORKGROUP,
             required_workgroup_size: None,
             uniform_workgroups: false,
         }
@@ -167,6 +177,14 @@ impl Description {
     /// Where the hidden arguments start.
     pub(crate) fn hidden_offset(&self) -> u32 {
         self.explicit_bytes().next_multiple_of(8)
+    }
+
+    /// The size of a kernel's argument segment.
+    pub(crate) fn kernarg_bytes(&self) -> u32 {
+        match self.uses_hidden_arguments {
+            true => self.hidden_offset() + hidden::BYTES,
+            false => self.explicit_bytes().next_multiple_of(4),
+        }
     }
 }
 

@@ -4,6 +4,9 @@ use crate::isa;
 use crate::mir::{HardwareField, Inst, Operand, Reg};
 use crate::subtarget::{Feature, Subtarget};
 
+/// The width of each work-item id where they share a register.
+pub(crate) const WORKITEM_ID_BITS: u32 = 10;
+
 /// A value that hardware can preload. They take registers in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -180,7 +183,7 @@ impl Layout {
         if let Some(axis) = Input::WORKITEM_IDS.iter().position(|&id| id == input) {
             let (axis, shares) = (axis as u32, self.vgprs() < self.workitem_ids());
             let reg = Reg::vgprs(if shares { 0 } else { axis }, 1);
-            return Some(Location { reg, shift: shares.then_some(axis * 10) });
+            return Some(Location { reg, shift: shares.then_some(axis * WORKITEM_ID_BITS) });
         }
         let index = match input < WorkgroupIdX {
             true => self.size(PrivateSegmentBuffer..input),

@@ -1,11 +1,15 @@
-//! What a function and the runtime agree on: preloaded registers, arguments and globals.
+//! What a function and the runtime agree on: preloaded registers, modes, arguments and globals.
 
 mod description;
 pub(crate) mod hidden;
 mod inputs;
+mod mode;
+pub(crate) mod packet;
 
 pub use description::Os;
 pub(crate) use description::{
-    Argument, Data, DataRelocation, Description, Kind, Linkage, Stage, ValueKind, Visibility,
+    Argument, Data, DataRelocation, Description, Kind, LARGEST_WORKGROUP, Linkage, RegisterCounts,
+    Stage, ValueKind, Visibility,
 };
-pub(crate) use inputs::{Input, Inputs, Layout};
+pub(crate) use inputs::{Input, Inputs, Layout, WORKITEM_ID_BITS};
+pub(crate) use mode::Mode;

@@ -24,7 +24,9 @@ transfer! {
         out.never_poison |= x.operands().all(|part| part.never_poison);
     },
     extractelement => |out, x| {
-        out.never_poison |= x[0].never_poison && x[1].value().is_some_and(|lane| x[0].ty.lanes().is_some_and(|lanes| lane < lanes.into()));
+        let place = x[1].value().zip(x[0].ty.lanes());
+        let is_inside = place.is_some_and(|(lane, lanes)| lane < lanes.into());
+        out.never_poison |= x[0].never_poison && is_inside;
     },
     mbcnt_lo | mbcnt_hi => |out, x| out.bound_by(x[1].max() + 32),
     scalar_if_uniform => |out, x| out.learn_bits(x[0].zeros, x[0].ones),

@@ -28,54 +28,97 @@ pub(super) fn shorten(function: &mut Function) {
     if function.blocks.iter().map(|block| block.insts.len()).sum::<usize>() < REACH {
         return;
     }
-    let (mut pieces, starts) = cut(std::mem::take(&mut function.blocks));
-    // Island `n` lies before stretch `n`, and has an entry for each far target that passes it.
-    let stretches = pieces.last().map_or(0, |last| last.stretch + 1);
-    let mut islands = vec![BTreeMap::<usize, usize>::new(); stretches];
-    let stretch_of: Vec<usize> = pieces.iter().map(|piece| piece.stretch).collect();
-    let next_island = |from: usize, to: usize, is_island: bool| match stretch_of[to] {
-        far if far > from + 1 => Some(from + 1),
-        far if far + 1 < from => Some(from - usize::from(is_island)),
-        _ => None,
-    };
+    let (pieces, starts) = cut(std::mem::take(&mut function.blocks));
+    let mut islands = Islands::new(&pieces);
     for piece in &pieces {
-        for to in piece.insts.iter().filter_map(Inst::target).map(|target| starts[target.index()]) {
-            let mut hop = next_island(piece.stretch, to, false);
-            while let Some(island) = hop.filter(|&island| islands[island].insert(to, 0).is_none()) {
-                hop = next_island(island, to, true);
-            }
+        for target in piece.insts.iter().filter_map(Inst::target) {
+            islands.add_route(piece.stretch, starts[target.index()]);
         }
     }
-    // Number the blocks: each island is a jump over it, then its entries.
-    let (mut ids, mut count) = (Vec::new(), 0);
-    let opens = |index: usize| index > 0 && stretch_of[index - 1] != stretch_of[index];
-    for index in 0..pieces.len() {
-        let island = &mut islands[stretch_of[index]];
-        if opens(index) && !island.is_empty() {
-            island.values_mut().zip(count + 1..).for_each(|(id, number)| *id = number);
-            count += 1 + island.len();
-        }
-        ids.push(count);
-        count += 1;
-    }
-    let toward = |from: usize, to: usize, is_island: bool| {
-        let id = next_island(from, to, is_island).map_or(ids[to], |island| islands[island][&to]);
-        Operand::Block(BlockId(id as u32))
-    };
+    islands.number_blocks();
     let jump = |to: Operand| Block { insts: vec![Inst::new(isa::s_branch::OPCODE, &[], &[to])] };
-    for (index, Piece { stretch, insts }) in pieces.iter_mut().enumerate() {
-        if opens(index) && !islands[*stretch].is_empty() {
-            function.blocks.push(jump(BlockId(ids[index] as u32).into()));
-            function
-                .blocks
-                .extend(islands[*stretch].keys().map(|&to| jump(toward(*stretch, to, true))));
+    for (index, Piece { stretch, mut insts }) in pieces.into_iter().enumerate() {
+        if islands.comes_before(index) {
+            function.blocks.push(jump(islands.blocks[index].into()));
+            let onward = |&to: &usize| jump(islands.toward(Start::Island(stretch), to));
+            function.blocks.extend(islands.entries[stretch].keys().map(onward));
         }
-        for inst in insts.iter_mut() {
+        for inst in &mut insts {
             if let Some(target) = inst.target() {
-                inst.uses[0] = toward(*stretch, starts[target.index()], false);
+                inst.uses[0] = islands.toward(Start::Stretch(stretch), starts[target.index()]);
             }
         }
-        function.blocks.push(Block { insts: std::mem::take(insts) });
+        function.blocks.push(Block { insts });
+    }
+}
+
+/// Where a hop starts. Island `n` lies just before stretch `n`.
+#[derive(Clone, Copy)]
+enum Start {
+    Stretch(usize),
+    Island(usize),
+}
+
+/// The routes of far branches. Targets are pieces.
+struct Islands {
+    /// By piece.
+    stretches: Vec<usize>,
+    /// By piece: the block that it becomes.
+    blocks: Vec<BlockId>,
+    /// By island: the block that leads on to each far target that passes it.
+    entries: Vec<BTreeMap<usize, BlockId>>,
+}
+
+impl Islands {
+    fn new(pieces: &[Piece]) -> Islands {
+        let stretches: Vec<usize> = pieces.iter().map(|piece| piece.stretch).collect();
+        let entries = vec![BTreeMap::new(); stretches.last().map_or(0, |last| last + 1)];
+        Islands { stretches, blocks: Vec::new(), entries }
+    }
+
+    /// The island to go to, unless the target is within reach.
+    fn next(&self, start: Start, to: usize) -> Option<usize> {
+        match (start, self.stretches[to]) {
+            (Start::Stretch(from) | Start::Island(from), far) if far > from + 1 => Some(from + 1),
+            (Start::Stretch(from), far) if far + 1 < from => Some(from),
+            (Start::Island(from), far) if far + 1 < from => Some(from - 1),
+            _ => None,
+        }
+    }
+
+    fn add_route(&mut self, stretch: usize, to: usize) {
+        let mut start = Start::Stretch(stretch);
+        while let Some(island) = self.next(start, to)
+            && self.entries[island].insert(to, BlockId(0)).is_none()
+        {
+            start = Start::Island(island);
+        }
+    }
+
+    /// Whether an island with entries lies right before a piece.
+    fn comes_before(&self, piece: usize) -> bool {
+        let stretch = self.stretches[piece];
+        piece > 0 && self.stretches[piece - 1] != stretch && !self.entries[stretch].is_empty()
+    }
+
+    /// Each island is a jump over it, then its entries.
+    fn number_blocks(&mut self) {
+        let mut next = 0;
+        for piece in 0..self.stretches.len() {
+            if self.comes_before(piece) {
+                for entry in self.entries[self.stretches[piece]].values_mut() {
+                    next += 1;
+                    *entry = BlockId(next);
+                }
+                next += 1;
+            }
+            self.blocks.push(BlockId(next));
+            next += 1;
+        }
+    }
+
+    fn toward(&self, start: Start, to: usize) -> Operand {
+        self.next(start, to).map_or(self.blocks[to], |island| self.entries[island][&to]).into()
     }
 }
 

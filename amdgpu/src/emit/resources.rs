@@ -1,7 +1,7 @@
 //! Counts what a function's code uses.
 
 use super::EmitError;
-use crate::abi::{Description, Kind, Layout};
+use crate::abi::{Description, Kind, Layout, RegisterCounts};
 use crate::mir::{File, Function, Reg};
 use crate::subtarget::{Feature, Generation, Subtarget};
 
@@ -23,8 +23,10 @@ impl Resources {
     ) -> Result<Resources, EmitError> {
         let layout = Layout::new(description.inputs, subtarget);
         let is_kernel = description.kind == Kind::Kernel;
-        let (sgprs, vgprs) =
-            if is_kernel { (layout.sgprs(), layout.vgprs()) } else { description.shader_inputs };
+        let RegisterCounts { sgprs, vgprs } = match is_kernel {
+            true => RegisterCounts { sgprs: layout.sgprs(), vgprs: layout.vgprs() },
+            false => description.shader_inputs,
+        };
         let mut used = Resources { vgprs: vgprs.max(1), sgprs, vcc: false, flat_scratch: false };
         for inst in function.blocks.iter().flat_map(|block| &block.insts) {
             inst.defs.iter().for_each(|&reg| used.count(reg));

@@ -4,6 +4,7 @@ use eggfold_engine::interpret::{Cell, Progress, WaveOp};
 use eggfold_engine::op::Op;
 use eggfold_engine::semantics::Bits;
 
+use crate::mir::Dpp;
 use crate::ops;
 
 type Handler = fn(&mut WaveOp<'_>) -> Progress;
@@ -77,12 +78,10 @@ fn ballot(wave: &mut WaveOp<'_>, vote: impl Fn(&WaveOp<'_>, usize) -> Option<boo
 }
 
 fn compare(wave: &mut WaveOp<'_>) -> Progress {
-    /// Our codes for LLVM's integer predicates, from 32 on.
-    const INT_PREDICATES: [u128; 10] = [1, 6, 10, 11, 12, 13, 2, 3, 4, 5];
     let ty = wave.operand_type(0);
     let code = scalar(wave, 2, 0).and_then(|number| match ty.is_float() {
         true => Some(number).filter(|&number| number < 16),
-        false => INT_PREDICATES.get(number.checked_sub(32)? as usize).copied(),
+        false => ops::int_predicate(number),
     });
     ballot(wave, |wave, lane| {
         let operand = |index| Some(Bits::new(ty.scalar_bits(), scalar(wave, index, lane)?));
@@ -106,43 +105,17 @@ fn count_below(wave: &mut WaveOp<'_>, first_lane: u32) -> Progress {
 
 /// `source` is the index of the operand that moves; any before it is the old value.
 fn data_parallel(wave: &mut WaveOp<'_>, source: usize) -> Progress {
-    let [control, row_mask, bank_mask, zeroes] =
-        [1, 2, 3, 4].map(|offset| scalar(wave, source + offset, 0).unwrap_or(0) as usize);
-    let size = wave.wave_size();
-    if dpp_source(control, 0, size).is_err() {
+    let dpp = Dpp::from_operands([1, 2, 3, 4].map(|at| scalar(wave, source + at, 0).unwrap_or(0)));
+    if dpp.control.feature().is_none() {
         return Progress::Unknown;
     }
     wave.finish(|wave, lane, element| {
-        let is_written = row_mask >> (lane / 16) & 1 == 1 && bank_mask >> (lane / 4 % 4) & 1 == 1;
-        match dpp_source(control, lane, size).ok().flatten().filter(|&it| wave.is_active(it)) {
-            Some(from) if is_written => wave.operand(source, from, element),
-            None if is_written && zeroes != 0 => Cell::new(0),
+        let from = dpp.control.source_lane(lane as u32, wave.wave_size() as u32);
+        match from.map(|from| from as usize).filter(|&from| wave.is_active(from)) {
+            Some(from) if dpp.enables(lane) => wave.operand(source, from, element),
+            None if dpp.enables(lane) && dpp.bound_ctrl => Cell::new(0),
             _ if source == 0 => Cell::POISON,
             _ => wave.operand(0, lane, element),
         }
-    })
-}
-
-struct UnknownControl;
-
-/// The lane that `lane` reads, unless that is beyond its row or its wave.
-fn dpp_source(control: usize, lane: usize, size: usize) -> Result<Option<usize>, UnknownControl> {
-    let (row, column, count) = (lane & !15, lane & 15, control & 15);
-    Ok(match control {
-        0x00..=0xff => Some(lane & !3 | control >> (2 * (lane & 3)) & 3),
-        0x101..=0x10f => (column + count < 16).then_some(lane + count),
-        0x111..=0x11f => (column >= count).then(|| lane - count),
-        0x121..=0x12f => Some(row | (column + 16 - count) & 15),
-        0x130 => (lane + 1 < size).then_some(lane + 1),
-        0x134 => Some((lane + 1) % size),
-        0x138 => lane.checked_sub(1),
-        0x13c => Some((lane + size - 1) % size),
-        0x140 => Some(lane ^ 15),
-        0x141 => Some(lane ^ 7),
-        0x142 => row.checked_sub(1),
-        0x143 => (lane >= 32).then_some(31),
-        0x150..=0x15f => Some(row | count),
-        0x160..=0x16f => Some(lane ^ count),
-        _ => return Err(UnknownControl),
     })
 }

@@ -3,6 +3,7 @@
 use eggfold_engine::launch::Launch;
 use eggfold_engine::op::Op;
 
+use crate::abi::{hidden, packet};
 use crate::ops;
 
 #[derive(Clone, Copy)]
@@ -29,24 +30,12 @@ impl Segment {
     }
 
     pub(super) fn contents(self, launch: &Launch, arguments: &[u8]) -> Vec<u8> {
-        let (grid, group) = (launch.grid, launch.workgroup);
-        let dimensions = &[launch.dimensions()];
         match self {
-            Segment::DispatchPacket => {
-                record(64, &[(2, 2, dimensions), (4, 2, &group), (12, 4, &grid)])
-            }
+            Segment::DispatchPacket => packet::of(launch),
             Segment::HiddenArguments => {
-                let whole_groups = [0, 1, 2].map(|axis| grid[axis] / group[axis]);
-                let remainders = [0, 1, 2].map(|axis| grid[axis] % group[axis]);
-                record(
-                    256,
-                    &[
-                        (0, 4, &whole_groups),
-                        (12, 2, &group),
-                        (18, 2, &remainders),
-                        (64, 2, dimensions),
-                    ],
-                )
+                let mut bytes = vec![0; hidden::BYTES as usize];
+                hidden::GRID.iter().for_each(|it| it.field.put(&mut bytes, (it.value)(launch)));
+                bytes
             }
             Segment::Arguments => {
                 let mut bytes = arguments.to_vec();
@@ -54,18 +43,7 @@ impl Segment {
                 bytes.extend(Segment::HiddenArguments.contents(launch, arguments));
                 bytes
             }
-            Segment::Queue => record(256, &[]),
+            Segment::Queue => vec![0; packet::QUEUE_BYTES],
         }
     }
-}
-
-/// Zeros, but for arrays that are each given by offset, element size and elements.
-fn record(size: usize, fields: &[(usize, usize, &[u32])]) -> Vec<u8> {
-    let mut bytes = vec![0; size];
-    for &(offset, element_size, elements) in fields {
-        for (place, element) in bytes[offset..].chunks_mut(element_size).zip(elements) {
-            place.copy_from_slice(&element.to_le_bytes()[..element_size]);
-        }
-    }
-    bytes
 }

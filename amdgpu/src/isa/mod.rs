@@ -6,10 +6,11 @@
 
 mod constant;
 mod opcode;
+mod properties;
 mod row;
 pub mod table;
 
 pub(crate) use constant::{ConstantKind, Ty};
 pub(crate) use opcode::{MaskOps, Opcode, Role};
-pub(crate) use row::{Behaviour, Branch, Class, Format, Part, Traits};
+pub(crate) use properties::{Behaviour, Branch, Class, Format, Part, Traits};
 pub(crate) use table::*;

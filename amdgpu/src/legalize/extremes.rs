@@ -1,6 +1,7 @@
 //! The minima and maxima of IEEE 754-2019. The hardware's put -0 below +0 and ignore a quiet NaN,
 //! but in IEEE mode give NaN for a signalling one.
 
+use eggfold_engine::analysis::float_class::may_fold_away;
 use eggfold_engine::egraph::{Graph, Id};
 
 use crate::prelude::*;
@@ -15,11 +16,7 @@ fn is_quiet(graph: &Graph, id: Id, depth: u32) -> bool {
         op if op == fneg::OP || op == fabs::OP => inner(&node.operands()[0]),
         op if op == select::OP => node.operands()[1..].iter().all(inner),
         op if [fadd::OP, fsub::OP, fmul::OP, fdiv::OP].contains(&op) => {
-            // A fold may yet remove an op that has a neutral operand.
-            let is_neutral = |bits: Bits| (bits.is_zero() | bits.fabs().feq(1.0)).is_true();
-            let operands = node.operands();
-            !operands.iter().filter_map(|&id| graph.bits(id)).any(is_neutral)
-                || operands.iter().all(inner)
+            !may_fold_away(graph, node) || node.operands().iter().all(inner)
         }
         op => op.is_arithmetic() || op == sitofp::OP || op == uitofp::OP,
     }

@@ -1,29 +1,13 @@
 //! Target intrinsics at widths that have no instruction, or that are other ops in disguise.
 
+use crate::ops::int_predicate;
 use crate::prelude::*;
-
-/// Our code for each of LLVM's integer predicates, which are numbered from 32.
-fn int_predicate(number: Bits) -> Option<u128> {
-    let codes = [
-        Eq.code(),
-        Ne.code(),
-        Ugt.code(),
-        Uge.code(),
-        Ult.code(),
-        Ule.code(),
-        Sgt.code(),
-        Sge.code(),
-        Slt.code(),
-        Sle.code(),
-    ];
-    codes.get(usize::try_from(number.known()?.checked_sub(32)?).ok()?).copied()
-}
 
 /// A comparison of the whole wave is a ballot.
 #[legalize]
 fn wave_comparisons<T: Int, U: Int, W: Float>(root: V<T>) -> V<T> {
     match root {
-        amdgcn_icmp(x @ U, y, p @ Const) if let Some(code) = int_predicate(p) => {
+        amdgcn_icmp(x @ U, y, p @ Const) if let Some(code) = p.known().and_then(int_predicate) => {
             ballot(icmp(const { code }, x, y))
         }
         amdgcn_fcmp(x @ W, y, p @ Const) if p < 16 => ballot(fcmp(const { p }, x, y)),

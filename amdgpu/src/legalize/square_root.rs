@@ -1,5 +1,7 @@
 //! Square roots: correctly rounded, unless a flag allows less.
 
+use eggfold_engine::analysis::float_class::DENORMAL;
+
 use super::float_division::exponent;
 use crate::prelude::*;
 
@@ -12,7 +14,6 @@ fn reduce<T: Float>(x: T) -> (T, I32) {
 
 /// Whether `x` is never taken for a denormal.
 fn needs_no_scaling(x: Matched) -> Bits {
-    const DENORMAL: u16 = 0x090;
     Bits::from(x.mode().flush_f32) | never_in(x, DENORMAL)
 }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Access, BlockId, Encoding, Modifiers, Operand, Reg};
-use crate::isa::{Behaviour, Branch, Class, Format, Opcode, Part, Traits, Ty};
+use crate::isa::{Behaviour, Branch, Class, ConstantKind, Format, Opcode, Part, Traits, Ty};
 use crate::subtarget::{Feature, Subtarget};
 
 /// A machine instruction. [The module](super) gives the order of its operands.
@@ -27,7 +27,7 @@ impl Inst {
         Inst { opcode, defs, uses, modifiers: Modifiers::default() }
     }
 
-    /// Copies registers or a constant of any width; see [`isa::pseudo_copy()`].
+    /// Copies registers or a constant of any width; see [`pseudo_copy`](crate::isa::pseudo_copy()).
     pub(crate) fn copy(to: Reg, from: impl Into<Operand>) -> Inst {
         Inst::new(Opcode::COPY, &[to], &[from.into()])
     }
@@ -102,6 +102,25 @@ impl Inst {
         let is_half =
             self.opcode.has(Traits::MIX) && self.modifiers.op_sel_hi_flip >> index & 1 == 1;
         if is_half { Ty::F16 } else { self.opcode.source_type(index) }
+    }
+
+    /// What an ALU source takes to encode, if it is a constant.
+    #[inline]
+    pub(crate) fn constant_kind(
+        &self,
+        index: usize,
+        subtarget: &Subtarget,
+    ) -> Option<ConstantKind> {
+        let bits = self.uses[index].constant()?;
+        Some(self.source_type(index).constant_kind(bits, subtarget))
+    }
+
+    /// Whether some source is a constant that is not inline, or a symbol.
+    pub(crate) fn has_literal(&self, subtarget: &Subtarget) -> bool {
+        (0..self.uses.len()).any(|index| match self.constant_kind(index, subtarget) {
+            Some(kind) => kind != ConstantKind::Inline,
+            None => matches!(self.uses[index], Operand::Symbol { .. }),
+        })
     }
 
     /// What an ALU source may be, in this instruction's form.

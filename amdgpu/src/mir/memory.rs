@@ -61,6 +61,32 @@ bit_set! {
     }
 }
 
+/// Where the two elements of an LDS pair are, counted from its address.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PairOffsets {
+    pub(crate) first: u8,
+    pub(crate) second: u8,
+    /// They count runs of 64 elements, not single ones.
+    pub(crate) is_strided: bool,
+}
+
+impl PairOffsets {
+    /// How many elements one step of an offset is.
+    pub(crate) const fn unit(is_strided: bool) -> i32 {
+        if is_strided { 64 } else { 1 }
+    }
+
+    /// The `offsets` operand of [`load_local_pair`](crate::ops::load_local_pair()).
+    pub(crate) fn bits(self) -> u32 {
+        u32::from_le_bytes([self.first, self.second, self.is_strided.into(), 0])
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> PairOffsets {
+        let [first, second, strided, ..] = bits.to_le_bytes();
+        PairOffsets { first, second, is_strided: strided & 1 == 1 }
+    }
+}
+
 /// The operands of a memory instruction. The first four are its `uses`, in this order.
 ///
 /// | Format | `vaddr` | `saddr` | `extra` |

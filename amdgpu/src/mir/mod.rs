@@ -21,17 +21,18 @@
 //!
 //! [`Opcode::writes_scc`]: crate::isa::Opcode::writes_scc
 
+mod dpp;
+mod immediates;
 mod inst;
 mod memory;
 mod modifiers;
 mod operand;
 
+pub(crate) use dpp::{Dpp, DppControl};
+pub(crate) use immediates::{Counts, Dependency, HardwareField};
 pub(crate) use inst::Inst;
-pub(crate) use memory::{Access, Fence, Policy};
-pub(crate) use modifiers::{
-    BufferMode, Counts, Dpp, DppControl, Encoding, Export, HardwareField, Modifiers, Omod, Sdwa,
-    Select, Unused,
-};
+pub(crate) use memory::{Access, Fence, PairOffsets, Policy};
+pub(crate) use modifiers::{BufferMode, Encoding, Export, Modifiers, Omod, Sdwa, Select, Unused};
 pub(crate) use operand::{BlockId, File, Operand, Reg, Relocation, SymbolId};
 
 use crate::isa::Behaviour;

@@ -1,7 +1,6 @@
 //! The fields of an instruction that are not operands.
 
-use super::Policy;
-use crate::subtarget::{Feature, Subtarget};
+use super::{Dpp, Policy};
 
 /// The fields of an instruction that are not operands. The default changes nothing.
 ///
@@ -142,23 +141,6 @@ pub(crate) struct Sdwa {
     pub sext: u8,
 }
 
-/// The fields of a data-parallel primitive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Dpp {
-    /// Which lane each lane reads.
-    pub control: DppControl,
-    /// The rows of 16 lanes that are written.
-    pub row_mask: u8,
-    /// The banks of 4 lanes, in each row, that are written.
-    pub bank_mask: u8,
-    /// A lane without a valid source reads zero. Otherwise it is not written.
-    pub bound_ctrl: bool,
-}
-
-/// Which lane each lane reads, as the `dpp_ctrl` field encodes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct DppControl(pub u16);
-
 /// The fields of an export.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Export {
@@ -172,103 +154,20 @@ pub(crate) struct Export {
     pub valid_mask: bool,
 }
 
-/// Bits of a hardware register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct HardwareField {
-    /// The register's number.
-    pub register: u8,
-    /// The lowest bit.
-    pub offset: u8,
-    /// How many bits.
-    pub width: u8,
-}
-
-impl HardwareField {
-    /// The whole mode register.
-    pub(crate) const MODE: HardwareField = HardwareField::whole(1);
-    /// The halves of the scratch base.
-    pub(crate) const FLAT_SCRATCH: [HardwareField; 2] =
-        [HardwareField::whole(20), HardwareField::whole(21)];
-
-    /// All of a register.
-    pub(crate) const fn whole(register: u8) -> HardwareField {
-        HardwareField { register, offset: 0, width: 32 }
+impl Export {
+    /// The `fields` operand of [`export_words`](crate::ops::export_words()), with a bit of
+    /// `enabled` for each lane that is sent.
+    pub(crate) fn bits(self, enabled: u8) -> u32 {
+        u32::from(self.target)
+            | u32::from(enabled & 0xf) << 8
+            | u32::from(self.done) << 12
+            | u32::from(self.valid_mask) << 13
+            | u32::from(self.compressed) << 14
     }
 
-    /// The constant operand that names it.
-    pub(crate) const fn bits(self) -> u64 {
-        self.register as u64 | (self.offset as u64) << 6 | (self.width as u64 - 1) << 11
-    }
-
-    /// The field that a constant operand names.
-    pub(crate) const fn from_bits(bits: u64) -> HardwareField {
-        let (offset, width) = ((bits >> 6 & 31) as u8, (bits >> 11 & 31) as u8 + 1);
-        HardwareField { register: (bits & 63) as u8, offset, width }
-    }
-}
-
-/// How many operations `s_waitcnt` lets stay outstanding, on each counter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Counts {
-    /// Vector memory.
-    pub vm: u8,
-    /// Exports.
-    pub exp: u8,
-    /// LDS and scalar memory.
-    pub lgkm: u8,
-}
-
-impl Counts {
-    /// The count that waits for nothing.
-    pub(crate) const ANY: u8 = u8::MAX;
-    /// Waits for nothing.
-    pub(crate) const NONE: Counts = Counts { vm: Counts::ANY, exp: Counts::ANY, lgkm: Counts::ANY };
-
-    /// The constant operand that stands for it, which is the same on every chip.
-    pub(crate) const fn bits(self) -> u64 {
-        u32::from_le_bytes([self.vm, self.exp, self.lgkm, 0]) as u64
-    }
-
-    /// What a constant operand stands for.
-    pub(crate) const fn from_bits(bits: u64) -> Counts {
-        let [vm, exp, lgkm, ..] = bits.to_le_bytes();
-        Counts { vm, exp, lgkm }
-    }
-}
-
-impl DppControl {
-    /// Whether the chip has this control.
-    pub(crate) fn exists_on(self, subtarget: &Subtarget) -> bool {
-        subtarget.has(match self.0 {
-            0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => {
-                Feature::Dpp
-            }
-            0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => Feature::DppBroadcasts,
-            0x150..=0x16f => Feature::DppRowShare,
-            _ => return false,
-        })
-    }
-
-    /// The lane that `lane` reads in a wave of 64, if there is one.
-    pub(crate) fn source_lane(self, lane: u32) -> Option<u32> {
-        let (control, row, column) = (u32::from(self.0), lane & !15, lane & 15);
-        let count = control & 15;
-        match control {
-            0..=0xff => Some(lane & !3 | control >> (2 * (lane & 3)) & 3),
-            0x100..=0x10f => (column + count < 16).then_some(lane + count),
-            0x110..=0x11f => column.checked_sub(count).map(|column| row + column),
-            0x120..=0x12f => Some(row + (column + 16 - count) % 16),
-            0x130 => (lane < 63).then_some(lane + 1),
-            0x134 => Some((lane + 1) % 64),
-            0x138 => lane.checked_sub(1),
-            0x13c => Some((lane + 63) % 64),
-            0x140 => Some(lane ^ 15),
-            0x141 => Some(lane ^ 7),
-            0x142 => row.checked_sub(1),
-            0x143 => (lane >= 32).then_some(31),
-            0x150..=0x15f => Some(row + count),
-            0x160..=0x16f => Some(lane ^ count),
-            _ => None,
-        }
+    /// Also gives the mask of enabled lanes.
+    pub(crate) fn from_bits(bits: u64) -> (Export, u8) {
+        let [done, valid_mask, compressed] = [12, 13, 14].map(|index| bits >> index & 1 == 1);
+        (Export { target: bits as u8, done, compressed, valid_mask }, (bits >> 8) as u8 & 0xf)
     }
 }

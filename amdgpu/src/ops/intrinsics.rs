@@ -80,6 +80,23 @@ pub fn ballot<R: Int>(condition: I1) -> R {}
 #[op(intrinsic = "llvm.amdgcn.icmp.{r}.{0}", effect = Convergent, variance = Uniform, immediates = [predicate])]
 pub fn amdgcn_icmp<R: Int, T: Int>(a: T, b: T, predicate: I32) -> R {}
 
+/// Our code for each of LLVM's integer predicates, which are numbered from 32.
+pub(crate) fn int_predicate(number: u128) -> Option<u128> {
+    let codes = [
+        Eq.code(),
+        Ne.code(),
+        Ugt.code(),
+        Uge.code(),
+        Ult.code(),
+        Ule.code(),
+        Sgt.code(),
+        Sge.code(),
+        Slt.code(),
+        Sle.code(),
+    ];
+    codes.get(usize::try_from(number.checked_sub(32)?).ok()?).copied()
+}
+
 /// The ballot of a float comparison. The predicate has LLVM's number, which is ours too.
 #[op(intrinsic = "llvm.amdgcn.fcmp.{r}.{0}", effect = Convergent, variance = Uniform, immediates = [predicate])]
 pub fn amdgcn_fcmp<R: Int, T: Float>(a: T, b: T, predicate: I32) -> R {}

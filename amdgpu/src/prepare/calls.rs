@@ -7,6 +7,7 @@ use eggfold_engine::transform::Builder;
 
 use super::{Lowering, Outcome};
 use crate::isa::{self, s_trap, v_cvt_pkrtz_f16_f32};
+use crate::mir::{Dpp, Export, Policy};
 use crate::ops::{
     dpp_move, export_words, high, join, load_scalar_buffer, low, mov_dpp, tuple4, update_dpp,
 };
@@ -135,17 +136,18 @@ impl Lowering<'_> {
         }
     }
 
-    /// Constant operands side by side from bit 0, each with its width.
-    fn fields(&mut self, fields: &[(ValueId, u32)]) -> Option<u32> {
-        fields.iter().rev().try_fold(0, |above, &(field, width)| {
-            Some(above << width | self.builder[field].bits()? as u32 & ((1 << width) - 1))
-        })
+    fn constants<const N: usize>(&self, operands: [ValueId; N]) -> Option<[u128; N]> {
+        let bits = operands.map(|operand| self.builder[operand].bits());
+        bits.iter().all(Option::is_some).then(|| bits.map(Option::unwrap_or_default))
     }
 
     fn export(&mut self, operands: &[ValueId]) -> Option<()> {
         let [target, enabled, data @ .., done, valid_mask] = operands else { return None };
-        let fields = self.fields(&[(*target, 8), (*enabled, 4), (*done, 1), (*valid_mask, 1)])?;
-        let fields = self.builder.word(fields | u32::from(data.len() == 2) << 14);
+        let [target, enabled, done, valid_mask] =
+            self.constants([*target, *enabled, *done, *valid_mask])?;
+        let (done, valid_mask, compressed) = (done & 1 == 1, valid_mask & 1 == 1, data.len() == 2);
+        let export = Export { target: target as u8, done, valid_mask, compressed };
+        let fields = self.builder.word(export.bits(enabled as u8));
         let words: Vec<ValueId> =
             data.iter().map(|&value| self.word_of(value)).collect::<Option<_>>()?;
         let words = [0, 1, 2, 3].map(|lane| words[lane * data.len() / 4]);
@@ -161,7 +163,9 @@ impl Lowering<'_> {
         if types != [quad, Type::I32] || ty.scalar_bits() != 32 || count > 16 {
             return None;
         }
-        let (words, policy) = (self.lanes_of(operands[0]), self.fields(&[(operands[2], 3)])?);
+        let cache_bits = Policy::GLC | Policy::SLC | Policy::DLC;
+        let policy = self.builder[operands[2]].bits()? as u32 & u32::from(cache_bits.0);
+        let words = self.lanes_of(operands[0]);
         let operands =
             [self.builder.op(tuple4::OP, quad, &words), operands[1], self.builder.word(policy)];
         let width = Some(count.next_power_of_two()).filter(|&width| width > 1);
@@ -202,9 +206,9 @@ impl Lowering<'_> {
         }
         let is_dpp = op == mov_dpp::OP || op == update_dpp::OP;
         let fields = match operands[..] {
-            [_, _, control, rows, banks, bound] if is_dpp && ty.scalar_bits() <= 64 => {
-                self.fields(&[(control, 16), (rows, 4), (banks, 4), (bound, 1)])
-            }
+            [_, _, control, rows, banks, bound] if is_dpp && ty.scalar_bits() <= 64 => self
+                .constants([control, rows, banks, bound])
+                .map(|it| Dpp::from_operands(it).bits()),
             _ => None,
         };
         let fields =

@@ -5,6 +5,7 @@ use eggfold_engine::ir::{
     TypedConstant, Variable,
 };
 use eggfold_engine::ops::{addrspacecast, bitcast, inttoptr, ptrtoint};
+use eggfold_engine::semantics::sign_extended;
 use eggfold_engine::transform::Unsupported;
 
 use super::Outcome;
@@ -92,11 +93,7 @@ fn data(
     if size.max(align.bytes()) > LARGEST_VARIABLE {
         return Err(refuse("the size"));
     }
-    let (linkage, mut visibility) = binding(global);
-    // Code reaches variables by relative addresses, which a loader cannot redirect.
-    if linkage != Linkage::Internal && visibility == Visibility::Default {
-        visibility = Visibility::Protected;
-    }
+    let (linkage, visibility) = binding(global);
     let mut data = Data {
         name: symbol(global),
         linkage,
@@ -194,6 +191,5 @@ fn address(module: &Module, constant: &Constant) -> Option<(GlobalId, i64)> {
 
 fn signed(constant: &TypedConstant) -> Option<i64> {
     let Constant::Bits(bits) = constant.value else { return None };
-    let unused = 128 - constant.ty.scalar_bits();
-    Some((bits as i128).unbounded_shl(unused).unbounded_shr(unused) as i64)
+    Some(sign_extended(bits, constant.ty.scalar_bits()) as i64)
 }

@@ -7,7 +7,7 @@ use eggfold_engine::ops::{add, and, lshr};
 use super::provenance::Space;
 use super::signature::WORKITEM_IDS_VGPR;
 use super::{Lowering, Outcome, Register, Source};
-use crate::abi::{Input, Kind};
+use crate::abi::{Input, Kind, WORKITEM_ID_BITS, hidden};
 use crate::ops::{self, join};
 use crate::subtarget::Feature;
 
@@ -25,8 +25,6 @@ const WORKITEM_IDS: [Op; 3] =
     [ops::workitem_id_x::OP, ops::workitem_id_y::OP, ops::workitem_id_z::OP];
 const HIDDEN_ARGUMENTS_SGPR: u32 = 8;
 const STACK_POINTER_SGPR: u32 = 32;
-/// Where the high halves of the flat addresses of scratch and LDS are among the hidden arguments.
-const APERTURE_OFFSETS: [u128; 2] = [192, 196];
 
 impl Lowering<'_> {
     /// The value of an op without operands, if it is an input.
@@ -67,8 +65,9 @@ impl Lowering<'_> {
         }
         if self.description.kind == Kind::Callable {
             let all = self.parameter(Source::Fixed(Register::Vector(WORKITEM_IDS_VGPR)), Type::I32);
-            let shifted = self.builder.binary_with(lshr::OP, Flags::NONE, all, axis as u128 * 10);
-            return self.builder.binary_with(and::OP, Flags::NONE, shifted, 0x3ff);
+            let (low, mask) = (axis as u32 * WORKITEM_ID_BITS, (1 << WORKITEM_ID_BITS) - 1);
+            let shifted = self.builder.binary_with(lshr::OP, Flags::NONE, all, low.into());
+            return self.builder.binary_with(and::OP, Flags::NONE, shifted, mask);
         }
         let id = self.parameter(Source::Input(Input::WORKITEM_IDS[axis]), Type::I32);
         self.builder[id].set_range(0, bound.into());
@@ -98,8 +97,13 @@ impl Lowering<'_> {
                 &[],
             ));
         }
-        let hidden = self.hidden_arguments(user)?;
-        let address = self.builder.binary_with(add::OP, Flags::NUW, hidden, APERTURE_OFFSETS[side]);
+        let arguments = self.hidden_arguments(user)?;
+        let address = self.builder.binary_with(
+            add::OP,
+            Flags::NUW,
+            arguments,
+            hidden::APERTURES[side].field.offset.into(),
+        );
         Ok(self.load(Space::Constant, Type::I32, address, Align::of(4)))
     }
 

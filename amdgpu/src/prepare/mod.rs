@@ -3,6 +3,7 @@
 mod atomics;
 mod calls;
 mod data;
+mod description;
 mod early_exits;
 mod inputs;
 mod iterative;
@@ -117,7 +118,7 @@ fn lower(
     subtarget: &Subtarget,
     mut body: Body,
 ) -> Outcome<Prepared> {
-    let mut description = signature::describe(&module[id], function, subtarget)?;
+    let mut description = description::describe(&module[id], function, subtarget)?;
     let signature = Signature::new(module, function, &mut description)?;
     if storage::is_uncallable(module, &description, &body) {
         body = calls::only_trap(signature.owners.len());

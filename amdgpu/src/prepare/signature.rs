@@ -1,17 +1,17 @@
 //! Where arguments arrive and results go, by LLVM's conventions for each kind of function.
 
 use eggfold_engine::ir::{
-    self, Access, Align, Function, Global, Kind, Module, Position, Type, TypeKind, Value, ValueId,
+    self, Access, Align, Function, Kind, Module, Position, Type, TypeKind, Value, ValueId,
 };
 use eggfold_engine::op::Flags;
 use eggfold_engine::ops;
 use eggfold_engine::transform::{Leaf, Unsupported, leaves};
 
 use super::provenance::{Origin, Space};
-use super::{Lowering, Outcome, Register, Source, data};
-use crate::abi::{self, Argument, Description, Input, Stage, ValueKind};
+use super::{Lowering, Outcome, Register, Source};
+use crate::abi::{self, Argument, Description, Input, RegisterCounts, ValueKind};
 use crate::ops::{high, join, join128, low};
-use crate::subtarget::{Feature, Subtarget};
+use crate::subtarget::Feature;
 
 /// A call passes arguments in the VGPRs before this one, which holds the work-item ids.
 pub(super) const WORKITEM_IDS_VGPR: u32 = 31;
@@ -20,48 +20,9 @@ const ARGUMENT_SGPRS: std::ops::Range<u32> = 16..30;
 /// With no scratch resource to hold them, this many SGPRs from the first pass arguments too.
 const RESOURCE_SGPRS: u32 = 4;
 const RESULT_VGPRS: u32 = 32;
-/// The SGPRs and the VGPRs that a shader's arguments or results may fill.
-const SHADER_REGISTERS: (u32, u32) = (44, 136);
+/// The registers that a shader's arguments or results may fill.
+const SHADER_REGISTERS: RegisterCounts = RegisterCounts { sgprs: 44, vgprs: 136 };
 const MOST_ARGUMENT_BYTES: u64 = 1 << 16;
-const LARGEST_WORKGROUP: u32 = 1024;
-
-pub(super) fn describe(
-    global: &Global,
-    function: &Function,
-    subtarget: &Subtarget,
-) -> Outcome<Description> {
-    let refuse = |what: String| Err(Unsupported::new(what, global.position));
-    let kind = match function.convention.keyword() {
-        "amdgpu_kernel" | "spir_kernel" => abi::Kind::Kernel,
-        "amdgpu_cs" => abi::Kind::Shader(Stage::Compute),
-        "amdgpu_gs" => abi::Kind::Shader(Stage::Geometry),
-        "amdgpu_ps" => abi::Kind::Shader(Stage::Pixel),
-        "amdgpu_vs" => abi::Kind::Shader(Stage::Vertex),
-        "ccc" | "fastcc" | "coldcc" | "spir_func" => abi::Kind::Callable,
-        other => return refuse(format!("the calling convention `{other}`")),
-    };
-    if function.variadic || kind == abi::Kind::Kernel && function.result != Type::VOID {
-        return refuse("a variadic function, or a kernel with a result,".into());
-    }
-    let mut description = Description::new(data::symbol(global), kind);
-    (description.linkage, description.visibility) = data::binding(global);
-    description.float_mode = function.float_mode();
-    description.clamps_nan = function.attributes.string("amdgpu-dx10-clamp") != Some("false");
-    description.uniform_workgroups =
-        function.attributes.string("uniform-work-group-size") == Some("true");
-    description.required_workgroup_size = function.reqd_work_group_size;
-    let range = function.attributes.string("amdgpu-flat-work-group-size");
-    let stated = range.and_then(|range| range.split_once(',')?.1.trim().parse().ok());
-    let required =
-        function.reqd_work_group_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
-    let is_graphics = matches!(kind, abi::Kind::Shader(stage) if stage != Stage::Compute);
-    let default = if is_graphics { subtarget.wave_size() } else { LARGEST_WORKGROUP };
-    description.max_workgroup_size = required.or(stated).unwrap_or(default);
-    if !(1..=LARGEST_WORKGROUP).contains(&description.max_workgroup_size) {
-        return refuse(format!("a workgroup of {} work-items", description.max_workgroup_size));
-    }
-    Ok(description)
-}
 
 /// The scalars of a function's parameters.
 pub(super) struct Signature {
@@ -99,7 +60,9 @@ impl Signature {
             }
             let kind = match ty.kind() {
                 _ if ty.lanes().is_some() => ValueKind::ByValue,
-                TypeKind::Pointer(3) => ValueKind::DynamicSharedPointer(stated.unwrap_or(1) as u32),
+                _ if Space::of(ty) == Some(Space::Local) => {
+                    ValueKind::DynamicSharedPointer(stated.unwrap_or(1) as u32)
+                }
                 TypeKind::Pointer(space) => ValueKind::GlobalBuffer(space),
                 _ => ValueKind::ByValue,
             };
@@ -190,8 +153,8 @@ impl Lowering<'_> {
 
     fn registers(&self, callable_vgprs: u32) -> Registers {
         if self.description.kind != abi::Kind::Callable {
-            let (scalar, vector) = SHADER_REGISTERS;
-            return Registers { scalar: Vec::from_iter(0..scalar).into_iter(), vector: 0..vector };
+            let RegisterCounts { sgprs, vgprs } = SHADER_REGISTERS;
+            return Registers { scalar: Vec::from_iter(0..sgprs).into_iter(), vector: 0..vgprs };
         }
         let spare =
             if self.subtarget.has(Feature::ArchitectedFlatScratch) { RESOURCE_SGPRS } else { 0 };
@@ -231,8 +194,9 @@ impl Lowering<'_> {
             }
         }
         if self.description.kind != abi::Kind::Callable {
-            let scalars = SHADER_REGISTERS.0 - registers.scalar.len() as u32;
-            self.description.shader_inputs = (scalars, registers.vector.start);
+            let sgprs = SHADER_REGISTERS.sgprs - registers.scalar.len() as u32;
+            self.description.shader_inputs =
+                RegisterCounts { sgprs, vgprs: registers.vector.start };
         }
         Ok(())
     }

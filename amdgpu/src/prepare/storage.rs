@@ -14,7 +14,10 @@ use crate::ops::symbol_address;
 /// Whether it is a callable function that uses LDS variables. Only a kernel of its own module could
 /// allocate those, and every call from there is inlined, so no valid call reaches it.
 pub(super) fn is_uncallable(module: &Module, description: &Description, body: &Body) -> bool {
-    let is_local = |id: &ValueId| matches!(body[*id].constant(), Some(&Constant::Global(global)) if space(module, global) == Some(Space::Local));
+    let is_local = |id: &ValueId| match body[*id].constant() {
+        Some(&Constant::Global(global)) => space(module, global) == Some(Space::Local),
+        _ => false,
+    };
     let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
     description.kind == abi::Kind::Callable
         && instructions.any(|&id| body[id].operands.iter().any(is_local))

@@ -83,11 +83,9 @@ impl Dispatch<'_> {
             for index in wave.active_lanes() {
                 let target = self.target(wave, inst, index, inst.modifiers.offset)?;
                 let is_atomic = matches!(inst.opcode.behaviour(), Behaviour::Atomic { .. });
-                *(if matches!(target, Target::Lds(_)) {
-                    &mut touches_lds
-                } else {
-                    &mut touches_vmem
-                }) = true;
+                let is_lds = matches!(target, Target::Lds(_));
+                touches_lds |= is_lds;
+                touches_vmem |= !is_lds;
                 self.transfer(wave, inst, Lane { index, target, is_atomic })?;
             }
         }
@@ -207,23 +205,12 @@ impl Dispatch<'_> {
         let loaded = match inst.opcode.behaviour() {
             Behaviour::Load { bytes, signed, part } => {
                 let narrow = Bits::new(u32::from(bytes) * 8, self.load(wave, lane, bytes)?);
-                let bits =
-                    if signed { narrow.sext(32) } else { narrow }.known().unwrap_or_default();
-                let keeps = self.kernel.subtarget.has(Feature::D16Loads);
-                let old = if keeps { data(wave, inst.defs[0].into(), lane.index) } else { 0 };
-                match part {
-                    Part::Whole => bits,
-                    Part::Low => old & !0xffff | bits & 0xffff,
-                    Part::High => old & 0xffff | bits << 16,
-                }
+                let bits = if signed { narrow.sext(32) } else { narrow };
+                self.in_part(wave, inst, lane, part, bits.known().unwrap_or_default())
             }
             Behaviour::Store { bytes, part } => {
-                return self.store(
-                    wave,
-                    lane,
-                    bytes,
-                    if part == Part::High { first >> 16 } else { first },
-                );
+                let bits = if part == Part::High { first >> 16 } else { first };
+                return self.store(wave, lane, bytes, bits);
             }
             Behaviour::Pair { bytes, stores, .. } => {
                 let other = Lane {
@@ -243,24 +230,31 @@ impl Dispatch<'_> {
                 let (width, old) = (u32::from(bytes) * 8, self.load(wave, lane, bytes)?);
                 let expected =
                     if inst.opcode.format() == Format::Ds { second } else { first >> width };
-                let new = update(
-                    Bits::new(width, old),
-                    Bits::new(width, first),
-                    Bits::new(width, expected),
-                );
+                let [before, data, expected] =
+                    [old, first, expected].map(|it| Bits::new(width, it));
+                let new = update(before, data, expected);
                 self.store(wave, lane, bytes, new.known().unwrap_or_default())?;
                 old
             }
             _ => return Err(unsupported(inst)),
         };
-        for (dst, unit) in access
-            .dst
-            .into_iter()
-            .flat_map(|dst| (0..dst.count.into()).map(move |unit| (dst, unit)))
-        {
-            wave.set_lane(dst.unit(unit), lane.index, (loaded >> (32 * unit)) as u64);
+        if let Some(dst) = access.dst {
+            for unit in 0..dst.count.into() {
+                wave.set_lane(dst.unit(unit), lane.index, (loaded >> (32 * unit)) as u64);
+            }
         }
         Ok(())
+    }
+
+    /// What a load's destination holds once `bits` are in one part of it.
+    fn in_part(&self, wave: &Wave, inst: &Inst, lane: Lane, part: Part, bits: u128) -> u128 {
+        let keeps = self.kernel.subtarget.has(Feature::D16Loads);
+        let old = if keeps { data(wave, inst.defs[0].into(), lane.index) } else { 0 };
+        match part {
+            Part::Whole => bits,
+            Part::Low => old & !0xffff | bits & 0xffff,
+            Part::High => old & 0xffff | bits << 16,
+        }
     }
 
     /// Atomics need their natural alignment, and so does LDS on the oldest chips.
@@ -290,8 +284,10 @@ impl Dispatch<'_> {
         length: usize,
     ) -> Result<&'w mut [u8], Fault> {
         let size = self.kernel.description.scratch_bytes as usize;
-        wave.scratch[lane * size..][..size].get_mut(offset as usize..offset as usize + length).ok_or_else(|| {
-            let message = format!("it accesses {length} bytes at {offset} of scratch, and the descriptor declares {size}");
+        let own = &mut wave.scratch[lane * size..][..size];
+        own.get_mut(offset as usize..offset as usize + length).ok_or_else(|| {
+            let what = format!("it accesses {length} bytes at {offset} of scratch");
+            let message = format!("{what}, and the descriptor declares {size}");
             Fault::new(FaultKind::BeyondDescriptor, message)
         })
     }

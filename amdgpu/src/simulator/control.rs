@@ -22,6 +22,8 @@ pub(super) enum Stop {
 
 /// The hardware register that holds the high bits of the apertures.
 const MEMORY_BASES: u8 = 15;
+/// In a set of indexed operands, the bit of the def. Those below are the sources'.
+const INDEXED_DEF: usize = 3;
 
 pub(super) fn unsupported(inst: &Inst) -> Fault {
     Fault::new(
@@ -175,12 +177,8 @@ impl Dispatch<'_> {
                 })?;
                 inst.defs.iter().for_each(|&link| wave.set_scalar(link, next));
             }
-            _ if is(isa::s_denorm_mode::OPCODE) => {
-                wave.mode = wave.mode & !0xf0 | (sources[0] as u32 & 15) << 4
-            }
-            _ if is(isa::s_round_mode::OPCODE) => {
-                wave.mode = wave.mode & !15 | sources[0] as u32 & 15
-            }
+            _ if is(isa::s_denorm_mode::OPCODE) => wave.mode.set_denormals(sources[0]),
+            _ if is(isa::s_round_mode::OPCODE) => wave.mode.set_rounding(sources[0]),
             _ if inst.opcode.format() == Format::Sop
                 && inst.source_class(0) == isa::Class::Immediate =>
             {
@@ -213,10 +211,15 @@ impl Dispatch<'_> {
         let moves_source =
             [isa::s_movrels_b32::OPCODE, isa::v_movrels_b32::OPCODE].contains(&inst.opcode);
         let moved = Inst::new(plain, &inst.defs, &inst.uses[..1]);
-        self.indexed(wave, moved, if moves_source { 1 } else { 8 }, wave.scalar(Reg::M0))
+        self.indexed(
+            wave,
+            moved,
+            if moves_source { 1 } else { 1 << INDEXED_DEF },
+            wave.scalar(Reg::M0),
+        )
     }
 
-    /// Adds `index` to the sources in the low three bits of `operands`, and to the def in the next.
+    /// Adds `index` to the register of each operand in the set `operands`.
     ///
     /// An index out of range is only poison in IR, so it is no fault: as on hardware, such a source
     /// is register 0, and an instruction with such a def is dropped.
@@ -229,11 +232,13 @@ impl Dispatch<'_> {
     ) -> Result<Option<Inst>, Fault> {
         let is_vector = inst.opcode.format().is_valu();
         let sources =
-            inst.uses.iter_mut().take(3).enumerate().filter_map(|(bit, source)| match source {
-                Operand::Reg(reg) => Some((bit, reg)),
-                _ => None,
+            inst.uses.iter_mut().take(INDEXED_DEF).enumerate().filter_map(|(bit, source)| {
+                match source {
+                    Operand::Reg(reg) => Some((bit, reg)),
+                    _ => None,
+                }
             });
-        for (bit, reg) in sources.chain(inst.defs.first_mut().map(|def| (3, def))) {
+        for (bit, reg) in sources.chain(inst.defs.first_mut().map(|def| (INDEXED_DEF, def))) {
             if operands >> bit & 1 == 1 && reg.is_vector() == is_vector {
                 let limit = if is_vector {
                     self.kernel.vgprs
@@ -242,7 +247,7 @@ impl Dispatch<'_> {
                 };
                 match (u64::from(reg.end()) + index <= limit.into(), bit) {
                     (true, _) => reg.index += index as u32,
-                    (false, 3) => return Ok(None),
+                    (false, INDEXED_DEF) => return Ok(None),
                     (false, _) => reg.index = 0,
                 }
             }
@@ -272,7 +277,7 @@ fn hardware_register(wave: &mut Wave, inst: &Inst, sources: &[u64]) -> Result<()
         (MEMORY_BASES, _) if !inst.defs.is_empty() => {
             SHARED_APERTURE >> 32 | PRIVATE_APERTURE >> 48
         }
-        (register, _) if register == HardwareField::MODE.register => wave.mode.into(),
+        (register, _) if register == HardwareField::MODE.register => wave.mode.0.into(),
         _ => return Err(unsupported(inst)),
     };
     let mask = ((1 << field.width) - 1) << field.offset;
@@ -280,7 +285,7 @@ fn hardware_register(wave: &mut Wave, inst: &Inst, sources: &[u64]) -> Result<()
     match (new, base) {
         (None, _) => wave.set_scalar(inst.defs[0], (old & mask) >> field.offset),
         (Some(new), Some(base)) => wave.set_scalar(base, new),
-        (Some(new), None) => wave.mode = new as u32,
+        (Some(new), None) => wave.mode.0 = new as u32,
     }
     Ok(())
 }

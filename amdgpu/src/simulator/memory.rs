@@ -45,6 +45,11 @@ impl Memory {
         base
     }
 
+    /// Adds a region that the runtime fills and code only reads.
+    pub(super) fn allocate_constant(&mut self, name: &str, bytes: Vec<u8>) -> u64 {
+        self.allocate(name.into(), bytes, 1, false)
+    }
+
     /// The region in whose slot an address lies.
     pub(super) fn region(&mut self, address: u64) -> Option<&mut Region> {
         self.regions.get_mut((address >> SLOT_BITS).checked_sub(RESERVED_SLOTS)? as usize)

@@ -11,8 +11,6 @@ use crate::isa::{self, Behaviour, Class, Role, Traits, Ty};
 use crate::mir::{Dpp, Encoding, Inst, Modifiers, Omod, Reg, Sdwa, Unused};
 use crate::subtarget::{Feature, Subtarget};
 
-const DX10_CLAMP: u32 = 1 << 8;
-
 fn has(mask: u8, index: usize) -> bool {
     mask >> index & 1 == 1
 }
@@ -59,7 +57,7 @@ impl Dispatch<'_> {
         if inst.opcode.has(Traits::MIN_MAX) && !subtarget.has(Feature::MinMaxFlush) {
             mode = FloatMode::new(false, false, mode.ieee);
         }
-        let operation = Operation { inst, mode, clamps_nan: wave.mode & DX10_CLAMP != 0, written };
+        let operation = Operation { inst, mode, clamps_nan: wave.mode.clamps_nan(), written };
         let (results, mask) = operation.compute(&sources).ok_or_else(|| unsupported(inst))?;
         if let Some(&def) = inst.defs.first().filter(|def| def.is_vector()) {
             let is_sdwa = matches!(inst.modifiers.encoding, Encoding::Sdwa(_));
@@ -80,10 +78,10 @@ impl Dispatch<'_> {
 fn permute(values: &mut Lanes<u64>, dpp: Dpp, exec: u64) -> u64 {
     let (before, mut written) = (*values, 0);
     for (lane, value) in values.iter_mut().enumerate() {
-        let source = dpp.control.source_lane(lane as u32).filter(|source| exec >> source & 1 == 1);
+        let source =
+            dpp.control.source_lane(lane as u32, 64).filter(|source| exec >> source & 1 == 1);
         *value = source.map_or(0, |source| before[source as usize]);
-        let is_enabled = has(dpp.row_mask, lane / 16) && has(dpp.bank_mask, lane / 4 % 4);
-        written |= u64::from(is_enabled && (source.is_some() || dpp.bound_ctrl)) << lane;
+        written |= u64::from(dpp.enables(lane) && (source.is_some() || dpp.bound_ctrl)) << lane;
     }
     written & exec
 }

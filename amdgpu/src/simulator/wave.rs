@@ -5,6 +5,7 @@ use eggfold_engine::semantics::FloatMode;
 use super::counters::Counters;
 use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use super::{Fault, FaultKind, garbage, garbage_bytes};
+use crate::abi::Mode;
 use crate::assembly::read::Kernel;
 use crate::emit::hazards::Hazards;
 use crate::mir::{File, Inst, Reg};
@@ -32,8 +33,7 @@ pub(super) struct Wave {
     sgprs: [u32; 128],
     pub(super) vgprs: Vec<Lanes<u32>>,
     scc: bool,
-    /// The mode register.
-    pub(super) mode: u32,
+    pub(super) mode: Mode,
     /// The operands that `m0` indexes, while `s_set_gpr_idx_on` holds.
     pub(super) indexed: u8,
     /// One lane's scratch after another.
@@ -125,13 +125,12 @@ impl Wave {
     }
 
     pub(super) fn float_mode(&self) -> Result<FloatMode, Fault> {
-        let is_whole = |shift: u32| matches!(self.mode >> shift & 3, 0 | 3);
-        if self.mode & 15 != 0 || !is_whole(4) || !is_whole(6) {
+        if !self.mode.is_plain() {
             let message =
                 "only rounding to nearest, with denormals kept or flushed both ways, is modelled";
             return Err(Fault::new(FaultKind::Unsupported, message));
         }
-        Ok(Kernel::float_mode(self.mode))
+        Ok(self.mode.float_mode())
     }
 }
 

@@ -3,7 +3,7 @@
 use eggfold_engine::ir::ValueId;
 
 use super::Translator;
-use crate::abi::Kind;
+use crate::abi::{Kind, WORKITEM_ID_BITS};
 use crate::isa::{self, Format, Opcode};
 use crate::machine::convention::{RETURN_ADDRESS, scratch_resource};
 use crate::mir::{File, Inst, Operand, Reg};
@@ -42,7 +42,11 @@ impl Translator<'_> {
             if let Some(shift) = shift {
                 reg = self.operate(
                     isa::v_bfe_u32::OPCODE,
-                    &[reg.into(), Operand::Constant(shift.into()), Operand::Constant(10)],
+                    &[
+                        reg.into(),
+                        Operand::Constant(shift.into()),
+                        Operand::Constant(WORKITEM_ID_BITS.into()),
+                    ],
                 );
             }
             self.hold(ValueId::new(index), reg);

@@ -32,7 +32,9 @@ pub(super) enum Quality {
 impl Translator<'_> {
     fn quality(&self, mask: Operand) -> Quality {
         match mask {
-            Operand::Reg(reg) if reg.file == File::VirtualSgpr => self.sgprs[reg.index as usize].1,
+            Operand::Reg(reg) if reg.file == File::VirtualSgpr => {
+                self.sgprs[reg.index as usize].quality
+            }
             Operand::Constant(_) => Quality::Full,
             _ => Quality::Unknown,
         }
@@ -47,7 +49,7 @@ impl Translator<'_> {
     pub(super) fn note_quality(&mut self, inst: &Inst, is_mask_logic: bool) -> bool {
         let (opcode, ops) = (inst.opcode, self.mask_ops);
         if opcode.result_class() == Class::Mask {
-            self.sgprs[inst.defs[0].index as usize].1 = Quality::Clean(self.block);
+            self.sgprs[inst.defs[0].index as usize].quality = Quality::Clean(self.block);
         }
         let (&[a, b, ..], true) = (&inst.uses[..], is_mask_logic) else { return false };
         let is_clean = match [a, b].map(|mask| self.is_clean(mask)) {
@@ -60,7 +62,7 @@ impl Translator<'_> {
             _ if is_clean => Quality::Clean(self.block),
             _ => Quality::Unknown,
         };
-        self.sgprs[inst.defs[0].index as usize].1 = quality;
+        self.sgprs[inst.defs[0].index as usize].quality = quality;
         quality != Quality::Unknown && opcode.writes_scc()
     }
 

@@ -8,8 +8,7 @@ use super::Translator;
 use super::condition::SccHolds;
 use crate::flow::Arrival;
 use crate::isa::{self, Opcode};
-use crate::machine::Predecessors;
-use crate::mir::{self, Function, Inst, Operand, Reg};
+use crate::mir::{self, Inst, Operand, Reg};
 use crate::select::driver::Selected;
 
 /// The masks that say which lanes wait where.
@@ -45,13 +44,13 @@ impl Masks {
 #[derive(Default)]
 pub(super) struct Exit {
     /// Gives the block its lanes, and skips it if there are none.
-    head: Vec<Inst>,
+    pub(super) head: Vec<Inst>,
     /// Ends the body.
-    branch: Option<Inst>,
+    pub(super) branch: Option<Inst>,
     /// Runs if that branch is not taken.
-    fallthrough: Vec<Inst>,
+    pub(super) fallthrough: Vec<Inst>,
     /// Runs if it is taken, when the edge needs code of its own.
-    taken: Vec<Inst>,
+    pub(super) taken: Vec<Inst>,
 }
 
 impl Translator<'_> {
@@ -227,58 +226,5 @@ impl Translator<'_> {
             lanes = share.into();
         }
         self.emit(Inst::new(self.mask_ops.or, &[mask, Reg::SCC], &[mask.into(), lanes]));
-    }
-
-    /// Lays the blocks out. Also gives each one's predecessors as a lane sees them, and its loop depth.
-    pub(super) fn assemble(&mut self) -> (Function, Vec<Predecessors>, Vec<u32>) {
-        let Selected { plan, cfg, loops, .. } = self.selected;
-        let mut function = Function::default();
-        // By block of the IR: where it starts, and where its body is.
-        let mut places = vec![(mir::BlockId(0), mir::BlockId(0)); self.code.len()];
-        let (mut depths, mut own_targets) = (Vec::new(), Vec::new());
-        for &block in &plan.order.blocks {
-            let Exit { head, branch, mut fallthrough, taken } =
-                std::mem::take(&mut self.exits[block.index()]);
-            let mut body = std::mem::take(&mut self.code[block.index()]);
-            let next = plan.order.blocks.get(plan.order.position(block) as usize + 1);
-            let falls_there = |jump: &mut Inst| {
-                taken.is_empty() && jump.target().map(|it| it.index()) == next.map(|it| it.index())
-            };
-            fallthrough.pop_if(falls_there);
-            let mut push = |insts: Vec<Inst>, is_kept: bool| {
-                let id = mir::BlockId(function.blocks.len() as u32);
-                function
-                    .blocks
-                    .extend((is_kept || !insts.is_empty()).then_some(mir::Block { insts }));
-                id
-            };
-            body.extend(branch);
-            places[block.index()] = (push(head, false), push(body, true));
-            push(fallthrough, false);
-            if !taken.is_empty() {
-                own_targets.push((places[block.index()].1, push(taken, true)));
-            }
-            depths.resize(function.blocks.len(), loops.depth(block));
-        }
-        for block in &mut function.blocks {
-            if let Some(Operand::Block(target)) =
-                block.insts.last_mut().and_then(|last| last.uses.first_mut())
-            {
-                *target = places[target.index()].0;
-            }
-        }
-        for (body, edge) in own_targets {
-            function.blocks[body.index()]
-                .insts
-                .last_mut()
-                .into_iter()
-                .for_each(|branch| branch.uses[0] = edge.into());
-        }
-        let mut predecessors = vec![Predecessors::new(); function.blocks.len()];
-        for &block in &plan.order.blocks {
-            let bodies = cfg.predecessors(block).iter().map(|from| places[from.index()].1);
-            predecessors[places[block.index()].1.index()].extend(bodies);
-        }
-        (function, predecessors, depths)
     }
 }

@@ -3,9 +3,9 @@
 use eggfold_engine::ir::{Type, ValueId};
 
 use super::Translator;
-use super::registers::as_constant;
+use super::registers::{Parts, as_constant};
 use crate::isa::{self, Behaviour, Format, Opcode, Traits};
-use crate::mir::{Access, File, Inst, Operand, Policy, Reg};
+use crate::mir::{Access, File, Inst, Operand, PairOffsets, Policy, Reg};
 use crate::ops::pseudo::Pseudo;
 use crate::subtarget::Feature;
 
@@ -21,10 +21,9 @@ impl Translator<'_> {
             }
             (_, []) => &[],
         };
-        let mut stored: super::Parts =
-            data.iter().flat_map(|&operand| self.parts(operand)).collect();
+        let mut stored: Parts = data.iter().flat_map(|&operand| self.parts(operand)).collect();
         if format == Format::Ds && opcode.has(Traits::COMPARES) {
-            let expected: super::Parts = stored.drain(stored.len() / 2..).collect();
+            let expected: Parts = stored.drain(stored.len() / 2..).collect();
             access.extra = self.in_file(&expected, File::VirtualVgpr).into();
         }
         if !stored.is_empty() {
@@ -103,6 +102,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn local_pair(&mut self, id: ValueId) {
+        /// By whether it stores, whether its elements are wide, and whether it is strided.
         const FORMS: [[[Opcode; 2]; 2]; 2] = [
             [
                 [isa::ds_read2_b32::OPCODE, isa::ds_read2st64_b32::OPCODE],
@@ -129,15 +129,15 @@ impl Translator<'_> {
             _ => self.registers(value.ty) / 2,
         };
         access.dst = self.loaded(id, File::VirtualVgpr);
-        let offsets = self.immediate(*offsets) as i32;
-        let is_strided = offsets >> 16 & 1 == 1;
-        let unit = i32::from(dwords) * if is_strided { 256 } else { 4 };
-        access.offset = (offsets & 0xff) * unit;
+        let PairOffsets { first, second, is_strided } =
+            PairOffsets::from_bits(self.immediate(*offsets));
+        let unit = i32::from(dwords) * 4 * PairOffsets::unit(is_strided);
+        access.offset = i32::from(first) * unit;
         let mut inst = Inst::memory(
             FORMS[usize::from(!data.is_empty())][usize::from(dwords == 2)][usize::from(is_strided)],
             access,
         );
-        inst.modifiers.offset1 = (offsets >> 8 & 0xff) * unit;
+        inst.modifiers.offset1 = i32::from(second) * unit;
         self.emit(inst);
     }
 }

@@ -1,6 +1,7 @@
 //! From a body of machine ops to machine code on virtual registers, with legal operands.
 
 mod alu;
+mod assemble;
 mod boundary;
 mod condition;
 mod control;
@@ -11,16 +12,17 @@ mod pseudo;
 mod registers;
 
 use eggfold_engine::ir::{BlockId, Body, Kind, Operands, ValueId};
+use eggfold_engine::transform::use_counts;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use self::condition::{Quality, SccHolds};
+use self::condition::SccHolds;
 use self::control::{Exit, Masks};
-use self::registers::{Copied, Parts};
+use self::registers::{Copied, Parts, VirtualSgpr};
 use crate::abi::Layout;
 use crate::isa::{Behaviour, MaskOps, Opcode};
-use crate::machine::{Unit, VirtualFunction};
-use crate::mir::{File, Inst, Reg};
+use crate::machine::VirtualFunction;
+use crate::mir::{File, Inst, Operand, Reg};
 use crate::ops::pseudo::Pseudo;
 use crate::select::driver::Selected;
 use crate::subtarget::Subtarget;
@@ -45,8 +47,7 @@ struct Translator<'a> {
     held: Vec<Parts>,
     /// By value: how many operands it is.
     uses: Vec<u32>,
-    /// By virtual SGPR: the block that defines it, and what is known of it as a mask.
-    sgprs: Vec<(BlockId, Quality)>,
+    sgprs: Vec<VirtualSgpr>,
     vgprs: u32,
     copies: FxHashMap<(Parts, File), Copied>,
     /// Negations and absolute values that some user could not take as modifiers.
@@ -68,9 +69,6 @@ pub(crate) fn translate(
     subtarget: &Subtarget,
 ) -> VirtualFunction {
     let body = &selected.prepared.body;
-    let mut uses = vec![0; body.values.len()];
-    let instructions = body.blocks.iter().flat_map(|block| &block.instructions);
-    instructions.flat_map(|&id| &body[id].operands).for_each(|operand| uses[operand.index()] += 1);
     let mut translator = Translator {
         selected,
         body,
@@ -87,7 +85,7 @@ pub(crate) fn translate(
         masks: Masks::new(selected),
         phi_edges: FxHashMap::default(),
         held: body.values.iter().map(|_| Parts::new()).collect(),
-        uses,
+        uses: use_counts(body),
         sgprs: Vec::new(),
         vgprs: 0,
         copies: FxHashMap::default(),
@@ -102,9 +100,7 @@ pub(crate) fn translate(
     for &block in &selected.plan.order.blocks {
         translator.translate_block(block);
     }
-    let (function, lane_predecessors, depths) = translator.assemble();
-    let units = [translator.sgprs.len() as Unit, translator.vgprs];
-    VirtualFunction { function, lane_predecessors, depths, units }
+    translator.assemble()
 }
 
 impl<'a> Translator<'a> {
@@ -152,7 +148,7 @@ impl<'a> Translator<'a> {
         let operands = self.body[id]
             .operands
             .iter()
-            .map(|&operand| crate::mir::Operand::Constant(self.immediate(operand)));
+            .map(|&operand| Operand::Constant(self.immediate(operand)));
         self.emit(Inst::new(opcode, &[], &operands.collect::<SmallVec<[_; 2]>>()));
     }
 

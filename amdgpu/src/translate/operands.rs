@@ -48,9 +48,8 @@ impl Translator<'_> {
     }
 
     fn constant_kind(&self, inst: &Inst, index: usize) -> Option<ConstantKind> {
-        let bits =
-            inst.uses[index].constant().filter(|_| inst.source_class(index) != Class::Immediate)?;
-        Some(inst.source_type(index).constant_kind(bits, self.subtarget))
+        inst.constant_kind(index, self.subtarget)
+            .filter(|_| inst.source_class(index) != Class::Immediate)
     }
 
     fn source_parts(&self, inst: &Inst, index: usize) -> Parts {

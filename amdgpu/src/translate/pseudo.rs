@@ -7,10 +7,9 @@ use smallvec::smallvec;
 use super::Translator;
 use super::registers::{Parts, parts_of};
 use crate::isa::{self, Opcode};
-use crate::mir::{
-    Dpp, DppControl, Encoding, Export, File, Inst, Omod, Operand, Reg, Relocation, SymbolId,
-};
+use crate::mir::{Dpp, Encoding, Export, File, Inst, Omod, Operand, Reg, Relocation, SymbolId};
 use crate::ops::pseudo::Pseudo;
+use crate::subtarget::Feature;
 
 /// How far back the instruction that can take a `clamp` is looked for.
 const CLAMP_REACH: usize = 32;
@@ -32,7 +31,6 @@ impl Translator<'_> {
             Pseudo::Packed(opcode, role) => {
                 parts_of(self.instruction((opcode, operands.into()), self.body[id].ty, role)[0])
             }
-
             Pseudo::ActiveMask => self.active_mask(operands[0]),
             Pseudo::Symbol => self.symbol(SymbolId(self.immediate(operands[0]) as u32)),
             Pseudo::LocalAperture => self.aperture(Reg::SHARED_BASE),
@@ -101,14 +99,8 @@ impl Translator<'_> {
         let definition = recent
             .find(|inst| is_own && inst.defs.first().is_some_and(|&def| parts_of(def) == held));
         let has_room = |inst: &&mut Inst| {
-            let is_literal = |(index, source): (usize, &Operand)| {
-                source.constant().is_some_and(|bits| {
-                    inst.source_type(index).constant_kind(bits, subtarget)
-                        != isa::ConstantKind::Inline
-                })
-            };
-            let needs_short_form = !subtarget.has(crate::subtarget::Feature::Vop3Literal)
-                && inst.uses.iter().enumerate().any(is_literal);
+            let needs_short_form =
+                !subtarget.has(Feature::Vop3Literal) && inst.has_literal(subtarget);
             inst.opcode.format().is_valu()
                 && inst.opcode.takes_clamp(subtarget)
                 && (!is_pair || inst.opcode.result_type() == isa::Ty::F16x2)
@@ -196,10 +188,10 @@ impl Translator<'_> {
     }
 
     fn dpp_move(&mut self, operands: &[ValueId]) -> Parts {
-        let dpp = dpp_fields(self.immediate(operands[2]));
+        let dpp = Dpp::from_bits(self.immediate(operands[2]));
         let mut inst = Inst::new(isa::v_mov_b32::OPCODE, &[], &[self.in_vgprs(operands[1]).into()]);
         inst.modifiers.encoding = Encoding::Dpp(dpp);
-        if !(dpp.bound_ctrl && dpp.row_mask & dpp.bank_mask == 0xf) {
+        if !dpp.writes_every_lane() {
             let old = self.parts(operands[0])[0];
             inst.uses.extend((old != Operand::Off).then_some(old));
         }
@@ -212,41 +204,25 @@ impl Translator<'_> {
     fn dpp_operation(&mut self, opcode: Opcode, operands: &[ValueId]) -> Parts {
         let sources = [operands[0], operands[1]].map(|operand| self.in_vgprs(operand).into());
         let mut inst = Inst::new(opcode, &[self.fresh(File::VirtualVgpr, 1)], &sources);
-        inst.modifiers.encoding = Encoding::Dpp(dpp_fields(self.immediate(operands[2])));
+        inst.modifiers.encoding = Encoding::Dpp(Dpp::from_bits(self.immediate(operands[2])));
         let result = parts_of(inst.defs[0]);
         self.emit(inst);
         result
     }
 
     fn export(&mut self, operands: &[ValueId]) {
-        let (words, fields) = (self.parts(operands[0]), self.immediate(operands[1]));
-        let bit = |index: usize| fields >> index & 1 == 1;
-        let export = Export {
-            target: fields as u8,
-            done: bit(12),
-            valid_mask: bit(13),
-            compressed: bit(14),
-        };
+        let words = self.parts(operands[0]);
+        let (export, enabled) = Export::from_bits(self.immediate(operands[1]));
         let mut inst = Inst::new(isa::export::OPCODE, &[], &[]);
         inst.modifiers.export = export;
         for lane in 0..4 {
             let word = words[if export.compressed { lane / 2 } else { lane }];
-            inst.uses.push(if bit(8 + lane) {
+            inst.uses.push(if enabled >> lane & 1 == 1 {
                 self.in_file(&[word], File::VirtualVgpr).into()
             } else {
                 Operand::Off
             });
         }
         self.emit(inst);
-    }
-}
-
-fn dpp_fields(fields: u64) -> Dpp {
-    let (row_mask, bank_mask) = ((fields >> 16 & 15) as u8, (fields >> 20 & 15) as u8);
-    Dpp {
-        control: DppControl(fields as u16),
-        row_mask,
-        bank_mask,
-        bound_ctrl: fields >> 24 & 1 == 1,
     }
 }

@@ -1,6 +1,7 @@
 //! Where values are, and the copies that bring them where an instruction wants them.
 
 use eggfold_engine::ir::{BlockId, Type, ValueId};
+use eggfold_engine::semantics::sign_extended;
 use smallvec::{SmallVec, smallvec};
 
 use super::Translator;
@@ -10,6 +11,13 @@ use crate::mir::{File, Inst, Operand, Reg};
 
 /// A value, dword by dword: a register, a constant, or `Off` where any bits will do.
 pub(super) type Parts = SmallVec<[Operand; 2]>;
+
+#[derive(Clone, Copy)]
+pub(super) struct VirtualSgpr {
+    defined_in: BlockId,
+    /// What is known of it as a mask.
+    pub(super) quality: Quality,
+}
 
 /// A copy that later users may share.
 #[derive(Clone, Copy)]
@@ -64,7 +72,8 @@ impl Translator<'_> {
             self.vgprs = reg.end();
         } else {
             reg.index = (self.sgprs.len() as u32).next_multiple_of(reg.alignment());
-            self.sgprs.resize(reg.end() as usize, (self.block, Quality::Unknown));
+            let new = VirtualSgpr { defined_in: self.block, quality: Quality::Unknown };
+            self.sgprs.resize(reg.end() as usize, new);
         }
         reg
     }
@@ -89,8 +98,11 @@ impl Translator<'_> {
             (None, _) => smallvec![Operand::Off; count],
             (Some(bits), _) => {
                 // Sign extension keeps small negative numbers inline, and makes `true` a full mask.
-                let spare = if value.ty.is_int() { 128 - value.ty.scalar_bits() } else { 0 };
-                let bits = ((bits << spare) as i128 >> spare) as u128;
+                let bits = if value.ty.is_int() {
+                    sign_extended(bits, value.ty.scalar_bits()) as u128
+                } else {
+                    bits
+                };
                 let stride = if value.ty.lanes().is_some() { 0 } else { 32 };
                 (0..count)
                     .map(|index| Operand::Constant(u64::from((bits >> (stride * index)) as u32)))
@@ -158,7 +170,7 @@ impl Translator<'_> {
         while let Some(inner) = loops.innermost(block) {
             let is_invariant = |reg: Reg| {
                 reg.file == File::VirtualSgpr
-                    && !loops.contains(inner, self.sgprs[reg.index as usize].0)
+                    && !loops.contains(inner, self.sgprs[reg.index as usize].defined_in)
             };
             if !parts.iter().all(|part| part.reg().is_none_or(is_invariant)) {
                 break;

@@ -4,8 +4,9 @@
 //! nothing for them.
 
 use super::{Facts, low_bits};
-use crate::egraph::{Graph, Id};
+use crate::egraph::{Graph, Id, Node};
 use crate::prelude::*;
+use crate::semantics::sign_extended;
 
 /// How many levels of ops a question looks through.
 pub(crate) const DEPTH: u32 = 3;
@@ -21,7 +22,7 @@ pub(crate) struct Bounds {
 impl Bounds {
     fn of_bits(facts: &Facts) -> Bounds {
         let (width, sign) = (facts.width().max(1), facts.sign());
-        let signed = |bits: u128| ((bits << (128 - width)) as i128) >> (128 - width);
+        let signed = |bits: u128| sign_extended(bits, width);
         let limit = low_bits(facts.signed_width().saturating_sub(1)) as i128;
         let least = signed(facts.ones | (sign & !facts.zeros)).max(!limit);
         let greatest = signed(facts.max() & !(sign & !facts.ones)).min(limit);
@@ -38,11 +39,11 @@ impl Bounds {
 
     /// Narrows to the values from `first` up to `last`, which may wrap around.
     fn narrow_wrapping(&mut self, first: u128, last: u128) {
-        let (mask, spare) = (low_bits(self.width), 128 - self.width);
+        let mask = low_bits(self.width);
         if first & mask <= last & mask {
             self.narrow(first & mask, last & mask);
         }
-        let [first, last] = [first, last].map(|bits| ((bits << spare) as i128) >> spare);
+        let [first, last] = [first, last].map(|bits| sign_extended(bits, self.width));
         if first <= last {
             self.narrow_signed(first, last);
         }
@@ -79,50 +80,63 @@ pub(crate) fn bounds(graph: &Graph, class: Id, depth: u32) -> Bounds {
 
 fn narrow_by_op(out: &mut Bounds, graph: &Graph, class: Id, depth: u32) {
     let node = graph.node(class);
-    let (op, has) = (node.op(), |flag| node.flags().contains(flag));
-    let operand = |index: usize| bounds(graph, node.operands()[index], depth);
-    let (mask, greatest) = (low_bits(out.width), low_bits(out.width - 1) as i128);
+    let (op, operands) = (node.op(), node.operands());
+    let operand = |index: usize| bounds(graph, operands[index], depth);
     if op == zext::OP {
         let (least, greatest) = operand(0).unsigned;
-        return out.narrow(least, greatest);
+        out.narrow(least, greatest);
     } else if op == sext::OP {
         let (least, greatest) = operand(0).signed;
-        return out.narrow_signed(least, greatest);
+        out.narrow_signed(least, greatest);
     } else if op == select::OP {
         let (a, b) = (operand(1), operand(2));
         out.narrow(a.unsigned.0.min(b.unsigned.0), a.unsigned.1.max(b.unsigned.1));
-        return out.narrow_signed(a.signed.0.min(b.signed.0), a.signed.1.max(b.signed.1));
+        out.narrow_signed(a.signed.0.min(b.signed.0), a.signed.1.max(b.signed.1));
     } else if op == abs::OP {
         let (least, most) = operand(0).signed;
-        let limit = greatest as u128 + u128::from(graph.node(node.operands()[1]).bits() != Some(1));
-        return out.narrow(0, least.unsigned_abs().max(most.unsigned_abs()).min(limit));
+        let keeps_least = graph.node(operands[1]).bits() != Some(1);
+        let limit = low_bits(out.width - 1) + u128::from(keeps_least);
+        out.narrow(0, least.unsigned_abs().max(most.unsigned_abs()).min(limit));
     } else if [ctpop::OP, ctlz::OP, cttz::OP].contains(&op) {
-        return out.narrow(0, out.width.into());
-    } else if node.operands().len() != 2 || graph.node(node.operands()[0]).ty() != node.ty() {
-        return;
+        out.narrow(0, out.width.into());
+    } else if operands.len() == 2 && graph.node(operands[0]).ty() == node.ty() {
+        let (a, b) = (operand(0), operand(1));
+        narrow_by_sum(out, node, &a, &b);
+        narrow_by_other_binary(out, node, &a, &b);
     }
-    let (a, b) = (operand(0), operand(1));
-    let (((a0, a1), (b0, b1)), ((s0, s1), (t0, t1))) =
-        ((a.unsigned, b.unsigned), (a.signed, b.signed));
+}
+
+/// For sums and differences, whether they wrap, promise not to, or saturate.
+fn narrow_by_sum(out: &mut Bounds, node: &Node, a: &Bounds, b: &Bounds) {
+    let op = node.op();
     if op == add::OP || op == sub::OP {
         let negated = |(first, last): (u128, u128)| (last.wrapping_neg(), first.wrapping_neg());
         for (a, b) in a.spans().into_iter().zip(b.spans()) {
             out.narrow_to_sum(a, if op == add::OP { b } else { negated(b) });
         }
     }
-    if (op == add::OP && has(Nuw)) || op == uadd_sat::OP {
-        out.narrow(a0.saturating_add(b0).min(mask), a1.saturating_add(b1));
-    } else if (op == sub::OP && has(Nuw)) || op == usub_sat::OP {
+    let is =
+        |plain, flag, saturating| op == plain && node.flags().contains(flag) || op == saturating;
+    let ((a0, a1), (b0, b1)) = (a.unsigned, b.unsigned);
+    if is(add::OP, Nuw, uadd_sat::OP) {
+        out.narrow(a0.saturating_add(b0).min(low_bits(out.width)), a1.saturating_add(b1));
+    } else if is(sub::OP, Nuw, usub_sat::OP) {
         out.narrow(a0.saturating_sub(b1), a1.saturating_sub(b0));
     }
+    let ((a0, a1), (b0, b1), greatest) = (a.signed, b.signed, low_bits(out.width - 1) as i128);
     let clamp = |value: i128| value.clamp(!greatest, greatest);
+    if is(add::OP, Nsw, sadd_sat::OP) {
+        out.narrow_signed(clamp(a0.saturating_add(b0)), clamp(a1.saturating_add(b1)));
+    } else if is(sub::OP, Nsw, ssub_sat::OP) {
+        out.narrow_signed(clamp(a0.saturating_sub(b1)), clamp(a1.saturating_sub(b0)));
+    }
+}
+
+fn narrow_by_other_binary(out: &mut Bounds, node: &Node, a: &Bounds, b: &Bounds) {
+    let (op, has, mask) = (node.op(), |flag| node.flags().contains(flag), low_bits(out.width));
+    let ((a0, a1), (b0, b1)) = (a.unsigned, b.unsigned);
+    let ((s0, s1), (t0, t1)) = (a.signed, b.signed);
     match op {
-        _ if (op == add::OP && has(Nsw)) || op == sadd_sat::OP => {
-            out.narrow_signed(clamp(s0.saturating_add(t0)), clamp(s1.saturating_add(t1)));
-        }
-        _ if (op == sub::OP && has(Nsw)) || op == ssub_sat::OP => {
-            out.narrow_signed(clamp(s0.saturating_sub(t1)), clamp(s1.saturating_sub(t0)));
-        }
         _ if op == mul::OP && (has(Nuw) || a1.checked_mul(b1).is_some_and(|most| most <= mask)) => {
             out.narrow(a0.saturating_mul(b0).min(mask), a1.saturating_mul(b1));
         }

@@ -1,12 +1,15 @@
 //! The classes that a float may be in, as the ten-bit mask of `llvm.is.fpclass`.
 
 use super::{Applied, Facts};
+use crate::egraph::{Graph, Node};
 use crate::prelude::*;
 
 pub(crate) const SIGNALLING: u16 = 0x001;
 pub(crate) const NAN: u16 = 0x003;
 pub(crate) const INFINITE: u16 = 0x204;
-pub(crate) const DENORMAL: u16 = 0x090;
+/// The denormals of either sign.
+pub const DENORMAL: u16 = 0x090;
+pub(crate) const ZERO: u16 = 0x060;
 pub(crate) const NEGATIVE_ZERO: u16 = 0x020;
 pub(crate) const NEGATIVE: u16 = 0x03c;
 pub(crate) const ANY: u16 = 0x3ff;
@@ -19,12 +22,16 @@ fn magnitudes(classes: u16) -> u16 {
     (classes | negated(classes)) & !NEGATIVE
 }
 
-/// Hardware quiets and flushes what it computes, unless an operand of 0 or 1 lets a fold remove the
-/// op. In IR it is only certain of `canonicalize`.
+/// Whether an operand is 0 or ±1, so that a fold may yet remove the op and leave its other operand
+/// neither quieted nor flushed.
+pub fn may_fold_away(graph: &Graph, node: &Node) -> bool {
+    let mut constants = node.operands().iter().filter_map(|&operand| graph.bits(operand));
+    constants.any(|bits| (bits.is_zero() | bits.fabs().feq(1.0)).is_true())
+}
+
+/// Hardware quiets and flushes what it computes. In IR that is only certain of `canonicalize`.
 fn arithmetic(out: &mut Facts, x: Applied<'_>) {
-    let is_neutral = |bits: Bits| (bits.is_zero() | bits.fabs().feq(1.0)).is_true();
-    let constants = x.node.operands().iter().filter_map(|&operand| x.graph.bits(operand));
-    if x.node.op() == canonicalize::OP || x.graph.is_machine() && !{ constants }.any(is_neutral) {
+    if x.node.op() == canonicalize::OP || x.graph.is_machine() && !may_fold_away(x.graph, x.node) {
         let flushed = if x.graph.mode().flushes(out.width()) { DENORMAL } else { 0 };
         out.classes &= !(SIGNALLING | flushed);
     }
@@ -33,8 +40,8 @@ fn arithmetic(out: &mut Facts, x: Applied<'_>) {
 /// What a float's flags rule out.
 pub(super) fn apply_flags(out: &mut Facts, x: Applied<'_>) {
     out.classes &= !(if x.has(Nnan) { NAN } else { 0 } | if x.has(Ninf) { INFINITE } else { 0 });
-    if x.has(Nsz) && out.classes & 0x060 != 0 {
-        out.classes |= 0x060;
+    if x.has(Nsz) && out.classes & ZERO != 0 {
+        out.classes |= ZERO;
     }
 }
 

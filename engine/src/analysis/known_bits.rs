@@ -119,13 +119,6 @@ fn extension(out: &mut Facts, x: Applied<'_>) {
     }
 }
 
-fn signed_extreme(out: &mut Facts, x: Applied<'_>, is_maximum: bool) {
-    out.learn_like(&x[0].either(&x[1]));
-    if is_maximum && (x[0].is_nonnegative() || x[1].is_nonnegative()) {
-        out.zeros |= out.sign();
-    }
-}
-
 crate::transfer! {
     add => addition,
     sub => |out, x| {
@@ -156,7 +149,8 @@ crate::transfer! {
     or => |out, x| out.learn_bits(x[0].zeros & x[1].zeros, x[0].ones | x[1].ones),
     xor => |out, x| {
         let (a, b) = (&x[0], &x[1]);
-        out.learn_bits((a.zeros & b.zeros) | (a.ones & b.ones), (a.zeros & b.ones) | (a.ones & b.zeros));
+        let alike = (a.zeros & b.zeros) | (a.ones & b.ones);
+        out.learn_bits(alike, (a.zeros & b.ones) | (a.ones & b.zeros));
     },
     and | or | xor => |out, x| out.learn_sign_bits(common_sign_bits(x)),
     shl => shift_left,
@@ -187,13 +181,18 @@ crate::transfer! {
         out.learn_like(&x[0].either(&x[1]));
         out.bound_by(x[0].max().min(x[1].max()));
     },
-    umax => |out, x| out.learn_like(&x[0].either(&x[1])),
-    smin => |out, x| signed_extreme(out, x, false),
-    smax => |out, x| signed_extreme(out, x, true),
+    umax | smin => |out, x| out.learn_like(&x[0].either(&x[1])),
+    smax => |out, x| {
+        out.learn_like(&x[0].either(&x[1]));
+        if x[0].is_nonnegative() || x[1].is_nonnegative() {
+            out.zeros |= out.sign();
+        }
+    },
     ctpop | ctlz | cttz => |out, _| out.bound_by(out.width().into()),
     bswap | bitreverse => |out, x| {
         let moved = |bits: u128| {
-            let bits = if x.node.op() == bswap::OP { bits.swap_bytes() } else { bits.reverse_bits() };
+            let is_swap = x.node.op() == bswap::OP;
+            let bits = if is_swap { bits.swap_bytes() } else { bits.reverse_bits() };
             bits >> (128 - x[0].width())
         };
         out.learn_bits(moved(x[0].zeros), moved(x[0].ones));

@@ -3,7 +3,7 @@
 //! A fact holds for every value that the class may take, unless that value is poison.
 
 pub(crate) mod bounds;
-pub(crate) mod float_class;
+pub mod float_class;
 mod known_bits;
 pub(crate) mod order;
 mod poison;

@@ -13,6 +13,7 @@ use crate::prelude::*;
 pub(crate) struct Outcomes(u8);
 
 impl Outcomes {
+    const ANY: u8 = 0b11111;
     const EQUAL: u8 = 0b00001;
     const BELOW: u8 = 0b00110;
     const ABOVE: u8 = 0b11000;
@@ -44,7 +45,7 @@ pub(crate) fn outcomes(graph: &Graph, a: Id, b: Id) -> Outcomes {
         return Outcomes(Outcomes::EQUAL);
     }
     if !graph.facts(a).ty.is_int() {
-        return Outcomes(0b11111);
+        return Outcomes(Outcomes::ANY);
     }
     Outcomes(one_way(graph, a, b).0 & one_way(graph, b, a).swapped().0)
 }
@@ -61,16 +62,17 @@ fn one_way(graph: &Graph, a: Id, b: Id) -> Outcomes {
         (x.unsigned.1 <= y.unsigned.0, Outcomes::ABOVE),
         (x.signed.1 <= y.signed.0, Outcomes::GREATER),
     ];
-    let left = excluded.iter().filter(|(is, _)| *is).fold(0b11111, |left, (_, out)| left & !out);
+    let left =
+        excluded.iter().filter(|(is, _)| *is).fold(Outcomes::ANY, |left, (_, out)| left & !out);
     Outcomes(left & by_construction(graph, graph.node(a), graph.find(b)))
 }
 
 /// How a node may stand to `b` if that is one of its operands.
 fn by_construction(graph: &Graph, node: &Node, b: Id) -> u8 {
-    let (op, &[left, right]) = (node.op(), node.operands()) else { return 0b11111 };
+    let (op, &[left, right]) = (node.op(), node.operands()) else { return Outcomes::ANY };
     let is_left = graph.find(left) == b;
     if !is_left && graph.find(right) != b {
-        return 0b11111;
+        return Outcomes::ANY;
     }
     let other = if is_left { right } else { left };
     let (least, most) = bounds(graph, other, 1).signed;
@@ -86,7 +88,10 @@ fn by_construction(graph: &Graph, node: &Node, b: Id) -> u8 {
         (op == smax::OP || (adds && least >= 0) || (takes && most <= 0), Sge.code()),
         (moves && is_nonzero(graph, other, 1), Ne.code()),
     ];
-    known.iter().filter(|(holds, _)| *holds).fold(0b11111, |left, it| left & Outcomes::of(it.1).0)
+    known
+        .iter()
+        .filter(|(holds, _)| *holds)
+        .fold(Outcomes::ANY, |left, it| left & Outcomes::of(it.1).0)
 }
 
 fn comparison(out: &mut Facts, x: Applied<'_>) {

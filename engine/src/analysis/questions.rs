@@ -1,12 +1,8 @@
 //! The facts that guards ask for, each with the promise that the prover takes from it.
 
-use crate::rule::{Fact, Matched, Witness};
+use super::relations::unless_poison;
+use crate::rule::{Fact, Matched};
 use crate::semantics::Bits;
-
-/// A promise about bits holds only of a value that is not poison.
-fn unless_poison(of: &Witness, promise: Bits) -> Bits {
-    of.value.poison | promise
-}
 
 /// Whether `x` is never poison.
 pub fn never_poison(x: Matched<'_>) -> Bits {
@@ -39,7 +35,7 @@ pub fn known_zeros(x: Matched<'_>) -> Bits {
     static FACT: Fact = Fact::wide(
         "known_zeros",
         |graph, x| Bits::new(graph.facts(x[0]).width().max(1), graph.facts(x[0]).zeros),
-        |zeros, x| unless_poison(&x[0], (x[0].value.bits & zeros).equals(0)),
+        |zeros, x| unless_poison(x, (x[0].value.bits & zeros).equals(0)),
     );
     FACT.ask([x])
 }
@@ -49,7 +45,7 @@ pub fn known_ones(x: Matched<'_>) -> Bits {
     static FACT: Fact = Fact::wide(
         "known_ones",
         |graph, x| Bits::new(graph.facts(x[0]).width().max(1), graph.facts(x[0]).ones),
-        |ones, x| unless_poison(&x[0], (x[0].value.bits & ones).equals(ones)),
+        |ones, x| unless_poison(x, (x[0].value.bits & ones).equals(ones)),
     );
     FACT.ask([x])
 }
@@ -61,8 +57,7 @@ pub fn sign_bits(x: Matched<'_>) -> Bits {
         |graph, x| Bits::new(graph.facts(x[0]).width().max(1), graph.facts(x[0]).sign_bits.into()),
         |count, x| {
             let (bits, spare) = (x[0].value.bits, count - 1);
-            spare.ule(bits.width() - 1)
-                & unless_poison(&x[0], (bits << spare).ashr(spare).equals(bits))
+            spare.ule(bits.width() - 1) & unless_poison(x, (bits << spare).ashr(spare).equals(bits))
         },
     );
     FACT.ask([x])

@@ -9,7 +9,7 @@ use crate::rule::{Fact, Matched, Witness};
 use crate::semantics::Bits;
 
 /// A promise about bits holds only if none of the values is poison.
-fn unless_poison(values: &[Witness], promise: Bits) -> Bits {
+pub(super) fn unless_poison(values: &[Witness], promise: Bits) -> Bits {
     values.iter().fold(promise, |promise, witness| promise | witness.value.poison)
 }
 

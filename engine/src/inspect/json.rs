@@ -13,17 +13,13 @@ impl Trace {
     /// free node `refines` in its source class.
     pub fn to_json(&self) -> String {
         let names = |classes: &[Id]| classes.iter().map(Id::to_string).collect::<Vec<_>>();
-        let entry = |op: &str, children: &[Id], class: Id, cost: f64| json!({"op": op, "children": names(children), "eclass": class.to_string(), "cost": cost});
+        let entry = |op: &str, children: &[Id], class: Id, cost: f64| {
+            let (children, class) = (names(children), class.to_string());
+            json!({"op": op, "children": children, "eclass": class, "cost": cost})
+        };
         let nodes = self.nodes.iter().enumerate().map(|(index, node)| {
-            (
-                index.to_string(),
-                entry(
-                    &node.label,
-                    &node.operands,
-                    node.class,
-                    node.cost.map_or(UNUSABLE, f64::from),
-                ),
-            )
+            let cost = node.cost.map_or(UNUSABLE, f64::from);
+            (index.to_string(), entry(&node.label, &node.operands, node.class, cost))
         });
         let edges = self
             .refinements

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::semantics::Bits;
+use crate::semantics::{Bits, sign_extended};
 
 /// The type of an argument's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,10 +70,11 @@ impl ElementType {
     /// Writes an element as JSON. A float is written as the double that equals it.
     pub(super) fn write(self, bytes: &[u8], out: &mut String) -> fmt::Result {
         let raw = bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
-        let spare = 64 - self.bits();
         let float = match self {
             U8 | U16 | U32 | U64 => return write!(out, "{raw}"),
-            I8 | I16 | I32 | I64 => return write!(out, "{}", (raw << spare) as i64 >> spare),
+            I8 | I16 | I32 | I64 => {
+                return write!(out, "{}", sign_extended(raw.into(), self.bits()));
+            }
             F16 | F32 | F64 => Bits::new(self.bits(), raw.into()).convert_float(64),
         };
         match f64::from_bits(float.known().unwrap_or_default() as u64) {

@@ -70,6 +70,22 @@ impl Verdict {
             could_be_equal: false,
         }
     }
+
+    /// Sums up an arm in which no fault was found.
+    fn record(&mut self, proof: &Proof<'_>) {
+        self.tested_types = types(&proof.open);
+        self.proved_types = types(&proof.proved);
+        self.proved_types.retain(|it| !self.tested_types.contains(it));
+        let is_proved = !proof.has_failed && !self.proved_types.is_empty();
+        (self.status, self.reason) = match self.rule.accuracy() {
+            Accuracy::OverReals => {
+                (Status::Approximate, Some("as an identity of real numbers".into()))
+            }
+            Accuracy::Ulps(bound) => (Status::Approximate, Some(format!("to within {bound} ulps"))),
+            _ if is_proved => (Status::Proved, proof.reason.clone()),
+            _ => (Status::Tested, proof.reason.clone()),
+        };
+    }
 }
 
 impl Check<'_> {
@@ -119,25 +135,12 @@ impl Check<'_> {
             passes(tester.sample(&proof.open, 4 * self.samples))?;
         }
         if tester.judged == 0 && (!fires || proof.has_failed) {
-            let reason = if proof.open.is_empty() {
-                "can never hold"
-            } else {
-                "held on no input that was tried"
-            };
-            return Err(Fault::Unchecked(format!("its guard {reason}")));
+            return Err(Fault::Unchecked(match proof.open.is_empty() {
+                true => "its guard can never hold".into(),
+                false => "its guard held on no input that was tried".into(),
+            }));
         }
-        let is_proved = !proof.has_failed && !proof.proved.is_empty();
-        verdict.tested_types = types(&proof.open);
-        verdict.proved_types = types(&proof.proved);
-        verdict.proved_types.retain(|it| !verdict.tested_types.contains(it));
-        (verdict.status, verdict.reason) = match rule.accuracy() {
-            Accuracy::OverReals => {
-                (Status::Approximate, Some("as an identity of real numbers".into()))
-            }
-            Accuracy::Ulps(bound) => (Status::Approximate, Some(format!("to within {bound} ulps"))),
-            _ if is_proved && !verdict.proved_types.is_empty() => (Status::Proved, proof.reason),
-            _ => (Status::Tested, proof.reason),
-        };
+        verdict.record(&proof);
         let is_candidate =
             rule.stage() == Stage::Combine && !rule.is_equal() && proof.open.is_empty();
         verdict.could_be_equal = is_candidate

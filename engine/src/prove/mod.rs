@@ -53,8 +53,8 @@ pub use verdict::{Report, Status, Verdict};
 /// Says what a target's ops do where their operands' bits do not: memory, other lanes, and so on.
 ///
 /// It is given an op, its operands, its result's type, the mode and a digest of the side effects
-/// so far, and returns `None` for an op that it leaves to its meaning. It builds both the result and the next
-/// digest with [`Bits::unknown`]. The two sides of an arm must end with the same digest.
+/// so far, and returns `None` for an op that it leaves to its meaning. It builds both the result and
+/// the next digest with [`Bits::unknown`]. The two sides of an arm must end with the same digest.
 pub type Model = fn(Op, &[Scalar], Type, FloatMode, &mut Bits) -> Option<Bits>;
 
 /// Checks the rules that match a glob, and panics unless they are sound. Call it from a `#[test]`.

@@ -174,13 +174,20 @@ fn width(ty: Type) -> u32 {
     ty.scalar_bits().max(1)
 }
 
+#[derive(Clone, Copy, Default)]
+struct Known {
+    value: Option<Scalar>,
+    /// What a machine instruction reads of it where it is poison.
+    garbage: Option<Bits>,
+}
+
 struct Side<'a> {
     instance: &'a Instance<'a>,
     given: &'a Given,
     role: Role,
     choices: &'a mut dyn Chooser,
-    /// By node: its value, and what a machine instruction reads of it.
-    known: Vec<(Option<Scalar>, Option<Bits>)>,
+    /// By node.
+    known: Vec<Known>,
     uses: Vec<usize>,
     /// Each use of an op's result sees copies of its own.
     repeats: bool,
@@ -197,7 +204,7 @@ impl<'a> Side<'a> {
     ) -> Side<'a> {
         let count = instance.form.nodes.len();
         let repeats = role == Role::Replacement && given.values.iter().any(|it| it.len() > 1);
-        let (known, uses) = (vec![(None, None); count], vec![0; count]);
+        let (known, uses) = (vec![Known::default(); count], vec![0; count]);
         let (undefined, state) = (Bits::FALSE, Bits::new(64, 0));
         Side { instance, given, role, choices, known, uses, repeats, undefined, state }
     }
@@ -209,7 +216,7 @@ impl<'a> Side<'a> {
     fn forget(&mut self) {
         for id in 0..self.known.len() {
             if !self.is_frozen(id) {
-                self.known[id] = (None, None);
+                self.known[id] = Known::default();
             }
         }
     }
@@ -218,7 +225,7 @@ impl<'a> Side<'a> {
         if !self.given.values[id].is_empty() {
             return self.copy(id);
         }
-        if let (Some(value), _) = self.known[id]
+        if let Some(value) = self.known[id].value
             && (!self.repeats || self.is_frozen(id))
         {
             return value;
@@ -233,7 +240,7 @@ impl<'a> Side<'a> {
             Kind::Apply(op, operands, _) => self.apply(id, *op, operands),
             _ => Scalar { ty, bits: zero, poison: Bits::TRUE },
         };
-        self.known[id].0 = Some(value);
+        self.known[id].value = Some(value);
         value
     }
 
@@ -260,8 +267,9 @@ impl<'a> Side<'a> {
         if is_input || value.poison.is_literally(0) {
             return Scalar::new(value.ty, value.bits);
         }
-        let garbage = self.known[id].1.unwrap_or_else(|| self.choices.choose(value.bits.width()));
-        self.known[id].1 = Some(garbage);
+        let garbage =
+            self.known[id].garbage.unwrap_or_else(|| self.choices.choose(value.bits.width()));
+        self.known[id].garbage = Some(garbage);
         Scalar::new(value.ty, value.poison.select(garbage, value.bits))
     }
 

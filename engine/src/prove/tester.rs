@@ -25,19 +25,24 @@ const PATIENCE: usize = 12;
 const OUTLIER_ODDS: usize = 16;
 
 /// Makes the replacement's choices at random, and remembers them.
-struct Adversary<'a>(&'a mut Random, Vec<Bits>);
+struct Adversary<'a> {
+    random: &'a mut Random,
+    made: Vec<Bits>,
+}
 
 impl Choices for Adversary<'_> {
     fn choose(&mut self, width: u32) -> Bits {
-        self.1.push(self.0.bits(width));
-        self.1[self.1.len() - 1]
+        let bits = self.random.bits(width);
+        self.made.push(bits);
+        bits
     }
 }
 
 impl Chooser for Adversary<'_> {
     fn choose_nan(&mut self, width: u32) -> Bits {
-        self.1.push(self.0.bits(width) | Bits::float(width, f64::NAN));
-        self.1[self.1.len() - 1]
+        let bits = self.random.bits(width) | Bits::float(width, f64::NAN);
+        self.made.push(bits);
+        bits
     }
 }
 
@@ -190,15 +195,15 @@ impl Tester {
         inputs: Vec<SmallVec<[Scalar; 1]>>,
     ) -> Option<Counterexample> {
         let mut inputs = inputs.into_iter();
-        let mut adversary = Adversary(&mut self.random, Vec::new());
+        let mut adversary = Adversary { random: &mut self.random, made: Vec::new() };
         let mut given = instance.given(|_| inputs.next().unwrap_or_default(), &mut adversary);
         let mut answerer =
-            |width, of, keeps: &dyn Fn(Bits) -> Bits| answer(adversary.0, width, of, keeps);
+            |width, of, keeps: &dyn Fn(Bits) -> Bits| answer(adversary.random, width, of, keeps);
         if !instance.assume(&mut given, &mut answerer).is_true() {
             return None;
         }
         let new = instance.run(&given, Role::Replacement, &mut adversary);
-        let theirs = adversary.1;
+        let theirs = adversary.made;
         let unexplained = self.explain(instance, &given, &new, &theirs);
         self.judged += 1;
         let found = Counterexample::new(instance, &given, &unexplained?, &new);

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::primitive::Primitive;
+use super::sign_extended;
 use super::term::{Term, TermId};
 
 /// A bit vector of 1 to 128 bits. A truth value is one bit wide, and a float is its encoding.
@@ -162,8 +163,7 @@ impl Bits {
     /// The signed value, unless it is symbolic.
     #[inline]
     pub fn known_signed(self) -> Option<i128> {
-        let spare = Bits::MAX_WIDTH - self.width();
-        self.known().map(|value| ((value << spare) as i128) >> spare)
+        self.known().map(|value| sign_extended(value, self.width()))
     }
 
     /// Whether this is known not to be zero.

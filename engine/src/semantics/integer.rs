@@ -14,6 +14,13 @@ macro_rules! comparisons {
 }
 pub(super) use comparisons as derived;
 
+/// The low `width` bits as a signed number. With no bits, that is zero.
+#[inline]
+pub const fn sign_extended(bits: u128, width: u32) -> i128 {
+    let spare = Bits::MAX_WIDTH - width;
+    (bits as i128).unbounded_shl(spare).unbounded_shr(spare)
+}
+
 impl Bits {
     comparisons! {
         /// Unsigned `<=`.

@@ -9,4 +9,5 @@ pub(crate) mod term;
 
 pub use bits::{Bits, IntoBits};
 pub use eval::{Choices, Eval, FirstChoice, FloatMode, Outcome, Scalar};
+pub use integer::sign_extended;
 pub use primitive::{RealFunction, Rounding};

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::{BlockId, Body, Constant, Kind, Type, Value, ValueId};
 use crate::op::{Condition, Flags, Op};
 use crate::ops;
+use crate::semantics::sign_extended;
 
 /// Appends instructions to one block of a body at a time.
 pub struct Builder<'a> {
@@ -84,10 +85,8 @@ impl<'a> Builder<'a> {
 
     /// The value of an integer constant, taken as signed.
     pub fn signed(&self, value: ValueId) -> Option<i128> {
-        let unused = 128 - self.body[value].ty.scalar_bits();
-        self.body[value]
-            .bits()
-            .map(|bits| (bits as i128).unbounded_shl(unused).unbounded_shr(unused))
+        let value = &self.body[value];
+        value.bits().map(|bits| sign_extended(bits, value.ty.scalar_bits()))
     }
 
     /// Applies an op.

@@ -52,6 +52,14 @@ impl Substitution {
     }
 }
 
+/// By value: how many operands of instructions it is.
+pub fn use_counts(body: &Body) -> Vec<u32> {
+    let mut uses = vec![0; body.values.len()];
+    let instructions = body.blocks.iter().flat_map(|block| &block.instructions);
+    instructions.flat_map(|&id| &body[id].operands).for_each(|operand| uses[operand.index()] += 1);
+    uses
+}
+
 /// A block's last instruction.
 pub(super) fn terminator(body: &Body, block: BlockId) -> Option<ValueId> {
     body[block].instructions.last().copied()

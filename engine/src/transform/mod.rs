@@ -18,7 +18,7 @@ mod tests;
 mod tokens;
 
 pub use builder::Builder;
-pub use edit::{Substitution, compact, expand_each, remove_dead, rename_predecessors};
+pub use edit::{Substitution, compact, expand_each, remove_dead, rename_predecessors, use_counts};
 pub use inline::expand_calls;
 pub use loop_form::normalize_loops;
 pub use promote::promote_allocas;

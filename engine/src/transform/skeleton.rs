@@ -2,7 +2,7 @@
 //!
 //! No block is added or removed, so whatever names a block stays valid.
 
-use super::edit::{phis, take_incoming, terminator};
+use super::edit::{phis, take_incoming, terminator, use_counts};
 use super::simplify::remove_trivial_phis;
 use super::{Builder, Substitution, overflow};
 use crate::cfg::reverse_postorder;
@@ -73,9 +73,7 @@ fn clear_unreachable(body: &mut Body, order: &[BlockId]) {
 
 /// Drops addresses that add nothing, merges others, and reads members from where they were made.
 fn forward_members(body: &mut Body, order: &[BlockId]) -> bool {
-    let mut uses = vec![0u32; body.values.len()];
-    let all = body.blocks.iter().flat_map(|block| &block.instructions);
-    all.flat_map(|&id| &body[id].operands).for_each(|operand| uses[operand.index()] += 1);
+    let uses = use_counts(body);
     let (mut substitution, mut has_changed) = (Substitution::default(), false);
     for &block in order {
         for id in body[block].instructions.clone() {

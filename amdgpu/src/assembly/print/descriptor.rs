@@ -1,22 +1,9 @@
 //! Writes a kernel's descriptor.
 
 use super::text::Text;
-use crate::abi::{Description, Input, Layout, hidden};
+use crate::abi::{Description, Input, Layout, Mode};
 use crate::emit::Resources;
 use crate::subtarget::{Feature, Subtarget};
-
-/// The size of a kernel's argument segment.
-pub(super) fn kernarg_bytes(description: &Description) -> u32 {
-    match description.uses_hidden_arguments {
-        true => description.hidden_offset() + hidden::BYTES,
-        false => description.explicit_bytes().next_multiple_of(4),
-    }
-}
-
-/// The two bits that say whether denormals are read and written.
-pub(super) fn denorm_mode(flushes: bool) -> u32 {
-    if flushes { 0 } else { 3 }
-}
 
 pub(crate) fn write(
     out: &mut Text,
@@ -33,7 +20,7 @@ pub(crate) fn write(
     };
     field("group_segment_fixed_size", description.lds_bytes);
     field("private_segment_fixed_size", description.scratch_bytes);
-    field("kernarg_size", kernarg_bytes(description));
+    field("kernarg_size", description.kernarg_bytes());
     field("user_sgpr_count", layout.user_sgprs());
     for (_, name) in Input::fields(subtarget).filter(|(input, _)| layout.inputs().contains(*input))
     {
@@ -50,8 +37,8 @@ pub(crate) fn write(
     if subtarget.has(Feature::Wave32) {
         field("wavefront_size32", (subtarget.wave_size() == 32).into());
     }
-    field("float_denorm_mode_32", denorm_mode(mode.flush_f32));
-    field("float_denorm_mode_16_64", denorm_mode(mode.flush_f16_f64));
+    field("float_denorm_mode_32", Mode::denormal_field(mode.flush_f32));
+    field("float_denorm_mode_16_64", Mode::denormal_field(mode.flush_f16_f64));
     field("ieee_mode", mode.ieee.into());
     out.put("\t.end_amdhsa_kernel\n");
 }

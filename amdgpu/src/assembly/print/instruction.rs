@@ -330,8 +330,8 @@ impl<'a> Printer<'a> {
                 name => out.put(" ").put(name).put(":").number(control & 15),
             };
         }
-        out.put(" row_mask:").hex((dpp.row_mask & 15).into());
-        out.put(" bank_mask:").hex((dpp.bank_mask & 15).into());
+        out.put(" row_mask:").hex(dpp.row_mask.into());
+        out.put(" bank_mask:").hex(dpp.bank_mask.into());
         self.flag(dpp.bound_ctrl, " bound_ctrl:1");
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::descriptor::{denorm_mode, kernarg_bytes};
 use super::text::Text;
-use crate::abi::{Description, Kind, Stage, ValueKind, hidden};
+use crate::abi::hidden::{self, Hidden};
+use crate::abi::{Description, Kind, Mode, Stage, ValueKind};
 use crate::emit::Resources;
 use crate::subtarget::{Feature, Subtarget};
 
@@ -33,7 +33,7 @@ fn kernel(out: &mut Text, description: &Description, used: &Resources, subtarget
     let least_alignment = if description.uses_hidden_arguments { 8 } else { 4 };
     field("group_segment_fixed_size", description.lds_bytes);
     field("private_segment_fixed_size", description.scratch_bytes);
-    field("kernarg_segment_size", kernarg_bytes(description));
+    field("kernarg_segment_size", description.kernarg_bytes());
     field("kernarg_segment_align", description.argument_alignment.max(least_alignment));
     field("max_flat_workgroup_size", description.max_workgroup_size);
     field("sgpr_count", used.allocated_sgprs(subtarget));
@@ -89,8 +89,8 @@ fn arguments(out: &mut Text, description: &Description, subtarget: &Subtarget) {
         let apertures =
             hidden::APERTURES.iter().filter(|_| !subtarget.has(Feature::ApertureRegisters));
         let first = description.hidden_offset();
-        for &(kind, offset, size) in hidden::GRID.iter().chain(apertures) {
-            start(out, kind, first + offset, size).put(" }\n");
+        for Hidden { kind, field, .. } in hidden::GRID.iter().chain(apertures) {
+            start(out, kind, first + field.offset, field.size).put(" }\n");
         }
     }
 }
@@ -122,8 +122,8 @@ fn resource_words(stage: Stage, (description, used): Entry<'_>, subtarget: &Subt
     let mode = description.float_mode;
     let vgpr_granule = if subtarget.wave_size() == 32 { 8 } else { 4 };
     let first = (used.vgprs.div_ceil(vgpr_granule) - 1)
-        | denorm_mode(mode.flush_f32) << 16
-        | denorm_mode(mode.flush_f16_f64) << 18
+        | Mode::denormal_field(mode.flush_f32) << 16
+        | Mode::denormal_field(mode.flush_f16_f64) << 18
         | DX10_CLAMP
         | u32::from(mode.ieee) << 23
         | match subtarget.has(Feature::WorkgroupProcessors) {

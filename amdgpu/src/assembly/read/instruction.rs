@@ -27,8 +27,8 @@ enum Form {
 const SUFFIXES: [(&str, Encoding); 5] = {
     let dpp = Encoding::Dpp(Dpp {
         control: DppControl(0xe4),
-        row_mask: 15,
-        bank_mask: 15,
+        row_mask: Dpp::ALL,
+        bank_mask: Dpp::ALL,
         bound_ctrl: false,
     });
     [

@@ -1,11 +1,12 @@
 //! Reads kernel descriptors and the metadata that goes with them.
 
-use eggfold_engine::semantics::FloatMode;
 use rustc_hash::FxHashMap;
 
 use super::directives::{DescriptorText, Line, Outline};
 use super::{Parsed, ReadError, words};
-use crate::abi::{Argument, Description, Input, Inputs, Kind, Layout, ValueKind};
+use crate::abi::{
+    Argument, Description, Input, Inputs, Kind, LARGEST_WORKGROUP, Layout, Mode, ValueKind,
+};
 use crate::subtarget::{Feature, Subtarget};
 
 /// What the runtime knows about a kernel.
@@ -24,7 +25,7 @@ pub(crate) struct Kernel {
     /// Whether hardware sets up the scratch base.
     pub(crate) has_scratch_base: bool,
     /// The mode register at its start.
-    pub(crate) mode: u32,
+    pub(crate) mode: Mode,
 }
 
 /// One mapping of the metadata, less the collections in it.
@@ -138,23 +139,12 @@ impl Outline<'_> {
                 inputs.insert(input);
             }
         }
-        let mode_fields = [
-            ("float_round_mode_32", 0, 0),
-            ("float_round_mode_16_64", 0, 2),
-            ("float_denorm_mode_32", 0, 4),
-            ("float_denorm_mode_16_64", 3, 6),
-            ("dx10_clamp", 1, 8),
-            ("ieee_mode", 1, 9),
-        ];
-        let mut mode = 0;
-        for (name, default, shift) in mode_fields {
-            mode |= (number(name, default)? & 3) << shift;
-        }
+        let mode = Mode::read(number)?;
         let mut description = Description::new(&descriptor.name, Kind::Kernel);
         description.inputs = inputs;
         description.lds_bytes = number("group_segment_fixed_size", 0)?;
         description.scratch_bytes = number("private_segment_fixed_size", 0)?;
-        description.float_mode = Kernel::float_mode(mode);
+        description.float_mode = mode.float_mode();
         Ok(Kernel {
             description,
             subtarget,
@@ -173,17 +163,12 @@ impl Outline<'_> {
 }
 
 impl Kernel {
-    /// What the bits of the mode register mean to arithmetic.
-    pub(crate) fn float_mode(mode: u32) -> FloatMode {
-        FloatMode::new(mode >> 4 & 3 == 0, mode >> 6 & 3 == 0, mode >> 9 & 1 == 1)
-    }
-
     fn describe(&mut self, entry: &Entry<'_>) -> Result<(), ReadError> {
         let description = &mut self.description;
         self.kernarg_bytes = entry.own.number(".kernarg_segment_size", Some(self.kernarg_bytes))?;
         description.argument_alignment = entry.own.number(".kernarg_segment_align", Some(4))?;
         description.max_workgroup_size =
-            entry.own.number(".max_flat_workgroup_size", Some(1024))?;
+            entry.own.number(".max_flat_workgroup_size", Some(LARGEST_WORKGROUP))?;
         description.uniform_workgroups =
             entry.own.number(".uniform_work_group_size", Some(0))? != 0;
         description.required_workgroup_size = entry.required_size[..].try_into().ok();

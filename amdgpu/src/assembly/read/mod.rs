@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use kernel::Kernel;
 
 use crate::abi::Data;
-use crate::isa::{ConstantKind, Format};
-use crate::mir::{Encoding, Inst, Operand};
+use crate::isa::Format;
+use crate::mir::{Encoding, Inst};
 use crate::subtarget::Subtarget;
 
 /// Why assembly could not be read.
@@ -113,13 +113,7 @@ impl Program {
 /// The bytes of an instruction. They are exact for scalar ALU and control instructions, which are
 /// those that can lie between `s_getpc_b64` and a relative literal.
 fn encoded_size(inst: &Inst, subtarget: &Subtarget) -> u64 {
-    let is_literal = |(index, source): (usize, &Operand)| match *source {
-        Operand::Constant(bits) => {
-            inst.source_type(index).constant_kind(bits, subtarget) != ConstantKind::Inline
-        }
-        other => matches!(other, Operand::Symbol { .. }),
-    };
-    let literal = 4 * u64::from(inst.uses.iter().enumerate().any(is_literal));
+    let literal = 4 * u64::from(inst.has_literal(subtarget));
     match inst.opcode.format() {
         Format::Sopp | Format::Sopk => 4,
         Format::Sop => 4 + literal,

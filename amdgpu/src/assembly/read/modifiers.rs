@@ -5,7 +5,8 @@ use super::words::{self, lookup, number};
 use crate::assembly::syntax;
 use crate::isa::{Behaviour, Format, Traits};
 use crate::mir::{
-    BufferMode, Counts, DppControl, Encoding, HardwareField, Inst, Modifiers, Policy,
+    BufferMode, Counts, Dependency, Dpp, DppControl, Encoding, HardwareField, Inst, Modifiers,
+    Policy,
 };
 use crate::subtarget::{Generation, Subtarget};
 
@@ -103,8 +104,8 @@ fn vector(inst: &mut Inst, word: &str, name: &str, value: &str) -> Parsed<bool> 
         ("dst_unused", Encoding::Sdwa(sdwa)) => {
             return Ok(lookup(&syntax::UNUSED, value).map(|unused| sdwa.unused = unused).is_some());
         }
-        ("row_mask", Encoding::Dpp(dpp)) => dpp.row_mask = number::<u32>(value)? as u8 & 15,
-        ("bank_mask", Encoding::Dpp(dpp)) => dpp.bank_mask = number::<u32>(value)? as u8 & 15,
+        ("row_mask", Encoding::Dpp(dpp)) => dpp.row_mask = number::<u32>(value)? as u8 & Dpp::ALL,
+        ("bank_mask", Encoding::Dpp(dpp)) => dpp.bank_mask = number::<u32>(value)? as u8 & Dpp::ALL,
         // Both `bound_ctrl:0` and `bound_ctrl:1` set the bit.
         ("bound_ctrl", Encoding::Dpp(dpp)) => dpp.bound_ctrl = true,
         ("quad_perm", Encoding::Dpp(dpp)) => dpp.control = DppControl(list(value, 2)?.into()),
@@ -149,9 +150,9 @@ pub(super) fn counts(words: &[&str], subtarget: &Subtarget) -> Parsed<u64> {
 
 /// The operand of `s_waitcnt_depctr`, as far as hazards depend on it.
 pub(super) fn dependencies(words: &[&str]) -> Parsed<u64> {
-    words.iter().try_fold(0xffff, |bits, word| match *word {
-        "depctr_va_vdst(0)" => Ok(bits & 0x0fff),
-        "depctr_sa_sdst(0)" => Ok(bits & 0xfffe),
+    words.iter().try_fold(Dependency::NO_WAIT, |bits, word| match *word {
+        "depctr_va_vdst(0)" => Ok(bits & Dependency::VECTOR_RESULTS.operand()),
+        "depctr_sa_sdst(0)" => Ok(bits & Dependency::SCALAR_RESULTS.operand()),
         _ if word.starts_with("depctr_") => Ok(bits),
         _ => number(word),
     })

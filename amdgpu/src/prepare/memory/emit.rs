@@ -26,10 +26,15 @@ const SCALAR: &[(i64, u64)] = &[(4, 4), (8, 4), (16, 4), (32, 4), (64, 4)];
 /// How a group is done, and how far that has come.
 struct Plan {
     op: Op,
-    /// Each with the number of members that it waits for, or one if it is a load that is not done.
-    transfers: SmallVec<[(Transfer, usize); 2]>,
+    steps: SmallVec<[Step; 2]>,
     /// What has been loaded, or is to be stored.
     pieces: SmallVec<[Piece; 4]>,
+}
+
+struct Step {
+    transfer: Transfer,
+    /// The number of members that a store waits for, or one for a load that is not done.
+    waiting: usize,
 }
 
 struct Emitter<'a> {
@@ -92,9 +97,9 @@ impl Emitter<'_> {
             true => group.members.iter().filter(|member| transfer.overlaps(member.span)).count(),
             false => 1,
         };
-        let transfers =
-            cover(&group.members, &limits).into_iter().map(|it| (it, waits_for(&it))).collect();
-        Plan { op, transfers, pieces: SmallVec::new() }
+        let step = |transfer| Step { transfer, waiting: waits_for(&transfer) };
+        let steps = cover(&group.members, &limits).into_iter().map(step).collect();
+        Plan { op, steps, pieces: SmallVec::new() }
     }
 
     fn scalar_load(&self, group: &Group, spread: Spread) -> Option<(Op, Limits)> {
@@ -163,7 +168,8 @@ impl Emitter<'_> {
         }
         let value = self.substitution.resolve(self.builder[member.id].operands[0]);
         plan.pieces.push(Piece { span: member.span, value });
-        for (transfer, waiting) in plan.transfers.iter_mut().filter(|it| it.0.overlaps(member.span))
+        for Step { transfer, waiting } in
+            plan.steps.iter_mut().filter(|step| step.transfer.overlaps(member.span))
         {
             *waiting -= 1;
             if *waiting == 0 {
@@ -174,9 +180,8 @@ impl Emitter<'_> {
 
     /// Emits the loads that `span` needs, unless they are done.
     fn load_all(&mut self, group: &Group, plan: &mut Plan, span: Span) {
-        for (transfer, waiting) in
-            plan.transfers.iter_mut().filter(|it| it.1 > 0 && it.0.overlaps(span))
-        {
+        let is_due = |step: &&mut Step| step.waiting > 0 && step.transfer.overlaps(span);
+        for Step { transfer, waiting } in plan.steps.iter_mut().filter(is_due) {
             *waiting = 0;
             let (address, immediate) = self.operands(group, transfer);
             let size = transfer.first.size();

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use super::provenance::{Origin, Space};
 use super::{Register, Source};
-use crate::abi::{Description, Input};
+use crate::abi::{Description, Input, packet};
 use crate::mir::Policy;
 use crate::subtarget::Subtarget;
 use clobbers::Written;
@@ -27,9 +27,6 @@ use groups::{Fate, Group, Grouper, Key, Member, Span};
 
 /// A kernel with more bytes of arguments than this loads a struct's fields where it reads them.
 const MOST_HOISTED_BYTES: u32 = 256;
-/// The part of the hidden arguments that holds anything.
-const HIDDEN_BYTES: u32 = 256;
-const DISPATCH_PACKET_BYTES: i64 = 64;
 /// How many constant additions are looked through to find a base.
 const MOST_ADDITIONS: usize = 8;
 
@@ -49,13 +46,8 @@ impl Context<'_> {
     fn readable_bytes(&self, base: &Value) -> Option<i64> {
         let Kind::Param(number) = base.kind else { return None };
         match self.sources[number as usize].0 {
-            Source::Input(Input::DispatchPtr) => Some(DISPATCH_PACKET_BYTES),
-            Source::Input(Input::KernargPtr) if self.description.uses_hidden_arguments => {
-                Some((self.description.hidden_offset() + HIDDEN_BYTES).into())
-            }
-            Source::Input(Input::KernargPtr) => {
-                Some(self.description.explicit_bytes().next_multiple_of(4).into())
-            }
+            Source::Input(Input::DispatchPtr) => Some(packet::BYTES.into()),
+            Source::Input(Input::KernargPtr) => Some(self.description.kernarg_bytes().into()),
             _ => None,
         }
     }
@@ -116,6 +108,14 @@ fn spread(source: Source) -> Spread {
     }
 }
 
+/// An address as a base and a small constant.
+struct Address {
+    base: ValueId,
+    offset: i64,
+    /// Adding the two does not wrap.
+    has_nuw: bool,
+}
+
 struct Surveyor<'a> {
     builder: &'a Builder<'a>,
     context: &'a Context<'a>,
@@ -164,7 +164,7 @@ impl Surveyor<'_> {
     fn access(&mut self, id: ValueId, access: &Access, block: BlockId, written: Written) -> Spread {
         let (value, origin) = (&self.builder[id], self.context.targets[&id]);
         let is_store = matches!(value.kind, Kind::Store(_));
-        let (base, offset, has_nuw) = self.split(value.operands[usize::from(is_store)]);
+        let Address { base, offset, has_nuw } = self.split(value.operands[usize::from(is_store)]);
         let ty = if is_store { self.builder[value.operands[0]].ty } else { value.ty };
         let span = Span::new(offset, ty.scalar_bits().div_ceil(8).into());
         let member = Member { id, span, align: access.align, has_nuw };
@@ -223,32 +223,25 @@ impl Surveyor<'_> {
         Fate::Grouped { group, member }
     }
 
-    /// An address as a base and a small constant, and whether adding those does not wrap.
-    fn split(&self, mut address: ValueId) -> (ValueId, i64, bool) {
+    fn split(&self, address: ValueId) -> Address {
         let small =
             |value| self.builder.signed(value).and_then(|offset| i32::try_from(offset).ok());
-        let (mut offset, mut has_nuw) = (0, true);
+        let mut found = Address { base: address, offset: 0, has_nuw: true };
         for _ in 0..MOST_ADDITIONS {
-            let value = &self.builder[address];
-            if let Some(absolute) = small(address) {
-                return (
-                    self.zeros[usize::from(value.ty.scalar_bits() == 64)],
-                    offset + i64::from(absolute),
-                    has_nuw,
-                );
+            let value = &self.builder[found.base];
+            if let Some(absolute) = small(found.base) {
+                let base = self.zeros[usize::from(value.ty.scalar_bits() == 64)];
+                return Address { base, offset: found.offset + i64::from(absolute), ..found };
             }
-            let (Some(true), &[a, b]) = (value.op().map(|op| op == add::OP), &value.operands[..])
-            else {
-                break;
+            let (base, step) = match value.operands[..] {
+                _ if value.op() != Some(add::OP) => break,
+                [base, step] if let Some(step) = small(step) => (base, step),
+                [step, base] if let Some(step) = small(step) => (base, step),
+                _ => break,
             };
-            let Some((rest, step)) =
-                small(b).map(|step| (a, step)).or_else(|| Some((b, small(a)?)))
-            else {
-                break;
-            };
-            (address, offset) = (rest, offset + i64::from(step));
-            has_nuw &= value.flags.contains(Flags::NUW) && step >= 0;
+            let has_nuw = found.has_nuw && value.flags.contains(Flags::NUW) && step >= 0;
+            found = Address { base, offset: found.offset + i64::from(step), has_nuw };
         }
-        (address, offset, has_nuw)
+        found
     }
 }

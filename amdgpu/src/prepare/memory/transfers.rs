@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::groups::{Member, Span};
+use crate::mir::PairOffsets;
 
 /// What one instruction can move.
 #[derive(Clone, Copy, Debug)]
@@ -108,12 +109,13 @@ fn next_span(anchor: &Member, wanted: &[Span], mut start: i64, limits: &Limits) 
 /// The `offsets` operand that reaches both spans from the address at `base`.
 pub(super) fn pair_offsets(first: Span, second: Span, base: i64) -> Option<u32> {
     let size = Some(first.size()).filter(|&size| size == second.size() && matches!(size, 4 | 8))?;
-    let with_stride = |(stride, flag): (i64, u32)| {
+    let with_stride = |is_strided: bool| {
+        let stride = size * i64::from(PairOffsets::unit(is_strided));
         let count = |span: Span| {
             let distance = Some(span.start - base).filter(|distance| distance % stride == 0)?;
-            u8::try_from(distance / stride).ok().map(u32::from)
+            u8::try_from(distance / stride).ok()
         };
-        Some(count(first)? | count(second)? << 8 | flag)
+        Some(PairOffsets { first: count(first)?, second: count(second)?, is_strided }.bits())
     };
-    [(size, 0), (size * 64, 1 << 16)].into_iter().find_map(with_stride)
+    [false, true].into_iter().find_map(with_stride)
 }

@@ -2,6 +2,7 @@
 //! them, and the rest is shared, so that neighbouring accesses are seen to have one base.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::neighbours::Sum;
 use super::{Outcome, Parts, Scalarizer};
@@ -26,6 +27,24 @@ struct Index {
     is_unsigned_sum: bool,
 }
 
+/// What a `getelementptr` adds to its base, in bytes.
+struct Offset {
+    constant: i128,
+    /// The indices that are not constant, each with its scale.
+    terms: SmallVec<[(Index, u64); 2]>,
+    /// Each constant that was taken out of an index was part of an unsigned sum.
+    stays_unsigned: bool,
+    /// No part is negative.
+    is_forward: bool,
+}
+
+/// An address that is a constant away from another.
+pub(super) struct Displacement {
+    pub(super) base: ValueId,
+    bytes: i128,
+    flags: Flags,
+}
+
 impl Scalarizer<'_> {
     pub(super) fn element_addresses(
         &mut self,
@@ -42,49 +61,56 @@ impl Scalarizer<'_> {
         (0..lanes).map(lane).collect()
     }
 
-    fn element_address(
-        &mut self,
-        mut pointee: Type,
-        flags: Flags,
-        operands: &[ValueId],
-    ) -> Outcome<ValueId> {
+    /// What some indices into `pointee` add to an address, whose offsets have the type `ty`.
+    fn offset_of(&self, mut pointee: Type, indices: &[ValueId], ty: Type) -> Outcome<Offset> {
         let types = &self.module.types;
-        let ty = self.index_type(operands[0]);
-        let (mut constant, mut terms) = (0i128, smallvec::SmallVec::<[_; 2]>::new());
-        let (mut stays_unsigned, mut is_forward) = (true, true);
-        for (depth, &index) in operands[1..].iter().enumerate() {
+        let mut offset =
+            Offset { constant: 0, terms: SmallVec::new(), stays_unsigned: true, is_forward: true };
+        for (depth, &index) in indices.iter().enumerate() {
             let known = self.builder.signed(index);
             if depth > 0 {
                 let field = types.fields(pointee).and(known).unwrap_or(0);
                 let member =
                     types.member(pointee, field as u64).filter(|_| self.builder[index].ty.is_int());
-                let (member, offset) = member.ok_or_else(|| self.refuse("this `getelementptr`"))?;
+                let (member, start) = member.ok_or_else(|| self.refuse("this `getelementptr`"))?;
                 let is_field = types.fields(std::mem::replace(&mut pointee, member)).is_some();
                 if is_field {
-                    constant = constant.wrapping_add(offset.into());
+                    offset.constant = offset.constant.wrapping_add(start.into());
                     continue;
                 }
             }
             let scale = types.size_of(pointee);
             let steps = known.unwrap_or_else(|| {
                 let index = self.split_index(index, ty, scale);
-                stays_unsigned &= index.constant == 0 || index.is_unsigned_sum;
-                is_forward &= index.extension == ops::zext::OP;
+                offset.stays_unsigned &= index.constant == 0 || index.is_unsigned_sum;
+                offset.is_forward &= index.extension == ops::zext::OP;
                 let steps = index.constant;
-                terms.push((index, scale));
+                offset.terms.push((index, scale));
                 steps
             });
-            is_forward &= steps >= 0;
-            constant = constant.wrapping_add(steps.wrapping_mul(scale.into()));
+            offset.is_forward &= steps >= 0;
+            offset.constant = offset.constant.wrapping_add(steps.wrapping_mul(scale.into()));
         }
+        Ok(offset)
+    }
+
+    fn element_address(
+        &mut self,
+        pointee: Type,
+        flags: Flags,
+        operands: &[ValueId],
+    ) -> Outcome<ValueId> {
+        let ty = self.index_type(operands[0]);
+        let Offset { mut constant, terms, stays_unsigned, is_forward } =
+            self.offset_of(pointee, &operands[1..], ty)?;
         let has_nuw = flags.contains(Flags::NUW) || flags.contains(Flags::NUSW) && is_forward;
         let mut nuw = if has_nuw && stays_unsigned { Flags::NUW } else { Flags::NONE };
         let nsw =
             if flags.contains(Flags::NUSW) && stays_unsigned { Flags::NSW } else { Flags::NONE };
 
         let (mut address, product_flags) = (operands[0], nuw | nsw);
-        if let Some((base, bytes, flags)) =
-            self.displacement(address).filter(|found| found.1.abs() < NEAR)
+        if let Some(Displacement { base, bytes, flags }) =
+            self.displacement(address).filter(|found| found.bytes.abs() < NEAR)
         {
             (address, constant, nuw) = (base, constant.wrapping_add(bytes), nuw & flags);
         }
@@ -94,11 +120,11 @@ impl Scalarizer<'_> {
         let indices = terms.iter().map(|(index, scale)| (index.variable, index.extension, *scale));
         let sum = Sum::of(&self.builder, address, indices, ty.scalar_bits());
         if let Some((neighbour, bytes)) =
-            self.neighbours.find(&sum).filter(|it| it.1 != 0 && it.1.abs() < NEAR)
+            self.neighbours.find(&sum).filter(|&(_, bytes)| bytes != 0 && bytes.abs() < NEAR)
         {
             return Ok(self.displaced(neighbour, constant.wrapping_add(bytes), Flags::NONE));
         }
-        for (index, scale) in terms.into_iter().filter(|term| term.1 != 0) {
+        for (index, scale) in terms.into_iter().filter(|&(_, scale)| scale != 0) {
             let bytes = self.scaled(&index, ty, scale, product_flags);
             let ty = self.builder[address].ty;
             address = self.shared(None, ty, nuw, &[address, bytes]);
@@ -179,18 +205,18 @@ impl Scalarizer<'_> {
         if bytes == 0 {
             return address;
         }
-        let (base, earlier, earlier_flags) =
-            self.displacement(address).unwrap_or((address, 0, flags));
+        let earlier =
+            self.displacement(address).unwrap_or(Displacement { base: address, bytes: 0, flags });
         let bytes =
-            self.builder.bits(self.index_type(address), earlier.wrapping_add(bytes) as u128);
-        self.builder.offset(base, bytes, flags & earlier_flags)
+            self.builder.bits(self.index_type(address), earlier.bytes.wrapping_add(bytes) as u128);
+        self.builder.offset(earlier.base, bytes, flags & earlier.flags)
     }
 
-    /// The base, distance and flags of an address that is a constant away from another.
-    pub(super) fn displacement(&self, address: ValueId) -> Option<(ValueId, i128, Flags)> {
+    pub(super) fn displacement(&self, address: ValueId) -> Option<Displacement> {
         let value = &self.builder[address];
         let Kind::GetElementPtr(_) = value.kind else { return None };
-        Some((value.operands[0], self.builder.signed(value.operands[1])?, value.flags))
+        let bytes = self.builder.signed(value.operands[1])?;
+        Some(Displacement { base: value.operands[0], bytes, flags: value.flags })
     }
 
     pub(super) fn index_type(&self, pointer: ValueId) -> Type {

@@ -70,7 +70,7 @@ impl Scalarizer<'_> {
 
     fn locate(&mut self, address: ValueId, access: &Access, leaf: &Leaf) -> (ValueId, Access) {
         let bytes = leaf.bit_offset / 8;
-        self.neighbours.note_access(self.displacement(address).map_or(address, |found| found.0));
+        self.neighbours.note_access(self.displacement(address).map_or(address, |found| found.base));
         let access = Access { align: access.align.at_offset(bytes), ..access.clone() };
         (self.displaced(address, bytes.into(), Flags::NUW), access)
     }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::ir::{Body, ValueId};
 use crate::op::{Flags, Op};
 use crate::ops;
+use crate::semantics::sign_extended;
 
 /// How many ops of one address are looked through.
 const MOST_OPS: usize = 8;
@@ -66,11 +67,11 @@ fn promise_of(extension: Op) -> Flags {
 impl Term {
     /// Its value after the extension, without the factor.
     fn constant(self, body: &Body) -> Option<i64> {
-        let (bits, spare) = (body[self.value].bits()?, 128 - body[self.value].ty.scalar_bits());
+        let (bits, width) = (body[self.value].bits()?, body[self.value].ty.scalar_bits());
         Some(if self.promise == Flags::NUW {
             bits as i64
         } else {
-            ((bits << spare) as i128 >> spare) as i64
+            sign_extended(bits, width) as i64
         })
     }
 

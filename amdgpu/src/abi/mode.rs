@@ -1,0 +1,77 @@
+//! The mode register, which a kernel's descriptor sets at its start.
+
+use eggfold_engine::semantics::FloatMode;
+
+// The lowest bit of each field.
+const ROUNDING_32: u32 = 0;
+const ROUNDING_16_64: u32 = 2;
+const DENORMALS_32: u32 = 4;
+const DENORMALS_16_64: u32 = 6;
+const DX10_CLAMP: u32 = 8;
+const IEEE: u32 = 9;
+
+/// A field for denormals has a bit each for keeping them in operands and in results.
+const FLUSHED: u32 = 0;
+const KEPT: u32 = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mode(pub(crate) u32);
+
+impl Mode {
+    /// From a descriptor, of which `field` reads one by its name and its default.
+    pub(crate) fn read<E>(field: impl Fn(&'static str, u32) -> Result<u32, E>) -> Result<Mode, E> {
+        let fields = [
+            ("float_round_mode_32", 0, ROUNDING_32),
+            ("float_round_mode_16_64", 0, ROUNDING_16_64),
+            ("float_denorm_mode_32", FLUSHED, DENORMALS_32),
+            ("float_denorm_mode_16_64", KEPT, DENORMALS_16_64),
+            ("dx10_clamp", 1, DX10_CLAMP),
+            ("ieee_mode", 1, IEEE),
+        ];
+        let add = |bits, (name, default, low)| Ok(bits | (field(name, default)? & 3) << low);
+        fields.into_iter().try_fold(0, add).map(Mode)
+    }
+
+    /// The field that says whether denormals are read and written.
+    pub(crate) fn denormal_field(flushes: bool) -> u32 {
+        if flushes { FLUSHED } else { KEPT }
+    }
+
+    /// What it means to arithmetic.
+    pub(crate) fn float_mode(self) -> FloatMode {
+        let flushes = |low| self.field(low) == FLUSHED;
+        FloatMode::new(flushes(DENORMALS_32), flushes(DENORMALS_16_64), self.field(IEEE) & 1 == 1)
+    }
+
+    /// Whether [`Mode::float_mode`] says all: it rounds to nearest, and keeps or flushes denormals
+    /// both ways.
+    pub(crate) fn is_plain(self) -> bool {
+        [ROUNDING_32, ROUNDING_16_64].iter().all(|&low| self.field(low) == 0)
+            && [DENORMALS_32, DENORMALS_16_64]
+                .iter()
+                .all(|&low| matches!(self.field(low), FLUSHED | KEPT))
+    }
+
+    /// Whether the `clamp` modifier takes a NaN to zero.
+    pub(crate) fn clamps_nan(self) -> bool {
+        self.field(DX10_CLAMP) & 1 == 1
+    }
+
+    /// Sets both fields for rounding.
+    pub(crate) fn set_rounding(&mut self, fields: u64) {
+        self.set_two(ROUNDING_32, fields);
+    }
+
+    /// Sets both fields for denormals.
+    pub(crate) fn set_denormals(&mut self, fields: u64) {
+        self.set_two(DENORMALS_32, fields);
+    }
+
+    fn field(self, low: u32) -> u32 {
+        self.0 >> low & 3
+    }
+
+    fn set_two(&mut self, low: u32, fields: u64) {
+        self.0 = self.0 & !(0xf << low) | (fields as u32 & 0xf) << low;
+    }
+}

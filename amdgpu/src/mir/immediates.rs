@@ -1,0 +1,87 @@
+//! The constant operands of control instructions that are made of fields.
+
+/// Bits of a hardware register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct HardwareField {
+    /// The register's number.
+    pub register: u8,
+    /// The lowest bit.
+    pub offset: u8,
+    /// How many bits.
+    pub width: u8,
+}
+
+impl HardwareField {
+    /// The whole mode register.
+    pub(crate) const MODE: HardwareField = HardwareField::whole(1);
+    /// The halves of the scratch base.
+    pub(crate) const FLAT_SCRATCH: [HardwareField; 2] =
+        [HardwareField::whole(20), HardwareField::whole(21)];
+
+    /// All of a register.
+    pub(crate) const fn whole(register: u8) -> HardwareField {
+        HardwareField { register, offset: 0, width: 32 }
+    }
+
+    /// The constant operand that names it.
+    pub(crate) const fn bits(self) -> u64 {
+        self.register as u64 | (self.offset as u64) << 6 | (self.width as u64 - 1) << 11
+    }
+
+    /// The field that a constant operand names.
+    pub(crate) const fn from_bits(bits: u64) -> HardwareField {
+        let (offset, width) = ((bits >> 6 & 31) as u8, (bits >> 11 & 31) as u8 + 1);
+        HardwareField { register: (bits & 63) as u8, offset, width }
+    }
+}
+
+/// How many operations `s_waitcnt` lets stay outstanding, on each counter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Counts {
+    /// Vector memory.
+    pub vm: u8,
+    /// Exports.
+    pub exp: u8,
+    /// LDS and scalar memory.
+    pub lgkm: u8,
+}
+
+impl Counts {
+    /// The count that waits for nothing.
+    pub(crate) const ANY: u8 = u8::MAX;
+    /// Waits for nothing.
+    pub(crate) const NONE: Counts = Counts { vm: Counts::ANY, exp: Counts::ANY, lgkm: Counts::ANY };
+
+    /// The constant operand that stands for it, which is the same on every chip.
+    pub(crate) const fn bits(self) -> u64 {
+        u32::from_le_bytes([self.vm, self.exp, self.lgkm, 0]) as u64
+    }
+
+    /// What a constant operand stands for.
+    pub(crate) const fn from_bits(bits: u64) -> Counts {
+        let [vm, exp, lgkm, ..] = bits.to_le_bytes();
+        Counts { vm, exp, lgkm }
+    }
+}
+
+/// A field of the operand of `s_waitcnt_depctr`. Where it is zero, the instruction waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Dependency(u64);
+
+impl Dependency {
+    /// The operand that waits for nothing.
+    pub(crate) const NO_WAIT: u64 = 0xffff;
+    /// All results in VGPRs.
+    pub(crate) const VECTOR_RESULTS: Dependency = Dependency(0xf000);
+    /// The scalar ALU's results in SGPRs.
+    pub(crate) const SCALAR_RESULTS: Dependency = Dependency(0x0001);
+
+    /// The operand that waits for this alone.
+    pub(crate) const fn operand(self) -> u64 {
+        Dependency::NO_WAIT & !self.0
+    }
+
+    pub(crate) const fn is_awaited_by(self, operand: u64) -> bool {
+        operand & self.0 == 0
+    }
+}
