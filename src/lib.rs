@@ -47,7 +47,8 @@
 //! | Declare ops and facts | [`op_prelude`], [`mod@op`], [`semantics`], [`analysis`] |
 //! | Write a target | [`mod@target`] |
 //!
-//! What these pages show is stable. The crates behind this one, and hidden items, are not.
+//! What these pages show is stable. The crates behind this one, hidden items, the values of the
+//! `DEFAULT_` constants and the names of the built-in rules are not.
 
 pub mod amdgpu;
 #[cfg(feature = "cli")]
@@ -58,14 +59,45 @@ pub use eggfold_engine::egg;
 pub use eggfold_engine::{intrinsic_families, ops, target, transfer};
 
 /// Reading and printing LLVM IR.
+///
+/// ```
+/// use eggfold::text::{parse, print};
+///
+/// let module = parse("define i8 @f(i8) { ret i8 %0 }")?;
+/// assert!(print(&module).contains("define i8 @f(i8 %0)"));
+///
+/// let error = parse("define i8 @f() {\n ret i8 %x\n}").unwrap_err();
+/// assert_eq!(error.line, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod text {
-    pub use eggfold_engine::text::{
-        MAX_GLOBALS, MAX_INT_BITS, MAX_ITEMS, MAX_NESTING, MAX_TEXT_BYTES, MAX_VECTOR_LANES,
-        ParseError, Printer, parse, print, print_constant, print_type,
-    };
+    #[doc(hidden)]
+    pub use eggfold_engine::text::{MAX_GLOBALS, MAX_ITEMS};
+    pub use eggfold_engine::text::{ParseError, Printer, parse, print, print_constant, print_type};
 }
 
 /// LLVM IR in memory.
+///
+/// Everything that takes a [`Module`](ir::Module) expects one that [`verify`](ir::verify) accepts, as
+/// those that were read are. On another it may panic.
+///
+/// ```
+/// use eggfold::ir::{Builder, Function, Global, GlobalKind, Kind, Module, Type, Value, ValueId};
+/// use eggfold::{op::Flags, ops::mul};
+///
+/// let mut function = Function::new(&[Type::I32], Type::I32);
+/// let mut builder = Builder::new(function.define());
+/// // The parameters are the first values.
+/// let x = ValueId::new(0);
+/// let square = builder.binary(mul::OP, Flags::NSW, x, x);
+/// builder.push(Value::new(Kind::Return, Type::VOID, &[square]));
+///
+/// let mut module = Module::default();
+/// module.add(Global::new("square", GlobalKind::Function(function)));
+/// eggfold::ir::verify(&module)?;
+/// assert!(eggfold::text::print(&module).contains("mul nsw i32 %0, %0"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod ir {
     pub use eggfold_engine::ir::{
         Access, Alias, Align, Alloca, AtomicOp, Attributes, Block, BlockId, Body, Call, Callee,
@@ -78,6 +110,22 @@ pub mod ir {
 }
 
 /// Applying rules: settings, costs, extraction, and the [`egg::EGraph`] itself.
+///
+/// ```
+/// use eggfold::egraph::{Budget, Extractor, Optimizer, Settings, Strategy};
+/// use eggfold::rule::RuleFilter;
+///
+/// let settings = Settings::default()
+///     .strategy(Strategy::Saturate)
+///     .extractor(Extractor::Exact)
+///     .budget(Budget::default().iterations(4))
+///     .record(true);
+/// let source = "define i32 @f(i32 %x) {\n %y = mul i32 %x, 8\n ret i32 %y\n}";
+/// let mut module = eggfold::text::parse(source)?;
+/// let stats = Optimizer::new(&RuleFilter::new())?.settings(settings).optimize(&mut module);
+/// assert!(stats.firings.values().sum::<u64>() > 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod egraph {
     pub use eggfold_engine::egraph::{
         Budget, Cost, EGraph, EggRewrite, Extraction, Extractor, FunctionGraph, Graph, Id,
@@ -94,18 +142,48 @@ pub mod inspect {
 }
 
 /// The interpreter of IR, which reports undefined behaviour.
+///
+/// ```
+/// use eggfold::interpret::{Interpreter, RunErrorKind};
+/// use eggfold::ir::Constant;
+/// use eggfold::semantics::FirstChoice;
+///
+/// let source = "define i8 @f(i8 %x) {\n %q = udiv i8 100, %x\n ret i8 %q\n}";
+/// let module = eggfold::text::parse(source)?;
+/// let f = module.find("f").unwrap();
+/// let call = |x| Interpreter::new(&module).call(f, &[Constant::Bits(x)], &mut FirstChoice);
+/// assert_eq!(call(7)?, Constant::Bits(14));
+/// assert_eq!(call(0).unwrap_err().kind, RunErrorKind::Undefined);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// A kernel needs its [target](interpret::Interpreter::target), as in [`amdgpu::simulator`].
 pub mod interpret {
     pub use eggfold_engine::interpret::{Interpreter, RunError, RunErrorKind};
 }
 
 /// What a kernel is run on, and what comes of it.
+///
+/// The JSON of launches and results has no version key, because it only grows: a later release
+/// reads every launch that this one does, with the same meaning. An unknown key is an error.
 pub mod launch {
     pub use eggfold_engine::launch::{
-        Argument, Buffer, ElementType, Launch, LaunchError, Part, RunResult,
+        Argument, Buffer, ElementType, Launch, LaunchError, RunResult,
     };
 }
 
 /// Listing and choosing rules, and what their guards work with.
+///
+/// ```
+/// use eggfold::amdgpu::Subtarget;
+/// use eggfold::rule::{Rule, RuleFilter, RuleSet, Stage};
+///
+/// let filter = RuleFilter::new().disable("combine::*");
+/// let set = RuleSet::for_subtarget(&Subtarget::new("gfx900")?, &filter)?;
+/// let enabled = |stage| Rule::all().iter().any(|it| it.stage() == stage && set.contains(it));
+/// assert!(enabled(Stage::Select) && !enabled(Stage::Combine));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod rule {
     pub use eggfold_engine::rule::{
         Accuracy, Arm, Fact, Flaw, Matched, Predicate, Rule, RuleFilter, RuleSet, RuleSetError,
@@ -114,6 +192,23 @@ pub mod rule {
 }
 
 /// Proving rules.
+///
+/// ```standalone_crate
+/// use eggfold::prelude::*;
+/// use eggfold::prove::{Status, Verifier};
+///
+/// /// Wrong: `and` does not hide poison in `x`.
+/// #[combine]
+/// fn choice_as_logic(root: I1) -> I1 {
+///     match root {
+///         select(c, x, false) => and(c, x),
+///     }
+/// }
+///
+/// let report = Verifier::new().verify("choice_as_logic")?;
+/// assert_eq!(report.count(Status::Refuted), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod prove {
     pub use eggfold_engine::prove::{
         Counterexample, Model, Report, Status, Verdict, Verifier, assert_sound,
@@ -121,6 +216,23 @@ pub mod prove {
 }
 
 /// Checking that one function refines another.
+///
+/// ```
+/// use eggfold::text::parse;
+/// use eggfold::validate::{Validator, Verdict};
+///
+/// let product = parse("define i8 @f(i8 %x) {\n %y = mul i8 %x, 0\n ret i8 %y\n}")?;
+/// let zero = parse("define i8 @f(i8 %x) {\n ret i8 0\n}")?;
+/// let tester = Validator::new();
+/// let validator = tester.with_solver(Validator::DEFAULT_EFFORT).unwrap_or(tester);
+///
+/// let (_, forwards) = &validator.check(&product, &zero)?[0];
+/// assert!(matches!(forwards, Verdict::Proved | Verdict::Tested { .. }));
+/// // `x` may be poison.
+/// let (_, backwards) = &validator.check(&zero, &product)?[0];
+/// assert!(matches!(backwards, Verdict::Refuted(_)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod validate {
     pub use eggfold_engine::validate::{Counterexample, ValidateError, Validator, Verdict};
 }
@@ -147,14 +259,52 @@ pub mod analysis {
 
 /// What a back end is made from: passes that simplify a function, instruction selection, and hooks
 /// into the interpreter. [`target!`] declares one.
+///
+/// ```
+/// use eggfold::rule::{RuleFilter, RuleSet};
+/// use eggfold::target::{Cfg, Loops, Selector, select_instructions};
+///
+/// mod tiny {
+///     use eggfold::prelude::*;
+///
+///     pub struct Core;
+///     eggfold::target!(Core);
+///
+///     /// An op with data is a machine instruction.
+///     #[op(data = (), cost = 1)]
+///     fn tiny_add(a: I32, b: I32) -> I32 {
+///         a + b
+///     }
+///
+///     #[select]
+///     fn tiny_sum(root: I32) -> I32 {
+///         match root {
+///             add(x, y) => tiny_add(x, y),
+///         }
+///     }
+///
+///     impl super::Selector for Core {}
+/// }
+///
+/// fn main() -> Result<(), Box<dyn std::error::Error>> {
+///     let source = "define i32 @f(i32 %x, i32 %y) {\n %s = add i32 %x, %y\n ret i32 %s\n}";
+///     let mut module = eggfold::text::parse(source)?;
+///     let body = module.body_mut(module.find("f").unwrap()).unwrap();
+///     let rules = RuleSet::for_subtarget(&tiny::Core, &RuleFilter::new())?;
+///     let cfg = Cfg::new(body);
+///     let loops = Loops::new(body, &cfg);
+///     select_instructions(body, &cfg, &loops, &tiny::Core, &rules, Default::default())?;
+///     assert!(eggfold::text::print(&module).contains("tiny_add"));
+///     Ok(())
+/// }
+/// ```
 pub mod target {
-    pub use eggfold_engine::cfg::{Cfg, LoopId, Loops, reverse_postorder};
-    pub use eggfold_engine::egraph::{Level, Selector, Unselected, select_instructions};
+    pub use eggfold_engine::cfg::{Cfg, LoopId, Loops};
+    pub use eggfold_engine::egraph::{Selector, Unselected, select_instructions};
     pub use eggfold_engine::interpret::{Cell, Progress, Target, WaveOp};
     pub use eggfold_engine::transform::{
-        Leaf, Substitution, Unsupported, compact, drop_tokens, expand_calls, leaves,
-        lower_switches, normalize_loops, promote_allocas, remove_dead, rename_predecessors,
-        scalarize, simplify_flow,
+        Leaf, Substitution, Unsupported, drop_tokens, expand_calls, leaves, lower_switches,
+        normalize_loops, promote_allocas, remove_dead, scalarize, simplify_flow,
     };
 }
 
@@ -164,6 +314,20 @@ pub mod op_prelude {
 }
 
 /// All that a file of generic rules needs.
+///
+/// ```
+/// use eggfold::prelude::*;
+///
+/// /// A sum is the bits that differ, and the carries.
+/// #[combine]
+/// fn sum_with_carries<T: Int>(root: V<T>) -> V<T> {
+///     match root {
+///         add(xor(x, y), shl(and(x, y), 1)) => add(x, y),
+///     }
+/// }
+///
+/// eggfold::prove::assert_sound("sum_with_carries");
+/// ```
 pub mod prelude {
     pub use eggfold_engine::prelude::{
         Poison, Undef, either, fits_signed, fits_unsigned, known_ones, known_zeros, literal,

@@ -104,7 +104,10 @@ impl Compiler {
     }
 
     /// Has selection minimize this cost. It is given each machine instruction with its built-in cost.
-    pub fn cost(self, cost: impl Fn(&Graph, Id, u32) -> u32 + Send + Sync + 'static) -> Compiler {
+    pub fn adjust_cost(
+        self,
+        cost: impl Fn(&Graph, Id, u32) -> u32 + Send + Sync + 'static,
+    ) -> Compiler {
         Compiler { adjustment: Some(Box::new(cost)), ..self }
     }
 

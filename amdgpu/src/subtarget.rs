@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::isa::Format;
 
-/// A family of chips that share their instruction names and encodings.
+/// A family of chips that share their instruction names and encodings. A later one is greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Generation {
@@ -18,7 +18,8 @@ pub enum Generation {
     Gfx11,
 }
 
-/// Something that only some chips have, be it an ability or an erratum.
+/// Something that only some chips have.
+// The hidden ones matter to the passes after selection alone, and change with them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Feature {
@@ -31,6 +32,7 @@ pub enum Feature {
     /// 16-bit results clear the high half of their register, but for a few instructions.
     ZeroesHighHalf,
     /// The 32-bit encodings of 16-bit instructions name halves, and so reach only 128 registers.
+    #[doc(hidden)]
     True16,
     /// 1/(2π) is an inline constant.
     InlineInv2Pi,
@@ -69,6 +71,7 @@ pub enum Feature {
     /// Two vector operations in one instruction.
     DualIssue,
     /// The `null` register.
+    #[doc(hidden)]
     NullRegister,
     /// `global_*` and `scratch_*` instructions.
     GlobalInsts,
@@ -77,42 +80,59 @@ pub enum Feature {
     /// Hardware sets up the scratch base, and scratch is reached by `scratch_*` instructions.
     ArchitectedFlatScratch,
     /// The scratch base is a hardware register that `s_setreg_b32` writes.
+    #[doc(hidden)]
     FlatScratchBySetreg,
     /// LDS accesses are checked against the limit in `m0`.
+    #[doc(hidden)]
     LdsLimitInM0,
     /// Loads into one half of a register keep the other.
     D16Loads,
     /// Stores have a counter of their own, `vscnt`.
+    #[doc(hidden)]
     StoreCounter,
     /// A barrier may be entered with memory operations outstanding.
+    #[doc(hidden)]
     BackOffBarrier,
     /// The waves of a workgroup may sit behind different first-level caches.
+    #[doc(hidden)]
     WorkgroupProcessors,
     /// The three work-item ids share `v0`.
+    #[doc(hidden)]
     PackedWorkitemIds,
     /// Exports of two pairs of halves.
     CompressedExport,
     /// Software must count wait states between some instructions.
+    #[doc(hidden)]
     WaitStates,
     /// A run of memory instructions may be replayed after a page fault.
+    #[doc(hidden)]
     Xnack,
     /// A `scratch_*` instruction may have no address register.
+    #[doc(hidden)]
     ScratchWithoutBase,
     /// A `scratch_*` instruction may have both address registers.
+    #[doc(hidden)]
     ScratchTwoBases,
     /// A scalar load may have both a register offset and a constant one.
+    #[doc(hidden)]
     ScalarTwoOffsets,
     /// Wait states are also due before vector memory reads a fresh SGPR, and after writing `m0`.
+    #[doc(hidden)]
     MoreWaitStates,
     /// Erratum: a scalar load in flight may corrupt the flag that says whether `vcc` is zero.
+    #[doc(hidden)]
     VcczBug,
     /// Erratum: a wave of 32 needs sixteen preloaded SGPRs.
+    #[doc(hidden)]
     UserSgprInitBug,
     /// Erratum: the result of `v_mad_u64_u32` may not overlap its sources.
+    #[doc(hidden)]
     MadForwardingBug,
     /// Erratum: a transcendental's result is not forwarded to the next few vector instructions.
+    #[doc(hidden)]
     TransUseHazard,
     /// Erratum: in waves of 64, results and masks are forwarded to only half of the lanes.
+    #[doc(hidden)]
     Wave64ForwardingHazards,
 }
 

@@ -20,7 +20,7 @@ use proc_macro::TokenStream;
 ///
 /// | Key | Says |
 /// |---|---|
-/// | `instruction = "add"`, `intrinsic = "llvm.umin.{r}"` | how LLVM IR writes it |
+/// | `instruction = add`, `intrinsic = "llvm.umin.{r}"` | how LLVM IR writes it |
 /// | `flags = [Nsw, Nuw]` | the flags that it may carry |
 /// | `commutative`, `comparison` | which operands may change places |
 /// | `effect = Traps`, `shape = Scalar`, `variance = Uniform` | an `Effect`, `Shape` or `Variance` |
@@ -68,14 +68,24 @@ pub fn select(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Makes a function usable in patterns and results, with literals and flags as they have there.
 #[proc_macro_attribute]
-pub fn fragment(_: TokenStream, item: TokenStream) -> TokenStream {
-    finish(rule::fragment(item.into()))
+pub fn fragment(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    without_keys(arguments, finish(rule::fragment(item.into())))
 }
 
 /// Turns `fn has_feature(subtarget: &S) -> bool` into the predicate `HasFeature`.
 #[proc_macro_attribute]
-pub fn predicate(_: TokenStream, item: TokenStream) -> TokenStream {
-    finish(predicate::expand(item.into()))
+pub fn predicate(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    without_keys(arguments, finish(predicate::expand(item.into())))
+}
+
+/// A key that was ignored today could not be given a meaning later.
+fn without_keys(arguments: TokenStream, mut expansion: TokenStream) -> TokenStream {
+    if !arguments.is_empty() {
+        let arguments = proc_macro2::TokenStream::from(arguments);
+        let error = syn::Error::new_spanned(arguments, "this attribute takes no keys");
+        expansion.extend(TokenStream::from(error.into_compile_error()));
+    }
+    expansion
 }
 
 fn finish(expansion: darling::Result<proc_macro2::TokenStream>) -> TokenStream {

@@ -32,13 +32,13 @@ pub(super) struct Method {
     #[arg(long)]
     no_solver: bool,
     /// The most steps that z3 may take on one query
-    #[arg(long, value_name = "STEPS", default_value_t = Validator::EFFORT)]
+    #[arg(long, value_name = "STEPS", default_value_t = Validator::DEFAULT_EFFORT)]
     effort: u32,
 }
 
 impl Default for Method {
     fn default() -> Method {
-        Method { no_solver: false, effort: Validator::EFFORT }
+        Method { no_solver: false, effort: Validator::DEFAULT_EFFORT }
     }
 }
 

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::Failure;
 use super::input::Input;
-use super::output::{print, write_file};
+use super::output::{Output, write_file};
 use super::pipeline::{Outcome, Pipeline};
 use super::search::{Extractor, Search, Strategy};
 
@@ -43,6 +43,8 @@ pub(super) struct Experiment {
     /// Write a row for each file and configuration here
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -107,7 +109,7 @@ impl Experiment {
         if let Some(path) = &self.csv {
             write_file(path, &csv(&complete.concat()).map_err(Failure::bad_input)?)?;
         }
-        print(&table(&complete))
+        self.output.write(&table(&complete))
     }
 
     fn configurations(&self) -> Result<Vec<(Row<'_>, Pipeline)>, Failure> {

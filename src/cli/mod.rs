@@ -40,6 +40,9 @@ const EXAMPLES: &[&str] = &[
     "run kernel.s --launch launch.json",
     "run function.ll --call 'f(1, poison)'",
     "check input.ll output.ll",
+    "verify 'fused_*'",
+    "verify --format json",
+    "rules --mcpu gfx900",
     "explain input.ll",
     "explain kernel.ll --mcpu gfx900 --rule 'fused_*'",
     "graph input.ll --function f | dot -Tsvg > f.svg",
@@ -47,9 +50,6 @@ const EXAMPLES: &[&str] = &[
     "experiment *.ll --strategy greedy,eager,saturate",
     "experiment *.ll --mcpu gfx900,gfx1100 --leave-out 'combine::*' --csv rows.csv",
     "completions bash > ~/.local/share/bash-completion/completions/eggfold",
-    "rules --mcpu gfx900",
-    "verify 'fused_*'",
-    "verify --format json",
 ];
 
 const STATUSES: &str =
@@ -72,15 +72,18 @@ enum Command {
     Compile(compile::Compile),
     Run(run::Run),
     Check(check::Check),
+    Verify(verify::Verify),
+    Rules(rules::Rules),
     Explain(explain::Explain),
     Graph(graph::Graph),
     Experiment(experiment::Experiment),
     /// Writes a shell's completions
     Completions {
+        /// The shell
         shell: clap_complete::Shell,
+        #[command(flatten)]
+        output: output::Output,
     },
-    Rules(rules::Rules),
-    Verify(verify::Verify),
 }
 
 /// Runs the command that the process's arguments give.
@@ -101,7 +104,7 @@ pub fn main() -> ExitCode {
         Command::Explain(command) => command.run(),
         Command::Graph(command) => command.run(),
         Command::Experiment(command) => command.run(),
-        Command::Completions { shell } => completions(shell),
+        Command::Completions { shell, output } => output.write(&completions(shell)),
         Command::Rules(command) => command.run(),
         Command::Verify(command) => command.run(),
     };
@@ -122,7 +125,7 @@ fn command() -> clap::Command {
     })
 }
 
-fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+fn completions(shell: clap_complete::Shell) -> String {
     let with_chips = |argument: clap::Arg| match argument.get_id().as_str() {
         "mcpu" => argument.value_parser(PossibleValuesParser::new(Subtarget::chips())),
         _ => argument,
@@ -130,7 +133,7 @@ fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     let mut command = Cli::command().mut_subcommands(|command| command.mut_args(with_chips));
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "eggfold", &mut script);
-    output::print(&String::from_utf8_lossy(&script))
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 /// The process's arguments, with llc's `-mcpu=gfx900` and with `--stats json` as clap needs them.

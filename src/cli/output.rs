@@ -23,7 +23,7 @@ impl Output {
 }
 
 /// Writes to standard output. A reader that has seen enough is no failure.
-pub(super) fn print(text: &str) -> Result<(), Failure> {
+fn print(text: &str) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

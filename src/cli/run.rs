@@ -62,8 +62,7 @@ impl Run {
     fn simulate(&self, input: &Input, launch: &Input) -> Result<String, Failure> {
         let program = Program::parse(&input.text)
             .map_err(|error| Failure::bad_input(&error).at(input, Some(error.offset)))?;
-        let simulator = Simulator::new();
-        let simulator = self.max_steps.map_or(simulator, |steps| simulator.step_limit(steps));
+        let simulator = self.max_steps.into_iter().fold(Simulator::new(), Simulator::step_limit);
         let result = simulator.run(&program, &read_launch(launch)?);
         Ok(result.map_err(|error| simulator_failure(&error, input, launch))?.to_json())
     }

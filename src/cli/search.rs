@@ -27,16 +27,15 @@ pub(super) enum Extractor {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Search")]
 pub(super) struct Search {
     /// What happens when an arm fires
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(help_heading = "Search", long, value_enum, default_value_t)]
     pub(super) strategy: Strategy,
     /// How nodes are chosen
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(help_heading = "Search", long, value_enum, default_value_t)]
     pub(super) extractor: Extractor,
     /// Stop combining at this many e-nodes for each instruction [default: 16]
-    #[arg(long, value_name = "N")]
+    #[arg(help_heading = "Search", long, value_name = "N")]
     pub(super) budget: Option<u16>,
 }
 

@@ -24,7 +24,7 @@ pub(super) struct Verify {
     #[arg(long)]
     no_solver: bool,
     /// The most steps that z3 may take on one query
-    #[arg(long, value_name = "STEPS", default_value_t = Verifier::EFFORT)]
+    #[arg(long, value_name = "STEPS", default_value_t = Verifier::DEFAULT_EFFORT)]
     effort: u32,
     #[command(flatten)]
     output: Output,

@@ -135,7 +135,7 @@ fn tester() -> Validator<'static> {
 }
 
 fn prover() -> Validator<'static> {
-    tester().with_solver(Validator::EFFORT).expect("z3 is on the PATH")
+    tester().with_solver(Validator::DEFAULT_EFFORT).expect("z3 is on the PATH")
 }
 
 fn verdict(validator: &Validator, before: &str, after: &str) -> Verdict {

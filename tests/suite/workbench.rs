@@ -271,7 +271,7 @@ fn a_cost_of_ones_own_drives_selection() {
     let is_fused = [1, 100].map(|factor| {
         let compiler =
             Compiler::new(Subtarget::new("gfx900").unwrap(), &RuleFilter::new()).unwrap();
-        let compiler = compiler.cost(move |graph, id, cost| {
+        let compiler = compiler.adjust_cost(move |graph, id, cost| {
             if graph.node(id).op().name() == "v_add3_u32" { cost * factor } else { cost }
         });
         compiler.compile(&module).unwrap().assembly.contains("v_add3_u32")

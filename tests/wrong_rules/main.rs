@@ -34,7 +34,7 @@ fn every_wrong_rule_is_refuted_with_the_solver() {
 #[ignore = "needs z3"]
 fn the_solver_alone_refutes_the_wrong_exact_rules() {
     // The denormal that refutes an unfused multiply-add takes about the default effort to find.
-    let verifier = verifier().samples(0).effort(20 * Verifier::EFFORT);
+    let verifier = verifier().samples(0).effort(20 * Verifier::DEFAULT_EFFORT);
     let mut report = verifier.verify("wrong::*").unwrap();
     report.verdicts.retain(|verdict| !verdict.rule.name().starts_with("inexact"));
     assert_all_refuted(&report);

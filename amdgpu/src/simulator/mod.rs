@@ -75,7 +75,7 @@ pub enum SimulateError {
 }
 
 /// Runs kernels.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Simulator {
     step_limit: u64,
 }

@@ -39,6 +39,7 @@ pub struct Facts {
     /// It is the same at every use.
     pub never_undef: bool,
     /// The target's own fact.
+    #[doc(hidden)]
     pub level: Level,
 }
 

@@ -58,12 +58,13 @@ pub struct Node {
 
 impl Node {
     /// An op with more operands stays in the skeleton.
+    #[doc(hidden)]
     pub const MAX_OPERANDS: usize = 4;
 
     /// A floating node.
     ///
     /// # Panics
-    /// If there are more than [`Node::MAX_OPERANDS`] operands.
+    /// If there are more than four operands.
     #[inline]
     pub fn new(op: Op, ty: Type, flags: Flags, operands: &[Id]) -> Node {
         assert!(operands.len() <= Node::MAX_OPERANDS);

@@ -29,11 +29,13 @@ pub trait Selector {
     }
 
     /// The [`Level`] of each value, by id. Those of parameters and phis are read.
+    #[doc(hidden)]
     fn levels(&self) -> &[Level] {
         &[]
     }
 
     /// Gives a node's level from the highest of its operands'.
+    #[doc(hidden)]
     fn level_rule(&self) -> fn(&Node, Level) -> Level {
         |_, operands| operands
     }

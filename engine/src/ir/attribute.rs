@@ -39,12 +39,14 @@ impl Attribute {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attributes(Option<Arc<[Attribute]>>);
 
+#[doc(hidden)]
 impl From<Vec<Attribute>> for Attributes {
     fn from(list: Vec<Attribute>) -> Attributes {
         Attributes((!list.is_empty()).then(|| list.into()))
     }
 }
 
+#[doc(hidden)]
 impl FromIterator<Attribute> for Attributes {
     fn from_iter<I: IntoIterator<Item = Attribute>>(list: I) -> Attributes {
         Vec::from_iter(list).into()

@@ -66,6 +66,7 @@ impl Body {
     pub const ENTRY: BlockId = BlockId::new(0);
 
     /// The most values that the reader takes, and that inlining or splitting vectors may make.
+    #[doc(hidden)]
     pub const MAX_VALUES: usize = 1 << 20;
 
     /// Adds a value, in no block.

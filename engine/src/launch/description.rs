@@ -97,6 +97,7 @@ pub struct LaunchError {
 
 impl LaunchError {
     /// An error about the launch as a whole, such as that it does not fit its kernel.
+    #[doc(hidden)]
     pub fn new(message: impl Into<String>) -> LaunchError {
         LaunchError { message: message.into(), offset: None }
     }
@@ -104,16 +105,22 @@ impl LaunchError {
 
 impl Launch {
     /// The most work-items of a workgroup.
+    #[doc(hidden)]
     pub const MAX_WORKGROUP: u64 = 1024;
     /// The most work-items of a grid.
+    #[doc(hidden)]
     pub const MAX_GRID: u64 = 1 << 24;
     /// The most arguments.
+    #[doc(hidden)]
     pub const MAX_ARGUMENTS: usize = 1 << 16;
     /// The most elements of one argument.
+    #[doc(hidden)]
     pub const MAX_ELEMENTS: usize = 1 << 22;
     /// The most bytes of all arguments together.
+    #[doc(hidden)]
     pub const MAX_BYTES: usize = 64 << 20;
     /// The most bytes of all local arguments together.
+    #[doc(hidden)]
     pub const MAX_LOCAL_BYTES: u64 = 1 << 20;
 
     /// A launch that is checked against the limits.
@@ -129,6 +136,7 @@ impl Launch {
     }
 
     /// An error that points at a part of the launch, if that was read from a file.
+    #[doc(hidden)]
     pub fn error_at(&self, part: Part, message: impl Into<String>) -> LaunchError {
         let place = self.places.0.iter().find(|&&(found, _)| found == part);
         LaunchError { message: message.into(), offset: place.map(|&(_, offset)| offset) }
@@ -172,6 +180,7 @@ impl Launch {
     }
 
     /// Finds its kernel among those of a file, each given by its name and its number of arguments.
+    #[doc(hidden)]
     pub fn find_kernel<'a>(
         &self,
         kernels: impl Iterator<Item = (&'a str, usize)> + Clone,

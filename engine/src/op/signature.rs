@@ -35,6 +35,7 @@ impl TypeClass {
 
 /// An element type in a signature or a rule. Lanes follow from each op's [`Shape`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum TypeExpr {
     /// This type.
     Exact(Type),

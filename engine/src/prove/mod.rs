@@ -83,11 +83,16 @@ impl Default for Verifier {
 
 impl Verifier {
     /// The solver's default effort on one query, in its own counted steps.
-    pub const EFFORT: u32 = 5_000_000;
+    pub const DEFAULT_EFFORT: u32 = 5_000_000;
 
     /// Uses `z3` if it is on the `PATH`.
     pub fn new() -> Verifier {
-        Verifier { solver: Some("z3".into()), effort: Verifier::EFFORT, samples: 2000, model: None }
+        Verifier {
+            solver: Some("z3".into()),
+            effort: Verifier::DEFAULT_EFFORT,
+            samples: 2000,
+            model: None,
+        }
     }
 
     /// Uses the built-in checker alone.

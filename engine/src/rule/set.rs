@@ -25,6 +25,7 @@ pub enum RuleSetError {
     NoSuchRule(String),
     /// An arm cannot be applied as written.
     #[error("{position}: in rule `{rule}`: {problem}")]
+    #[non_exhaustive]
     Malformed {
         /// The arm's file and line.
         position: String,

@@ -9,6 +9,7 @@ use crate::op::{Flags, Op, TypeExpr};
 
 /// A scalar that may be poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Scalar {
     /// Its type.
     pub ty: Type,
@@ -81,6 +82,7 @@ impl Default for FloatMode {
 
 impl FloatMode {
     /// The mode with these fields.
+    #[doc(hidden)]
     pub const fn new(flush_f32: bool, flush_f16_f64: bool, ieee: bool) -> FloatMode {
         FloatMode { flush_f32, flush_f16_f64, ieee }
     }

@@ -80,7 +80,7 @@ impl<'a> Validator<'a> {
     }
 
     /// The solver's usual effort on one query, in its own counted steps.
-    pub const EFFORT: u32 = 1_000_000;
+    pub const DEFAULT_EFFORT: u32 = 1_000_000;
 
     /// The same with z3, limited to so many steps on one query. `None` if z3 is not on the `PATH`.
     pub fn with_solver(&self, effort: u32) -> Option<Validator<'a>> {
@@ -96,6 +96,7 @@ impl<'a> Validator<'a> {
     }
 
     /// The same, but told whether to run every function in the interpreter and build no terms.
+    #[doc(hidden)]
     pub fn always_interpret(self, always_runs: bool) -> Validator<'a> {
         Validator { always_runs, ..self }
     }

@@ -69,13 +69,16 @@ mod memory;
 mod scalar;
 mod vocabulary;
 
-pub use compare::*;
-pub use control::*;
-pub use conversion::*;
-pub use division::*;
-pub use float::*;
-pub use half::*;
-pub use integer::*;
-pub use lanes::*;
-pub use memory::*;
-pub use scalar::*;
+pub use computing::*;
+pub use effectful::*;
+
+/// The instructions that follow the back end's own forms of addresses and control flow.
+pub mod effectful {
+    pub use super::{control::*, memory::*};
+}
+
+/// The rest, whose operands are stable.
+pub mod computing {
+    pub use super::{compare::*, conversion::*, division::*, float::*};
+    pub use super::{half::*, integer::*, lanes::*, scalar::*};
+}
