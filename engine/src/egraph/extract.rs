@@ -111,6 +111,8 @@ impl Extraction {
         }
         extraction.count_references(&roots);
         if matches!(extractor, Extractor::LocalSearch | Extractor::Exact) {
+            extraction.choose_again();
+            extraction.count_references(&roots);
             extraction.search_locally();
         }
         if extractor == Extractor::Exact {
@@ -211,29 +213,47 @@ impl Extraction {
 
     /// Makes a first choice for a class, if any of its choices can be computed yet.
     fn choose(&mut self, graph: &Graph, id: Id, extractor: Extractor) -> bool {
-        let estimate = |index: u32| {
-            let choice = &self.choices[index as usize];
-            let shares = choice.operands().map(|operand| self.classes[operand].share);
-            shares.fold(u64::from(choice.cost) * SCALE, u64::saturating_add)
-        };
         let preference = |&index: &u32| match extractor {
-            Extractor::Worst => !estimate(index),
+            Extractor::Worst => !self.estimate(index),
             Extractor::Random(seed) => scramble(scramble(seed) ^ u64::from(index)),
-            _ => estimate(index),
+            _ => self.estimate(index),
         };
         let Some(chosen) = self.open_choices(id.into(), UNRANKED).min_by_key(preference) else {
             return false;
         };
-        let share = match graph.uses(id) {
-            uses @ 2.. if extractor != Extractor::Tree => {
-                self.own_cost(chosen) * SCALE / u64::from(uses)
-            }
-            _ => estimate(chosen),
-        };
+        let share =
+            self.share(chosen, if extractor == Extractor::Tree { 1 } else { graph.uses(id) });
         let class = &mut self.classes[usize::from(id)];
         (class.chosen, class.rank, class.share) = (chosen, self.order.len() as u32, share);
         self.order.push(id);
         true
+    }
+
+    /// Chooses once more, now that the first choices show how often each class is really used.
+    fn choose_again(&mut self) {
+        for rank in 0..self.order.len() {
+            let class = usize::from(self.order[rank]);
+            let Class { first_choice, choice_count, references, .. } = self.classes[class];
+            let best = || self.open_choices(class, rank as u32).min_by_key(|&it| self.estimate(it));
+            let chosen = (choice_count > 1).then(best).flatten().unwrap_or(first_choice);
+            let share = self.share(chosen, references);
+            (self.classes[class].chosen, self.classes[class].share) = (chosen, share);
+        }
+    }
+
+    /// The cost of a choice, with its part of what its operands cost.
+    fn estimate(&self, index: u32) -> u64 {
+        let choice = &self.choices[index as usize];
+        let shares = choice.operands().map(|operand| self.classes[operand].share);
+        shares.fold(u64::from(choice.cost) * SCALE, u64::saturating_add)
+    }
+
+    /// What each of so many users is taken to pay for a choice.
+    fn share(&self, index: u32, users: u32) -> u64 {
+        match users {
+            0 | 1 => self.estimate(index),
+            _ => self.own_cost(index) * SCALE / u64::from(users),
+        }
     }
 
     /// The cost of the node that a choice is, or leads to.

@@ -257,6 +257,10 @@ impl<'r> Rewriter<'r> {
                     .iter_mut()
                     .for_each(|it| it.is_passed_over = true);
             }
+            // What the result frees pays for it, so an arm that builds on it pays no more than for `id`.
+            let fresh = self.graph().class(id).fresh;
+            let result = self.graph_mut().class_mut(best.result);
+            result.fresh = result.fresh.min(fresh);
             return self.combine_by(best, id, Link::Replaces);
         }
         for offer in &offers {

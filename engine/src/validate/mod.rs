@@ -91,8 +91,8 @@ impl<'a> Validator<'a> {
 
     /// The same with another number of inputs for a function that is tested. One that needs the
     /// interpreter gets a quarter of them, and a wave fewer still.
-    pub fn samples(self, samples: usize) -> Validator<'a> {
-        Validator { samples: samples.max(1), ..self }
+    pub fn samples(self, samples: u32) -> Validator<'a> {
+        Validator { samples: samples.max(1) as usize, ..self }
     }
 
     /// The same, but told whether to run every function in the interpreter and build no terms.

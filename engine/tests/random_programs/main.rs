@@ -18,7 +18,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const STRATEGIES: [Strategy; 4] =
     [Strategy::Eager, Strategy::Saturate, Strategy::Eager, Strategy::Greedy];
-const INPUTS: usize = 64;
+const INPUTS: u32 = 64;
 
 mod refinements {
     use eggfold_engine::prelude::*;
