@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::abi::{Description, Input, Kind, Layout, Os};
 use crate::emit::{Finished, finish, join};
 use crate::machine::allocate::{Shortage, allocate};
-use crate::machine::{Bank, dead_code, schedule, sdwa, tidy, vcc};
+use crate::machine::{Bank, dead_code, narrowing, redundant_copies, schedule, sdwa, tidy, vcc};
 use crate::mir::Function;
 use crate::prepare::{Unsupported, contents, prepare};
 use crate::select::driver::{Adjustment, Selected, select};
@@ -250,6 +250,8 @@ impl Compiler {
         debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "before allocation");
         allocate(&mut code, &mut description, &layout, subtarget)?;
         tidy::tidy(&mut code.function);
+        redundant_copies::remove(&mut code.function, subtarget);
+        narrowing::shorten(&mut code.function, subtarget);
         Ok((code.function, description))
     }
 }

@@ -9,6 +9,7 @@ mod interpreter;
 mod launch;
 mod lowering;
 mod negation;
+mod peepholes;
 mod proofs;
 mod random_kernels;
 mod reader;

@@ -86,7 +86,7 @@ fn make_short(inst: &mut Inst, subtarget: &Subtarget) -> bool {
     let is_vcc =
         |mask: Reg| mask.is_virtual() || mask.overlaps(Reg::VCC) && mask.index == Reg::VCC.index;
     let masks_fit = match (opcode.format(), &inst.defs[..]) {
-        (Format::Vopc, &[mask]) => is_vcc(mask) || mask.overlaps(Reg::EXEC),
+        (Format::Vopc, &[mask, ..]) => is_vcc(mask) || mask.overlaps(Reg::EXEC),
         (_, &[_, carry]) => is_vcc(carry),
         _ => true,
     } && (opcode.source_class(2) != Class::Mask

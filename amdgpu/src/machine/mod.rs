@@ -3,7 +3,10 @@
 pub(crate) mod allocate;
 pub(crate) mod convention;
 pub(crate) mod dead_code;
+mod live_sgprs;
 mod liveness;
+pub(crate) mod narrowing;
+pub(crate) mod redundant_copies;
 pub(crate) mod schedule;
 pub(crate) mod sdwa;
 pub(crate) mod tidy;

@@ -25,10 +25,7 @@ pub(crate) fn tidy(function: &mut Function) {
         simplify_end(&mut function.blocks, index);
     }
     drop_unreachable(function);
-    let mut is_target = vec![false; function.blocks.len()];
-    for target in function.blocks.iter().filter_map(|block| block.insts.last()?.target()) {
-        is_target[target.index()] = true;
-    }
+    let is_target = function.branch_targets();
     for index in (0..function.blocks.len()).rev() {
         branch_the_other_way(&mut function.blocks, index, &is_target);
         simplify_end(&mut function.blocks, index);
@@ -89,7 +86,7 @@ fn ignores_exec(inst: &Inst) -> bool {
 }
 
 /// Whether the code from one block up to another, or up to another skip to it, is short and
-/// does nothing when no lane is active.
+/// does nothing when no lane is active. A vector memory access would still make a round trip.
 fn is_cheap_without_lanes(blocks: &[Block], from: usize, to: usize) -> bool {
     let mut cost = 0;
     for inst in blocks
@@ -108,7 +105,7 @@ fn is_cheap_without_lanes(blocks: &[Block], from: usize, to: usize) -> bool {
             Behaviour::Alu | Behaviour::SaveExec => true,
             Behaviour::Special => inst.opcode == Opcode::COPY,
             Behaviour::Branch(_) => false,
-            _ => inst.opcode.format() != Format::Smem,
+            _ => inst.opcode.format() == Format::Ds,
         };
         cost += inst.opcode.cost();
         if !is_harmless || cost > SKIP_THRESHOLD {

@@ -68,6 +68,13 @@ impl Inst {
         self.uses.iter().filter_map(|operand| operand.reg())
     }
 
+    /// Whether it is a `v_cmpx`.
+    #[inline]
+    pub(crate) fn compares_into_exec(&self) -> bool {
+        self.opcode.format() == Format::Vopc
+            && self.defs.last().is_some_and(|mask| mask.overlaps(Reg::EXEC))
+    }
+
     /// The use that must start at the same register as the first def.
     pub(crate) fn tied_use(&self) -> Option<usize> {
         let has_data = || self.uses.get(Access::DATA).is_some_and(|data| *data != Operand::Off);

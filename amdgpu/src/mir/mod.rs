@@ -8,7 +8,8 @@
 //! | Instructions | `defs` | `uses` |
 //! |---|---|---|
 //! | Vector ALU | the result; the carry or scale mask | the op's operands, in order |
-//! | Vector compare | the mask, which may be `exec` from gfx10 on | the op's operands |
+//! | Vector compare | the mask | the op's operands |
+//! | ... as `v_cmpx` | before gfx10 the mask; `exec` | the same |
 //! | ... with DPP, or writing part of a register | the same | the same; optionally the old value, tied |
 //! | Scalar ALU | the result; `scc` if [`Opcode::writes_scc`] | the op's operands, `scc` last |
 //! | Scalar compare | `scc` | the op's operands |
@@ -54,6 +55,16 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    /// By block: whether any branch goes to it.
+    pub(crate) fn branch_targets(&self) -> Vec<bool> {
+        let mut is_target = vec![false; self.blocks.len()];
+        for block in &self.blocks {
+            let targets = block.insts.iter().rev().map_while(Inst::target);
+            targets.for_each(|target| is_target[target.index()] = true);
+        }
+        is_target
+    }
+
     /// The blocks that may run next. One may be listed twice.
     pub(crate) fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
         let insts = &self.blocks[block.index()].insts;

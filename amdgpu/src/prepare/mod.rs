@@ -4,6 +4,7 @@ mod atomics;
 mod calls;
 mod data;
 mod description;
+mod diamonds;
 mod early_exits;
 mod inputs;
 mod iterative;
@@ -107,6 +108,7 @@ fn scalar_body(
     transform::promote_allocas(&mut body, &module.types);
     transform::remove_dead(&mut body);
     transform::simplify_flow(&mut body);
+    diamonds::merge(&mut body);
     early_exits::put_first(&mut body);
     Ok(body)
 }

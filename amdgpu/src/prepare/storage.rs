@@ -111,7 +111,13 @@ impl Lowering<'_> {
         &mut self,
         mut locals: Vec<(GlobalId, u64, Align)>,
     ) -> Outcome<Vec<(GlobalId, u32)>> {
-        locals.sort_by_key(|&(_, size, align)| (size == 0, Reverse(align)));
+        // Where it needs no padding, a variable is aligned for the widest access.
+        let widest = Align::of(16);
+        for (_, size, align) in locals.iter_mut().filter(|local| local.1 > 0) {
+            *align = widest.at_offset(*size).max(*align);
+        }
+        let is_ragged = |size: u64, align: Align| !size.is_multiple_of(align.bytes());
+        locals.sort_by_key(|&(_, size, align)| (size == 0, Reverse(align), is_ragged(size, align)));
         let (mut end, limit) = (0, self.subtarget.lds_limit());
         let place = |(id, size, align): (GlobalId, u64, Align)| {
             let offset = align.round_up(end);

@@ -120,6 +120,15 @@ fn float_synonyms<T: Float>(root: V<T>) -> V<T> {
     }
 }
 
+/// A known sign is a modifier.
+#[legalize(first)]
+fn copy_known_sign<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        copysign(x, c @ Const) if c.sign() => fneg(fabs(x)),
+        copysign(x, c @ Const) if !c.sign() => fabs(x),
+    }
+}
+
 /// Instructions that only floats have.
 #[select]
 fn float_only(root: F32) -> F32 {

@@ -114,6 +114,15 @@ fn multiply_by_shifts(root: I32) -> I32 {
     }
 }
 
+/// The products of neighbouring indices share all but a sum, whose other part is uniform.
+#[legalize(when = !scalar(x) && scalar(y) && !one_use(x))]
+fn product_of_neighbour(root: I32) -> I32 {
+    match root {
+        mul(add(x, c @ Const), y) => add(mul(x, y), mul(y, c)),
+        add(mul(add(x, c @ Const), y), z) => add(add(mul(x, y), z), mul(y, c)),
+    }
+}
+
 /// Three-operand forms save an instruction.
 #[select(when = !scalar(root))]
 fn fused_sums(root: I32) -> I32 {
@@ -121,7 +130,9 @@ fn fused_sums(root: I32) -> I32 {
         add(add(x, y), z) => v_add3_u32(x, y, z),
         add(shl(x, n), z) => v_lshl_add_u32(x, n, z),
         add(xor(x, y), z) => v_xad_u32(x, y, z),
-        shl(add(x, y), n) => v_add_lshl_u32(x, y, n),
+        shl(add(x, y) | or(x, y, [Disjoint]), n) => v_add_lshl_u32(x, y, n),
+        add(or(x, y, [Disjoint]), z) | or(add(x, y), z, [Disjoint]) => v_add3_u32(x, y, z),
+        shl(or(x, c @ Const), n @ Const) => v_lshl_or_b32(x, n, const { c << n }),
         add(ctpop(x), y) => v_bcnt_u32_b32(x, y),
         add(mul(x, y), z) => reuse(v_mad_u64_u32(x, y, reuse(z))),
         add(select(icmp(Ugt, x, y), sub(x, y), sub(y, x)), z) => v_sad_u32(x, y, z),

@@ -49,7 +49,25 @@ fn fused_logic(root: I32) -> I32 {
         {
             v_bfi_b32(m, x, y)
         }
-        or(and(x, z), and(y, or(x, z))) => v_bfi_b32(xor(x, z), y, z),
+    }
+}
+
+/// Where two values differ, the majority of three is the third.
+#[select(when = !scalar(root), each(merge = [or, xor, add]))]
+fn majority(root: I32) -> I32 {
+    match root {
+        merge(and(x, y), and(z, xor(x, y))) => v_bfi_b32(xor(x, y), z, y),
+    }
+}
+
+/// Its other common forms.
+#[select(when = !scalar(root))]
+fn majority_otherwise(root: I32) -> I32 {
+    match root {
+        or(and(x, y), and(z, or(x, y))) | and(or(x, y), or(z, and(x, y))) => {
+            v_bfi_b32(xor(x, y), z, y)
+        }
+        xor(and(xor(x, y), xor(x, z)), x) => v_bfi_b32(xor(x, y), z, y),
     }
 }
 
@@ -75,8 +93,14 @@ fn count_zeros(root: I32) -> I32 {
         count(x, true) => on_vector(x),
         count(x, false) if scalar(root) => s_min_u32(on_scalar(x), 32),
         count(x, false) => v_min_u32(on_vector(x), 32),
-        select(icmp(Eq, x, 0), -1, count(x, _)) if scalar(root) => on_scalar(x),
-        select(icmp(Eq, x, 0), -1, count(x, _)) => on_vector(x),
+        select(icmp(Eq, x, 0), -1, count(x, _)) | select(icmp(Ne, x, 0), count(x, _), -1)
+            if scalar(root) =>
+        {
+            on_scalar(x)
+        }
+        select(icmp(Eq, x, 0), -1, count(x, _)) | select(icmp(Ne, x, 0), count(x, _), -1) => {
+            on_vector(x)
+        }
     }
 }
 

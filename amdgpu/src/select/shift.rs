@@ -23,6 +23,7 @@ fn funnel_shifts(root: I32) -> I32 {
     match root {
         fshr(x, y, n) if scalar(root) => reuse(s_lshr_b64(sequence2(y, x), and(n, 31))),
         fshl(x, y, n) if scalar(root) => subregister(s_lshl_b64(sequence2(y, x), and(n, 31)), 1),
+        fshr(x, y, and(n, m @ Const)) if (m & 31) == 31 => v_alignbit_b32(x, y, n),
         fshr(x, y, n) => v_alignbit_b32(x, y, n),
         fshl(x, y, n @ Const) if (n & 31) != 0 => v_alignbit_b32(x, y, const { -n & 31 }),
         fshl(x, x, n) => v_alignbit_b32(x, x, sub(0, n)),
@@ -32,6 +33,14 @@ fn funnel_shifts(root: I32) -> I32 {
         {
             v_alignbit_b32(x, y, b)
         }
+    }
+}
+
+/// So is the low half of a short shift of a pair.
+#[legalize(when = !scalar(root) && fits_unsigned(n, 5))]
+fn low_half_of_short_shift(root: I32) -> I32 {
+    match root {
+        low(lshr(x, n) | ashr(x, n)) => fshr(high(x), low(x), low(n)),
     }
 }
 

@@ -89,6 +89,14 @@ fn wide_shifts_by_halves(root: I64) -> I64 {
     }
 }
 
+/// A dword that went to the top and part of the way back is an index, extended and scaled.
+#[combine(when = n != 0 && n < 32)]
+fn scaled_low_half(root: I64) -> I64 {
+    match root {
+        ashr(shl(x, 32), n @ Const) => shl(sext(low(x)), const { -n + 32 }),
+    }
+}
+
 /// Long multiplication. What the known bits make zero folds away.
 #[legalize(first)]
 fn wide_products(root: I64) -> I64 {

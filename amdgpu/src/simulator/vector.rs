@@ -67,7 +67,7 @@ impl Dispatch<'_> {
                 wave.set_lane(def, lane, if is_partial { merged() } else { results[lane] });
             }
         }
-        if let Some(&reg) = inst.defs.last().filter(|reg| reg.is_scalar()) {
+        for &reg in inst.defs.iter().filter(|reg| reg.is_scalar()) {
             wave.set_scalar(reg, mask);
         }
         Ok(())

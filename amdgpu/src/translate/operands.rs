@@ -103,7 +103,13 @@ impl Translator<'_> {
         {
             return false;
         }
-        others.for_each(|index| self.move_source(inst, index, File::VirtualVgpr));
+        // Beside a literal addend, one factor may be an inline constant.
+        let is_inline =
+            |&index: &usize| self.constant_kind(inst, index) == Some(ConstantKind::Inline);
+        let inline = others.clone().find(is_inline).filter(|_| is_mad && literal == 2);
+        for index in others.filter(|&index| Some(index) != inline) {
+            self.move_source(inst, index, File::VirtualVgpr);
+        }
         if opcode.writes_carry() || opcode.result_class() == Class::Mask {
             // The mask will have to be `vcc`.
             inst.modifiers.encoding = Encoding::E32;

@@ -28,7 +28,11 @@ pub(super) fn shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     let (result, ty) = (opcode.result_class(), opcode.result_type());
     let expected = [
         (ty != Ty::Void, result, ty),
-        (saves_exec || swaps, result, ty),
+        (
+            saves_exec || swaps || inst.compares_into_exec() && !subtarget.has(Feature::Wave32),
+            result,
+            ty,
+        ),
         (opcode.writes_carry(), Class::Mask, Ty::Bit),
         (opcode.writes_scc() && result != Class::Scc, Class::Scc, Ty::Bit),
     ];
@@ -121,9 +125,6 @@ pub(super) fn vector_limits(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     constant_bus(inst, literal.is_some(), subtarget)?;
     modifiers(inst, subtarget)?;
     let (opcode, modifiers) = (inst.opcode, &inst.modifiers);
-    if opcode.format() == Format::Vopc && inst.defs[0].overlaps(Reg::EXEC) {
-        require(subtarget.has(Feature::Wave32), "a compare writes exec alone only from gfx10 on")?;
-    }
     let has_output_modifier = modifiers.clamp || modifiers.omod != Omod::None;
     match modifiers.encoding {
         Encoding::Any | Encoding::E64 => {

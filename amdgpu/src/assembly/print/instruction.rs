@@ -204,8 +204,7 @@ impl<'a> Printer<'a> {
     fn alu(&mut self, inst: &Inst) {
         let Inst { opcode, modifiers, .. } = inst;
         let name = opcode.name(self.subtarget);
-        let sets_exec = opcode.format() == Format::Vopc
-            && inst.defs.first().is_some_and(|mask| mask.overlaps(Reg::EXEC));
+        let sets_exec = inst.compares_into_exec();
         match sets_exec {
             true => self.out.put("v_cmpx").put(&name["v_cmp".len()..]),
             false => self.out.put(name),
@@ -218,7 +217,8 @@ impl<'a> Printer<'a> {
             Encoding::E64 => "_e64",
             Encoding::Any => "",
         });
-        let shown_defs = usize::from(!sets_exec) + usize::from(opcode.writes_carry());
+        let shown_defs =
+            if sets_exec { inst.defs.len() - 1 } else { 1 + usize::from(opcode.writes_carry()) };
         for &def in inst.defs.iter().take(shown_defs).filter(|def| def.file != File::Scc) {
             self.separate();
             self.register(def);

@@ -192,6 +192,9 @@ impl<'a> Decoder<'a> {
         let (opcode, subtarget) = (inst.opcode, self.subtarget);
         let saves_exec = matches!(opcode.behaviour(), Behaviour::SaveExec);
         if form == Form::SetsExec {
+            if !subtarget.has(Feature::Wave32) {
+                inst.defs.push(register(words)?.0);
+            }
             inst.defs.push(Reg::exec(&subtarget));
         } else if opcode.result_type() != Ty::Void && opcode.result_class() != Class::Scc {
             let (reg, is_high) = register(words)?;

@@ -40,7 +40,7 @@ impl Hazards {
             VectorWroteSgpr
                 if format.is_vmem()
                     && self.subtarget.has(Feature::MoreWaitStates)
-                    && reads(reg) =>
+                    && (reads(reg) || reg.overlaps(Reg::EXEC)) =>
             {
                 wait(5, "vector memory reads an SGPR that the vector ALU just wrote")
             }

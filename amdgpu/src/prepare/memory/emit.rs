@@ -17,6 +17,8 @@ use crate::subtarget::Feature;
 
 /// Global memory takes any alignment from gfx9 on.
 const UNALIGNED: &[(i64, u64)] = &[(1, 1), (2, 1), (4, 1), (8, 1), (12, 1), (16, 1)];
+/// So does LDS, but a wide access that is not aligned is slower than a pair of narrow ones.
+const ALIGNED_PAST_A_DWORD: &[(i64, u64)] = &[(1, 1), (2, 1), (4, 1), (8, 8), (12, 16), (16, 16)];
 const DWORD_ALIGNED: &[(i64, u64)] = &[(1, 1), (2, 2), (4, 4), (8, 4), (12, 4), (16, 4)];
 const NATURALLY_ALIGNED: &[(i64, u64)] = &[(1, 1), (2, 2), (4, 4), (8, 8), (12, 16), (16, 16)];
 /// Buffer instructions see the lanes' scratch interleaved dword by dword.
@@ -126,7 +128,10 @@ impl Emitter<'_> {
                 [load_global::OP, store_global::OP],
                 if has(Feature::GlobalInsts) { UNALIGNED } else { DWORD_ALIGNED },
             ),
-            Space::Local => ([load_local::OP, store_local::OP], NATURALLY_ALIGNED),
+            Space::Local => (
+                [load_local::OP, store_local::OP],
+                if has(Feature::LdsLimitInM0) { NATURALLY_ALIGNED } else { ALIGNED_PAST_A_DWORD },
+            ),
             Space::Private => (
                 [load_private::OP, store_private::OP],
                 if has(Feature::GlobalInsts) { DWORD_ALIGNED } else { UP_TO_A_DWORD },

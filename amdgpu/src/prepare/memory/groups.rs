@@ -45,6 +45,13 @@ pub(super) struct Member {
     pub(super) has_nuw: bool,
 }
 
+impl Member {
+    /// The alignment that it shows another offset from the same base to have.
+    pub(super) fn align_at(&self, offset: i64) -> Align {
+        self.align.at_offset((offset - self.span.start) as u64)
+    }
+}
+
 /// What the members of a group have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Key {

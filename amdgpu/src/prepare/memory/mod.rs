@@ -13,7 +13,7 @@ use eggfold_engine::ir::{
     Access, Align, BlockId, Body, Function, Kind, Ordering, Position, Type, Value, ValueId,
 };
 use eggfold_engine::op::{Effect, Flags, Variance};
-use eggfold_engine::ops::add;
+use eggfold_engine::ops::{add, mul, or, shl};
 use eggfold_engine::transform::Builder;
 use rustc_hash::FxHashMap;
 
@@ -167,7 +167,11 @@ impl Surveyor<'_> {
         let Address { base, offset, has_nuw } = self.split(value.operands[usize::from(is_store)]);
         let ty = if is_store { self.builder[value.operands[0]].ty } else { value.ty };
         let span = Span::new(offset, ty.scalar_bits().div_ceil(8).into());
-        let member = Member { id, span, align: access.align, has_nuw };
+        let evident = match origin.space {
+            Space::Local => self.alignment(base, MOST_ADDITIONS / 2).at_offset(offset as u64),
+            _ => access.align,
+        };
+        let member = Member { id, span, align: access.align.max(evident), has_nuw };
 
         let is_ordered = access.volatile || access.ordering != Ordering::NotAtomic;
         let is_vouched =
@@ -193,6 +197,23 @@ impl Surveyor<'_> {
         };
         self.survey.fates.push(fate);
         if is_unwritten { Spread::Uniform } else { Spread::Unknown }
+    }
+
+    /// The alignment that the last few ops of an address give it.
+    fn alignment(&self, address: ValueId, depth: usize) -> Align {
+        const WIDEST: u64 = 16;
+        let value = &self.builder[address];
+        let of = |index: usize| self.alignment(value.operands[index], depth - 1).bytes();
+        let bytes = match (value.bits(), value.op().filter(|_| depth > 0)) {
+            (Some(bits), _) => bits as u64,
+            (_, Some(op)) if op == add::OP || op == or::OP => of(0).min(of(1)),
+            (_, Some(op)) if op == mul::OP => of(0) * of(1),
+            (_, Some(op)) if op == shl::OP => {
+                of(0) << self.builder[value.operands[1]].bits().unwrap_or(0).min(4)
+            }
+            _ => 1,
+        };
+        Align::of(bytes | WIDEST)
     }
 
     fn is_hoisted(&self, key: Key, span: Span, block: BlockId) -> bool {

@@ -16,7 +16,7 @@ pub(super) struct Limits {
     pub(super) rounds_up: bool,
     /// So may all bytes below this offset.
     pub(super) readable_end: i64,
-    /// Two dwords or two pairs of dwords may go together, if they are near.
+    /// Two aligned dwords or pairs of dwords may go together, if they are near.
     pub(super) has_pairs: bool,
 }
 
@@ -70,6 +70,7 @@ pub(super) fn cover(members: &[Member], limits: &Limits) -> SmallVec<[Transfer; 
             match transfers.last_mut() {
                 Some(last)
                     if limits.has_pairs
+                        && anchor.align_at(span.start).bytes() >= 4
                         && last.second.is_none()
                         && pair_offsets(last.first, span, last.first.start).is_some() =>
                 {
@@ -84,12 +85,11 @@ pub(super) fn cover(members: &[Member], limits: &Limits) -> SmallVec<[Transfer; 
 
 /// Of the spans that hold the byte at `start`, the smallest one that reaches as far as any.
 fn next_span(anchor: &Member, wanted: &[Span], mut start: i64, limits: &Limits) -> Span {
-    let align_at = |offset: i64| anchor.align.at_offset((offset - anchor.span.start) as u64);
     let (least, least_align) = limits.sizes[0];
-    while align_at(start).bytes() < least_align {
+    while anchor.align_at(start).bytes() < least_align {
         start -= 1;
     }
-    let align = align_at(start).bytes();
+    let align = anchor.align_at(start).bytes();
     let (mut best, mut best_reach) = (Span::new(start, least), start + least);
     for &(size, _) in limits.sizes[1..].iter().filter(|(_, needed)| *needed <= align) {
         let span = Span::new(start, size);
