@@ -3,6 +3,7 @@
 mod cases;
 mod chips;
 mod command_line;
+mod descriptors;
 mod folds;
 mod fuzz;
 mod interpreter;

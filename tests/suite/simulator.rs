@@ -401,3 +401,19 @@ fn llc_divides_and_takes_roots_exactly() {
         }
     }
 }
+
+#[test]
+fn a_far_branch_adds_the_distance_between_two_labels() {
+    let jump = |to: &str, from: &str| {
+        format!(
+            "s_getpc_b64 s[4:5]\n{from}:\ns_add_u32 s4, s4, ({to}-{from})&4294967295
+             s_addc_u32 s5, s5, ({to}-{from})>>32\ns_setpc_b64 s[4:5]"
+        )
+    };
+    let (forward, back) = (jump(".Lfar", ".Lpc0"), jump(".Lnear", ".Lpc1"));
+    let body = format!(
+        "{forward}\n.Lnear:\nv_lshlrev_b32 v2, 1, v2\ns_branch .Lend
+         .Lfar:\nv_or_b32 v2, 0x100, v2\n{back}\n.Lend:"
+    );
+    assert_eq!(compute("gfx1100", &body, &[1, 2]), [0x202, 0x204]);
+}

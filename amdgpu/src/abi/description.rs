@@ -2,7 +2,7 @@
 
 use eggfold_engine::semantics::FloatMode;
 
-use super::{Inputs, hidden};
+use super::{Inputs, PixelInputs, hidden};
 
 /// The most work-items that any workgroup may have.
 pub(crate) const LARGEST_WORKGROUP: u32 = 1024;
@@ -127,8 +127,8 @@ pub(crate) struct Description {
     pub uses_hidden_arguments: bool,
     /// The registers that a shader's arguments fill.
     pub shader_inputs: RegisterCounts,
-    /// A bit for each of a pixel shader's VGPR arguments that hardware is to supply.
-    pub pixel_inputs: u16,
+    /// What hardware is to supply to a pixel shader.
+    pub pixel_inputs: PixelInputs,
     /// The LDS that it allocates itself, in bytes.
     pub lds_bytes: u32,
     /// The scratch of one work-item, in bytes.
@@ -159,7 +159,7 @@ impl Description {
             clamps_nan: true,
             uses_hidden_arguments: false,
             shader_inputs: RegisterCounts::default(),
-            pixel_inputs: 1,
+            pixel_inputs: PixelInputs::default(),
             lds_bytes: 0,
             scratch_bytes: 0,
             float_mode: FloatMode::new(false, false, !matches!(kind, Kind::Shader(_))),

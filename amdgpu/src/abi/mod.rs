@@ -5,6 +5,7 @@ pub(crate) mod hidden;
 mod inputs;
 mod mode;
 pub(crate) mod packet;
+mod pixel;
 
 pub use description::Os;
 pub(crate) use description::{
@@ -13,3 +14,4 @@ pub(crate) use description::{
 };
 pub(crate) use inputs::{Input, Inputs, Layout, WORKITEM_ID_BITS};
 pub(crate) use mode::Mode;
+pub(crate) use pixel::PixelInputs;

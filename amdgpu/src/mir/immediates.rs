@@ -66,7 +66,7 @@ impl Counts {
 
 /// A field of the operand of `s_waitcnt_depctr`. Where it is zero, the instruction waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Dependency(u64);
+pub(crate) struct Dependency(u16);
 
 impl Dependency {
     /// The operand that waits for nothing.
@@ -75,13 +75,17 @@ impl Dependency {
     pub(crate) const VECTOR_RESULTS: Dependency = Dependency(0xf000);
     /// The scalar ALU's results in SGPRs.
     pub(crate) const SCALAR_RESULTS: Dependency = Dependency(0x0001);
+    /// The vector ALU's results in `vcc`.
+    pub(crate) const VECTOR_VCC: Dependency = Dependency(0x0002);
+    /// The vector ALU's results in other SGPRs.
+    pub(crate) const VECTOR_SGPRS: Dependency = Dependency(0x0e00);
 
     /// The operand that waits for this alone.
     pub(crate) const fn operand(self) -> u64 {
-        Dependency::NO_WAIT & !self.0
+        Dependency::NO_WAIT & !self.0 as u64
     }
 
     pub(crate) const fn is_awaited_by(self, operand: u64) -> bool {
-        operand & self.0 == 0
+        operand & self.0 as u64 == 0
     }
 }

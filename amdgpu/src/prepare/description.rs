@@ -29,6 +29,13 @@ pub(super) fn describe(
     (description.linkage, description.visibility) = data::binding(global);
     description.float_mode = function.float_mode();
     description.clamps_nan = function.attributes.string("amdgpu-dx10-clamp") != Some("false");
+    if let Some(text) = function.attributes.string("InitialPSInputAddr") {
+        let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+        let Ok(inputs) = u32::from_str_radix(digits, radix) else {
+            return refuse(format!("the value {text:?} of `InitialPSInputAddr`"));
+        };
+        description.pixel_inputs.placed = inputs as u16;
+    }
     description.uniform_workgroups =
         function.attributes.string("uniform-work-group-size") == Some("true");
     description.required_workgroup_size = function.reqd_work_group_size;

@@ -12,6 +12,7 @@ mod memory;
 mod pointers;
 mod provenance;
 mod signature;
+mod size;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -101,6 +102,7 @@ fn scalar_body(
     let mut whole = transform::expand_calls(module, id, assumed)?;
     transform::drop_tokens(module, &mut whole)?;
     let mut body = transform::scalarize(module, &whole)?;
+    size::check(&body)?;
     transform::lower_switches(&mut body);
     let is_kernel = module[id].function().is_some_and(Function::is_kernel);
     atomics::expand(&mut body, &module.types, subtarget, is_kernel)?;

@@ -9,7 +9,9 @@ use eggfold_engine::transform::{Leaf, Unsupported, leaves};
 
 use super::provenance::{Origin, Space};
 use super::{Lowering, Outcome, Register, Source};
-use crate::abi::{self, Argument, Description, Input, RegisterCounts, ValueKind};
+use crate::abi::{
+    self, Argument, Description, Input, PixelInputs, RegisterCounts, Stage, ValueKind,
+};
 use crate::ops::{high, join, join128, low};
 use crate::subtarget::Feature;
 
@@ -166,8 +168,17 @@ impl Lowering<'_> {
 
     fn receive_in_registers(&mut self, signature: &Signature, is_used: &[bool]) -> Outcome {
         let mut registers = self.registers(WORKITEM_IDS_VGPR);
+        let absent = match self.description.kind {
+            abi::Kind::Shader(Stage::Pixel) => {
+                self.choose_pixel_inputs(signature, is_used, &mut registers)
+            }
+            _ => Vec::new(),
+        };
         let mut slots = Vec::new();
         for (index, (leaf, &owner)) in signature.leaves.iter().zip(&signature.owners).enumerate() {
+            if absent.get(index) == Some(&true) {
+                continue;
+            }
             let (param, attributes) =
                 (ValueId::new(index), &self.function.params[owner].attributes);
             if let Some(ty) = attributes.ty("byval") {
@@ -199,6 +210,29 @@ impl Lowering<'_> {
                 RegisterCounts { sgprs, vgprs: registers.vector.start };
         }
         Ok(())
+    }
+
+    /// Has hardware supply the inputs that are used. Returns whether each leaf gets no register.
+    fn choose_pixel_inputs(
+        &mut self,
+        signature: &Signature,
+        is_used: &[bool],
+        registers: &mut Registers,
+    ) -> Vec<bool> {
+        let mut count = 0;
+        let input = |(leaf, &owner): (&Leaf, &usize)| {
+            if self.function.params[owner].attributes.has("inreg") {
+                return 0;
+            }
+            count += u32::from(leaf.lane.is_none_or(|lane| lane == 0));
+            1u16.checked_shl(count - 1).unwrap_or(0)
+        };
+        let inputs: Vec<u16> = signature.leaves.iter().zip(&signature.owners).map(input).collect();
+        let used = inputs.iter().zip(is_used).filter(|(_, is_used)| **is_used);
+        let used = used.fold(0, |all, (input, _)| all | input);
+        let reserved = self.description.pixel_inputs.placed;
+        (self.description.pixel_inputs, registers.vector.start) = PixelInputs::new(used, reserved);
+        inputs.into_iter().map(|input| input & !(used | reserved) != 0).collect()
     }
 
     fn next_slot(

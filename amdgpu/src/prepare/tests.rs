@@ -142,3 +142,25 @@ fn variables_get_their_bytes_and_relocations() {
     assert_eq!(a.bytes, [1, 0, 0, 0, 2, 0, 255, 255]);
     assert_eq!((&*b.relocations[0].symbol, b.relocations[0].addend, b.writable), ("a", 6, true));
 }
+
+#[test]
+fn a_function_that_would_expand_past_the_limit_is_refused() {
+    let chain = |op: &str| {
+        let step = |n| format!("%v{} = {op} <2047 x i64> %v{n}, %v0\n", n + 1);
+        let steps: String = (0..6).map(step).collect();
+        prepared(&format!(
+            "define void @f(global* %p) {{ %v0 = load <2047 x i64>, global* %p
+             {steps} store <2047 x i64> %v6, global* %p  ret void }}"
+        ))
+    };
+    assert!(chain("add").is_ok());
+    assert!(chain("sdiv").unwrap_err().what.contains("which is over 524288"));
+}
+
+#[test]
+fn copies_of_a_large_aggregate_count_against_a_limit() {
+    let step = |n| format!("%v{} = insertvalue [60000 x i32] %v{n}, i32 0, 1\n", n + 1);
+    let steps: String = (0..300).map(step).collect();
+    let text = format!("define void @f([60000 x i32] %v0) {{ {steps} ret void }}");
+    assert!(prepared(&text).unwrap_err().what.contains("lanes and members"));
+}

@@ -185,6 +185,23 @@ fn waves_of_64_wait_for_forwarded_masks_and_results_on_gfx11() {
 }
 
 #[test]
+fn any_alu_write_of_a_mask_is_awaited_in_waves_of_64_on_gfx11() {
+    for (mask, write, wait) in [
+        ("s[2:3]", "s_mov_b32 s3, 0", "0xfffe"),
+        ("s[2:3]", "v_readfirstlane_b32 s2, v5", "0xf1ff"),
+        ("s[2:3]", "v_cmp_eq_u32 s[2:3], 3, v5", "0xf1ff"),
+        ("vcc", "v_cmp_eq_u32 vcc, 3, v5", "0xfffd"),
+    ] {
+        let select = format!("v_cndmask_b32 v1, v1, v2, {mask}");
+        let lines = format!("{select} | v_mov_b32 v7, s9 | {write} | {select}");
+        // Masks are read at gfx9's width.
+        let wide = Subtarget::new("gfx1100").unwrap().with_attributes("+wavefrontsize64").unwrap();
+        let text = finished(read("gfx900", &lines).0, &wide);
+        assert!(text.contains(&format!("s_waitcnt_depctr {wait} | v_cndmask")), "{text}");
+    }
+}
+
+#[test]
 fn a_fence_waits_and_invalidates_as_the_chip_needs() {
     let fenced = |chip, fence| {
         let (mut function, subtarget) =

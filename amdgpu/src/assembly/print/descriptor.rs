@@ -39,6 +39,7 @@ pub(crate) fn write(
     }
     field("float_denorm_mode_32", Mode::denormal_field(mode.flush_f32));
     field("float_denorm_mode_16_64", Mode::denormal_field(mode.flush_f16_f64));
+    field("dx10_clamp", description.clamps_nan.into());
     field("ieee_mode", mode.ieee.into());
     out.put("\t.end_amdhsa_kernel\n");
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::text::Text;
 use crate::abi::hidden::{self, Hidden};
-use crate::abi::{Description, Kind, Mode, Stage, ValueKind};
+use crate::abi::{Description, Kind, Mode, PixelInputs, Stage, ValueKind};
 use crate::emit::Resources;
 use crate::subtarget::{Feature, Subtarget};
 
@@ -118,13 +118,12 @@ fn stage_registers(stage: Stage) -> StageRegisters {
 
 /// The two resource registers of a shader.
 fn resource_words(stage: Stage, (description, used): Entry<'_>, subtarget: &Subtarget) -> [u32; 2] {
-    const DX10_CLAMP: u32 = 1 << 21;
     let mode = description.float_mode;
     let vgpr_granule = if subtarget.wave_size() == 32 { 8 } else { 4 };
     let first = (used.vgprs.div_ceil(vgpr_granule) - 1)
         | Mode::denormal_field(mode.flush_f32) << 16
         | Mode::denormal_field(mode.flush_f16_f64) << 18
-        | DX10_CLAMP
+        | u32::from(description.clamps_nan) << 21
         | u32::from(mode.ieee) << 23
         | match subtarget.has(Feature::WorkgroupProcessors) {
             true => stage_registers(stage).ordered,
@@ -140,7 +139,8 @@ pub(crate) fn write_pal<'a>(
     functions: impl Iterator<Item = Entry<'a>>,
     subtarget: &Subtarget,
 ) {
-    const PIXEL_INPUTS: [u32; 2] = [0xa1b3, 0xa1b4];
+    const INPUTS_ENABLED: u32 = 0xa1b3;
+    const INPUTS_PLACED: u32 = 0xa1b4;
     let stages: BTreeMap<Stage, Entry<'_>> = functions
         .filter_map(|entry| match entry.0.kind {
             Kind::Kernel => Some((Stage::Compute, entry)),
@@ -164,8 +164,8 @@ pub(crate) fn write_pal<'a>(
             *registers.entry(wave32.0).or_default() |= wave32.1;
         }
         if stage == Stage::Pixel {
-            registers
-                .extend(PIXEL_INPUTS.map(|register| (register, description.pixel_inputs.into())));
+            let PixelInputs { enabled, placed } = description.pixel_inputs;
+            registers.extend([(INPUTS_ENABLED, enabled.into()), (INPUTS_PLACED, placed.into())]);
         }
     }
     out.put(if registers.is_empty() { "    .registers: {}\n" } else { "    .registers:\n" });

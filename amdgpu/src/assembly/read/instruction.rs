@@ -45,6 +45,10 @@ pub(super) struct Decoder<'a> {
     opcodes: FxHashMap<&'static str, Opcode>,
     labels: &'a FxHashMap<String, Place>,
     symbols: FxHashMap<String, SymbolId>,
+    /// Where each statement is, and the end of the code. It is empty until all have been read once.
+    pub(super) addresses: Vec<u64>,
+    /// Set by an operand that needs those.
+    pub(super) needs_addresses: bool,
 }
 
 /// The operands that are still to be read.
@@ -64,7 +68,14 @@ impl<'a> Decoder<'a> {
         let real = Opcode::all()
             .filter(|opcode| opcode.exists_on(&subtarget) && opcode.format() != Format::Pseudo);
         let opcodes = real.map(|opcode| (opcode.name(&subtarget), opcode)).collect();
-        Decoder { subtarget, opcodes, labels, symbols: FxHashMap::default() }
+        Decoder {
+            subtarget,
+            opcodes,
+            labels,
+            symbols: FxHashMap::default(),
+            addresses: Vec::new(),
+            needs_addresses: false,
+        }
     }
 
     pub(super) fn into_symbols(self) -> Vec<String> {
@@ -129,7 +140,31 @@ impl<'a> Decoder<'a> {
         let plain = plain
             .or_else(|| constant().map(Operand::Constant))
             .or((word == "off").then_some(Operand::Off));
-        plain.or_else(|| self.symbol(word)).ok_or_else(|| format!("`{word}` is not an operand"))
+        let operand = plain.or_else(|| self.symbol(word)).or_else(|| self.distance(word));
+        operand.ok_or_else(|| format!("`{word}` is not an operand"))
+    }
+
+    /// One half of the distance between two labels, which llc adds up for a far branch.
+    fn distance(&mut self, word: &str) -> Option<Operand> {
+        /// It is a literal whatever its value.
+        const UNKNOWN: u64 = 0x1234_5678;
+        let (to, rest) = words::symbol(word.strip_prefix('(')?)?;
+        let (from, rest) = words::symbol(rest.strip_prefix('-')?)?;
+        let low = match rest {
+            ")&4294967295" => 0,
+            ")>>32" => 32,
+            _ => return None,
+        };
+        let (&Place::Code(to), &Place::Code(from)) =
+            (self.labels.get(&to)?, self.labels.get(&from)?)
+        else {
+            return None;
+        };
+        self.needs_addresses = true;
+        let half = |(to, from): (&u64, &u64)| to.wrapping_sub(*from) >> low & 0xffff_ffff;
+        Some(Operand::Constant(
+            self.addresses.get(to).zip(self.addresses.get(from)).map_or(UNKNOWN, half),
+        ))
     }
 
     fn symbol(&mut self, word: &str) -> Option<Operand> {

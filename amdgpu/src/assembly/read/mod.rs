@@ -89,15 +89,22 @@ impl Program {
         }
         let mut decoder = instruction::Decoder::new(outline.subtarget()?, &outline.labels);
         let (mut code, mut address) = (Vec::with_capacity(outline.instructions.len()), 0);
+        let mut unfinished = Vec::new();
         for (index, line) in outline.instructions.iter().enumerate() {
             decoder.subtarget = starts.get(&index).copied().unwrap_or(decoder.subtarget);
-            let (mnemonic, operands) = words::first_word(line.text);
-            let located = |message| ReadError { message, offset: line.offset };
-            let mut inst = decoder.decode(mnemonic, operands).map_err(located)?;
-            inst.modifiers.dual = line.is_dual;
+            let (mnemonic, inst) = decode(&mut decoder, line)?;
+            if std::mem::take(&mut decoder.needs_addresses) {
+                unfinished.push((index, decoder.subtarget));
+            }
             let size = encoded_size(&inst, &decoder.subtarget);
             code.push(Statement { inst, mnemonic: mnemonic.into(), offset: line.offset, address });
             address += size;
+        }
+        decoder.addresses =
+            code.iter().map(|statement| statement.address).chain([address]).collect();
+        for (index, subtarget) in unfinished {
+            decoder.subtarget = subtarget;
+            code[index].inst = decode(&mut decoder, &outline.instructions[index])?.1;
         }
         let (subtarget, symbols) = (outline.subtarget()?, decoder.into_symbols());
         let directives::Outline { labels, globals, ends, .. } = outline;
@@ -108,6 +115,18 @@ impl Program {
     pub fn subtarget(&self) -> Subtarget {
         self.subtarget
     }
+}
+
+/// A line's mnemonic and its instruction.
+fn decode<'a>(
+    decoder: &mut instruction::Decoder<'_>,
+    line: &directives::Line<'a>,
+) -> Result<(&'a str, Inst), ReadError> {
+    let (mnemonic, operands) = words::first_word(line.text);
+    let located = |message| ReadError { message, offset: line.offset };
+    let mut inst = decoder.decode(mnemonic, operands).map_err(located)?;
+    inst.modifiers.dual = line.is_dual;
+    Ok((mnemonic, inst))
 }
 
 /// The bytes of an instruction. They are exact for scalar ALU and control instructions, which are

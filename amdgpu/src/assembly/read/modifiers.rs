@@ -153,6 +153,8 @@ pub(super) fn dependencies(words: &[&str]) -> Parsed<u64> {
     words.iter().try_fold(Dependency::NO_WAIT, |bits, word| match *word {
         "depctr_va_vdst(0)" => Ok(bits & Dependency::VECTOR_RESULTS.operand()),
         "depctr_sa_sdst(0)" => Ok(bits & Dependency::SCALAR_RESULTS.operand()),
+        "depctr_va_vcc(0)" => Ok(bits & Dependency::VECTOR_VCC.operand()),
+        "depctr_va_sdst(0)" => Ok(bits & Dependency::VECTOR_SGPRS.operand()),
         _ if word.starts_with("depctr_") => Ok(bits),
         _ => number(word),
     })

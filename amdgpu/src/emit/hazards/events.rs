@@ -1,7 +1,7 @@
 //! What an instruction leaves behind that a later one must keep its distance from.
 
 use crate::isa::{self, Format};
-use crate::mir::{HardwareField, Inst, Reg};
+use crate::mir::{Dependency, HardwareField, Inst, Reg};
 
 /// Something that happened to a register lately.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +25,10 @@ pub(super) enum Event {
     ResultAfterExec,
     CompareWroteExec,
     // These last until something ends them.
+    /// Its register is one dword.
     ReadAsMask,
-    MaskOverwritten,
+    /// It ends with a wait for these results.
+    MaskOverwritten(Dependency),
 }
 
 use Event::*;
@@ -41,7 +43,7 @@ impl Event {
             VectorWroteSgpr | ResultAfterExec => 5,
             Transcendental { .. } => 6,
             ResultBeforeExec => 8,
-            ClauseWrote(_) | ClauseRead(_) | ReadAsMask | MaskOverwritten => u8::MAX,
+            ClauseWrote(_) | ClauseRead(_) | ReadAsMask | MaskOverwritten(_) => u8::MAX,
         }
     }
 }

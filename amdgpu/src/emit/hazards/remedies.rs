@@ -73,8 +73,8 @@ impl Hazards {
             ResultAfterExec if format.is_valu() && reads(reg) && self.straddles_exec(inst) => {
                 vector_results("it reads results from both sides of a recent change of exec")
             }
-            MaskOverwritten if (format.is_valu() || format.is_salu()) && reads(reg) => Some((
-                Remedy::Dependency(Dependency::SCALAR_RESULTS.operand()),
+            MaskOverwritten(results) if reads(reg) => Some((
+                Remedy::Dependency(results.operand()),
                 "it reads an SGPR that was a mask and is just overwritten",
             )),
             CompareWroteExec if format == Format::Vop3 && opcode.tied_source() == Some(3) => Some(

@@ -65,13 +65,16 @@ impl Hazards {
 
     fn count_vector_instructions(&mut self, inst: &Inst) {
         let format = inst.opcode.format();
-        let is_mask_event = |recent: &Recent| matches!(recent.event, ReadAsMask | MaskOverwritten);
+        let is_mask_event =
+            |recent: &Recent| matches!(recent.event, ReadAsMask | MaskOverwritten(_));
         let waits_for = |results: Dependency| {
             inst.opcode == isa::s_waitcnt_depctr::OPCODE
                 && inst.uses[0].constant().is_some_and(|bits| results.is_awaited_by(bits))
         };
-        if waits_for(Dependency::SCALAR_RESULTS) {
-            self.recent.retain(|recent| recent.event != MaskOverwritten);
+        if has_forwarding_hazards(&self.subtarget) {
+            self.recent
+                .retain(|recent| !matches!(recent.event, MaskOverwritten(it) if waits_for(it)));
+            self.track_masks(inst);
         }
         if waits_for(Dependency::VECTOR_RESULTS)
             || format.is_vmem()
@@ -80,15 +83,34 @@ impl Hazards {
             self.recent.retain(|recent| is_mask_event(recent) || recent.event == CompareWroteExec);
         } else if format.is_valu() {
             self.vector_instruction(inst);
-        } else if format.is_salu() && has_forwarding_hazards(&self.subtarget) {
-            let writes = |reg: Reg| inst.defs.iter().any(|def| def.overlaps(reg));
+        } else if format.is_salu() && inst.defs.iter().any(|def| def.overlaps(Reg::EXEC)) {
             for Recent { event, reg, age } in std::mem::take(&mut self.recent) {
-                let event = match event {
-                    ReadAsMask if writes(reg) => MaskOverwritten,
-                    VectorResult if writes(Reg::EXEC) => ResultBeforeExec,
-                    other => other,
-                };
+                let event = if event == VectorResult { ResultBeforeExec } else { event };
                 self.add(Recent { event, reg, age });
+            }
+        }
+    }
+
+    /// No distance is known to be safe between reading a mask and overwriting it.
+    fn track_masks(&mut self, inst: &Inst) {
+        let format = inst.opcode.format();
+        for &def in inst.defs.iter().filter(|def| def.is_scalar()) {
+            let before = self.recent.len();
+            self.recent.retain(|recent| recent.event != ReadAsMask || !recent.reg.overlaps(def));
+            let results = match format.is_valu() {
+                _ if self.recent.len() == before || format == Format::Smem => continue,
+                true if def.overlaps(Reg::VCC) => Dependency::VECTOR_VCC,
+                true => Dependency::VECTOR_SGPRS,
+                false => Dependency::SCALAR_RESULTS,
+            };
+            self.note(MaskOverwritten(results), def);
+        }
+        for (index, source) in inst.uses.iter().enumerate().filter(|_| format.is_valu()) {
+            if let (Class::Mask | Class::Vcc, Some(mask)) =
+                (inst.opcode.source_class(index), source.reg())
+                && !mask.overlaps(Reg::EXEC)
+            {
+                (0..mask.count).for_each(|unit| self.note(ReadAsMask, mask.unit(unit.into())));
             }
         }
     }
@@ -97,10 +119,8 @@ impl Hazards {
         let is_transcendental = inst.opcode.has(Traits::TRANSCENDENTAL);
         let forwards = has_forwarding_hazards(&self.subtarget);
         let follows_exec = self.recent.iter().any(|recent| recent.event == ResultBeforeExec);
-        let reads_sgpr = inst.used_regs().any(|reg| reg.is_scalar() && !reg.overlaps(Reg::EXEC));
         self.recent.retain(|recent| match &mut recent.event {
-            ReadAsMask => !reads_sgpr,
-            MaskOverwritten => true,
+            ReadAsMask | MaskOverwritten(_) => true,
             Transcendental { followed_by_another: true } if is_transcendental => false,
             event => {
                 if let Transcendental { followed_by_another } = event {
@@ -122,13 +142,6 @@ impl Hazards {
                 .into_iter()
                 .filter(|(happened, _)| *happened)
                 .for_each(|(_, event)| self.note(event, def));
-        }
-        for (index, source) in inst.uses.iter().enumerate().filter(|_| forwards) {
-            if let (Class::Mask | Class::Vcc, Some(mask)) =
-                (inst.opcode.source_class(index), source.reg())
-            {
-                self.note(ReadAsMask, mask);
-            }
         }
     }
 }

@@ -21,6 +21,10 @@ use crate::ir::{Type, TypedConstant, Value, ValueId};
 type Parts = SmallVec<[ValueId; 4]>;
 type Outcome<T> = Result<T, Unsupported>;
 
+/// The most scalars that a body's instructions may read and define in all. Moving the lanes of a
+/// long vector about makes no instruction, but still takes time and memory.
+const MOST_PARTS: usize = 1 << 25;
+
 /// The body with scalars in place of vectors and aggregates, and without unreachable code.
 ///
 /// - Each of the [`leaves`] of each parameter is a parameter, and a return has an operand for each.
@@ -40,6 +44,7 @@ pub fn scalarize(module: &Module, source: &Body) -> Result<Body, Unsupported> {
         builder: Builder::new(&mut body),
         runs: vec![None; source.values.len()],
         pool: Vec::with_capacity(source.values.len() * 2),
+        parts_read: 0,
         prologue: Vec::new(),
         addresses: FxHashMap::default(),
         neighbours: Default::default(),
@@ -57,6 +62,7 @@ struct Scalarizer<'a> {
     /// Where each source value's parts start and end in `pool`.
     runs: Vec<Option<(u32, u32)>>,
     pool: Vec<ValueId>,
+    parts_read: usize,
     /// The instructions of constant expressions, which go first in the entry block.
     prologue: Vec<ValueId>,
     addresses: address::Cache,
@@ -70,6 +76,7 @@ impl Scalarizer<'_> {
         let source = self.source;
         let params = source.values.iter().take_while(|value| matches!(value.kind, Kind::Param(_)));
         for (index, param) in params.enumerate() {
+            self.check_size()?;
             let mut parts = Parts::new();
             for leaf in self.leaves(param.ty)? {
                 let mut value =
@@ -86,10 +93,7 @@ impl Scalarizer<'_> {
             self.builder[block].instructions.reserve(source[block].instructions.len() * 2);
             for &id in &source[block].instructions {
                 self.position = source[id].position;
-                if self.builder.values.len() > Body::MAX_VALUES {
-                    let what = "a function of over a million scalar instructions";
-                    return Err(Unsupported::new(what, self.position));
-                }
+                self.check_size()?;
                 let parts = self.instruction(&source[id])?;
                 self.define(id, &parts);
                 phis.extend(matches!(source[id].kind, Kind::Phi(_)).then_some(id));
@@ -100,6 +104,17 @@ impl Scalarizer<'_> {
         }
         self.builder[Body::ENTRY].instructions.splice(0..0, self.prologue.drain(..));
         Ok(())
+    }
+
+    #[inline]
+    fn check_size(&self) -> Outcome<()> {
+        if self.builder.values.len() > Body::MAX_VALUES {
+            Err(self.refuse("a function of over a million scalar instructions"))
+        } else if self.pool.len() + self.parts_read > MOST_PARTS {
+            Err(self.refuse("a function that moves over 32 million lanes and members"))
+        } else {
+            Ok(())
+        }
     }
 
     fn instruction(&mut self, value: &Value) -> Outcome<Parts> {
@@ -220,8 +235,12 @@ impl Scalarizer<'_> {
 
     #[inline]
     fn parts(&mut self, id: ValueId) -> Outcome<Parts> {
+        self.check_size()?;
         match self.runs[id.index()] {
-            Some((start, end)) => Ok(Parts::from_slice(&self.pool[start as usize..end as usize])),
+            Some((start, end)) => {
+                self.parts_read += (end - start) as usize;
+                Ok(Parts::from_slice(&self.pool[start as usize..end as usize]))
+            }
             None => self.first_use(id),
         }
     }

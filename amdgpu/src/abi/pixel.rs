@@ -1,0 +1,35 @@
+//! Which of its sixteen inputs hardware supplies to a pixel shader.
+
+/// The inputs that are barycentric coordinates, and those of them that allow for perspective.
+const BARYCENTRIC: u16 = 0x7f;
+const PERSPECTIVE: u16 = 0xf;
+const POSITION_W: u16 = 1 << 11;
+/// The VGPRs of the first input.
+const FIRST_INPUT_VGPRS: u32 = 2;
+
+/// Two sets, with a bit for each of the first scalars and vectors that arrive in VGPRs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PixelInputs {
+    /// Those that hardware computes.
+    pub enabled: u16,
+    /// Those that take up registers.
+    pub placed: u16,
+}
+
+impl PixelInputs {
+    /// The inputs for a shader that reads `used` and must leave room for `reserved`, and how many
+    /// VGPRs come before its arguments.
+    pub(crate) fn new(used: u16, reserved: u16) -> (PixelInputs, u32) {
+        let (placed, skipped) = match used | reserved {
+            placed if hangs(placed) => (placed | 1, FIRST_INPUT_VGPRS),
+            placed => (placed, 0),
+        };
+        let enabled = used | u16::from(hangs(used)) << placed.trailing_zeros();
+        (PixelInputs { enabled, placed }, skipped)
+    }
+}
+
+/// Hardware needs some coordinates, and for the position's `w` some that allow for perspective.
+fn hangs(inputs: u16) -> bool {
+    inputs & if inputs & POSITION_W == 0 { BARYCENTRIC } else { PERSPECTIVE } == 0
+}
