@@ -6,6 +6,7 @@
 
 mod order;
 mod plan;
+mod waiting;
 
 pub(crate) use order::Order;
 pub(crate) use plan::{Arrival, Plan};

@@ -9,6 +9,7 @@ use eggfold_engine::ir::{BlockId, Body, Kind, Value, ValueId};
 use smallvec::SmallVec;
 
 use super::Order;
+use super::waiting::{Sets, Waiting};
 use crate::bank::{DIVERGENT, SCALAR, level_of};
 
 /// After this many passes every loop-carried value counts as divergent, which bounds the work.
@@ -27,8 +28,8 @@ pub(crate) enum Arrival {
     Gathered,
 }
 
-/// Positions, from the last to the first.
-type Waiting = SmallVec<[u32; 6]>;
+/// The positions of a loop's exits, from the last to the first.
+type Exits = SmallVec<[u32; 6]>;
 
 pub(crate) struct Plan {
     pub(crate) order: Order,
@@ -39,24 +40,25 @@ pub(crate) struct Plan {
     /// By block: the first other block in which lanes may be waiting while it runs.
     first_waiting: Vec<Option<BlockId>>,
     /// By block: the exits of the loop that it heads, if lanes leave that at different times.
-    divergent_exits: Vec<Waiting>,
+    divergent_exits: Vec<Exits>,
     arrivals: Vec<Arrival>,
 }
 
 struct Pass<'a> {
     body: &'a Body,
     loops: &'a Loops,
-    exits: &'a [Waiting],
+    exits: &'a [Exits],
     plan: &'a mut Plan,
+    sets: Sets,
     /// By position.
     waiting: Vec<Waiting>,
     /// Something was learnt that an earlier block depends on.
     is_stale: bool,
 }
 
-fn insert(waiting: &mut Waiting, position: u32) {
-    if let Err(at) = waiting.binary_search_by(|known| position.cmp(known)) {
-        waiting.insert(at, position);
+fn insert(exits: &mut Exits, position: u32) {
+    if let Err(at) = exits.binary_search_by(|known| position.cmp(known)) {
+        exits.insert(at, position);
     }
 }
 
@@ -75,7 +77,7 @@ impl Plan {
         parameters: impl Iterator<Item = Level>,
     ) -> Plan {
         let (order, count) = (Order::new(body, cfg, loops), body.blocks.len());
-        let mut exits = vec![Waiting::new(); count];
+        let mut exits = vec![Exits::new(); count];
         for &block in &order.blocks {
             for &target in body.successors(block) {
                 for left in loops_left(loops, block, target) {
@@ -90,13 +92,21 @@ impl Plan {
             levels,
             is_resumed: vec![false; count],
             first_waiting: vec![None; count],
-            divergent_exits: vec![Waiting::new(); count],
+            divergent_exits: vec![Exits::new(); count],
             arrivals: Vec::new(),
         };
         for number in 0.. {
-            let waiting = vec![Waiting::new(); count];
-            if (Pass { body, loops, exits: &exits, plan: &mut plan, waiting, is_stale: false })
-                .run(number >= MAX_PASSES)
+            let (sets, waiting) = (Sets::default(), vec![Waiting::default(); count]);
+            if (Pass {
+                body,
+                loops,
+                exits: &exits,
+                plan: &mut plan,
+                sets,
+                waiting,
+                is_stale: false,
+            })
+            .run(number >= MAX_PASSES)
             {
                 break;
             }
@@ -177,14 +187,14 @@ impl Pass<'_> {
     }
 
     fn leave(&mut self, block: BlockId, position: usize) {
-        let mut waiting = std::mem::take(&mut self.waiting[position]);
+        let mut waiting = self.waiting[position];
         for exit in self.plan.divergent_exits[block.index()].clone() {
-            self.wait(&mut waiting, exit);
+            waiting = self.wait(waiting, exit);
         }
-        let first = waiting.last().copied();
+        let first = self.sets.split(waiting).map(|(first, _)| first);
         self.plan.first_waiting[block.index()] =
             first.map(|first| self.plan.order.blocks[first as usize]);
-        self.go_on(waiting.clone());
+        self.go_on(waiting);
 
         let is_divergent =
             self.body[block].instructions.last().is_some_and(|&last| self.plan.is_divergent(last));
@@ -193,13 +203,12 @@ impl Pass<'_> {
             let target = self.plan.order.position(target);
             if target as usize <= position {
             } else if is_divergent {
-                self.wait(&mut waiting, target);
+                waiting = self.wait(waiting, target);
             } else if first.is_some_and(|first| first <= target) {
-                let mut deferred = waiting.clone();
-                self.wait(&mut deferred, target);
+                let deferred = self.wait(waiting, target);
                 self.go_on(deferred);
             } else {
-                self.reach(target, &waiting);
+                self.reach(target, waiting);
             }
         }
         if is_divergent {
@@ -226,24 +235,20 @@ impl Pass<'_> {
         }
     }
 
-    fn wait(&mut self, waiting: &mut Waiting, position: u32) {
-        insert(waiting, position);
+    fn wait(&mut self, waiting: Waiting, position: u32) -> Waiting {
         self.plan.is_resumed[self.plan.order.blocks[position as usize].index()] = true;
+        self.sets.with(waiting, position)
     }
 
     /// The wave moves to the first block in which lanes wait.
-    fn go_on(&mut self, mut waiting: Waiting) {
-        if let Some(first) = waiting.pop() {
-            self.reach(first, &waiting);
+    fn go_on(&mut self, waiting: Waiting) {
+        if let Some((first, rest)) = self.sets.split(waiting) {
+            self.reach(first, rest);
         }
     }
 
-    fn reach(&mut self, position: u32, waiting: &Waiting) {
+    fn reach(&mut self, position: u32, waiting: Waiting) {
         let known = &mut self.waiting[position as usize];
-        if known.is_empty() {
-            known.clone_from(waiting);
-        } else {
-            waiting.iter().for_each(|&other| insert(known, other));
-        }
+        *known = self.sets.union(*known, waiting);
     }
 }

@@ -9,6 +9,9 @@ use eggfold_engine::op::{Effect, Flags, Op};
 use eggfold_engine::transform::{self, Substitution};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// The values of all merged diamonds are live together, so there may be no more than this.
+const MAX_PHIS: usize = 16;
+
 /// A branch whose two sides are single blocks that meet again.
 #[derive(Clone, Copy)]
 struct Diamond {
@@ -117,7 +120,8 @@ impl Merged {
         self.later.extend(between.filter(|id| !self.incoming.contains_key(id)));
         let (phis, sides) = (next.phis(body), [0, 1].map(|side| next.side(body, side).to_vec()));
         let can_move = |id: ValueId| !body[id].operands.iter().any(|it| self.later.contains(it));
-        if !phis.iter().all(|&(phi, _)| can_move(phi))
+        if self.phis.len() + phis.len() > MAX_PHIS
+            || !phis.iter().all(|&(phi, _)| can_move(phi))
             || !sides
                 .iter()
                 .flatten()

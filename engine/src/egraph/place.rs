@@ -5,7 +5,7 @@ use egg::Id;
 use super::extract::Extraction;
 use super::load::{FunctionGraph, graph_op};
 use super::node::Pin;
-use crate::cfg::{Cfg, Loops};
+use crate::cfg::{Cfg, LoopId, Loops};
 use crate::ir::{BlockId, Body, Kind};
 
 /// Where floating nodes may go besides where their instructions were.
@@ -15,6 +15,25 @@ pub(super) struct Freedom<'a> {
     pub(super) loops: &'a Loops,
     /// Whether to move one from its block to a later one that dominates all its uses.
     pub(super) sinks: &'a dyn Fn(BlockId, BlockId) -> bool,
+}
+
+/// Where the users of a node are.
+#[derive(Clone, Copy)]
+struct Uses {
+    /// The nearest block that dominates them all.
+    late: BlockId,
+    /// The innermost loop that has them all.
+    within: Option<LoopId>,
+}
+
+impl Uses {
+    fn and(self, user: BlockId, cfg: &Cfg, loops: Option<&Loops>) -> Uses {
+        let within = loops.and_then(|loops| {
+            std::iter::successors(self.within, |&it| loops.parent(it))
+                .find(|&it| loops.contains(it, user))
+        });
+        Uses { late: cfg.common_dominator(self.late, user), within }
+    }
 }
 
 /// The block of each needed node, by id.
@@ -34,11 +53,12 @@ pub(super) fn place(
     let chosen = |class: Id| extraction.node(graph, class).map(usize::from);
     let block_at = |pin: Pin| function.rewriter.blocks[pin.index()];
 
-    // Until a node's turn comes, its entry is the nearest block that dominates its uses so far.
-    let mut blocks: Vec<Option<BlockId>> = vec![None; graph.node_count()];
-    let add_use = |blocks: &mut [Option<BlockId>], node: Option<usize>, user: BlockId| {
-        if let Some(block) = node.map(|node| &mut blocks[node]) {
-            *block = Some(block.map_or(user, |block| cfg.common_dominator(block, user)));
+    let loops = freedom.map(|it| it.loops);
+    let mut uses: Vec<Option<Uses>> = vec![None; graph.node_count()];
+    let add_use = |uses: &mut [Option<Uses>], node: Option<usize>, user: BlockId| {
+        if let Some(known) = node.map(|node| &mut uses[node]) {
+            let first = || Uses { late: user, within: loops.and_then(|it| it.innermost(user)) };
+            *known = Some(known.map_or_else(first, |known| known.and(user, cfg, loops)));
         }
     };
     let mut homes: Vec<Option<BlockId>> = vec![None; graph.node_count()];
@@ -52,12 +72,13 @@ pub(super) fn place(
         for (index, &operand) in value.operands.iter().enumerate() {
             let user = if let Kind::Phi(from) = &value.kind { from[index] } else { block };
             if cfg.is_reachable(user) {
-                add_use(&mut blocks, node_of(operand), user);
+                add_use(&mut uses, node_of(operand), user);
             }
         }
     }
 
     let earliest = earliest_pins(function, extraction);
+    let (mut blocks, mut hoister) = (vec![None; graph.node_count()], loops.map(Hoister::new));
     for id in extraction.nodes().rev() {
         let (node, index) = (graph.node(id), usize::from(id));
         let last_input = &body[function.instructions[earliest[index].index()]];
@@ -66,15 +87,16 @@ pub(super) fn place(
             Some(&normal) if earliest[index] != Pin::NONE => normal,
             _ => block_at(earliest[index]),
         };
-        let block = match blocks[index] {
-            Some(late) if node.pin() == Pin::NONE && !node.is_given() => {
-                between(cfg, early, homes[index], late, freedom)
+        let block = match uses[index] {
+            Some(uses) if node.pin() == Pin::NONE && !node.is_given() => {
+                let block = between(cfg, early, homes[index], uses.late, freedom);
+                hoister.as_mut().map_or(block, |it| it.hoist(cfg, block, early, uses))
             }
             _ => block_at(earliest[index]),
         };
         blocks[index] = Some(block);
         for &operand in node.operands() {
-            add_use(&mut blocks, chosen(operand), block);
+            add_use(&mut uses, chosen(operand), block);
         }
     }
     blocks
@@ -104,13 +126,41 @@ fn between(
     freedom: Option<Freedom<'_>>,
 ) -> BlockId {
     let home = home.filter(|&home| cfg.dominates(early, home) && cfg.dominates(home, late));
-    let Some(Freedom { loops, sinks }) = freedom else { return home.unwrap_or(late) };
-    let mut block = home.filter(|&home| home == late || !sinks(home, late)).unwrap_or(late);
-    while let Some(inner) = loops.innermost(block).filter(|&inner| !loops.contains(inner, early)) {
-        match cfg.immediate_dominator(loops.header(inner)) {
-            Some(outside) => block = outside,
-            None => break,
-        }
+    let sinks = |home| home != late && freedom.is_some_and(|it| (it.sinks)(home, late));
+    home.filter(|&home| !sinks(home)).unwrap_or(late)
+}
+
+/// Each value that leaves a loop and is used in it holds a register throughout. Past this many,
+/// computing one again costs less than the spills would.
+const MAX_HOISTED: u32 = 48;
+
+/// Moves nodes out of loops.
+struct Hoister<'a> {
+    loops: &'a Loops,
+    /// By loop: how many values it uses that have left it.
+    held: Vec<u32>,
+}
+
+impl Hoister<'_> {
+    fn new(loops: &Loops) -> Hoister<'_> {
+        Hoister { loops, held: vec![0; loops.ids().len()] }
     }
-    block
+
+    /// Where a node of `block` goes, whose operands are there from `early` on.
+    fn hoist(&mut self, cfg: &Cfg, mut block: BlockId, early: BlockId, uses: Uses) -> BlockId {
+        let loops = self.loops;
+        while let Some(inner) = loops.innermost(block).filter(|&it| !loops.contains(it, early))
+            && let Some(outside) = cfg.immediate_dominator(loops.header(inner))
+        {
+            // A value that is used after the loop must leave it: it has no phi at the exit.
+            let may_stay = uses.within.is_some_and(|it| loops.contains(inner, loops.header(it)));
+            let held = &mut self.held[inner.index()];
+            if may_stay && *held >= MAX_HOISTED {
+                break;
+            }
+            *held += u32::from(loops.contains(inner, uses.late));
+            block = outside;
+        }
+        block
+    }
 }

@@ -7,6 +7,7 @@ mod assign;
 mod bundles;
 mod lane;
 mod occupancy;
+mod pressure;
 mod spill;
 
 use self::bundles::Bundles;

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
 use super::Shortage;
+use super::pressure::Pressure;
 use crate::abi::{Description, Input, Kind, Layout};
 use crate::isa::{self, Opcode};
 use crate::machine::convention::{RegisterSet, STACK_POINTER, scratch_resource};
@@ -73,15 +74,16 @@ impl<'a> Spiller<'a> {
         vgprs: &mut RegisterSet,
     ) -> Result<(), Shortage> {
         self.is_callable = description.kind == Kind::Callable;
-        let mut pressure = liveness.pressure();
-        let peak = pressure.iter().copied().max().unwrap_or(0);
+        let by_slot = liveness.pressure();
+        let (peak, mut pressure) =
+            (by_slot.iter().copied().max().unwrap_or(0), Pressure::new(&by_slot));
         self.target =
             self.target.min(peak).checked_sub(SLACK).ok_or(Shortage::Registers(self.bank))?;
         let (mut homes, mut stored) = (vec![None; code.unit_count(self.bank)], Vec::new());
         for (unit, constant) in self.candidates(code, liveness) {
-            let slots = || liveness.segments[unit].iter().flat_map(Segment::slots);
-            if slots().any(|slot| pressure[slot] > self.target) {
-                slots().for_each(|slot| pressure[slot] -= 1);
+            let ranges = || liveness.segments[unit].iter().map(Segment::slots);
+            if ranges().any(|slots| pressure.peak(&slots) > self.target) {
+                ranges().for_each(|slots| pressure.lower(&slots));
                 homes[unit] = constant.map(Home::Constant);
                 stored.extend(constant.is_none().then_some(unit));
             }

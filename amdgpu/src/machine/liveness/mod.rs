@@ -1,7 +1,12 @@
 //! Where each virtual register of one bank is live.
 
+mod blocks;
+
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
+use self::blocks::{LiveOut, Occurrences};
 use super::{Bank, Predecessors, Unit, VirtualFunction, units};
 use crate::isa::Opcode;
 use crate::mir::{BlockId, File, Inst, Operand, Reg};
@@ -21,7 +26,7 @@ pub(super) struct Segment {
 }
 
 impl Segment {
-    pub(super) fn slots(&self) -> std::ops::Range<usize> {
+    pub(super) fn slots(&self) -> Range<usize> {
         self.start as usize..self.end as usize + 1
     }
 }
@@ -38,30 +43,6 @@ pub(super) struct Liveness {
     pub(super) definitions: Vec<u32>,
     /// By block: its first slot. One more entry ends the last block.
     pub(super) starts: Vec<Slot>,
-}
-
-/// The registers that are live at the end of each block.
-struct LiveOut {
-    units: Vec<Unit>,
-    /// By block: where its units start. One more entry ends the last block's.
-    starts: Vec<u32>,
-}
-
-impl LiveOut {
-    fn new(blocks: usize, found: &[(BlockId, Unit)]) -> LiveOut {
-        let (mut units, mut starts) = (vec![0; found.len()], vec![0; blocks + 1]);
-        found.iter().for_each(|(block, _)| starts[block.index()] += 1);
-        (0..blocks).for_each(|block| starts[block + 1] += starts[block]);
-        for &(block, unit) in found.iter().rev() {
-            starts[block.index()] -= 1;
-            units[starts[block.index()] as usize] = unit;
-        }
-        LiveOut { units, starts }
-    }
-
-    fn of(&self, block: usize) -> &[Unit] {
-        &self.units[self.starts[block] as usize..self.starts[block + 1] as usize]
-    }
 }
 
 const DEAD: Slot = Slot::MAX;
@@ -82,7 +63,11 @@ impl Liveness {
             starts,
         };
         let mut copies = Vec::new();
-        let live_out = liveness.live_out(code, bank, &mut copies);
+        let occurrences = liveness.survey(code, bank, &mut copies);
+        let live_out = match bank {
+            Bank::Scalar => LiveOut::new(&occurrences, &wave_predecessors(code)),
+            Bank::Vector => LiveOut::new(&occurrences, &code.lane_predecessors),
+        };
         let values = liveness.values(&copies);
         let mut scan = Scan {
             bank,
@@ -97,6 +82,17 @@ impl Liveness {
             scan.block(&mut liveness, &block.insts, index, live_out.of(index));
         }
         liveness.segments.iter_mut().for_each(|segments| segments.reverse());
+        for runs in live_out.crossed.chunk_by(|a, b| a.0 == b.0) {
+            let (unit, slot) = (runs[0].0 as usize, |block: u32| liveness.starts[block as usize]);
+            let value = scan.values[unit];
+            let through = |(_, run): &(Unit, Range<u32>)| Segment {
+                start: slot(run.start),
+                end: slot(run.end) - 1,
+                value,
+            };
+            liveness.segments[unit].extend(runs.iter().map(through));
+            liveness.segments[unit].sort_unstable_by_key(|segment| segment.start);
+        }
         liveness
     }
 
@@ -117,15 +113,13 @@ impl Liveness {
             .collect()
     }
 
-    /// Walks back from each use that its block does not define. Layout order puts a register's
-    /// first definition before all its uses, so a path that skips that definition has no lanes
-    /// which need it, and the walk stops there.
-    fn live_out(
+    /// Counts the definitions, and lists the copies.
+    fn survey(
         &mut self,
         code: &VirtualFunction,
         bank: Bank,
         copies: &mut Vec<(Reg, Reg)>,
-    ) -> LiveOut {
+    ) -> Occurrences {
         let (blocks, file) = (&code.function.blocks, bank.virtual_file());
         // By register: the last block to define or need it.
         let mut seen = vec![[NO_BLOCK; 2]; self.segments.len()];
@@ -153,33 +147,7 @@ impl Liveness {
         }
         exposed.sort_unstable();
         redefined.sort_unstable();
-
-        let wave_predecessors =
-            if bank == Bank::Scalar { wave_predecessors(code) } else { Vec::new() };
-        let predecessors =
-            if bank == Bank::Scalar { &wave_predecessors } else { &code.lane_predecessors };
-        let (mut found, mut last_found) = (Vec::new(), vec![Unit::MAX; blocks.len()]);
-        let mut work = Vec::new();
-        for (unit, block) in exposed {
-            let first = first_definition[unit as usize];
-            let is_redefined = |block: u32| {
-                self.definitions[unit as usize] > 1
-                    && redefined.binary_search(&(unit, block)).is_ok()
-            };
-            work.push(block as usize);
-            while let Some(block) = work.pop() {
-                for from in &predecessors[block] {
-                    if from.0 >= first && last_found[from.index()] != unit {
-                        last_found[from.index()] = unit;
-                        found.push((*from, unit));
-                        if from.0 != first && !is_redefined(from.0) {
-                            work.push(from.index());
-                        }
-                    }
-                }
-            }
-        }
-        LiveOut::new(blocks.len(), &found)
+        Occurrences { first_definition, redefined, exposed }
     }
 
     /// By register: the one that it is always a copy of, or itself.
