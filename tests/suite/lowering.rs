@@ -276,3 +276,45 @@ fn lanes_that_return_before_a_barrier_store_first() {
         assert_eq!(buffers, json!([[7]]));
     }
 }
+
+#[test]
+fn lds_is_reachable_after_a_write_to_a_variable_lane() {
+    let code = "%lane = and i32 %u, 3
+        %x = call i32 @llvm.amdgcn.writelane.i32(i32 %u, i32 %lane, i32 %id)
+        %p = getelementptr i32, local* @shared, i32 %id  store volatile i32 %x, local* %p
+        %y = load volatile i32, local* %p
+        %q = getelementptr i32, global* %a, i32 %id  store i32 %y, global* %q";
+    let text = kernel("@shared = addrspace(3) global [4 x i32] poison", "global* %a, i32 %u", code);
+    let arguments = json!([zeros("u32", 4), {"kind": "value", "type": "u32", "data": [41]}]);
+    for buffers in simulated(&text, &launch_of(4, 4, arguments)) {
+        assert_eq!(buffers[0], json!([0, 41, 2, 3]));
+    }
+}
+
+#[test]
+fn no_product_is_fused_across_an_arithmetic_fence() {
+    let code = "%m = fmul contract float %x, %x  %n = fneg float %m
+        %f = call float @llvm.arithmetic.fence.f32(float %n)  %r = fadd contract float %f, %y";
+    let x = 1.0 + f32::EPSILON;
+    let sides = [x, x * x].map(|side| buffer("u32", [side.to_bits().into()]));
+    for buffers in simulated(&elementwise("", "float", code), &launch_of(1, 1, json!(sides))) {
+        assert_eq!(buffers[0], json!([0]));
+    }
+}
+
+#[test]
+fn rounding_to_an_integer_breaks_ties_as_its_name_says() {
+    let floats = json!({"kind": "buffer", "type": "f64", "data": [2.5, -2.5, 3.5, 1e10]});
+    let launch = launch_of(2, 2, json!([zeros("i64", 4), floats]));
+    for (name, expected) in
+        [("llround", [3, -3, 4, 1e10 as i64]), ("lrint", [2, -2, 4, 1e10 as i64])]
+    {
+        let code = format!(
+            "%f = bitcast <2 x i64> %y to <2 x double>
+             %r = call <2 x i64> @llvm.{name}.v2i64.v2f64(<2 x double> %f)"
+        );
+        for buffers in simulated(&elementwise("", "<2 x i64>", &code), &launch) {
+            assert_eq!(buffers[0], json!(expected));
+        }
+    }
+}

@@ -100,8 +100,10 @@ impl Update {
         };
         let (bits, space) = (types.bits_of(value.ty), Space::of(body[value.operands[0]].ty));
         let is_scalar = value.ty.lanes().is_none() && !value.ty.is_compound();
-        if !is_scalar || ![8, 16, 32, 64].contains(&bits) || access.align.bytes() * 8 < bits {
-            let what = format!("an `{}` of {} with this alignment", value.opcode(), value.ty);
+        let is_known = is_scalar && [8, 16, 32, 64].contains(&bits);
+        if !is_known || access.align.bytes() * 8 < bits {
+            let cause = if is_known { " with this alignment" } else { "" };
+            let what = format!("an `{}` of {}{cause}", value.opcode(), value.ty);
             return Err(Unsupported::new(what, value.position));
         }
         let is_native = match operation {
@@ -114,7 +116,7 @@ impl Update {
         Ok(Some(Update { operation, value, access, space, bits, is_native }))
     }
 
-    /// Hardware drops a flat atomic of 64 bits that reaches scratch memory, so that case is apart.
+    /// A flat atomic of 64 bits does not work on scratch memory, so that case is apart.
     fn in_either_memory(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
         let [private, shared, after] = [(); 3].map(|()| builder.add_block());
         let is_scratch = builder.op(is_private::OP, Type::I1, &self.value.operands[..1]);

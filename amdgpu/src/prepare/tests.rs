@@ -164,3 +164,16 @@ fn copies_of_a_large_aggregate_count_against_a_limit() {
     let text = format!("define void @f([60000 x i32] %v0) {{ {steps} ret void }}");
     assert!(prepared(&text).unwrap_err().what.contains("lanes and members"));
 }
+
+#[test]
+fn a_load_after_a_flag_is_acquired_avoids_the_scalar_cache() {
+    let last = |ordering: &str| {
+        let code = format!(
+            r#"%set = load atomic i32, local* %flag syncscope("workgroup") {ordering}, align 4
+               %x = load i32, global* %a  %sum = add i32 %x, %set  store i32 %sum, local* %flag"#
+        );
+        accesses("global* %a, local* %flag", &code).into_iter().rev().nth(1).unwrap()
+    };
+    assert_eq!(last("monotonic"), "load_uniform i32");
+    assert_eq!(last("acquire"), "load_global i32");
+}

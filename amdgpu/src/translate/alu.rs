@@ -110,7 +110,12 @@ impl Translator<'_> {
         }
         let defs = SmallVec::from_slice(&inst.defs);
         let tests_mask = self.note_quality(&inst, is_mask_logic);
+        let borrows_m0 =
+            opcode == isa::v_writelane_b32::OPCODE && inst.uses.contains(&Reg::M0.into());
         self.emit(inst);
+        if borrows_m0 {
+            self.lift_lds_limit();
+        }
         if tests_mask {
             self.scc = SccHolds::Mask(defs[0]);
         } else if opcode.result_class() == Class::Scc || opcode.op(Role::Second).is_some() {

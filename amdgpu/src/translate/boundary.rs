@@ -58,6 +58,13 @@ impl Translator<'_> {
         if self.subtarget.has(Feature::LdsLimitInM0)
             && self.body.values.iter().filter_map(|value| value.op()).any(is_lds)
         {
+            self.lift_lds_limit();
+        }
+    }
+
+    /// Where `m0` limits LDS addresses, it is all ones wherever an access may follow.
+    pub(super) fn lift_lds_limit(&mut self) {
+        if self.subtarget.has(Feature::LdsLimitInM0) {
             self.emit(Inst::copy(Reg::M0, Operand::Constant(u32::MAX.into())));
         }
     }

@@ -25,14 +25,13 @@ impl Written {
         }
     }
 
-    /// Adds what an instruction may write, or make visible from beyond the workgroup.
+    /// Adds what an instruction may write, or make visible of what other waves wrote.
     pub(super) fn step(&mut self, body: &Body, context: &Context, id: ValueId) {
         let value = &body[id];
         if let Kind::Store(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_) = value.kind {
             self.0 |= Written::of(context.targets[&id]).0;
         }
-        if ordering::access_of(value).is_some_and(|access| ordering::acquires_from_device(&access))
-        {
+        if ordering::shows_other_stores(value) {
             *self = Written::ALL;
         }
     }

@@ -31,8 +31,15 @@ fn reach(access: &Access) -> Fence {
     }
 }
 
-pub(super) fn acquires_from_device(access: &Access) -> bool {
-    access.ordering.acquires() && reach(access).has(Fence::DEVICE)
+/// Whether it may show stores that lie on no path to it. A fence within the workgroup is taken to
+/// go with a barrier, and so to follow them; a flag may be set from anywhere.
+pub(super) fn shows_other_stores(value: &Value) -> bool {
+    let is_fence = matches!(value.kind, Kind::Fence(_));
+    access_of(value).is_some_and(|access| {
+        let reach = reach(&access);
+        access.ordering.acquires()
+            && (reach.has(Fence::DEVICE) || reach.has(Fence::WORKGROUP) && !is_fence)
+    })
 }
 
 /// Emits the fence that goes before an access.

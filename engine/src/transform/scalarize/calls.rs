@@ -13,8 +13,12 @@ enum Lowering {
     Nothing,
     /// Its first operand.
     Identity,
+    /// Its operand. No licence to round differently may reach across it.
+    Fence,
     /// The op over the lanes of all its operands, in order.
     Reduce(Op),
+    /// The op, then a conversion to a signed integer. One that does not fit is arbitrary.
+    RoundToInteger(Op),
     Reverse,
     PointerMask,
     /// "No", which is always allowed.
@@ -41,6 +45,7 @@ const LOWERINGS: &[(&str, Lowering)] = &[
     ("launder.invariant.group", Lowering::Identity),
     ("strip.invariant.group", Lowering::Identity),
     ("ssa.copy", Lowering::Identity),
+    ("arithmetic.fence", Lowering::Fence),
     ("vector.reduce.add", Lowering::Reduce(ops::add::OP)),
     ("vector.reduce.mul", Lowering::Reduce(ops::mul::OP)),
     ("vector.reduce.and", Lowering::Reduce(ops::and::OP)),
@@ -56,6 +61,10 @@ const LOWERINGS: &[(&str, Lowering)] = &[
     ("vector.reduce.fmin", Lowering::Reduce(ops::minnum::OP)),
     ("vector.reduce.fmaximum", Lowering::Reduce(ops::maximum::OP)),
     ("vector.reduce.fminimum", Lowering::Reduce(ops::minimum::OP)),
+    ("lround", Lowering::RoundToInteger(ops::fround::OP)),
+    ("llround", Lowering::RoundToInteger(ops::fround::OP)),
+    ("lrint", Lowering::RoundToInteger(ops::frint::OP)),
+    ("llrint", Lowering::RoundToInteger(ops::frint::OP)),
     ("vector.reverse", Lowering::Reverse),
     ("ptrmask", Lowering::PointerMask),
     ("is.constant", Lowering::IsConstant),
@@ -83,6 +92,23 @@ impl Scalarizer<'_> {
                 self.leaves(value.ty)?.iter().map(|leaf| self.builder.undef(leaf.ty)).collect()
             }
             (Lowering::Identity, [ty, ..]) if *ty == value.ty => self.parts(value.operands[0])?,
+            (Lowering::Fence, [ty]) if *ty == value.ty => {
+                self.is_fenced = true;
+                self.parts(value.operands[0])?
+            }
+            (Lowering::RoundToInteger(op), &[ty])
+                if ty.is_float() && value.ty.is_int() && ty.lanes() == value.ty.lanes() =>
+            {
+                let lanes = self.parts(value.operands[0])?.into_iter();
+                let convert = |lane| {
+                    let whole = self.emit(Value::new(Kind::Op(op), ty.element(), &[lane]));
+                    let integer =
+                        Value::new(Kind::Op(ops::fptosi::OP), value.ty.element(), &[whole]);
+                    let integer = self.emit(integer);
+                    self.builder.frozen(integer)
+                };
+                lanes.map(convert).collect()
+            }
             (Lowering::Reverse, [ty]) if *ty == value.ty => {
                 self.parts(value.operands[0])?.into_iter().rev().collect()
             }

@@ -16,6 +16,7 @@ use super::{Builder, Unsupported};
 use crate::cfg::Cfg;
 use crate::ir::{Body, Constant, ExpressionKind, Kind, Module, Operands, Position};
 use crate::ir::{Type, TypedConstant, Value, ValueId};
+use crate::op::Flags;
 
 /// The scalars that stand for one value.
 type Parts = SmallVec<[ValueId; 4]>;
@@ -31,6 +32,7 @@ const MOST_PARTS: usize = 1 << 25;
 /// - A `getelementptr` adds one count of bytes, and constant ones come last.
 /// - A `cmpxchg` gives only the old value. Constant expressions are instructions.
 /// - Hints and debug records are gone, and `!fpmath` is in the flags.
+/// - A body that had an arithmetic fence has no licence to fuse or reassociate.
 /// - An instruction that cannot be taken apart has its vectors rebuilt around it.
 pub fn scalarize(module: &Module, source: &Body) -> Result<Body, Unsupported> {
     let mut body = Body::default();
@@ -45,6 +47,7 @@ pub fn scalarize(module: &Module, source: &Body) -> Result<Body, Unsupported> {
         runs: vec![None; source.values.len()],
         pool: Vec::with_capacity(source.values.len() * 2),
         parts_read: 0,
+        is_fenced: false,
         prologue: Vec::new(),
         addresses: FxHashMap::default(),
         neighbours: Default::default(),
@@ -63,6 +66,8 @@ struct Scalarizer<'a> {
     runs: Vec<Option<(u32, u32)>>,
     pool: Vec<ValueId>,
     parts_read: usize,
+    /// The body has an arithmetic fence.
+    is_fenced: bool,
     /// The instructions of constant expressions, which go first in the entry block.
     prologue: Vec<ValueId>,
     addresses: address::Cache,
@@ -103,6 +108,11 @@ impl Scalarizer<'_> {
             self.complete_phi(phi)?;
         }
         self.builder[Body::ENTRY].instructions.splice(0..0, self.prologue.drain(..));
+        if self.is_fenced {
+            let licences = Flags::CONTRACT | Flags::REASSOC | Flags::ARCP;
+            let arithmetic = self.builder.values.iter_mut().filter(|value| value.ty.is_float());
+            arithmetic.for_each(|value| value.flags = value.flags.without(licences));
+        }
         Ok(())
     }
 
