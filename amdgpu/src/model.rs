@@ -10,7 +10,6 @@ use crate::isa::{Behaviour, Format, Opcode, Part, Role, Traits};
 use crate::ops::atomic;
 use crate::ops::pseudo::Pseudo;
 use crate::prelude::*;
-use crate::select::memory::INVARIANT;
 
 #[derive(Clone, Copy)]
 enum Space {
@@ -118,7 +117,7 @@ struct Memory<'a> {
 
 impl Memory<'_> {
     fn key(&self, place: Place) -> Vec<Bits> {
-        let policy = place.policy & !u32::from(INVARIANT);
+        let policy = place.policy & !u32::from(crate::mir::Policy::INVARIANT.0);
         vec![*self.state, number(place.space as u32), place.address, number(place.bytes), policy]
     }
 

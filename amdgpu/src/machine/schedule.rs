@@ -8,7 +8,6 @@ use super::liveness::Liveness;
 use super::{Bank, VirtualFunction, units};
 use crate::isa::{Behaviour, Format, Opcode};
 use crate::mir::{Inst, Policy, Reg};
-use crate::select::memory::INVARIANT;
 use crate::subtarget::Subtarget;
 
 /// How many loads ahead are considered at each wait.
@@ -64,7 +63,7 @@ fn is_load(inst: &Inst) -> bool {
 fn memories(inst: &Inst) -> u8 {
     match inst.opcode.format() {
         Format::Smem => 0,
-        Format::Global | Format::Flat if inst.modifiers.policy.has(Policy(INVARIANT)) => 0,
+        Format::Global | Format::Flat if inst.modifiers.policy.has(Policy::INVARIANT) => 0,
         Format::Global => 1,
         Format::Ds => 2,
         Format::Buffer | Format::Scratch => 4,
@@ -104,7 +103,7 @@ pub(crate) fn schedule(code: &mut VirtualFunction, limit: u32, subtarget: &Subta
         }
     }
     for inst in code.function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
-        inst.modifiers.policy.0 &= !INVARIANT;
+        inst.modifiers.policy.0 &= !Policy::INVARIANT.0;
     }
 }
 

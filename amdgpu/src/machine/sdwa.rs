@@ -4,7 +4,7 @@
 //! and not an arm for each pair of ops.
 
 use super::{Bank, VirtualFunction};
-use crate::isa::{self, ConstantKind, Format};
+use crate::isa::{self, Format};
 use crate::mir::{Encoding, File, Inst, Modifiers, Operand, Reg, Sdwa, Select};
 use crate::subtarget::{Feature, Subtarget};
 
@@ -53,11 +53,6 @@ fn field(inst: &Inst) -> Option<Field> {
 /// Whether an instruction's SDWA form could read a field as this source.
 fn takes(inst: &Inst, index: usize, field: Field, subtarget: &Subtarget) -> bool {
     let (opcode, ty) = (inst.opcode, inst.opcode.source_type(index));
-    let is_inline = |(index, source): (usize, &Operand)| {
-        source.constant().is_none_or(|bits| {
-            inst.source_type(index).constant_kind(bits, subtarget) == ConstantKind::Inline
-        })
-    };
     opcode.format().is_valu()
         && opcode.has_sdwa(subtarget)
         && inst.modifiers.encoding == Encoding::Any
@@ -65,7 +60,7 @@ fn takes(inst: &Inst, index: usize, field: Field, subtarget: &Subtarget) -> bool
         && !opcode.writes_carry()
         && !(field.is_signed && ty.is_float())
         && (opcode.format() != Format::Vopc || !inst.modifiers.clamp)
-        && inst.uses.iter().enumerate().all(is_inline)
+        && !inst.has_literal(subtarget)
 }
 
 /// Folds each extraction whose users can all read its field in place. It is then dead.

@@ -43,6 +43,8 @@ bit_set! {
         DLC = 4,
         /// A load bypasses the caches, and the access completes before the next instruction.
         VOLATILE = 8,
+        /// No store can change what a load reads, so the scheduler may move it. It then clears this.
+        INVARIANT = 16,
     }
 }
 

@@ -1,10 +1,8 @@
 //! Loads, stores, atomics and fences.
 
+use crate::mir::Policy;
 use crate::ops::atomic::*;
 use crate::prelude::*;
-
-/// The policy bit of a load that no store can change, which the scheduler may move past stores.
-pub(crate) const INVARIANT: u8 = 0x10;
 
 /// The loads and stores of one kind of memory, from a byte up to four dwords.
 macro_rules! accesses {
@@ -125,7 +123,7 @@ fn scalar_buffer_load<T: AnyType>(root: V<T>) -> V<T> {
 fn unchanging_load<T: AnyType>(root: V<T>) -> V<T> {
     match root {
         load_scalar(a, policy @ Const) if !scalar(root) => {
-            load_global(a, const { policy | u32::from(INVARIANT) })
+            load_global(a, const { policy | u32::from(Policy::INVARIANT.0) })
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Addresses, loads, stores and atomics, for one lane.
 
-use super::cell::{for_each_scalar, mask, signed, width_of};
+use super::cell::{for_each_scalar, mask, width_of};
 use super::error::{Run, unsupported};
 use super::memory::{Byte, Request, read_scalar, write_scalar};
 use super::{Cell, Machine};
 use crate::ir::{Align, AtomicOp, Type, TypeKind, Types};
 use crate::op::Flags;
-use crate::semantics::Bits;
+use crate::semantics::{Bits, sign_extended};
 use crate::{op::Op, ops};
 
 /// An operand of one lane.
@@ -158,14 +158,15 @@ impl Machine<'_> {
         let base = base.settled(width, self.choices);
         let bounds = self.memory.object_of(base).filter(|_| base.object != 0);
         let bounds = bounds.map(|it| i128::from(it.base)..=i128::from(it.base + it.size));
-        let fits_signed = |value: i128| signed(value as u128, index_width) == value;
+        let fits_signed = |value: i128| sign_extended(value as u128, index_width) == value;
         let (mut current, mut address, mut poison) =
             (source, base.bits() & mask(index_width), base.poison);
         for (position, operand) in operands[1..].iter().enumerate() {
             let bits = operand.ty.scalar_bits();
             let cell = operand.lane(lane).settled(bits, self.choices);
-            let (written, is_field) = (signed(cell.bits(), bits), types.fields(current).is_some());
-            let index = signed(written as u128, index_width);
+            let (written, is_field) =
+                (sign_extended(cell.bits(), bits), types.fields(current).is_some());
+            let index = sign_extended(written as u128, index_width);
             let offset = if position > 0 && is_field {
                 let (field, offset) = types.member(current, written as u64).unwrap_or((current, 0));
                 current = field;

@@ -71,10 +71,6 @@ pub(crate) fn mask(width: u32) -> u128 {
     u128::MAX.checked_shr(128u32.saturating_sub(width)).unwrap_or(0)
 }
 
-pub(super) fn signed(bits: u128, width: u32) -> i128 {
-    (bits << (128 - width)) as i128 >> (128 - width)
-}
-
 /// The width in memory of a type's scalars.
 pub(crate) fn width_of(types: &Types, ty: Type) -> u32 {
     match ty.kind() {

@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 
 use super::access::Operand;
-use super::cell::{cell_count, mask, scalar_types, signed, width_of};
+use super::cell::{cell_count, mask, scalar_types, width_of};
 use super::error::{Run, undefined, unsupported};
 use super::{Cell, Machine};
 use crate::ir::{Type, Types};
 use crate::op::{Flags, Op, Shape};
 use crate::ops;
-use crate::semantics::{Bits, Scalar};
+use crate::semantics::{Bits, Scalar, sign_extended};
 
 const POINTER_CASTS: [Op; 3] = [ops::ptrtoint::OP, ops::inttoptr::OP, ops::addrspacecast::OP];
 const LANE_MOVES: [Op; 4] =
@@ -45,7 +45,7 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn scalar(&mut self, ty: Type, cell: Cell) -> Scalar {
         let width = width_of(&self.module.types, ty);
-        let bits = signed(cell.settled(width, self.choices).bits(), width);
+        let bits = sign_extended(cell.settled(width, self.choices).bits(), width);
         Scalar { ty, bits: Bits::new(ty.scalar_bits(), bits as u128), poison: cell.poison.into() }
     }
 

@@ -1,9 +1,8 @@
 //! Constants.
 
 use super::Writer;
-use super::types::signed;
 use crate::ir::{Compound, Constant, Expression, ExpressionKind, Type, TypeKind, TypedConstant};
-use crate::semantics::Bits;
+use crate::semantics::{Bits, sign_extended};
 use crate::text::escape::push_quoted;
 
 /// The encoding of the double that stands for a float in text. A NaN keeps its payload.
@@ -70,11 +69,11 @@ impl Writer<'_> {
             TypeKind::Pointer(_) => {
                 self.push("inttoptr (i64 ").scalar(Type::I64, bits).push(" to ").ty(ty).push(")")
             }
-            TypeKind::Int(width) => match i64::try_from(signed(bits, width)) {
+            TypeKind::Int(width) => match i64::try_from(sign_extended(bits, width)) {
                 Ok(small) => {
                     self.push(if small < 0 { "-" } else { "" }).number(small.unsigned_abs())
                 }
-                Err(_) => self.push(&signed(bits, width).to_string()),
+                Err(_) => self.push(&sign_extended(bits, width).to_string()),
             },
             _ => self.push(&bits.to_string()),
         }

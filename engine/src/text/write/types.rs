@@ -2,6 +2,7 @@
 
 use super::push_number;
 use crate::ir::{Attribute, Attributes, Compound, Type, TypeKind, Types};
+use crate::semantics::sign_extended;
 use crate::text::escape::push_quoted;
 
 /// Writes a type that `types` describes.
@@ -74,11 +75,6 @@ pub(super) fn mangle(ty: Type) -> String {
 }
 
 /// The value of an integer's bits, as LLVM writes it: signed.
-pub(super) fn signed(bits: u128, width: u32) -> i128 {
-    let spare = 128 - width;
-    (bits << spare) as i128 >> spare
-}
-
 pub(super) fn push_attributes(
     out: &mut String,
     types: &Types,
@@ -97,7 +93,7 @@ pub(super) fn push_attributes(
             }),
             Attribute::Type(_, ty) => out.extend(["(", &print_type(types, *ty), ")"]),
             Attribute::Range(ty, low, high) => {
-                let [low, high] = [low, high].map(|&bound| signed(bound, ty.scalar_bits()));
+                let [low, high] = [low, high].map(|&bound| sign_extended(bound, ty.scalar_bits()));
                 out.push_str(&format!("({ty} {low}, {high})"));
             }
             Attribute::Text(_, text) => out.extend(["(", text, ")"]),

@@ -6,7 +6,7 @@ use crate::ir::{Attributes, BlockId, Constant, Kind, Type, Value, ValueId};
 use crate::op::{Effect, Flags, Op, Shape};
 use crate::ops;
 use crate::semantics::{Bits, Choices, Scalar, term};
-use crate::validate::choices::SEE_SIGNALS;
+use crate::validate::runs::SEE_SIGNALS;
 use crate::validate::{Side, is_inexact};
 
 /// The ops whose result is as open a NaN as the operand that it comes from.

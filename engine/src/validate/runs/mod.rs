@@ -1,8 +1,12 @@
 //! Validation by running both functions in the interpreter, alone or as a whole wave.
 
-use super::choices::{Odometer, Script, may_see_into_nans};
+mod choices;
+mod describe;
+
+pub(super) use self::choices::SEE_SIGNALS;
+use self::choices::{Odometer, Script, may_see_into_nans};
+use self::describe::describe;
 use super::inputs::Inputs;
-use super::report::{Counterexample, list, scalar_text, value_text};
 use super::{Subject, Verdict, is_inexact};
 use crate::interpret::trial::{Given, Observation, Trial};
 use crate::interpret::{Byte, Cell, Interpreter, RunError, RunErrorKind, Target};
@@ -95,7 +99,7 @@ pub(super) fn check(
                 return Verdict::Undecided(why.into());
             }
             Some(false) => {
-                return Verdict::Refuted(describe(subjects[0], &trial, old, new, attempts > 1));
+                return Verdict::Refuted(describe(subjects[0], &trial, &old, &new, attempts > 1));
             }
         }
         if doubts == MAX_DOUBTS {
@@ -265,81 +269,4 @@ fn refines(subject: Subject, old: &Observation, new: &Run) -> bool {
         && calls_agree
         && results.all(|(old, new)| cells_refine(types, subject.function.result, old, new))
         && wrong_memory(subject, old, new).is_none()
-}
-
-fn describe(
-    subject: Subject,
-    trial: &Trial,
-    old: Observation,
-    new: Run,
-    has_choices: bool,
-) -> Counterexample {
-    let (types, function) = (&subject.module.types, subject.function);
-    let text = |ty: Type, scalars: &[Given]| {
-        let scalar = |(given, ty): (&Given, Type)| match given {
-            Given::Buffer(index) => format!("buffer{index}"),
-            Given::Scalar(cell) if cell.is_poison() => "poison".into(),
-            Given::Scalar(cell) => {
-                cell.known().map_or("undef".into(), |bits| scalar_text(ty, bits))
-            }
-        };
-        value_text(
-            ty,
-            scalars.iter().zip(scalar_types(types, ty).unwrap_or_default()).map(scalar).collect(),
-        )
-    };
-    let cells_text = |ty, cells: &[Cell]| {
-        text(ty, &cells.iter().map(|&it| Given::Scalar(it)).collect::<Vec<_>>())
-    };
-    let is_wrong = |new: &Observation, lane: usize| {
-        !cells_refine(types, function.result, &old.results[lane], &new.results[lane])
-    };
-    let lanes = trial.arguments.len();
-    let lane =
-        new.as_ref().ok().and_then(|new| (0..lanes).find(|&lane| is_wrong(new, lane))).unwrap_or(0);
-    let arguments =
-        function.params.iter().zip(&trial.arguments[lane]).map(|(param, it)| text(param.ty, it));
-    let place =
-        if lanes > 1 { format!(" in lane {lane} of a wave of {lanes}") } else { String::new() };
-    let mut input = vec![format!("@{}({}){place}", subject.name, list(arguments))];
-    for (index, (_, bytes)) in trial.buffers.iter().enumerate() {
-        let start: Vec<Byte> = bytes.iter().take(16).map(|&byte| Byte::Known(byte)).collect();
-        input.push(format!("buffer{index} starts with the bytes {}", bytes_text(&start)));
-    }
-    let memory = new.as_ref().ok().and_then(|new| wrong_memory(subject, &old, new));
-    let deeds = |run: &Observation, is_new: bool| {
-        let calls = run.calls.iter().filter(|call| call.lane == lane).take(16).map(|call| {
-            // Compound types are numbered by module, so those of the later function are not known here.
-            let argument = |(ty, cells): &(Type, Vec<Cell>)| {
-                if is_new && ty.is_compound() { "..".into() } else { cells_text(*ty, cells) }
-            };
-            format!("calls @{}({})", call.callee, list(call.arguments.iter().map(argument)))
-        });
-        let mut deeds: Vec<String> = calls.collect();
-        if let Some((object, at, new)) = memory {
-            let ((name, old), start) = (&old.memory[object], at / 8 * 8);
-            let bytes = &if is_new { new } else { old }[start..];
-            deeds.push(format!(
-                "{name} + {start} is left with the bytes {}",
-                bytes_text(&bytes[..bytes.len().min(8)])
-            ));
-        }
-        deeds.push(match function.result {
-            Type::VOID => "returns".into(),
-            ty => format!("returns {}", cells_text(ty, &run.results[lane])),
-        });
-        deeds
-    };
-    let after =
-        new.as_ref().map_or_else(|error| vec![format!("has {error}")], |new| deeds(new, true));
-    Counterexample { input, before: deeds(&old, false), after, has_choices }
-}
-
-fn bytes_text(bytes: &[Byte]) -> String {
-    let text = |byte: &Byte| match byte {
-        Byte::Known(byte) => format!("{byte:02x}"),
-        Byte::Undef => "undef".into(),
-        Byte::Poison => "poison".into(),
-    };
-    bytes.iter().map(text).collect::<Vec<_>>().join(" ")
 }

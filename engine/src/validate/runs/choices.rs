@@ -1,10 +1,10 @@
 //! The choices of the earlier function that are tried in the interpreter.
 
-use super::Subject;
 use crate::ir::{GlobalId, Kind, Value};
 use crate::op::Op;
 use crate::ops;
 use crate::semantics::{Bits, Choices, Scalar};
+use crate::validate::Subject;
 
 /// The ops, apart from arithmetic, that pass a NaN on whole or treat all NaNs alike.
 const BLIND_TO_NANS: [Op; 9] = [
@@ -19,7 +19,7 @@ const BLIND_TO_NANS: [Op; 9] = [
     ops::shufflevector::OP,
 ];
 /// The arithmetic ops that can tell one NaN from another.
-pub(super) const SEE_SIGNALS: [Op; 2] = [ops::minnum::OP, ops::maxnum::OP];
+pub(in crate::validate) const SEE_SIGNALS: [Op; 2] = [ops::minnum::OP, ops::maxnum::OP];
 
 /// Whether the sign or payload of a NaN may come to matter in more than another NaN.
 pub(super) fn may_see_into_nans(subject: Subject) -> bool {
