@@ -107,8 +107,9 @@ fn scalar_body(
     let is_kernel = module[id].function().is_some_and(Function::is_kernel);
     atomics::expand(&mut body, &module.types, subtarget, is_kernel)?;
     iterative::expand(&mut body);
-    transform::promote_allocas(&mut body, &module.types);
+    transform::promote_allocas(&mut body, &module.types)?;
     transform::remove_dead(&mut body);
+    size::check(&body)?;
     transform::simplify_flow(&mut body);
     diamonds::merge(&mut body);
     early_exits::put_first(&mut body);
@@ -158,7 +159,7 @@ fn lower(
         },
     );
     transform::remove_dead(&mut body);
-    transform::normalize_loops(&mut body, &vec![Type::I32; results.len()]);
+    transform::normalize_loops(&mut body, &vec![Type::I32; results.len()])?;
     let used = transform::compact(&mut body);
     let params: Vec<Source> = used.iter().map(|&number| sources[number as usize].0).collect();
     for source in &params {

@@ -177,3 +177,23 @@ fn a_load_after_a_flag_is_acquired_avoids_the_scalar_cache() {
     assert_eq!(last("monotonic"), "load_uniform i32");
     assert_eq!(last("acquire"), "load_global i32");
 }
+
+#[test]
+fn copies_of_memory_count_against_the_limit_as_they_are_written_out() {
+    let copy = "call void @llvm.memcpy.p0.p0.i32(ptr %a, ptr %b, i32 256, i1 false)\n";
+    let text = format!("define void @f(ptr %a, ptr %b) {{ {} ret void }}", copy.repeat(5000));
+    assert!(prepared(&text).unwrap_err().what.contains("copies of memory"));
+}
+
+#[test]
+fn the_phis_of_stack_slots_count_against_the_limit() {
+    let level =
+        |n| format!("b{n}: br i1 %c, label %b{0}, label %e{n}  e{0}: br label %e{n}\n", n + 1);
+    let text = format!(
+        "define void @f(i1 %c, ptr %p) {{ %a = alloca <2000 x i32>, addrspace(5)  br label %b0 {}
+         b600: store <2000 x i32> zeroinitializer, ptr addrspace(5) %a  br label %e600
+         e0: %v = load <2000 x i32>, ptr addrspace(5) %a  store <2000 x i32> %v, ptr %p  ret void }}",
+        (0..600).map(level).collect::<String>()
+    );
+    assert!(prepared(&text).unwrap_err().what.contains("instructions and phis"));
+}

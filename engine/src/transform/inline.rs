@@ -87,7 +87,7 @@ struct Inliner<'a> {
 impl Inliner<'_> {
     fn run(&mut self, root: GlobalId) -> Result<(), Unsupported> {
         let mut active = rustc_hash::FxHashSet::from_iter([root]);
-        self.split_at_calls(0);
+        self.split_at_calls(0)?;
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Leave(id) => _ = active.remove(&id),
@@ -109,7 +109,7 @@ impl Inliner<'_> {
                     }
                     self.tasks.push(Task::Leave(id));
                     self.builder.block = before;
-                    self.inline(call, function, body, after);
+                    self.inline(call, function, body, after)?;
                 }
             }
         }
@@ -123,12 +123,12 @@ impl Inliner<'_> {
     }
 
     /// Goes through the blocks from `first` on.
-    fn split_at_calls(&mut self, first: usize) {
+    fn split_at_calls(&mut self, first: usize) -> Result<(), Unsupported> {
         for block in (first..self.builder.blocks.len()).map(BlockId::new) {
             for id in self.builder.restart(block) {
                 let bulk = Bulk::of(self.module, &self.builder[id]);
                 if let Some(bulk) = bulk.filter(|bulk| bulk.is_well_typed(&self.builder)) {
-                    bulk.emit(&mut self.builder, &self.module.types);
+                    self.write_out(bulk, id)?;
                 } else if callee(self.module, &self.builder[id]).is_some() {
                     let (before, after) = (self.builder.block, self.builder.add_block());
                     self.tasks.push(Task::Inline { call: id, before, after });
@@ -143,11 +143,27 @@ impl Inliner<'_> {
             self.ends.extend((self.ends.len()..block.index()).map(BlockId::new));
             self.ends.push(self.builder.block);
         }
+        Ok(())
+    }
+
+    fn write_out(&mut self, bulk: Bulk, call: ValueId) -> Result<(), Unsupported> {
+        if self.builder.values.len() > Body::MAX_VALUES {
+            let what = "a function whose copies of memory come to over a million instructions";
+            return Err(Unsupported::new(what, self.builder[call].position));
+        }
+        bulk.emit(&mut self.builder, &self.module.types);
+        Ok(())
     }
 
     /// Copies the callee. The call becomes the phi of what it returns.
-    fn inline(&mut self, call: ValueId, function: &Function, body: &Body, after: BlockId) {
-        let arguments = self.arguments(call, function);
+    fn inline(
+        &mut self,
+        call: ValueId,
+        function: &Function,
+        body: &Body,
+        after: BlockId,
+    ) -> Result<(), Unsupported> {
+        let arguments = self.arguments(call, function)?;
         let (first_value, first_block) = (self.builder.values.len(), self.builder.blocks.len());
         let new_block = |block: BlockId| BlockId::new(first_block + block.index());
         let new_value = |id: ValueId| match body[id].kind {
@@ -180,11 +196,15 @@ impl Inliner<'_> {
                 self.builder[last].kind = Kind::Jump(after);
             }
         }
-        self.split_at_calls(first_block);
+        self.split_at_calls(first_block)
     }
 
     /// The callee gets its own copy of what is passed `byval`.
-    fn arguments(&mut self, call: ValueId, function: &Function) -> Vec<ValueId> {
+    fn arguments(
+        &mut self,
+        call: ValueId,
+        function: &Function,
+    ) -> Result<Vec<ValueId>, Unsupported> {
         let types = &self.module.types;
         let mut arguments = self.builder[call].operands.to_vec();
         for (argument, param) in arguments.iter_mut().zip(&function.params) {
@@ -197,10 +217,10 @@ impl Inliner<'_> {
                     &[],
                 ));
                 let length = self.builder.bits(Type::I64, types.size_of(ty).into());
-                Bulk::copy(slot, *argument, length, align).emit(&mut self.builder, types);
+                self.write_out(Bulk::copy(slot, *argument, length, align), call)?;
                 *argument = slot;
             }
         }
-        arguments
+        Ok(arguments)
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::edit::{phis, redirect, take_incoming, terminator};
 use super::reducible::make_reducible;
 use super::ssa::{Renaming, Variable};
-use super::{Builder, remove_dead};
+use super::{Builder, Unsupported, remove_dead};
 use crate::cfg::{Cfg, LoopId, Loops};
 use crate::ir::{BlockId, Body, Kind, Type, Value, ValueId};
 
@@ -14,7 +14,7 @@ use crate::ir::{BlockId, Body, Kind, Type, Value, ValueId};
 /// only it goes to. A value that is used outside its loop passes through phis in those blocks.
 ///
 /// Unreachable blocks must be empty, as [`simplify_flow`](super::simplify_flow) leaves them.
-pub fn normalize_loops(body: &mut Body, results: &[Type]) {
+pub fn normalize_loops(body: &mut Body, results: &[Type]) -> Result<(), Unsupported> {
     let mut cfg = Cfg::new(body);
     let mut loops = Loops::new(body, &cfg);
     let analyse = |body: &Body| {
@@ -38,8 +38,9 @@ pub fn normalize_loops(body: &mut Body, results: &[Type]) {
         if body.blocks.len() != before {
             (loops, cfg) = analyse(body);
         }
-        close_loops(body, &cfg, &loops);
+        close_loops(body, &cfg, &loops)?;
     }
+    Ok(())
 }
 
 /// For each loop, the blocks outside it that it goes to.
@@ -179,7 +180,7 @@ struct Escape {
     variable: usize,
 }
 
-fn close_loops(body: &mut Body, cfg: &Cfg, loops: &Loops) {
+fn close_loops(body: &mut Body, cfg: &Cfg, loops: &Loops) -> Result<(), Unsupported> {
     let mut homes: Vec<Option<(BlockId, LoopId)>> = vec![None; body.values.len()];
     for &block in cfg.reverse_postorder() {
         if let Some(id) = loops.innermost(block) {
@@ -215,10 +216,10 @@ fn close_loops(body: &mut Body, cfg: &Cfg, loops: &Loops) {
         }
     }
     if escapes.is_empty() {
-        return;
+        return Ok(());
     }
     escapes.sort_by_key(|escape| escape.block);
-    Renaming::new(body, cfg, &variables).run(body, cfg, |builder, scope| {
+    Renaming::new(body, cfg, &variables)?.run(body, cfg, |builder, scope| {
         let block = builder.block;
         let here = &escapes[escapes.partition_point(|escape| escape.block < block)..];
         for escape in here.iter().take_while(|escape| escape.block == block) {
@@ -226,4 +227,5 @@ fn close_loops(body: &mut Body, cfg: &Cfg, loops: &Loops) {
         }
     });
     remove_dead(body);
+    Ok(())
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::simplify::remove_trivial_phis;
 use super::ssa::{Renaming, Scope, Variable};
-use super::{Builder, Substitution, remove_dead};
+use super::{Builder, Substitution, Unsupported, remove_dead};
 use crate::cfg::Cfg;
 use crate::ir::{BlockId, Body, Kind, Type, Types, ValueId};
 use crate::op::condition::names::Eq;
@@ -19,12 +19,12 @@ const ACCESS_COST: u64 = 2;
 
 /// Promotes every slot whose address goes nowhere but into loads and stores. It is cut wherever an
 /// access starts or ends. A small array with variable indices is promoted if selects cost less.
-pub fn promote_allocas(body: &mut Body, types: &Types) {
+pub fn promote_allocas(body: &mut Body, types: &Types) -> Result<(), Unsupported> {
     let mut cfg = None;
     for _ in 0..MOST_ROUNDS {
         let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
         if !instructions.any(|&id| matches!(body[id].kind, Kind::Alloca(_))) {
-            return;
+            break;
         }
         let cfg = cfg.get_or_insert_with(|| Cfg::new(body));
         let mut promotion =
@@ -32,12 +32,14 @@ pub fn promote_allocas(body: &mut Body, types: &Types) {
         promotion.survey(body, cfg);
         let variables = promotion.cut(body);
         if promotion.slots.iter().all(|slot| slot.escapes) {
-            return;
+            break;
         }
-        promotion.rewrite(body, cfg, &variables);
+        let renaming = Renaming::new(body, cfg, &variables)?;
+        promotion.rewrite(body, cfg, renaming);
         remove_dead(body);
         remove_trivial_phis(body, cfg.reverse_postorder());
     }
+    Ok(())
 }
 
 /// Where in a slot a pointer points.
@@ -219,12 +221,12 @@ impl Promotion<'_> {
         variables
     }
 
-    fn rewrite(&self, body: &mut Body, cfg: &Cfg, variables: &[Variable]) {
+    fn rewrite(&self, body: &mut Body, cfg: &Cfg, renaming: Renaming) {
         let mut substitution = Substitution::default();
         let promoted = |address: ValueId| {
             self.places[address.index()].filter(|it| !self.slots[it.slot].escapes)
         };
-        Renaming::new(body, cfg, variables).run(body, cfg, |builder, scope| {
+        renaming.run(body, cfg, |builder, scope| {
             for id in builder.restart(builder.block) {
                 let value = &builder[id];
                 match (&value.kind, &value.operands[..]) {

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::Builder;
+use super::{Builder, Unsupported};
 use crate::cfg::Cfg;
-use crate::ir::{BlockId, Body, Kind, Type, Value, ValueId};
+use crate::ir::{BlockId, Body, Kind, Position, Type, Value, ValueId};
 
 /// Something that has different values in different places.
 pub(super) struct Variable {
@@ -47,11 +47,19 @@ pub(super) struct Renaming {
 }
 
 impl Renaming {
-    pub(super) fn new(body: &mut Body, cfg: &Cfg, variables: &[Variable]) -> Renaming {
+    pub(super) fn new(
+        body: &mut Body,
+        cfg: &Cfg,
+        variables: &[Variable],
+    ) -> Result<Renaming, Unsupported> {
         let frontiers = frontiers(body, cfg);
         let mut phis: Vec<Vec<(usize, ValueId)>> = vec![Vec::new(); body.blocks.len()];
         let mut wanted = Vec::new();
         for (index, variable) in variables.iter().enumerate() {
+            if body.values.len() > Body::MAX_VALUES {
+                let what = "a function of over a million instructions and phis";
+                return Err(Unsupported::new(what, Position::UNKNOWN));
+            }
             wanted.extend(&variable.phis);
             wanted.extend(variable.writes.iter().flat_map(|block| &frontiers[block.index()]));
             while let Some(block) = wanted.pop() {
@@ -65,7 +73,7 @@ impl Renaming {
             }
         }
         let values = variables.iter().map(|variable| variable.initial).collect();
-        Renaming { scope: Scope { values, undo: Vec::new() }, phis }
+        Ok(Renaming { scope: Scope { values, undo: Vec::new() }, phis })
     }
 
     /// Calls `visit` at each reachable block, with the values at its start, to read and set them.

@@ -16,10 +16,10 @@ fn transformed(text: &str) -> Body {
     let function = module[id].function().unwrap();
     let mut body = scalarize(&module, &expand_calls(&module, id, Flags::NONE).unwrap()).unwrap();
     lower_switches(&mut body);
-    promote_allocas(&mut body, &module.types);
+    promote_allocas(&mut body, &module.types).unwrap();
     remove_dead(&mut body);
     simplify_flow(&mut body);
-    normalize_loops(&mut body, &[function.result]);
+    normalize_loops(&mut body, &[function.result]).unwrap();
     assert_eq!(compact(&mut body), [0], "{text}");
     verify_body(&module, function, &body).unwrap_or_else(|error| panic!("{error}\n{text}"));
 
