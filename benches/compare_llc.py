@@ -20,6 +20,8 @@ LLVM = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
 FREE = re.compile(r"s_(nop|waitcnt|delay_alu|clause|code_end|inst_prefetch|set_inst_pref|sendmsg)")
 SLOW = re.compile(r"v_(rcp|rsq|sqrt|exp|log|sin|cos)_|v_mul_(lo|hi)_[iu]32(_e64)?$|v_mad_[iu]64|v_\w+_f64"
                   r"|v_(lshl|lshr|ashr)(rev)?_[bi]64|(global|flat|buffer|scratch|image|ds)_")
+COLUMNS = ["Suite", "Chip", "Kernels", "Static cost", "Load waits", "VGPRs", "Speed", "Two threads", "Memory, MB",
+           "One kernel, ms"]
 HASHCAT_DEFINES = """KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) VENDOR_ID=64 DEVICE_TYPE=4 LOCAL_MEM_TYPE=1
     VECT_SIZE=1 DGST_R0=0 DGST_R1=1 DGST_R2=2 DGST_R3=3 DGST_ELEM=4 KERN_TYPE=0 ATTACK_EXEC=10
     ATTACK_KERN=0 ATTACK_MODE=0 FIXED_LOCAL_SIZE=4""".split()
@@ -111,26 +113,46 @@ def quality(assembly: str) -> Quality:
     return Quality(max(cost, 1), max(waits, 1), max(vgprs, 24))
 
 
-def seconds(command: list[str | Path]) -> float:
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    megabytes: float
+
+
+def usage(command: list[str | Path]) -> Usage:
     start = time.perf_counter()
-    run(*command)
-    return time.perf_counter() - start
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, resources = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, command, stderr="")
+    return Usage(time.perf_counter() - start, resources.ru_maxrss / 1024)
 
 
-def compare(eggfold: Path, suite: Suite, chip: str, cache: Path) -> str:
-    def commands(path: Path) -> tuple[list[str | Path], list[str | Path]]:
-        return ([eggfold, "compile", path, "--mcpu", chip, "--jobs", "1"],
-                [LLVM / "llc", "-O3", f"-mcpu={chip}", path, "-o", "-"])
+def compare(eggfold: Path, suite: Suite, chip: str, cache: Path) -> list[str]:
+    """One row of the table."""
+    def ours(path: Path, jobs: int = 1) -> list[str | Path]:
+        return [eggfold, "compile", path, "--mcpu", chip, "--jobs", str(jobs)]
+
+    def theirs(path: Path) -> list[str | Path]:
+        return [LLVM / "llc", "-O3", f"-mcpu={chip}", path, "-o", "-"]
 
     paths = kernels(suite, cache)
-    pairs = [[quality(run(*command)) for command in commands(path)] for path in paths]
-    ratios = [statistics.geometric_mean(getattr(ours, figure) / getattr(theirs, figure) for ours, theirs in pairs)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        pairs = list(pool.map(lambda path: (quality(run(*ours(path))), quality(run(*theirs(path)))), paths))
+    ratios = [statistics.geometric_mean(getattr(our, figure) / getattr(their, figure) for our, their in pairs)
               for figure in ("cost", "load_waits", "vgprs")]
     linked = cache / f"{suite.name}.ll"
     run(LLVM / "llvm-link", "-S", *paths, "-o", linked)
-    ours, theirs = commands(linked)
-    speed = statistics.median(seconds(theirs) / seconds(ours) for _ in range(3))
-    return f"| {suite.name} | {chip} | {len(paths)} | " + " | ".join(f"{it:.2f}" for it in ratios) + f" | {speed:.1f} |"
+    rounds = [[usage(command) for command in (theirs(linked), ours(linked), ours(linked, 2))] for _ in range(5)]
+    speed = statistics.median(llc.seconds / one.seconds for llc, one, _ in rounds)
+    threads = statistics.median(one.seconds / two.seconds for _, one, two in rounds)
+    alone = statistics.median(usage(ours(path)).seconds for path in paths)
+    return [suite.name, chip, str(len(paths)), *(f"{ratio:.2f}" for ratio in ratios), f"{speed:.1f}",
+            f"{threads:.2f}", f"{rounds[0][1].megabytes:.0f} / {rounds[0][0].megabytes:.0f}", f"{alone * 1000:.1f}"]
+
+
+def print_row(cells: list[str]) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def main() -> None:
@@ -141,11 +163,12 @@ def main() -> None:
     parser.add_argument("--suite", nargs="+", default=[suite.name for suite in SUITES])
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
-    print("| Suite | Chip | Kernels | Static cost | Load waits | VGPRs | Speed |\n|---|---|---|---|---|---|---|")
+    print_row(COLUMNS)
+    print("|---" * len(COLUMNS) + "|")
     try:
         for chip in args.mcpu:
             for suite in (suite for suite in SUITES if suite.name in args.suite):
-                print(compare(args.eggfold, suite, chip, args.cache.resolve()), flush=True)
+                print_row(compare(args.eggfold, suite, chip, args.cache.resolve()))
     except subprocess.CalledProcessError as error:
         sys.exit(f"{error.cmd[0]} failed:\n{error.stderr}")
     except FileNotFoundError as error:

@@ -1,11 +1,12 @@
-//! Each stage at 1k, 10k and 100k instructions, and our matcher beside egg's runner.
+//! Each stage at 1k, 10k and 100k instructions, the growth of a whole compilation, and our matcher
+//! beside egg's runner.
 
-use std::fmt::Write;
+mod kernels;
+
 use std::time::Duration;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
-use eggfold::amdgpu::Compiler;
-use eggfold::amdgpu::Subtarget;
+use eggfold::amdgpu::{Compiler, Subtarget};
 use eggfold::egg::SimpleScheduler;
 use eggfold::egraph::{Budget, EggRewrite, FunctionGraph, InstructionCount, Settings, Strategy};
 use eggfold::ir::{Body, Module};
@@ -15,30 +16,6 @@ use eggfold::text::parse;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// A straight-line kernel of about this many instructions, some of which fold.
-fn kernel(instructions: usize) -> String {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut text = String::from("define amdgpu_kernel void @f(ptr addrspace(1) %p) {\n");
-    text += "%v0 = call i32 @llvm.amdgcn.workitem.id.x()\n%q = getelementptr i32, ptr addrspace(1) %p, i32 %v0\n";
-    for index in 1..instructions {
-        let (last, earlier) = (index - 1, index.saturating_sub(random.usize(2..12)));
-        _ = match random.u8(..16) {
-            0 => writeln!(
-                text,
-                "%l{index} = load volatile i32, ptr addrspace(1) %q\n%v{index} = xor i32 %l{index}, %v{last}"
-            ),
-            1..5 => writeln!(text, "%v{index} = add i32 %v{last}, {}", random.u8(..)),
-            other => writeln!(
-                text,
-                "%v{index} = {} i32 %v{last}, %v{earlier}",
-                ["add", "xor", "mul"][usize::from(other % 3)]
-            ),
-        };
-    }
-    _ = writeln!(text, "store i32 %v{}, ptr addrspace(1) %q\nret void\n}}", instructions - 1);
-    text + "declare i32 @llvm.amdgcn.workitem.id.x()\n"
-}
 
 fn body(module: &Module) -> &Body {
     module.definitions().next().expect("the kernel is defined").2
@@ -56,7 +33,7 @@ fn stages(criterion: &mut Criterion) {
     let compiler = Compiler::new(Subtarget::new("gfx900").unwrap(), &RuleFilter::new()).unwrap();
     let mut group = criterion.benchmark_group("stages");
     for size in [1_000, 10_000, 100_000] {
-        let text = kernel(size);
+        let text = kernels::straight(size);
         let module = parse(&text).unwrap();
         let (graph, id) = (saturated(&module, &rules), module.find("f").unwrap());
         let allocate = compiler.select_then_allocate(&module, id).unwrap();
@@ -76,6 +53,21 @@ fn stages(criterion: &mut Criterion) {
     }
 }
 
+/// From text to assembly, for each shape of function.
+fn growth(criterion: &mut Criterion) {
+    let compiler = Compiler::new(Subtarget::new("gfx900").unwrap(), &RuleFilter::new()).unwrap();
+    let mut group = criterion.benchmark_group("growth");
+    let shapes = [kernels::straight, kernels::branching, kernels::looping];
+    for (name, shape) in ["straight", "branching", "looping"].into_iter().zip(shapes) {
+        for size in [1_000, 10_000, 100_000] {
+            let text = shape(size);
+            group.bench_function(BenchmarkId::new(name, size), |bencher| {
+                bencher.iter(|| compiler.compile(&parse(&text).unwrap()).unwrap())
+            });
+        }
+    }
+}
+
 fn run_egg(graph: &mut FunctionGraph<'_>, rewrites: &[EggRewrite]) {
     graph.run_egg(rewrites, |runner| {
         let runner = runner.with_scheduler(SimpleScheduler).with_node_limit(usize::MAX);
@@ -87,7 +79,7 @@ fn run_egg(graph: &mut FunctionGraph<'_>, rewrites: &[EggRewrite]) {
 fn matchers(criterion: &mut Criterion) {
     // Choosing rules by name leaves out the normal forms, which are not rules.
     let rules = RuleSet::generic(&RuleFilter::new().only("*")).unwrap();
-    let (module, rewrites) = (parse(&kernel(10_000)).unwrap(), rules.to_egg());
+    let (module, rewrites) = (parse(&kernels::straight(10_000)).unwrap(), rules.to_egg());
     let settings = Settings::default()
         .strategy(Strategy::Saturate)
         .budget(Budget::default().iterations(1_000));
@@ -112,6 +104,7 @@ fn main() {
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
     let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
     stages(&mut criterion);
+    growth(&mut criterion);
     matchers(&mut criterion);
     criterion.final_summary();
 }
