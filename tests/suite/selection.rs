@@ -187,3 +187,19 @@ fn hundreds_of_values_live_across_a_thousand_blocks_are_kept() {
     let arguments = json!([data, {"kind": "value", "type": "u32", "data": [0]}]);
     assert_one_wave_runs_as_interpreted(&source, "gfx900", arguments);
 }
+
+/// Another wave of the group may have written the word and then set the flag.
+#[test]
+fn a_load_after_a_flag_and_a_workgroup_fence_avoids_the_scalar_cache() {
+    let after = |first: &str| {
+        let code = format!(
+            "{first}\nfence syncscope(\"workgroup\") acquire
+             %word = load i32, ptr addrspace(1) %p\n%sum = add i32 %word, %flag
+             %place = getelementptr i32, ptr addrspace(1) %p, i32 %id
+             store i32 %sum, ptr addrspace(1) %place"
+        );
+        compile(&kernel(&code), "gfx900").contains("global_load")
+    };
+    assert!(after("%flag = load atomic i32, ptr addrspace(3) null monotonic, align 4"));
+    assert!(!after("%flag = load i32, ptr addrspace(3) null"));
+}

@@ -147,6 +147,7 @@ fn lower(
     let results = lowering.run(&signature, &origins, &order)?;
     let Lowering { mut description, sources, symbols, targets, .. } = lowering;
 
+    let has_atomic_reads = targets.keys().any(|&id| memory::reads_atomically(&body[id]));
     memory::lower(
         &mut body,
         &memory::Context {
@@ -155,6 +156,7 @@ fn lower(
             description: &description,
             sources: &sources,
             targets: &targets,
+            has_atomic_reads,
             order: &order,
         },
     );

@@ -31,7 +31,7 @@ impl Written {
         if let Kind::Store(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_) = value.kind {
             self.0 |= Written::of(context.targets[&id]).0;
         }
-        if ordering::shows_other_stores(value) {
+        if ordering::shows_other_stores(value, context.has_atomic_reads) {
             *self = Written::ALL;
         }
     }

@@ -24,6 +24,7 @@ use crate::mir::Policy;
 use crate::subtarget::Subtarget;
 use clobbers::Written;
 use groups::{Fate, Group, Grouper, Key, Member, Span};
+pub(super) use ordering::reads_atomically;
 
 /// A kernel with more bytes of arguments than this loads a struct's fields where it reads them.
 const MOST_HOISTED_BYTES: u32 = 256;
@@ -37,6 +38,7 @@ pub(super) struct Context<'a> {
     pub(super) sources: &'a [(Source, ValueId)],
     /// What each access reaches.
     pub(super) targets: &'a FxHashMap<ValueId, Origin>,
+    pub(super) has_atomic_reads: bool,
     /// The blocks in reverse postorder.
     pub(super) order: &'a [BlockId],
 }

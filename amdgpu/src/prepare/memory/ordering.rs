@@ -31,14 +31,18 @@ fn reach(access: &Access) -> Fence {
     }
 }
 
-/// Whether it may show stores that lie on no path to it. A fence within the workgroup is taken to
-/// go with a barrier, and so to follow them; a flag may be set from anywhere.
-pub(super) fn shows_other_stores(value: &Value) -> bool {
-    let is_fence = matches!(value.kind, Kind::Fence(_));
+/// Whether it is an atomic that reads.
+pub(in crate::prepare) fn reads_atomically(value: &Value) -> bool {
+    !matches!(value.kind, Kind::Fence(_) | Kind::Store(_)) && access_of(value).is_some()
+}
+
+/// Whether it may show stores that lie on no path to it. A flag may be set from anywhere, but in a
+/// function that reads none, a fence within the workgroup goes with a barrier, and so follows them.
+pub(super) fn shows_other_stores(value: &Value, has_atomic_reads: bool) -> bool {
     access_of(value).is_some_and(|access| {
         let reach = reach(&access);
         access.ordering.acquires()
-            && (reach.has(Fence::DEVICE) || reach.has(Fence::WORKGROUP) && !is_fence)
+            && (reach.has(Fence::DEVICE) || reach.has(Fence::WORKGROUP) && has_atomic_reads)
     })
 }
 
