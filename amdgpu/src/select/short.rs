@@ -45,6 +45,15 @@ fn short_byte_swap(root: I16) -> I16 {
     }
 }
 
+/// It also clears the high half, or swaps the bytes of that too.
+#[select]
+fn byte_swaps_of_halves(root: I32) -> I32 {
+    match root {
+        zext(bswap(x @ I16)) => v_perm_b32(0, reuse(x), 0x0c0c_0001),
+        pack(bswap(x), bswap(y)) => v_perm_b32(0, pack(x, y), 0x0203_0001),
+    }
+}
+
 /// Where the 32-bit encodings clear the high half of their result, that needs no extension.
 #[select(predicates = [ZeroesHighHalf, HasAlu16], when = !scalar(root), each(
     op = [add, sub, mul, umin, umax, smin, smax],
