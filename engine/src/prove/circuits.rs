@@ -15,8 +15,6 @@ pub(super) fn expand(primitive: Primitive, args: &[Bits], to: u32) -> Option<Bit
     let &a = args.first()?;
     let width = a.width();
     let bits = || (0..width).map(|index| a.bit(index));
-    let ordered = |b: Bits| !a.is_nan() & !b.is_nan();
-    let both_zero = |b: Bits| a.is_zero() & b.is_zero();
     let zero = Bits::new(EXPONENT, 0);
     Some(match (primitive, args) {
         (Primitive::CountOnes, _) => {
@@ -29,12 +27,12 @@ pub(super) fn expand(primitive: Primitive, args: &[Bits], to: u32) -> Option<Bit
         }
         (Primitive::FEqual, &[_, b]) => {
             let [_, is_as_large, _] = order(a.fabs(), b.fabs());
-            ordered(b) & (both_zero(b) | (is_as_large & a.sign().equals(b.sign())))
+            ordered(a, b) & (both_zero(a, b) | (is_as_large & a.sign().equals(b.sign())))
         }
         (Primitive::FLess, &[_, b]) => {
             let [is_smaller, _, is_larger] = order(a.fabs(), b.fabs());
             let is_less = a.sign().select(!b.sign() | is_larger, !b.sign() & is_smaller);
-            ordered(b) & !both_zero(b) & is_less
+            ordered(a, b) & !both_zero(a, b) & is_less
         }
         (Primitive::FloatToSigned, _) => float_to_integer(a, to, true),
         (Primitive::FloatToUnsigned, _) => float_to_integer(a, to, false),
@@ -48,6 +46,15 @@ pub(super) fn expand(primitive: Primitive, args: &[Bits], to: u32) -> Option<Bit
         (Primitive::Fma, &[_, b, c]) => fused(a, b, c),
         _ => return None,
     })
+}
+
+// These two must not be closures: see `.ci/closure-arguments`.
+fn ordered(a: Bits, b: Bits) -> Bits {
+    !a.is_nan() & !b.is_nan()
+}
+
+fn both_zero(a: Bits, b: Bits) -> Bits {
+    a.is_zero() & b.is_zero()
 }
 
 /// Whether `a` is below, at or above `b`. One comparator serves both ways round, and that just one
