@@ -66,8 +66,25 @@ fn negation_kernel(op: &str, has_other_user: bool) -> String {
     });
     let other =
         if has_other_user { "store volatile float %r, ptr addrspace(1) %second" } else { "" };
+    let code = format!(
+        "%c = extractelement <4 x float> %all, i32 2
+         %narrow = fptrunc float %a to half
+         %whole = fptosi float %a to i32
+         %wide = sitofp i32 %whole to double
+         %less = fcmp olt float %a, %b
+         %r = {op}
+         %n = fneg float %r
+         store volatile float %n, ptr addrspace(1) %first
+         {other}"
+    );
+    format!("{declaration}\n{}", kernel(&code))
+}
+
+/// A kernel that has its lane's four floats in `%all`, the first two in `%a` and `%b`, and the
+/// addresses of those.
+fn kernel(code: &str) -> String {
     format!(
-        "{declaration}\ndeclare i32 @llvm.amdgcn.workitem.id.x()
+        "declare i32 @llvm.amdgcn.workitem.id.x()
          define amdgpu_kernel void @f(ptr addrspace(1) %data) {{
            %id = call i32 @llvm.amdgcn.workitem.id.x()
            %first = getelementptr <4 x float>, ptr addrspace(1) %data, i32 %id
@@ -75,15 +92,7 @@ fn negation_kernel(op: &str, has_other_user: bool) -> String {
            %all = load <4 x float>, ptr addrspace(1) %first
            %a = extractelement <4 x float> %all, i32 0
            %b = extractelement <4 x float> %all, i32 1
-           %c = extractelement <4 x float> %all, i32 2
-           %narrow = fptrunc float %a to half
-           %whole = fptosi float %a to i32
-           %wide = sitofp i32 %whole to double
-           %less = fcmp olt float %a, %b
-           %r = {op}
-           %n = fneg float %r
-           store volatile float %n, ptr addrspace(1) %first
-           {other}
+           {code}
            ret void
          }}"
     )
@@ -117,20 +126,12 @@ fn a_negation_stays_outside_a_sum_whose_zero_has_a_sign() {
 /// One user has a modifier for the negation, and the other would have it pushed into the sum.
 #[test]
 fn all_users_of_a_negated_nsz_zero_see_one_sign() {
-    let source = "declare i32 @llvm.amdgcn.workitem.id.x()
-        define amdgpu_kernel void @f(ptr addrspace(1) %data) {
-          %id = call i32 @llvm.amdgcn.workitem.id.x()
-          %first = getelementptr <4 x float>, ptr addrspace(1) %data, i32 %id
-          %second = getelementptr float, ptr addrspace(1) %first, i32 1
-          %all = load <4 x float>, ptr addrspace(1) %first
-          %a = extractelement <4 x float> %all, i32 0
-          %b = extractelement <4 x float> %all, i32 1
-          %sum = fsub nsz float %a, %b
-          %negated = fneg float %sum
-          %product = fmul float %negated, %a
-          USERS
-          ret void
-        }";
+    let source = kernel(
+        "%sum = fsub nsz float %a, %b
+         %negated = fneg float %sum
+         %product = fmul float %negated, %a
+         USERS",
+    );
     let users = [
         "store volatile float %negated, ptr addrspace(1) %first",
         "store volatile float %product, ptr addrspace(1) %second",

@@ -4,7 +4,6 @@ use eggfold_engine::semantics::Bits;
 
 /// A family of encodings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub(crate) enum Format {
     /// The compiler's own; it never reaches the output.
     Pseudo,
@@ -68,7 +67,6 @@ impl Format {
 
 /// What an ALU operand may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub(crate) enum Class {
     /// A VGPR, an SGPR or a constant.
     Any,
@@ -112,7 +110,6 @@ pub(crate) enum Part {
 
 /// What an instruction does, as far as its op's meaning does not say.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub(crate) enum Behaviour {
     /// It computes its op, in each active lane or once.
     Alu,

@@ -74,7 +74,6 @@ pub(super) fn mangle(ty: Type) -> String {
     }
 }
 
-/// The value of an integer's bits, as LLVM writes it: signed.
 pub(super) fn push_attributes(
     out: &mut String,
     types: &Types,
