@@ -193,6 +193,24 @@ fn scratch_needs_its_base() {
 }
 
 #[test]
+fn a_trap_that_gfx11_may_ignore_is_also_reported_by_an_interrupt() {
+    let body = "s_trap 2\ns_sendmsg_rtn_b32 s4, sendmsg(MSG_RTN_GET_DOORBELL)\ns_mov_b32 ttmp2, m0
+                s_waitcnt lgkmcnt(0)\ns_and_b32 s4, s4, 0x3ff\ns_bitset1_b32 s4, 10
+                s_mov_b32 m0, s4\ns_sendmsg sendmsg(MSG_INTERRUPT)\ns_mov_b32 m0, ttmp2
+                halt: s_sethalt 5\ns_branch halt";
+    let message = |body: &str| {
+        let args = vec![Argument::Buffer { ty: ElementType::U8, bytes: vec![0; 4] }];
+        let launch = Launch::new("k", [1; 3], [1; 3], args).unwrap();
+        let program = Program::parse(&kernel("gfx1100", body, "")).unwrap();
+        Simulator::new().run(&program, &launch).unwrap_err().to_string()
+    };
+    assert_eq!(message(body), "the kernel traps");
+    assert!(message("s_trap 2").contains("may ignore"));
+    assert!(message(&body.replace("s_and_b32 s4, s4, 0x3ff", "")).contains("without having asked"));
+    assert!(message(&body.replace("s_waitcnt lgkmcnt(0)", "")).contains("lgkmcnt"));
+}
+
+#[test]
 fn an_endless_loop_reaches_the_step_limit() {
     faults("again: s_branch again", "", FaultKind::StepLimit);
 }

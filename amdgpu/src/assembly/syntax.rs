@@ -1,18 +1,25 @@
 //! The words that the printer and the reader share.
 
 use crate::isa::{self, Behaviour, Class, Opcode};
-use crate::mir::{BufferMode, Omod, Reg, Relocation, Select, Unused};
+use crate::mir::{BufferMode, Message, Omod, Reg, Relocation, Select, Unused};
 use crate::subtarget::{Generation, Subtarget};
 
 /// The named SGPRs. Each half of a pair is its name with `_lo` or `_hi`.
-pub(super) const SPECIAL_REGISTERS: [(&str, Reg); 7] = [
+pub(super) const SPECIAL_REGISTERS: [(&str, Reg); 8] = [
     ("vcc", Reg::VCC),
     ("exec", Reg::EXEC),
     ("m0", Reg::M0),
     ("null", Reg::NULL),
+    ("ttmp2", Reg::TTMP2),
     ("flat_scratch", Reg::FLAT_SCRATCH),
     ("src_shared_base", Reg::SHARED_BASE),
     ("src_private_base", Reg::PRIVATE_BASE),
+];
+
+pub(super) const MESSAGES: [(&str, u64); 3] = [
+    ("sendmsg(MSG_INTERRUPT)", Message::INTERRUPT),
+    ("sendmsg(MSG_DEALLOC_VGPRS)", Message::DEALLOC_VGPRS),
+    ("sendmsg(MSG_RTN_GET_DOORBELL)", Message::GET_DOORBELL),
 ];
 
 pub(super) const RELOCATIONS: [(&str, Relocation); 6] = [

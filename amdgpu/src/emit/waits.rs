@@ -211,6 +211,9 @@ impl Scoreboard<'_> {
         match format {
             Format::Export => self.issue(Exp, inst.used_regs(), true),
             Format::Ds => self.issue(Lgkm, defs(), false),
+            Format::Sop if inst.opcode == isa::s_sendmsg_rtn_b32::OPCODE => {
+                self.issue(Lgkm, defs(), true)
+            }
             Format::Smem => {
                 self.issue(Lgkm, defs(), true);
                 self.scalar_load_in_flight = true;

@@ -35,6 +35,18 @@ impl HardwareField {
     }
 }
 
+/// The operands of `s_sendmsg` and `s_sendmsg_rtn_b32`.
+pub(crate) struct Message;
+
+impl Message {
+    /// Interrupts the host.
+    pub(crate) const INTERRUPT: u64 = 1;
+    /// Frees the wave's VGPRs while its last stores complete.
+    pub(crate) const DEALLOC_VGPRS: u64 = 3;
+    /// Asks for the number of the queue's doorbell.
+    pub(crate) const GET_DOORBELL: u64 = 128;
+}
+
 /// How many operations `s_waitcnt` lets stay outstanding, on each counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Counts {

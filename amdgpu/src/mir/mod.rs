@@ -30,7 +30,7 @@ mod modifiers;
 mod operand;
 
 pub(crate) use dpp::{Dpp, DppControl};
-pub(crate) use immediates::{Counts, Dependency, HardwareField};
+pub(crate) use immediates::{Counts, Dependency, HardwareField, Message};
 pub(crate) use inst::Inst;
 pub(crate) use memory::{Access, Fence, PairOffsets, Policy};
 pub(crate) use modifiers::{BufferMode, Encoding, Export, Modifiers, Omod, Sdwa, Select, Unused};

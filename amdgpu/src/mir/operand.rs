@@ -37,6 +37,8 @@ impl Reg {
     pub(crate) const SHARED_BASE: Reg = Reg::sgprs(112, 2);
     /// The flat address of scratch.
     pub(crate) const PRIVATE_BASE: Reg = Reg::sgprs(114, 2);
+    /// One of the trap handler's temporaries, which only a privileged wave can write.
+    pub(crate) const TTMP2: Reg = Reg::sgprs(118, 1);
     /// Reads as zero and discards writes, at a count of one or two.
     pub(crate) const NULL: Reg = Reg::sgprs(120, 1);
     /// The index and LDS limit register.

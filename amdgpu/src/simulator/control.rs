@@ -8,7 +8,7 @@ use super::dispatch::Dispatch;
 use super::meaning::Meaning;
 use super::memory::{CODE_BASE, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::wave::{Wave, check_registers};
-use super::{Fault, FaultKind};
+use super::{Fault, FaultKind, trap};
 use crate::emit::hazards::Remedy;
 use crate::isa::{self, Behaviour, Branch, Format, Opcode, Role, Traits};
 use crate::mir::{Counts, HardwareField, Inst, Operand, Reg};
@@ -63,6 +63,7 @@ impl Dispatch<'_> {
     pub(super) fn issue(&mut self, wave: &Wave, inst: &Inst, pc: usize) -> Result<(), Fault> {
         self.executed[pc] += 1;
         check_registers(inst, self.kernel)?;
+        trap::check_may_run(wave, inst)?;
         let format = inst.opcode.format();
         let own = if format == Format::Ds {
             Some(Queue::Lds)
@@ -163,8 +164,14 @@ impl Dispatch<'_> {
             _ if is(isa::s_endpgm::OPCODE) => return Ok(Some(Stop::End)),
             _ if is(isa::s_barrier::OPCODE) => return Ok(Some(Stop::Barrier)),
             _ if is(isa::s_waitcnt::OPCODE) => wave.counters.wait(Counts::from_bits(sources[0])),
-            _ if is(isa::s_trap::OPCODE) || is(isa::s_code_end::OPCODE) => {
-                return Err(Fault::new(FaultKind::Trap, "the kernel traps"));
+            _ if trap::takes_part(inst.opcode) => {
+                if let Some(&answer) = inst.defs.first() {
+                    wave.counters.issue(Queue::Scalar, Some(answer));
+                }
+                self.trap(wave, inst, sources[0])?;
+            }
+            _ if is(isa::s_code_end::OPCODE) => {
+                return Err(Fault::new(FaultKind::Trap, "control runs past the end of the code"));
             }
             _ if is(isa::s_getpc_b64::OPCODE) => wave.set_scalar(inst.defs[0], next),
             _ if is(isa::s_setpc_b64::OPCODE) || is(isa::s_swappc_b64::OPCODE) => {

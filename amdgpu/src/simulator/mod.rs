@@ -11,6 +11,7 @@ mod lanes;
 mod lds;
 mod meaning;
 mod memory;
+mod trap;
 mod vector;
 mod wave;
 

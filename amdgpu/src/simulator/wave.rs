@@ -4,6 +4,7 @@ use eggfold_engine::semantics::FloatMode;
 
 use super::counters::Counters;
 use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
+use super::trap::Trap;
 use super::{Fault, FaultKind, garbage, garbage_bytes};
 use crate::abi::Mode;
 use crate::assembly::read::Kernel;
@@ -38,6 +39,7 @@ pub(super) struct Wave {
     pub(super) indexed: u8,
     /// One lane's scratch after another.
     pub(super) scratch: Vec<u8>,
+    pub(super) trap: Trap,
     pub(super) counters: Counters,
     pub(super) hazards: Hazards,
 }
@@ -59,6 +61,7 @@ impl Wave {
             mode: kernel.mode,
             indexed: 0,
             scratch: garbage_bytes(seed, (kernel.description.scratch_bytes * size) as usize),
+            trap: Trap::None,
             counters: Counters::default(),
             hazards: Hazards::lenient(&kernel.subtarget),
         };

@@ -150,7 +150,7 @@ impl Verifier<'_> {
             }
             File::Sgpr => {
                 let within = |whole: Reg| whole.index <= reg.index && reg.end() <= whole.end();
-                [Reg::VCC, Reg::EXEC, Reg::M0].into_iter().any(within)
+                [Reg::VCC, Reg::EXEC, Reg::M0, Reg::TTMP2].into_iter().any(within)
                     || within(Reg::FLAT_SCRATCH) && !has(Feature::Wave32)
             }
             File::Scc => true,

@@ -4,7 +4,8 @@ use super::text::Text;
 use crate::assembly::syntax::{self, word_for};
 use crate::isa::{self, Class, Format, Traits, Ty};
 use crate::mir::{
-    BlockId, Counts, Dpp, Encoding, File, Function, Inst, Modifiers, Omod, Operand, Reg, Sdwa,
+    BlockId, Counts, Dpp, Encoding, File, Function, Inst, Message, Modifiers, Omod, Operand, Reg,
+    Sdwa,
 };
 use crate::subtarget::{Feature, Subtarget};
 
@@ -165,6 +166,11 @@ impl<'a> Printer<'a> {
                     }
                 }
             }
+            Some(&Operand::Constant(Message::INTERRUPT))
+                if inst.opcode == isa::s_sendmsg::OPCODE =>
+            {
+                self.separate().put(word_for(&syntax::MESSAGES, Message::INTERRUPT));
+            }
             Some(&Operand::Constant(bits @ 65..)) => _ = self.separate().hex(bits),
             Some(&operand) => {
                 if inst.opcode == isa::s_waitcnt_vscnt::OPCODE {
@@ -250,6 +256,11 @@ impl<'a> Printer<'a> {
         let neg = if ty.is_packed() { 0 } else { modifiers.neg };
         let [neg, abs, sext] = [neg, modifiers.abs, sext].map(|mask| mask >> index & 1 == 1);
         match source {
+            Operand::Constant(Message::GET_DOORBELL)
+                if inst.opcode == isa::s_sendmsg_rtn_b32::OPCODE =>
+            {
+                self.out.put(word_for(&syntax::MESSAGES, Message::GET_DOORBELL));
+            }
             Operand::Constant(bits) if inst.opcode.source_class(index) == Class::Immediate => {
                 let narrow = inst.opcode.format() == Format::Sopk || ty.bits() == 16;
                 self.out.hex(bits & if narrow { 0xffff } else { 0xffff_ffff });

@@ -93,7 +93,9 @@ impl<'a> Decoder<'a> {
             ("v_dual_", "v_", Form::Dual),
             ("_rtn_", "_", Form::Returns),
         ];
-        let (opcode, form) = match forms.into_iter().find(|(mark, ..)| name.contains(mark)) {
+        let is_marked =
+            |(mark, ..): &(&str, &str, Form)| name.contains(mark) && !name.starts_with("s_");
+        let (opcode, form) = match forms.into_iter().find(is_marked) {
             Some((mark, plain, form)) => {
                 (*self.opcodes.get(&*name.replacen(mark, plain, 1))?, form)
             }
@@ -199,7 +201,8 @@ impl<'a> Decoder<'a> {
                 _ if opcode == isa::s_waitcnt_depctr::OPCODE => modifiers::dependencies(&words)?,
                 // It only says how long to stall.
                 _ if opcode == isa::s_delay_alu::OPCODE => 0,
-                ["sendmsg(MSG_DEALLOC_VGPRS)"] => 3,
+                [word] if word.starts_with("sendmsg(") => words::lookup(&syntax::MESSAGES, word)
+                    .ok_or_else(|| format!("unknown message `{word}`"))?,
                 ["null", word] | [word] => words::number::<u16>(word)?.into(),
                 _ => return Err("expected one number".to_owned()),
             };

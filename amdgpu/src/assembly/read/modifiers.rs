@@ -160,8 +160,11 @@ pub(super) fn dependencies(words: &[&str]) -> Parsed<u64> {
     })
 }
 
-/// `hwreg(..)` or `gpr_idx(..)`.
+/// `hwreg(..)`, `sendmsg(..)` or `gpr_idx(..)`.
 pub(super) fn named_field(word: &str) -> Option<u64> {
+    if let Some(message) = lookup(&syntax::MESSAGES, word) {
+        return Some(message);
+    }
     if let Some(operands) = words::call(word, "gpr_idx") {
         let bits = [("SRC0", 1), ("SRC1", 2), ("SRC2", 4), ("DST", 8)];
         return words::split(operands, b",")

@@ -54,6 +54,8 @@ instructions! { [effect = Writes, shape = Whole]
     s_getreg_b32(field: I32) -> I32, REGISTER;
     s_setreg_b32(field: I32, value: I32), REGISTER;
     s_setreg_imm32_b32(field: I32, value: I32), REGISTER.source(1, Class::Immediate);
+    /// Sends a `Message` and loads the answer, which counts on `lgkmcnt`.
+    s_sendmsg_rtn_b32(message: I32) -> I32, REGISTER.since(Gfx11);
     s_set_gpr_idx_on(index: I32, operands: I32),
         SOP.special().source(1, Class::Immediate).since(Gfx9).before(Gfx10);
     s_set_gpr_idx_off(), SOPP.since(Gfx9).before(Gfx10);
@@ -79,7 +81,9 @@ instructions! { [effect = Writes, shape = Whole, immediates = [bits]]
     s_clause(bits: I32), HINT.since(Gfx10);
     s_delay_alu(bits: I32), HINT.since(Gfx11);
     s_inst_prefetch(bits: I32), HINT.since(Gfx10).named(Gfx11, "s_set_inst_prefetch_distance");
+    /// Sends a `Message`, whose payload is in `m0`.
     s_sendmsg(bits: I32), HINT;
+    s_sethalt(bits: I32), SOPP;
     s_sleep(bits: I32), SOPP;
     s_setprio(bits: I32), SOPP;
     s_trap(bits: I32), SOPP;

@@ -34,7 +34,7 @@ pub(super) struct Dispatch<'a> {
     buffers: Vec<Option<u64>>,
     kernarg: u64,
     packet: u64,
-    queue: u64,
+    pub(super) queue: u64,
     /// How often each statement has run.
     pub(super) executed: Vec<u64>,
 }
