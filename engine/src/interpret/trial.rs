@@ -76,6 +76,7 @@ impl Machine<'_> {
         let buffers = trial.buffers.iter().map(place).collect::<Run<Vec<_>>>()?;
         let size = [self.wave_size, 1, 1];
         let launch = Launch {
+            dynamic_lds: 0,
             kernel: String::new(),
             grid: size,
             workgroup: size,

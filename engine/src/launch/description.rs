@@ -27,6 +27,8 @@ pub struct Launch {
     pub workgroup: [u32; 3],
     /// The explicit arguments.
     pub args: Vec<Argument>,
+    /// How many bytes the kernel's unsized LDS arrays have. They all start at one address.
+    pub dynamic_lds: u32,
     pub(crate) places: Places,
 }
 
@@ -44,6 +46,8 @@ pub enum Part {
     Arguments,
     /// The argument with this index.
     Argument(usize),
+    /// The size of the unsized LDS arrays.
+    DynamicLds,
 }
 
 /// The byte offset of each part in the file that it was read from.
@@ -119,7 +123,7 @@ impl Launch {
     /// The most bytes of all arguments together.
     #[doc(hidden)]
     pub const MAX_BYTES: usize = 64 << 20;
-    /// The most bytes of all local arguments together.
+    /// The most bytes of all local arguments and dynamic LDS together.
     #[doc(hidden)]
     pub const MAX_LOCAL_BYTES: u64 = 1 << 20;
 
@@ -130,8 +134,8 @@ impl Launch {
         workgroup: [u32; 3],
         args: Vec<Argument>,
     ) -> Result<Launch, LaunchError> {
-        let launch =
-            Launch { kernel: kernel.to_owned(), grid, workgroup, args, places: Places::default() };
+        let (kernel, places) = (kernel.to_owned(), Places::default());
+        let launch = Launch { kernel, grid, workgroup, args, dynamic_lds: 0, places };
         launch.validate().map(|()| launch)
     }
 
@@ -169,6 +173,12 @@ impl Launch {
             (Part::Grid, "work-items", volume(self.grid), Launch::MAX_GRID),
             (Part::Arguments, "bytes of arguments", global, Launch::MAX_BYTES as u64),
             (Part::Arguments, "bytes of local memory", local, Launch::MAX_LOCAL_BYTES),
+            (
+                Part::DynamicLds,
+                "bytes of local memory",
+                local + u128::from(self.dynamic_lds),
+                Launch::MAX_LOCAL_BYTES,
+            ),
         ];
         match limits.into_iter().find(|&(.., found, limit)| found > limit.into()) {
             Some((part, what, found, limit)) => {

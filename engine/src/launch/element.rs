@@ -52,7 +52,7 @@ impl ElementType {
     }
 
     /// The encoding of a JSON value, unless it does not fit. An integer may be given as signed or
-    /// as unsigned, whichever the type is, and may end in `.0`.
+    /// as unsigned, whichever the type is, and may be written as a float.
     pub(super) fn encode(self, json: &str) -> Option<u64> {
         if let F16 | F32 | F64 = self {
             let value = match json {
@@ -63,7 +63,7 @@ impl ElementType {
             };
             return Bits::float(self.bits(), value).known().map(|bits| bits as u64);
         }
-        let value: i128 = json.strip_suffix(".0").unwrap_or(json).parse().ok()?;
+        let value = whole_number(json)?;
         (-(1 << (self.bits() - 1))..1 << self.bits()).contains(&value).then_some(value as u64)
     }
 
@@ -87,6 +87,24 @@ impl ElementType {
             value => write!(out, "{value:?}"),
         }
     }
+}
+
+/// The value of a JSON number, if it is whole: `4000`, `4000.0` or `4e3`. The digits are read
+/// exactly, since a double would round those of a large integer, and `1e-400` to zero.
+pub(super) fn whole_number(json: &str) -> Option<i128> {
+    if let Ok(value) = json.parse() {
+        return Some(value);
+    }
+    let (mantissa, exponent) = json.split_once(['e', 'E']).unwrap_or((json, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = [whole, fraction].concat();
+    let significant = digits.trim_end_matches('0');
+    if matches!(significant, "" | "-") {
+        return Some(0);
+    }
+    let zeros = (digits.len() - significant.len()) as i64 - fraction.len() as i64;
+    let zeros = u32::try_from(exponent.parse::<i64>().ok()?.checked_add(zeros)?).ok()?;
+    significant.parse::<i128>().ok()?.checked_mul(10i128.checked_pow(zeros)?)
 }
 
 impl fmt::Display for ElementType {

@@ -7,6 +7,7 @@ use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::description::Places;
+use super::element::whole_number;
 use super::{Argument, ElementType, Launch, LaunchError, Part};
 
 #[derive(Deserialize)]
@@ -17,6 +18,7 @@ struct WrittenLaunch<'a> {
     grid: &'a RawValue,
     workgroup: &'a RawValue,
     args: Option<&'a RawValue>,
+    dynamic_lds: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -34,7 +36,7 @@ struct WrittenArgument<'a> {
     #[serde(rename = "type", borrow)]
     ty: Option<&'a RawValue>,
     data: Option<List<'a, { Launch::MAX_ELEMENTS }>>,
-    bytes: Option<u32>,
+    bytes: Option<&'a RawValue>,
 }
 
 /// A list that is refused as soon as it is too long.
@@ -77,16 +79,31 @@ impl Launch {
             (Part::Workgroup, written.workgroup),
         ];
         let parts = parts.into_iter().chain(written.args.map(|list| (Part::Arguments, list)));
+        let parts = parts.chain(written.dynamic_lds.map(|bytes| (Part::DynamicLds, bytes)));
         let parts = parts.chain((0..).map(Part::Argument).zip(arguments.iter().copied()));
         let launch = Launch {
             kernel: file.read(written.kernel.get())?,
             grid: file.sizes(written.grid)?,
             workgroup: file.sizes(written.workgroup)?,
             args: arguments.iter().map(|it| file.argument(it)).collect::<Result<_, _>>()?,
+            dynamic_lds: written.dynamic_lds.map_or(Ok(0), |bytes| file.bytes(bytes))?,
             places: Places(parts.map(|(part, raw)| (part, file.offset(raw.get()))).collect()),
         };
         launch.validate().map(|()| launch)
     }
+}
+
+fn size(piece: &RawValue) -> Option<u32> {
+    whole_number(piece.get())?.try_into().ok()
+}
+
+/// What to say if a syntax error is at a word that Python writes for a float, which is not JSON.
+fn bare_float(rest: &str, is_negated: bool) -> Option<String> {
+    let spellings = [("NaN", "nan"), ("nan", "nan"), ("Infinity", "inf"), ("inf", "inf")];
+    let (bare, quoted) = spellings.into_iter().find(|(bare, _)| rest.starts_with(bare))?;
+    let sign = if is_negated { "-" } else { "" };
+    let quoted = if quoted == "inf" { format!("{sign}inf") } else { quoted.to_owned() };
+    Some(format!("JSON has no bare `{sign}{bare}`: write the string \"{quoted}\""))
 }
 
 /// The whole text. Every `piece` is a slice of it.
@@ -107,13 +124,25 @@ impl<'a> File<'a> {
             let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
             let lines = piece.split_inclusive('\n').take(error.line().saturating_sub(1));
             let within = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-            LaunchError { message: message.to_owned(), offset: Some(self.offset(piece) + within) }
+            // The error is at some letter of the word that caused it.
+            let before =
+                piece[..piece.floor_char_boundary(within)].trim_end_matches(char::is_alphabetic);
+            let advice = bare_float(&piece[before.len()..], before.ends_with('-'));
+            let message =
+                advice.filter(|_| error.is_syntax()).unwrap_or_else(|| message.to_owned());
+            LaunchError { message, offset: Some(self.offset(piece) + within) }
         })
     }
 
     fn sizes(&self, piece: &'a RawValue) -> Result<[u32; 3], LaunchError> {
-        let wrong = |_| self.error(piece, "expected three sizes below 2^32, such as [64, 1, 1]");
-        self.read(piece.get()).map_err(wrong)
+        match self.read::<[&RawValue; 3]>(piece.get()).map(|sizes| sizes.map(size)) {
+            Ok([Some(x), Some(y), Some(z)]) => Ok([x, y, z]),
+            _ => Err(self.error(piece, "expected three sizes below 2^32, such as [64, 1, 1]")),
+        }
+    }
+
+    fn bytes(&self, piece: &RawValue) -> Result<u32, LaunchError> {
+        size(piece).ok_or_else(|| self.error(piece, "expected a number of bytes below 2^32"))
     }
 
     fn argument(&self, piece: &'a RawValue) -> Result<Argument, LaunchError> {
@@ -125,7 +154,9 @@ impl<'a> File<'a> {
             (ArgumentKind::Value, Some(ty), Some(data), None) => {
                 Ok(Argument::Value { ty, bytes: self.encode(ty, &data.0)? })
             }
-            (ArgumentKind::Local, None, None, Some(bytes)) => Ok(Argument::Local { bytes }),
+            (ArgumentKind::Local, None, None, Some(bytes)) => {
+                Ok(Argument::Local { bytes: self.bytes(bytes)? })
+            }
             (ArgumentKind::Local, ..) => {
                 Err(self.error(piece, "a local argument has `bytes` alone"))
             }
