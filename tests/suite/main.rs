@@ -11,6 +11,7 @@ mod launch;
 mod lowering;
 mod negation;
 mod peepholes;
+mod programs;
 mod proofs;
 mod random_kernels;
 mod reader;

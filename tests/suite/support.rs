@@ -1,8 +1,6 @@
 //! What several modules of tests need.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
 
 use eggfold::amdgpu::Amdgcn;
 use eggfold::interpret::{Interpreter, RunError};
@@ -12,42 +10,7 @@ use eggfold::semantics::{Choices, FirstChoice};
 use eggfold::text;
 use serde_json::{Value as Json, json};
 
-/// What a program did.
-pub(crate) struct Outcome {
-    pub status: i32,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Outcome {
-    /// Its output, once it is seen to have succeeded.
-    #[track_caller]
-    pub(crate) fn success(self) -> String {
-        assert_eq!(self.status, 0, "{}", self.stderr);
-        self.stdout
-    }
-}
-
-pub(crate) fn run(program: &Path, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
-    let mut command = Command::new(program);
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap_or_else(|error| panic!("{program:?}: {error}"));
-    // A program may well fail before it has read its input.
-    child.stdin.take().unwrap().write_all(stdin.as_ref()).ok();
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    Outcome { status: output.status.code().expect("it ended by itself"), stdout, stderr }
-}
-
-pub(crate) fn eggfold(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
-    run(Path::new(env!("CARGO_BIN_EXE_eggfold")), arguments, stdin)
-}
-
-/// Runs a tool of LLVM 22, from `LLVM_BIN` or else from where Debian puts it.
-pub(crate) fn llvm(tool: &str, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
-    let directory = std::env::var_os("LLVM_BIN").unwrap_or("/usr/lib/llvm-22/bin".into());
-    run(&PathBuf::from(directory).join(tool), arguments, stdin)
-}
+pub(crate) use crate::programs::{Outcome, eggfold, llvm, run};
 
 /// The text of a file under `tests`.
 pub(crate) fn read(path: &str) -> String {

@@ -1,0 +1,211 @@
+//! Runs the commands of one test file, and checks or regenerates what it expects of them.
+
+use fancy_regex::Regex;
+use pretty_assertions::StrComparison;
+
+use crate::directives::{self, CONTINUATION, Claim, Directive, INTERPRETER, Section};
+use crate::launch::{Launch, allows, buffers, says_anything};
+use crate::programs::{Outcome, eggfold, llvm};
+
+pub(crate) struct Runner<'a> {
+    pub(crate) source: &'a str,
+    /// What runs if the file has no `run:`.
+    pub(crate) command: Option<&'a str>,
+    /// Whether LLVM must accept each output.
+    pub(crate) uses_llvm: bool,
+}
+
+type Verdict = Result<(), String>;
+
+fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
+    if holds { Ok(()) } else { Err(complaint()) }
+}
+
+impl Runner<'_> {
+    pub(crate) fn check(&self) -> Verdict {
+        for section in directives::read(self.source, self.command)? {
+            let mut outputs = Vec::new();
+            for &chip in &section.chips {
+                let outcome = self.run(&section, chip);
+                self.check_outcome(&section, chip, &outcome).map_err(|complaint| {
+                    let (command, Outcome { stdout, stderr, .. }) = (&section.command, &outcome);
+                    format!("{stdout}{stderr}\n`{}` {chip}: {complaint}", command.join(" "))
+                })?;
+                outputs.extend((outcome.status == 0).then_some((chip, outcome.stdout)));
+            }
+            for (index, directive) in section.directives.iter().enumerate() {
+                if let Claim::Launch(launch) = &directive.claim {
+                    self.check_launch(launch, &section.directives[index..], &outputs)
+                        .map_err(|complaint| format!("line {}: {complaint}", directive.line))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The file, with each `output:` block as the first of its chips gives it.
+    pub(crate) fn blessed(&self) -> Result<String, String> {
+        let mut lines: Vec<String> = self.source.lines().map(str::to_owned).collect();
+        // Going backwards keeps the places of the blocks that are still to do.
+        for section in directives::read(self.source, self.command)?.iter().rev() {
+            for directive in section.directives.iter().rev() {
+                let Claim::Output(block) = &directive.claim else { continue };
+                let gives_it = |chip: &&&str| directive.applies_to(chip) && !section.fails_on(chip);
+                let output = self.run(section, section.chips.iter().find(gives_it).unwrap());
+                lines.splice(block.clone(), as_block(part(&output.success(), directive)?));
+            }
+        }
+        Ok(lines.join("\n") + "\n")
+    }
+
+    /// The file goes to standard input, so that its name is in no message.
+    fn run(&self, section: &Section<'_>, chip: &str) -> Outcome {
+        let (name, features) = chip.split_at(chip.find('+').unwrap_or(chip.len()));
+        let options = [("--mcpu", name), ("--mattr", features)].into_iter();
+        let mut arguments = vec![section.command[0], "-"];
+        arguments.extend(&section.command[1..]);
+        arguments.extend(options.filter(|it| !it.1.is_empty()).flat_map(<[&str; 2]>::from));
+        eggfold(&arguments, self.source)
+    }
+
+    fn check_outcome(&self, section: &Section<'_>, chip: &str, outcome: &Outcome) -> Verdict {
+        let status = if section.fails_on(chip) { 2 } else { 0 };
+        require(outcome.status == status, || {
+            format!("the status is {}, not {status}", outcome.status)
+        })?;
+        for directive in section.directives.iter().filter(|it| it.applies_to(chip)) {
+            match &directive.claim {
+                Claim::Error(regex) => says(outcome, regex),
+                _ if status != 0 => Ok(()),
+                _ => self.check_text(directive, part(&outcome.stdout, directive)?),
+            }
+            .map_err(|complaint| format!("line {}: {complaint}", directive.line))?;
+        }
+        match self.uses_llvm && status == 0 {
+            true => llvm_accepts(&section.command, chip, &outcome.stdout),
+            false => Ok(()),
+        }
+    }
+
+    fn check_text(&self, directive: &Directive<'_>, text: &str) -> Verdict {
+        match &directive.claim {
+            Claim::Has(regex) => {
+                require(regex.is_match(text).unwrap(), || format!("nothing matches {regex}"))
+            }
+            Claim::Lacks(regex) => match regex.find(text).unwrap() {
+                Some(found) => Err(format!("{regex} matches {:?}", found.as_str())),
+                None => Ok(()),
+            },
+            Claim::Count(count, regex) => {
+                let found = regex.find_iter(text).map(Result::unwrap).count();
+                require(found == *count, || format!("{regex} matches {found} times, not {count}"))
+            }
+            Claim::Output(block) => {
+                let expected = self.source.lines().collect::<Vec<_>>()[block.clone()].join("\n");
+                let found = as_block(text).join("\n");
+                require(expected == found, || {
+                    let difference = StrComparison::new(&expected, &found);
+                    format!("the output differs; EGGFOLD_BLESS=1 accepts it\n{difference}")
+                })
+            }
+            Claim::Error(_) | Claim::Launch(_) | Claim::Fault(_) => Ok(()),
+        }
+    }
+
+    /// Runs the file itself and then each output. `directives` starts with that of the launch.
+    fn check_launch(
+        &self,
+        launch: &Launch,
+        directives: &[Directive<'_>],
+        outputs: &[(&str, String)],
+    ) -> Verdict {
+        let own = || directives[1..].iter().take_while(|it| !matches!(it.claim, Claim::Launch(_)));
+        let outputs = outputs.iter().map(|(chip, output)| (*chip, output.as_str()));
+        let places = [(INTERPRETER, self.source)].into_iter().chain(outputs);
+        let (mut expected, mut checks) = (launch.expected.clone(), 0);
+        for (place, code) in places.filter(|(place, _)| directives[0].applies_to(place)) {
+            let outcome = launch.run(code);
+            let shown = if place == INTERPRETER { "" } else { code };
+            let here = |complaint| format!("{shown}\n{place}: {complaint}");
+            let fault = own().find_map(|directive| match &directive.claim {
+                Claim::Fault(regex) if directive.applies_to(place) => Some(regex),
+                _ => None,
+            });
+            require(outcome.status == i32::from(fault.is_some()), || {
+                here(format!("the run's status is {}\n{}", outcome.status, outcome.stderr))
+            })?;
+            match (fault, &expected) {
+                (Some(regex), _) => says(&outcome, regex).map_err(here)?,
+                (None, Some(expected)) if says_anything(expected) => {
+                    let found = buffers(outcome);
+                    require(allows(expected, &found), || {
+                        here(format!("the buffers are\n{found}\nand should be\n{expected}"))
+                    })?;
+                }
+                (None, None) if place == INTERPRETER => {
+                    expected = Some(buffers(outcome));
+                    continue;
+                }
+                (None, _) => return Err(here("nothing is expected of this launch".into())),
+            }
+            checks += 1;
+        }
+        require(checks > 0, || "nothing is expected of this launch".into())
+    }
+}
+
+/// Whether the message matches, apart from the lines of the input that it quotes.
+fn says(outcome: &Outcome, regex: &Regex) -> Verdict {
+    let is_quoted = |line: &str| {
+        line.trim_start_matches(|it: char| it == ' ' || it.is_numeric()).starts_with('|')
+    };
+    let message: String =
+        outcome.stderr.split_inclusive('\n').filter(|it| !is_quoted(it)).collect();
+    require(regex.is_match(&message).unwrap(), || format!("{regex} does not match\n{message}"))
+}
+
+/// The part of an output that a directive is about: all, or the inside of one function.
+fn part<'a>(output: &'a str, directive: &Directive<'_>) -> Result<&'a str, String> {
+    let Some(name) = directive.function else { return Ok(output) };
+    let name = format!("\"?{}\"?", fancy_regex::escape(name));
+    let forms = [
+        format!(r"(?ms)^define [^\n]*@{name}\([^\n]*\n(.*?)^\}}"),
+        format!(r"(?ms)^{name}:\n(.*?)^(\.L\S+\n\t\.size |\n|\z)"),
+    ];
+    let inside = |form: &String| Regex::new(form).unwrap().captures(output).unwrap()?.get(1);
+    let found = forms.iter().find_map(inside).map(|found| found.as_str());
+    found.ok_or_else(|| format!("line {}: the output has no such function", directive.line))
+}
+
+fn as_block(text: &str) -> Vec<String> {
+    let comment = |line: &str| format!("{CONTINUATION}{}", line.replace('\t', "  "));
+    text.trim_end().lines().map(|line| comment(line).trim_end().to_owned()).collect()
+}
+
+/// Has LLVM assemble or verify an output, if that is meant for it.
+fn llvm_accepts(command: &[&str], chip: &str, output: &str) -> Verdict {
+    let is_private = |word: &&str| word.starts_with("--stop-after") || word.ends_with("-npo");
+    let outcome = match command[0] {
+        _ if command.iter().any(is_private) => return Ok(()),
+        "opt" => llvm("opt", &["-passes=verify", "-disable-output"], output),
+        "compile" => {
+            let target = output.split('"').nth(1).ok_or("the output names no target")?;
+            let (triple, rest) = target.split_once("--").ok_or("the target names no chip")?;
+            // A target such as `gfx900:xnack-` has features that the assembler must be given too.
+            let mut parts = rest.split(':');
+            let mcpu = format!("-mcpu={}", parts.next().unwrap());
+            let signed = |it: &str| format!("{}{}", &it[it.len() - 1..], &it[..it.len() - 1]);
+            let mut features: Vec<String> = parts.map(signed).collect();
+            let is_wide =
+                [chip, &command.join(" ")].iter().any(|it| it.contains("+wavefrontsize64"));
+            if is_wide || output.contains(".amdhsa_wavefront_size32 0") {
+                features.push("+wavefrontsize64".into());
+            }
+            let (triple, mattr) =
+                (format!("-triple={triple}"), format!("-mattr={}", features.join(",")));
+            llvm("llvm-mc", &[&triple, &mcpu, &mattr, "-filetype=obj", "-o", "/dev/null"], output)
+        }
+        _ => return Ok(()),
+    };
+    require(outcome.status == 0, || format!("LLVM rejects the output\n{}", outcome.stderr))
+}
