@@ -1,22 +1,17 @@
 //! The whole back end: a module in, assembly out.
 
 use eggfold_engine::egraph::{Graph, Id, Settings, Stats};
-use eggfold_engine::inspect::Times;
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
 use rayon::prelude::*;
 
-use crate::abi::{Description, Input, Kind, Layout, Os};
-use crate::emit::{Finished, finish, join};
-use crate::machine::allocate::{Shortage, allocate};
-use crate::machine::{Bank, dead_code, narrowing, redundant_copies, schedule, sdwa, tidy, vcc};
-use crate::mir::Function;
-use crate::prepare::{Unsupported, contents, prepare};
-use crate::select::driver::{Adjustment, Selected, select};
-use crate::subtarget::{Feature, Subtarget};
-use crate::translate::translate;
-use crate::verify::verify;
+use crate::abi::Os;
+use crate::emit::{Finished, join};
+use crate::pipeline::{Halt, Outcome, Pipeline, Watch};
+use crate::prepare::{Unsupported, contents};
+use crate::select::driver::Adjustment;
+use crate::subtarget::Subtarget;
 
 /// Why a module was not compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,7 +25,7 @@ pub struct CompileError {
 }
 
 impl CompileError {
-    fn new(cause: impl ToString, position: Position) -> CompileError {
+    pub(crate) fn new(cause: impl ToString, position: Position) -> CompileError {
         CompileError { message: cause.to_string(), position }
     }
 }
@@ -66,12 +61,12 @@ pub struct Compiled {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Compiler {
-    subtarget: Subtarget,
-    rules: RuleSet,
-    settings: Settings,
+    pub(crate) subtarget: Subtarget,
+    pub(crate) rules: RuleSet,
+    pub(crate) settings: Settings,
     os: Option<Os>,
-    assumed: Flags,
-    adjustment: Option<Box<Adjustment>>,
+    pub(crate) assumed: Flags,
+    pub(crate) adjustment: Option<Box<Adjustment>>,
 }
 
 impl Compiler {
@@ -118,6 +113,18 @@ impl Compiler {
 
     /// Compiles each function of a module, in parallel on the current rayon pool.
     pub fn compile(&self, module: &Module) -> Result<Compiled, CompileError> {
+        self.compile_watched(module, &Watch::default(), &mut String::new())
+    }
+
+    /// For the command line: also appends the listings that `watch` asks for to `printed`, function
+    /// by function in the module's order.
+    #[doc(hidden)]
+    pub fn compile_watched(
+        &self,
+        module: &Module,
+        watch: &Watch,
+        printed: &mut String,
+    ) -> Result<Compiled, CompileError> {
         let os = match (self.os, module.triple.as_deref()) {
             (Some(os), _) => os,
             (None, None) => Os::Hsa,
@@ -131,42 +138,38 @@ impl Compiler {
             })?,
         };
         let contents = contents(module)?;
-        let named = |&id: &GlobalId| {
-            self.function(module, id).map_err(|error| {
-                let position = if error.position == Position::UNKNOWN {
-                    module[id].position
-                } else {
-                    error.position
-                };
-                CompileError::new(
-                    format!("in `@{}` for {}: {error}", module[id].name, self.subtarget.name()),
-                    position,
-                )
-            })
+        let run = |&id: &GlobalId| Pipeline::new(self, module, id, watch).run();
+        let outcomes: Vec<Outcome> = match &contents.functions[..] {
+            [only] => vec![run(only)],
+            all => all.par_iter().with_max_len(1).map(run).collect(),
         };
-        let results: Vec<_> = match &contents.functions[..] {
-            [only] => vec![named(only)],
-            all => all.par_iter().with_max_len(1).map(named).collect(),
-        };
-        let (functions, stats): (Vec<Finished>, Vec<Stats>) =
-            results.into_iter().collect::<Result<_, _>>()?;
+        let (mut functions, mut stats, mut listings) = (Vec::new(), Vec::new(), String::new());
+        for (outcome, &id) in outcomes.into_iter().zip(&contents.functions) {
+            *printed += &outcome.printed;
+            stats.push(outcome.stats);
+            match outcome.result {
+                Ok(finished) => functions.push(finished),
+                Err(Halt::Stopped(listing)) => listings += &listing,
+                Err(Halt::Short(shortage)) => return Err(self.locate(shortage.into(), module, id)),
+                Err(Halt::Failed(error)) => return Err(self.locate(error, module, id)),
+            }
+        }
         let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).collect();
-        let assembly = join(&functions, &data, &self.subtarget, os)
-            .map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
+        let assembly = match watch.stop_after {
+            Some(_) => listings,
+            None => join(&functions, &data, &self.subtarget, os)
+                .map_err(|error| CompileError::new(error, Position::UNKNOWN))?,
+        };
         let instructions = functions.iter().map(Finished::instructions).sum();
         Ok(Compiled { assembly, instructions, stats: stats.into_iter().sum() })
     }
 
-    fn selected(
-        &self,
-        module: &Module,
-        id: GlobalId,
-        times: &mut Times,
-    ) -> Result<Selected, CompileError> {
-        let prepared =
-            times.measure("preparation", || prepare(module, id, &self.subtarget, self.assumed))?;
-        select(prepared, &self.subtarget, &self.rules, self.settings, self.adjustment.as_deref())
-            .map_err(|error| CompileError::new(&error, error.position))
+    /// Names the function that an error lies in, and points there if at nothing closer.
+    fn locate(&self, error: CompileError, module: &Module, id: GlobalId) -> CompileError {
+        let (global, chip) = (&module[id], self.subtarget.name());
+        let position =
+            if error.position == Position::UNKNOWN { global.position } else { error.position };
+        CompileError::new(format!("in `@{}` for {chip}: {error}", global.name), position)
     }
 
     /// For benchmarks: selects a function, and gives a closure that translates, schedules and
@@ -176,83 +179,13 @@ impl Compiler {
         &self,
         module: &Module,
         id: GlobalId,
-    ) -> Result<impl Fn() -> Option<usize>, CompileError> {
-        let selected = self.selected(module, id, &mut Times::default())?;
-        Ok(move || {
-            self.machine_code(module, &selected, true)
-                .ok()
-                .map(|(function, _)| function.blocks.len())
+    ) -> Option<impl Fn() -> Option<usize>> {
+        let watch = Watch::default();
+        let selected = Pipeline::new(self, module, id, &watch).selected().ok()?;
+        Some(move || {
+            let allocated = Pipeline::new(self, module, id, &watch).allocated(&selected, true);
+            allocated.ok().map(|(function, _)| function.blocks.len())
         })
-    }
-
-    fn function(&self, module: &Module, id: GlobalId) -> Result<(Finished, Stats), CompileError> {
-        let mut times = Times::default();
-        let mut selected = self.selected(module, id, &mut times)?;
-        times += &selected.stats.times;
-        let has_frame =
-            selected.prepared.description.scratch_bytes > 0 || selected.touches_private_memory();
-        let allocated = times.measure("scheduling and allocation", || {
-            match self.machine_code(module, &selected, has_frame) {
-                Err(Shortage::NeedsScratch) => self.machine_code(module, &selected, true),
-                other => other,
-            }
-        });
-        let (function, description) = allocated.map_err(|shortage| {
-            let bank =
-                if shortage == Shortage::Registers(Bank::Scalar) { "SGPRs" } else { "VGPRs" };
-            CompileError::new(
-                format!("it needs more {bank} than this kind of function can have or spill"),
-                Position::UNKNOWN,
-            )
-        })?;
-        if matches!(description.kind, Kind::Shader(_)) && has_frame {
-            return Err(CompileError::new(
-                "scratch memory in a shader is not supported",
-                Position::UNKNOWN,
-            ));
-        }
-        let finished = times
-            .measure("emission", || finish(function, &description, &self.subtarget))
-            .map_err(|error| CompileError::new(error, Position::UNKNOWN))?;
-        selected.stats.times = times;
-        Ok((finished, selected.stats.of_function(&module[id].name)))
-    }
-
-    fn machine_code(
-        &self,
-        module: &Module,
-        selected: &Selected,
-        has_scratch: bool,
-    ) -> Result<(Function, Description), Shortage> {
-        let subtarget = &self.subtarget;
-        let mut description = selected.prepared.description.clone();
-        if has_scratch
-            && description.kind == Kind::Kernel
-            && !subtarget.has(Feature::ArchitectedFlatScratch)
-        {
-            description.inputs.insert(Input::PrivateSegmentBuffer);
-        }
-        let layout = Layout::new(description.inputs, subtarget);
-        let mut code = translate(selected, &layout, subtarget);
-        let symbols = selected.prepared.symbols.iter();
-        code.function.symbols = symbols.map(|&symbol| module[symbol].name.to_string()).collect();
-        debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "after translation");
-        sdwa::fold(&mut code, subtarget);
-        dead_code::remove(&mut code);
-        schedule::schedule(
-            &mut code,
-            subtarget.vgpr_limit(description.max_workgroup_size),
-            subtarget,
-        );
-        if vcc::pin(&mut code, subtarget) {
-            dead_code::remove(&mut code);
-        }
-        debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "before allocation");
-        allocate(&mut code, &mut description, &layout, subtarget)?;
-        tidy::tidy(&mut code.function);
-        redundant_copies::remove(&mut code.function, subtarget);
-        narrowing::shorten(&mut code.function, subtarget);
-        Ok((code.function, description))
     }
 }
 

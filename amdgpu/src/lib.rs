@@ -12,10 +12,12 @@ mod flow;
 mod interpret;
 mod isa;
 mod legalize;
+mod listing;
 mod machine;
 mod mir;
 mod model;
 pub mod ops;
+mod pipeline;
 pub mod predicates;
 pub mod prelude;
 mod prepare;
@@ -33,6 +35,8 @@ pub use compile::{CompileError, Compiled, Compiler};
 pub use interpret::Amdgcn;
 pub use isa::table as instructions;
 pub use model::model;
+#[doc(hidden)]
+pub use pipeline::{Stage, Watch};
 pub use simulator::{Fault, FaultKind, SimulateError, Simulator};
 pub use subtarget::{Feature, Generation, Subtarget, SubtargetError};
 

@@ -1,5 +1,6 @@
 //! `eggfold compile`: IR to AMDGPU assembly.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use eggfold_amdgpu::{Compiler, Os, Subtarget};
@@ -11,6 +12,7 @@ use super::Failure;
 use super::input::Input;
 use super::output::Output;
 use super::rewriting::Rewriting;
+use super::stages::Stages;
 
 /// Compiles LLVM IR to AMDGPU assembly
 #[derive(clap::Args)]
@@ -27,6 +29,8 @@ pub(super) struct Compile {
     /// Let all float arithmetic ignore the sign of zero
     #[arg(long)]
     no_signed_zeros: bool,
+    #[command(flatten)]
+    stages: Stages,
     #[command(flatten)]
     rewriting: Rewriting,
 }
@@ -101,8 +105,10 @@ impl Compile {
             compiler = compiler.assume(Flags::NSZ);
         }
         // Freeing the decision trees would only delay the exit.
-        let mut compiled = Box::leak(Box::new(compiler))
-            .compile(module)
+        let (compiler, mut printed) = (Box::leak(Box::new(compiler)), String::new());
+        let compiled = compiler.compile_watched(module, &self.stages.watch(), &mut printed);
+        std::io::stderr().write_all(printed.as_bytes()).ok();
+        let mut compiled = compiled
             .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
         times += &compiled.stats.times;
         compiled.stats.times = times;

@@ -15,6 +15,7 @@ mod rewriting;
 mod rules;
 mod run;
 mod search;
+mod stages;
 mod verify;
 
 use std::ffi::OsString;
@@ -36,6 +37,7 @@ const EXAMPLES: &[&str] = &[
     "opt input.ll --disable-rule 'folds::shift::*' --stats --report report.html",
     "compile kernel.ll --mcpu gfx900 -o kernel.s",
     "compile - -mcpu=gfx1100 -mtriple=amdgcn-amd-amdpal < shader.ll",
+    "compile kernel.ll --mcpu gfx900 --print-after select --stop-after allocate",
     "run kernel.ll --launch launch.json",
     "run kernel.s --launch launch.json",
     "run function.ll --call 'f(1, poison)'",

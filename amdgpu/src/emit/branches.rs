@@ -24,7 +24,7 @@ pub(super) fn drop_needless(function: &mut Function) {
 }
 
 /// Makes a far branch hop along islands of `s_branch`, which needs no register.
-pub(super) fn shorten(function: &mut Function) {
+pub(crate) fn shorten(function: &mut Function) {
     if function.blocks.iter().map(|block| block.insts.len()).sum::<usize>() < REACH {
         return;
     }

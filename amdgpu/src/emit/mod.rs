@@ -1,15 +1,16 @@
 //! The end of the pipeline: from allocated machine code to assembly.
 //!
-//! [`finish`] expands copies, chooses encodings, verifies, inserts waits and wait states, shortens
-//! far branches and prints one function. [`join`] makes a module of the results.
+//! [`make_concrete`] expands copies, chooses encodings and verifies. The pipeline then inserts waits
+//! and wait states and shortens far branches. [`Finished`] is one function's text, and [`join`] makes
+//! a module of those.
 
-mod branches;
+pub(crate) mod branches;
 pub(crate) mod copies;
 mod dataflow;
 pub(crate) mod encode;
 pub(crate) mod hazards;
 mod resources;
-mod waits;
+pub(crate) mod waits;
 
 pub(crate) use resources::Resources;
 
@@ -54,6 +55,33 @@ pub(crate) struct Finished {
 }
 
 impl Finished {
+    /// `instructions` is their number without waits and nops.
+    pub(crate) fn new(
+        function: &Function,
+        description: &Description,
+        used: Resources,
+        instructions: usize,
+        subtarget: &Subtarget,
+    ) -> Result<Finished, EmitError> {
+        let Description { name, linkage, visibility, kind, .. } = description;
+        function.symbols.iter().chain([name]).try_for_each(|name| check_name(name))?;
+        let alignment = if *kind == Kind::Callable { 4 } else { 256 };
+        let mut printer = Printer::new(name, &function.symbols, subtarget);
+        let symbol = Symbol {
+            name,
+            linkage: *linkage,
+            visibility: *visibility,
+            alignment,
+            kind: "@function",
+        };
+        printer.out.define(&symbol);
+        printer.blocks(function);
+        let end = BlockId(function.blocks.len() as u32);
+        printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
+        printer.label(end).put("-").symbol(name).put("\n");
+        Ok(Finished { code: printer.out.0, description: description.clone(), used, instructions })
+    }
+
     pub(crate) fn instructions(&self) -> usize {
         self.instructions
     }
@@ -69,36 +97,17 @@ fn check_name(name: &str) -> Result<(), EmitError> {
     if is_writable(name) { Ok(()) } else { Err(EmitError::Name(name.to_owned())) }
 }
 
-/// Turns a function whose registers are all physical into text.
-pub(crate) fn finish(
-    mut function: Function,
-    description: &Description,
+/// Makes each instruction of a function whose registers are all physical one that the chip has.
+pub(crate) fn make_concrete(
+    function: &mut Function,
     subtarget: &Subtarget,
-) -> Result<Finished, EmitError> {
-    function.symbols.iter().chain([&description.name]).try_for_each(|name| check_name(name))?;
-    copies::expand(&mut function, subtarget);
-    branches::drop_needless(&mut function);
+) -> Result<(), EmitError> {
+    copies::expand(function, subtarget);
+    branches::drop_needless(function);
     for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
         encode::choose(inst, subtarget);
     }
-    verify_allocated(&function, subtarget)?;
-    let used = Resources::of(&function, description, subtarget)?;
-    let instructions = function.blocks.iter().map(|block| block.insts.len()).sum();
-    waits::insert(&mut function, description.kind, subtarget);
-    hazards::insert(&mut function, subtarget);
-    branches::shorten(&mut function);
-
-    let Description { name, linkage, visibility, kind, .. } = description;
-    let alignment = if *kind == Kind::Callable { 4 } else { 256 };
-    let mut printer = Printer::new(name, &function.symbols, subtarget);
-    let symbol =
-        Symbol { name, linkage: *linkage, visibility: *visibility, alignment, kind: "@function" };
-    printer.out.define(&symbol);
-    printer.blocks(&function);
-    let end = BlockId(function.blocks.len() as u32);
-    printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
-    printer.label(end).put("-").symbol(name).put("\n");
-    Ok(Finished { code: printer.out.0, description: description.clone(), used, instructions })
+    Ok(verify_allocated(function, subtarget)?)
 }
 
 /// The assembly of a module, with the descriptors and metadata that its runtime reads.

@@ -16,7 +16,7 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
-    pub(super) fn of(
+    pub(crate) fn of(
         function: &Function,
         description: &Description,
         subtarget: &Subtarget,

@@ -56,7 +56,7 @@ fn footprint(reg: Reg) -> u128 {
     if reg.file == File::Vgpr { u128::from(bits) << 64 } else { bits.into() }
 }
 
-pub(super) fn insert(function: &mut Function, kind: Kind, subtarget: &Subtarget) {
+pub(crate) fn insert(function: &mut Function, kind: Kind, subtarget: &Subtarget) {
     // A caller may have anything in flight.
     let is_called = kind == Kind::Callable;
     let entry = Scoreboard {

@@ -2,9 +2,10 @@
 
 use crate::abi::{Argument, Data, DataRelocation, Description, Input, Kind, Os, Stage, ValueKind};
 use crate::assembly::Program;
-use crate::emit::{finish, join};
+use crate::emit::{Finished, join};
 use crate::isa;
 use crate::mir::{Block, BlockId, Fence, File, Function, Inst, Operand, Reg, Relocation, SymbolId};
+use crate::pipeline::{self, Halt, Watch, Watcher};
 use crate::subtarget::Subtarget;
 use crate::verify::verify;
 use pretty_assertions::assert_eq;
@@ -25,6 +26,20 @@ fn read(chip: &str, lines: &str) -> (Function, Subtarget) {
 
 fn of(insts: Vec<Inst>) -> Function {
     Function { blocks: vec![Block { insts }], symbols: Vec::new() }
+}
+
+fn finish(
+    function: Function,
+    description: &Description,
+    chip: &Subtarget,
+) -> Result<Finished, String> {
+    let watch = Watch::default();
+    pipeline::finish(function, description, &mut Watcher::new(&watch, "k", chip)).map_err(|halt| {
+        match halt {
+            Halt::Failed(error) => error.message,
+            other => panic!("{other:?}"),
+        }
+    })
 }
 
 /// The instructions that come out, separated by `|`.

@@ -31,7 +31,7 @@ pub(crate) struct Hazards {
     is_lenient: bool,
 }
 
-pub(super) fn insert(function: &mut Function, subtarget: &Subtarget) {
+pub(crate) fn insert(function: &mut Function, subtarget: &Subtarget) {
     if subtarget.has(Feature::WaitStates) || subtarget.has(Feature::TransUseHazard) {
         dataflow::run(function, Hazards::new(subtarget));
     }

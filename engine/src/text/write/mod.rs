@@ -60,7 +60,8 @@ impl Printer {
     }
 
     /// Writes the blocks of a body whose types and globals are those of `module`.
-    pub(crate) fn print_body(self, module: &Module, body: &Body) -> String {
+    #[doc(hidden)]
+    pub fn print_body(self, module: &Module, body: &Body) -> String {
         let mut writer = Writer::new(module, self);
         writer.names = names::Names::new(body);
         writer.blocks(body);

@@ -1,0 +1,33 @@
+//! Writes a function as it is between two stages. The text is for people, and nothing reads it back.
+
+use eggfold_engine::ir::Module;
+use eggfold_engine::text::Printer as IrPrinter;
+
+use crate::assembly::print::Printer;
+use crate::mir::Function;
+use crate::prepare::{Prepared, Register, Source};
+use crate::subtarget::Subtarget;
+
+/// IR, in which an op that LLVM lacks is a call, and each parameter says where it arrives.
+pub(crate) fn ir(name: &str, prepared: &Prepared, module: &Module) -> String {
+    let parameters = prepared.params.iter().zip(&prepared.body.values).enumerate();
+    let parameters = parameters.map(|(number, (source, value))| {
+        let place = match source {
+            Source::Input(input) => format!("{input:?}"),
+            Source::Fixed(Register::Scalar(index)) => format!("s{index}"),
+            Source::Fixed(Register::Vector(index)) => format!("v{index}"),
+        };
+        format!("{} %{number} in {place}", value.ty)
+    });
+    let parameters = parameters.collect::<Vec<_>>().join(", ");
+    let blocks = IrPrinter::new().npo(true).print_body(module, &prepared.body);
+    format!("define @{name}({parameters}) {{\n{blocks}}}\n")
+}
+
+/// Assembly, in which `%s0` and `%v0` are virtual registers.
+pub(crate) fn machine_code(name: &str, function: &Function, subtarget: &Subtarget) -> String {
+    let mut printer = Printer::new(name, &function.symbols, subtarget);
+    printer.out.symbol(name).put(":\n");
+    printer.blocks(function);
+    printer.out.0
+}

@@ -1,0 +1,290 @@
+//! The stages that one function goes through: from IR to the text of its machine code.
+//!
+//! [`Stage`] is the one list of them, which the command line and the reported times read.
+//! [`Pipeline`] runs them in that order, and keeps a listing of the code after those that are asked
+//! for. A new pass is one row of the list and one call of [`Watcher::pass`].
+
+use eggfold_engine::egraph::Stats;
+use eggfold_engine::inspect::Times;
+use eggfold_engine::ir::{GlobalId, Module, Position};
+
+use crate::abi::{Description, Input, Kind, Layout};
+use crate::compile::{CompileError, Compiler};
+use crate::emit::{self, EmitError, Finished, Resources, branches, hazards, waits};
+use crate::listing;
+use crate::machine::allocate::{Shortage, allocate};
+use crate::machine::{Bank, VirtualFunction};
+use crate::machine::{dead_code, narrowing, redundant_copies, schedule, sdwa, tidy, vcc};
+use crate::mir::Function;
+use crate::prepare::prepare;
+use crate::select::driver::{Selected, select};
+use crate::subtarget::{Feature, Subtarget};
+use crate::translate::translate;
+use crate::verify::verify;
+
+macro_rules! stages {
+    ($($stage:ident $name:literal $job:literal,)*) => {
+        /// A stage of the back end. Earlier stages compare as less.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Stage {
+            $(#[doc = $job] $stage,)*
+        }
+
+        impl Stage {
+            /// Every stage in order, with its name and what it does.
+            pub const ALL: &[(Stage, &str, &str)] = &[$((Stage::$stage, $name, $job),)*];
+        }
+    };
+}
+
+stages! {
+    Prepare "prepare" "Inlines calls, splits vectors, and lowers pointers, arguments and memory",
+    Select "select" "Combines, legalizes and selects instructions in one e-graph",
+    Translate "translate" "Makes machine code on virtual registers, with phis and `exec` spelled out",
+    Sdwa "sdwa" "Folds the extraction of bytes and halves into their users",
+    DeadCode "dead-code" "Removes instructions whose results are unused",
+    Schedule "schedule" "Issues loads early",
+    Vcc "vcc" "Puts masks in `vcc` for the instructions that can name no other register",
+    Allocate "allocate" "Assigns physical registers, and spills",
+    Tidy "tidy" "Removes the control flow that allocation has left without a purpose",
+    RedundantCopies "redundant-copies" "Removes copies of what a register already holds",
+    Narrowing "narrowing" "Lets comparisons narrow `exec` themselves",
+    Encode "encode" "Expands copies, chooses encodings, and verifies the code",
+    Waits "waits" "Inserts waits for memory and exports",
+    Hazards "hazards" "Inserts wait states and the remedies for errata",
+    FarBranches "far-branches" "Brings the targets of far branches within reach",
+}
+
+impl Stage {
+    /// What the command line calls it.
+    pub fn name(self) -> &'static str {
+        Stage::ALL[self as usize].1
+    }
+}
+
+/// Which stages' code to show.
+#[derive(Clone, Debug, Default)]
+pub struct Watch {
+    /// The code is listed after each of these.
+    pub print_after: Vec<Stage>,
+    /// The listing after this one takes the place of the assembly.
+    pub stop_after: Option<Stage>,
+}
+
+/// Why a function did not reach the end of the pipeline.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    /// It was asked to stop, and this is its listing.
+    Stopped(String),
+    Short(Shortage),
+    Failed(CompileError),
+}
+
+impl From<EmitError> for Halt {
+    fn from(error: EmitError) -> Halt {
+        Halt::refusal(error)
+    }
+}
+
+impl Halt {
+    fn refusal(cause: impl ToString) -> Halt {
+        Halt::Failed(CompileError::new(cause, Position::UNKNOWN))
+    }
+}
+
+/// Times the stages of one function, and lists its code between them.
+pub(crate) struct Watcher<'a> {
+    watch: &'a Watch,
+    name: &'a str,
+    subtarget: &'a Subtarget,
+    times: Times,
+    /// The listings that [`Watch::print_after`] asks for.
+    printed: String,
+}
+
+impl<'a> Watcher<'a> {
+    pub(crate) fn new(watch: &'a Watch, name: &'a str, subtarget: &'a Subtarget) -> Watcher<'a> {
+        Watcher { watch, name, subtarget, times: Times::default(), printed: String::new() }
+    }
+
+    fn time<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
+        self.times.measure(stage.name(), work)
+    }
+
+    /// Ends a stage. The listing is made only if it is wanted.
+    fn after(&mut self, stage: Stage, listing: impl Fn() -> String) -> Result<(), Halt> {
+        let titled = || format!("; after {}\n{}\n", stage.name(), listing());
+        if self.watch.print_after.contains(&stage) {
+            self.printed += &titled();
+        }
+        if self.watch.stop_after == Some(stage) { Err(Halt::Stopped(titled())) } else { Ok(()) }
+    }
+
+    fn after_machine(&mut self, stage: Stage, function: &Function) -> Result<(), Halt> {
+        let (name, subtarget) = (self.name, self.subtarget);
+        self.after(stage, || listing::machine_code(name, function, subtarget))
+    }
+
+    /// Runs a stage that changes machine code in place and cannot fail.
+    fn pass<Code: AsRef<Function>>(
+        &mut self,
+        stage: Stage,
+        code: &mut Code,
+        work: impl FnOnce(&mut Code),
+    ) -> Result<(), Halt> {
+        self.time(stage, || work(code));
+        self.after_machine(stage, code.as_ref())
+    }
+}
+
+impl AsRef<Function> for Function {
+    fn as_ref(&self) -> &Function {
+        self
+    }
+}
+
+impl AsRef<Function> for VirtualFunction {
+    fn as_ref(&self) -> &Function {
+        &self.function
+    }
+}
+
+/// What became of one function.
+pub(crate) struct Outcome {
+    pub(crate) result: Result<Finished, Halt>,
+    pub(crate) stats: Stats,
+    /// The listings that [`Watch::print_after`] asks for, also if a later stage failed.
+    pub(crate) printed: String,
+}
+
+/// One function on its way.
+pub(crate) struct Pipeline<'a> {
+    compiler: &'a Compiler,
+    module: &'a Module,
+    id: GlobalId,
+    watcher: Watcher<'a>,
+    stats: Stats,
+}
+
+impl<'a> Pipeline<'a> {
+    pub(crate) fn new(
+        compiler: &'a Compiler,
+        module: &'a Module,
+        id: GlobalId,
+        watch: &'a Watch,
+    ) -> Pipeline<'a> {
+        let watcher = Watcher::new(watch, &module[id].name, &compiler.subtarget);
+        Pipeline { compiler, module, id, watcher, stats: Stats::default() }
+    }
+
+    pub(crate) fn run(mut self) -> Outcome {
+        let result = self.all_stages();
+        let Watcher { name, times, printed, .. } = self.watcher;
+        self.stats.times = times;
+        Outcome { result, stats: self.stats.of_function(name), printed }
+    }
+
+    fn all_stages(&mut self) -> Result<Finished, Halt> {
+        let selected = self.selected()?;
+        let has_frame =
+            selected.prepared.description.scratch_bytes > 0 || selected.touches_private_memory();
+        let allocated = match self.allocated(&selected, has_frame) {
+            Err(Halt::Short(Shortage::NeedsScratch)) => self.allocated(&selected, true),
+            other => other,
+        };
+        let (function, description) = allocated?;
+        if matches!(description.kind, Kind::Shader(_)) && has_frame {
+            return Err(Halt::refusal("scratch memory in a shader is not supported"));
+        }
+        finish(function, &description, &mut self.watcher)
+    }
+
+    /// The stages on IR.
+    pub(crate) fn selected(&mut self) -> Result<Selected, Halt> {
+        let Pipeline { compiler, module, id, watcher, stats } = self;
+        let Compiler { subtarget, rules, settings, assumed, adjustment, .. } = compiler;
+        let name = watcher.name;
+        let prepared = watcher.time(Stage::Prepare, || prepare(module, *id, subtarget, *assumed));
+        let prepared = prepared.map_err(|error| Halt::Failed(error.into()))?;
+        watcher.after(Stage::Prepare, || listing::ir(name, &prepared, module))?;
+        let mut selected = select(prepared, subtarget, rules, *settings, adjustment.as_deref())
+            .map_err(|error| Halt::Failed(CompileError::new(&error, error.position)))?;
+        *stats = std::mem::take(&mut selected.stats);
+        // The e-graph times its own parts.
+        watcher.times += &stats.times;
+        watcher.after(Stage::Select, || listing::ir(name, &selected.prepared, module))?;
+        Ok(selected)
+    }
+
+    /// The stages from translation to allocation, and the clean-up after it.
+    pub(crate) fn allocated(
+        &mut self,
+        selected: &Selected,
+        has_scratch: bool,
+    ) -> Result<(Function, Description), Halt> {
+        let (watcher, subtarget) = (&mut self.watcher, &self.compiler.subtarget);
+        let mut description = selected.prepared.description.clone();
+        if has_scratch
+            && description.kind == Kind::Kernel
+            && !subtarget.has(Feature::ArchitectedFlatScratch)
+        {
+            description.inputs.insert(Input::PrivateSegmentBuffer);
+        }
+        let layout = Layout::new(description.inputs, subtarget);
+        let code = &mut watcher.time(Stage::Translate, || translate(selected, &layout, subtarget));
+        let symbols = selected.prepared.symbols.iter();
+        code.function.symbols = symbols.map(|&it| self.module[it].name.to_string()).collect();
+        watcher.after_machine(Stage::Translate, &code.function)?;
+        debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "after translation");
+
+        watcher.pass(Stage::Sdwa, code, |code| sdwa::fold(code, subtarget))?;
+        watcher.pass(Stage::DeadCode, code, dead_code::remove)?;
+        let vgprs = subtarget.vgpr_limit(description.max_workgroup_size);
+        watcher.pass(Stage::Schedule, code, |code| schedule::schedule(code, vgprs, subtarget))?;
+        watcher.pass(Stage::Vcc, code, |code| {
+            if vcc::pin(code, subtarget) {
+                dead_code::remove(code);
+            }
+        })?;
+        debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "before allocation");
+
+        watcher
+            .time(Stage::Allocate, || allocate(code, &mut description, &layout, subtarget))
+            .map_err(Halt::Short)?;
+        let function = &mut code.function;
+        watcher.after_machine(Stage::Allocate, function)?;
+
+        watcher.pass(Stage::Tidy, function, tidy::tidy)?;
+        watcher
+            .pass(Stage::RedundantCopies, function, |it| redundant_copies::remove(it, subtarget))?;
+        watcher.pass(Stage::Narrowing, function, |it| narrowing::shorten(it, subtarget))?;
+        Ok((std::mem::take(function), description))
+    }
+}
+
+/// The last stages, which turn a function whose registers are all physical into text.
+pub(crate) fn finish(
+    mut function: Function,
+    description: &Description,
+    watcher: &mut Watcher<'_>,
+) -> Result<Finished, Halt> {
+    let (function, subtarget) = (&mut function, watcher.subtarget);
+    let verdict = watcher.time(Stage::Encode, || emit::make_concrete(function, subtarget));
+    watcher.after_machine(Stage::Encode, function)?;
+    verdict?;
+    let used = Resources::of(function, description, subtarget)?;
+    let instructions = function.blocks.iter().map(|block| block.insts.len()).sum();
+    watcher.pass(Stage::Waits, function, |it| waits::insert(it, description.kind, subtarget))?;
+    watcher.pass(Stage::Hazards, function, |it| hazards::insert(it, subtarget))?;
+    watcher.pass(Stage::FarBranches, function, branches::shorten)?;
+    let print = || Finished::new(function, description, used, instructions, subtarget);
+    Ok(watcher.times.measure("printing", print)?)
+}
+
+impl From<Shortage> for CompileError {
+    fn from(shortage: Shortage) -> CompileError {
+        let bank = if shortage == Shortage::Registers(Bank::Scalar) { "SGPRs" } else { "VGPRs" };
+        let message = format!("it needs more {bank} than this kind of function can have or spill");
+        CompileError::new(message, Position::UNKNOWN)
+    }
+}
