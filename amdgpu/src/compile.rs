@@ -7,7 +7,7 @@ use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
 use rayon::prelude::*;
 
 use crate::abi::Os;
-use crate::emit::{Finished, join};
+use crate::emit::{EmitError, Finished, join};
 use crate::pipeline::{Halt, Outcome, Pipeline, Watch};
 use crate::prepare::{Unsupported, contents};
 use crate::select::driver::Adjustment;
@@ -158,7 +158,7 @@ impl Compiler {
         let assembly = match watch.stop_after {
             Some(_) => listings,
             None => join(&functions, &data, &self.subtarget, os)
-                .map_err(|error| CompileError::new(error, Position::UNKNOWN))?,
+                .map_err(|error| at_its_symbol(&error, module))?,
         };
         let instructions = functions.iter().map(Finished::instructions).sum();
         Ok(Compiled { assembly, instructions, stats: stats.into_iter().sum() })
@@ -187,6 +187,11 @@ impl Compiler {
             allocated.ok().map(|(function, _)| function.blocks.len())
         })
     }
+}
+
+fn at_its_symbol(error: &EmitError, module: &Module) -> CompileError {
+    let global = if let EmitError::Name { name, .. } = error { module.find(name) } else { None };
+    CompileError::new(error, global.map_or(Position::UNKNOWN, |id| module[id].position))
 }
 
 impl std::fmt::Debug for Compiler {

@@ -16,7 +16,7 @@ use crate::machine::allocate::{Shortage, allocate};
 use crate::machine::{Bank, VirtualFunction};
 use crate::machine::{dead_code, narrowing, redundant_copies, schedule, sdwa, tidy, vcc};
 use crate::mir::Function;
-use crate::prepare::prepare;
+use crate::prepare::{prepare, symbol};
 use crate::select::driver::{Selected, select};
 use crate::subtarget::{Feature, Subtarget};
 use crate::translate::translate;
@@ -233,7 +233,7 @@ impl<'a> Pipeline<'a> {
         let layout = Layout::new(description.inputs, subtarget);
         let code = &mut watcher.time(Stage::Translate, || translate(selected, &layout, subtarget));
         let symbols = selected.prepared.symbols.iter();
-        code.function.symbols = symbols.map(|&it| self.module[it].name.to_string()).collect();
+        code.function.symbols = symbols.map(|&it| symbol(&self.module[it])).collect();
         watcher.after_machine(Stage::Translate, &code.function)?;
         debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "after translation");
 
@@ -278,7 +278,7 @@ pub(crate) fn finish(
     watcher.pass(Stage::Hazards, function, |it| hazards::insert(it, subtarget))?;
     watcher.pass(Stage::FarBranches, function, branches::shorten)?;
     let print = || Finished::new(function, description, used, instructions, subtarget);
-    Ok(watcher.times.measure("printing", print)?)
+    Ok(watcher.times.measure("printing", print))
 }
 
 impl From<Shortage> for CompileError {

@@ -10,6 +10,7 @@ use eggfold_engine::ir::Module;
 use eggfold_engine::validate::{Validator, Verdict};
 
 use super::failure::{Failure, Status};
+use super::files::{Content, Files};
 use super::input::Input;
 use super::output::Output;
 
@@ -46,10 +47,11 @@ impl Default for Method {
 pub(super) struct Verdicts(Vec<(Arc<str>, Verdict)>);
 
 impl Check {
+    pub(super) fn files(&self) -> Files<'_> {
+        Files::writing(&self.output, Content::Other).reading([&self.before, &self.after])
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
-        if self.before.as_os_str() == "-" && self.after == self.before {
-            return Err(Failure::bad_input("only one of the two files can be standard input"));
-        }
         let (before, after) = (Input::read(&self.before)?, Input::read(&self.after)?);
         let verdicts = self.method.check(before.module()?, after.module()?)?;
         self.output.write(&verdicts.text())?;

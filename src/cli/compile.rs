@@ -9,6 +9,7 @@ use eggfold_engine::ir::Module;
 use eggfold_engine::op::Flags;
 
 use super::Failure;
+use super::files::{Content, Files};
 use super::input::Input;
 use super::output::Output;
 use super::rewriting::Rewriting;
@@ -85,6 +86,13 @@ fn attribute_values<'a>(module: &'a Module, key: &'a str) -> impl Iterator<Item 
 }
 
 impl Compile {
+    pub(super) fn files(&self) -> Files<'_> {
+        let report = self.rewriting.reporting.report.as_deref();
+        Files::writing(&self.output, Content::Assembly)
+            .and("--report", report)
+            .reading([&self.file])
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let mut times = Times::default();
         let input = Input::read(&self.file)?;
@@ -112,7 +120,6 @@ impl Compile {
             .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
         times += &compiled.stats.times;
         compiled.stats.times = times;
-        self.rewriting.reporting.write(&input, &compiled.assembly, &compiled.stats)?;
-        self.output.write(&compiled.assembly)
+        self.rewriting.reporting.write(&input, &compiled.assembly, &compiled.stats, &self.output)
     }
 }

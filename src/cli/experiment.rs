@@ -14,8 +14,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Failure;
+use super::files::{Content, Files};
 use super::input::Input;
-use super::output::{Output, write_file};
+use super::output::Output;
 use super::pipeline::{Outcome, Pipeline};
 use super::search::{Extractor, Search, Strategy};
 
@@ -49,6 +50,7 @@ pub(super) struct Experiment {
 
 #[derive(Clone, Default, Serialize)]
 struct Row<'a> {
+    #[serde(serialize_with = "path_as_text")]
     file: &'a str,
     chip: &'a str,
     strategy: String,
@@ -63,11 +65,25 @@ struct Row<'a> {
     optimal: u64,
 }
 
+/// A spreadsheet takes a cell such as `=a.ll` for a formula. `./=a.ll` is text, and the same file.
+/// No other column can start that way: each is a number, or names a chip, an option's value or rules.
+fn path_as_text<S: serde::Serializer>(path: &&str, serializer: S) -> Result<S::Ok, S::Error> {
+    let is_formula =
+        path.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']);
+    serializer.serialize_str(&format!("{}{path}", if is_formula { "./" } else { "" }))
+}
+
 fn name(value: impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 impl Experiment {
+    pub(super) fn files(&self) -> Files<'_> {
+        Files::writing(&self.output, Content::Other)
+            .and("--csv", self.csv.as_deref())
+            .reading(&self.files)
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let configurations = self.configurations()?;
         let read =
@@ -106,10 +122,8 @@ impl Experiment {
         if complete.is_empty() {
             return Err(Failure::bad_input("no file is left"));
         }
-        if let Some(path) = &self.csv {
-            write_file(path, &csv(&complete.concat()).map_err(Failure::bad_input)?)?;
-        }
-        self.output.write(&table(&complete))
+        let rows = self.csv.as_deref().map(|path| csv(&complete.concat()).map(|text| (path, text)));
+        self.output.write_with(&table(&complete), rows.transpose().map_err(Failure::bad_input)?)
     }
 
     fn configurations(&self) -> Result<Vec<(Row<'_>, Pipeline)>, Failure> {

@@ -7,6 +7,7 @@ use eggfold_engine::inspect::{Trace, Verdict};
 use eggfold_engine::rule::{Rule, RuleFilter, RuleSet};
 
 use super::Failure;
+use super::files::{Content, Files};
 use super::input::Input;
 use super::output::Output;
 use super::pipeline::Study;
@@ -24,6 +25,10 @@ pub(super) struct Explain {
 }
 
 impl Explain {
+    pub(super) fn files(&self) -> Files<'_> {
+        Files::writing(&self.output, Content::Other).reading([&self.study.file])
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let (input, pipeline, traces) = self.study.run()?;
         let Some(glob) = &self.rule else {

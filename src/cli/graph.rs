@@ -1,6 +1,7 @@
 //! `eggfold graph`: an e-graph, for other tools.
 
 use super::Failure;
+use super::files::{Content, Files};
 use super::output::Output;
 use super::pipeline::Study;
 
@@ -25,6 +26,10 @@ enum Format {
 }
 
 impl Graph {
+    pub(super) fn files(&self) -> Files<'_> {
+        Files::writing(&self.output, Content::Other).reading([&self.study.file])
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let (.., traces) = self.study.run()?;
         let first =

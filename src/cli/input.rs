@@ -31,7 +31,8 @@ impl Input {
             read.map_err(|error| Failure::bad_input(format!("cannot read {name}: {error}")))?;
         if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
             return Err(Failure::bad_input(format!(
-                "{name} is LLVM bitcode; convert it to text with `llvm-dis`, or give clang `-S`"
+                "{name}: this is not LLVM IR as UTF-8 text; convert bitcode with `llvm-dis`, \
+                 or give clang `-S`"
             )));
         }
         Ok(Input { name, text: text::decode(bytes) })

@@ -2,9 +2,11 @@
 
 mod check;
 mod compile;
+mod destination;
 mod experiment;
 mod explain;
 mod failure;
+mod files;
 mod graph;
 mod input;
 mod opt;
@@ -30,6 +32,7 @@ use eggfold_engine::egraph::Bisection;
 use itertools::Itertools;
 
 use failure::Failure;
+use files::{Content, Files};
 
 /// `--help` shows them all, and a command's help those of that command.
 const EXAMPLES: &[&str] = &[
@@ -88,6 +91,38 @@ enum Command {
     },
 }
 
+impl Command {
+    fn files(&self) -> Files<'_> {
+        match self {
+            Command::Opt(command) => command.files(),
+            Command::Compile(command) => command.files(),
+            Command::Run(command) => command.files(),
+            Command::Check(command) => command.files(),
+            Command::Verify(command) => command.files(),
+            Command::Rules(command) => command.files(),
+            Command::Explain(command) => command.files(),
+            Command::Graph(command) => command.files(),
+            Command::Experiment(command) => command.files(),
+            Command::Completions { output, .. } => Files::writing(output, Content::Other),
+        }
+    }
+
+    fn run(self) -> Result<(), Failure> {
+        match self {
+            Command::Opt(command) => command.run(),
+            Command::Compile(command) => command.run(),
+            Command::Run(command) => command.run(),
+            Command::Check(command) => command.run(),
+            Command::Verify(command) => command.run(),
+            Command::Rules(command) => command.run(),
+            Command::Explain(command) => command.run(),
+            Command::Graph(command) => command.run(),
+            Command::Experiment(command) => command.run(),
+            Command::Completions { shell, output } => output.write(&completions(shell)),
+        }
+    }
+}
+
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
     let matches = command().get_matches_from(arguments());
@@ -98,18 +133,7 @@ pub fn main() -> ExitCode {
     if let Some(jobs) = if bisection.is_some() { Some(NonZeroU16::MIN) } else { cli.jobs } {
         use_threads(jobs.get().into());
     }
-    let outcome = match cli.command {
-        Command::Opt(command) => command.run(),
-        Command::Compile(command) => command.run(),
-        Command::Run(command) => command.run(),
-        Command::Check(command) => command.run(),
-        Command::Explain(command) => command.run(),
-        Command::Graph(command) => command.run(),
-        Command::Experiment(command) => command.run(),
-        Command::Completions { shell, output } => output.write(&completions(shell)),
-        Command::Rules(command) => command.run(),
-        Command::Verify(command) => command.run(),
-    };
+    let outcome = cli.command.files().check().and_then(|()| cli.command.run());
     if let Some(bisection) = bisection {
         writeln!(std::io::stderr(), "{bisection}").ok();
     }

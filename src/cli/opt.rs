@@ -9,6 +9,7 @@ use eggfold_engine::text::Printer;
 
 use super::Failure;
 use super::check::Method;
+use super::files::{Content, Files};
 use super::input::Input;
 use super::output::Output;
 use super::rewriting::Rewriting;
@@ -31,6 +32,11 @@ pub(super) struct Opt {
 }
 
 impl Opt {
+    pub(super) fn files(&self) -> Files<'_> {
+        let report = self.rewriting.reporting.report.as_deref();
+        Files::writing(&self.output, Content::Ir).and("--report", report).reading([&self.file])
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let (mut times, filter) = (Times::default(), self.rewriting.filter.build());
         let optimizer = times.measure("building the rules", || Optimizer::new(&filter));
@@ -49,7 +55,6 @@ impl Opt {
             std::io::stderr().write_all(verdicts.text().as_bytes()).ok();
             verdicts.outcome()?;
         }
-        self.rewriting.reporting.write(&input, &output.text, &stats)?;
-        self.output.write(&output.text)
+        self.rewriting.reporting.write(&input, &output.text, &stats, &self.output)
     }
 }

@@ -1,10 +1,10 @@
-//! Writing a result: whole, or not at all.
+//! Writing a command's results: all of them whole, or none.
 
-use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Failure;
+use super::destination::{Destination, Pending};
 
 #[derive(clap::Args)]
 pub(super) struct Output {
@@ -14,44 +14,38 @@ pub(super) struct Output {
 }
 
 impl Output {
+    /// `-` is standard output.
+    pub(super) fn path(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new("-"))
+    }
+
     pub(super) fn write(&self, text: &str) -> Result<(), Failure> {
-        match self.path.as_deref().filter(|&path| path != Path::new("-")) {
-            None => print(text),
-            Some(path) => write_file(path, text),
+        self.write_with(text, None)
+    }
+
+    /// Writes the result, and a second file that an option asked for.
+    pub(super) fn write_with(
+        &self,
+        text: &str,
+        second: Option<(&Path, String)>,
+    ) -> Result<(), Failure> {
+        let second = second.as_ref().map(|(path, text)| (*path, text.as_str()));
+        let mut ready = Vec::new();
+        for (path, text) in second.into_iter().chain([(self.path(), text)]) {
+            let pending = Destination::of(path).and_then(|it| it.prepare(text));
+            ready.push((path, pending.map_err(|error| cannot_write(path, &error))?));
         }
+        // Writing to a stream may still fail, so no file is replaced until that is done.
+        ready.sort_by_key(|(_, pending)| matches!(pending, Pending::File(..)));
+        ready
+            .into_iter()
+            .try_for_each(|(path, it)| it.commit().map_err(|error| cannot_write(path, &error)))
     }
 }
 
-/// Writes to standard output. A reader that has seen enough is no failure.
-fn print(text: &str) -> Result<(), Failure> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::bad_input(format!("cannot write to standard output: {error}")))
-        }
-        _ => Ok(()),
+pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Failure {
+    match path == Path::new("-") {
+        true => Failure::bad_input(format!("cannot write to standard output: {error}")),
+        false => Failure::bad_input(format!("cannot write {}: {error}", path.display())),
     }
-}
-
-pub(super) fn write_file(path: &Path, text: &str) -> Result<(), Failure> {
-    replace(path, text)
-        .map_err(|error| Failure::bad_input(format!("cannot write {}: {error}", path.display())))
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    // A device or a pipe must be written to, not replaced.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, text);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let directory = path.parent().unwrap_or(&path);
-    // Created as any new file is, a temporary one gets the usual permissions.
-    let create = |name: &Path| fs::File::create_new(name);
-    let mut file = tempfile::Builder::new().prefix(".eggfold").make_in(directory, create)?;
-    file.write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.persist(&path).map(drop).map_err(|failed| failed.error)
 }

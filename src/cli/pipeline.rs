@@ -72,7 +72,7 @@ impl Pipeline {
 #[derive(clap::Args)]
 pub(super) struct Study {
     /// The IR, or `-` for standard input
-    file: PathBuf,
+    pub(super) file: PathBuf,
     /// Study `compile` for this chip [default: study `opt`]
     #[arg(long, value_name = "CHIP")]
     pub(super) mcpu: Option<String>,

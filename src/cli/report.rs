@@ -9,7 +9,7 @@ use eggfold_engine::inspect::Report;
 
 use super::Failure;
 use super::input::Input;
-use super::output::write_file;
+use super::output::Output;
 
 #[derive(clap::Args)]
 pub(super) struct Reporting {
@@ -18,7 +18,7 @@ pub(super) struct Reporting {
     stats: Option<Format>,
     /// Write an HTML page about the run
     #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
+    pub(super) report: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -33,7 +33,14 @@ impl Reporting {
         settings.record(needs_firings || self.stats.is_some()).trace(self.report.is_some())
     }
 
-    pub(super) fn write(&self, input: &Input, output: &str, stats: &Stats) -> Result<(), Failure> {
+    /// Writes the result of a run, and what was asked about it.
+    pub(super) fn write(
+        &self,
+        input: &Input,
+        result: &str,
+        stats: &Stats,
+        output: &Output,
+    ) -> Result<(), Failure> {
         let counts = match self.stats {
             None => loops(stats),
             Some(Format::Text) => table(stats),
@@ -42,8 +49,8 @@ impl Reporting {
             }
         };
         std::io::stderr().write_all(counts.as_bytes()).ok();
-        let Some(path) = &self.report else { return Ok(()) };
-        write_file(path, &Report::new(&input.name, &input.text, output, stats).to_html())
+        let page = || Report::new(&input.name, &input.text, result, stats).to_html();
+        output.write_with(result, self.report.as_deref().map(|path| (path, page())))
     }
 }
 

@@ -7,6 +7,7 @@ use eggfold_engine::rule::{Flaw, Rule, RuleSet};
 use serde::Serialize;
 
 use super::Failure;
+use super::files::{Content, Files};
 use super::output::Output;
 use super::rewriting::Filter;
 
@@ -47,6 +48,10 @@ struct Row {
 }
 
 impl Rules {
+    pub(super) fn files(&self) -> Files<'_> {
+        Files::writing(&self.output, Content::Other)
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let filter = self.filter.build();
         let set = match self.mcpu.as_deref().map(Subtarget::new) {

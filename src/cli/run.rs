@@ -12,6 +12,7 @@ use eggfold_engine::semantics::FirstChoice;
 use eggfold_engine::text;
 
 use super::failure::{Failure, Status};
+use super::files::{Content, Files};
 use super::input::Input;
 use super::output::Output;
 
@@ -38,6 +39,10 @@ pub(super) struct Run {
 }
 
 impl Run {
+    pub(super) fn files(&self) -> Files<'_> {
+        Files::writing(&self.output, Content::Other).reading([&self.file]).reading(&self.launch)
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let input = Input::read(&self.file)?;
         let result = match (&self.launch, &self.call) {

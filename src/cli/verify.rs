@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Write};
 use eggfold_engine::prove::{Report, Status, Verdict, Verifier};
 use serde::Serialize;
 
+use super::files::{Content, Files};
 use super::output::Output;
 use super::rules::Format;
 use super::{Failure, failure};
@@ -45,6 +46,10 @@ struct Row<'a> {
 }
 
 impl Verify {
+    pub(super) fn files(&self) -> Files<'_> {
+        Files::writing(&self.output, Content::Other)
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let verifier = Verifier::new().model(eggfold_amdgpu::model).effort(self.effort);
         let verifier = if self.no_solver { verifier.without_solver() } else { verifier };

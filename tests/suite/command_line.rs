@@ -67,6 +67,57 @@ fn bitcode_is_recognized() {
 }
 
 #[test]
+fn a_file_of_another_kind_is_called_that() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let (kernel, launch) = (read("inputs/kernel.ll"), read("inputs/kernel.json"));
+    let assembly = eggfold(&["compile", "-", "--mcpu", "gfx900"], &kernel).success();
+    for (name, text, kind) in [
+        ("k.ll", &kernel, "LLVM IR"),
+        ("k.s", &assembly, "AMDGPU assembly"),
+        ("k.json", &launch, "a launch file"),
+    ] {
+        for bytes in [
+            utf16(text),
+            utf16(&format!("\u{feff}{text}")),
+            b"\x7fELF\x02\x01\x01\x40\x03\0\0\xe0".to_vec(),
+            b"// Scales.\nkernel void k(global int *p) { *p = 1; }".to_vec(),
+            b"/* Scales. */\n__kernel void k(__global int *p) { *p = '\"'; }".to_vec(),
+            b"#pragma OPENCL EXTENSION cl_khr_fp64 : enable".to_vec(),
+        ] {
+            fs::write(path("k.ll"), &kernel).and(fs::write(path("k.json"), &launch)).unwrap();
+            fs::write(path(name), bytes).unwrap();
+            let code = path(if name == "k.s" { name } else { "k.ll" });
+            let Outcome { status, stderr, .. } =
+                eggfold(&["run", &code, "--launch", &path("k.json")], "");
+            let says_so =
+                stderr.contains(&format!("this is not {kind}")) && stderr.contains("UTF-8 text");
+            assert!(status == 2 && says_so, "{stderr}");
+        }
+    }
+}
+
+#[test]
+fn listings_follow_the_stages_and_the_functions_for_any_number_of_jobs() {
+    let source: String = (0..9).map(|n| DIVISION.replace("@f", &format!("@f{n}"))).collect();
+    let compile = |options: &[&str]| {
+        eggfold(&[&["compile", "-", "--mcpu", "gfx900"], options].concat(), &source)
+    };
+    let [one, four] = ["1", "4"].map(|jobs| compile(&["--print-after", "all", "--jobs", jobs]));
+    assert_eq!((&one.stderr, &one.stdout), (&four.stderr, &compile(&[]).success()));
+    let titles: Vec<&str> =
+        one.stderr.lines().filter_map(|it| it.strip_prefix("; after ")).collect();
+    let stages: Vec<&str> = eggfold_amdgpu::Stage::ALL.iter().map(|stage| stage.1).collect();
+    assert_eq!(titles, stages.repeat(9));
+    for stage in stages {
+        let Outcome { stdout, stderr, .. } =
+            compile(&["--print-after", stage, "--stop-after", stage]);
+        assert!(stdout.contains("f8") && stdout == stderr, "{stage}");
+    }
+}
+
+#[test]
 fn an_output_file_is_replaced_only_on_success() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("out.ll");

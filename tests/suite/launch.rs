@@ -29,6 +29,23 @@ fn a_buffer_is_printed_as_it_was_written() {
 }
 
 #[test]
+fn a_whole_number_may_be_written_as_a_float() {
+    let launch = |numbers: [&str; 5]| {
+        let [grid, lds, local, large, negative] = numbers;
+        Launch::from_json(&format!(
+            r#"{{"kernel": "f", "grid": [{grid}, 1, 1], "workgroup": [1, {grid}, 1], "dynamic_lds": {lds},
+                "args": [{{"kind": "local", "bytes": {local}}},
+                         {{"kind": "value", "type": "i64", "data": [{large}, {negative}]}}]}}"#
+        ))
+        .unwrap()
+    };
+    let plain = launch(["4", "1000", "0", "9007199254740993", "-120"]);
+    assert_eq!(plain.dynamic_lds, 1000);
+    assert_eq!(launch(["4.0", "1e3", "-0.0", "9007199254740993.00", "-1.2E+2"]), plain);
+    assert_eq!(launch(["400e-2", "0.1e4", "0e9", "9.007199254740993e15", "-120.0"]), plain);
+}
+
+#[test]
 fn a_bad_launch_is_refused_with_its_cause() {
     let cases = [
         (
@@ -52,7 +69,21 @@ fn a_bad_launch_is_refused_with_its_cause() {
         ),
         (with_argument("").replace("1, 1, 1], \"a", "64, 64, 1], \"a"), "the limit is 1024"),
     ];
-    for (file, expected) in cases {
+    let datum = |ty, text| {
+        with_argument(&format!(r#"{{"kind": "value", "type": "{ty}", "data": [1, {text}]}}"#))
+    };
+    let numbers = [
+        (datum("f32", "NaN"), r#"no bare `NaN`: write the string "nan""#),
+        (datum("f32", "nan"), r#"no bare `nan`: write the string "nan""#),
+        (datum("f32", "Infinity"), r#"no bare `Infinity`: write the string "inf""#),
+        (datum("f32", "-Infinity"), r#"no bare `-Infinity`: write the string "-inf""#),
+        (datum("u32", "1e-400"), "is not a valid u32"),
+        (datum("u32", "1e400"), "is not a valid u32"),
+        (with_argument("").replace("[1, 1, 1]", "[1.5, 1, 1]"), "three sizes"),
+        (with_argument("").replace("{", r#"{"dynamic_lds": -4, "#), "a number of bytes"),
+        (with_argument("").replace("{", r#"{"dynamic_lds": 2e6, "#), "the limit is 1048576"),
+    ];
+    for (file, expected) in cases.into_iter().chain(numbers) {
         let message = Launch::from_json(&file).unwrap_err().message;
         assert!(message.contains(expected), "{message}");
     }

@@ -10,6 +10,8 @@ mod interpreter;
 mod launch;
 mod lowering;
 mod negation;
+#[cfg(unix)]
+mod output_files;
 mod peepholes;
 mod programs;
 mod proofs;
@@ -19,6 +21,7 @@ mod rules_at_work;
 mod selection;
 mod simulator;
 mod support;
+mod symbols;
 mod traps;
 mod validation;
 mod waves;

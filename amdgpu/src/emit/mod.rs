@@ -10,12 +10,13 @@ mod dataflow;
 pub(crate) mod encode;
 pub(crate) mod hazards;
 mod resources;
+mod symbols;
 pub(crate) mod waits;
 
 pub(crate) use resources::Resources;
 
 use crate::abi::{Data, Description, Kind, Os};
-use crate::assembly::print::text::{Symbol, Text, is_writable};
+use crate::assembly::print::text::{Symbol, Text};
 use crate::assembly::print::{Printer, data, descriptor, metadata};
 use crate::mir::{BlockId, Function};
 use crate::subtarget::{Feature, Subtarget};
@@ -40,9 +41,14 @@ pub(crate) enum EmitError {
         /// On which chip.
         chip: &'static str,
     },
-    /// A symbol is empty, or has a control character, a double quote, a backslash or `@`.
-    #[error("assembly cannot spell the name {0:?}")]
-    Name(String),
+    /// A function or a variable cannot have its name.
+    #[error("the name {name:?} cannot be a symbol: {cause}")]
+    Name {
+        /// The name.
+        name: String,
+        /// Why not.
+        cause: &'static str,
+    },
 }
 
 /// A function as text, ready for [`join`].
@@ -52,6 +58,8 @@ pub(crate) struct Finished {
     description: Description,
     used: Resources,
     instructions: usize,
+    /// The variables that it refers to.
+    symbols: Vec<String>,
 }
 
 impl Finished {
@@ -62,9 +70,8 @@ impl Finished {
         used: Resources,
         instructions: usize,
         subtarget: &Subtarget,
-    ) -> Result<Finished, EmitError> {
+    ) -> Finished {
         let Description { name, linkage, visibility, kind, .. } = description;
-        function.symbols.iter().chain([name]).try_for_each(|name| check_name(name))?;
         let alignment = if *kind == Kind::Callable { 4 } else { 256 };
         let mut printer = Printer::new(name, &function.symbols, subtarget);
         let symbol = Symbol {
@@ -79,7 +86,8 @@ impl Finished {
         let end = BlockId(function.blocks.len() as u32);
         printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
         printer.label(end).put("-").symbol(name).put("\n");
-        Ok(Finished { code: printer.out.0, description: description.clone(), used, instructions })
+        let (description, symbols) = (description.clone(), function.symbols.clone());
+        Finished { code: printer.out.0, description, used, instructions, symbols }
     }
 
     pub(crate) fn instructions(&self) -> usize {
@@ -93,8 +101,15 @@ impl Finished {
     }
 }
 
-fn check_name(name: &str) -> Result<(), EmitError> {
-    if is_writable(name) { Ok(()) } else { Err(EmitError::Name(name.to_owned())) }
+fn check_names(functions: &[Finished], globals: &[Data], os: Os) -> Result<(), EmitError> {
+    let descriptions = functions.iter().map(|one| &one.description);
+    let defined = descriptions.clone().map(|it| (&*it.name, it.linkage));
+    let by_data = globals.iter().flat_map(|it| &it.relocations).map(|it| &it.symbol);
+    symbols::check(
+        defined.chain(globals.iter().map(|it| (&*it.name, it.linkage))),
+        functions.iter().flat_map(|one| &one.symbols).chain(by_data).map(String::as_str),
+        descriptions.filter(|it| os == Os::Hsa && it.kind == Kind::Kernel).map(|it| &*it.name),
+    )
 }
 
 /// Makes each instruction of a function whose registers are all physical one that the chip has.
@@ -117,6 +132,7 @@ pub(crate) fn join(
     subtarget: &Subtarget,
     os: Os,
 ) -> Result<String, EmitError> {
+    check_names(functions, globals, os)?;
     let mut out =
         Text(String::with_capacity(functions.iter().map(|one| one.code.len() + 4096).sum()));
     out.put("\t.amdgcn_target \"amdgcn-amd-").put(if os == Os::Hsa {
@@ -139,8 +155,6 @@ pub(crate) fn join(
         out.put("\t.text\n\t.p2alignl 7, 0xbf9f0000\n\t.fill 96, 4, 0xbf9f0000\n");
     }
     for global in globals {
-        let targets = global.relocations.iter().map(|relocation| &relocation.symbol);
-        targets.chain([&global.name]).try_for_each(|name| check_name(name))?;
         data::write(&mut out, global);
     }
     let entries = functions.iter().map(|one| (&one.description, &one.used));

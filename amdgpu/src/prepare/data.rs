@@ -59,7 +59,7 @@ pub(crate) fn contents(module: &Module) -> Outcome<Contents> {
     Ok(contents)
 }
 
-pub(super) fn symbol(global: &Global) -> String {
+pub(crate) fn symbol(global: &Global) -> String {
     if global.is_unnamed { format!("__unnamed_{}", global.name) } else { global.name.to_string() }
 }
 

@@ -24,7 +24,7 @@ pub(crate) use eggfold_engine::transform::Unsupported;
 use eggfold_engine::transform::{self, Builder, Substitution};
 use rustc_hash::FxHashMap;
 
-pub(crate) use data::contents;
+pub(crate) use data::{contents, symbol};
 use provenance::{Origin, Origins};
 use signature::Signature;
 

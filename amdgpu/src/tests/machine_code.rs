@@ -367,12 +367,6 @@ fn a_module_reads_back() {
 }
 
 #[test]
-fn a_name_with_a_line_break_is_refused() {
-    let description = Description::new("a\n.globl b", Kind::Kernel);
-    assert!(finish(Function::default(), &description, &Subtarget::new("gfx900").unwrap()).is_err());
-}
-
-#[test]
 #[ignore = "needs LLVM 22"]
 fn modules_assemble_and_link() {
     let folder = tempfile::tempdir().unwrap();

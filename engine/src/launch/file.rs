@@ -70,7 +70,12 @@ impl Launch {
     /// Reads a launch file, and checks it against the limits.
     pub fn from_json(text: &str) -> Result<Launch, LaunchError> {
         let file = File(text);
-        let written: WrittenLaunch<'_> = file.read(text.trim_start_matches('\u{feff}'))?;
+        let json = text.trim_start_matches('\u{feff}');
+        if !json.trim_start().starts_with('{') || json.contains('\0') {
+            let message = "this is not a launch file, which is a JSON object as UTF-8 text";
+            return Err(LaunchError::new(message));
+        }
+        let written: WrittenLaunch<'_> = file.read(json)?;
         let List::<{ Launch::MAX_ARGUMENTS }>(arguments) =
             written.args.map_or(Ok(List(Vec::new())), |list| file.read(list.get()))?;
         let parts = [

@@ -11,13 +11,6 @@ fn is_plain(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.')
 }
 
-/// Whether the assembler has a way to write this symbol. Not all of its directives know escapes,
-/// and the linker takes what follows `@` for a version.
-pub(crate) fn is_writable(name: &str) -> bool {
-    !name.is_empty()
-        && !name.contains(|letter: char| letter.is_control() || matches!(letter, '"' | '\\' | '@'))
-}
-
 impl Text {
     #[inline]
     pub(crate) fn put(&mut self, text: &str) -> &mut Text {

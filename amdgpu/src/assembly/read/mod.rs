@@ -79,6 +79,11 @@ pub struct Program {
 impl Program {
     /// Reads a file, which names its chip in `.amdgcn_target`.
     pub fn parse(text: &str) -> Result<Program, ReadError> {
+        if !text.contains(".amdgcn_target") {
+            let message =
+                "this is not AMDGPU assembly as UTF-8 text: no `.amdgcn_target` names its chip";
+            return Err(ReadError { message: message.to_owned(), offset: 0 });
+        }
         let outline = directives::Outline::read(text)?;
         let kernels = outline.kernels()?;
         let mut starts = FxHashMap::default();

@@ -17,6 +17,20 @@ pub(super) struct Definition {
 }
 
 impl<'a> Reader<'a> {
+    /// A file that does not even start as a module does is some other kind of file.
+    pub(super) fn check_start(&self) -> Result<()> {
+        use TokenKind::*;
+        match (self.token.kind, self.word()) {
+            (Global | Local | MetadataNumber | MetadataName | Summary | Comdat | End, _)
+            | (_, "define" | "declare" | "target" | "source_filename" | "module" | "attributes")
+            | (_, "uselistorder" | "uselistorder_bb") => Ok(()),
+            _ => self.expected("a definition").map_err(|mut error| {
+                error.message.insert_str(0, "this is not LLVM IR as UTF-8 text: ");
+                error
+            }),
+        }
+    }
+
     pub(super) fn top_level(&mut self) -> Result<Option<Definition>> {
         let token = self.token;
         match (token.kind, self.word()) {

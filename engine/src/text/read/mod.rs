@@ -98,6 +98,7 @@ impl<'a> Reader<'a> {
         }
         let start = if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         self.seek(start);
+        self.check_start()?;
         self.build_index()?;
         self.seek(start);
         let mut definitions = Vec::new();
