@@ -17,6 +17,7 @@ mod programs;
 mod proofs;
 mod random_kernels;
 mod reader;
+mod registers;
 mod rules_at_work;
 mod selection;
 mod simulator;

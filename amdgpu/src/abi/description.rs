@@ -133,6 +133,8 @@ pub(crate) struct Description {
     pub lds_bytes: u32,
     /// The scratch of one work-item, in bytes.
     pub scratch_bytes: u32,
+    /// Whether it uses scratch beyond that, whose amount is known only as it runs.
+    pub has_dynamic_stack: bool,
     /// The mode in which it starts.
     pub float_mode: FloatMode,
     /// The `clamp` modifier takes a NaN to zero, and so can stand for a minimum and a maximum.
@@ -162,6 +164,7 @@ impl Description {
             pixel_inputs: PixelInputs::default(),
             lds_bytes: 0,
             scratch_bytes: 0,
+            has_dynamic_stack: false,
             float_mode: FloatMode::new(false, false, !matches!(kind, Kind::Shader(_))),
             max_workgroup_size: LARGEST_WORKGROUP,
             required_workgroup_size: None,
@@ -188,13 +191,17 @@ impl Description {
     }
 }
 
-/// A 64-bit address within a global's bytes.
+/// An address, or the distance between two, within a global's bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct DataRelocation {
     /// Where it is.
     pub offset: usize,
+    /// Its size, which is 4 or 8 bytes.
+    pub size: usize,
     /// The global that it points into.
     pub symbol: String,
+    /// The global whose address is subtracted.
+    pub relative_to: Option<String>,
     /// How far.
     pub addend: i64,
 }
@@ -216,4 +223,19 @@ pub(crate) struct Data {
     pub bytes: Vec<u8>,
     /// The addresses in it, in order of offset.
     pub relocations: Vec<DataRelocation>,
+    /// For an alias, which has no contents: the global that it points into, and how far.
+    pub aliasee: Option<(String, i64)>,
+}
+
+impl Data {
+    /// The directive that enters its section.
+    pub(crate) fn section(&self) -> &'static str {
+        let is_zero = || self.relocations.is_empty() && self.bytes.iter().all(|&byte| byte == 0);
+        match self.writable {
+            true if is_zero() => ".section .bss,\"aw\",@nobits",
+            true => ".data",
+            false if self.relocations.is_empty() => ".section .rodata,\"a\",@progbits",
+            false => ".section .data.rel.ro,\"aw\",@progbits",
+        }
+    }
 }

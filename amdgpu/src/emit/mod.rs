@@ -15,7 +15,9 @@ pub(crate) mod waits;
 
 pub(crate) use resources::Resources;
 
-use crate::abi::{Data, Description, Kind, Os};
+use rustc_hash::FxHashSet;
+
+use crate::abi::{Data, Description, Kind, Os, Visibility};
 use crate::assembly::print::text::{Symbol, Text};
 use crate::assembly::print::{Printer, data, descriptor, metadata};
 use crate::mir::{BlockId, Function};
@@ -57,9 +59,9 @@ pub(crate) struct Finished {
     code: String,
     description: Description,
     used: Resources,
-    instructions: usize,
-    /// The variables that it refers to.
+    /// The globals whose addresses its code takes.
     symbols: Vec<String>,
+    instructions: usize,
 }
 
 impl Finished {
@@ -144,7 +146,12 @@ pub(crate) fn join(
     if os == Os::Hsa {
         out.put("\t.amdhsa_code_object_version 6\n");
     }
+    let addressed: FxHashSet<&String> = functions.iter().flat_map(|one| &one.symbols).collect();
     for Finished { code, description, used, .. } in functions {
+        // Code reaches a function by its distance, which is unknown if it can be preempted.
+        if description.visibility == Visibility::Default && addressed.contains(&description.name) {
+            out.put("\t.protected ").symbol(&description.name).put("\n");
+        }
         out.put("\t.text\n").put(code);
         if os == Os::Hsa && description.kind == Kind::Kernel {
             descriptor::write(&mut out, description, used, subtarget);

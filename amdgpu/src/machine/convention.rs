@@ -9,6 +9,9 @@ use crate::subtarget::{Feature, Subtarget};
 
 pub(crate) const RETURN_ADDRESS: Reg = Reg::sgprs(30, 2);
 pub(crate) const STACK_POINTER: Reg = Reg::sgprs(32, 1);
+/// On entry to a function with a dynamic stack, the size of its frame. The function sets this itself
+/// once its registers are allocated. No convention passes anything here, or has a callee keep it.
+pub(crate) const FRAME_SIZE: Reg = Reg::sgprs(40, 1);
 const CALLERS_SCRATCH_RESOURCE: Reg = Reg::sgprs(0, 4);
 
 /// The SGPRs that a call may change. A callable function keeps to these, and so saves nothing.

@@ -1,14 +1,13 @@
 //! What a module's output holds: the functions that others can reach, and the variables' bytes.
 
 use eggfold_engine::ir::{
-    self, Constant, ExpressionKind, Global, GlobalId, GlobalKind, Module, Position, Type,
-    TypedConstant, Variable,
+    self, Constant, Global, GlobalId, GlobalKind, Module, Position, TypedConstant, Variable,
 };
-use eggfold_engine::ops::{addrspacecast, bitcast, inttoptr, ptrtoint};
-use eggfold_engine::semantics::sign_extended;
 use eggfold_engine::transform::Unsupported;
+use rustc_hash::FxHashMap;
 
 use super::Outcome;
+use super::initializer::{self, Sum};
 use super::provenance::Space;
 use crate::abi::{Data, DataRelocation, Linkage, Visibility};
 
@@ -19,9 +18,9 @@ const LARGEST_VARIABLE: u64 = 1 << 28;
 #[non_exhaustive]
 pub(crate) struct Contents {
     /// The functions to compile, in the order written. Those that only this module sees are left
-    /// out, since all calls are inlined.
+    /// out unless their addresses are taken, since all calls are inlined.
     pub functions: Vec<GlobalId>,
-    /// The variables in device memory, with their ids, in the order written.
+    /// The variables in device memory and the aliases, with their ids, in the order written.
     pub data: Vec<(GlobalId, Data)>,
 }
 
@@ -30,7 +29,7 @@ pub(crate) fn contents(module: &Module) -> Outcome<Contents> {
     if module.has_assembly() {
         return Err(Unsupported::new("`module asm`", Position::UNKNOWN));
     }
-    let mut contents = Contents::default();
+    let (mut contents, is_addressed) = (Contents::default(), addressed(module));
     for id in module.global_ids().filter(|&id| !module[id].name.starts_with("llvm.")) {
         let global = &module[id];
         let is_seen =
@@ -40,23 +39,92 @@ pub(crate) fn contents(module: &Module) -> Outcome<Contents> {
         match &global.kind {
             GlobalKind::Function(function) if function.body.is_some() => {
                 let is_entry = function.is_kernel() || function.convention.is_shader();
-                contents.functions.extend((is_seen || is_entry).then_some(id));
+                contents
+                    .functions
+                    .extend((is_seen || is_entry || is_addressed[id.index()]).then_some(id));
             }
             GlobalKind::Variable(variable)
                 if is_on_device && let Some(initializer) = &variable.initializer =>
             {
                 contents.data.push((id, data(module, global, variable, initializer)?));
             }
-            GlobalKind::Alias(_) if is_seen => {
-                return Err(Unsupported::new(
-                    format!("the alias `@{}`", global.name),
-                    global.position,
-                ));
-            }
+            GlobalKind::Alias(_) if is_seen => contents.data.push((id, alias(module, global)?)),
             _ => {}
         }
     }
+    check_distances(module, &contents.data)?;
     Ok(contents)
+}
+
+/// By global: whether it occurs in an initializer, an alias or an operand.
+fn addressed(module: &Module) -> Vec<bool> {
+    let mut pending: Vec<&Constant> = Vec::new();
+    for global in
+        module.global_ids().map(|id| &module[id]).filter(|it| !it.name.starts_with("llvm."))
+    {
+        pending.extend(global.variable().and_then(|variable| variable.initializer.as_ref()));
+        pending.extend(global.aliasee().map(|target| &target.value));
+    }
+    for (_, _, body) in module.definitions() {
+        let instructions =
+            body.blocks.iter().flat_map(|block| &block.instructions).map(|&id| &body[id]);
+        let operands = instructions.filter(|it| !it.is_debug_record()).flat_map(|it| &it.operands);
+        let constants = operands.filter_map(|&id| body[id].constant());
+        pending.extend(constants.filter(|constant| !matches!(constant, Constant::Bits(_))));
+    }
+    let mut is_addressed = vec![false; module.global_ids().count()];
+    while let Some(constant) = pending.pop() {
+        match constant {
+            Constant::Global(id) => is_addressed[id.index()] = true,
+            Constant::Elements(elements) => pending.extend(elements.iter().map(|it| &it.value)),
+            Constant::Expression(it) => pending.extend(it.operands.iter().map(|it| &it.value)),
+            _ => {}
+        }
+    }
+    is_addressed
+}
+
+fn alias(module: &Module, global: &Global) -> Outcome<Data> {
+    let address = |TypedConstant { ty, value }: &_| initializer::evaluate(module, value, *ty);
+    let Some(Sum { number, plus: Some(target), minus: None }) = global.aliasee().and_then(address)
+    else {
+        return Err(Unsupported::new(
+            format!("the target of the alias `@{}`", global.name),
+            global.position,
+        ));
+    };
+    let ((linkage, visibility), aliasee) =
+        (binding(global), Some((symbol(&module[target]), number as i64)));
+    Ok(Data { name: symbol(global), linkage, visibility, aliasee, ..Data::default() })
+}
+
+/// An object file can hold the distance from a place in the section that holds it. The assembler
+/// can also work out one between two symbols of one section, unless another module may replace them.
+fn check_distances(module: &Module, variables: &[(GlobalId, Data)]) -> Outcome {
+    let mut relocations = variables.iter().flat_map(|(_, data)| &data.relocations);
+    if relocations.all(|relocation| relocation.relative_to.is_none()) {
+        return Ok(());
+    }
+    let replaceable = |data: &Data| data.linkage == Linkage::Weak;
+    let fixed = variables.iter().map(|(_, data)| data).filter(|data| !replaceable(data));
+    let sections: FxHashMap<&String, &str> =
+        fixed.map(|data| (&data.name, data.section())).collect();
+    for (id, data) in variables {
+        let own = data.section();
+        let is_expressible = |DataRelocation { symbol, relative_to, .. }: &_| {
+            relative_to.as_ref().filter(|&base| *base != data.name).is_none_or(|base| {
+                sections.get(base).is_some_and(|it| *it == own || sections.get(symbol) == Some(it))
+            })
+        };
+        if !data.relocations.iter().all(is_expressible) {
+            let what = format!(
+                "a distance between sections in the initializer of `@{}`",
+                module[*id].name
+            );
+            return Err(Unsupported::new(what, module[*id].position));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn symbol(global: &Global) -> String {
@@ -102,94 +170,9 @@ fn data(
         alignment: align.bytes().max(4) as u32,
         // Loads are widened to whole dwords.
         bytes: vec![0; size.next_multiple_of(4) as usize],
-        relocations: Vec::new(),
+        ..Data::default()
     };
-    write(module, &mut data, 0, variable.ty, initializer)
+    initializer::write(module, &mut data, 0, variable.ty, initializer)
         .ok_or_else(|| refuse("the initializer"))?;
     Ok(data)
-}
-
-/// Writes a constant from a bit on. The reader bounds how deeply constants nest.
-fn write(
-    module: &Module,
-    data: &mut Data,
-    start: u64,
-    ty: Type,
-    constant: &Constant,
-) -> Option<()> {
-    let types = &module.types;
-    let lane_bits = types.bits_of(ty.element());
-    match constant {
-        Constant::Zero | Constant::Undef | Constant::Poison | Constant::Bits(0) => {}
-        Constant::Bits(bits) => {
-            for lane in 0..u64::from(ty.lanes().unwrap_or(1)) {
-                for bit in (0..lane_bits.min(128)).filter(|bit| bits >> bit & 1 == 1) {
-                    let at = start + lane * lane_bits + bit;
-                    *data.bytes.get_mut(at as usize / 8)? |= 1 << (at % 8);
-                }
-            }
-        }
-        Constant::Bytes(bytes) => {
-            data.bytes.get_mut(start as usize / 8..)?.get_mut(..bytes.len())?.copy_from_slice(bytes)
-        }
-        Constant::Elements(elements) => {
-            for (index, element) in (0..).zip(elements.iter()) {
-                let offset = if ty.lanes().is_some() {
-                    index * lane_bits
-                } else {
-                    types.member(ty, index)?.1 * 8
-                };
-                write(module, data, start + offset, element.ty, &element.value)?;
-            }
-        }
-        _ => {
-            let (target, addend) = address(module, constant).filter(|_| types.bits_of(ty) == 64)?;
-            data.relocations.push(DataRelocation {
-                offset: start as usize / 8,
-                symbol: symbol(&module[target]),
-                addend,
-            });
-        }
-    }
-    Some(())
-}
-
-/// The variable that a constant points into, and how far.
-fn address(module: &Module, constant: &Constant) -> Option<(GlobalId, i64)> {
-    let expression = match constant {
-        Constant::Global(id) => {
-            let is_on_device = !Space::numbered(module[*id].address_space)?.is_segment();
-            return module[*id].variable().filter(|_| is_on_device).map(|_| (*id, 0));
-        }
-        Constant::Expression(expression) => expression,
-        _ => return None,
-    };
-    let (base, indices) = expression.operands.split_first()?;
-    let (target, mut addend) =
-        address(module, &base.value).filter(|_| module.types.bits_of(base.ty) == 64)?;
-    match expression.kind {
-        ExpressionKind::Op(op) => {
-            [addrspacecast::OP, bitcast::OP, ptrtoint::OP, inttoptr::OP]
-                .contains(&op)
-                .then_some(())?;
-        }
-        ExpressionKind::GetElementPtr(mut ty) => {
-            for (depth, index) in indices.iter().enumerate() {
-                let (index, offset) = (signed(index)? as u64, module.types.size_of(ty));
-                let (member, offset) = if depth == 0 {
-                    (ty, offset.wrapping_mul(index))
-                } else {
-                    module.types.member(ty, index)?
-                };
-                (ty, addend) = (member, addend.wrapping_add(offset as i64));
-            }
-        }
-        _ => return None,
-    }
-    Some((target, addend))
-}
-
-fn signed(constant: &TypedConstant) -> Option<i64> {
-    let Constant::Bits(bits) = constant.value else { return None };
-    Some(sign_extended(bits, constant.ty.scalar_bits()) as i64)
 }

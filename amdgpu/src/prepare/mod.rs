@@ -6,6 +6,7 @@ mod data;
 mod description;
 mod diamonds;
 mod early_exits;
+mod initializer;
 mod inputs;
 mod iterative;
 mod memory;
@@ -13,6 +14,7 @@ mod pointers;
 mod provenance;
 mod signature;
 mod size;
+mod stack;
 mod storage;
 #[cfg(test)]
 mod tests;

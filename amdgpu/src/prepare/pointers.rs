@@ -16,7 +16,7 @@ use crate::abi::Input;
 use crate::ops::{self, high, join};
 
 /// The null pointer of LDS and scratch memory, where zero is a valid address.
-const SEGMENT_NULL: u32 = u32::MAX;
+pub(super) const SEGMENT_NULL: u32 = u32::MAX;
 
 /// What the sweep learns on its way.
 struct Sweep<'a> {

@@ -1,4 +1,4 @@
-//! Gives variables and stack slots their addresses.
+//! Gives variables their addresses, and reserves the bytes of the frame.
 
 use std::cmp::Reverse;
 
@@ -45,19 +45,6 @@ impl Lowering<'_> {
         Ok(offset as u32)
     }
 
-    pub(super) fn stack_slot(&mut self, id: ValueId, ty: Type, align: Align) -> Outcome<ValueId> {
-        if Space::of(self.original_types[id.index()]) != Some(Space::Private) {
-            return Err(self.refuse("an `alloca` in memory outside address space 5", id));
-        }
-        let count =
-            self.builder[id].operands.first().map_or(Some(1), |&count| self.builder[count].bits());
-        let count = count.ok_or_else(|| self.refuse("an `alloca` of variable size", id))?;
-        let size =
-            self.module.types.size_of(ty).saturating_mul(count.try_into().unwrap_or(u64::MAX));
-        let offset = self.reserve_scratch(size, align, id)?;
-        Ok(self.frame_address(offset))
-    }
-
     /// Replaces each of these constants by its variable's address.
     pub(super) fn place_globals(&mut self, constants: &[(GlobalId, ValueId)]) -> Outcome {
         let mut globals: Vec<GlobalId> = constants.iter().map(|constant| constant.0).collect();
@@ -69,7 +56,9 @@ impl Lowering<'_> {
             let refuse =
                 |what| Err(Unsupported::new(format!("{what} `@{}`", global.name), global.position));
             match (global.variable(), space(self.module, id)) {
-                (None, _) => return refuse("taking the address of the function or alias"),
+                (None, _) if global.function().is_none_or(|it| it.body.is_none()) => {
+                    return refuse("taking the address of the undefined function");
+                }
                 (Some(variable), Some(Space::Local)) => {
                     if !matches!(
                         variable.initializer,

@@ -119,10 +119,9 @@ fn what_cannot_be_compiled_is_named_unless_it_is_dead() {
         (&*format!("{tangent} store float %t, global* %p"), "the intrinsic `llvm.tan.f32`"),
         ("call void @g()", "a call to the undefined function `@g`"),
         ("call void asm sideeffect \"s_nop 0\", \"\"()", "inline assembly"),
-        ("%v = load volatile i256, global* %p", "`i256`"),
         (
-            "%s = alloca i8, i32 %n, addrspace(5)  store i8 0, ptr addrspace(5) %s",
-            "an `alloca` of variable size",
+            "%v = load i256, global* %p  %q = udiv i256 %v, 3  store i256 %q, global* %p",
+            "this `udiv` on `i256`",
         ),
     ] {
         assert_eq!(refusal(code).as_deref(), Some(what));

@@ -345,7 +345,8 @@ fn module(subtarget: &Subtarget, os: Os) -> String {
         alignment: 8,
         ..Data::default()
     };
-    let pointer = DataRelocation { offset: 0, symbol: "v0".into(), addend: 2 };
+    let pointer =
+        DataRelocation { offset: 0, size: 8, relative_to: None, symbol: "v0".into(), addend: 2 };
     let globals = [
         global("v0", &[1, 2, 3, 4, 5]),
         Data { relocations: vec![pointer], ..global("pointer", &[0; 12]) },

@@ -167,7 +167,8 @@ impl Translator<'_> {
     }
 
     /// The relocations count from the end of `s_getpc_b64`, so the three must stay together: the
-    /// scheduler moves none of them, and the allocator spills nothing between them.
+    /// scheduler moves none of them, and the allocator spills nothing between them. The result
+    /// is a copy, which may be spilled like any other value.
     fn symbol(&mut self, symbol: SymbolId) -> Parts {
         let address = self.fresh(File::VirtualSgpr, 2);
         let (low, high) = (address.unit(0), address.unit(1));
@@ -180,7 +181,9 @@ impl Translator<'_> {
         ));
         let uses = [high.into(), distance(Relocation::Rel32Hi, 12), Reg::SCC.into()];
         self.emit(Inst::new(isa::s_addc_u32::OPCODE, &[high, Reg::SCC], &uses));
-        parts_of(address)
+        let result = self.fresh(File::VirtualSgpr, 2);
+        self.emit(Inst::copy(result, address));
+        parts_of(result)
     }
 
     fn aperture(&mut self, base: Reg) -> Parts {

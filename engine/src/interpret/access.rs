@@ -1,6 +1,6 @@
 //! Addresses, loads, stores and atomics, for one lane.
 
-use super::cell::{for_each_scalar, mask, width_of};
+use super::cell::{for_each_cell, mask, width_of};
 use super::error::{Run, unsupported};
 use super::memory::{Byte, Request, read_scalar, write_scalar};
 use super::{Cell, Machine};
@@ -32,7 +32,7 @@ pub(super) fn space_of(ty: Type) -> u32 {
 }
 
 pub(super) fn decode(types: &Types, ty: Type, bytes: &[Byte], out: &mut Vec<Cell>) -> Run {
-    for_each_scalar(types, ty, 0, &mut |scalar, offset| {
+    for_each_cell(types, ty, &mut |scalar, offset| {
         out.push(read_scalar(bytes, offset, width_of(types, scalar)));
     })
 }
@@ -40,7 +40,7 @@ pub(super) fn decode(types: &Types, ty: Type, bytes: &[Byte], out: &mut Vec<Cell
 pub(super) fn encode(types: &Types, value: Operand, bytes: &mut [Byte]) -> Run {
     bytes.fill(Byte::Undef);
     let mut cells = value.cells.iter();
-    for_each_scalar(types, value.ty, 0, &mut |scalar, offset| {
+    for_each_cell(types, value.ty, &mut |scalar, offset| {
         write_scalar(bytes, offset, width_of(types, scalar), *cells.next().unwrap_or(&Cell::UNDEF));
     })
 }

@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
                 size,
             )?;
             frame.get_mut(id, lane)[0] = copy[0];
-            frame.stack_slots.extend(copy);
+            frame.push_slot(lane, copy[0]);
         }
         Ok(())
     }
@@ -170,7 +170,7 @@ impl<'a> Machine<'a> {
         if let Some(progress) = frame.resume() {
             return Ok(progress);
         }
-        frame.stack_slots.iter().for_each(|&slot| self.memory.free(slot));
+        frame.stack_slots.iter().flatten().for_each(|&slot| self.memory.free(slot));
         self.live_cells -= frame.cells.len();
         if let Some(caller) = callers.last_mut().filter(|caller| caller.called == caller.active) {
             (caller.called, caller.next) = (0, caller.next + 1);

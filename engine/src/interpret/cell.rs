@@ -4,6 +4,7 @@ use super::error::{Run, limit, unsupported};
 use crate::ir::{Compound, Type, TypeKind, Types};
 use crate::semantics::Choices;
 use crate::text::print_type;
+use crate::transform::limbs::Wide;
 
 /// The most bytes of one value.
 const MAX_VALUE_BYTES: u64 = 1 << 16;
@@ -79,8 +80,23 @@ pub(crate) fn width_of(types: &Types, ty: Type) -> u32 {
     }
 }
 
-/// Visits the type and bit offset of each scalar in a value, in order.
+/// Visits the type and bit offset of each scalar in a value, in order. It refuses wide integers.
 pub(crate) fn for_each_scalar(
+    types: &Types,
+    ty: Type,
+    offset: u64,
+    visit: &mut impl FnMut(Type, u64),
+) -> Run {
+    walk::<false>(types, ty, offset, visit)
+}
+
+/// Visits the type and bit offset of each cell in a value: its scalars and the limbs of its wide
+/// integers.
+pub(super) fn for_each_cell(types: &Types, ty: Type, visit: &mut impl FnMut(Type, u64)) -> Run {
+    walk::<true>(types, ty, 0, visit)
+}
+
+fn walk<const LIMBS: bool>(
     types: &Types,
     ty: Type,
     offset: u64,
@@ -98,11 +114,14 @@ pub(crate) fn for_each_scalar(
         _ if types.size_of(ty) > MAX_VALUE_BYTES => {
             return limit(format!("a value may have at most {MAX_VALUE_BYTES} bytes"));
         }
+        _ if LIMBS && let Some(wide) = Wide::of(types, ty) => {
+            wide.limbs().for_each(|(limb, start)| visit(limb, offset + start));
+        }
         Some(&Compound::OtherFloat(_, bits)) => visit(Type::int(bits), offset),
         Some(Compound::Array { .. } | Compound::Struct { .. }) => {
             let members = (0..types.member_count(ty).unwrap_or(0)).map(|it| types.member(ty, it));
             for (member, bytes) in members.flatten() {
-                for_each_scalar(types, member, offset + 8 * bytes, visit)?;
+                walk::<LIMBS>(types, member, offset + 8 * bytes, visit)?;
             }
         }
         Some(_) => return unsupported(format_args!("values of type `{}`", print_type(types, ty))),
@@ -117,7 +136,7 @@ pub(super) fn cell_count(types: &Types, ty: Type) -> Run<usize> {
         return Ok(ty.lanes().unwrap_or((ty != Type::VOID).into()) as usize);
     }
     let mut count = 0;
-    for_each_scalar(types, ty, 0, &mut |_, _| count += 1)?;
+    for_each_cell(types, ty, &mut |_, _| count += 1)?;
     Ok(count)
 }
 

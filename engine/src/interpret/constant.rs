@@ -6,6 +6,8 @@ use super::error::{Run, at, unsupported};
 use super::memory::Byte;
 use super::{Cell, Machine};
 use crate::ir::{Align, Constant, ExpressionKind, GlobalId, GlobalKind, Type, TypedConstant};
+use crate::transform::limbs::Wide;
+use crate::transform::{MOST_ALIASES, wide_literal};
 
 impl Machine<'_> {
     pub(super) fn constant(&mut self, ty: Type, constant: &Constant, out: &mut Vec<Cell>) -> Run {
@@ -45,6 +47,12 @@ impl Machine<'_> {
                 return Ok(());
             }
             Constant::Opaque(_) if count == 0 => return Ok(()),
+            Constant::Opaque(text)
+                if let Some(limbs) = wide_literal(&self.module.types, ty, text) =>
+            {
+                out.extend(limbs.map(Cell::new));
+                return Ok(());
+            }
             Constant::Opaque(text) => {
                 return unsupported(format_args!("the constant `{text:.60}`"));
             }
@@ -59,7 +67,11 @@ impl Machine<'_> {
         if ty == Type::VOID || (ty.is_compound() && types.size_of(ty) == 0) {
             return Constant::Zero;
         }
-        let Some(count) = types.member_count(ty).or(ty.lanes().map(u64::from)) else {
+        let lanes = types.lanes_of(ty).1.map(|(lanes, _)| lanes.into());
+        let Some(count) = types.member_count(ty).or(lanes) else {
+            if let Some(wide) = Wide::of(types, ty) {
+                return self.wide_constant(wide, cells);
+            }
             let (cell, width) = (*cells.next().unwrap_or(&Cell::UNDEF), width_of(types, ty));
             let width = if ty.is_compound() { types.bits_of(ty) as u32 } else { width };
             return match cell.is_undef(width) {
@@ -98,15 +110,15 @@ impl Machine<'_> {
             };
             self.globals.push(address);
         }
-        for (index, global) in module.globals.iter().enumerate() {
-            let mut cells = Vec::new();
-            // An alias that cannot be followed is an error only where it is used.
-            if let GlobalKind::Alias(alias) = &global.kind
-                && !alias.is_ifunc
-                && self.constant(alias.target.ty, &alias.target.value, &mut cells).is_ok()
-            {
-                self.globals[index] = cells[0];
-            }
+        // An alias may name a later one. One that cannot be followed is an error only where it is used.
+        let aliases = module.global_ids().filter_map(|id| Some((id, module[id].aliasee()?)));
+        let mut aliases: Vec<_> = aliases.collect();
+        for _ in 0..MOST_ALIASES {
+            aliases.retain(|(id, target)| {
+                let mut cells = Vec::new();
+                let outcome = self.constant(target.ty, &target.value, &mut cells);
+                outcome.map(|()| self.globals[id.index()] = cells[0]).is_err()
+            });
         }
         module.global_ids().try_for_each(|id| self.initialize(id))
     }

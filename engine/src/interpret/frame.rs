@@ -44,7 +44,8 @@ pub(super) struct Frame<'a> {
     pub(super) parked: Vec<Waiting>,
     /// The active lanes that have made the current call already, to some other function.
     pub(super) called: u64,
-    pub(super) stack_slots: Vec<Cell>,
+    /// By lane: its slots, oldest first. The lanes at the end that have none are left out.
+    pub(super) stack_slots: Vec<Vec<Cell>>,
 }
 
 impl Frame<'_> {
@@ -68,6 +69,11 @@ impl Frame<'_> {
     #[inline]
     pub(super) fn operands(&self, ids: &[ValueId], lane: usize) -> SmallVec<[Operand<'_>; 4]> {
         ids.iter().map(|&id| Operand { ty: self.body[id].ty, cells: self.get(id, lane) }).collect()
+    }
+
+    pub(super) fn push_slot(&mut self, lane: usize, slot: Cell) {
+        self.stack_slots.resize_with(self.stack_slots.len().max(lane + 1), Vec::new);
+        self.stack_slots[lane].push(slot);
     }
 
     pub(super) fn current(&self) -> ValueId {

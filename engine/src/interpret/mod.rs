@@ -30,9 +30,11 @@ mod frame;
 mod memory;
 mod plan;
 mod promise;
+mod stack;
 mod target;
 pub(crate) mod trial;
 mod wave;
+mod wide;
 
 use std::sync::Arc;
 

@@ -43,6 +43,7 @@ impl Machine<'_> {
             if value.is_debug_record() {
                 continue;
             }
+            self.check_wide(body, value).map_err(at(value.position))?;
             let count = cell_count(&self.module.types, value.ty).map_err(at(value.position))?;
             slots[index] = Some(Slot {
                 start: cells_per_lane as u32,

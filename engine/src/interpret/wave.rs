@@ -11,6 +11,7 @@ use super::target::{Progress, WaveOp};
 use super::{Cell, Machine, RunErrorKind, lanes_of};
 use crate::ir::{BlockId, Body, Kind, Value, ValueId};
 use crate::op::{Op, Spelling};
+use crate::transform::StackCall;
 
 /// Which work-items a wave's lanes are.
 #[derive(Clone, Copy)]
@@ -119,6 +120,9 @@ impl<'a> Machine<'a> {
                 return Ok(progress);
             }
             Kind::Op(op) => progress = self.apply(*op, &value.operands, frame, items, out)?,
+            Kind::Call(_) if let Some(call) = StackCall::of(self.module, frame.body, value) => {
+                self.move_stack(call, frame, out)?
+            }
             Kind::Call(call) => match self
                 .module
                 .callee_name(value)
@@ -136,7 +140,9 @@ impl<'a> Machine<'a> {
                     machine.execute(value, &frame.operands(&value.operands, lane), out)
                 })?;
                 if let Kind::Alloca(_) = value.kind {
-                    frame.stack_slots.extend(&*out);
+                    lanes_of(frame.active)
+                        .zip(&*out)
+                        .for_each(|(lane, &slot)| frame.push_slot(lane, slot));
                 }
             }
         }
@@ -250,6 +256,7 @@ impl<'a> Machine<'a> {
                 out.extend(operands[0].cells);
                 out[start..][..operands[1].cells.len()].copy_from_slice(operands[1].cells);
             }
+            Kind::Other(other) => return self.on_wide_integers(other, operands, value.ty, out),
             Kind::Unreachable => return undefined("`unreachable` is reached"),
             _ => return unsupported(format_args!("this `{}`", value.opcode())),
         }

@@ -81,6 +81,15 @@ pub(crate) struct Spelled {
 }
 
 impl Global {
+    /// The address that it stands for, if it is an alias.
+    #[doc(hidden)]
+    pub fn aliasee(&self) -> Option<&TypedConstant> {
+        match &self.kind {
+            GlobalKind::Alias(alias) if !alias.is_ifunc => Some(&alias.target),
+            _ => None,
+        }
+    }
+
     /// An external global in address space 0.
     pub fn new(name: &str, kind: GlobalKind) -> Global {
         Global {

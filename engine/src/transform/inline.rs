@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
 use super::bulk_memory::Bulk;
-use super::{Builder, Unsupported, rename_predecessors};
-use crate::ir::{Alloca, BlockId, Body, Function, GlobalId, Kind, Module, Type, Value, ValueId};
+use super::dynamic_stack::{DynamicStack, StackCall, dynamic_allocas};
+use super::{Builder, MOST_ALIASES, Unsupported, rename_predecessors};
+use crate::ir::{Alloca, BlockId, Body, Constant, Function, GlobalId, Kind, Module};
+use crate::ir::{Type, Value, ValueId};
 use crate::op::Flags;
 
 /// The flags that each string attribute of a function gives its float operations.
@@ -19,6 +23,9 @@ const FAST_MATH_ATTRIBUTES: [(&str, Flags); 5] = [
 /// The body of a function with every call to a defined function inlined, and with `memcpy`,
 /// `memmove` and `memset` written out. The fast-math attributes of each function, and the flags
 /// `assumed`, go onto its arithmetic. A body that needs none of this is borrowed.
+///
+/// Dynamic `alloca`s and the calls that save and restore the stack become arithmetic on a stack
+/// pointer. That starts at an `alloca` of `undef` bytes, which stands for the stack beyond the frame.
 pub fn expand_calls<'a>(
     module: &'a Module,
     id: GlobalId,
@@ -29,16 +36,29 @@ pub fn expand_calls<'a>(
         return Err(Unsupported::new(what, module[id].position));
     };
     let flags = assumed | attribute_flags(function);
-    let expands = |value| callee(module, value).is_some() || Bulk::of(module, value).is_some();
-    if flags.is_empty() && !body.values.iter().any(expands) {
+    let expands = |value| {
+        callee(module, value).is_some()
+            || Bulk::of(module, value).is_some()
+            || StackCall::of(module, body, value).is_some()
+    };
+    let dynamic = FxHashSet::from_iter(dynamic_allocas(body));
+    if flags.is_empty() && dynamic.is_empty() && !body.values.iter().any(expands) {
         return Ok(Cow::Borrowed(body));
     }
     let mut body = body.clone();
     body.values.iter_mut().for_each(|value| assume(value, flags));
-    let mut inliner =
-        Inliner { module, builder: Builder::new(&mut body), assumed, tasks: vec![], ends: vec![] };
+    let mut inliner = Inliner {
+        module,
+        builder: Builder::new(&mut body),
+        assumed,
+        tasks: vec![],
+        ends: vec![],
+        dynamic,
+        stack: DynamicStack::default(),
+    };
     inliner.run(id)?;
-    let ends = inliner.ends;
+    let Inliner { ends, stack, .. } = inliner;
+    body[Body::ENTRY].instructions.splice(0..0, stack.prologue);
     rename_predecessors(&mut body, &ends);
     Ok(Cow::Owned(body))
 }
@@ -50,7 +70,11 @@ fn definition(module: &Module, id: GlobalId) -> Option<(&Function, &Body)> {
 
 fn callee<'a>(module: &'a Module, value: &Value) -> Option<(GlobalId, &'a Function, &'a Body)> {
     let Kind::Call(call) = &value.kind else { return None };
-    let id = call.target()?;
+    let aliased = |&id: &GlobalId| match module[id].aliasee()?.value {
+        Constant::Global(target) => Some(target),
+        _ => None,
+    };
+    let id = std::iter::successors(call.target(), aliased).take(MOST_ALIASES).last()?;
     definition(module, id).map(|(function, body)| (id, function, body))
 }
 
@@ -82,11 +106,14 @@ struct Inliner<'a> {
     tasks: Vec<Task>,
     /// For each block that was split, its last part.
     ends: Vec<BlockId>,
+    /// The `alloca`s that take their memory from `stack`.
+    dynamic: FxHashSet<ValueId>,
+    stack: DynamicStack,
 }
 
 impl Inliner<'_> {
     fn run(&mut self, root: GlobalId) -> Result<(), Unsupported> {
-        let mut active = rustc_hash::FxHashSet::from_iter([root]);
+        let mut active = FxHashSet::from_iter([root]);
         self.split_at_calls(0)?;
         while let Some(task) = self.tasks.pop() {
             match task {
@@ -129,6 +156,12 @@ impl Inliner<'_> {
                 let bulk = Bulk::of(self.module, &self.builder[id]);
                 if let Some(bulk) = bulk.filter(|bulk| bulk.is_well_typed(&self.builder)) {
                     self.write_out(bulk, id)?;
+                } else if let Some(call) =
+                    StackCall::of(self.module, &self.builder, &self.builder[id])
+                {
+                    self.stack.write_out(&mut self.builder, call, id);
+                } else if self.dynamic.contains(&id) {
+                    self.stack.allocate(&mut self.builder, self.module, id);
                 } else if callee(self.module, &self.builder[id]).is_some() {
                     let (before, after) = (self.builder.block, self.builder.add_block());
                     self.tasks.push(Task::Inline { call: id, before, after });
@@ -155,7 +188,8 @@ impl Inliner<'_> {
         Ok(())
     }
 
-    /// Copies the callee. The call becomes the phi of what it returns.
+    /// Copies the callee. The call becomes the phi of what it returns, and each return frees what
+    /// the callee has taken from the dynamic stack.
     fn inline(
         &mut self,
         call: ValueId,
@@ -164,12 +198,18 @@ impl Inliner<'_> {
         after: BlockId,
     ) -> Result<(), Unsupported> {
         let arguments = self.arguments(call, function)?;
+        let dynamic = dynamic_allocas(body);
+        let saved = dynamic.first().map(|&id| {
+            let top = self.stack.save(&mut self.builder, body[id].ty);
+            self.builder.push(top)
+        });
         let (first_value, first_block) = (self.builder.values.len(), self.builder.blocks.len());
         let new_block = |block: BlockId| BlockId::new(first_block + block.index());
         let new_value = |id: ValueId| match body[id].kind {
             Kind::Param(index) => arguments[index as usize],
             _ => ValueId::new(first_value + id.index()),
         };
+        self.dynamic.extend(dynamic.into_iter().map(new_value));
         let flags = self.assumed | attribute_flags(function);
         for value in &body.values {
             let mut value = value.clone();
@@ -194,6 +234,11 @@ impl Inliner<'_> {
                     self.builder.add_incoming(call, copy, result);
                 }
                 self.builder[last].kind = Kind::Jump(after);
+                if let Some(saved) = saved {
+                    let restore = self.stack.restore(&mut self.builder, saved);
+                    let (restore, end) = (self.builder.add(restore), block.instructions.len() - 1);
+                    self.builder[copy].instructions.insert(end, restore);
+                }
             }
         }
         self.split_at_calls(first_block)

@@ -2,8 +2,10 @@
 
 mod builder;
 mod bulk_memory;
+mod dynamic_stack;
 mod edit;
 mod inline;
+pub(crate) mod limbs;
 mod loop_form;
 mod overflow;
 mod promote;
@@ -18,8 +20,10 @@ mod tests;
 mod tokens;
 
 pub use builder::Builder;
+pub(crate) use dynamic_stack::StackCall;
 pub use edit::{Substitution, compact, expand_each, remove_dead, rename_predecessors, use_counts};
 pub use inline::expand_calls;
+pub use limbs::wide_literal;
 pub use loop_form::normalize_loops;
 pub use promote::promote_allocas;
 pub use scalarize::{Leaf, leaves, scalarize};
@@ -29,6 +33,9 @@ pub use switches::lower_switches;
 pub use tokens::drop_tokens;
 
 use crate::ir::Position;
+
+/// The most aliases that are followed from one use. More than that may well be a circle.
+pub(crate) const MOST_ALIASES: usize = 16;
 
 /// A construct that cannot be compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

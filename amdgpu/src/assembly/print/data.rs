@@ -6,35 +6,38 @@ use crate::abi::{Data, Visibility};
 const WORDS_PER_LINE: usize = 8;
 
 pub(crate) fn write(out: &mut Text, data: &Data) {
-    let is_zero = data.relocations.is_empty() && data.bytes.iter().all(|&byte| byte == 0);
-    out.put(match data.writable {
-        true if is_zero => "\t.section .bss,\"aw\",@nobits\n",
-        true => "\t.data\n",
-        false if data.relocations.is_empty() => "\t.section .rodata,\"a\",@progbits\n",
-        false => "\t.section .data.rel.ro,\"aw\",@progbits\n",
-    });
     // Code reaches a global by its distance, which is unknown if the global can be preempted.
     let visibility = match data.visibility {
         Visibility::Default => Visibility::Protected,
         other => other,
     };
     let Data { name, linkage, alignment, .. } = data;
-    out.define(&Symbol {
-        name,
-        linkage: *linkage,
-        visibility,
-        alignment: *alignment,
-        kind: "@object",
-    });
+    let symbol =
+        Symbol { name, linkage: *linkage, visibility, alignment: *alignment, kind: "@object" };
+    if let Some((target, addend)) = &data.aliasee {
+        out.bind(&symbol);
+        out.put("\t.set ").symbol(name).put(", ").symbol(target);
+        return end_sum(out, *addend);
+    }
+    out.put("\t").put(data.section()).put("\n");
+    out.define(&symbol);
     let mut done = 0;
     for relocation in &data.relocations {
         bytes(out, data.bytes.get(done..relocation.offset).unwrap_or_default());
-        out.put("\t.quad ").symbol(&relocation.symbol);
-        out.put(if relocation.addend < 0 { "" } else { "+" }).number(relocation.addend).put("\n");
-        done = relocation.offset + 8;
+        out.put(if relocation.size == 8 { "\t.quad " } else { "\t.long " })
+            .symbol(&relocation.symbol);
+        if let Some(base) = &relocation.relative_to {
+            out.put("-").symbol(base);
+        }
+        end_sum(out, relocation.addend);
+        done = relocation.offset + relocation.size;
     }
     bytes(out, data.bytes.get(done..).unwrap_or_default());
     out.put("\t.size ").symbol(name).put(", ").number(data.bytes.len() as i64).put("\n");
+}
+
+fn end_sum(out: &mut Text, addend: i64) {
+    out.put(if addend < 0 { "" } else { "+" }).number(addend).put("\n");
 }
 
 fn bytes(out: &mut Text, bytes: &[u8]) {

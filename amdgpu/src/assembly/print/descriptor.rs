@@ -20,6 +20,9 @@ pub(crate) fn write(
     };
     field("group_segment_fixed_size", description.lds_bytes);
     field("private_segment_fixed_size", description.scratch_bytes);
+    if description.has_dynamic_stack {
+        field("uses_dynamic_stack", 1);
+    }
     field("kernarg_size", description.kernarg_bytes());
     field("user_sgpr_count", layout.user_sgprs());
     for (_, name) in Input::fields(subtarget).filter(|(input, _)| layout.inputs().contains(*input))

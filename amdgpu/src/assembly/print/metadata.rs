@@ -45,6 +45,9 @@ fn kernel(out: &mut Text, description: &Description, used: &Resources, subtarget
     if subtarget.has(Feature::WorkgroupProcessors) {
         field("workgroup_processor_mode", 1);
     }
+    if description.has_dynamic_stack {
+        out.put("    .uses_dynamic_stack: true\n");
+    }
     if let Some([x, y, z]) = description.required_workgroup_size {
         out.put("    .reqd_workgroup_size: [")
             .number(x)

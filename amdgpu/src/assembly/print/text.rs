@@ -66,8 +66,8 @@ impl Text {
         self.put("\"")
     }
 
-    /// The directives that introduce a symbol, and its label.
-    pub(crate) fn define(&mut self, symbol: &Symbol<'_>) {
+    /// The directives that say who sees a symbol.
+    pub(crate) fn bind(&mut self, symbol: &Symbol<'_>) {
         let visibility = match (symbol.linkage, symbol.visibility) {
             (Linkage::Internal, _) | (_, Visibility::Default) => None,
             (_, Visibility::Protected) => Some("\t.protected "),
@@ -81,6 +81,11 @@ impl Text {
         for directive in [visibility, linkage].into_iter().flatten() {
             self.put(directive).symbol(symbol.name).put("\n");
         }
+    }
+
+    /// The directives that introduce a symbol, and its label.
+    pub(crate) fn define(&mut self, symbol: &Symbol<'_>) {
+        self.bind(symbol);
         self.put("\t.p2align ").number(symbol.alignment.max(1).ilog2());
         self.put("\n\t.type ").symbol(symbol.name).put(",").put(symbol.kind).put("\n");
         self.symbol(symbol.name).put(":\n");

@@ -276,14 +276,21 @@ impl<'a> Outline<'a> {
     fn value(&mut self, text: &str, size: usize) -> Parsed<()> {
         self.require_open()?;
         let is_address = |(name, _): &(String, &str)| {
-            size == 8 && !self.variables.definitions.contains_key(name)
+            size >= 4 && !self.variables.definitions.contains_key(name)
         };
         let value = match (words::symbol(text).filter(is_address), self.globals.last_mut()) {
             (Some((symbol, rest)), Some(global)) => {
+                let (relative_to, rest) = match rest.strip_prefix('-').and_then(words::symbol) {
+                    Some((base, rest)) => (Some(base), rest),
+                    None => (None, rest),
+                };
                 let addend = if rest.is_empty() { 0 } else { words::number(rest)? };
+                let offset = global.bytes.len();
                 global.relocations.push(DataRelocation {
-                    offset: global.bytes.len(),
+                    offset,
+                    size,
                     symbol,
+                    relative_to,
                     addend,
                 });
                 0

@@ -9,6 +9,9 @@ use crate::abi::{
 };
 use crate::subtarget::{Feature, Subtarget};
 
+/// The scratch that a work-item gets beyond its frame if its kernel asks for a dynamic stack.
+const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
+
 /// What the runtime knows about a kernel.
 #[derive(Clone, Debug)]
 pub(crate) struct Kernel {
@@ -144,6 +147,10 @@ impl Outline<'_> {
         description.inputs = inputs;
         description.lds_bytes = number("group_segment_fixed_size", 0)?;
         description.scratch_bytes = number("private_segment_fixed_size", 0)?;
+        if flag("uses_dynamic_stack", false)? {
+            let room = subtarget.scratch_limit().saturating_sub(description.scratch_bytes);
+            description.scratch_bytes += room.min(DYNAMIC_STACK_BYTES);
+        }
         description.float_mode = mode.float_mode();
         Ok(Kernel {
             description,

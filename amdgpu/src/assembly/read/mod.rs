@@ -92,7 +92,9 @@ impl Program {
                 starts.insert(start, kernel.subtarget);
             }
         }
-        let mut decoder = instruction::Decoder::new(outline.subtarget()?, &outline.labels);
+        // A callable function has no descriptor, and takes the wave size of a kernel beside it.
+        let first = kernels.first().map_or(outline.subtarget()?, |kernel| kernel.subtarget);
+        let mut decoder = instruction::Decoder::new(first, &outline.labels);
         let (mut code, mut address) = (Vec::with_capacity(outline.instructions.len()), 0);
         let mut unfinished = Vec::new();
         for (index, line) in outline.instructions.iter().enumerate() {

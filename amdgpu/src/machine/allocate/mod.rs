@@ -5,23 +5,26 @@
 
 mod assign;
 mod bundles;
+mod homes;
 mod lane;
 mod occupancy;
 mod pressure;
 mod spill;
 
 use self::bundles::Bundles;
+use self::homes::Homes;
 use self::spill::Spiller;
-use super::convention::allocatable;
+use super::convention::{FRAME_SIZE, allocatable};
 use super::liveness::Liveness;
 use super::{Bank, VirtualFunction};
 use crate::abi::{Description, Layout};
+use crate::mir::{Inst, Operand};
 use crate::subtarget::Subtarget;
 
 /// Why a function's values do not fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shortage {
-    /// VGPRs must spill, and the function was translated without access to scratch memory.
+    /// Registers must spill to scratch memory, and the function was translated without access to it.
     NeedsScratch,
     /// This kind of function cannot spill these registers, or spilling them does not help.
     Registers(Bank),
@@ -34,11 +37,12 @@ pub(crate) fn allocate(
     layout: &Layout,
     subtarget: &Subtarget,
 ) -> Result<(), Shortage> {
-    let mut available =
+    let [sgprs, vgprs] =
         [Bank::Scalar, Bank::Vector].map(|bank| allocatable(bank, description, layout, subtarget));
+    let mut homes = Homes::new(description, vgprs, layout, subtarget);
     for bank in [Bank::Scalar, Bank::Vector] {
-        let registers = available[bank as usize];
-        let mut spiller = Spiller::new(code, bank, registers.len(), layout, subtarget);
+        let registers = if bank == Bank::Scalar { sgprs } else { homes.vgprs };
+        let mut spiller = Spiller::new(code, bank, registers.len());
         loop {
             let liveness = Liveness::new(code, bank, subtarget);
             let bundles = Bundles::new(code, bank, &liveness);
@@ -48,8 +52,12 @@ pub(crate) fn allocate(
                 assign::rewrite(code, bank, &places);
                 break;
             }
-            spiller.relieve(code, &liveness, description, &mut available[Bank::Vector as usize])?;
+            spiller.relieve(code, &liveness, &mut homes)?;
         }
+    }
+    if description.has_dynamic_stack {
+        let size = Operand::Constant(description.scratch_bytes.into());
+        code.function.blocks[0].insts.insert(0, Inst::copy(FRAME_SIZE, size));
     }
     Ok(())
 }

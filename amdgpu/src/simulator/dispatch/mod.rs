@@ -101,8 +101,10 @@ impl<'a> Dispatch<'a> {
         for (global, &base) in program.globals.iter().zip(&bases) {
             for relocation in &global.relocations {
                 let target = address(&relocation.symbol)?.wrapping_add_signed(relocation.addend);
+                let target =
+                    target.wrapping_sub(relocation.relative_to.as_ref().map_or(Ok(0), address)?);
                 if let Some(region) = memory.region(base) {
-                    Field { offset: relocation.offset as u32, size: 8 }
+                    Field { offset: relocation.offset as u32, size: relocation.size as u32 }
                         .put(&mut region.bytes, target);
                 }
             }

@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
         self.expect(b')')?;
         match (&lane.value, ty.lanes()) {
             (Constant::Bits(_) | Constant::Poison | Constant::Undef, Some(_)) => Ok(lane.value),
-            (Constant::Global(_), Some(lanes)) if lanes <= 64 => {
+            (Constant::Global(_) | Constant::Expression(_), Some(lanes)) if lanes <= 64 => {
                 Ok(Constant::vector(vec![lane; lanes as usize]))
             }
             _ => self.opaque_constant(start),

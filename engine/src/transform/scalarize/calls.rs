@@ -109,7 +109,7 @@ impl Scalarizer<'_> {
                 };
                 lanes.map(convert).collect()
             }
-            (Lowering::Reverse, [ty]) if *ty == value.ty => {
+            (Lowering::Reverse, [ty]) if *ty == value.ty && !ty.is_compound() => {
                 self.parts(value.operands[0])?.into_iter().rev().collect()
             }
             (Lowering::Reduce(op), [_, ..])

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{Type, Types};
+use crate::transform::limbs::Wide;
 
 /// A type with more members than this, nested ones included, is not taken apart.
 const MOST_MEMBERS: u64 = 1 << 16;
@@ -19,7 +20,8 @@ pub struct Leaf {
     pub lane: Option<u32>,
 }
 
-/// The scalars of a type, in order, unless there are too many.
+/// The scalars of a type, in order, unless there are too many. An integer wider than 128 bits is
+/// a row of 32-bit limbs.
 pub fn leaves(types: &Types, ty: Type) -> Option<SmallVec<[Leaf; 4]>> {
     let mut found = SmallVec::new();
     let mut pending = SmallVec::<[(Type, u64); 4]>::from_slice(&[(ty, 0)]);
@@ -34,6 +36,11 @@ pub fn leaves(types: &Types, ty: Type) -> Option<SmallVec<[Leaf; 4]>> {
                 bit_offset: bit_offset(lane),
                 lane: Some(lane),
             }));
+        } else if let Some(wide) = Wide::of(types, ty) {
+            budget = budget.checked_sub(wide.limb_count())?;
+            let leaf =
+                |(ty, offset)| Leaf { ty, bit_offset: start.saturating_add(offset), lane: None };
+            found.extend(wide.limbs().map(leaf));
         } else if let Some(count) = types.member_count(ty) {
             budget = budget.checked_sub(count)?;
             for index in (0..count).rev() {

@@ -60,7 +60,7 @@ impl Scalarizer<'_> {
     fn stored_leaves(&self, ty: Type, access: &Access) -> Outcome<SmallVec<[Leaf; 4]>> {
         let leaves = self.leaves(ty)?;
         if leaves.len() > 1 && access.ordering != Ordering::NotAtomic {
-            return Err(self.refuse("an atomic access to a vector"));
+            return Err(self.refuse("an atomic access to a vector or a wide integer"));
         }
         if leaves.iter().any(|leaf| !leaf.bit_offset.is_multiple_of(8)) {
             return Err(self.refuse("an access to this many lanes that are not whole bytes"));
@@ -78,6 +78,10 @@ impl Scalarizer<'_> {
 
 fn keep_notes(from: &Value, to: &mut Value) {
     let Some(notes) = &from.notes else { return };
+    // The range of a wide integer says nothing of one limb.
+    if from.ty.is_compound() && from.range().is_some() {
+        return;
+    }
     if from.range().is_some()
         || notes.metadata.iter().any(|it| !UNREAD_METADATA.contains(&&*it.kind))
     {

@@ -6,13 +6,15 @@ mod lanes;
 mod leaves;
 mod memory;
 mod neighbours;
+mod wide;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 pub use leaves::{Leaf, leaves};
 
-use super::{Builder, Unsupported};
+use super::limbs::{Wide, needs_whole_operands, wide_literal};
+use super::{Builder, MOST_ALIASES, Unsupported};
 use crate::cfg::Cfg;
 use crate::ir::{Body, Constant, ExpressionKind, Kind, Module, Operands, Position};
 use crate::ir::{Type, TypedConstant, Value, ValueId};
@@ -30,7 +32,8 @@ const MOST_PARTS: usize = 1 << 25;
 ///
 /// - Each of the [`leaves`] of each parameter is a parameter, and a return has an operand for each.
 /// - A `getelementptr` adds one count of bytes, and constant ones come last.
-/// - A `cmpxchg` gives only the old value. Constant expressions are instructions.
+/// - A `cmpxchg` gives only the old value. Constant expressions are instructions, and aliases are
+///   what they stand for.
 /// - Hints and debug records are gone, and `!fpmath` is in the flags.
 /// - A body that had an arithmetic fence has no licence to fuse or reassociate.
 /// - An instruction that cannot be taken apart has its vectors rebuilt around it.
@@ -48,6 +51,7 @@ pub fn scalarize(module: &Module, source: &Body) -> Result<Body, Unsupported> {
         pool: Vec::with_capacity(source.values.len() * 2),
         parts_read: 0,
         is_fenced: false,
+        aliases_followed: 0,
         prologue: Vec::new(),
         addresses: FxHashMap::default(),
         neighbours: Default::default(),
@@ -68,6 +72,8 @@ struct Scalarizer<'a> {
     parts_read: usize,
     /// The body has an arithmetic fence.
     is_fenced: bool,
+    /// On the way to the constant at hand.
+    aliases_followed: usize,
     /// The instructions of constant expressions, which go first in the entry block.
     prologue: Vec<ValueId>,
     addresses: address::Cache,
@@ -86,7 +92,10 @@ impl Scalarizer<'_> {
             for leaf in self.leaves(param.ty)? {
                 let mut value =
                     Value::new(Kind::Param(self.builder.values.len() as u32), leaf.ty, &[]);
-                param.range().inspect(|&(low, high)| value.set_range(low, high));
+                param
+                    .range()
+                    .filter(|_| !param.ty.is_compound())
+                    .inspect(|&(low, high)| value.set_range(low, high));
                 parts.push(self.builder.add(value));
             }
             self.define(ValueId::new(index), &parts);
@@ -128,6 +137,9 @@ impl Scalarizer<'_> {
     }
 
     fn instruction(&mut self, value: &Value) -> Outcome<Parts> {
+        if needs_whole_operands(value) {
+            self.check_wide(value)?;
+        }
         match &value.kind {
             Kind::Op(op) => self.op(*op, value),
             Kind::Phi(_) => Ok(self
@@ -159,6 +171,7 @@ impl Scalarizer<'_> {
             }
             Kind::Debug(_) => Ok(Parts::new()),
             Kind::Call(_) => self.call(value),
+            Kind::Other(other) => self.other(other, value),
             _ => self.keep_whole(value),
         }
     }
@@ -186,7 +199,8 @@ impl Scalarizer<'_> {
         }
         let whole =
             self.emit(Value::new(value.kind.clone(), value.ty, &operands).with_flags(value.flags));
-        if value.ty.lanes().is_none() && !self.module.types.is_aggregate(value.ty) {
+        let (ty, types) = (value.ty, &self.module.types);
+        if ty.lanes().is_none() && !types.is_aggregate(ty) && Wide::of(types, ty).is_none() {
             return Ok(smallvec![whole]);
         }
         let leaves = self.leaves(value.ty)?;
@@ -273,7 +287,7 @@ impl Scalarizer<'_> {
             value.constant().ok_or_else(|| self.refuse("a use before its definition"))?;
         let (block, mut parts) = (self.builder.block, Parts::new());
         let before = self.builder[block].instructions.len();
-        if let Constant::Expression(_) | Constant::Elements(_) = constant {
+        if let Constant::Expression(_) | Constant::Elements(_) | Constant::Global(_) = constant {
             // What the prologue computes may not lean on the rest of the body.
             let addresses = std::mem::take(&mut self.addresses);
             self.constant(value.ty, constant, &mut parts)?;
@@ -288,7 +302,24 @@ impl Scalarizer<'_> {
 
     /// Appends a constant's parts. The reader bounds how deeply constants nest.
     fn constant(&mut self, ty: Type, constant: &Constant, parts: &mut Parts) -> Outcome<()> {
+        let module = self.module;
         match constant {
+            Constant::Global(id) if let Some(target) = module[*id].aliasee() => {
+                self.check_size()?;
+                if self.aliases_followed == MOST_ALIASES {
+                    return Err(self.refuse("so long a chain of aliases"));
+                }
+                self.aliases_followed += 1;
+                self.constant(ty, &target.value, parts)?;
+                self.aliases_followed -= 1;
+            }
+            Constant::Opaque(text) if let Some(limbs) = wide_literal(&module.types, ty, text) => {
+                let leaves = self.leaves(ty)?.into_iter().zip(limbs);
+                parts.extend(leaves.map(|(leaf, bits)| self.builder.bits(leaf.ty, bits)));
+            }
+            Constant::Opaque(text) if Wide::of(&module.types, ty).is_some() => {
+                return Err(self.refuse(&format!("the constant `{text:.60}`")));
+            }
             Constant::Elements(elements) => {
                 for TypedConstant { ty, value } in elements.iter() {
                     self.constant(*ty, value, parts)?;
