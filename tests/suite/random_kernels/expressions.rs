@@ -35,6 +35,9 @@ impl Generator {
         let Some(depth) = depth.checked_sub(1) else {
             return if self.random.u8(..4) == 0 { self.constant(ty) } else { self.variable(ty) };
         };
+        if let Some(value) = self.with_feature(ty, depth) {
+            return value;
+        }
         match self.random.u8(..16) {
             0 => {
                 let truth = self.pick(&[int(1), ty.truth()]);
@@ -60,7 +63,24 @@ impl Generator {
         }
     }
 
-    fn operands(&mut self, ty: Ty, depth: u32) -> [String; 2] {
+    /// Now and then, an expression whose root uses one of the kernel's features.
+    fn with_feature(&mut self, ty: Ty, depth: u32) -> Option<String> {
+        let (features, may_diverge) = (self.features, !self.only_uniform);
+        let is_own_scalar = may_diverge && ty.lanes == 1;
+        // What is uniform in a wave may still differ between the waves of a workgroup.
+        let may_cross = self.has_known_lanes && (may_diverge || !features.uniform_flow);
+        Some(match self.random.u8(..16) {
+            0..3 if features.cross_lane && may_cross => self.across_lanes(ty, depth),
+            3..6 if features.atomics && is_own_scalar => self.own_atomic(ty, depth),
+            6..9 if may_diverge && self.may_call() => self.call_new_function(ty, depth),
+            9 if features.arrays && is_own_scalar => self.read_array(ty),
+            10 if features.arrays && is_own_scalar => self.with_temporary_array(ty, depth),
+            11.. if features.fast_math && ty.is_float => self.fast_math(ty, depth),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn operands(&mut self, ty: Ty, depth: u32) -> [String; 2] {
         let less = self.random.u32(..=depth);
         let mut operands = [self.expression(ty, depth), self.expression(ty, less)];
         operands.rotate_left(usize::from(self.random.u8(..4) == 0));
@@ -90,7 +110,7 @@ impl Generator {
         self.value(format!("{op} {ty} {a}, {b}"))
     }
 
-    fn intrinsic(&mut self, name: &str, ty: Ty, operands: &[&str]) -> String {
+    pub(super) fn intrinsic(&mut self, name: &str, ty: Ty, operands: &[&str]) -> String {
         let typed: Vec<(Ty, &str)> = operands.iter().map(|&operand| (ty, operand)).collect();
         self.call(ty, &format!("{name}.{}", ty.suffix()), &typed)
     }

@@ -56,17 +56,6 @@ impl Generator {
     pub(super) fn store(&mut self, ty: Ty, value: &str) {
         let (region, value) = (self.pick(&self.regions.clone()), self.without_nan(ty, value));
         let address = self.address(region, ty, 0);
-        let is_atomic = ty == int(32)
-            && address.ends_with('4')
-            && ![PRIVATE.name, FLAT.name].contains(&region.name);
-        if is_atomic && self.random.u8(..4) == 0 {
-            let op = self.pick(&["add", "xor", "umax", "min", "xchg", "nand"]);
-            self.value(format!(
-                "atomicrmw {op} {}, i32 {value} monotonic",
-                address.trim_end_matches(", align 4")
-            ));
-        } else {
-            self.line(format!("store {ty} {value}, {address}"));
-        }
+        self.line(format!("store {ty} {value}, {address}"));
     }
 }

@@ -2,10 +2,20 @@
 //!
 //! `EGGFOLD_KERNELS=FIRST..END` chooses the seeds, for a long run or to repeat a failure.
 
+mod atomics;
+mod barriers;
+mod calls;
 mod expressions;
+mod fast_math;
+mod features;
+mod flow;
+mod lanes;
 mod memory;
 mod program;
+mod stack;
 mod types;
+
+use std::collections::BTreeMap;
 
 use eggfold::amdgpu::Amdgcn;
 use eggfold::amdgpu::simulator::{Program, Simulator};
@@ -17,45 +27,55 @@ use serde_json::json;
 
 use crate::chips::{CHIPS, compiler};
 use crate::support::parse;
+use atomics::{TOTALS_BYTES, holds_floats};
 use memory::OWN_BYTES;
 
-const MOST_LANES: u32 = 70;
-
-fn launch_file(seed: u64) -> String {
+fn launch_file(seed: u64, lanes: u32) -> String {
     let mut random = Rng::with_seed(!seed);
-    // Most kernels run on a few lanes, which is quicker, and the rest on more than a wave.
-    let lanes = if seed.is_multiple_of(11) { MOST_LANES } else { 6 };
-    let mut words = |kind: &str, count: u32| {
-        let data: Vec<u32> = (0..count).map(|_| random.u32(..) >> random.u32(..32)).collect();
-        json!({"kind": kind, "type": "u32", "data": data})
+    let mut words = |kind: &str, count: u32, is_zero: fn(usize) -> bool| {
+        let word = |index| if is_zero(4 * index) { 0 } else { random.u32(..) >> random.u32(..32) };
+        json!({"kind": kind, "type": "u32", "data": Vec::from_iter((0..count as usize).map(word))})
     };
-    let counts = [
-        ("buffer", lanes),
-        ("buffer", OWN_BYTES / 4),
-        ("buffer", lanes * OWN_BYTES / 4),
-        ("value", 1),
+    let args = [
+        words("buffer", lanes, |_| false),
+        words("buffer", OWN_BYTES / 4, |_| false),
+        words("buffer", lanes * OWN_BYTES / 4, |_| false),
+        words("buffer", 2 * TOTALS_BYTES as u32 / 4, holds_floats),
+        words("value", 1, |_| false),
     ];
-    let (args, size) = (counts.map(|(kind, count)| words(kind, count)), [lanes, 1, 1]);
+    let size = [lanes, 1, 1];
     json!({"kernel": "f", "grid": size, "workgroup": size, "args": args}).to_string()
+}
+
+/// The bytes of each buffer after the interpreter has run a kernel in waves of this size.
+fn interpreted(text: &str, launch: &Launch, wave_size: u32) -> Result<Vec<Vec<u8>>, String> {
+    let attribute = format!("i32 %seed) \"target-features\"=\"+wavefrontsize{wave_size}\" {{");
+    let module = parse(&text.replace("i32 %seed) {", &attribute));
+    let result = Interpreter::new(&module).target(&Amdgcn).launch(launch);
+    let buffers = result.map_err(|error| error.to_string())?.args.into_iter().flatten();
+    let defined = buffers.map(|it| (!it.poison.contains(&true)).then_some(it.bytes));
+    defined.collect::<Option<_>>().ok_or("the kernel makes poison".to_owned())
 }
 
 /// `tamper` may change the assembly before it runs.
 fn check(seed: u64, chips: &[&str], tamper: fn(String) -> String) -> Result<(), String> {
-    let (text, file) = (program::kernel(seed), launch_file(seed));
+    let (text, features) = program::kernel(seed);
+    let file = launch_file(seed, features.lanes);
     let (module, launch) = (parse(&text), Launch::from_json(&file).unwrap());
-    let expected = Interpreter::new(&module).target(&Amdgcn).launch(&launch);
-    let expected = expected.map_err(|error| format!("seed {seed}: {error}\n{text}"))?;
-    let expected: Vec<_> = expected.args.into_iter().flatten().collect();
-    assert!(expected.iter().all(|it| !it.poison.contains(&true)), "seed {seed} makes poison");
-    for chip in chips {
+    let mut by_wave_size = BTreeMap::new();
+    for &chip in chips.iter().filter(|&&chip| !(features.permutes && chip == "gfx700")) {
         let fail = |problem: &dyn std::fmt::Display| {
             format!("seed {seed} on {chip}: {problem}\n{text}\n; {file}")
         };
+        let sees_waves = features.cross_lane && features.lanes > 32;
+        let wave_size = if sees_waves && ["gfx1030", "gfx1100"].contains(&chip) { 32 } else { 64 };
+        let expected =
+            by_wave_size.entry(wave_size).or_insert_with(|| interpreted(&text, &launch, wave_size));
+        let expected = expected.as_ref().map_err(|error| fail(error))?;
         let assembly = compiler(chip).compile(&module).map_err(|error| fail(&error))?.assembly;
         let program = Program::parse(&tamper(assembly)).map_err(|error| fail(&error))?;
         let found = Simulator::new().run(&program, &launch).map_err(|error| fail(&error))?;
-        if !found.args.iter().flatten().map(|it| &it.bytes).eq(expected.iter().map(|it| &it.bytes))
-        {
+        if !found.args.iter().flatten().map(|it| &it.bytes).eq(expected) {
             return Err(fail(&"the results differ"));
         }
     }
