@@ -118,7 +118,7 @@ fn caller(chip: &str) -> String {
          s_getpc_b64 s[4:5]
          s_add_u32 s4, s4, callee@rel32@lo+4\ns_addc_u32 s5, s5, callee@rel32@hi+12
          s_swappc_b64 s[30:31], s[4:5]
-         s_andn2_b32 exec_lo, s36, exec_lo\ns_nop 7\nv_mov_b32 v0, 0\n{}
+         s_xor_b32 exec_lo, s36, exec_lo\ns_nop 7\nv_mov_b32 v0, 0\n{}
          s_mov_b32 exec_lo, s36\ns_waitcnt lgkmcnt(0)\n{store} v40, v0, s[34:35]\ns_endpgm
          .amdhsa_kernel f\n{fields}\n.amdhsa_user_sgpr_kernarg_segment_ptr 1
          .amdhsa_kernarg_size 8\n.amdhsa_uses_dynamic_stack 1\n.amdhsa_wavefront_size32 {}
@@ -146,13 +146,18 @@ fn sgprs_go_to_scratch_memory_once_half_of_the_vgprs_hold_them() {
 fn a_callable_function_spills_sgprs_beside_a_large_frame_and_a_dynamic_stack() {
     for chip in ["gfx900", "gfx1100"] {
         let code = with_stack(&live_masks(500));
-        let callee = format!("define hidden i32 @callee(i32 %x) {{\n{code}ret i32 %result\n}}");
-        // The metadata is the caller's to give, and it needs none.
-        let callee = compile(&callee, chip);
-        let callee = callee.split("\t.amdgpu_metadata").next().unwrap();
+        // The caller takes the place of an empty kernel, whose metadata it keeps.
+        let module = format!(
+            "define hidden i32 @callee(i32 %x) {{\n{code}ret i32 %result\n}}
+             define amdgpu_kernel void @f(ptr addrspace(1) %out) {{\nret void\n}}"
+        );
+        let assembly = compile(&module, chip);
+        let (callee, rest) = assembly.split_once("\t.globl f\n").unwrap();
+        let metadata = &rest[rest.find("\t.amdgpu_metadata").unwrap()..];
         let mut expected = interpreted(&code);
         expected[0].as_array_mut().unwrap().push(json!(8));
-        let found = simulate_assembly(&format!("{callee}{}", caller(chip)), &launch(LANES + 1));
+        let found =
+            simulate_assembly(&format!("{callee}{}{metadata}", caller(chip)), &launch(LANES + 1));
         assert_eq!(found, expected, "{chip}");
     }
 }
