@@ -1,77 +1,11 @@
-//! What particular programs must compile to, chip by chip.
+//! The example, the traps and generated programs as machine code, chip by chip.
 
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
-use crate::chips::{
-    CHIPS, assert_one_wave_runs_as_interpreted, compile, mnemonics, simulate, try_compile,
-    vector_code,
-};
+use crate::chips::{CHIPS, assert_one_wave_runs_as_interpreted, compile, simulate};
 use crate::support::{launch_of, llvm, parse, read, zeros};
 use crate::traps::CALLS;
-
-fn case(name: &str) -> String {
-    read(&format!("cases/{name}.ll"))
-}
-
-#[test]
-fn a_legacy_minimum_is_used_only_where_the_chip_has_one() {
-    assert_eq!(mnemonics(&compile(&case("min_legacy"), "gfx700")), ["v_min_legacy_f32"]);
-    for chip in &CHIPS[1..] {
-        assert_eq!(
-            mnemonics(&compile(&case("min_legacy"), chip)),
-            ["v_cmp_lt_f32", "v_cndmask_b32"]
-        );
-    }
-}
-
-#[test]
-fn a_dpp_move_folds_into_a_user_in_its_block_only() {
-    for chip in ["gfx900", "gfx1030+wavefrontsize64", "gfx1100+wavefrontsize64"] {
-        let [same, other] = ["dpp_same_block", "dpp_other_block"].map(case);
-        let moves = |source: &str| {
-            mnemonics(&compile(source, chip))
-                .into_iter()
-                .filter(|name| name.ends_with("_dpp"))
-                .collect::<String>()
-        };
-        assert!(["v_add_u32_dpp", "v_add_nc_u32_dpp"].contains(&&*moves(&same)), "{chip}");
-        assert_eq!(moves(&other), "v_mov_b32_dpp");
-        for source in [same, other] {
-            assert_one_wave_runs_as_interpreted(&source, chip, json!([zeros("u32", 64)]));
-        }
-    }
-}
-
-#[test]
-fn a_missing_feature_is_named_with_the_chip() {
-    assert!(try_compile(&case("dpp_same_block"), "gfx700").unwrap_err().contains("DPP on gfx700"));
-    let export = "declare void @llvm.amdgcn.exp.compr.v2f16(i32, i32, <2 x half>, <2 x half>, i1, i1)
-        define amdgpu_ps void @f(<2 x half> %a) {
-          call void @llvm.amdgcn.exp.compr.v2f16(i32 0, i32 15, <2 x half> %a, <2 x half> %a, i1 true, i1 true)
-          ret void
-        }";
-    assert!(compile(export, "gfx1030").contains(" compr"));
-    assert!(try_compile(export, "gfx1100").unwrap_err().contains("compressed export on gfx1100"));
-}
-
-#[test]
-fn a_wide_overflow_is_the_carry_out_of_one_chain() {
-    for chip in CHIPS {
-        let assembly = compile(&case("uaddo_i128"), chip);
-        let sums: Vec<&str> =
-            vector_code(&assembly).into_iter().filter(|line| line.starts_with("v_add")).collect();
-        assert_eq!(sums.len(), 4, "{assembly}");
-        assert!(!assembly.contains("v_cmp"), "{assembly}");
-        // Before gfx10 the carry-in fills the constant bus.
-        for with_carry in sums[1..].iter().filter(|_| chip.len() == "gfx900".len()) {
-            assert!(
-                with_carry.split(", ").skip(2).take(2).all(|source| source.starts_with('v')),
-                "{with_carry}"
-            );
-        }
-    }
-}
 
 #[test]
 fn the_traps_for_whole_waves_run_as_interpreted() {
@@ -95,83 +29,12 @@ fn the_traps_for_whole_waves_run_as_interpreted() {
     }
 }
 
-const PAIRS: &str = "
-define amdgpu_kernel void @f(ptr addrspace(1) %data) {
-  %id = call i32 @llvm.amdgcn.workitem.id.x()
-  %first = getelementptr <4 x i32>, ptr addrspace(1) %data, i32 %id
-  %second = getelementptr i32, ptr addrspace(1) %first, i32 2
-  %a = load volatile <2 x half>, ptr addrspace(1) %first
-  %b = load volatile <2 x half>, ptr addrspace(1) %second
-  %product = fmul <2 x half> %a, %b
-  %bits = bitcast <2 x half> %product to <2 x i16>
-  %sum = add <2 x i16> %bits, <i16 3, i16 -200>
-  store <2 x i16> %sum, ptr addrspace(1) %first
-  ret void
-}
-declare i32 @llvm.amdgcn.workitem.id.x()";
-
-#[test]
-fn pairs_of_halves_use_packed_instructions() {
-    let data: Vec<u32> = (0..512).map(|index| 0x3000 + index * 13 % 0x1000).collect();
-    for chip in CHIPS {
-        assert_eq!(
-            compile(PAIRS, chip).contains("v_pk_mul_f16"),
-            chip != "gfx700",
-            "{}",
-            compile(PAIRS, chip)
-        );
-        assert_one_wave_runs_as_interpreted(
-            PAIRS,
-            chip,
-            json!([{"kind": "buffer", "type": "u16", "data": data}]),
-        );
-    }
-}
-
-const WITH_TOKEN: &str = r#"
-define amdgpu_kernel void @f(ptr addrspace(1) %out) convergent {
-entry:
-  %token = call token @llvm.experimental.convergence.entry()
-  %id = call i32 @llvm.amdgcn.workitem.id.x()
-  %few = icmp ugt i32 %id, 8
-  br i1 %few, label %inner, label %done
-inner:
-  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %id) [ "convergencectrl"(token %token) ]
-  %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
-  store i32 %first, ptr addrspace(1) %slot
-  br label %done
-done:
-  ret void
-}
-declare token @llvm.experimental.convergence.entry()
-declare i32 @llvm.amdgcn.readfirstlane.i32(i32)
-declare i32 @llvm.amdgcn.workitem.id.x()"#;
-
-#[test]
-fn an_op_under_a_convergence_token_sees_the_lanes_of_its_block() {
-    assert_one_wave_runs_as_interpreted(WITH_TOKEN, "gfx900", json!([zeros("u32", 64)]));
-}
-
 #[test]
 #[ignore = "needs LLVM 22"]
-fn llvm_assembles_the_cases_and_the_example() {
-    let sources = ["min_legacy", "fneg_fadd_zero", "uaddo_i128"]
-        .map(case)
-        .into_iter()
-        .chain([read("../examples/scale.ll"), PAIRS.to_owned()]);
-    for source in sources {
-        let triple = format!(
-            "-triple=amdgcn-amd-{}",
-            if source.contains("amdpal") { "amdpal" } else { "amdhsa" }
-        );
-        for chip in CHIPS {
-            llvm(
-                "llvm-mc",
-                &[&triple, &format!("-mcpu={chip}"), "-filetype=null"],
-                compile(&source, chip),
-            )
-            .success();
-        }
+fn llvm_assembles_the_example() {
+    for chip in CHIPS {
+        let options = ["-triple=amdgcn-amd-amdhsa", &format!("-mcpu={chip}"), "-filetype=null"];
+        llvm("llvm-mc", &options, compile(&read("../examples/scale.ll"), chip)).success();
     }
 }
 
@@ -198,26 +61,10 @@ fn a_callable_function_saves_the_vgpr_that_its_sgprs_spill_to() {
 }
 
 #[test]
-fn a_returned_pair_of_halves_is_one_packed_instruction() {
-    let source = "define <2 x i16> @f(<2 x i16> %a, <2 x i16> %b) {\n %r = sub <2 x i16> %a, %b\n ret <2 x i16> %r\n}";
-    assert_eq!(mnemonics(&compile(source, "gfx900")), ["v_pk_sub_u16"]);
-}
-
-#[test]
 fn any_line_ending_gives_the_same_assembly() {
     let source = read("../examples/scale.ll");
     for ending in ["\r\n", "\r"] {
         assert_eq!(compile(&source.replace('\n', ending), "gfx900"), compile(&source, "gfx900"));
-    }
-}
-
-#[test]
-fn a_negated_sum_that_folds_away_leaves_only_a_modifier() {
-    for chip in CHIPS {
-        let assembly = compile(&case("fneg_fadd_zero"), chip);
-        let is_left =
-            |name: &&str| ["v_add", "v_sub", "v_xor"].iter().any(|start| name.starts_with(start));
-        assert_eq!(mnemonics(&assembly).into_iter().find(is_left), None, "{assembly}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Compiling for a chip by name, and reading and running the result.
+//! Compiling for a chip by name, and running the result.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -31,17 +31,6 @@ pub(crate) fn try_compile(source: &str, chip: &str) -> Result<String, String> {
 #[track_caller]
 pub(crate) fn compile(source: &str, chip: &str) -> String {
     try_compile(source, chip).unwrap_or_else(|error| panic!("{error}\n{source}"))
-}
-
-/// The lines of the vector instructions.
-pub(crate) fn vector_code(assembly: &str) -> Vec<&str> {
-    assembly.lines().map(str::trim).filter(|line| line.starts_with("v_")).collect()
-}
-
-/// Their mnemonics, without the suffix of a plain encoding.
-pub(crate) fn mnemonics(assembly: &str) -> Vec<&str> {
-    let names = vector_code(assembly).into_iter().filter_map(|line| line.split(' ').next());
-    names.map(|name| name.trim_end_matches("_e32").trim_end_matches("_e64")).collect()
 }
 
 #[track_caller]

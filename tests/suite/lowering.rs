@@ -6,7 +6,7 @@ use eggfold::launch::Launch;
 use serde_json::{Value as Json, json};
 
 use crate::chips::{CHIPS, simulate};
-use crate::support::{interpret, launch_of, parse, zeros};
+use crate::support::{interpret, launch_of, parse};
 
 /// A kernel `@f` in which `%id` is the work-item. `global*` and the like stand for pointer types.
 fn kernel(prelude: &str, params: &str, code: &str) -> String {
@@ -115,22 +115,6 @@ fn division_and_square_root_keep_to_fpmath_on_edge_values() {
     );
 }
 
-#[test]
-fn integers_of_128_bits_divide() {
-    let dividends = buffer("u64", [7, 0, u64::MAX, u64::MAX, 5, 1 << 63, 99, 12345]);
-    let launch = launch_of(
-        4,
-        4,
-        json!([dividends, buffer("u64", [2, 0, 1, 1 << 63, 3, 0, u64::MAX - 6, u64::MAX])]),
-    );
-    for op in ["udiv", "urem", "sdiv", "srem"] {
-        assert_runs_as_interpreted(
-            &elementwise("", "i128", &format!("%r = {op} i128 %x, %y")),
-            &launch,
-        );
-    }
-}
-
 /// Loads and stores of mixed types and alignments that overlap, through two pointers that may alias.
 fn scattered_accesses(seed: u64) -> String {
     const TYPES: [(&str, u64); 9] = [
@@ -188,133 +172,5 @@ fn merged_and_split_accesses_leave_memory_as_the_ir_does() {
     );
     for seed in 0..24 {
         assert_runs_as_interpreted(&scattered_accesses(seed), &launch);
-    }
-}
-
-#[test]
-fn atomics_without_an_instruction_still_lose_no_update() {
-    let code = "%half = lshr i32 %id, 2  %p = getelementptr i16, global* %a, i32 %half  %step = trunc i32 %id to i16
-        %old = atomicrmw add global* %p, i16 %step monotonic
-        %real = uitofp i32 %id to float  %sum = atomicrmw fadd global* %b, float %real seq_cst
-        %q = getelementptr i8, global* %a, i32 7  %wrapped = atomicrmw udec_wrap global* %q, i8 4 monotonic";
-    let launch = launch_of(8, 8, json!([buffer("u16", [65534, 1, 2, 3]), zeros("f32", 1)]));
-    assert_runs_as_interpreted(&kernel("", "global* %a, global* %b", code), &launch);
-}
-
-#[test]
-fn atomics_reach_scratch_through_a_flat_pointer() {
-    for (ty, word) in [("i8", "u8"), ("i32", "u32"), ("i64", "u64")] {
-        let launch = launch_of(2, 2, json!([buffer(word, 7..11), buffer(word, 3..7)]));
-        for pointer in ["%near", "%either"] {
-            let code = format!(
-                "%slot = alloca {ty}, addrspace(5)  store {ty} %x, private* %slot
-                 %near = addrspacecast private* %slot to ptr  %far = addrspacecast global* %q to ptr
-                 %is_far = trunc i32 %id to i1  %either = select i1 %is_far, ptr %far, ptr %near
-                 %sum = atomicrmw add ptr {pointer}, {ty} %y monotonic
-                 %not = atomicrmw nand ptr {pointer}, {ty} %sum monotonic
-                 %last = load {ty}, ptr {pointer}  %r = add {ty} %last, %not"
-            );
-            assert_runs_as_interpreted(&elementwise("", ty, &code), &launch);
-        }
-    }
-}
-
-#[test]
-fn frozen_lanes_that_are_joined_again_stay_frozen() {
-    let code = "%sum = add nsw i32 %x, 1  %lanes = bitcast i32 %sum to <2 x i16>
-        %frozen = freeze <2 x i16> %lanes  %r = bitcast <2 x i16> %frozen to i32
-        %grew = icmp sgt i32 %r, %x  %answer = zext i1 %grew to i32  store i32 %answer, global* %q";
-    let launch = launch_of(1, 1, json!([buffer("u32", [i32::MAX as u64]), buffer("u32", [9])]));
-    for buffers in simulated(&elementwise("", "i32", code), &launch) {
-        assert_eq!(buffers[1], json!([0]), "nothing is greater than the greatest value");
-    }
-}
-
-#[test]
-fn one_constant_serves_an_instruction_at_two_widths() {
-    let launch = launch_of(2, 2, json!([buffer("u64", [7, u64::MAX]), zeros("u64", 2)]));
-    for constant in [1000u32, 0x8000_0001] {
-        let code = format!(
-            "%low = trunc i64 %x to i32  %wide = zext i32 %low to i64
-             %product = mul i64 %wide, {constant}  %r = add i64 %product, {constant}"
-        );
-        assert_runs_as_interpreted(&elementwise("", "i64", &code), &launch);
-    }
-}
-
-#[test]
-fn arguments_and_constant_tables_are_read_from_their_places() {
-    let code = "%p = getelementptr [4 x i16], ptr addrspace(4) @table, i32 0, i32 %id  %entry = load i16, ptr addrspace(4) %p
-        %lane = extractelement <3 x i16> %v, i32 %id  %field = extractvalue {i8, i64} %s, 1  %small = trunc i64 %field to i16
-        %wide = sext i8 %byte to i16  %t = add i16 %entry, %lane  %u = xor i16 %t, %small  %r = sub i16 %u, %wide
-        %q = getelementptr i16, global* %a, i32 %id  store i16 %r, global* %q";
-    let value = |ty, data: &[i64]| json!({"kind": "value", "type": ty, "data": data});
-    let args = json!([
-        value("i8", &[-3]),
-        value("u16", &[10, 20, 30, 0]),
-        value("u64", &[1, 0x1_0000_0700]),
-        zeros("u16", 3)
-    ]);
-    let prelude = "@table = addrspace(4) constant [4 x i16] [i16 1, i16 2, i16 4, i16 8]";
-    let text = kernel(prelude, "i8 %byte, <3 x i16> %v, {i8, i64} %s, global* %a", code);
-    assert_runs_as_interpreted(&text, &launch_of(3, 3, args));
-}
-
-#[test]
-fn lanes_that_return_before_a_barrier_store_first() {
-    let code = "%p = getelementptr i32, local* @lds, i32 %id  %stays = icmp eq i32 %id, 0
-        br i1 %stays, label %wait, label %leave
-      leave: store i32 7, local* %p  ret void
-      wait: fence syncscope(\"workgroup\") release  call void @llvm.amdgcn.s.barrier()
-        fence syncscope(\"workgroup\") acquire
-        %q = getelementptr i32, local* %p, i32 1  %x = load i32, local* %q  store i32 %x, global* %a";
-    let prelude =
-        "@lds = addrspace(3) global [2 x i32] undef  declare void @llvm.amdgcn.s.barrier()";
-    for buffers in
-        simulated(&kernel(prelude, "global* %a", code), &launch_of(2, 2, json!([zeros("u32", 1)])))
-    {
-        assert_eq!(buffers, json!([[7]]));
-    }
-}
-
-#[test]
-fn lds_is_reachable_after_a_write_to_a_variable_lane() {
-    let code = "%lane = and i32 %u, 3
-        %x = call i32 @llvm.amdgcn.writelane.i32(i32 %u, i32 %lane, i32 %id)
-        %p = getelementptr i32, local* @shared, i32 %id  store volatile i32 %x, local* %p
-        %y = load volatile i32, local* %p
-        %q = getelementptr i32, global* %a, i32 %id  store i32 %y, global* %q";
-    let text = kernel("@shared = addrspace(3) global [4 x i32] poison", "global* %a, i32 %u", code);
-    let arguments = json!([zeros("u32", 4), {"kind": "value", "type": "u32", "data": [41]}]);
-    for buffers in simulated(&text, &launch_of(4, 4, arguments)) {
-        assert_eq!(buffers[0], json!([0, 41, 2, 3]));
-    }
-}
-
-#[test]
-fn no_product_is_fused_across_an_arithmetic_fence() {
-    let code = "%m = fmul contract float %x, %x  %n = fneg float %m
-        %f = call float @llvm.arithmetic.fence.f32(float %n)  %r = fadd contract float %f, %y";
-    let x = 1.0 + f32::EPSILON;
-    let sides = [x, x * x].map(|side| buffer("u32", [side.to_bits().into()]));
-    for buffers in simulated(&elementwise("", "float", code), &launch_of(1, 1, json!(sides))) {
-        assert_eq!(buffers[0], json!([0]));
-    }
-}
-
-#[test]
-fn rounding_to_an_integer_breaks_ties_as_its_name_says() {
-    let floats = json!({"kind": "buffer", "type": "f64", "data": [2.5, -2.5, 3.5, 1e10]});
-    let launch = launch_of(2, 2, json!([zeros("i64", 4), floats]));
-    for (name, expected) in
-        [("llround", [3, -3, 4, 1e10 as i64]), ("lrint", [2, -2, 4, 1e10 as i64])]
-    {
-        let code = format!(
-            "%f = bitcast <2 x i64> %y to <2 x double>
-             %r = call <2 x i64> @llvm.{name}.v2i64.v2f64(<2 x double> %f)"
-        );
-        for buffers in simulated(&elementwise("", "<2 x i64>", &code), &launch) {
-            assert_eq!(buffers[0], json!(expected));
-        }
     }
 }

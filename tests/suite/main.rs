@@ -3,7 +3,6 @@
 mod cases;
 mod chips;
 mod command_line;
-mod descriptors;
 mod folds;
 mod fuzz;
 mod interpreter;
@@ -12,7 +11,6 @@ mod lowering;
 mod negation;
 #[cfg(unix)]
 mod output_files;
-mod peepholes;
 mod programs;
 mod proofs;
 mod random_kernels;

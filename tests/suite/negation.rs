@@ -118,11 +118,6 @@ fn a_negation_goes_into_each_op_and_is_right_with_other_users_and_when_the_op_fo
     }
 }
 
-#[test]
-fn a_negation_stays_outside_a_sum_whose_zero_has_a_sign() {
-    assert!(compile(&negation_kernel("fadd float %a, %b", false), "gfx900").contains("v_xor_b32"));
-}
-
 /// One user has a modifier for the negation, and the other would have it pushed into the sum.
 #[test]
 fn all_users_of_a_negated_nsz_zero_see_one_sign() {

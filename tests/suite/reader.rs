@@ -1,7 +1,7 @@
 //! Reading, verifying and printing IR.
 
 use eggfold::ir::{Body, Kind, Module, Type, Value, verify};
-use eggfold::text::{self, Printer};
+use eggfold::text;
 use eggfold::{amdgpu, ops};
 use pretty_assertions::assert_eq;
 
@@ -96,14 +96,6 @@ fn sizes_follow_the_layout_which_is_amdgpus_by_default() {
 }
 
 #[test]
-fn npo_is_printed_only_when_asked_for() {
-    let module =
-        parse("define i8 @f(i1 %c, i8 %x) {\n %r = select npo i1 %c, i8 %x, i8 0\n ret i8 %r\n}");
-    assert!(text::print(&module).contains("select i1 %c"));
-    assert!(Printer::new().npo(true).print(&module).contains("select npo i1 %c"));
-}
-
-#[test]
 fn intrinsics_become_ops_unless_that_would_lose_something() {
     let module = parse(
         "define void @f(float %x, <2 x i16> %v, i1 %c, token %t) {
@@ -186,14 +178,6 @@ fn a_group_keeps_its_number_if_passed_through_text_refers_to_it() {
         "declare void @f() #1\n\n@g = global i8 0 #0\n\n\
          attributes #0 = { not_invented_yet }\nattributes #1 = { cold }\n"
     );
-}
-
-#[test]
-fn a_block_address_survives_renumbering() {
-    let printed = reprint(
-        "@g = global ptr blockaddress(@f, %5)\ndefine void @f() {\n br label %5\n5:\n ret void\n}",
-    );
-    assert!(printed.contains("blockaddress(@f, %\"5\")") && printed.contains("\n\"5\":\n"));
 }
 
 #[test]

@@ -1,66 +1,10 @@
-//! The instructions that idioms get, and the bounds on the work of finding them.
+//! Generated programs that are large enough to reach the bounds of selection and allocation.
 
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
-use crate::chips::{
-    CHIPS, assert_one_wave_runs_as_interpreted, compile, compiler, mnemonics, vector_code,
-};
+use crate::chips::{assert_one_wave_runs_as_interpreted, compile, compiler};
 use crate::support::parse;
-
-const CLAMP: &str = "declare T @llvm.maxnum.S(T, T)\ndeclare T @llvm.minnum.S(T, T)
-    define T @f(T %x) #0 {
-      %low = call T @llvm.maxnum.S(T %x, T 0.0)
-      %r = call T @llvm.minnum.S(T %low, T 1.0)
-      ret T %r
-    }";
-
-fn clamp(ty: &str, suffix: &str, attributes: &str) -> String {
-    format!("{}\nattributes #0 = {{ {attributes} }}", CLAMP.replace('T', ty).replace('S', suffix))
-}
-
-#[test]
-fn a_clamp_is_a_modifier_only_where_that_means_the_same() {
-    assert!(compile(&clamp("float", "f32", "nounwind"), "gfx900").contains(" clamp"));
-    assert!(
-        !compile(&clamp("float", "f32", r#""amdgpu-dx10-clamp"="false""#), "gfx900")
-            .contains(" clamp")
-    );
-    assert!(!compile(&clamp("half", "f16", "nounwind"), "gfx700").contains("v_max_f16"));
-}
-
-#[test]
-fn a_mixed_multiply_add_takes_its_constant_from_a_register() {
-    let source = "declare float @llvm.fma.f32(float, float, float)
-        define float @f(half %a, float %b) {
-          %wide = fpext half %a to float
-          %r = call float @llvm.fma.f32(float %wide, float %b, float 63.0)
-          ret float %r
-        }";
-    assert_eq!(mnemonics(&compile(source, "gfx1100")), ["v_fma_mix_f32"]);
-}
-
-#[test]
-fn shuffles_and_signs_of_pairs_are_modifiers() {
-    let source = "define <2 x half> @f(<2 x half> %a, <2 x half> %b) {
-          %high = shufflevector <2 x half> %a, <2 x half> poison, <2 x i32> <i32 1, i32 1>
-          %negated = fneg <2 x half> %b
-          %r = fmul <2 x half> %high, %negated
-          ret <2 x half> %r
-        }";
-    assert_eq!(mnemonics(&compile(source, "gfx900")), ["v_pk_mul_f16"]);
-}
-
-#[test]
-fn a_choice_of_the_lesser_compiles_where_the_minimum_is_that_choice() {
-    let source = |ty: &str| {
-        format!(
-            "define {ty} @f({ty} %a, {ty} %b) {{\n%c = icmp slt {ty} %a, %b\n%r = select i1 %c, {ty} %a, {ty} %b\nret {ty} %r\n}}"
-        )
-    };
-    assert_eq!(mnemonics(&compile(&source("i32"), "gfx900")), ["v_min_i32"]);
-    assert_eq!(vector_code(&compile(&source("i64"), "gfx900")).len(), 3);
-}
 
 /// A kernel `@f` in which `%id` is the work-item.
 fn kernel(code: &str) -> String {
@@ -69,28 +13,6 @@ fn kernel(code: &str) -> String {
          define amdgpu_kernel void @f(ptr addrspace(1) %p, i32 %u) {{
            %id = call i32 @llvm.amdgcn.workitem.id.x()\n{code}\nret void\n}}"
     )
-}
-
-fn neighbours(flags: &str) -> String {
-    kernel(&format!(
-        "%i = add {flags} i32 %id, %u\n%next = add {flags} i32 %id, 1\n%j = add {flags} i32 %next, %u
-         %pi = getelementptr i32, ptr addrspace(1) %p, i32 %i\n%a = load i32, ptr addrspace(1) %pi
-         %pj = getelementptr i32, ptr addrspace(1) %p, i32 %j\n%b = load i32, ptr addrspace(1) %pj
-         %out = getelementptr i32, ptr addrspace(1) %pi, i32 70
-         %sum = sub i32 %a, %b\nstore i32 %sum, ptr addrspace(1) %out"
-    ))
-}
-
-#[test]
-fn loads_merge_across_index_sums_that_cannot_wrap() {
-    assert!(compile(&neighbours("nsw"), "gfx900").contains("global_load_dwordx2"));
-    assert!(!compile(&neighbours(""), "gfx900").contains("global_load_dwordx2"));
-    let data =
-        json!({"kind": "buffer", "type": "u32", "data": Vec::from_iter((0..140).map(|n| n * n))});
-    for chip in CHIPS {
-        let arguments = json!([data, {"kind": "value", "type": "u32", "data": [3]}]);
-        assert_one_wave_runs_as_interpreted(&neighbours("nsw"), chip, arguments);
-    }
 }
 
 #[test]
@@ -186,20 +108,4 @@ fn hundreds_of_values_live_across_a_thousand_blocks_are_kept() {
     let data = json!({"kind": "buffer", "type": "u32", "data": Vec::from_iter(0..64)});
     let arguments = json!([data, {"kind": "value", "type": "u32", "data": [0]}]);
     assert_one_wave_runs_as_interpreted(&source, "gfx900", arguments);
-}
-
-/// Another wave of the group may have written the word and then set the flag.
-#[test]
-fn a_load_after_a_flag_and_a_workgroup_fence_avoids_the_scalar_cache() {
-    let after = |first: &str| {
-        let code = format!(
-            "{first}\nfence syncscope(\"workgroup\") acquire
-             %word = load i32, ptr addrspace(1) %p\n%sum = add i32 %word, %flag
-             %place = getelementptr i32, ptr addrspace(1) %p, i32 %id
-             store i32 %sum, ptr addrspace(1) %place"
-        );
-        compile(&kernel(&code), "gfx900").contains("global_load")
-    };
-    assert!(after("%flag = load atomic i32, ptr addrspace(3) null monotonic, align 4"));
-    assert!(!after("%flag = load i32, ptr addrspace(3) null"));
 }

@@ -11,8 +11,6 @@ use crate::support::{interpret, launch_of, parse, zeros};
 fn kernel(body: &str) -> Module {
     parse(&format!(
         "@shared = addrspace(3) global [128 x i32] poison
-        define i32 @double(i32 %x) {{\n %r = shl i32 %x, 1\n ret i32 %r\n}}
-        define i32 @negate(i32 %x) {{\n %r = sub i32 0, %x\n ret i32 %r\n}}
         define amdgpu_kernel void @f(ptr addrspace(1) %out) {{
         entry:
           %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -41,30 +39,6 @@ fn an_instruction_counts_once_for_each_wave() {
         result["executed"],
         json!({"add": 2, "call": 2, "getelementptr": 2, "ret": 2, "store": 2})
     );
-}
-
-#[test]
-fn lanes_that_go_around_a_loop_early_wait_for_the_others() {
-    let result = run(
-        4,
-        "%odd = trunc i32 %id to i1
-          br label %head
-        exit:
-          %left = call i64 @llvm.amdgcn.ballot.i64(i1 true)
-          %both = add i64 %left, %seen
-          %r = trunc i64 %both to i32
-          br label %done
-        head:
-          %first = phi i1 [ true, %entry ], [ false, %body ], [ false, %slow ]
-          %seen = call i64 @llvm.amdgcn.ballot.i64(i1 true)
-          br i1 %first, label %body, label %exit
-        body:
-          br i1 %odd, label %head, label %slow
-        slow:
-          br label %head
-        done:",
-    );
-    assert_eq!(result["args"][0], each(4, |_| 30));
 }
 
 #[test]
@@ -103,31 +77,6 @@ fn a_barrier_waits_for_the_lanes_that_return_without_reaching_it() {
         );
         assert!(result["args"][0].as_array().unwrap().contains(&json!(7)), "{result}");
     }
-}
-
-#[test]
-fn lanes_are_in_lock_step_at_volatile_accesses_but_not_at_plain_ones() {
-    let counted = |marker: &str| {
-        let body = format!(
-            "store volatile i32 0, ptr addrspace(3) @shared
-            %old = load {marker} i32, ptr addrspace(3) @shared
-            %r = add i32 %old, 1
-            store {marker} i32 %r, ptr addrspace(3) @shared"
-        );
-        run(3, &body)["args"][0].clone()
-    };
-    assert_eq!([counted("volatile"), counted("")], [json!([1, 1, 1]), json!([1, 2, 3])]);
-}
-
-#[test]
-fn lanes_may_call_different_functions() {
-    let result = run(
-        4,
-        "%odd = trunc i32 %id to i1
-        %callee = select i1 %odd, ptr @negate, ptr @double
-        %r = call i32 %callee(i32 %id)",
-    );
-    assert_eq!(result["args"][0], json!([0, -1, 4, -3]));
 }
 
 #[test]
@@ -173,12 +122,6 @@ fn the_packet_and_the_hidden_arguments_describe_a_grid_with_a_partial_group() {
     let hidden = [(0, "i32"), (12, "i16"), (18, "i16"), (64, "i16")];
     assert_eq!(hidden.map(|(offset, ty)| field("implicitarg", offset, ty)), [2, 4, 3, 1]);
     assert_eq!(field("kernarg.segment", 8 + 18, "i16"), 3);
-}
-
-#[test]
-fn a_fault_names_its_work_item() {
-    let error = interpret(&kernel("%r = add i32 0, 0"), &launch_of(8, 8, json!([zeros("i32", 5)])));
-    assert!(error.unwrap_err().message.ends_with("(work-item [5, 0, 0] of workgroup [0, 0, 0])"));
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn an_explanation_names_the_rule_its_source_and_the_kind_of_step() {
 
 #[test]
 fn an_explanation_follows_an_instruction_to_machine_code() {
-    let text = explain(&read("cases/min_legacy.ll"), &["--mcpu", "gfx700"]);
+    let text = explain(&read("files/compile/min_legacy.ll"), &["--mcpu", "gfx700"]);
     let positions = ["select_to_legacy_extreme", "v_min_legacy_f32("].map(|word| text.find(word));
     assert!(positions[0].is_some() && positions[0] < positions[1], "{text}");
 }
@@ -61,7 +61,7 @@ fn a_rule_that_did_not_fire_says_why() {
         format!("define i32 @f(i32 %a) {{\n  %r = mul i32 %a, {constant}\n  ret i32 %r\n}}")
     };
     assert!(
-        why(&read("cases/min_legacy.ll"), "select_to_legacy_extreme")
+        why(&read("files/compile/min_legacy.ll"), "select_to_legacy_extreme")
             .contains("HasFminFmaxLegacy is false on gfx900")
     );
     assert!(why(CANCELS, "multiply_by_shifts").contains("no pattern matched"));

@@ -1,4 +1,3 @@
-use eggfold_engine::op::Effect;
 use eggfold_engine::text::parse;
 use pretty_assertions::assert_eq;
 
@@ -8,100 +7,6 @@ fn prepared(text: &str) -> Outcome<Prepared> {
     let text = text.replace("global*", "ptr addrspace(1)").replace("local*", "ptr addrspace(3)");
     let module = parse(&text).unwrap();
     prepare(&module, module.find("f").unwrap(), &Subtarget::new("gfx900").unwrap(), Flags::NONE)
-}
-
-/// The memory ops of a kernel, with the type of what each loads or stores.
-fn accesses(params: &str, code: &str) -> Vec<String> {
-    let Prepared { body, .. } = prepared(&format!(
-        "declare i32 @llvm.amdgcn.workitem.id.x()
-         define amdgpu_kernel void @f({params}) {{ %id = call i32 @llvm.amdgcn.workitem.id.x() {code} ret void }}"
-    ))
-    .unwrap();
-    let describe = |value: &Value| {
-        let op = value.op().filter(|op| matches!(op.effect(), Effect::Reads | Effect::Writes))?;
-        let data = value
-            .operands
-            .get(1)
-            .filter(|_| value.ty == Type::VOID)
-            .map_or(value.ty, |&data| body[data].ty);
-        Some(format!("{op} {data}"))
-    };
-    body.values.iter().filter_map(describe).collect()
-}
-
-const NEIGHBOURS: &str = "%next = add nsw i32 %id, 1
-    %a0 = getelementptr i32, global* %a, i32 %id  %a1 = getelementptr i32, global* %a, i32 %next
-    %b0 = getelementptr i32, global* %b, i32 %id  %b1 = getelementptr i32, global* %b, i32 %next
-    %x = load i32, global* %a0  store i32 %x, global* %b0  %y = load i32, global* %a1  store i32 %y, global* %b1";
-
-#[test]
-fn neighbouring_accesses_merge_unless_they_may_alias() {
-    assert_eq!(
-        accesses("global* noalias %a, global* %b", NEIGHBOURS),
-        ["load_uniform <4 x i32>", "load_global <2 x i32>", "store_global <2 x i32>"]
-    );
-    assert_eq!(
-        accesses("global* %a, global* %b", NEIGHBOURS)[1..],
-        ["load_global i32", "store_global i32"].repeat(2)
-    );
-}
-
-#[test]
-fn a_load_stays_below_a_store_that_sinks() {
-    let code = "%p = getelementptr i32, global* %a, i32 %id
-        %p1 = getelementptr i32, global* %p, i32 1  %p2 = getelementptr i32, global* %p, i32 2
-        store i32 %id, global* %p1  %x = load i32, global* %p  store i32 %x, global* %p2
-        %y = load i16, global* %p1  store volatile i16 %y, global* %a";
-    assert_eq!(
-        accesses("global* %a", code)[1..4],
-        ["load_global i32", "store_global <2 x i32>", "load_global i16"]
-    );
-}
-
-#[test]
-fn vector_loads_shrink_to_their_used_lanes_unless_volatile() {
-    let code = |qualifier| {
-        format!(
-            "%p = getelementptr <4 x float>, global* %a, i32 %id  %v = load {qualifier} <4 x float>, global* %p
-             %x = extractelement <4 x float> %v, i32 2  store float %x, global* %a"
-        )
-    };
-    assert_eq!(accesses("global* %a", &code(""))[1], "load_global float");
-    assert_eq!(accesses("global* %a", &code("volatile"))[1], "load_global <4 x i32>");
-}
-
-#[test]
-fn memory_that_a_loop_writes_is_not_read_through_the_scalar_cache() {
-    let code = "br label %l
-        l: %x = load i32, global* %a  store i32 %x, global* %b  %c = icmp eq i32 %x, 0  br i1 %c, label %l, label %e
-        e:";
-    assert_eq!(accesses("global* %a, global* %b", code)[1], "load_global i32");
-    assert_eq!(accesses("global* noalias %a, global* %b", code)[1], "load_uniform i32");
-}
-
-#[test]
-fn distant_dwords_of_lds_go_in_pairs_even_through_flat_pointers() {
-    let code = "%flat = addrspacecast local* %a to ptr  %p = getelementptr i32, ptr %flat, i32 %id
-        %q = getelementptr i32, ptr %p, i32 256  %x = load i32, ptr %p  %y = load i32, ptr %q
-        store i32 %y, ptr %p  store i32 %x, ptr %q";
-    assert_eq!(
-        accesses("local* %a", code)[1..],
-        ["load_local_pair <2 x i32>", "store_local_pair i32"]
-    );
-}
-
-#[test]
-fn an_ordered_atomic_is_fenced_on_both_sides() {
-    assert_eq!(
-        accesses("global* %a", "%old = atomicrmw fmax global* %a, float 1.0 acq_rel")[2..],
-        ["memory_fence void", "compare_swap_global i32", "memory_fence void"]
-    );
-}
-
-#[test]
-fn bytes_that_are_only_copied_stay_packed() {
-    let text = "define amdgpu_kernel void @f(global* %p, <4 x i8> %v) { store <4 x i8> %v, global* %p  ret void }";
-    assert!(prepared(text).unwrap().body.values.iter().all(|value| value.ty != Type::I8));
 }
 
 #[test]
@@ -162,19 +67,6 @@ fn copies_of_a_large_aggregate_count_against_a_limit() {
     let steps: String = (0..300).map(step).collect();
     let text = format!("define void @f([60000 x i32] %v0) {{ {steps} ret void }}");
     assert!(prepared(&text).unwrap_err().what.contains("lanes and members"));
-}
-
-#[test]
-fn a_load_after_a_flag_is_acquired_avoids_the_scalar_cache() {
-    let last = |ordering: &str| {
-        let code = format!(
-            r#"%set = load atomic i32, local* %flag syncscope("workgroup") {ordering}, align 4
-               %x = load i32, global* %a  %sum = add i32 %x, %set  store i32 %sum, local* %flag"#
-        );
-        accesses("global* %a, local* %flag", &code).into_iter().rev().nth(1).unwrap()
-    };
-    assert_eq!(last("monotonic"), "load_uniform i32");
-    assert_eq!(last("acquire"), "load_global i32");
 }
 
 #[test]

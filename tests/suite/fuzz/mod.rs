@@ -39,18 +39,32 @@ fn variable(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().expect("a number"))
 }
 
+/// Damage to the comments at the top of a file would test nothing.
+fn without_heading(text: &str) -> String {
+    text.split_inclusive('\n').skip_while(|line| line.starts_with(';')).collect()
+}
+
 fn samples(extension: &str) -> Vec<Sample> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let folders =
-        ["examples", "tests/inputs", "tests/cases", "tests/traps"].map(|it| root.join(it));
+    let folders = ["examples", "tests/inputs", "tests/traps"].map(|it| root.join(it));
     let folders =
         folders.into_iter().chain(std::env::var_os("EGGFOLD_FUZZ_SAMPLES").map(PathBuf::from));
     let entries = folders.flat_map(|folder| folder.read_dir().unwrap());
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    // Only some file tests are samples, so that adding one does not change what each seed does.
+    let tests = [
+        "compile/dpp_other_block",
+        "compile/dpp_same_block",
+        "compile/fneg_fadd_zero",
+        "compile/min_legacy",
+        "compile/uaddo_i128",
+        "opt/select_npo",
+    ];
+    paths.extend(tests.map(|name| root.join(format!("tests/files/{name}.ll"))));
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
     paths.sort();
     let sample = |path: &PathBuf| Sample {
-        text: std::fs::read_to_string(path).unwrap(),
+        text: without_heading(&std::fs::read_to_string(path).unwrap()),
         launch: std::fs::read_to_string(path.with_extension("json"))
             .ok()
             .map(|launch| Launch::from_json(&launch).unwrap()),
