@@ -102,9 +102,9 @@ pub mod ir {
     pub use eggfold_engine::ir::{
         Access, Alias, Align, Alloca, AtomicOp, Attributes, Block, BlockId, Body, Call, Callee,
         CmpXchg, Compound, Constant, Convention, DataLayout, Expression, ExpressionKind, Function,
-        Global, GlobalId, GlobalKind, Indices, Kind, Linkage, Module, Operands, Ordering, Other,
-        Param, Position, Signature, Template, Type, TypeKind, TypedConstant, Types, Value, ValueId,
-        Variable, VerifyError, Visibility, verify,
+        Global, GlobalId, GlobalKind, Indices, Kind, Linkage, MetadataItem, Module, Operands,
+        Ordering, Other, Param, Position, Signature, Template, Type, TypeKind, TypedConstant,
+        Types, Value, ValueId, Variable, VerifyError, Visibility, verify,
     };
     pub use eggfold_engine::transform::Builder;
 }
@@ -301,7 +301,7 @@ pub mod analysis {
 pub mod target {
     pub use eggfold_engine::cfg::{Cfg, LoopId, Loops};
     pub use eggfold_engine::egraph::{Selector, Unselected, select_instructions};
-    pub use eggfold_engine::interpret::{Cell, Progress, Target, WaveOp};
+    pub use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, WaveOp};
     pub use eggfold_engine::transform::{
         Leaf, Substitution, Unsupported, drop_tokens, expand_calls, leaves, lower_switches,
         normalize_loops, promote_allocas, remove_dead, scalarize, simplify_flow,

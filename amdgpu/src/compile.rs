@@ -1,15 +1,17 @@
 //! The whole back end: a module in, assembly out.
 
+use std::sync::OnceLock;
+
 use eggfold_engine::egraph::{Graph, Id, Settings, Stats};
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
 use rayon::prelude::*;
 
-use crate::abi::Os;
+use crate::abi::{Os, Platform};
 use crate::emit::{EmitError, Finished, join};
 use crate::pipeline::{Halt, Outcome, Pipeline, Watch};
-use crate::prepare::{Unsupported, contents};
+use crate::prepare::{Unsupported, check_module, contents};
 use crate::select::driver::Adjustment;
 use crate::subtarget::Subtarget;
 
@@ -61,8 +63,11 @@ pub struct Compiled {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Compiler {
-    pub(crate) subtarget: Subtarget,
-    pub(crate) rules: RuleSet,
+    subtarget: Subtarget,
+    filter: RuleFilter,
+    rules: RuleSet,
+    /// The rules for the chip's other wave size, once a module has asked for that.
+    other_rules: OnceLock<Result<RuleSet, RuleSetError>>,
     pub(crate) settings: Settings,
     os: Option<Os>,
     pub(crate) assumed: Flags,
@@ -75,7 +80,9 @@ impl Compiler {
         let rules = RuleSet::for_subtarget(&subtarget, filter)?;
         Ok(Compiler {
             subtarget,
+            filter: filter.clone(),
             rules,
+            other_rules: OnceLock::new(),
             settings: Settings::default(),
             os: None,
             assumed: Flags::NONE,
@@ -125,21 +132,12 @@ impl Compiler {
         watch: &Watch,
         printed: &mut String,
     ) -> Result<Compiled, CompileError> {
-        let os = match (self.os, module.triple.as_deref()) {
-            (Some(os), _) => os,
-            (None, None) => Os::Hsa,
-            (None, Some(triple)) => Os::of_triple(triple).ok_or_else(|| {
-                CompileError::new(
-                    format!(
-                        "the triple `{triple}` is neither amdgcn-amd-amdhsa nor amdgcn-amd-amdpal"
-                    ),
-                    Position::UNKNOWN,
-                )
-            })?,
-        };
         let contents = contents(module)?;
-        let run = |&id: &GlobalId| Pipeline::new(self, module, id, watch).run();
-        let outcomes: Vec<Outcome> = match &contents.functions[..] {
+        let job = self.job(module, &contents.functions)?;
+        let run = |(id, subtarget): &(GlobalId, Subtarget)| {
+            Pipeline::new(&job, *id, subtarget, watch).run()
+        };
+        let outcomes: Vec<Outcome> = match &job.functions[..] {
             [only] => vec![run(only)],
             all => all.par_iter().with_max_len(1).map(run).collect(),
         };
@@ -157,11 +155,38 @@ impl Compiler {
         let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).collect();
         let assembly = match watch.stop_after {
             Some(_) => listings,
-            None => join(&functions, &data, &self.subtarget, os)
+            None => join(&functions, &data, &contents.printf_formats, &job.subtarget, job.platform)
                 .map_err(|error| at_its_symbol(&error, module))?,
         };
         let instructions = functions.iter().map(Finished::instructions).sum();
         Ok(Compiled { assembly, instructions, stats: stats.into_iter().sum() })
+    }
+
+    /// Settles what the module's triple, flags and target features ask for.
+    fn job<'a>(&'a self, module: &'a Module, ids: &[GlobalId]) -> Result<Job<'a>, CompileError> {
+        check_module(module)?;
+        let platform = Platform::of(module, self.os)?;
+        let with_features = |&id: &GlobalId| {
+            let own = module[id]
+                .function()
+                .map_or(Ok(self.subtarget), |it| self.subtarget.for_function(it));
+            let blame =
+                |error| self.locate(CompileError::new(error, Position::UNKNOWN), module, id);
+            Ok((id, own.map_err(blame)?.under(platform.os)))
+        };
+        let mut functions: Vec<_> =
+            ids.iter().map(with_features).collect::<Result<_, CompileError>>()?;
+        let wave_size = common_wave_size(module, &functions)?.unwrap_or(self.subtarget.wave_size);
+        functions.iter_mut().for_each(|(_, subtarget)| subtarget.wave_size = wave_size);
+        let mut subtarget = self.subtarget;
+        subtarget.wave_size = wave_size;
+        let build = || RuleSet::for_subtarget(&subtarget, &self.filter);
+        let rules = match wave_size == self.subtarget.wave_size {
+            true => &self.rules,
+            false => (self.other_rules.get_or_init(build).as_ref())
+                .map_err(|error| CompileError::new(error, Position::UNKNOWN))?,
+        };
+        Ok(Job { compiler: self, module, platform, subtarget, rules, functions })
     }
 
     /// Names the function that an error lies in, and points there if at nothing closer.
@@ -175,15 +200,16 @@ impl Compiler {
     /// For benchmarks: selects a function, and gives a closure that translates, schedules and
     /// allocates it and counts its blocks.
     #[doc(hidden)]
-    pub fn select_then_allocate(
-        &self,
-        module: &Module,
+    pub fn select_then_allocate<'a>(
+        &'a self,
+        module: &'a Module,
         id: GlobalId,
-    ) -> Option<impl Fn() -> Option<usize>> {
-        let watch = Watch::default();
-        let selected = Pipeline::new(self, module, id, &watch).selected().ok()?;
+    ) -> Option<impl Fn() -> Option<usize> + 'a> {
+        let (watch, job) = (Watch::default(), self.job(module, &[id]).ok()?);
+        let subtarget = job.functions[0].1;
+        let selected = Pipeline::new(&job, id, &subtarget, &watch).selected().ok()?;
         Some(move || {
-            let allocated = Pipeline::new(self, module, id, &watch).allocated(&selected, true);
+            let allocated = Pipeline::new(&job, id, &subtarget, &watch).allocated(&selected, true);
             allocated.ok().map(|(function, _)| function.blocks.len())
         })
     }
@@ -200,14 +226,32 @@ impl std::fmt::Debug for Compiler {
     }
 }
 
-impl Os {
-    /// The runtime that a triple names, if we compile for it. One that names none means HSA.
-    pub fn of_triple(triple: &str) -> Option<Os> {
-        let mut fields = triple.split('-');
-        match (fields.next(), fields.nth(1)) {
-            (Some("amdgcn"), Some("amdpal")) => Some(Os::Pal),
-            (Some("amdgcn"), None | Some("" | "amdhsa" | "unknown")) => Some(Os::Hsa),
-            _ => None,
+/// One module, and what its functions are compiled for.
+pub(crate) struct Job<'a> {
+    pub(crate) compiler: &'a Compiler,
+    pub(crate) module: &'a Module,
+    pub(crate) platform: Platform,
+    /// The chip, with the module's wave size.
+    subtarget: Subtarget,
+    pub(crate) rules: &'a RuleSet,
+    /// Each with its own target features.
+    functions: Vec<(GlobalId, Subtarget)>,
+}
+
+/// The wave size that the functions ask for, if any does. One file of assembly has only one.
+fn common_wave_size(
+    module: &Module,
+    functions: &[(GlobalId, Subtarget)],
+) -> Result<Option<u8>, CompileError> {
+    let mut sizes =
+        functions.iter().filter_map(|(id, it)| Some((&module[*id], it.chosen_wave_size()?)));
+    let Some((first, size)) = sizes.next() else { return Ok(None) };
+    match sizes.find(|other| other.1 != size) {
+        None => Ok(Some(size)),
+        Some((other, _)) => {
+            let (first, name) = (&first.name, &other.name);
+            let message = format!("`@{first}` and `@{name}` ask for different wave sizes");
+            Err(CompileError::new(message, other.position))
         }
     }
 }

@@ -24,6 +24,7 @@ mod prepare;
 mod select;
 mod simulator;
 mod subtarget;
+mod target_features;
 #[cfg(test)]
 mod tests;
 mod translate;

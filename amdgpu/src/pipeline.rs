@@ -6,10 +6,10 @@
 
 use eggfold_engine::egraph::Stats;
 use eggfold_engine::inspect::Times;
-use eggfold_engine::ir::{GlobalId, Module, Position};
+use eggfold_engine::ir::{GlobalId, Position};
 
-use crate::abi::{Description, Input, Kind, Layout};
-use crate::compile::{CompileError, Compiler};
+use crate::abi::{Description, Input, Kind, Layout, Os};
+use crate::compile::{CompileError, Compiler, Job};
 use crate::emit::{self, EmitError, Finished, Resources, branches, hazards, waits};
 use crate::listing;
 use crate::machine::allocate::{Shortage, allocate};
@@ -49,7 +49,7 @@ stages! {
     Tidy "tidy" "Removes the control flow that allocation has left without a purpose",
     RedundantCopies "redundant-copies" "Removes copies of what a register already holds",
     Narrowing "narrowing" "Lets comparisons narrow `exec` themselves",
-    Encode "encode" "Expands copies, chooses encodings, and verifies the code",
+    Encode "encode" "Expands traps and copies, chooses encodings, and verifies the code",
     Waits "waits" "Inserts waits for memory and exports",
     Hazards "hazards" "Inserts wait states and the remedies for errata",
     FarBranches "far-branches" "Brings the targets of far branches within reach",
@@ -159,22 +159,22 @@ pub(crate) struct Outcome {
 
 /// One function on its way.
 pub(crate) struct Pipeline<'a> {
-    compiler: &'a Compiler,
-    module: &'a Module,
+    job: &'a Job<'a>,
     id: GlobalId,
     watcher: Watcher<'a>,
     stats: Stats,
 }
 
 impl<'a> Pipeline<'a> {
+    /// `subtarget` is the job's, with the function's own features.
     pub(crate) fn new(
-        compiler: &'a Compiler,
-        module: &'a Module,
+        job: &'a Job<'a>,
         id: GlobalId,
+        subtarget: &'a Subtarget,
         watch: &'a Watch,
     ) -> Pipeline<'a> {
-        let watcher = Watcher::new(watch, &module[id].name, &compiler.subtarget);
-        Pipeline { compiler, module, id, watcher, stats: Stats::default() }
+        let watcher = Watcher::new(watch, &job.module[id].name, subtarget);
+        Pipeline { job, id, watcher, stats: Stats::default() }
     }
 
     pub(crate) fn run(mut self) -> Outcome {
@@ -201,10 +201,12 @@ impl<'a> Pipeline<'a> {
 
     /// The stages on IR.
     pub(crate) fn selected(&mut self) -> Result<Selected, Halt> {
-        let Pipeline { compiler, module, id, watcher, stats } = self;
-        let Compiler { subtarget, rules, settings, assumed, adjustment, .. } = compiler;
-        let name = watcher.name;
-        let prepared = watcher.time(Stage::Prepare, || prepare(module, *id, subtarget, *assumed));
+        let Pipeline { job, id, watcher, stats } = self;
+        let Job { compiler, module, platform, rules, .. } = **job;
+        let Compiler { settings, assumed, adjustment, .. } = compiler;
+        let (name, subtarget) = (watcher.name, watcher.subtarget);
+        let prepared =
+            watcher.time(Stage::Prepare, || prepare(module, *id, subtarget, platform, *assumed));
         let prepared = prepared.map_err(|error| Halt::Failed(error.into()))?;
         watcher.after(Stage::Prepare, || listing::ir(name, &prepared, module))?;
         let mut selected = select(prepared, subtarget, rules, *settings, adjustment.as_deref())
@@ -222,24 +224,29 @@ impl<'a> Pipeline<'a> {
         selected: &Selected,
         has_scratch: bool,
     ) -> Result<(Function, Description), Halt> {
-        let (watcher, subtarget) = (&mut self.watcher, &self.compiler.subtarget);
+        let (subtarget, watcher) = (self.watcher.subtarget, &mut self.watcher);
         let mut description = selected.prepared.description.clone();
         if has_scratch
             && description.kind == Kind::Kernel
             && !subtarget.has(Feature::ArchitectedFlatScratch)
         {
+            if description.platform.os == Os::Pal {
+                return Err(Halt::refusal("scratch memory under PAL is not supported"));
+            }
             description.inputs.insert(Input::PrivateSegmentBuffer);
         }
         let layout = Layout::new(description.inputs, subtarget);
         let code = &mut watcher.time(Stage::Translate, || translate(selected, &layout, subtarget));
         let symbols = selected.prepared.symbols.iter();
-        code.function.symbols = symbols.map(|&it| symbol(&self.module[it])).collect();
+        code.function.symbols = symbols.map(|&it| symbol(&self.job.module[it])).collect();
         watcher.after_machine(Stage::Translate, &code.function)?;
         debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "after translation");
 
         watcher.pass(Stage::Sdwa, code, |code| sdwa::fold(code, subtarget))?;
         watcher.pass(Stage::DeadCode, code, dead_code::remove)?;
-        let vgprs = subtarget.vgpr_limit(description.max_workgroup_size);
+        let vgprs = subtarget
+            .vgpr_limit(description.max_workgroup_size)
+            .min(description.register_limits.vgprs);
         watcher.pass(Stage::Schedule, code, |code| schedule::schedule(code, vgprs, subtarget))?;
         watcher.pass(Stage::Vcc, code, |code| {
             if vcc::pin(code, subtarget) {

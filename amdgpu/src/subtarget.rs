@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::isa::Format;
+use crate::target_features::Chosen;
 
 /// A family of chips that share their instruction names and encodings. A later one is greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,6 +102,24 @@ pub enum Feature {
     PackedWorkitemIds,
     /// Exports of two pairs of halves.
     CompressedExport,
+    /// A workgroup is kept to one compute unit, and so to one first-level cache.
+    #[doc(hidden)]
+    CuMode,
+    /// Memory takes accesses that are not aligned, since the runtime has turned that mode on.
+    #[doc(hidden)]
+    UnalignedAccessMode,
+    /// The runtime installs a handler for `s_trap`.
+    #[doc(hidden)]
+    TrapHandler,
+    /// The trap handler can ask hardware which queue the wave came from.
+    #[doc(hidden)]
+    QueueDoorbell,
+    /// Callers reach their stack by `scratch_*` instructions, and so pass no scratch resource.
+    #[doc(hidden)]
+    FlatScratchCalls,
+    /// Erratum: `s_trap 2` does nothing in a privileged wave.
+    #[doc(hidden)]
+    TrapMayBeIgnored,
     /// Software must count wait states between some instructions.
     #[doc(hidden)]
     WaitStates,
@@ -138,18 +157,25 @@ pub enum Feature {
 
 use Feature::*;
 
+impl Feature {
+    pub(crate) const fn bit(self) -> u64 {
+        1 << self as u32
+    }
+}
+
 const fn set(features: &[Feature]) -> u64 {
     match features {
         [] => 0,
-        [first, rest @ ..] => 1 << *first as u32 | set(rest),
+        [first, rest @ ..] => first.bit() | set(rest),
     }
 }
 
 const GFX7: u64 = set(&[FminFmaxLegacy, MadMacF32, ZeroesHighHalf, LdsLimitInM0])
-    | set(&[CompressedExport, WaitStates, VcczBug]);
+    | set(&[CompressedExport, WaitStates, VcczBug, TrapHandler]);
 const SINCE_GFX9: u64 =
     set(&[Alu16, PackedMath, InlineInv2Pi, AddNoCarry, FastFmaF32, MinMaxFlush])
-        | set(&[Dpp, GlobalInsts, ApertureRegisters, ScalarTwoOffsets]);
+        | set(&[Dpp, GlobalInsts, ApertureRegisters, ScalarTwoOffsets])
+        | set(&[UnalignedAccessMode, TrapHandler, QueueDoorbell]);
 const GFX9: u64 = SINCE_GFX9
     | set(&[ZeroesHighHalf, MadMacF32, Sdwa, DppBroadcasts, CompressedExport, WaitStates, Xnack])
     | set(&[MoreWaitStates]);
@@ -160,7 +186,8 @@ const SINCE_GFX10: u64 = SINCE_GFX9
 const GFX10: u64 = SINCE_GFX10 | set(&[Sdwa, FlatScratchBySetreg, CompressedExport]);
 const GFX11: u64 = SINCE_GFX10
     | set(&[True16, Vop3Dpp, DualIssue, ArchitectedFlatScratch, PackedWorkitemIds])
-    | set(&[MadForwardingBug, TransUseHazard, Wave64ForwardingHazards, ScratchTwoBases]);
+    | set(&[MadForwardingBug, TransUseHazard, Wave64ForwardingHazards, ScratchTwoBases])
+    | set(&[TrapMayBeIgnored]);
 
 /// Chips that differ in nothing that we use share a row.
 const CHIPS: &[(&[&str], Generation, u64)] = &[
@@ -186,8 +213,13 @@ pub enum SubtargetError {
     #[error("unknown chip `{0}`; {help}", help = known_chips(.0))]
     UnknownChip(String),
     /// No such attribute exists.
-    #[error("unknown attribute `{0}`; the known ones are ±wavefrontsize32 and ±wavefrontsize64")]
+    #[error(
+        "unknown attribute `{0}`; write LLVM's name for a target feature, as in +wavefrontsize64"
+    )]
     UnknownAttribute(String),
+    /// The attribute asks for code that we cannot make for this chip.
+    #[error("the target feature `{0}` is not supported on {1}")]
+    UnsupportedAttribute(String, &'static str),
     /// The chip has only waves of 64.
     #[error("{0} has no waves of 32 lanes")]
     NoWave32(&'static str),
@@ -218,7 +250,8 @@ pub struct Subtarget {
     name: &'static str,
     generation: Generation,
     features: u64,
-    wave_size: u8,
+    pub(crate) wave_size: u8,
+    pub(crate) chosen: Chosen,
 }
 
 impl Subtarget {
@@ -227,7 +260,7 @@ impl Subtarget {
         let found = CHIPS.iter().find_map(|&(names, generation, features)| {
             let name = names.iter().find(|name| **name == chip)?;
             let wave_size = if features & set(&[Wave32]) != 0 { 32 } else { 64 };
-            Some(Subtarget { name, generation, features, wave_size })
+            Some(Subtarget { name, generation, features, wave_size, chosen: Chosen::default() })
         });
         found.ok_or_else(|| SubtargetError::UnknownChip(chip.to_owned()))
     }
@@ -237,19 +270,10 @@ impl Subtarget {
         CHIPS.iter().flat_map(|(names, ..)| names.iter().copied())
     }
 
-    /// Applies a comma-separated list such as `+wavefrontsize64`.
-    pub fn with_attributes(mut self, attributes: &str) -> Result<Subtarget, SubtargetError> {
-        for attribute in attributes.split(',').map(str::trim).filter(|text| !text.is_empty()) {
-            self.wave_size = match attribute {
-                "+wavefrontsize64" | "-wavefrontsize32" => 64,
-                "+wavefrontsize32" | "-wavefrontsize64" if self.has(Wave32) => 32,
-                "+wavefrontsize32" | "-wavefrontsize64" => {
-                    return Err(SubtargetError::NoWave32(self.name));
-                }
-                _ => return Err(SubtargetError::UnknownAttribute(attribute.to_owned())),
-            };
-        }
-        Ok(self)
+    /// The same with a feature turned on or off.
+    pub(crate) fn with(self, feature: Feature, is_on: bool) -> Subtarget {
+        let features = self.features & !feature.bit() | if is_on { feature.bit() } else { 0 };
+        Subtarget { features, ..self }
     }
 
     /// The chip's name, for messages and directives.

@@ -42,7 +42,7 @@ struct Chip {
     /// The chip, such as gfx900 [default: the file's "target-cpu"]
     #[arg(long, value_name = "CHIP")]
     mcpu: Option<String>,
-    /// +wavefrontsize32 or +wavefrontsize64 [default: the file's "target-features", or the chip's]
+    /// Target features, such as +wavefrontsize64,+cumode; they outweigh the file's
     #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
     mattr: Option<String>,
 }
@@ -67,13 +67,7 @@ impl Chip {
             }
         };
         let subtarget = Subtarget::new(chip).map_err(Failure::bad_input)?;
-        let mut features =
-            attribute_values(module, "target-features").flat_map(|list| list.split(','));
-        match (&self.mattr, features.find(|feature| feature.starts_with("+wavefrontsize"))) {
-            (Some(given), _) => subtarget.with_attributes(given).map_err(Failure::bad_input),
-            (None, Some(written)) => subtarget.with_attributes(written).map_err(Failure::bad_input),
-            (None, None) => Ok(subtarget),
-        }
+        subtarget.with_attributes(self.mattr.as_deref().unwrap_or("")).map_err(Failure::bad_input)
     }
 }
 

@@ -2,21 +2,14 @@
 
 use eggfold_engine::semantics::FloatMode;
 
-use super::{Inputs, PixelInputs, hidden};
+use super::hidden::Hidden;
+use super::{ArgumentSource, CodeObject, Inputs, KernelSource, PixelInputs, Platform};
 
 /// The most work-items that any workgroup may have.
 pub(crate) const LARGEST_WORKGROUP: u32 = 1024;
 
-/// The runtime that loads the code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Os {
-    /// `amdgcn-amd-amdhsa`.
-    #[default]
-    Hsa,
-    /// `amdgcn-amd-amdpal`.
-    Pal,
-}
+/// The room for objects of variable size where the runtime adds none. It is what llc assumes.
+const ASSUMED_STACK_BYTES: u32 = 4096;
 
 /// Who sees a symbol at link time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -85,6 +78,17 @@ pub(crate) enum ValueKind {
     Image,
     /// An OpenCL sampler.
     Sampler,
+    /// An OpenCL pipe.
+    Pipe,
+    /// An OpenCL queue on the device.
+    Queue,
+}
+
+impl ValueKind {
+    /// Whether it is an address in global memory.
+    pub(crate) fn is_address(self) -> bool {
+        !matches!(self, ValueKind::ByValue | ValueKind::DynamicSharedPointer(_))
+    }
 }
 
 /// An explicit argument of a kernel.
@@ -96,6 +100,8 @@ pub(crate) struct Argument {
     pub size: u32,
     /// What it is.
     pub kind: ValueKind,
+    /// What the front end said about it.
+    pub source: ArgumentSource,
 }
 
 /// How many registers of each kind, from the first.
@@ -123,8 +129,22 @@ pub(crate) struct Description {
     pub arguments: Vec<Argument>,
     /// The greatest alignment among them.
     pub argument_alignment: u32,
-    /// Whether it reads the hidden arguments, which start at [`Description::hidden_offset`].
-    pub uses_hidden_arguments: bool,
+    /// The hidden arguments that it asks for. They start at [`Description::hidden_offset`].
+    pub hidden: Vec<&'static Hidden>,
+    /// The room for them, which is zero if it reads none.
+    pub hidden_bytes: u32,
+    /// What loads it.
+    pub platform: Platform,
+    /// What the front end said about a kernel.
+    pub source: KernelSource,
+    /// The section that it asks for, in place of `.text`.
+    pub section: Option<String>,
+    /// The alignment of its code in bytes.
+    pub alignment: u32,
+    /// The most registers that it may use.
+    pub register_limits: RegisterCounts,
+    /// Whether its workgroups are kept to one compute unit, on a chip that could spread them.
+    pub cu_mode: bool,
     /// The registers that a shader's arguments fill.
     pub shader_inputs: RegisterCounts,
     /// What hardware is to supply to a pixel shader.
@@ -159,7 +179,14 @@ impl Description {
             arguments: Vec::new(),
             argument_alignment: 4,
             clamps_nan: true,
-            uses_hidden_arguments: false,
+            hidden: Vec::new(),
+            hidden_bytes: 0,
+            platform: Platform::default(),
+            source: KernelSource::default(),
+            section: None,
+            alignment: if kind == Kind::Callable { 4 } else { 256 },
+            register_limits: RegisterCounts { sgprs: u32::MAX, vgprs: u32::MAX },
+            cu_mode: false,
             shader_inputs: RegisterCounts::default(),
             pixel_inputs: PixelInputs::default(),
             lds_bytes: 0,
@@ -170,6 +197,17 @@ impl Description {
             required_workgroup_size: None,
             uniform_workgroups: false,
         }
+    }
+
+    /// Whether the runtime is told to add room for a stack. Version 4 has no way to say so.
+    pub(crate) fn declares_dynamic_stack(&self) -> bool {
+        self.has_dynamic_stack && self.platform.code_object >= CodeObject::V5
+    }
+
+    /// The scratch bytes of a work-item that it asks the runtime for.
+    pub(crate) fn declared_scratch_bytes(&self) -> u32 {
+        let must_guess = self.has_dynamic_stack && !self.declares_dynamic_stack();
+        self.scratch_bytes + if must_guess { ASSUMED_STACK_BYTES } else { 0 }
     }
 
     /// Where the explicit arguments end.
@@ -184,10 +222,9 @@ impl Description {
 
     /// The size of a kernel's argument segment.
     pub(crate) fn kernarg_bytes(&self) -> u32 {
-        match self.uses_hidden_arguments {
-            true => self.hidden_offset() + hidden::BYTES,
-            false => self.explicit_bytes().next_multiple_of(4),
-        }
+        let start =
+            if self.hidden_bytes > 0 { self.hidden_offset() } else { self.explicit_bytes() };
+        (start + self.hidden_bytes).next_multiple_of(4)
     }
 }
 
@@ -219,6 +256,8 @@ pub(crate) struct Data {
     pub writable: bool,
     /// Its alignment in bytes.
     pub alignment: u32,
+    /// The section that it asks for, in place of the usual one.
+    pub section: Option<String>,
     /// Its contents.
     pub bytes: Vec<u8>,
     /// The addresses in it, in order of offset.
@@ -228,8 +267,8 @@ pub(crate) struct Data {
 }
 
 impl Data {
-    /// The directive that enters its section.
-    pub(crate) fn section(&self) -> &'static str {
+    /// The directive that enters its section, unless it asks for one.
+    pub(crate) fn usual_section(&self) -> &'static str {
         let is_zero = || self.relocations.is_empty() && self.bytes.iter().all(|&byte| byte == 0);
         match self.writable {
             true if is_zero() => ".section .bss,\"aw\",@nobits",

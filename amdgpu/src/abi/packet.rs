@@ -13,7 +13,7 @@ pub(crate) const QUEUE_SHARED_BASE: Field = Field { offset: 0x40, size: 4 };
 pub(crate) const QUEUE_PRIVATE_BASE: Field = Field { offset: 0x44, size: 4 };
 
 /// A little-endian number in a record.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Field {
     pub(crate) offset: u32,
     pub(crate) size: u32,

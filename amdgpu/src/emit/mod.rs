@@ -10,16 +10,19 @@ mod dataflow;
 pub(crate) mod encode;
 pub(crate) mod hazards;
 mod resources;
+mod sections;
 mod symbols;
+mod traps;
 pub(crate) mod waits;
 
 pub(crate) use resources::Resources;
+use sections::Sections;
 
 use rustc_hash::FxHashSet;
 
-use crate::abi::{Data, Description, Kind, Os, Visibility};
+use crate::abi::{Data, Description, Kind, Os, Platform, Visibility};
 use crate::assembly::print::text::{Symbol, Text};
-use crate::assembly::print::{Printer, data, descriptor, metadata};
+use crate::assembly::print::{Printer, data, descriptor, metadata, pal};
 use crate::mir::{BlockId, Function};
 use crate::subtarget::{Feature, Subtarget};
 use crate::verify::{VerifyError, verify_allocated};
@@ -51,6 +54,9 @@ pub(crate) enum EmitError {
         /// Why not.
         cause: &'static str,
     },
+    /// The user has put a function and a variable in one section.
+    #[error("code and data together in the section {0:?} are not supported")]
+    MixedSection(String),
 }
 
 /// A function as text, ready for [`join`].
@@ -73,14 +79,13 @@ impl Finished {
         instructions: usize,
         subtarget: &Subtarget,
     ) -> Finished {
-        let Description { name, linkage, visibility, kind, .. } = description;
-        let alignment = if *kind == Kind::Callable { 4 } else { 256 };
+        let Description { name, linkage, visibility, alignment, .. } = description;
         let mut printer = Printer::new(name, &function.symbols, subtarget);
         let symbol = Symbol {
             name,
             linkage: *linkage,
             visibility: *visibility,
-            alignment,
+            alignment: *alignment,
             kind: "@function",
         };
         printer.out.define(&symbol);
@@ -119,6 +124,7 @@ pub(crate) fn make_concrete(
     function: &mut Function,
     subtarget: &Subtarget,
 ) -> Result<(), EmitError> {
+    traps::expand(function, subtarget);
     copies::expand(function, subtarget);
     branches::drop_needless(function);
     for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
@@ -131,10 +137,12 @@ pub(crate) fn make_concrete(
 pub(crate) fn join(
     functions: &[Finished],
     globals: &[Data],
+    printf_formats: &[String],
     subtarget: &Subtarget,
-    os: Os,
+    Platform { os, code_object }: Platform,
 ) -> Result<String, EmitError> {
     check_names(functions, globals, os)?;
+    let sections = Sections::new(functions.iter().map(|one| &one.description), globals)?;
     let mut out =
         Text(String::with_capacity(functions.iter().map(|one| one.code.len() + 4096).sum()));
     out.put("\t.amdgcn_target \"amdgcn-amd-").put(if os == Os::Hsa {
@@ -144,7 +152,7 @@ pub(crate) fn join(
     });
     out.put(subtarget.name()).put("\"\n");
     if os == Os::Hsa {
-        out.put("\t.amdhsa_code_object_version 6\n");
+        out.put("\t.amdhsa_code_object_version ").number(code_object as u8).put("\n");
     }
     let addressed: FxHashSet<&String> = functions.iter().flat_map(|one| &one.symbols).collect();
     for Finished { code, description, used, .. } in functions {
@@ -152,7 +160,8 @@ pub(crate) fn join(
         if description.visibility == Visibility::Default && addressed.contains(&description.name) {
             out.put("\t.protected ").symbol(&description.name).put("\n");
         }
-        out.put("\t.text\n").put(code);
+        sections.enter(&mut out, description.section.as_deref(), ".text");
+        out.put(code);
         if os == Os::Hsa && description.kind == Kind::Kernel {
             descriptor::write(&mut out, description, used, subtarget);
         }
@@ -162,12 +171,15 @@ pub(crate) fn join(
         out.put("\t.text\n\t.p2alignl 7, 0xbf9f0000\n\t.fill 96, 4, 0xbf9f0000\n");
     }
     for global in globals {
+        if global.aliasee.is_none() {
+            sections.enter(&mut out, global.section.as_deref(), global.usual_section());
+        }
         data::write(&mut out, global);
     }
     let entries = functions.iter().map(|one| (&one.description, &one.used));
     match os {
-        Os::Hsa => metadata::write_hsa(&mut out, entries, subtarget),
-        Os::Pal => metadata::write_pal(&mut out, entries, subtarget),
+        Os::Hsa => metadata::write(&mut out, entries, printf_formats, subtarget, code_object),
+        Os::Pal => pal::write(&mut out, entries, subtarget),
     }
     Ok(out.0)
 }

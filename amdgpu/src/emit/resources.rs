@@ -37,7 +37,7 @@ impl Resources {
             ("VGPRs", used.vgprs, subtarget.vgpr_limit(workgroup)),
             ("SGPRs", used.sgprs, subtarget.sgpr_limit()),
             ("bytes of LDS", description.lds_bytes, subtarget.lds_limit()),
-            ("bytes of scratch", description.scratch_bytes, subtarget.scratch_limit()),
+            ("bytes of scratch", description.declared_scratch_bytes(), subtarget.scratch_limit()),
         ];
         match limits.into_iter().find(|(_, needed, limit)| needed > limit) {
             Some((resource, needed, limit)) => {

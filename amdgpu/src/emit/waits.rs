@@ -173,7 +173,11 @@ impl Scoreboard<'_> {
     fn invalidate(&self, fence: Fence, insert: &mut impl FnMut(Inst)) {
         if fence.has(Fence::ACQUIRE) && self.leaves_first_cache(fence) {
             let outer = fence.has(Fence::DEVICE).then_some(isa::buffer_gl1_inv::OPCODE);
-            let inner = [isa::buffer_gl0_inv::OPCODE, isa::buffer_wbinvl1_vol::OPCODE];
+            let first_level = match fence.has(Fence::UNMARKED) {
+                true => isa::buffer_wbinvl1::OPCODE,
+                false => isa::buffer_wbinvl1_vol::OPCODE,
+            };
+            let inner = [isa::buffer_gl0_inv::OPCODE, first_level];
             for opcode in
                 outer.into_iter().chain(inner).filter(|opcode| opcode.exists_on(self.subtarget))
             {

@@ -3,18 +3,23 @@
 mod lanes;
 mod segments;
 
-use eggfold_engine::interpret::{Cell, Progress, Target, WaveOp};
-use eggfold_engine::ir::Function;
+use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, WaveOp};
+use eggfold_engine::ir::{Function, GlobalId, Module};
 use eggfold_engine::launch::Launch;
 
+use crate::abi::CodeObject;
+use crate::abi::lds::LdsLayout;
 use crate::ops;
 use crate::subtarget::Subtarget;
-use segments::Segment;
+use segments::{Segment, Setting};
 
 const FLAT: u32 = 0;
 const REGION: u32 = 2;
 const LOCAL: u32 = 3;
 const PRIVATE: u32 = 5;
+
+/// More LDS than any chip has.
+const MOST_LDS_BYTES: u32 = 1 << 20;
 
 /// The `amdgcn` target, for [`Interpreter::target`](eggfold_engine::interpret::Interpreter::target).
 ///
@@ -51,7 +56,29 @@ impl Target for Amdgcn {
     }
 
     fn segments(&self, launch: &Launch, arguments: &[u8]) -> Vec<Vec<u8>> {
-        Segment::ALL.map(|segment| segment.contents(launch, arguments)).into()
+        let (code_object, dynamic_lds) = (CodeObject::default(), launch.dynamic_lds);
+        Setting { launch, arguments, code_object, fixed_lds: 0, dynamic_lds }.segments()
+    }
+
+    fn dispatch_segments(&self, dispatch: &Dispatch<'_>) -> Vec<Vec<u8>> {
+        let setting = Setting {
+            launch: dispatch.launch,
+            arguments: dispatch.arguments,
+            code_object: CodeObject::of(dispatch.module).unwrap_or_default(),
+            fixed_lds: dispatch.fixed_group_bytes,
+            dynamic_lds: dispatch.dynamic_group_bytes,
+        };
+        setting.segments()
+    }
+
+    fn group_layout(
+        &self,
+        module: &Module,
+        kernel: GlobalId,
+        variables: &[GlobalId],
+    ) -> Option<GroupLayout> {
+        let layout = LdsLayout::new(module, kernel, variables, MOST_LDS_BYTES).ok()?;
+        Some(GroupLayout::new(layout.offsets, layout.bytes))
     }
 
     fn execute(&self, wave: &mut WaveOp<'_>) -> Progress {

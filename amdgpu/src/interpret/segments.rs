@@ -1,9 +1,10 @@
-//! The read-only memory of a dispatch, as HSA code objects v5 and v6 lay it out.
+//! The read-only memory of a dispatch, as HSA lays it out.
 
 use eggfold_engine::launch::Launch;
 use eggfold_engine::op::Op;
 
-use crate::abi::{hidden, packet};
+use crate::abi::hidden::Content;
+use crate::abi::{CodeObject, packet};
 use crate::ops;
 
 #[derive(Clone, Copy)]
@@ -29,21 +30,48 @@ impl Segment {
         }
     }
 
-    pub(super) fn contents(self, launch: &Launch, arguments: &[u8]) -> Vec<u8> {
+    pub(super) fn contents(self, setting: &Setting<'_>) -> Vec<u8> {
+        let Setting { launch, arguments, code_object, fixed_lds, dynamic_lds } = *setting;
         match self {
-            Segment::DispatchPacket => packet::of(launch),
+            Segment::DispatchPacket => {
+                let mut bytes = packet::of(launch);
+                packet::LDS_BYTES.put(&mut bytes, fixed_lds.saturating_add(dynamic_lds));
+                bytes
+            }
             Segment::HiddenArguments => {
-                let mut bytes = vec![0; hidden::BYTES as usize];
-                hidden::GRID.iter().for_each(|it| it.field.put(&mut bytes, (it.value)(launch)));
+                let mut bytes = vec![0; code_object.hidden_bytes() as usize];
+                for hidden in code_object.hidden_arguments() {
+                    let value = match hidden.content {
+                        Content::DynamicLdsSize => dynamic_lds,
+                        content => content.of_grid(launch).unwrap_or(0),
+                    };
+                    hidden.field.put(&mut bytes, value);
+                }
                 bytes
             }
             Segment::Arguments => {
                 let mut bytes = arguments.to_vec();
                 bytes.resize(arguments.len().next_multiple_of(8), 0);
-                bytes.extend(Segment::HiddenArguments.contents(launch, arguments));
+                bytes.extend(Segment::HiddenArguments.contents(setting));
                 bytes
             }
             Segment::Queue => vec![0; packet::QUEUE_BYTES],
         }
+    }
+}
+
+/// What the segments are made from.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub(super) launch: &'a Launch,
+    pub(super) arguments: &'a [u8],
+    pub(super) code_object: CodeObject,
+    pub(super) fixed_lds: u32,
+    pub(super) dynamic_lds: u32,
+}
+
+impl Setting<'_> {
+    pub(super) fn segments(&self) -> Vec<Vec<u8>> {
+        Segment::ALL.map(|segment| segment.contents(self)).into()
     }
 }

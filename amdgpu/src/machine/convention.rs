@@ -88,11 +88,11 @@ pub(crate) fn allocatable(
         } else {
             subtarget.vgpr_limit(description.max_workgroup_size)
         };
-        return (0..limit).filter(is_free).collect();
+        return (0..limit.min(description.register_limits.vgprs)).filter(is_free).collect();
     }
     let mut set: RegisterSet = match is_callable {
         true => CALLER_SAVED_SGPRS.into_iter().flatten().collect(),
-        false => (0..subtarget.sgpr_limit()).collect(),
+        false => (0..subtarget.sgpr_limit().min(description.register_limits.sgprs)).collect(),
     };
     let has_resource = layout.inputs().contains(Input::PrivateSegmentBuffer)
         || (is_callable && !subtarget.has(Feature::ArchitectedFlatScratch));

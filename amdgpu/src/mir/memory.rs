@@ -60,6 +60,9 @@ bit_set! {
         DEVICE = 4,
         /// Later loads see what is visible at the scope of `WORKGROUP` or `DEVICE`.
         ACQUIRE = 8,
+        /// The runtime does not mark shared memory as volatile, so an acquire drops every line of
+        /// the first-level cache and not just those.
+        UNMARKED = 16,
     }
 }
 

@@ -1,4 +1,8 @@
 //! Builds the atomic operations that the hardware lacks from compare-and-swap loops.
+//!
+//! What the hardware has depends on where the memory is. A global pointer may lead over PCIe to
+//! the host or to another device, and PCIe has only addition, exchange and compare-and-swap. Any
+//! other instruction may then do nothing, or not be atomic, whatever its scope.
 
 use eggfold_engine::ir::{
     Access, Align, AtomicOp, Body, CmpXchg, Kind, Ordering, Type, Types, Value, ValueId,
@@ -56,8 +60,8 @@ pub(super) fn expand(
             Some(Space::Flat) if update.bits == 64 && has_flat_scratch => {
                 update.in_either_memory(builder, types).map(Some)
             }
-            _ if update.is_native => Ok(None),
-            _ => update.in_loop(builder, types).map(Some),
+            _ if update.method == Method::Instruction => Ok(None),
+            _ => update.shared(builder, types).map(Some),
         }
     })
 }
@@ -81,8 +85,30 @@ struct Update {
     access: Access,
     space: Option<Space>,
     bits: u32,
-    /// One instruction does it in memory other than scratch.
-    is_native: bool,
+    method: Method,
+}
+
+/// How an update is done in memory other than scratch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    Instruction,
+    /// A subtraction becomes the addition of the negated operand.
+    AddNegation,
+    /// The operand changes nothing, as in `or 0`, so the update is an addition of zero.
+    AddZero,
+    Loop,
+}
+
+/// Whether an access may be to fine-grained memory on the far side of PCIe.
+fn may_cross_pcie(value: &Value, space: Option<Space>) -> bool {
+    // The second is an older spelling of the first.
+    const LOCAL_OR_CACHED: [&str; 3] = [
+        "amdgpu.no.remote.memory",
+        "amdgpu.no.remote.memory.access",
+        "amdgpu.no.fine.grained.memory",
+    ];
+    !space.is_some_and(Space::is_segment)
+        && !LOCAL_OR_CACHED.into_iter().any(|kind| value.has_metadata(kind))
 }
 
 impl Update {
@@ -106,14 +132,39 @@ impl Update {
             let what = format!("an `{}` of {}{cause}", value.opcode(), value.ty);
             return Err(Unsupported::new(what, value.position));
         }
-        let is_native = match operation {
-            Some(AtomicOp::FAdd) => {
-                subtarget.has(Feature::GlobalInsts) && bits == 32 && space == Some(Space::Local)
+        let has_float_add =
+            subtarget.has(Feature::GlobalInsts) && bits == 32 && space == Some(Space::Local);
+        let method = match operation {
+            _ if bits < 32 => Method::Loop,
+            None | Some(AtomicOp::Add | AtomicOp::Xchg) => Method::Instruction,
+            Some(AtomicOp::FAdd) if !has_float_add => Method::Loop,
+            Some(operation) if native(operation).is_none() => Method::Loop,
+            _ if !may_cross_pcie(value, space) => Method::Instruction,
+            Some(AtomicOp::Sub) => Method::AddNegation,
+            Some(AtomicOp::Or | AtomicOp::Xor) if body[value.operands[1]].bits() == Some(0) => {
+                Method::AddZero
             }
-            _ => bits >= 32 && operation.is_none_or(|operation| native(operation).is_some()),
+            _ => Method::Loop,
         };
         let (value, bits) = (value.clone(), bits as u32);
-        Ok(Some(Update { operation, value, access, space, bits, is_native }))
+        Ok(Some(Update { operation, value, access, space, bits, method }))
+    }
+
+    /// The update in memory that others may use at the same time. Gives the old value.
+    fn shared(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
+        let mut value = self.value.clone();
+        if self.method == Method::AddNegation {
+            let zero = builder.bits(value.ty, 0);
+            value.operands[1] = builder.binary(ops::sub::OP, Flags::NONE, zero, value.operands[1]);
+        }
+        match self.method {
+            Method::Instruction => {}
+            Method::AddNegation | Method::AddZero => {
+                value.kind = Kind::AtomicRmw(AtomicOp::Add, self.access.clone());
+            }
+            Method::Loop => return self.in_loop(builder, types),
+        }
+        Ok(builder.push(value))
     }
 
     /// A flat atomic of 64 bits does not work on scratch memory, so that case is apart.
@@ -127,10 +178,7 @@ impl Update {
         builder.jump(after);
 
         builder.block = shared;
-        let old = match self.is_native {
-            true => builder.push(self.value.clone()),
-            false => self.in_loop(builder, types)?,
-        };
+        let old = self.shared(builder, types)?;
         let from_shared = (builder.block, old);
         builder.jump(after);
 

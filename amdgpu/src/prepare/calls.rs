@@ -1,25 +1,21 @@
 //! The calls that are left after inlining: a few intrinsics become ops, and the rest are refused.
 
-use eggfold_engine::ir::{Body, Call, Callee, Kind, Type, Value, ValueId};
-use eggfold_engine::op::Op;
-use eggfold_engine::ops::{extractelement, insertelement};
-use eggfold_engine::transform::Builder;
+use eggfold_engine::ir::{Call, Callee, Type, ValueId};
+use eggfold_engine::op::{Flags, Op};
+use eggfold_engine::ops::{add, extractelement, insertelement};
 
 use super::{Lowering, Outcome};
-use crate::isa::{self, s_trap, v_cvt_pkrtz_f16_f32};
+use crate::isa::{self, v_cvt_pkrtz_f16_f32};
 use crate::mir::{Dpp, Export, Policy};
 use crate::ops::{
     dpp_move, export_words, high, join, load_scalar_buffer, low, mov_dpp, tuple4, update_dpp,
 };
 use crate::subtarget::Feature;
 
-/// What the trap handler is told.
-const TRAP: u32 = 2;
-const DEBUG_TRAP: u32 = 3;
-
 #[derive(Clone, Copy)]
 enum Intrinsic {
-    Trap(u32),
+    Trap,
+    DebugTrap,
     Export,
     CompressedExport,
     ScalarBufferLoad,
@@ -30,9 +26,9 @@ enum Intrinsic {
 
 /// Each with its whole name or the start of it, and its number of arguments.
 const INTRINSICS: [(&str, usize, Intrinsic); 13] = [
-    ("llvm.trap", 0, Intrinsic::Trap(TRAP)),
-    ("llvm.ubsantrap", 1, Intrinsic::Trap(TRAP)),
-    ("llvm.debugtrap", 0, Intrinsic::Trap(DEBUG_TRAP)),
+    ("llvm.trap", 0, Intrinsic::Trap),
+    ("llvm.ubsantrap", 1, Intrinsic::Trap),
+    ("llvm.debugtrap", 0, Intrinsic::DebugTrap),
     ("llvm.amdgcn.exp.f32", 8, Intrinsic::Export),
     ("llvm.amdgcn.exp.i32", 8, Intrinsic::Export),
     ("llvm.amdgcn.exp.compr.", 6, Intrinsic::CompressedExport),
@@ -44,19 +40,6 @@ const INTRINSICS: [(&str, usize, Intrinsic); 13] = [
     ("llvm.amdgcn.div.fmas.f32", 4, Intrinsic::Instruction(isa::v_div_fmas_f32::OP)),
     ("llvm.amdgcn.div.fmas.f64", 4, Intrinsic::Instruction(isa::v_div_fmas_f64::OP)),
 ];
-
-/// A body with that many parameters that does nothing but trap.
-pub(super) fn only_trap(parameters: usize) -> Body {
-    let mut body = Body::default();
-    body.values
-        .extend((0..parameters).map(|index| Value::new(Kind::Param(index as u32), Type::I32, &[])));
-    body.add_block();
-    let mut builder = Builder::new(&mut body);
-    let code = builder.word(TRAP);
-    builder.op(s_trap::OP, Type::VOID, &[code]);
-    builder.push(Value::new(Kind::Unreachable, Type::VOID, &[]));
-    body
-}
 
 impl Lowering<'_> {
     fn intrinsic(&self, id: ValueId) -> Option<Intrinsic> {
@@ -82,9 +65,9 @@ impl Lowering<'_> {
     pub(super) fn call(&mut self, id: ValueId) -> Outcome<ValueId> {
         let operands = self.builder[id].operands.clone();
         let result = match self.intrinsic(id) {
-            Some(Intrinsic::Trap(code)) => {
-                let code = self.builder.word(code);
-                self.builder.op(s_trap::OP, Type::VOID, &[code]);
+            Some(Intrinsic::Trap) => return self.trap(id).map(|()| id),
+            Some(Intrinsic::DebugTrap) => {
+                self.debug_trap();
                 Some(id)
             }
             Some(Intrinsic::CompressedExport) if !self.subtarget.has(Feature::CompressedExport) => {
@@ -165,20 +148,26 @@ impl Lowering<'_> {
         }
         let cache_bits = Policy::GLC | Policy::SLC | Policy::DLC;
         let policy = self.builder[operands[2]].bits()? as u32 & u32::from(cache_bits.0);
-        let words = self.lanes_of(operands[0]);
-        let operands =
-            [self.builder.op(tuple4::OP, quad, &words), operands[1], self.builder.word(policy)];
-        let width = Some(count.next_power_of_two()).filter(|&width| width > 1);
-        let loaded =
-            self.builder.op(load_scalar_buffer::OP, Type::I32.with_lanes(width), &operands);
-        let lane = |lane| {
-            let index = self.builder.word(lane);
-            let word = width.map_or(loaded, |_| {
-                self.builder.op(extractelement::OP, Type::I32, &[loaded, index])
-            });
-            self.builder.reinterpret(word, ty.element())
-        };
-        let lanes: Vec<ValueId> = (0..count).map(lane).collect();
+        let (words, policy) = (self.lanes_of(operands[0]), self.builder.word(policy));
+        let resource = self.builder.op(tuple4::OP, quad, &words);
+        // An offset that differs between lanes needs vector loads, which bring four dwords at most.
+        let most = if self.builder[operands[1]].bits().is_some() { count } else { 4 };
+        let mut lanes = Vec::new();
+        for first in (0..count).step_by(most as usize) {
+            let offset =
+                self.builder.binary_with(add::OP, Flags::NONE, operands[1], (4 * first).into());
+            let count = most.min(count - first);
+            let width = Some(count.next_power_of_two()).filter(|&width| width > 1);
+            let (op, loaded_type) = (load_scalar_buffer::OP, Type::I32.with_lanes(width));
+            let loaded = self.builder.op(op, loaded_type, &[resource, offset, policy]);
+            lanes.extend((0..count).map(|lane| {
+                let index = self.builder.word(lane);
+                let word = width.map_or(loaded, |_| {
+                    self.builder.op(extractelement::OP, Type::I32, &[loaded, index])
+                });
+                self.builder.reinterpret(word, ty.element())
+            }));
+        }
         let result = if ty.lanes().is_some() { id } else { lanes[0] };
         self.lanes.insert(id, lanes);
         Some(result)

@@ -22,6 +22,8 @@ pub(crate) struct Contents {
     pub functions: Vec<GlobalId>,
     /// The variables in device memory and the aliases, with their ids, in the order written.
     pub data: Vec<(GlobalId, Data)>,
+    /// What the runtime needs to print the records that kernels put in their `printf` buffer.
+    pub printf_formats: Vec<String>,
 }
 
 /// Lists what a module defines.
@@ -29,8 +31,9 @@ pub(crate) fn contents(module: &Module) -> Outcome<Contents> {
     if module.has_assembly() {
         return Err(Unsupported::new("`module asm`", Position::UNKNOWN));
     }
-    let (mut contents, is_addressed) = (Contents::default(), addressed(module));
-    for id in module.global_ids().filter(|&id| !module[id].name.starts_with("llvm.")) {
+    let mut contents = Contents { printf_formats: printf_formats(module)?, ..Contents::default() };
+    let is_addressed = addressed(module);
+    for id in module.global_ids().filter(|&id| !is_for_llvm(&module[id])) {
         let global = &module[id];
         let is_seen =
             !global.linkage.is_local() && global.linkage != ir::Linkage::AvailableExternally;
@@ -59,9 +62,7 @@ pub(crate) fn contents(module: &Module) -> Outcome<Contents> {
 /// By global: whether it occurs in an initializer, an alias or an operand.
 fn addressed(module: &Module) -> Vec<bool> {
     let mut pending: Vec<&Constant> = Vec::new();
-    for global in
-        module.global_ids().map(|id| &module[id]).filter(|it| !it.name.starts_with("llvm."))
-    {
+    for global in module.global_ids().map(|id| &module[id]).filter(|it| !is_for_llvm(it)) {
         pending.extend(global.variable().and_then(|variable| variable.initializer.as_ref()));
         pending.extend(global.aliasee().map(|target| &target.value));
     }
@@ -101,6 +102,9 @@ fn alias(module: &Module, global: &Global) -> Outcome<Data> {
 /// An object file can hold the distance from a place in the section that holds it. The assembler
 /// can also work out one between two symbols of one section, unless another module may replace them.
 fn check_distances(module: &Module, variables: &[(GlobalId, Data)]) -> Outcome {
+    fn section_of(data: &Data) -> &str {
+        data.section.as_deref().unwrap_or(data.usual_section())
+    }
     let mut relocations = variables.iter().flat_map(|(_, data)| &data.relocations);
     if relocations.all(|relocation| relocation.relative_to.is_none()) {
         return Ok(());
@@ -108,9 +112,9 @@ fn check_distances(module: &Module, variables: &[(GlobalId, Data)]) -> Outcome {
     let replaceable = |data: &Data| data.linkage == Linkage::Weak;
     let fixed = variables.iter().map(|(_, data)| data).filter(|data| !replaceable(data));
     let sections: FxHashMap<&String, &str> =
-        fixed.map(|data| (&data.name, data.section())).collect();
+        fixed.map(|data| (&data.name, section_of(data))).collect();
     for (id, data) in variables {
-        let own = data.section();
+        let own = section_of(data);
         let is_expressible = |DataRelocation { symbol, relative_to, .. }: &_| {
             relative_to.as_ref().filter(|&base| *base != data.name).is_none_or(|base| {
                 sections.get(base).is_some_and(|it| *it == own || sections.get(symbol) == Some(it))
@@ -127,8 +131,40 @@ fn check_distances(module: &Module, variables: &[(GlobalId, Data)]) -> Outcome {
     Ok(())
 }
 
+fn printf_formats(module: &Module) -> Outcome<Vec<String>> {
+    let nodes = module.named_metadata("llvm.printf.fmts").into_iter().flatten();
+    let formats = nodes.filter_map(|node| node.first()?.text());
+    formats.map(|bytes| str::from_utf8(bytes).map(str::to_owned)).collect::<Result<_, _>>().map_err(
+        |_| {
+            Unsupported::new("a format in `!llvm.printf.fmts` that is not UTF-8", Position::UNKNOWN)
+        },
+    )
+}
+
+/// Whether it only tells LLVM something, as `llvm.used` does. The tables that LLVM's own passes
+/// make for the code to read are named `llvm.amdgcn.*`.
+fn is_for_llvm(global: &Global) -> bool {
+    global.name.starts_with("llvm.") && !global.name.starts_with("llvm.amdgcn.")
+        || global.section() == Some(b"llvm.metadata")
+}
+
 pub(crate) fn symbol(global: &Global) -> String {
     if global.is_unnamed { format!("__unnamed_{}", global.name) } else { global.name.to_string() }
+}
+
+/// The section that a global asks for, unless the linker would merge it with the usual one anyway.
+pub(super) fn section(global: &Global) -> Outcome<Option<String>> {
+    let Some(name) = global.section().map(String::from_utf8_lossy) else { return Ok(None) };
+    let usual: &[&str] =
+        if global.function().is_some() { &["text"] } else { &["data", "rodata", "bss"] };
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_.$-".contains(letter);
+    match name.strip_prefix('.').and_then(|rest| rest.split('.').next()) {
+        _ if name.is_empty() => Ok(None),
+        Some(stem) if usual.contains(&stem) => Ok(None),
+        // Other names with a dot first have a meaning to the assembler or the loader.
+        None if name.chars().all(is_plain) => Ok(Some(name.into_owned())),
+        _ => Err(Unsupported::new(format!("the section {name:?}"), global.position)),
+    }
 }
 
 pub(super) fn binding(global: &Global) -> (Linkage, Visibility) {
@@ -168,6 +204,7 @@ fn data(
         visibility,
         writable: !variable.is_constant,
         alignment: align.bytes().max(4) as u32,
+        section: section(global)?,
         // Loads are widened to whole dwords.
         bytes: vec![0; size.next_multiple_of(4) as usize],
         ..Data::default()

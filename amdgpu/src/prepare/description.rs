@@ -1,17 +1,48 @@
 //! What a function's calling convention and attributes say of how it runs.
 
-use eggfold_engine::ir::{Function, Global, Type};
+use eggfold_engine::ir::{Function, Global, Module, Position, Type};
 use eggfold_engine::transform::Unsupported;
 
-use super::{Outcome, data};
-use crate::abi::{Description, Kind, LARGEST_WORKGROUP, Stage};
-use crate::subtarget::Subtarget;
+use super::{Outcome, data, refusals};
+use crate::abi::{
+    Description, KernelSource, Kind, LARGEST_WORKGROUP, Platform, RegisterCounts, Stage,
+};
+use crate::subtarget::{Feature, Subtarget};
+
+/// A request for fewer registers than these is raised to them, since one instruction and the
+/// inputs of a kernel may need nearly as many.
+const LEAST_REGISTERS: RegisterCounts = RegisterCounts { sgprs: 40, vgprs: 16 };
+/// The special SGPRs, such as `vcc`, that a request counts too.
+const SPECIAL_SGPRS: u32 = 6;
+
+/// The value of a string attribute that is a number, in decimal or after `0x`.
+pub(super) fn number(function: &Function, key: &str) -> Outcome<Option<u32>> {
+    let parse = |text: &str| {
+        let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+        u32::from_str_radix(digits, radix).map_err(|_| {
+            Unsupported::new(format!("the value {text:?} of `{key}`"), Position::UNKNOWN)
+        })
+    };
+    function.attributes.string(key).map(parse).transpose()
+}
+
+/// The registers that `"amdgpu-num-sgpr"` and `"amdgpu-num-vgpr"` allow. Zero sets no limit.
+fn register_limits(function: &Function) -> Outcome<RegisterCounts> {
+    let limit = |key| Ok(number(function, key)?.filter(|&count| count > 0).unwrap_or(u32::MAX));
+    Ok(RegisterCounts {
+        sgprs: limit("amdgpu-num-sgpr")?.saturating_sub(SPECIAL_SGPRS).max(LEAST_REGISTERS.sgprs),
+        vgprs: limit("amdgpu-num-vgpr")?.max(LEAST_REGISTERS.vgprs),
+    })
+}
 
 pub(super) fn describe(
+    module: &Module,
     global: &Global,
     function: &Function,
     subtarget: &Subtarget,
+    platform: Platform,
 ) -> Outcome<Description> {
+    refusals::check_function(global, function)?;
     let refuse = |what: String| Err(Unsupported::new(what, global.position));
     let kind = match function.convention.keyword() {
         "amdgpu_kernel" | "spir_kernel" => Kind::Kernel,
@@ -25,17 +56,27 @@ pub(super) fn describe(
     if function.variadic || kind == Kind::Kernel && function.result != Type::VOID {
         return refuse("a variadic function, or a kernel with a result,".into());
     }
+    let has_other_stack =
+        subtarget.has(Feature::FlatScratchCalls) && !subtarget.has(Feature::ArchitectedFlatScratch);
+    if kind == Kind::Callable && has_other_stack {
+        return refuse("the target feature `+enable-flat-scratch` in a callable function".into());
+    }
     let mut description = Description::new(data::symbol(global), kind);
+    description.platform = platform;
+    description.section = data::section(global)?;
+    let alignment = global.align().map_or(0, |align| align.bytes());
+    description.alignment = description.alignment.max(alignment.min(1 << 31) as u32);
+    description.cu_mode = subtarget.has(Feature::CuMode);
+    if kind != Kind::Callable {
+        description.register_limits = register_limits(function)?;
+    }
+    if kind == Kind::Kernel {
+        description.source = KernelSource::of(module, global);
+    }
     (description.linkage, description.visibility) = data::binding(global);
     description.float_mode = function.float_mode();
     description.clamps_nan = function.attributes.string("amdgpu-dx10-clamp") != Some("false");
-    if let Some(text) = function.attributes.string("InitialPSInputAddr") {
-        let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
-        let Ok(inputs) = u32::from_str_radix(digits, radix) else {
-            return refuse(format!("the value {text:?} of `InitialPSInputAddr`"));
-        };
-        description.pixel_inputs.placed = inputs as u16;
-    }
+    description.pixel_inputs.placed = number(function, "InitialPSInputAddr")?.unwrap_or(0) as u16;
     description.uniform_workgroups =
         function.attributes.string("uniform-work-group-size") == Some("true");
     description.required_workgroup_size = function.reqd_work_group_size;

@@ -1,13 +1,13 @@
 //! The intrinsics that read what a wave is given when it starts.
 
-use eggfold_engine::ir::{Align, Type, ValueId};
+use eggfold_engine::ir::{Type, ValueId};
 use eggfold_engine::op::{Flags, Op};
 use eggfold_engine::ops::{add, and, lshr};
 
-use super::provenance::Space;
+use super::hidden::QUEUE_SGPR;
 use super::signature::WORKITEM_IDS_VGPR;
 use super::{Lowering, Outcome, Register, Source};
-use crate::abi::{Input, Kind, WORKITEM_ID_BITS, hidden};
+use crate::abi::{Input, Kind, WORKITEM_ID_BITS};
 use crate::ops::{self, join};
 use crate::subtarget::Feature;
 
@@ -17,13 +17,12 @@ const SCALAR_INPUTS: [(Op, Input, Option<u32>); 7] = [
     (ops::workgroup_id_y::OP, Input::WorkgroupIdY, Some(13)),
     (ops::workgroup_id_z::OP, Input::WorkgroupIdZ, Some(14)),
     (ops::dispatch_ptr::OP, Input::DispatchPtr, Some(4)),
-    (ops::queue_ptr::OP, Input::QueuePtr, Some(6)),
+    (ops::queue_ptr::OP, Input::QueuePtr, Some(QUEUE_SGPR)),
     (ops::dispatch_id::OP, Input::DispatchId, Some(10)),
     (ops::kernarg_segment_ptr::OP, Input::KernargPtr, None),
 ];
 const WORKITEM_IDS: [Op; 3] =
     [ops::workitem_id_x::OP, ops::workitem_id_y::OP, ops::workitem_id_z::OP];
-const HIDDEN_ARGUMENTS_SGPR: u32 = 8;
 const STACK_POINTER_SGPR: u32 = 32;
 
 impl Lowering<'_> {
@@ -32,6 +31,10 @@ impl Lowering<'_> {
         let (kind, ty) = (self.description.kind, self.builder[id].ty);
         let scalar = SCALAR_INPUTS.iter().find(|row| row.0 == op);
         let axis = WORKITEM_IDS.iter().position(|&known| known == op);
+        // The hidden arguments can be reached from the explicit ones too.
+        let waives_hidden = self.function.attributes.string("amdgpu-no-implicitarg-ptr").is_some();
+        self.hidden.by_program |=
+            op == ops::implicitarg_ptr::OP || op == ops::kernarg_segment_ptr::OP && !waives_hidden;
         let value = match (kind, scalar, axis) {
             _ if op == ops::wavefrontsize::OP => self.builder.word(self.subtarget.wave_size()),
             _ if op == ops::implicitarg_ptr::OP => self.hidden_arguments(id)?,
@@ -48,7 +51,7 @@ impl Lowering<'_> {
     }
 
     /// The `i32` or `i64` in the SGPRs from `first` on.
-    fn passed(&mut self, first: u32, ty: Type) -> ValueId {
+    pub(super) fn passed(&mut self, first: u32, ty: Type) -> ValueId {
         let mut word = |number| self.parameter(Source::Fixed(Register::Scalar(number)), Type::I32);
         if ty == Type::I32 {
             return word(first);
@@ -72,39 +75,6 @@ impl Lowering<'_> {
         let id = self.parameter(Source::Input(Input::WORKITEM_IDS[axis]), Type::I32);
         self.builder[id].set_range(0, bound.into());
         id
-    }
-
-    fn hidden_arguments(&mut self, user: ValueId) -> Outcome<ValueId> {
-        match self.description.kind {
-            Kind::Kernel => {
-                self.description.uses_hidden_arguments = true;
-                let segment = self.parameter(Source::Input(Input::KernargPtr), Type::I64);
-                let offset = self.description.hidden_offset().into();
-                Ok(self.builder.binary_with(add::OP, Flags::NUW, segment, offset))
-            }
-            Kind::Callable => Ok(self.passed(HIDDEN_ARGUMENTS_SGPR, Type::I64)),
-            Kind::Shader(_) => Err(self.refuse("reading hidden arguments in a shader", user)),
-        }
-    }
-
-    /// The high half of the flat addresses of LDS or scratch memory.
-    pub(super) fn aperture(&mut self, space: Space, user: ValueId) -> Outcome<ValueId> {
-        let side = usize::from(space == Space::Local);
-        if self.subtarget.has(Feature::ApertureRegisters) {
-            return Ok(self.builder.op(
-                [ops::private_aperture::OP, ops::local_aperture::OP][side],
-                Type::I32,
-                &[],
-            ));
-        }
-        let arguments = self.hidden_arguments(user)?;
-        let address = self.builder.binary_with(
-            add::OP,
-            Flags::NUW,
-            arguments,
-            hidden::APERTURES[side].field.offset.into(),
-        );
-        Ok(self.load(Space::Constant, Type::I32, address, Align::of(4)))
     }
 
     /// The scratch address `offset` bytes into the function's frame. Unless scratch is architected,

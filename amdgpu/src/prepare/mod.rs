@@ -6,18 +6,21 @@ mod data;
 mod description;
 mod diamonds;
 mod early_exits;
+mod hidden;
 mod initializer;
 mod inputs;
 mod iterative;
 mod memory;
 mod pointers;
 mod provenance;
+mod refusals;
 mod signature;
 mod size;
 mod stack;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod traps;
 
 use eggfold_engine::cfg::reverse_postorder;
 use eggfold_engine::ir::{Body, Function, GlobalId, Kind, Module, Position, Type, Value, ValueId};
@@ -28,9 +31,10 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use data::{contents, symbol};
 use provenance::{Origin, Origins};
+pub(crate) use refusals::check_module;
 use signature::Signature;
 
-use crate::abi::{Description, Input};
+use crate::abi::{Description, Input, Platform};
 use crate::subtarget::Subtarget;
 
 /// One register that a calling convention names.
@@ -80,6 +84,7 @@ pub(crate) fn prepare(
     module: &Module,
     id: GlobalId,
     subtarget: &Subtarget,
+    platform: Platform,
     assumed: Flags,
 ) -> Outcome<Prepared> {
     let global = &module[id];
@@ -91,7 +96,7 @@ pub(crate) fn prepare(
         .function()
         .ok_or_else(|| Unsupported::new("compiling a variable", global.position))?;
     let body = scalar_body(module, id, subtarget, assumed).map_err(locate)?;
-    lower(module, id, function, subtarget, body).map_err(locate)
+    lower(module, id, function, subtarget, platform, body).map_err(locate)
 }
 
 /// The passes that know little or nothing of the target.
@@ -123,20 +128,25 @@ fn lower(
     id: GlobalId,
     function: &Function,
     subtarget: &Subtarget,
+    platform: Platform,
     mut body: Body,
 ) -> Outcome<Prepared> {
-    let mut description = description::describe(&module[id], function, subtarget)?;
-    let signature = Signature::new(module, function, &mut description)?;
-    if storage::is_uncallable(module, &description, &body) {
-        body = calls::only_trap(signature.owners.len());
+    let mut description =
+        description::describe(module, &module[id], function, subtarget, platform)?;
+    let signature = Signature::new(module, &module[id], function, &mut description)?;
+    let is_uncallable = storage::is_uncallable(module, &description, &body);
+    if is_uncallable {
+        body = traps::unreachable_body(signature.owners.len());
     }
     let order = reverse_postorder(&body);
     let origins = Origins::new(module, function, &signature.owners, &body, &order);
     let mut lowering = Lowering {
         module,
+        id,
         function,
         subtarget,
         description,
+        hidden: hidden::HiddenUse::default(),
         original_types: Vec::new(),
         builder: Builder::new(&mut body),
         substitution: Substitution::default(),
@@ -146,7 +156,12 @@ fn lower(
         targets: FxHashMap::default(),
         lanes: FxHashMap::default(),
     };
+    if is_uncallable {
+        let end = lowering.builder[Body::ENTRY].instructions[0];
+        lowering.in_prologue(|lowering| lowering.trap(end))?;
+    }
     let results = lowering.run(&signature, &origins, &order)?;
+    lowering.declare_hidden_arguments()?;
     let Lowering { mut description, sources, symbols, targets, .. } = lowering;
 
     let has_atomic_reads = targets.keys().any(|&id| memory::reads_atomically(&body[id]));
@@ -177,9 +192,11 @@ fn lower(
 /// The pass that takes out pointers, calls and the function's own signature.
 struct Lowering<'a> {
     module: &'a Module,
+    id: GlobalId,
     function: &'a Function,
     subtarget: &'a Subtarget,
     description: Description,
+    hidden: hidden::HiddenUse,
     /// Each value's type before pointers became integers.
     original_types: Vec<Type>,
     builder: Builder<'a>,

@@ -9,6 +9,7 @@ use eggfold_engine::ops::{add, addrspacecast, bitcast, extractelement, inttoptr,
 use eggfold_engine::transform::Unsupported;
 use rustc_hash::FxHashMap;
 
+use super::description::number;
 use super::provenance::{Object, Origins, Space};
 use super::signature::Signature;
 use super::{Lowering, Outcome, Register};
@@ -147,8 +148,8 @@ impl Lowering<'_> {
             Kind::Call(_) => return self.call(id).map(Some),
             Kind::Alloca(alloca) => return self.stack_slot(id, alloca.ty, alloca.align).map(Some),
             Kind::GetElementPtr(_) => self.offset(id, sweep),
-            Kind::Load(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_) => self.aim(id, 0, sweep),
-            Kind::Store(_) => self.aim(id, 1, sweep),
+            Kind::Load(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_) => self.aim(id, 0, sweep)?,
+            Kind::Store(_) => self.aim(id, 1, sweep)?,
             Kind::Return => self.return_words(id),
             _ => {}
         }
@@ -198,7 +199,7 @@ impl Lowering<'_> {
     }
 
     /// Records what an access reaches, and gives it an address of that memory's width.
-    fn aim(&mut self, id: ValueId, operand: usize, sweep: &Sweep) {
+    fn aim(&mut self, id: ValueId, operand: usize, sweep: &Sweep) -> Outcome {
         let pointer = self.builder[id].operands[operand];
         let mut origin = sweep.origins.get(pointer, self.space(pointer));
         // Only flat instructions can update scratch memory atomically.
@@ -211,12 +212,26 @@ impl Lowering<'_> {
                 let ty = if origin.space.is_segment() { Type::I32 } else { Type::I64 };
                 self.builder.add_constant(ty, Constant::Poison)
             }
-            _ if !origin.space.is_segment() => self.builder.resize(pointer, Type::I64),
+            _ if !origin.space.is_segment() => self.full_address(pointer)?,
             Some(&inner) => inner,
             None => self.builder.resize(pointer, Type::I32),
         };
         self.builder[id].operands[operand] = address;
         self.targets.insert(id, origin);
+        Ok(())
+    }
+
+    /// All 64 bits of an address in global memory. Address space 6 holds only the low half, and an
+    /// attribute of the function gives the high one.
+    fn full_address(&mut self, pointer: ValueId) -> Outcome<ValueId> {
+        let is_short = self.builder[pointer].ty == Type::I32;
+        let stated =
+            if is_short { number(self.function, "amdgpu-32bit-address-high-bits")? } else { None };
+        let Some(top) = stated.filter(|&top| top != 0) else {
+            return Ok(self.builder.resize(pointer, Type::I64));
+        };
+        let top = self.builder.word(top);
+        Ok(self.builder.op(join::OP, Type::I64, &[pointer, top]))
     }
 
     fn cast(&mut self, id: ValueId, pointer: ValueId, sweep: &mut Sweep) -> Outcome<ValueId> {
@@ -227,7 +242,10 @@ impl Lowering<'_> {
         );
         let (converted, nulls) = match (from, to) {
             _ if !from.is_segment() && !to.is_segment() => {
-                return Ok(self.builder.resize(pointer, ty));
+                return match ty {
+                    Type::I64 => self.full_address(pointer),
+                    _ => Ok(self.builder.resize(pointer, ty)),
+                };
             }
             (_, Space::Flat) => {
                 if from == Space::Private {

@@ -1,7 +1,7 @@
 //! Where arguments arrive and results go, by LLVM's conventions for each kind of function.
 
 use eggfold_engine::ir::{
-    self, Access, Align, Function, Kind, Module, Position, Type, TypeKind, Value, ValueId,
+    self, Access, Align, Function, Global, Kind, Module, Position, Type, TypeKind, Value, ValueId,
 };
 use eggfold_engine::op::Flags;
 use eggfold_engine::ops;
@@ -10,7 +10,8 @@ use eggfold_engine::transform::{Leaf, Unsupported, leaves};
 use super::provenance::{Origin, Space};
 use super::{Lowering, Outcome, Register, Source};
 use crate::abi::{
-    self, Argument, Description, Input, PixelInputs, RegisterCounts, Stage, ValueKind,
+    self, Argument, ArgumentSource, Description, Input, PixelInputs, RegisterCounts, Stage,
+    ValueKind,
 };
 use crate::ops::{high, join, join128, low};
 use crate::subtarget::Feature;
@@ -37,6 +38,7 @@ impl Signature {
     /// Also describes a kernel's arguments.
     pub(super) fn new(
         module: &Module,
+        global: &Global,
         function: &Function,
         description: &mut Description,
     ) -> Outcome<Signature> {
@@ -60,7 +62,9 @@ impl Signature {
             if end > MOST_ARGUMENT_BYTES || align.bytes() > MOST_ARGUMENT_BYTES {
                 return Err(refuse("a kernel with more than 64 KiB of arguments"));
             }
+            let source = ArgumentSource::of(global, index);
             let kind = match ty.kind() {
+                _ if let Some(handle) = source.handle_kind(global, index) => handle,
                 _ if ty.lanes().is_some() => ValueKind::ByValue,
                 _ if Space::of(ty) == Some(Space::Local) => {
                     ValueKind::DynamicSharedPointer(stated.unwrap_or(1) as u32)
@@ -68,7 +72,12 @@ impl Signature {
                 TypeKind::Pointer(space) => ValueKind::GlobalBuffer(space),
                 _ => ValueKind::ByValue,
             };
-            description.arguments.push(Argument { offset: offset as u32, size: size as u32, kind });
+            description.arguments.push(Argument {
+                offset: offset as u32,
+                size: size as u32,
+                kind,
+                source,
+            });
             description.argument_alignment =
                 description.argument_alignment.max(align.bytes() as u32);
         }

@@ -1,21 +1,23 @@
 //! Gives variables their addresses, and reserves the bytes of the frame.
 
-use std::cmp::Reverse;
-
 use eggfold_engine::ir::{Align, Body, Constant, GlobalId, Module, Type, ValueId};
 use eggfold_engine::transform::Unsupported;
 use rustc_hash::FxHashMap;
 
 use super::provenance::Space;
 use super::{Lowering, Outcome};
+use crate::abi::lds::{LdsLayout, absolute_address};
 use crate::abi::{self, Description};
 use crate::ops::symbol_address;
 
-/// Whether it is a callable function that uses LDS variables. Only a kernel of its own module could
-/// allocate those, and every call from there is inlined, so no valid call reaches it.
+/// Whether it is a callable function that uses LDS variables without an address. Only a kernel of
+/// its own module could allocate those, and every call from there is inlined, so no valid call reaches it.
 pub(super) fn is_uncallable(module: &Module, description: &Description, body: &Body) -> bool {
     let is_local = |id: &ValueId| match body[*id].constant() {
-        Some(&Constant::Global(global)) => space(module, global) == Some(Space::Local),
+        Some(&Constant::Global(global)) => {
+            space(module, global) == Some(Space::Local)
+                && absolute_address(&module[global]).is_none()
+        }
         _ => false,
     };
     let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
@@ -66,12 +68,7 @@ impl Lowering<'_> {
                     ) {
                         return refuse("the initializer of the LDS variable");
                     }
-                    let types = &self.module.types;
-                    locals.push((
-                        id,
-                        types.size_of(variable.ty),
-                        variable.align.unwrap_or(types.align_of(variable.ty)),
-                    ));
+                    locals.push(id);
                 }
                 (_, Some(Space::Private) | None) => return refuse("the address space of"),
                 (Some(variable), _) if variable.initializer.is_none() => {
@@ -84,7 +81,10 @@ impl Lowering<'_> {
                 }
             }
         }
-        for (id, offset) in self.lay_out_lds(locals)? {
+        let lds = LdsLayout::new(self.module, self.id, &locals, self.subtarget.lds_limit())?;
+        (self.description.lds_bytes, self.hidden.names_dynamic_lds) =
+            (lds.bytes, lds.names_dynamic);
+        for (id, offset) in lds.offsets {
             addresses.insert(id, self.builder.word(offset));
         }
         for &(id, constant) in constants {
@@ -93,35 +93,5 @@ impl Lowering<'_> {
             self.substitution.replace(constant, address);
         }
         Ok(())
-    }
-
-    /// The most aligned go first. Those without a size name what the launch adds at the end.
-    fn lay_out_lds(
-        &mut self,
-        mut locals: Vec<(GlobalId, u64, Align)>,
-    ) -> Outcome<Vec<(GlobalId, u32)>> {
-        // Where it needs no padding, a variable is aligned for the widest access.
-        let widest = Align::of(16);
-        for (_, size, align) in locals.iter_mut().filter(|local| local.1 > 0) {
-            *align = widest.at_offset(*size).max(*align);
-        }
-        let is_ragged = |size: u64, align: Align| !size.is_multiple_of(align.bytes());
-        locals.sort_by_key(|&(_, size, align)| (size == 0, Reverse(align), is_ragged(size, align)));
-        let (mut end, limit) = (0, self.subtarget.lds_limit());
-        let place = |(id, size, align): (GlobalId, u64, Align)| {
-            let offset = align.round_up(end);
-            end = offset.saturating_add(size);
-            if end > limit.into() {
-                let what = format!(
-                    "using more than {limit} bytes of LDS, as with `@{}`,",
-                    self.module[id].name
-                );
-                return Err(Unsupported::new(what, self.module[id].position));
-            }
-            Ok((id, offset as u32))
-        };
-        let offsets = locals.into_iter().map(place).collect::<Outcome<_>>()?;
-        self.description.lds_bytes = end as u32;
-        Ok(offsets)
     }
 }

@@ -6,7 +6,13 @@ use super::*;
 fn prepared(text: &str) -> Outcome<Prepared> {
     let text = text.replace("global*", "ptr addrspace(1)").replace("local*", "ptr addrspace(3)");
     let module = parse(&text).unwrap();
-    prepare(&module, module.find("f").unwrap(), &Subtarget::new("gfx900").unwrap(), Flags::NONE)
+    prepare(
+        &module,
+        module.find("f").unwrap(),
+        &Subtarget::new("gfx900").unwrap(),
+        <_>::default(),
+        Flags::NONE,
+    )
 }
 
 #[test]

@@ -13,6 +13,8 @@ use super::cost;
 use crate::abi::{Description, Input};
 use crate::bank::{DIVERGENT, SCALAR, node_level};
 use crate::flow::Plan;
+use crate::isa::{Format, Opcode};
+use crate::ops::pseudo::in_buffer;
 use crate::ops::scc;
 use crate::prepare::{Prepared, Register, Source};
 use crate::subtarget::Subtarget;
@@ -114,14 +116,10 @@ fn shape_branch(body: &mut Body, block: BlockId, plan: &Plan) {
 impl Selected {
     /// Whether it has a scratch access, which it can have without a frame of its own.
     pub(crate) fn touches_private_memory(&self) -> bool {
-        let opcodes = self
-            .prepared
-            .body
-            .values
-            .iter()
-            .filter_map(|value| crate::isa::Opcode::of(value.op()?));
-        opcodes.map(|opcode| opcode.format()).any(|format| {
-            matches!(format, crate::isa::Format::Buffer | crate::isa::Format::Scratch)
+        let body = &self.prepared.body;
+        body.values.iter().any(|value| match value.op().and_then(Opcode::of).map(Opcode::format) {
+            Some(Format::Buffer) => body[value.operands[0]].op() != Some(in_buffer::OP),
+            format => format == Some(Format::Scratch),
         })
     }
 }

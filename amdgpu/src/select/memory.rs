@@ -112,7 +112,22 @@ fn scalar_load<T: AnyType>(root: V<T>) -> V<T> {
 ))]
 fn scalar_buffer_load<T: AnyType>(root: V<T>) -> V<T> {
     match root {
-        load_scalar_buffer(resource, offset, policy) if root.size() == bits => {
+        load_scalar_buffer(resource, offset, policy) if root.size() == bits && uniform(offset) => {
+            instruction(in_buffer(resource, offset), policy)
+        }
+    }
+}
+
+/// Where each lane has its own offset, the vector unit does the load.
+#[select(each(
+    bits = [32, 64, 128],
+    instruction = [buffer_load_dword, buffer_load_dwordx2, buffer_load_dwordx4],
+))]
+fn divergent_buffer_load<T: AnyType>(root: V<T>) -> V<T> {
+    match root {
+        load_scalar_buffer(resource, offset, policy)
+            if root.size() == bits && !uniform(offset) && uniform(resource) =>
+        {
             instruction(in_buffer(resource, offset), policy)
         }
     }

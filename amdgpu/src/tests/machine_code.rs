@@ -1,6 +1,9 @@
 //! The verifier, and the passes from allocated machine code to assembly.
 
-use crate::abi::{Argument, Data, DataRelocation, Description, Input, Kind, Os, Stage, ValueKind};
+use crate::abi::{
+    Argument, CodeObject, Data, DataRelocation, Description, Input, Kind, Os, Platform, Stage,
+    ValueKind,
+};
 use crate::assembly::Program;
 use crate::emit::{Finished, join};
 use crate::isa;
@@ -282,7 +285,7 @@ amdhsa.kernels:
     let skipped = &mut function.blocks[2].insts;
     *skipped = vec![skipped[0].clone(); 17_000];
     let finished = finish(function, &program.kernels[0].description, &subtarget).unwrap();
-    join(&[finished], &[], &subtarget, Os::Hsa).unwrap()
+    join(&[finished], &[], &[], &subtarget, Platform::default()).unwrap()
 }
 
 #[test]
@@ -305,9 +308,14 @@ fn module(subtarget: &Subtarget, os: Os) -> String {
     description.inputs = [Input::KernargPtr, Input::FlatScratchInit, Input::PrivateSegmentBuffer]
         .into_iter()
         .collect();
-    description.arguments =
-        vec![Argument { offset: 0, size: 4, kind: ValueKind::DynamicSharedPointer(4) }];
-    (description.uses_hidden_arguments, description.scratch_bytes) = (true, 16);
+    description.arguments = vec![Argument {
+        offset: 0,
+        size: 4,
+        kind: ValueKind::DynamicSharedPointer(4),
+        source: <_>::default(),
+    }];
+    (description.hidden_bytes, description.scratch_bytes) = (256, 16);
+    description.hidden = CodeObject::V6.hidden_arguments().iter().collect();
     description.required_workgroup_size = Some([8, 8, 1]);
     let mut insts = crate::abi::Layout::new(description.inputs, subtarget).prologue();
     insts.extend([
@@ -352,7 +360,7 @@ fn module(subtarget: &Subtarget, os: Os) -> String {
         Data { relocations: vec![pointer], ..global("pointer", &[0; 12]) },
         Data { writable: true, ..global("zeros", &[0; 64]) },
     ];
-    join(&functions, &globals, subtarget, os).unwrap()
+    join(&functions, &globals, &[], subtarget, Platform { os, ..Platform::default() }).unwrap()
 }
 
 #[test]

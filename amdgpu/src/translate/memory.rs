@@ -52,6 +52,11 @@ impl Translator<'_> {
                 (access.saddr, access.vaddr) =
                     (self.in_sgprs(base).into(), self.in_vgprs(offset).into());
             }
+            (Some((Pseudo::InBuffer, &[resource, offset])), Format::Buffer) => {
+                (access.saddr, access.vaddr) =
+                    (self.in_sgprs(resource).into(), self.in_vgprs(offset).into());
+                access.extra = Operand::Constant(0);
+            }
             (Some((Pseudo::BaseAndOffset | Pseudo::InBuffer, &[base, offset])), _) => {
                 access.saddr = self.in_sgprs(base).into();
                 if !self.absorb_constant(&mut access, offset, format) {

@@ -20,7 +20,7 @@ use self::condition::SccHolds;
 use self::control::{Exit, Masks};
 use self::registers::{Copied, Parts, VirtualSgpr};
 use crate::abi::Layout;
-use crate::isa::{Behaviour, MaskOps, Opcode};
+use crate::isa::{self, Behaviour, MaskOps, Opcode};
 use crate::machine::VirtualFunction;
 use crate::mir::{File, Inst, Operand, Reg};
 use crate::ops::pseudo::Pseudo;
@@ -121,6 +121,10 @@ impl<'a> Translator<'a> {
                             || opcode.format().is_valu() =>
                     {
                         self.compute(id, opcode, role)
+                    }
+                    (Some((opcode, _)), _) if opcode == isa::pseudo_trap_with_queue::OPCODE => {
+                        let queue = self.in_sgprs(body[id].operands[0]);
+                        self.emit(Inst::new(opcode, &[], &[queue.into()]));
                     }
                     (Some((opcode, _)), _) => self.control_instruction(id, opcode),
                     (_, Some(pseudo)) => self.pseudo(id, pseudo),

@@ -165,11 +165,16 @@ impl Verifier<'_> {
 }
 
 fn pseudo(inst: &Inst) -> Verdict {
+    const TRAPS: [Opcode; 2] = [isa::pseudo_trap::OPCODE, isa::pseudo_end_wave::OPCODE];
     match (&inst.defs[..], &inst.uses[..]) {
         (&[to], &[from]) if inst.opcode == Opcode::COPY => {
             require(copies::is_possible(to, from), "no move copies that source to that destination")
         }
         (&[], &[Operand::Constant(_)]) if inst.opcode == isa::memory_fence::OPCODE => Ok(()),
+        (&[], &[]) if TRAPS.contains(&inst.opcode) => Ok(()),
+        (&[], &[Operand::Reg(queue)]) if inst.opcode == isa::pseudo_trap_with_queue::OPCODE => {
+            require(!queue.is_vector() && queue.count == 2, "the queue must be in two SGPRs")
+        }
         _ => {
             let takes_any = inst.opcode == Opcode::UNDEF || inst.opcode.ends_flow();
             require(takes_any, "it has the wrong operands")

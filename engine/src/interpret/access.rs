@@ -1,7 +1,7 @@
 //! Addresses, loads, stores and atomics, for one lane.
 
 use super::cell::{for_each_cell, mask, width_of};
-use super::error::{Run, unsupported};
+use super::error::{Run, undefined, unsupported};
 use super::memory::{Byte, Request, read_scalar, write_scalar};
 use super::{Cell, Machine};
 use crate::ir::{Align, AtomicOp, Type, TypeKind, Types};
@@ -57,7 +57,17 @@ impl Machine<'_> {
             return unsupported("big-endian memory");
         }
         let (target, space) = (self.target, space_of(pointer.ty));
-        self.memory.bytes(pointer.cells[0], request, |object| target.reaches(space, object))
+        let (mut cell, is_wide) = (pointer.cells[0], width_of(&self.module.types, pointer.ty) > 32);
+        if is_wide {
+            let Some(located) = self.group_memory.locate(cell) else {
+                return undefined(format_args!(
+                    "an access at {:#x}, where there is no object",
+                    cell.bits()
+                ));
+            };
+            cell = located;
+        }
+        self.memory.bytes(cell, request, |object| target.reaches(space, object))
     }
 
     pub(super) fn load(
@@ -157,7 +167,10 @@ impl Machine<'_> {
         let index_width = types.layout().index_bits(space_of(pointer_type)).min(64).min(width);
         let base = base.settled(width, self.choices);
         let bounds = self.memory.object_of(base).filter(|_| base.object != 0);
-        let bounds = bounds.map(|it| i128::from(it.base)..=i128::from(it.base + it.size));
+        let bounds = bounds.map(|object| {
+            let start = i128::from(object.base) + self.aperture(width, object.space) as i128;
+            start..=start + i128::from(object.size)
+        });
         let fits_signed = |value: i128| sign_extended(value as u128, index_width) == value;
         let (mut current, mut address, mut poison) =
             (source, base.bits() & mask(index_width), base.poison);
@@ -208,6 +221,8 @@ impl Machine<'_> {
             cell.object = 0;
         } else if cell.bits() == null(from) {
             cell = cell.with_bits(null(to));
+        } else if from_width <= 32 {
+            cell = cell.with_bits(cell.bits() | self.aperture(to_width, space_of(from)));
         }
         cell.with_bits(cell.bits() & mask(to_width))
     }

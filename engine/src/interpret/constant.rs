@@ -1,5 +1,7 @@
 //! Between constants and cells, and the variables that constants initialize.
 
+use rustc_hash::FxHashMap;
+
 use super::access::{Operand, encode};
 use super::cell::{cell_count, width_of};
 use super::error::{Run, at, unsupported};
@@ -94,8 +96,10 @@ impl Machine<'_> {
     /// Gives every global its address, and every variable its contents.
     pub(super) fn place_globals(&mut self) -> Run {
         let module = self.module;
+        let placed: FxHashMap<_, _> = self.group_memory.variables.iter().copied().collect();
         for (id, global) in module.global_ids().zip(&module.globals) {
             let address = match &global.kind {
+                _ if let Some(&address) = placed.get(&id) => address,
                 GlobalKind::Variable(variable) => {
                     let align = variable.align.unwrap_or(module.types.align_of(variable.ty));
                     let size = module.types.size_of(variable.ty);

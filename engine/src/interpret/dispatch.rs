@@ -4,7 +4,7 @@ use super::access::{decode, space_of};
 use super::error::{Run, at, misfit};
 use super::memory::Byte;
 use super::wave::{Items, Pause, Wave};
-use super::{Cell, Machine};
+use super::{Cell, Dispatch, Machine};
 use crate::ir::{Align, Function, GlobalId, Param};
 use crate::launch::{Argument, Buffer, Launch, Part, RunResult};
 use crate::text::print_type;
@@ -23,6 +23,7 @@ impl<'a> Machine<'a> {
         let (id, kernel) = self.kernel(launch)?;
         self.executed = Some(Default::default());
         self.wave_size = self.target.wave_size(kernel).clamp(1, 64);
+        self.lay_out_group(id, launch)?;
         self.place_globals()?;
         let arguments = self.bind_all(kernel, launch).map_err(at(self.module[id].position))?;
         let is_per_group =
@@ -32,12 +33,8 @@ impl<'a> Machine<'a> {
         for group in launch.groups() {
             self.group = group;
             group_variables.iter().try_for_each(|&id| self.initialize(id))?;
-            for (argument, bound) in launch.args.iter().zip(&arguments) {
-                if let Argument::Local { bytes } = argument {
-                    self.memory.own(bound.cells[0]).bytes.fill(Byte::Undef);
-                    self.spend(u64::from(*bytes) / 64)?;
-                }
-            }
+            let addresses = arguments.iter().map(|bound| bound.cells.first().copied());
+            self.clear_dynamic_memory(&launch.args, addresses)?;
             self.run_group(id, launch.group_size(group), &arguments)?;
             self.memory.release(mark);
         }
@@ -74,7 +71,15 @@ impl<'a> Machine<'a> {
             arguments.push(bound);
         }
         let space = self.module.types.layout().global_space();
-        for bytes in self.target.segments(launch, &segment) {
+        let group = &self.group_memory;
+        let dispatch = Dispatch {
+            module: self.module,
+            launch,
+            arguments: &segment,
+            fixed_group_bytes: group.fixed_bytes as u32,
+            dynamic_group_bytes: (group.bytes - group.fixed_bytes) as u32,
+        };
+        for bytes in self.target.dispatch_segments(&dispatch) {
             let address = self.object_with(&bytes, Align::ONE, space, false)?;
             self.segments.push(address);
         }
@@ -114,7 +119,7 @@ impl<'a> Machine<'a> {
                 self.object_with(bytes, stated.unwrap_or_default(), space, true)?
             }
             Argument::Local { bytes } if is_pointer && referenced.is_none() && is_local => {
-                self.allocate((*bytes).into(), stated.unwrap_or_default(), space)?
+                self.allocate_local((*bytes).into(), stated.unwrap_or_default(), space)?
             }
             Argument::Value { bytes, .. } => {
                 // A vector of three may be given with or without its padding.

@@ -1,7 +1,7 @@
 //! Memory: objects of bytes, each of which may be undef or poison.
 //!
-//! All address spaces share one range of addresses, so a cast keeps an address. An object that
-//! narrow pointers must reach lies low in it.
+//! All address spaces share one range of addresses. An object that narrow pointers must reach lies
+//! low in it.
 
 use std::collections::BTreeMap;
 
@@ -60,13 +60,37 @@ impl Memory {
         let (range, first) = if width < 48 { (0, 0) } else { (1, FIRST_WIDE_ADDRESS) };
         let base = align.max(Align::of(GAP)).round_up(first + self.used[range] + GAP);
         let end = base.saturating_add(size);
+        if size <= MAX_BYTES && u128::from(end) >> width.min(64) != 0 {
+            return limit(format!("address space {space} has no room for another object"));
+        }
+        let pointer = self.allocate_at(base, size, space)?;
+        self.used[range] = end - first;
+        Ok(pointer)
+    }
+
+    /// Keeps the narrow addresses below `end` for [`Memory::allocate_at`].
+    pub(super) fn reserve_narrow(&mut self, end: u64) {
+        self.used[0] = self.used[0].max(end);
+    }
+
+    /// Makes an object end at this address.
+    pub(super) fn extend_to(&mut self, pointer: Cell, end: u64) {
+        let object = self.own(pointer);
+        let added = end.saturating_sub(object.base + object.size);
+        object.size += added;
+        object.bytes.resize(object.size as usize, Byte::Undef);
+        self.live_bytes += added;
+    }
+
+    /// As [`Memory::allocate`], at an address that the caller chooses.
+    pub(super) fn allocate_at(&mut self, base: u64, size: u64, space: u32) -> Run<Cell> {
         if self.live_bytes.saturating_add(size) > MAX_BYTES {
             return limit(format!("a run may have at most {} MiB of memory", MAX_BYTES >> 20));
         }
-        if self.objects.len() == MAX_OBJECTS || u128::from(end) >> width.min(64) != 0 {
+        if self.objects.len() == MAX_OBJECTS {
             return limit(format!("address space {space} has no room for another object"));
         }
-        (self.used[range], self.live_bytes) = (end - first, self.live_bytes + size);
+        self.live_bytes += size;
         let bytes = vec![Byte::Undef; size as usize];
         let (is_writable, is_live, function) = (true, true, None);
         self.objects.push(Object { base, size, space, bytes, is_writable, is_live, function });

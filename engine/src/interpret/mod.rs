@@ -27,6 +27,7 @@ mod constant;
 mod dispatch;
 mod error;
 mod frame;
+mod group;
 mod memory;
 mod plan;
 mod promise;
@@ -47,7 +48,7 @@ pub use error::{RunError, RunErrorKind};
 pub(crate) use memory::Byte;
 pub(crate) use promise::Promises;
 pub(crate) use target::NoTarget;
-pub use target::{Progress, Target, WaveOp};
+pub use target::{Dispatch, GroupLayout, Progress, Target, WaveOp};
 
 use crate::ir::{Constant, GlobalId, Module};
 use crate::launch::{Launch, RunResult};
@@ -134,6 +135,7 @@ impl<'a> Interpreter<'a> {
             globals: Vec::new(),
             segments: Vec::new(),
             group: [0; 3],
+            group_memory: group::GroupMemory::default(),
             wave_size: 1,
             steps: 0,
             step_limit: self.step_limit,
@@ -159,6 +161,7 @@ struct Machine<'a> {
     /// The address of each of the target's segments.
     segments: Vec<Cell>,
     group: [u32; 3],
+    group_memory: group::GroupMemory,
     wave_size: u32,
     steps: u64,
     step_limit: u64,

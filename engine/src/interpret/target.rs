@@ -1,10 +1,11 @@
 //! What a target adds to the interpreter.
 
 use super::frame::Frame;
+use super::group::GroupMemory;
 use super::memory::Memory;
 use super::wave::Items;
 use super::{Cell, lanes_of};
-use crate::ir::{Function, Type, ValueId};
+use crate::ir::{Function, GlobalId, Module, Type, ValueId};
 use crate::launch::Launch;
 use crate::op::Op;
 
@@ -35,9 +36,56 @@ pub trait Target: Sync {
         Vec::new()
     }
 
+    /// The same, for a target that needs to know more of the dispatch.
+    fn dispatch_segments(&self, dispatch: &Dispatch<'_>) -> Vec<Vec<u8>> {
+        self.segments(dispatch.launch, dispatch.arguments)
+    }
+
+    /// Where compiled code has these [per-workgroup](Target::is_per_workgroup) variables of a
+    /// kernel. With `None`, each is somewhere by itself.
+    fn group_layout(
+        &self,
+        _module: &Module,
+        _kernel: GlobalId,
+        _variables: &[GlobalId],
+    ) -> Option<GroupLayout> {
+        None
+    }
+
     /// Executes an op that is no function of its operands, for a whole wave.
     fn execute(&self, _op: &mut WaveOp<'_>) -> Progress {
         Progress::Unknown
+    }
+}
+
+/// One launch of a kernel, with its arguments placed.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Dispatch<'a> {
+    /// The kernel's module.
+    pub module: &'a Module,
+    /// The launch.
+    pub launch: &'a Launch,
+    /// The explicit arguments, as laid out.
+    pub arguments: &'a [u8],
+    /// The [bytes](GroupLayout::new) that the workgroup's variables take.
+    pub fixed_group_bytes: u32,
+    /// The bytes that the launch adds after them.
+    pub dynamic_group_bytes: u32,
+}
+
+/// The addresses of a kernel's per-workgroup variables.
+#[derive(Clone, Debug)]
+pub struct GroupLayout {
+    pub(super) offsets: Vec<(GlobalId, u32)>,
+    pub(super) bytes: u32,
+}
+
+impl GroupLayout {
+    /// Variables at these addresses, which take `bytes` in all. Those without a size name the
+    /// memory that a launch adds from there on.
+    pub fn new(offsets: Vec<(GlobalId, u32)>, bytes: u32) -> GroupLayout {
+        GroupLayout { offsets, bytes }
     }
 }
 
@@ -68,6 +116,7 @@ pub struct WaveOp<'a> {
     pub(super) wave_size: u32,
     pub(super) segments: &'a [Cell],
     pub(super) memory: &'a Memory,
+    pub(super) group_memory: &'a GroupMemory,
     /// The cells of each active lane in turn.
     pub(super) results: &'a mut Vec<Cell>,
 }
@@ -120,6 +169,8 @@ impl WaveOp<'_> {
 
     /// The address space of the object that a pointer points into.
     pub fn address_space_of(&self, pointer: Cell) -> Option<u32> {
+        let pointer =
+            if pointer.object == 0 { self.group_memory.locate(pointer)? } else { pointer };
         self.memory.object_of(pointer).map(|object| object.space)
     }
 

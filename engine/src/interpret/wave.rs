@@ -204,10 +204,21 @@ impl<'a> Machine<'a> {
             })?;
             return Ok(Progress::Done);
         }
-        let Machine { group, wave_size, ref segments, ref memory, .. } = *self;
+        let Machine { group, wave_size, ref segments, ref memory, ref group_memory, .. } = *self;
         let (ty, results) = (value.ty, &mut *out);
-        let mut execution =
-            WaveOp { op, ty, operands, frame, items, group, wave_size, segments, memory, results };
+        let mut execution = WaveOp {
+            op,
+            ty,
+            operands,
+            frame,
+            items,
+            group,
+            wave_size,
+            segments,
+            memory,
+            group_memory,
+            results,
+        };
         let progress = self.target.execute(&mut execution);
         let expected = frame.plan.slots[frame.current().index()].count * frame.active.count_ones();
         match op.spelling() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Align, Attachment, Attributes, Body, Constant, Convention, Kind, Position};
-use super::{Type, TypedConstant, Value, keyword_enum};
+use super::{Tuple, Type, TypedConstant, Value, keyword_enum};
 use crate::semantics::FloatMode;
 
 keyword_enum! {
@@ -78,6 +78,11 @@ pub(crate) struct Spelled {
     pub(crate) trailer: String,
     /// It is an intrinsic that is called but not declared.
     pub(crate) is_implicit: bool,
+    /// What a back end may ask about the trailer and the metadata.
+    pub(crate) section: Option<Arc<[u8]>>,
+    pub(crate) code_align: Option<Align>,
+    pub(crate) has_code_data: bool,
+    pub(crate) metadata: Vec<(Arc<str>, Tuple)>,
 }
 
 impl Global {
@@ -103,6 +108,26 @@ impl Global {
             position: Position::UNKNOWN,
             spelling: Box::default(),
         }
+    }
+
+    /// The section that it asks to be in.
+    pub fn section(&self) -> Option<&[u8]> {
+        self.spelling.section.as_deref()
+    }
+
+    /// The alignment that it asks for.
+    pub fn align(&self) -> Option<Align> {
+        self.variable().map_or(self.spelling.code_align, |variable| variable.align)
+    }
+
+    /// Whether it is marked `thread_local`.
+    pub fn is_thread_local(&self) -> bool {
+        self.spelling.storage.contains("thread_local")
+    }
+
+    /// Whether it is a function with `prefix` or `prologue` data.
+    pub fn has_prefix_or_prologue(&self) -> bool {
+        self.spelling.has_code_data
     }
 
     /// The function that it is.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Attributes, Body, Function, Global, GlobalId, Kind, Types, Value};
+use super::{Attributes, Body, Function, Global, GlobalId, Kind, Tuple, Types, Value};
 
 /// The types, variables and functions of one file.
 #[derive(Clone, Debug, Default)]
@@ -22,8 +22,8 @@ pub struct Module {
     pub(crate) header: Vec<String>,
     /// The lines after them: metadata.
     pub(crate) footer: Vec<String>,
-    /// The entries of `!llvm.module.flags` whose values are integers.
-    pub(crate) flags: Vec<(Arc<str>, u64)>,
+    /// The nodes that each line of named metadata lists.
+    pub(crate) named_metadata: Vec<(Arc<str>, Vec<Tuple>)>,
     /// The attribute groups that passed-through text refers to by number.
     pub(crate) kept_groups: BTreeMap<usize, Attributes>,
     pub(crate) has_assembly: bool,
@@ -60,11 +60,6 @@ impl Module {
             Kind::Call(call) => Some(&self[call.target()?].name),
             _ => None,
         }
-    }
-
-    /// The value of an integer module flag, such as `amdhsa_code_object_version`.
-    pub fn flag(&self, name: &str) -> Option<u64> {
-        self.flags.iter().find(|(found, _)| &**found == name).map(|(_, value)| *value)
     }
 
     /// Whether it has `module asm` lines.

@@ -19,7 +19,6 @@ pub(crate) fn write(out: &mut Text, data: &Data) {
         out.put("\t.set ").symbol(name).put(", ").symbol(target);
         return end_sum(out, *addend);
     }
-    out.put("\t").put(data.section()).put("\n");
     out.define(&symbol);
     let mut done = 0;
     for relocation in &data.relocations {

@@ -19,8 +19,8 @@ pub(crate) fn write(
         _ = out.put("\t\t.amdhsa_").put(name).put(" ").number(value).put("\n")
     };
     field("group_segment_fixed_size", description.lds_bytes);
-    field("private_segment_fixed_size", description.scratch_bytes);
-    if description.has_dynamic_stack {
+    field("private_segment_fixed_size", description.declared_scratch_bytes());
+    if description.declares_dynamic_stack() {
         field("uses_dynamic_stack", 1);
     }
     field("kernarg_size", description.kernarg_bytes());
@@ -39,6 +39,9 @@ pub(crate) fn write(
     }
     if subtarget.has(Feature::Wave32) {
         field("wavefront_size32", (subtarget.wave_size() == 32).into());
+    }
+    if subtarget.has(Feature::WorkgroupProcessors) && description.cu_mode {
+        field("workgroup_processor_mode", 0);
     }
     field("float_denorm_mode_32", Mode::denormal_field(mode.flush_f32));
     field("float_denorm_mode_16_64", Mode::denormal_field(mode.flush_f16_f64));

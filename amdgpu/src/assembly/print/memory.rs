@@ -2,9 +2,9 @@
 
 use super::Printer;
 use crate::assembly::syntax::{self, word_for};
-use crate::isa::{Behaviour, Format};
+use crate::isa::{Behaviour, Format, Traits};
 use crate::mir::{Inst, Operand, Policy};
-use crate::subtarget::Feature;
+use crate::subtarget::{Feature, Generation};
 
 impl Printer<'_> {
     fn field(&mut self, name: &str, value: i32) {
@@ -53,7 +53,14 @@ impl Printer<'_> {
         } else {
             self.field(" offset:", access.offset);
         }
-        if format.is_vmem() {
+        if format == Format::Smem && inst.opcode.has(Traits::RESOURCE) {
+            // A load through a resource has the policy that the program gave it. On gfx7 a scalar
+            // load has no bits for one.
+            let has_glc = self.subtarget.generation() > Generation::Gfx7;
+            self.flag(has_glc && access.policy.has(Policy::GLC), " glc");
+            let has_dlc = self.subtarget.has(Feature::WorkgroupProcessors);
+            self.flag(has_dlc && access.policy.has(Policy::DLC), " dlc");
+        } else if format.is_vmem() {
             let has = |bits| access.policy.has(bits);
             let bypasses = is_load && has(Policy::VOLATILE);
             self.flag(if is_atomic { dst.is_some() } else { has(Policy::GLC) || bypasses }, " glc");

@@ -5,6 +5,7 @@ pub(crate) mod descriptor;
 mod instruction;
 mod memory;
 pub(crate) mod metadata;
+pub(crate) mod pal;
 pub(crate) mod text;
 
 pub(crate) use instruction::Printer;

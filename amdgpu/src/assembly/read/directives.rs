@@ -180,12 +180,15 @@ impl<'a> Outline<'a> {
 
     fn enter(&mut self, name: &str) {
         let is = |prefix| name.trim_start_matches('"').starts_with(prefix);
+        let flags = words::split(name, b",").get(1).copied().unwrap_or_default();
         self.is_open = false;
         self.section = match () {
             _ if is(".text") => Section::Text,
             _ if is(".rodata") || is(".data.rel.ro") => Section::Data { writable: false },
             _ if is(".data") || is(".bss") => Section::Data { writable: true },
-            _ => Section::Other,
+            _ if is(".note") || !flags.contains('a') => Section::Other,
+            _ if flags.contains('x') => Section::Text,
+            _ => Section::Data { writable: flags.contains('w') },
         };
     }
 

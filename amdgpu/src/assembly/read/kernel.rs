@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::directives::{DescriptorText, Line, Outline};
 use super::{Parsed, ReadError, words};
 use crate::abi::{
-    Argument, Description, Input, Inputs, Kind, LARGEST_WORKGROUP, Layout, Mode, ValueKind,
+    Argument, ArgumentSource, Description, Input, Inputs, Kind, LARGEST_WORKGROUP, Layout, Mode,
+    ValueKind,
 };
 use crate::subtarget::{Feature, Subtarget};
 
@@ -195,14 +196,16 @@ impl Kernel {
                 }
                 "image" => ValueKind::Image,
                 "sampler" => ValueKind::Sampler,
+                "pipe" => ValueKind::Pipe,
+                "queue" => ValueKind::Queue,
                 _ => ValueKind::ByValue,
             };
+            let argument = Argument { offset, size, kind, source: ArgumentSource::default() };
             match word.starts_with("hidden_") {
-                true => self.hidden.push((word, Argument { offset, size, kind })),
-                false => description.arguments.push(Argument { offset, size, kind }),
+                true => self.hidden.push((word, argument)),
+                false => description.arguments.push(argument),
             }
         }
-        description.uses_hidden_arguments = !self.hidden.is_empty();
         Ok(())
     }
 }

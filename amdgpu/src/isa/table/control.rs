@@ -25,6 +25,12 @@ instructions! { [effect = Writes, shape = Whole]
     pseudo_undef(), PSEUDO.costs(0);
     /// Ends a shader by falling into the next part, which reads its uses.
     pseudo_shader_return(), PSEUDO.costs(0).with(Traits::ENDS_FLOW);
+    /// Stops the wave and reports it to the trap handler.
+    pseudo_trap(), PSEUDO;
+    /// The same, for a handler that must be given the queue's address.
+    pseudo_trap_with_queue(queue: I64), PSEUDO;
+    /// Stops the wave, all its lanes, and tells no one.
+    pseudo_end_wave(), PSEUDO;
 
     s_branch(), branch(Branch::Always).with(Traits::ENDS_FLOW);
     s_cbranch_scc0(), branch(Branch::Scc(false));

@@ -15,7 +15,7 @@ use crate::ops::*;
 use crate::prepare::provenance::Space;
 use crate::subtarget::Feature;
 
-/// Global memory takes any alignment from gfx9 on.
+/// Global memory takes any alignment from gfx9 on, if the runtime has turned that mode on.
 const UNALIGNED: &[(i64, u64)] = &[(1, 1), (2, 1), (4, 1), (8, 1), (12, 1), (16, 1)];
 /// So does LDS, but a wide access that is not aligned is slower than a pair of narrow ones.
 const ALIGNED_PAST_A_DWORD: &[(i64, u64)] = &[(1, 1), (2, 1), (4, 1), (8, 8), (12, 16), (16, 16)];
@@ -83,7 +83,9 @@ pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
                 Kind::Fence(_) => {}
                 _ => emitter.builder.place(id),
             }
-            ordered.inspect(|access| ordering::acquire(&mut emitter.builder, access));
+            ordered.inspect(|access| {
+                ordering::acquire(&mut emitter.builder, access, context.description)
+            });
             emitter.builder.values[first_new..].iter_mut().for_each(|new| new.position = position);
         }
     }
@@ -123,14 +125,15 @@ impl Emitter<'_> {
 
     fn vector_access(&self, group: &Group) -> (Op, Limits) {
         let (key, has) = (group.key, |feature| self.context.subtarget.has(feature));
+        let takes_unaligned = has(Feature::GlobalInsts) && has(Feature::UnalignedAccessMode);
         let (ops, sizes) = match key.origin.space {
             Space::Global | Space::Constant => (
                 [load_global::OP, store_global::OP],
-                if has(Feature::GlobalInsts) { UNALIGNED } else { DWORD_ALIGNED },
+                if takes_unaligned { UNALIGNED } else { DWORD_ALIGNED },
             ),
             Space::Local => (
                 [load_local::OP, store_local::OP],
-                if has(Feature::LdsLimitInM0) { NATURALLY_ALIGNED } else { ALIGNED_PAST_A_DWORD },
+                if takes_unaligned { ALIGNED_PAST_A_DWORD } else { NATURALLY_ALIGNED },
             ),
             Space::Private => (
                 [load_private::OP, store_private::OP],

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use super::provenance::{Origin, Space};
 use super::{Register, Source};
-use crate::abi::{Description, Input, packet};
+use crate::abi::{Description, Input, lds, packet};
 use crate::mir::Policy;
 use crate::subtarget::Subtarget;
 use clobbers::Written;
@@ -203,7 +203,6 @@ impl Surveyor<'_> {
 
     /// The alignment that the last few ops of an address give it.
     fn alignment(&self, address: ValueId, depth: usize) -> Align {
-        const WIDEST: u64 = 16;
         let value = &self.builder[address];
         let of = |index: usize| self.alignment(value.operands[index], depth - 1).bytes();
         let bytes = match (value.bits(), value.op().filter(|_| depth > 0)) {
@@ -215,7 +214,7 @@ impl Surveyor<'_> {
             }
             _ => 1,
         };
-        Align::of(bytes | WIDEST)
+        Align::of(bytes | lds::WIDEST_ACCESS)
     }
 
     fn is_hoisted(&self, key: Key, span: Span, block: BlockId) -> bool {

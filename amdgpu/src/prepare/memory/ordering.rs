@@ -3,6 +3,7 @@
 use eggfold_engine::ir::{Access, Kind, Ordering, Type, Value, ValueId};
 use eggfold_engine::transform::Builder;
 
+use crate::abi::{Description, Os};
 use crate::isa::memory_fence;
 use crate::mir::Fence;
 use crate::ops::*;
@@ -54,11 +55,20 @@ pub(super) fn release(builder: &mut Builder, access: &Access) {
 }
 
 /// Emits the fence that goes after an access. It orders all that a release does, too.
-pub(super) fn acquire(builder: &mut Builder, access: &Access) {
-    if access.ordering.acquires() {
-        let reach = reach(access);
-        emit_fence(builder, if reach == Fence::default() { reach } else { reach | Fence::ACQUIRE });
+pub(super) fn acquire(builder: &mut Builder, access: &Access, description: &Description) {
+    if !access.ordering.acquires() {
+        return;
     }
+    let reach = reach(access);
+    // The waves of a workgroup on one compute unit share their caches.
+    let invalidates =
+        reach.has(Fence::DEVICE) || reach.has(Fence::WORKGROUP) && !description.cu_mode;
+    let invalidation = match description.platform.os {
+        _ if !invalidates => Fence::default(),
+        Os::Hsa => Fence::ACQUIRE,
+        Os::Pal => Fence::ACQUIRE | Fence::UNMARKED,
+    };
+    emit_fence(builder, reach | invalidation);
 }
 
 fn emit_fence(builder: &mut Builder, fence: Fence) {

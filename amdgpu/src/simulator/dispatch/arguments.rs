@@ -3,8 +3,9 @@
 use eggfold_engine::launch::{Argument, LaunchError, Part};
 
 use super::Dispatch;
+use crate::abi::hidden::Content;
 use crate::abi::packet::Field;
-use crate::abi::{self, ValueKind, hidden};
+use crate::abi::{self, CodeObject, ValueKind};
 use crate::simulator::garbage_bytes;
 use crate::simulator::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 
@@ -19,6 +20,7 @@ impl Dispatch<'_> {
     pub(super) fn place_arguments(&mut self) -> Result<(), LaunchError> {
         let (kernel, launch) = (self.kernel, self.launch);
         let mut segment = garbage_bytes(0, kernel.kernarg_bytes as usize + KERNARG_SLACK);
+        self.allocate_lds(launch.dynamic_lds, 1).map_err(LaunchError::new)?;
         for index in 0..launch.args.len() {
             let placed = self.place_argument(index, &mut segment);
             self.buffers.push(placed.map_err(|why| launch.error_at(Part::Argument(index), why))?);
@@ -43,17 +45,17 @@ impl Dispatch<'_> {
                 segment[slot.offset as usize..][..bytes.len()].copy_from_slice(bytes);
                 Ok(None)
             }
-            (Argument::Buffer { bytes, .. }, ValueKind::GlobalBuffer(_)) => {
+            (Argument::Buffer { bytes, .. }, kind) if kind.is_address() && slot.size == 8 => {
                 let address =
                     self.memory.allocate(format!("argument {index}"), bytes.clone(), 1, true);
                 field(slot).put(segment, address);
                 Ok(Some(address))
             }
             (&Argument::Local { bytes }, ValueKind::DynamicSharedPointer(alignment)) => {
-                field(slot).put(segment, self.allocate_lds(bytes, alignment)?);
+                field(slot).put(segment, self.allocate_lds(bytes, alignment.max(16))?);
                 Ok(None)
             }
-            (_, ValueKind::GlobalBuffer(_)) => Err(format!("argument {index} must be a buffer")),
+            (_, kind) if kind.is_address() => Err(format!("argument {index} must be a buffer")),
             (_, ValueKind::DynamicSharedPointer(_)) => {
                 Err(format!("argument {index} must be local memory"))
             }
@@ -62,7 +64,7 @@ impl Dispatch<'_> {
     }
 
     fn allocate_lds(&mut self, bytes: u32, alignment: u32) -> Result<u64, String> {
-        let address = u64::from(self.lds_bytes).next_multiple_of(alignment.max(16).into());
+        let address = u64::from(self.lds_bytes).next_multiple_of(alignment.into());
         let (end, limit) = (address + u64::from(bytes), self.kernel.subtarget.lds_limit());
         if end > limit.into() {
             return Err(format!("the launch needs more than the chip's {limit} bytes of LDS"));
@@ -71,18 +73,15 @@ impl Dispatch<'_> {
         Ok(address)
     }
 
+    /// Services such as `printf` are not modelled, so their pointers are null.
     fn hidden_argument(&self, kind: &str) -> u64 {
-        match kind {
-            "hidden_dynamic_lds_size" => {
-                (self.lds_bytes - self.kernel.description.lds_bytes).into()
-            }
-            "hidden_private_base" => PRIVATE_APERTURE >> 32,
-            "hidden_shared_base" => SHARED_APERTURE >> 32,
-            "hidden_queue_ptr" => self.queue,
-            _ => {
-                let known = hidden::GRID.iter().find(|known| known.kind == kind);
-                known.map_or(0, |known| (known.value)(self.launch).into())
-            }
-        }
+        let known = CodeObject::V6.hidden_arguments().iter().find(|known| known.kind == kind);
+        known.map_or(0, |known| match known.content {
+            Content::DynamicLdsSize => (self.lds_bytes - self.kernel.description.lds_bytes).into(),
+            Content::PrivateBase => PRIVATE_APERTURE >> 32,
+            Content::SharedBase => SHARED_APERTURE >> 32,
+            Content::Queue => self.queue,
+            content => content.of_grid(self.launch).unwrap_or(0).into(),
+        })
     }
 }

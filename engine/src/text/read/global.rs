@@ -3,6 +3,7 @@
 use super::index::Name;
 use super::opcode::Opcode;
 use super::{Reader, Result};
+use crate::ir::MetadataItem::Number;
 use crate::ir::{Alias, Attributes, Compound, Function, Global, GlobalId, GlobalKind, Linkage};
 use crate::ir::{Param, Position, Type, TypeKind, TypedConstant, Variable, Visibility};
 use crate::text::lexer::{Token, TokenKind};
@@ -114,8 +115,8 @@ impl<'a> Reader<'a> {
     fn metadata_line(&mut self) -> Result<()> {
         let name = self.advance();
         self.expect(b'=')?;
-        if self.text_of(name) == "!llvm.module.flags" {
-            self.module_flags()?;
+        if name.kind == TokenKind::MetadataName {
+            self.named_metadata(name)?;
         } else if name.kind == TokenKind::Summary {
             self.take(TokenKind::Label, "a summary entry")?;
             if self.at(b'(') { self.skip_brackets(b'(')? } else { _ = self.advance() }
@@ -214,14 +215,14 @@ impl<'a> Reader<'a> {
     fn variable_trailer(&mut self, global: &mut Global) -> Result<()> {
         while self.eat(b',') {
             let start = self.token.start;
-            match (&mut global.kind, self.word()) {
-                (GlobalKind::Variable(variable), "align") => {
-                    variable.align = Some(self.alignment()?);
-                    continue;
-                }
-                (_, "") => _ = self.attachment()?,
-                (_, word) if word.contains("sanitize_") => _ = self.advance(),
-                _ if self.skip_placement()? => {}
+            if let (GlobalKind::Variable(variable), "align") = (&mut global.kind, self.word()) {
+                variable.align = Some(self.alignment()?);
+                continue;
+            }
+            match self.word() {
+                "" => _ = self.global_attachment(global)?,
+                word if word.contains("sanitize_") => _ = self.advance(),
+                _ if self.placement(global)? => {}
                 _ => return self.expected("a property of a variable"),
             }
             global.spelling.trailer += &format!(", {}", self.verbatim(start)?);
@@ -234,14 +235,19 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Skips one property that only a linker or a runtime looks at.
-    fn skip_placement(&mut self) -> Result<bool> {
+    /// Reads one property that only a back end, a linker or a runtime looks at.
+    fn placement(&mut self, global: &mut Global) -> Result<bool> {
         match self.word() {
-            "section" | "partition" | "code_model" | "gc" => {
+            "section" => {
+                self.advance();
+                global.spelling.section = Some(self.string()?.into());
+            }
+            "partition" | "code_model" | "gc" => {
                 self.advance();
                 self.string()?;
             }
-            "prefix" | "prologue" | "personality" => {
+            word @ ("prefix" | "prologue" | "personality") => {
+                global.spelling.has_code_data |= word != "personality";
                 self.advance();
                 self.typed_constant()?;
             }
@@ -251,7 +257,7 @@ impl<'a> Reader<'a> {
                     self.skip_brackets(b'(')?;
                 }
             }
-            "align" => _ = self.alignment()?,
+            "align" => global.spelling.code_align = Some(self.alignment()?),
             _ => return Ok(false),
         }
         Ok(true)
@@ -261,7 +267,10 @@ impl<'a> Reader<'a> {
         let is_definition = self.word() == "define";
         self.advance();
         let mut function = Function::new(&[], Type::VOID);
-        self.function_metadata(&mut function)?;
+        // A declaration's metadata comes first, and no back end asks about it.
+        while self.token.kind == TokenKind::MetadataName {
+            function.metadata.push(self.attachment()?.0);
+        }
         let (mut global, _) = self.qualifiers()?;
         function.convention = self.convention()?;
         function.result_attributes = self.value_attributes()?;
@@ -273,7 +282,7 @@ impl<'a> Reader<'a> {
         global.address_space = self.address_space()?.unwrap_or(program_space);
         function.attributes = self.function_attributes()?;
         let trailer = self.token.start;
-        while self.skip_placement()? {
+        while self.placement(&mut global)? {
             let late = self.function_attributes()?;
             if !late.is_empty() {
                 function.attributes =
@@ -285,7 +294,7 @@ impl<'a> Reader<'a> {
         }
         global.spelling.trailer = self.verbatim(trailer)?;
         if is_definition {
-            self.function_metadata(&mut function)?;
+            self.function_metadata(&mut global, &mut function)?;
         }
         global.kind = GlobalKind::Function(function);
         let (id, start) = (self.add_global(global, name)?, self.token.start);
@@ -315,15 +324,14 @@ impl<'a> Reader<'a> {
         Ok(names)
     }
 
-    fn function_metadata(&mut self, function: &mut Function) -> Result<()> {
+    fn function_metadata(&mut self, global: &mut Global, function: &mut Function) -> Result<()> {
         while self.token.kind == TokenKind::MetadataName {
-            let (attachment, elements) = self.attachment()?;
-            if &*attachment.kind == "reqd_work_group_size"
-                && let [x, y, z] = *self.numbers(elements)
-            {
-                function.reqd_work_group_size = Some([x, y, z].map(|(_, size)| size as u32));
-            }
-            function.metadata.push(attachment);
+            function.metadata.push(self.global_attachment(global)?);
+        }
+        if let Some(&[Number(_, x), Number(_, y), Number(_, z)]) =
+            global.metadata("reqd_work_group_size")
+        {
+            function.reqd_work_group_size = Some([x, y, z].map(|size| size as u32));
         }
         Ok(())
     }

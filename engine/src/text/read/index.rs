@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::{Reader, Result};
-use crate::ir::{Attributes, DataLayout, GlobalId, Type};
+use crate::ir::{Attributes, DataLayout, GlobalId, Tuple, Type};
 use crate::op::Op;
 use crate::text::lexer::{Token, TokenKind};
 use crate::text::{MAX_GLOBALS, escape};
@@ -47,8 +47,8 @@ pub(super) struct Index<'a> {
     pub(super) groups: FxHashMap<u32, Lazy<Attributes>>,
     /// Where the node of each number starts.
     pub(super) metadata: FxHashMap<u32, usize>,
-    /// The constants of the nodes that have been looked into.
-    pub(super) tuples: FxHashMap<usize, super::metadata::Numbers>,
+    /// The elements of the nodes that have been looked into.
+    pub(super) tuples: FxHashMap<usize, Tuple>,
     /// The ops that an intrinsic's name may stand for.
     pub(super) intrinsics: FxHashMap<&'a str, &'static [Op]>,
     /// Where each `{` outside all brackets is closed.

@@ -1,14 +1,10 @@
-//! Metadata. Nodes stay text; only the few whose numbers mean something here are looked into.
-
-use std::sync::Arc;
+//! Metadata. Nodes stay text; only the tuples that mean something here are looked into.
 
 use super::{Reader, Result};
-use crate::ir::{Attachment, Constant, Metadata, Type, Value};
+use crate::ir::MetadataItem::Number;
+use crate::ir::{Attachment, Constant, Global, Metadata, MetadataItem, Tuple, Type, Value};
 use crate::semantics::Bits;
-use crate::text::lexer::TokenKind;
-
-/// The elements of a tuple that are plain numbers.
-pub(super) type Numbers = Arc<[(Type, u128)]>;
+use crate::text::lexer::{Token, TokenKind};
 
 impl<'a> Reader<'a> {
     /// Skips `!7`, `!"text"`, `!{...}` or `!DIThing(...)`.
@@ -40,14 +36,28 @@ impl<'a> Reader<'a> {
     /// `!kind !node`, and where the node's elements are.
     pub(super) fn attachment(&mut self) -> Result<(Attachment, usize)> {
         let kind = self.take(TokenKind::MetadataName, "metadata")?;
-        let (kind, token) = (self.shared(self.after_sigil(kind)), self.token);
+        let kind = self.shared(self.after_sigil(kind));
+        let (node, elements) = self.node()?;
+        Ok((Attachment { kind, node }, elements))
+    }
+
+    /// A node or a reference to one, and where its elements are.
+    fn node(&mut self) -> Result<(Metadata, usize)> {
+        let token = self.token;
         self.skip_node()?;
         if token.kind != TokenKind::MetadataNumber {
-            let node = Metadata::Inline(self.verbatim(token.start)?.into());
-            return Ok((Attachment { kind, node }, token.start));
+            return Ok((Metadata::Inline(self.verbatim(token.start)?.into()), token.start));
         }
         let number = self.number_of(token)?;
-        Ok((Attachment { kind, node: Metadata::Numbered(number) }, self.index.metadata[&number]))
+        Ok((Metadata::Numbered(number), self.index.metadata[&number]))
+    }
+
+    /// Reads `!kind !node` of a function or a variable, and records the node's elements.
+    pub(super) fn global_attachment(&mut self, global: &mut Global) -> Result<Attachment> {
+        self.count_item()?;
+        let (attachment, elements) = self.attachment()?;
+        global.spelling.metadata.push((attachment.kind.clone(), self.tuple(elements)));
+        Ok(attachment)
     }
 
     /// Reads the metadata at the end of an instruction.
@@ -58,14 +68,14 @@ impl<'a> Reader<'a> {
                 "noundef" => value.set_noundef(),
                 "range" => {
                     // Several ranges come in order, so one from the first to the last holds them.
-                    if let [(ty, low), .., (_, high)] = *self.numbers(elements)
+                    if let [Number(ty, low), .., Number(_, high)] = *self.tuple(elements)
                         && ty == value.ty.element()
                     {
                         value.set_range(low, high);
                     }
                 }
                 "fpmath" => {
-                    if let [(Type::F32, bits)] = *self.numbers(elements) {
+                    if let [Number(Type::F32, bits)] = *self.tuple(elements) {
                         let ulps = Bits::new(32, bits).known_float();
                         value.notes_mut().fpmath = ulps.map(|ulps| ulps as f32);
                     }
@@ -77,63 +87,63 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The tuple at an offset, or nothing if it has other elements than numbers.
-    pub(super) fn numbers(&mut self, offset: usize) -> Numbers {
-        if let Some(numbers) = self.index.tuples.get(&offset) {
-            return numbers.clone();
+    /// The elements of the node at an offset. A node that is no tuple has none.
+    pub(super) fn tuple(&mut self, offset: usize) -> Tuple {
+        if let Some(tuple) = self.index.tuples.get(&offset) {
+            return tuple.clone();
         }
         // Which body comes to a tuple first must not change what the bodies count for.
         let items = std::mem::take(&mut self.items);
-        let numbers: Numbers =
-            self.elsewhere(offset, Reader::number_tuple).unwrap_or_default().into();
+        let tuple: Tuple =
+            self.elsewhere(offset, Reader::tuple_elements).unwrap_or_default().into();
         self.items = items;
-        self.index.tuples.insert(offset, numbers.clone());
-        numbers
+        self.index.tuples.insert(offset, tuple.clone());
+        tuple
     }
 
-    fn number_tuple(&mut self) -> Option<Vec<(Type, u128)>> {
+    fn tuple_elements(&mut self) -> Result<Vec<MetadataItem>> {
         self.eat_word("distinct");
-        let mut numbers = Vec::new();
-        let mut more = self.eat(b'!') && self.eat(b'{');
-        while more {
-            numbers.push(self.number_element()?);
-            more = self.eat(b',');
+        let mut elements = Vec::new();
+        if self.eat(b'!') && self.eat(b'{') {
+            self.list(b'}', |reader| reader.tuple_element().map(|element| elements.push(element)))?;
         }
-        Some(numbers)
+        Ok(elements)
     }
 
-    fn number_element(&mut self) -> Option<(Type, u128)> {
-        if self.token.kind != TokenKind::Word || self.word() == "null" {
-            return None;
+    fn tuple_element(&mut self) -> Result<MetadataItem> {
+        self.count_item()?;
+        if self.at(b'!') && self.peek().kind == TokenKind::String {
+            self.advance();
+            return Ok(MetadataItem::Text(self.string()?.into()));
         }
-        match self.typed_constant().map(|it| (it.ty, it.value)).ok()? {
-            (ty, Constant::Bits(bits)) => Some((ty, bits)),
-            _ => None,
+        let is_node =
+            matches!(self.token.kind, TokenKind::MetadataName | TokenKind::MetadataNumber);
+        if is_node || self.at(b'!') {
+            return self.skip_node().map(|()| MetadataItem::Other);
         }
-    }
-
-    /// Records the entries of `!llvm.module.flags`, whose list comes next, that are integers.
-    pub(super) fn module_flags(&mut self) -> Result<()> {
-        self.expect(b'!')?;
-        self.expect(b'{')?;
-        self.list(b'}', |reader| {
-            let token = reader.token;
-            reader.skip_node()?;
-            if token.kind == TokenKind::MetadataNumber {
-                let offset = reader.index.metadata[&reader.number_of(token)?];
-                let flag = reader.elsewhere(offset, Reader::module_flag);
-                reader.module.flags.extend(flag);
-            }
-            Ok(())
+        if self.eat_word("null") {
+            return Ok(MetadataItem::Other);
+        }
+        let constant = self.typed_constant()?;
+        Ok(match constant.value {
+            Constant::Bits(bits) if constant.ty.lanes().is_none() => Number(constant.ty, bits),
+            _ => MetadataItem::Constant(constant.ty),
         })
     }
 
-    fn module_flag(&mut self) -> Option<(Arc<str>, u64)> {
-        (self.eat(b'!') && self.eat(b'{')).then(|| self.number_element())??;
-        let has_name = self.eat(b',') && self.eat(b'!') && self.token.kind == TokenKind::String;
-        let name = has_name.then(|| self.string().ok())??;
-        let (_, value) = self.eat(b',').then(|| self.number_element())??;
-        Some((String::from_utf8_lossy(&name).into(), value as u64))
+    /// Records the nodes of a line of named metadata, whose list comes next.
+    pub(super) fn named_metadata(&mut self, name: Token) -> Result<()> {
+        let mut nodes = Vec::new();
+        self.expect(b'!')?;
+        self.expect(b'{')?;
+        self.list(b'}', |reader| {
+            reader.count_item()?;
+            let (_, elements) = reader.node()?;
+            nodes.push(reader.tuple(elements));
+            Ok(())
+        })?;
+        self.module.named_metadata.push((self.after_sigil(name).into(), nodes));
+        Ok(())
     }
 
     /// An operand of a debug record, or an argument after `metadata`. It may name values.

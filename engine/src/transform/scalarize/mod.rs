@@ -197,8 +197,11 @@ impl Scalarizer<'_> {
             let parts = self.parts(operand)?;
             operands.push(self.assemble(self.source[operand].ty, &parts));
         }
-        let whole =
-            self.emit(Value::new(value.kind.clone(), value.ty, &operands).with_flags(value.flags));
+        let mut whole = Value::new(value.kind.clone(), value.ty, &operands).with_flags(value.flags);
+        if matches!(value.kind, Kind::AtomicRmw(..)) {
+            whole.copy_metadata(value);
+        }
+        let whole = self.emit(whole);
         let (ty, types) = (value.ty, &self.module.types);
         if ty.lanes().is_none() && !types.is_aggregate(ty) && Wide::of(types, ty).is_none() {
             return Ok(smallvec![whole]);

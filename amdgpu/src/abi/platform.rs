@@ -1,0 +1,77 @@
+//! The runtime that will load a module, and the version of its conventions.
+
+use eggfold_engine::ir::{Module, Position};
+use eggfold_engine::transform::Unsupported;
+
+/// The runtime that loads the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Os {
+    /// `amdgcn-amd-amdhsa`.
+    #[default]
+    Hsa,
+    /// `amdgcn-amd-amdpal`.
+    Pal,
+}
+
+impl Os {
+    /// The runtime that a triple names, if we compile for it. One that names none means HSA.
+    pub fn of_triple(triple: &str) -> Option<Os> {
+        let mut fields = triple.split('-');
+        match (fields.next(), fields.nth(1)) {
+            (Some("amdgcn"), Some("amdpal")) => Some(Os::Pal),
+            (Some("amdgcn"), None | Some("" | "amdhsa" | "unknown")) => Some(Os::Hsa),
+            _ => None,
+        }
+    }
+}
+
+/// A version of HSA's code objects. It decides where the hidden kernel arguments are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum CodeObject {
+    V4 = 4,
+    V5 = 5,
+    #[default]
+    V6 = 6,
+}
+
+impl CodeObject {
+    /// The version that a module's flag names. LLVM 18 and earlier spell the flag the second way.
+    pub(crate) fn of(module: &Module) -> Result<CodeObject, Unsupported> {
+        let names = ["amdhsa_code_object_version", "amdgpu_code_object_version"];
+        match names.into_iter().find_map(|name| Some((name, module.flag(name)?))) {
+            Some((_, 400)) => Ok(CodeObject::V4),
+            Some((_, 500)) => Ok(CodeObject::V5),
+            Some((_, 600)) | None => Ok(CodeObject::V6),
+            Some((name, other)) => Err(Unsupported::new(
+                format!("the module flag `{name}` with the value {other}, not 400, 500 or 600,"),
+                Position::UNKNOWN,
+            )),
+        }
+    }
+}
+
+/// What all the functions of a module are compiled for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Platform {
+    pub(crate) os: Os,
+    pub(crate) code_object: CodeObject,
+}
+
+impl Platform {
+    /// The platform of a module. `os` overrides the one that its triple names.
+    pub(crate) fn of(module: &Module, os: Option<Os>) -> Result<Platform, Unsupported> {
+        let os = match (os, module.triple.as_deref()) {
+            (Some(os), _) => os,
+            (None, None) => Os::Hsa,
+            (None, Some(triple)) => Os::of_triple(triple).ok_or_else(|| {
+                let what = format!(
+                    "the triple `{triple}`, which is neither amdgcn-amd-amdhsa nor amdgcn-amd-amdpal,"
+                );
+                Unsupported::new(what, Position::UNKNOWN)
+            })?,
+        };
+        let code_object = if os == Os::Hsa { CodeObject::of(module)? } else { <_>::default() };
+        Ok(Platform { os, code_object })
+    }
+}

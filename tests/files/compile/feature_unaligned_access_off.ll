@@ -1,0 +1,9 @@
+; Accesses are split to their alignment.
+; has: load_(ushort|u16).*ds_(write|store)_b16
+; lacks: global_load_(dword|b32)|ds_(write|store)_b32
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(3) %l) "target-features"="-unaligned-access-mode" {
+  %x = load i32, ptr addrspace(1) %p, align 2
+  store i32 %x, ptr addrspace(3) %l, align 2
+  ret void
+}
