@@ -1,8 +1,18 @@
 //! `verify` on the built-in rules, and the tools for finding a bad one.
 
+use std::collections::BTreeSet;
+
+use eggfold::prove::Verifier;
 use serde_json::Value as Json;
 
-use crate::support::eggfold;
+use crate::support::{eggfold, read};
+
+/// The list of the arms that z3 does not prove, under `tests`.
+const UNPROVED: &str = "unproved_arms.txt";
+const HEADING: &str = "\
+# The built-in arms that z3 does not prove: each one's status, its rule and its text.
+# docs/proofs.md says how CI uses this list, and how to regenerate it.
+";
 
 fn verdicts(arguments: &[&str]) -> Vec<Json> {
     let outcome = eggfold(&[&["verify", "--format", "json"], arguments].concat(), "");
@@ -14,9 +24,44 @@ fn verdicts(arguments: &[&str]) -> Vec<Json> {
     rows
 }
 
+/// What names an arm, whatever its place among its rule's arms and however it is wrapped.
+fn key(row: &Json) -> String {
+    let words: Vec<&str> = row["text"].as_str().unwrap().split_whitespace().collect();
+    format!("{}: {}", row["rule"].as_str().unwrap(), words.join(" "))
+}
+
+/// The line that the list needs for an arm, unless the arm is proved.
+fn entry(row: &Json) -> Option<String> {
+    (row["status"] != "proved").then(|| format!("{} {}", row["status"].as_str().unwrap(), key(row)))
+}
+
+/// The entries that the list lacks.
+///
+/// z3 keeps some state between queries, so an arm that needs about the whole effort is proved in
+/// one run and not in another. A listed arm may therefore be proved, and the rule of an unlisted one
+/// that is not gets a second try with more effort.
+fn lost_proofs(rows: &[Json], list: &str, effort: u32) -> Vec<String> {
+    let unlisted = |row: &Json| entry(row).filter(|entry| !list.lines().any(|line| line == entry));
+    let doubtful = rows.iter().filter(|row| unlisted(row).is_some());
+    let rules: BTreeSet<&str> = doubtful.map(|row| row["rule"].as_str().unwrap()).collect();
+    let again =
+        rules.into_iter().flat_map(|rule| verdicts(&[rule, "--effort", &effort.to_string()]));
+    again.filter_map(|row| unlisted(&row)).collect()
+}
+
 #[test]
 #[ignore = "needs z3"]
-fn every_built_in_arm_is_sound_and_nine_in_ten_exact_ones_are_proved() {
+fn an_unlisted_arm_must_be_proved_at_the_second_try() {
+    let rows = verdicts(&["powers_of_two", "--no-solver"]);
+    let lost = lost_proofs(&rows, "", 1);
+    assert_ne!(lost, [""; 0]);
+    assert_eq!(lost_proofs(&rows, &lost[1..].join("\n"), 1), lost[..1]);
+    assert_eq!(lost_proofs(&rows, "", Verifier::DEFAULT_EFFORT), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs z3, and takes minutes"]
+fn every_built_in_arm_is_proved_or_listed() {
     let rows = verdicts(&[]);
     let listed: Vec<Json> =
         serde_json::from_str(&eggfold(&["rules", "--format", "json"], "").success()).unwrap();
@@ -28,6 +73,24 @@ fn every_built_in_arm_is_sound_and_nine_in_ten_exact_ones_are_proved() {
     assert!(with("tested").all(|row| row["reason"].is_string()));
     let (proved, tested) = (with("proved").count(), with("tested").count());
     assert!(proved >= 9 * tested, "{proved} are proved and {tested} only tested");
+
+    if std::env::var_os("EGGFOLD_BLESS").is_some_and(|value| value == "1") {
+        let entries: BTreeSet<String> = rows.iter().filter_map(entry).map(|it| it + "\n").collect();
+        let path = format!("{}/tests/{UNPROVED}", env!("CARGO_MANIFEST_DIR"));
+        std::fs::write(path, HEADING.to_owned() + &String::from_iter(entries)).unwrap();
+    }
+    let (list, arms) = (read(UNPROVED), BTreeSet::from_iter(rows.iter().map(key)));
+    let is_stale = |line: &&str| line.split_once(' ').is_none_or(|(_, key)| !arms.contains(key));
+    let stale: Vec<&str> =
+        list.lines().filter(|line| !line.starts_with('#')).filter(is_stale).collect();
+    let lost = lost_proofs(&rows, &list, 4 * Verifier::DEFAULT_EFFORT);
+    assert!(
+        lost.is_empty() && stale.is_empty(),
+        "These arms are not proved, and tests/{UNPROVED} lacks them:\n{}\n\
+         It has these lines for arms that do not exist:\n{}",
+        lost.join("\n"),
+        stale.join("\n")
+    );
 }
 
 #[test]
