@@ -229,6 +229,8 @@ fn untidy_files_and_odd_names_give_the_same_result() {
         false => untidy(text),
     };
     assert_eq!(run_both(untidy_but_yaml, &untidy(&launch)).map(Outcome::success), clean);
+    let returns_alone = |text: &str| text.replace('\n', "\r");
+    assert_eq!(run_both(returns_alone, &returns_alone(&launch)).map(Outcome::success), clean);
     let renamed = |text: &str| {
         text.replace("@mix", "@\"größe; 核\"")
             .replace("@table", "@\"ü #1\"")

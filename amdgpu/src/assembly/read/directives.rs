@@ -87,7 +87,7 @@ impl<'a> Outline<'a> {
     pub(super) fn read(text: &'a str) -> Result<Outline<'a>, ReadError> {
         let body = text.trim_start_matches('\u{feff}');
         let (mut outline, mut start) = (Outline::default(), text.len() - body.len());
-        for whole in body.split_inclusive('\n') {
+        for whole in body.split_inclusive(['\n', '\r']) {
             let offset = start + whole.len() - whole.trim_start().len();
             start += whole.len();
             outline.line(whole, offset).map_err(|message| ReadError { message, offset })?;
@@ -113,6 +113,7 @@ impl<'a> Outline<'a> {
                 self.within = Within::Nothing;
                 return Ok(());
             }
+            Within::Metadata if whole.trim().is_empty() => return Ok(()),
             Within::Metadata => {
                 self.metadata.push(line(whole.trim_end()));
                 return Ok(());
