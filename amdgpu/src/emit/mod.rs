@@ -112,10 +112,13 @@ fn check_names(functions: &[Finished], globals: &[Data], os: Os) -> Result<(), E
     let descriptions = functions.iter().map(|one| &one.description);
     let defined = descriptions.clone().map(|it| (&*it.name, it.linkage));
     let by_data = globals.iter().flat_map(|it| &it.relocations).map(|it| &it.symbol);
+    let sections =
+        descriptions.clone().map(|it| &it.section).chain(globals.iter().map(|it| &it.section));
     symbols::check(
         defined.chain(globals.iter().map(|it| (&*it.name, it.linkage))),
         functions.iter().flat_map(|one| &one.symbols).chain(by_data).map(String::as_str),
         descriptions.filter(|it| os == Os::Hsa && it.kind == Kind::Kernel).map(|it| &*it.name),
+        sections.flatten().map(String::as_str).collect(),
     )
 }
 

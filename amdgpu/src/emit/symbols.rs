@@ -1,7 +1,7 @@
 //! Refuses the names of functions and variables that the assembler or the linker would reject, or
 //! take for something else. It is given what a module defines and uses, before that is written.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EmitError;
 use crate::abi::Linkage;
@@ -48,10 +48,12 @@ const CONDITIONALS: &[&str] = &[
 ];
 
 /// `described` has the kernels that get a descriptor, whose symbol is the kernel's name and `.kd`.
+/// `sections` are those that the user has named, each of which is a symbol too.
 pub(super) fn check<'a>(
     defined: impl Iterator<Item = (&'a str, Linkage)> + Clone,
     used: impl Iterator<Item = &'a str>,
     mut described: impl Iterator<Item = &'a str>,
+    sections: FxHashSet<&str>,
 ) -> Result<(), EmitError> {
     let refuse = |name: &str, cause| Err(EmitError::Name { name: name.to_owned(), cause });
     let mut linkages = FxHashMap::default();
@@ -63,10 +65,12 @@ pub(super) fn check<'a>(
     for name in defined.map(|(name, _)| name).chain(used) {
         if let Some(cause) = obstacle(name, linkages.get(name) == Some(&Linkage::Internal)) {
             return refuse(name, cause);
+        } else if sections.contains(name) {
+            return refuse(name, "a section has that name");
         }
     }
     described.try_for_each(|kernel| match format!("{kernel}.kd") {
-        name if linkages.contains_key(&*name) => {
+        name if linkages.contains_key(&*name) || sections.contains(&*name) => {
             refuse(&name, "a kernel's descriptor has that name")
         }
         _ => Ok(()),
