@@ -170,6 +170,8 @@ impl Memory<'_> {
     fn instruction(&mut self, opcode: Opcode, operands: &[Scalar], args: &[Bits]) -> Option<Bits> {
         let space = match opcode.format() {
             Format::Ds => Space::Local,
+            // With a resource of its own, a buffer instruction has the address that `in_buffer` gives.
+            Format::Buffer if operands.first()?.ty == Type::I64 => Space::Flat,
             Format::Scratch | Format::Buffer => Space::Private,
             _ => Space::Flat,
         };
