@@ -131,10 +131,10 @@ impl Scoreboard<'_> {
                     (false, false) => &[],
                 }
             }
-            (_, Behaviour::Special)
-                if opcode == isa::s_barrier::OPCODE && !has(Feature::BackOffBarrier) =>
-            {
-                &[Vm, Exp, Lgkm]
+            // Where loads may stay in flight, stores and LDS accesses still complete, since IR that
+            // has a barrier without fences often counts on it to order them.
+            (_, Behaviour::Special) if opcode == isa::s_barrier::OPCODE => {
+                if has(Feature::BackOffBarrier) { &[Lgkm, Vs] } else { &[Vm, Exp, Lgkm] }
             }
             (_, Behaviour::Special) if opcode.ends_flow() && opcode != isa::s_endpgm::OPCODE => {
                 &[Vm, Exp, Lgkm]
@@ -213,7 +213,8 @@ impl Scoreboard<'_> {
         // A flat access decrements one of its two counters early.
         let is_flat = format == Format::Flat;
         match format {
-            Format::Export => self.issue(Exp, inst.used_regs(), true),
+            // An export reads `exec` as late as it reads its VGPRs.
+            Format::Export => self.issue(Exp, inst.used_regs().chain([Reg::EXEC]), true),
             Format::Ds => self.issue(Lgkm, defs(), false),
             Format::Sop if inst.opcode == isa::s_sendmsg_rtn_b32::OPCODE => {
                 self.issue(Lgkm, defs(), true)

@@ -3,9 +3,10 @@
 use eggfold_engine::semantics::Bits;
 
 use super::control::unsupported;
-use super::counters::Queue;
+use super::counters::Stream;
 use super::dispatch::{Dispatch, SWIZZLED};
 use super::memory::{PRIVATE_APERTURE, SCRATCH_BASE, SHARED_APERTURE};
+use super::visibility::{Location, Touch, Use};
 use super::wave::Wave;
 use super::{Fault, FaultKind, lanes};
 use crate::isa::{Behaviour, Format, Part, Traits};
@@ -28,6 +29,8 @@ struct Lane {
     index: usize,
     target: Target,
     is_atomic: bool,
+    /// Where the instruction counts, if this lane does not reach LDS.
+    stream: Stream,
 }
 
 /// A buffer resource.
@@ -55,6 +58,10 @@ fn bad_access(message: impl Into<String>) -> Fault {
     Fault::new(FaultKind::BadAccess, message)
 }
 
+fn negative_scratch_base() -> Fault {
+    bad_access("a part of its scratch address is negative")
+}
+
 fn value(wave: &Wave, operand: Operand, lane: usize) -> u64 {
     operand.reg().map(|reg| wave.lane(reg, lane)).or(operand.constant()).unwrap_or(0)
 }
@@ -70,11 +77,12 @@ fn data(wave: &Wave, operand: Operand, lane: usize) -> u128 {
 
 impl Dispatch<'_> {
     pub(super) fn access(&mut self, wave: &mut Wave, inst: &Inst) -> Result<(), Fault> {
-        let (format, result) = (inst.opcode.format(), inst.defs.first().copied());
+        let (format, stream) = (inst.opcode.format(), wave.counters.vector_stream(inst));
+        let is_atomic = matches!(inst.opcode.behaviour(), Behaviour::Atomic { .. });
         let subtarget = self.kernel.subtarget;
         let (mut touches_lds, mut touches_vmem) = (format == Format::Ds, format.is_vmem());
         if format == Format::Smem {
-            wave.counters.issue(Queue::Scalar, result);
+            wave.counters.issue(inst, &[Stream::Scalar])?;
             return self.scalar_load(wave, inst);
         } else if let Behaviour::Special = inst.opcode.behaviour() {
             lanes::crossbar(wave, inst, if subtarget.has(Feature::Wave32) { 32 } else { 64 })?;
@@ -82,20 +90,20 @@ impl Dispatch<'_> {
             touches_vmem &= format != Format::Flat || wave.exec() == 0;
             for index in wave.active_lanes() {
                 let target = self.target(wave, inst, index, inst.modifiers.offset)?;
-                let is_atomic = matches!(inst.opcode.behaviour(), Behaviour::Atomic { .. });
                 let is_lds = matches!(target, Target::Lds(_));
                 touches_lds |= is_lds;
                 touches_vmem |= !is_lds;
-                self.transfer(wave, inst, Lane { index, target, is_atomic })?;
+                self.transfer(wave, inst, Lane { index, target, is_atomic, stream })?;
             }
         }
-        if touches_lds {
-            wave.counters.issue(Queue::Lds, result);
+        if is_atomic && touches_vmem {
+            self.visibility.pass_atomic(wave.id, wave.counters.progress, !inst.defs.is_empty());
         }
-        if touches_vmem && (result.is_some() || !subtarget.has(Feature::StoreCounter)) {
-            wave.counters.issue(Queue::Vector, result);
+        match (touches_lds, touches_vmem) {
+            (true, true) => wave.counters.issue(inst, &[Stream::Lds, stream]),
+            (true, false) => wave.counters.issue(inst, &[Stream::Lds]),
+            (false, _) => wave.counters.issue(inst, &[stream]),
         }
-        Ok(())
     }
 
     fn scalar_load(&mut self, wave: &mut Wave, inst: &Inst) -> Result<(), Fault> {
@@ -115,10 +123,12 @@ impl Dispatch<'_> {
                 None => (wave.scalar(base), u64::MAX),
             };
         let (address, length) = (base.wrapping_add(offset), limit.min(bytes.len() as u64) as usize);
-        if address % 4 != 0 {
-            return Err(bad_access("a scalar load's address is not a multiple of four"));
+        // Hardware drops the low two bits of each part, so a carry between those would be lost.
+        if (base | value(wave, access.extra, 0) | offset) % 4 != 0 {
+            return Err(bad_access("a scalar load's base or offset is not a multiple of four"));
         } else if length > 0 {
             self.memory.read(address, &mut bytes[..length])?;
+            wave.counters.note_scalar_read(address..address + length as u64);
         }
         for (unit, word) in (0..).zip(bytes.as_chunks().0) {
             wave.set_scalar(dst.unit(unit), u32::from_le_bytes(*word).into());
@@ -143,8 +153,15 @@ impl Dispatch<'_> {
             (Format::Flat, _) if vaddr >> 32 == PRIVATE_APERTURE >> 32 => {
                 self.scratch_target(wave, sum)?
             }
-            (Format::Scratch, _) => {
-                self.scratch_target(wave, sum.wrapping_add(value(wave, access.saddr, lane)))?
+            (Format::Scratch, saddr) => {
+                let scalar = value(wave, access.saddr, lane).wrapping_add_signed(offset.into());
+                let has_two_bases = saddr.is_some() && access.vaddr.is_vector();
+                if has_two_bases && vaddr % 4 + scalar % 4 >= 4 {
+                    return Err(bad_access("its scratch address carries out of the low two bits"));
+                }
+                // The registers are unsigned, and the sum does not wrap.
+                let sum = u32::try_from(vaddr.wrapping_add(scalar));
+                self.scratch_target(wave, sum.map_err(|_| negative_scratch_base())?.into())?
             }
             _ => Target::Global(sum.wrapping_add(value(wave, access.saddr, lane))),
         })
@@ -183,8 +200,12 @@ impl Dispatch<'_> {
                 ));
             }
         };
-        let offset = (offset as u32).wrapping_add_signed(access.offset);
+        let (offset, wraps) = (offset as u32).overflowing_add_signed(access.offset);
         if resource.is_scratch {
+            // gfx7 checks the range of the register before it adds the constant.
+            if wraps && !self.kernel.subtarget.has(Feature::GlobalInsts) {
+                return Err(negative_scratch_base());
+            }
             // The base and the scalar offset count the bytes of all lanes.
             let within = base
                 .checked_sub(SCRATCH_BASE + self.wave_offset(wave))
@@ -292,8 +313,24 @@ impl Dispatch<'_> {
         })
     }
 
+    /// Checks an access against those that are outstanding, in this wave and in others.
+    fn check_order(&mut self, wave: &Wave, lane: Lane, bytes: u8, kind: Use) -> Result<(), Fault> {
+        let (location, stream) = match lane.target {
+            Target::Global(address) => (Location::Global(address), lane.stream),
+            Target::Lds(address) => (Location::Lds(address), Stream::Lds),
+            Target::Scratch(_) | Target::Nowhere => return Ok(()),
+        };
+        if let (Location::Global(address), Use::Store) = (location, kind) {
+            wave.counters.check_store(address..address.saturating_add(bytes.into()))?;
+        }
+        let kind = if lane.is_atomic { Use::Atomic } else { kind };
+        let touch = Touch { wave: wave.id, ticket: wave.counters.progress.next(stream), kind };
+        self.visibility.touch(location, bytes, touch)
+    }
+
     fn load(&mut self, wave: &mut Wave, lane: Lane, bytes: u8) -> Result<u128, Fault> {
         self.check_alignment(lane, bytes)?;
+        self.check_order(wave, lane, bytes, Use::Load)?;
         let mut buffer = [0; 16];
         let out = &mut buffer[..bytes.into()];
         match lane.target {
@@ -311,6 +348,7 @@ impl Dispatch<'_> {
 
     fn store(&mut self, wave: &mut Wave, lane: Lane, bytes: u8, bits: u128) -> Result<(), Fault> {
         self.check_alignment(lane, bytes)?;
+        self.check_order(wave, lane, bytes, Use::Store)?;
         let bytes = &bits.to_le_bytes()[..bytes.into()];
         match lane.target {
             Target::Global(address) => self.memory.write(address, bytes)?,

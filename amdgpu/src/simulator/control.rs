@@ -3,13 +3,12 @@
 use eggfold_engine::semantics::FloatMode;
 use smallvec::SmallVec;
 
-use super::counters::Queue;
+use super::counters::Stream;
 use super::dispatch::Dispatch;
 use super::meaning::Meaning;
 use super::memory::{CODE_BASE, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::wave::{Wave, check_registers};
 use super::{Fault, FaultKind, trap};
-use crate::emit::hazards::Remedy;
 use crate::isa::{self, Behaviour, Branch, Format, Opcode, Role, Traits};
 use crate::mir::{Counts, HardwareField, Inst, Operand, Reg};
 
@@ -64,23 +63,8 @@ impl Dispatch<'_> {
         self.executed[pc] += 1;
         check_registers(inst, self.kernel)?;
         trap::check_may_run(wave, inst)?;
-        let format = inst.opcode.format();
-        let own = if format == Format::Ds {
-            Some(Queue::Lds)
-        } else {
-            format.is_vmem().then_some(Queue::Vector)
-        };
-        wave.counters.check(inst, own)?;
-        let Some((remedy, why)) = wave.hazards.due(inst) else { return Ok(()) };
-        let missing = match remedy {
-            Remedy::WaitStates(count) => format!("{count} more wait states"),
-            Remedy::Dependency(bits) => format!("`s_waitcnt_depctr {bits:#x}`"),
-            Remedy::VectorInstruction => "another vector instruction".to_owned(),
-        };
-        Err(Fault::new(
-            FaultKind::MissingWaitState,
-            format!("{why}, and needs {missing} before it"),
-        ))
+        wave.counters.check(inst)?;
+        wave.hazards.check(inst)
     }
 
     fn step(&mut self, wave: &mut Wave) -> Result<Option<Stop>, Fault> {
@@ -104,7 +88,7 @@ impl Dispatch<'_> {
             _ => stop = self.special(wave, inst, pc)?,
         }
         if !inst.modifiers.dual {
-            wave.hazards.advance(inst);
+            wave.hazards.record(inst, &wave.counters);
         }
         let falls_through = wave.pc > pc && wave.pc <= pc + 2 && !inst.opcode.ends_flow();
         if falls_through && program.ends.binary_search(&wave.pc).is_ok() {
@@ -128,8 +112,8 @@ impl Dispatch<'_> {
         std::mem::swap(&mut held, &mut wave.vgprs[index]);
         self.vector(wave, second, pc + 1)?;
         wave.vgprs[index] = held;
-        wave.hazards.advance(first);
-        wave.hazards.advance(second);
+        wave.hazards.record(first, &wave.counters);
+        wave.hazards.record(second, &wave.counters);
         wave.pc += 1;
         Ok(())
     }
@@ -164,9 +148,14 @@ impl Dispatch<'_> {
             _ if is(isa::s_endpgm::OPCODE) => return Ok(Some(Stop::End)),
             _ if is(isa::s_barrier::OPCODE) => return Ok(Some(Stop::Barrier)),
             _ if is(isa::s_waitcnt::OPCODE) => wave.counters.wait(Counts::from_bits(sources[0])),
+            _ if is(isa::s_waitcnt_vscnt::OPCODE) => {
+                wave.counters.wait_for_stores(sources[0] as u8)
+            }
+            // Nothing receives an export, but it holds its registers all the same.
+            _ if is(isa::export::OPCODE) => wave.counters.export(inst),
             _ if trap::takes_part(inst.opcode) => {
-                if let Some(&answer) = inst.defs.first() {
-                    wave.counters.issue(Queue::Scalar, Some(answer));
+                if is(isa::s_sendmsg_rtn_b32::OPCODE) {
+                    wave.counters.issue(inst, &[Stream::Scalar])?;
                 }
                 self.trap(wave, inst, sources[0])?;
             }
@@ -259,7 +248,7 @@ impl Dispatch<'_> {
                 }
             }
         }
-        wave.counters.check(&inst, None).map(|()| Some(inst))
+        wave.counters.check(&inst).map(|()| Some(inst))
     }
 }
 

@@ -1,70 +1,278 @@
-//! The memory operations that a wave has issued and not yet waited for.
+//! Checks that a wave waits for its memory operations before it relies on them.
 //!
-//! A load takes effect at once. It stays listed until a wait proves that it would be complete.
+//! An operation takes effect at once, and gets the next number in its [`Stream`]. Each register is
+//! stamped with the number of the last operation that loads it. `s_waitcnt` proves that a stream is
+//! complete up to some number, and touching a register with a later stamp is a fault.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 
+use super::wave::{SLOTS, slots};
 use super::{Fault, FaultKind};
-use crate::mir::{Counts, Inst, Reg};
+use crate::isa::{self, Behaviour, Format, Opcode};
+use crate::mir::{Counts, Inst, Message, Reg};
+use crate::subtarget::{Generation, Subtarget};
 
-/// A stream of operations.
+/// Operations that complete in the order of their issue.
+///
+/// Several streams may share a counter. If that is down to `n`, then at most the last `n`
+/// operations of each stream are outstanding, whatever the other streams do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Queue {
-    /// In order, on `vmcnt`.
+pub(super) enum Stream {
+    /// Vector memory loads, and before gfx10 stores too.
     Vector,
-    /// In order, on `lgkmcnt`.
+    /// From gfx10 on, vector memory operations that return nothing.
+    Store,
     Lds,
-    /// In any order, on `lgkmcnt`.
+    /// Scalar loads and messages. They keep no order, so only a count of zero covers them.
     Scalar,
+    PositionExport,
+    ParameterExport,
+    PixelExport,
 }
 
-/// A counter cannot pass this, so the oldest operation is then complete.
-const MAX_OUTSTANDING: usize = 63;
+use Stream::*;
 
-#[derive(Default)]
+const STREAMS: [Stream; 7] =
+    [Vector, Store, Lds, Scalar, PositionExport, ParameterExport, PixelExport];
+
+impl Stream {
+    pub(super) fn counter(self) -> &'static str {
+        match self {
+            Vector => "vmcnt",
+            Store => "vscnt",
+            Lds | Scalar => "lgkmcnt",
+            PositionExport | ParameterExport | PixelExport => "expcnt",
+        }
+    }
+
+    /// An export does not write its registers. It reads them, and `exec`, some time after it issues.
+    fn is_export(self) -> bool {
+        matches!(self, PositionExport | ParameterExport | PixelExport)
+    }
+}
+
+/// One operation of a wave.
+#[derive(Clone, Copy)]
+pub(super) struct Ticket {
+    stream: Stream,
+    number: u64,
+}
+
+impl Ticket {
+    pub(super) fn counter(self) -> &'static str {
+        self.stream.counter()
+    }
+}
+
+/// For each stream, the number of its last operation, and of the last one known to be complete.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    issued: [u64; STREAMS.len()],
+    complete: [u64; STREAMS.len()],
+}
+
+impl Progress {
+    pub(super) fn is_outstanding(&self, Ticket { stream, number }: Ticket) -> bool {
+        self.complete[stream as usize] < number && number <= self.issued[stream as usize]
+    }
+
+    /// The ticket that the stream's next operation will get.
+    pub(super) fn next(&self, stream: Stream) -> Ticket {
+        Ticket { stream, number: self.issued[stream as usize] + 1 }
+    }
+
+    fn busy_streams(&self) -> impl Iterator<Item = Stream> {
+        let is_busy =
+            |&stream: &Stream| self.complete[stream as usize] < self.issued[stream as usize];
+        STREAMS.into_iter().filter(is_busy)
+    }
+
+    fn leave_outstanding(&mut self, stream: Stream, count: u8) {
+        if count == 0 || stream != Scalar && count != Counts::ANY {
+            let proved = self.issued[stream as usize].saturating_sub(count.into());
+            self.complete[stream as usize] = self.complete[stream as usize].max(proved);
+        }
+    }
+}
+
 pub(super) struct Counters {
-    /// By [`Queue`]: what each operation will write, oldest first.
-    queues: [VecDeque<Option<Reg>>; 3],
+    generation: Generation,
+    pub(super) progress: Progress,
+    /// By register and stream: the last operation that loads the register, or exports it.
+    stamps: Vec<[u64; STREAMS.len()]>,
+    /// The bytes of global memory that outstanding scalar loads read.
+    scalar_reads: Vec<Range<u64>>,
+    /// The last operation whose result could tell the wave that another has released its stores.
+    last_atomic_read: Option<Ticket>,
+    last_scratch_store: Option<Ticket>,
+}
+
+fn missing(what: &str, counter: &str) -> Result<(), Fault> {
+    let message = format!("{what}, with no `s_waitcnt` on `{counter}` that covers it");
+    Err(Fault::new(FaultKind::MissingWait, message))
+}
+
+fn is_invalidation(opcode: Opcode) -> bool {
+    let older = [isa::buffer_wbinvl1::OPCODE, isa::buffer_wbinvl1_vol::OPCODE];
+    let newer = [isa::buffer_gl0_inv::OPCODE, isa::buffer_gl1_inv::OPCODE];
+    older.contains(&opcode) || newer.contains(&opcode)
 }
 
 impl Counters {
-    pub(super) fn issue(&mut self, queue: Queue, result: Option<Reg>) {
-        let operations = &mut self.queues[queue as usize];
-        if queue == Queue::Scalar && operations.contains(&result) {
-            return;
-        }
-        operations.push_back(result);
-        if queue != Queue::Scalar && operations.len() > MAX_OUTSTANDING {
-            operations.pop_front();
-        }
-    }
-
-    pub(super) fn wait(&mut self, counts: Counts) {
-        let scalar = if counts.lgkm == 0 { 0 } else { Counts::ANY };
-        for (operations, count) in self.queues.iter_mut().zip([counts.vm, counts.lgkm, scalar]) {
-            operations.drain(..operations.len().saturating_sub(count.into()));
+    pub(super) fn new(subtarget: &Subtarget) -> Counters {
+        Counters {
+            generation: subtarget.generation(),
+            progress: Progress::default(),
+            stamps: vec![[0; STREAMS.len()]; SLOTS],
+            scalar_reads: Vec::new(),
+            last_atomic_read: None,
+            last_scratch_store: None,
         }
     }
 
-    /// `own` is the ordered queue that the instruction joins, whose results it may overwrite.
-    pub(super) fn check(&self, inst: &Inst, own: Option<Queue>) -> Result<(), Fault> {
-        for (queue, counter) in
-            [(Queue::Vector, "vmcnt"), (Queue::Lds, "lgkmcnt"), (Queue::Scalar, "lgkmcnt")]
+    /// The stream of a vector memory instruction, where it does not reach LDS.
+    pub(super) fn vector_stream(&self, inst: &Inst) -> Stream {
+        if inst.defs.is_empty() && self.generation >= Generation::Gfx10 { Store } else { Vector }
+    }
+
+    pub(super) fn has_scalar_loads(&self) -> bool {
+        self.progress.busy_streams().any(|stream| stream == Scalar)
+    }
+
+    fn is_pending(&self, reg: Reg, stream: Stream) -> bool {
+        let complete = self.progress.complete[stream as usize];
+        self.stamps[slots(reg)].iter().any(|stamps| stamps[stream as usize] > complete)
+    }
+
+    /// Checks that an instruction may start. [`Counters::issue`] checks what a load overwrites.
+    pub(super) fn check(&self, inst: &Inst) -> Result<(), Fault> {
+        if self.progress.issued == self.progress.complete {
+            return Ok(());
+        }
+        for stream in self.progress.busy_streams() {
+            if !stream.is_export() && inst.used_regs().any(|reg| self.is_pending(reg, stream)) {
+                return missing("it reads the result of a load", stream.counter());
+            }
+            if !inst.opcode.format().is_memory() {
+                self.check_overwrite(inst, stream)?;
+            }
+        }
+        if inst.opcode.format() == Format::Sopp { self.check_control(inst) } else { Ok(()) }
+    }
+
+    fn check_overwrite(&self, inst: &Inst, stream: Stream) -> Result<(), Fault> {
+        match inst.defs.iter().find(|&&def| self.is_pending(def, stream)) {
+            None => Ok(()),
+            Some(_) if stream.is_export() => {
+                missing("it overwrites a register that an export has yet to read", stream.counter())
+            }
+            Some(_) => missing("it overwrites the result of a load", stream.counter()),
+        }
+    }
+
+    fn check_control(&self, inst: &Inst) -> Result<(), Fault> {
+        let outstanding =
+            |ticket: Option<Ticket>| ticket.filter(|&it| self.progress.is_outstanding(it));
+        let frees_vgprs = inst.opcode == isa::s_sendmsg::OPCODE
+            && inst.uses[0].constant() == Some(Message::DEALLOC_VGPRS);
+        // These chips cannot take a wave out of a barrier to handle an access that faults.
+        if inst.opcode == isa::s_barrier::OPCODE
+            && self.generation < Generation::Gfx10
+            && let Some(stream) = self.progress.busy_streams().next()
         {
-            for result in self.queues[queue as usize].iter().flatten() {
-                let verb = if inst.used_regs().any(|reg| reg.overlaps(*result)) {
-                    "reads"
-                } else if own != Some(queue) && inst.defs.iter().any(|reg| reg.overlaps(*result)) {
-                    "overwrites"
-                } else {
-                    continue;
-                };
-                let message = format!(
-                    "it {verb} the result of a load with no `s_waitcnt {counter}` that covers it"
-                );
-                return Err(Fault::new(FaultKind::MissingWait, message));
+            missing("it enters a barrier during a memory operation", stream.counter())
+        } else if is_invalidation(inst.opcode)
+            && let Some(read) = outstanding(self.last_atomic_read)
+        {
+            missing("it invalidates a cache during the atomic that acquires", read.counter())
+        } else if frees_vgprs && let Some(store) = outstanding(self.last_scratch_store) {
+            missing("it frees the wave's VGPRs and scratch during a store there", store.counter())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Counts an instruction whose lanes go to these streams, of which a flat one may have two.
+    ///
+    /// Results of one ordered stream arrive in order, so there a load may overwrite an earlier one's.
+    pub(super) fn issue(&mut self, inst: &Inst, streams: &[Stream]) -> Result<(), Fault> {
+        for busy in self.progress.busy_streams().filter(|&it| it == Scalar || streams != [it]) {
+            self.check_overwrite(inst, busy)?;
+        }
+        for &stream in streams {
+            let ticket = self.take_ticket(stream, inst.defs.iter().copied());
+            if matches!(inst.opcode.behaviour(), Behaviour::Atomic { .. }) && !inst.defs.is_empty()
+            {
+                self.last_atomic_read = Some(ticket);
+            } else if inst.opcode.format() == Format::Scratch && stream == Store {
+                self.last_scratch_store = Some(ticket);
+            }
+        }
+        // A flat access also counts on the side that none of its lanes goes to. From gfx10 on it
+        // keeps its place in that stream. Before, it may leave early, so it hides no older operation.
+        if inst.opcode.format() == Format::Flat && self.generation >= Generation::Gfx10 {
+            for idle in
+                [Lds, self.vector_stream(inst)].into_iter().filter(|it| !streams.contains(it))
+            {
+                self.take_ticket(idle, std::iter::empty());
             }
         }
         Ok(())
+    }
+
+    pub(super) fn export(&mut self, inst: &Inst) {
+        let stream = match inst.modifiers.export.target {
+            ..12 => PixelExport,
+            12..32 => PositionExport,
+            32.. => ParameterExport,
+        };
+        self.take_ticket(stream, inst.used_regs().chain([Reg::EXEC]));
+    }
+
+    fn take_ticket(&mut self, stream: Stream, regs: impl Iterator<Item = Reg>) -> Ticket {
+        let ticket = self.progress.next(stream);
+        self.progress.issued[stream as usize] = ticket.number;
+        for slot in regs.flat_map(slots) {
+            self.stamps[slot][stream as usize] = ticket.number;
+        }
+        ticket
+    }
+
+    pub(super) fn note_scalar_read(&mut self, bytes: Range<u64>) {
+        /// A loop that never waits would otherwise fill the list.
+        const MOST: usize = 64;
+        if self.scalar_reads.len() < MOST {
+            self.scalar_reads.push(bytes);
+        }
+    }
+
+    /// Scalar and vector memory keep no order, so an earlier scalar load could see a later store.
+    pub(super) fn check_store(&self, bytes: Range<u64>) -> Result<(), Fault> {
+        match self.scalar_reads.iter().any(|read| read.start < bytes.end && bytes.start < read.end)
+        {
+            true => missing("it stores to bytes that a scalar load has yet to read", "lgkmcnt"),
+            false => Ok(()),
+        }
+    }
+
+    /// Runs `s_waitcnt`.
+    pub(super) fn wait(&mut self, counts: Counts) {
+        for stream in STREAMS {
+            let count = match stream {
+                Vector => counts.vm,
+                Store => Counts::ANY,
+                Lds | Scalar => counts.lgkm,
+                PositionExport | ParameterExport | PixelExport => counts.exp,
+            };
+            self.progress.leave_outstanding(stream, count);
+        }
+        if counts.lgkm == 0 {
+            self.scalar_reads.clear();
+        }
+    }
+
+    /// Runs `s_waitcnt_vscnt`.
+    pub(super) fn wait_for_stores(&mut self, count: u8) {
+        self.progress.leave_outstanding(Store, count);
     }
 }

@@ -7,12 +7,14 @@ mod access;
 mod control;
 mod counters;
 mod dispatch;
+mod hazards;
 mod lanes;
 mod lds;
 mod meaning;
 mod memory;
 mod trap;
 mod vector;
+mod visibility;
 mod wave;
 
 use eggfold_engine::launch::{Launch, LaunchError, RunResult};
@@ -25,7 +27,7 @@ use dispatch::Dispatch;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FaultKind {
-    /// It touches a register that an outstanding load will write.
+    /// It relies on a memory operation or an export that may be outstanding.
     MissingWait,
     /// It comes too soon after another instruction.
     MissingWaitState,
@@ -118,6 +120,9 @@ impl Simulator {
                     waiting.extend((stop == Stop::Barrier).then_some(wave));
                 }
                 dispatch.lds.pass_barrier();
+                for wave in &waiting {
+                    dispatch.visibility.pass_barrier(wave.id, wave.counters.progress);
+                }
                 waves = waiting;
             }
             launch_steps = launch_steps.saturating_sub(steps);

@@ -1,14 +1,17 @@
 //! The state of one wave.
 
+use std::ops::Range;
+
 use eggfold_engine::semantics::FloatMode;
 
 use super::counters::Counters;
+use super::hazards::Hazards;
 use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use super::trap::Trap;
+use super::visibility::WaveId;
 use super::{Fault, FaultKind, garbage, garbage_bytes};
 use crate::abi::Mode;
 use crate::assembly::read::Kernel;
-use crate::emit::hazards::Hazards;
 use crate::mir::{File, Inst, Reg};
 
 /// A value for each lane.
@@ -24,14 +27,29 @@ pub(super) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+const SGPRS: usize = 128;
+/// The length of a table that has an entry for each SGPR and each VGPR.
+pub(super) const SLOTS: usize = SGPRS + 256;
+
+/// The entries of such a table for a run of registers. `scc` and `null` have none.
+#[inline]
+pub(super) fn slots(reg: Reg) -> Range<usize> {
+    match reg.file {
+        File::Sgpr if !reg.is_null() => reg.index as usize..reg.end() as usize,
+        File::Vgpr => SGPRS + reg.index as usize..SGPRS + reg.end() as usize,
+        _ => 0..0,
+    }
+}
+
 pub(super) struct Wave {
+    pub(super) id: WaveId,
     /// Its number in its workgroup.
     pub(super) index: u32,
     pub(super) size: u32,
     /// The index of its next statement.
     pub(super) pc: usize,
     pub(super) steps: u64,
-    sgprs: [u32; 128],
+    sgprs: [u32; SGPRS],
     pub(super) vgprs: Vec<Lanes<u32>>,
     scc: bool,
     pub(super) mode: Mode,
@@ -45,12 +63,13 @@ pub(super) struct Wave {
 }
 
 impl Wave {
-    pub(super) fn new(kernel: &Kernel, index: u32, pc: usize) -> Wave {
+    pub(super) fn new(kernel: &Kernel, id: WaveId, index: u32, pc: usize) -> Wave {
         let (size, seed) = (kernel.subtarget.wave_size(), u64::from(index + 2) << 16);
         let vgpr = |number: u64| {
             std::array::from_fn(|lane| garbage(seed + 128 + number * 64 + lane as u64))
         };
         let mut wave = Wave {
+            id,
             index,
             size,
             pc,
@@ -62,8 +81,8 @@ impl Wave {
             indexed: 0,
             scratch: garbage_bytes(seed, (kernel.description.scratch_bytes * size) as usize),
             trap: Trap::None,
-            counters: Counters::default(),
-            hazards: Hazards::lenient(&kernel.subtarget),
+            counters: Counters::new(&kernel.subtarget),
+            hazards: Hazards::new(&kernel.subtarget),
         };
         wave.set_scalar(Reg::SHARED_BASE, SHARED_APERTURE);
         wave.set_scalar(Reg::PRIVATE_BASE, PRIVATE_APERTURE);

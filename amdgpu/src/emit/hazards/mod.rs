@@ -1,5 +1,5 @@
-//! The distances that hardware does not keep by itself. The compiler inserts the remedy that
-//! [`Hazards::due`] names, and the simulator faults where it is missing.
+//! Keeps the distances that hardware does not keep by itself, by inserting `s_nop` or
+//! `s_waitcnt_depctr` wherever two instructions are too close on any path.
 
 mod events;
 mod remedies;
@@ -15,25 +15,23 @@ use crate::subtarget::{Feature, Subtarget};
 
 /// What must come before an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Remedy {
+enum Remedy {
     WaitStates(u8),
     /// `s_waitcnt_depctr` with this operand.
     Dependency(u64),
     VectorInstruction,
 }
 
-/// The recent events of one wave, or of all paths to one point.
+/// The recent events of all paths to one point.
 #[derive(Clone, Debug)]
-pub(crate) struct Hazards {
+struct Hazards {
     subtarget: Subtarget,
     recent: SmallVec<[Recent; 8]>,
-    /// It follows one wave, and asks no more than llc ensures.
-    is_lenient: bool,
 }
 
 pub(crate) fn insert(function: &mut Function, subtarget: &Subtarget) {
     if subtarget.has(Feature::WaitStates) || subtarget.has(Feature::TransUseHazard) {
-        dataflow::run(function, Hazards::new(subtarget));
+        dataflow::run(function, Hazards { subtarget: *subtarget, recent: SmallVec::new() });
     }
     if has_forwarding_hazards(subtarget) {
         function.blocks.iter_mut().for_each(|block| keep_distances(&mut block.insts));
@@ -60,15 +58,6 @@ fn keep_distances(insts: &mut [Inst]) {
 }
 
 impl Hazards {
-    pub(crate) fn new(subtarget: &Subtarget) -> Hazards {
-        Hazards { subtarget: *subtarget, recent: SmallVec::new(), is_lenient: false }
-    }
-
-    /// For a simulated wave.
-    pub(crate) fn lenient(subtarget: &Subtarget) -> Hazards {
-        Hazards { is_lenient: true, ..Hazards::new(subtarget) }
-    }
-
     fn note(&mut self, event: Event, reg: Reg) {
         self.add(Recent { event, reg, age: 0 });
     }
@@ -89,7 +78,7 @@ impl State for Hazards {
     }
 
     fn step(&mut self, inst: &Inst, mut insert: impl FnMut(Inst)) {
-        while let Some((remedy, _)) = self.due(inst) {
+        while let Some(remedy) = self.due(inst) {
             let remedy = match remedy {
                 Remedy::WaitStates(count) => {
                     Inst::immediate(isa::s_nop::OPCODE, (count - 1).into())

@@ -7,12 +7,9 @@ use crate::isa::{self, Class, Format, Traits};
 use crate::mir::{Dependency, Inst, Reg};
 use crate::subtarget::Feature;
 
-/// How many instructions of a run llc looks back over.
-const CHECKED_CLAUSE: u8 = 5;
-
 impl Hazards {
     /// Moves past an instruction.
-    pub(crate) fn advance(&mut self, inst: &Inst) {
+    pub(super) fn advance(&mut self, inst: &Inst) {
         if inst.opcode.format() == Format::Pseudo {
         } else if self.subtarget.has(Feature::WaitStates) {
             self.count_wait_states(inst);
@@ -27,10 +24,7 @@ impl Hazards {
         let states = 1 + if is_nop { inst.uses[0].constant().unwrap_or(0) as u8 & 15 } else { 0 };
         let running = Clause::of(inst).filter(|_| subtarget.has(Feature::Xnack));
         self.recent.retain(|recent| match recent.event {
-            ClauseWrote(clause) | ClauseRead(clause) => {
-                recent.age += u8::from(self.is_lenient);
-                running == Some(clause) && recent.age < CHECKED_CLAUSE
-            }
+            ClauseWrote(clause) | ClauseRead(clause) => running == Some(clause),
             event => {
                 recent.age += states;
                 recent.age < event.lifetime()

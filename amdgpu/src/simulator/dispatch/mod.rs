@@ -7,6 +7,7 @@ use eggfold_engine::launch::{Argument, Buffer, Launch, LaunchError, Part, RunRes
 
 use super::lds::Lds;
 use super::memory::{CODE_BASE, Memory, PRIVATE_APERTURE, SHARED_APERTURE};
+use super::visibility::Visibility;
 use crate::abi::Data;
 use crate::abi::packet::{self, Field};
 use crate::assembly::Program;
@@ -25,6 +26,7 @@ pub(super) struct Dispatch<'a> {
     entry: usize,
     pub(super) memory: Memory,
     pub(super) lds: Lds,
+    pub(super) visibility: Visibility,
     lds_bytes: u32,
     /// The address of each of the program's symbols.
     symbols: Vec<u64>,
@@ -63,6 +65,7 @@ impl<'a> Dispatch<'a> {
             entry,
             memory: Memory::default(),
             lds: Lds::default(),
+            visibility: Visibility::new(program, &kernel.subtarget),
             lds_bytes: kernel.description.lds_bytes,
             symbols: Vec::new(),
             symbol_table: 0,

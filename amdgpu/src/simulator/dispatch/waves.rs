@@ -18,10 +18,11 @@ impl Dispatch<'_> {
     /// The waves of a workgroup, ready to run.
     pub(in crate::simulator) fn start(&mut self, group: [u32; 3]) -> Vec<Wave> {
         self.lds = Lds::new(self.lds_bytes as usize);
+        self.visibility.start_group();
         let size = self.launch.group_size(group);
         let count = size.iter().product::<u32>().div_ceil(self.kernel.subtarget.wave_size());
         let start = |index| {
-            let mut wave = Wave::new(self.kernel, index, self.entry);
+            let mut wave = Wave::new(self.kernel, self.visibility.start_wave(), index, self.entry);
             self.preload_scalars(&mut wave, group, count);
             self.preload_ids(&mut wave, size);
             wave
