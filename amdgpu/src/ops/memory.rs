@@ -36,6 +36,21 @@ pub mod atomic {
     pub const FADD: u32 = 12;
 }
 
+/// Whether adding `offset` takes a flat address into or out of the aperture of LDS or scratch.
+///
+/// An aperture is 2^32 bytes at a nonzero multiple of 2^48. No global address lies in such a range.
+pub(super) fn changes_memory(base: Bits, offset: Bits) -> Bits {
+    let aperture = |address: Bits| address.extract(32, 16).equals(0).select(address >> 48, 0);
+    aperture(base).differs(aperture(base + offset))
+}
+
+/// A flat address that lies in the same object as `base`, and so in the same memory.
+#[op]
+pub fn within_object(eval: &mut Eval, base: I64, offset: I64) -> I64 {
+    eval.poison_if(changes_memory(base, offset));
+    base + offset
+}
+
 /// A load from global memory.
 #[op(effect = Reads, shape = Whole, immediates = [policy], cost = 4)]
 pub fn load_global<R: AnyType>(address: I64, policy: I32) -> R {}

@@ -4,6 +4,7 @@
 use eggfold_engine::op::Op;
 use eggfold_engine::op_prelude::*;
 
+use super::memory::changes_memory;
 use crate::isa::{self, Opcode, Role};
 
 /// What translation does with a pseudo op.
@@ -138,16 +139,48 @@ address_uses! {
     private_address: I32;
 }
 
-/// The addressing mode of a base in SGPRs and an unsigned offset in a register.
+/// The global addressing mode of a base in SGPRs and an unsigned offset in a VGPR.
 #[op(data = Pseudo::BaseAndOffset, cost = 0)]
 pub fn base_and_offset(base: I64, offset: I32) -> I64 {
     base + offset.zext(64)
 }
 
-/// An address or addressing mode with a constant in the instruction's offset field.
+/// A global or LDS address with a constant in the instruction's offset field. Hardware looks only
+/// at the sum. The other kinds of memory look at the parts, and have ops of their own below.
 #[op(data = Pseudo::Displaced, cost = 0, immediates = [offset])]
 pub fn displaced<T: Int>(address: T, offset: T) -> T {
     address + offset
+}
+
+/// A scalar load drops the low two bits of each part of its address, and so loses their carry.
+fn sum_of_dwords(base: Bits, offset: Bits) -> Bits {
+    ((base & -4) + (offset & -4)) | ((base + offset) & 3)
+}
+
+/// The address of a scalar load with an unsigned offset in an SGPR.
+#[op(data = Pseudo::BaseAndOffset, cost = 0)]
+pub fn scalar_base_and_offset(base: I64, offset: I32) -> I64 {
+    sum_of_dwords(base, offset.zext(64))
+}
+
+/// The address of a scalar load with a constant in the offset field.
+#[op(data = Pseudo::Displaced, cost = 0, immediates = [offset])]
+pub fn scalar_displaced(base: I64, offset: I64) -> I64 {
+    sum_of_dwords(base, offset)
+}
+
+/// A flat address with a constant in the offset field. The base alone chooses between LDS, scratch
+/// and global memory, so the access goes astray if the sum lies in another of them.
+#[op(data = Pseudo::Displaced, cost = 0, immediates = [offset])]
+pub fn flat_displaced(eval: &mut Eval, base: I64, offset: I64) -> I64 {
+    changes_memory(base, offset).select(eval.choose(64), base + offset)
+}
+
+/// A scratch address with a constant in the offset field. The base is unsigned and the sum does not
+/// wrap, so a negative base is out of range.
+#[op(data = Pseudo::Displaced, cost = 0, immediates = [offset])]
+pub fn private_displaced(eval: &mut Eval, base: I32, offset: I32) -> I32 {
+    base.uadd_overflows(offset).select(eval.choose(32), base + offset)
 }
 
 /// Two LDS elements at once; `offsets` is as for [`load_local_pair()`](super::load_local_pair()).

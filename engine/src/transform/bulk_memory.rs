@@ -169,7 +169,10 @@ impl Bulk {
             let start = builder.offset([self.target, self.source][side], offset, Flags::NUW);
             let bytes = builder.bits(Type::I64, at.into());
             let access = Access::new(self.aligns[side].min(align).at_offset(at));
-            (builder.offset(start, bytes, Flags::NUW), Access { volatile, ..access })
+            (
+                builder.offset(start, bytes, Flags::INBOUNDS | Flags::NUW),
+                Access { volatile, ..access },
+            )
         };
         let batch = if self.operation == Operation::Move { usize::MAX } else { BATCH / 4 };
         for pieces in pieces.chunks(batch) {

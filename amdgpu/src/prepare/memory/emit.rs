@@ -158,9 +158,16 @@ impl Emitter<'_> {
     }
 
     fn atomic(&mut self, id: ValueId, is_used: bool) {
-        if let Some(old) =
-            ordering::atomic(&mut self.builder, id, self.context.targets[&id].space, is_used)
+        let (space, sum) =
+            (self.context.targets[&id].space, &self.builder[self.builder[id].operands[0]]);
+        if let (Space::Flat, true, &[base, step]) =
+            (space, sum.op() == Some(add::OP), &sum.operands[..])
+            && let Some(offset) = self.builder.signed(step)
         {
+            let flags = sum.flags;
+            self.builder[id].operands[0] = self.address(base, offset as i64, flags, space);
+        }
+        if let Some(old) = ordering::atomic(&mut self.builder, id, space, is_used) {
             self.substitution.replace(id, old);
         }
     }
@@ -267,13 +274,25 @@ impl Emitter<'_> {
         let (start, immediate) = from(0)
             .or_else(|| from(first.start))
             .unwrap_or((first.start, group.key.policy.0.into()));
-        let has_nuw = start >= 0
-            && group.members.iter().any(|member| member.has_nuw && member.span.end > start);
-        let (ty, flags) = (self.builder[base].ty, if has_nuw { Flags::NUW } else { Flags::NONE });
-        let address = match self.builder[base].bits() {
-            Some(absolute) => self.builder.bits(ty, absolute.wrapping_add(start as u128)),
-            None => self.builder.binary_with(add::OP, flags, base, start as u128),
-        };
+        // What holds of the way to a member holds of the way to any byte before its end.
+        let further = group.members.iter().filter(|member| (0..member.span.end).contains(&start));
+        let flags = further.fold(Flags::NONE, |all, member| all | member.flags);
+        let address = self.address(base, start, flags, group.key.origin.space);
         (address, self.builder.word(immediate))
+    }
+
+    fn address(&mut self, base: ValueId, offset: i64, flags: Flags, space: Space) -> ValueId {
+        let ty = self.builder[base].ty;
+        match self.builder[base].bits() {
+            Some(absolute) => self.builder.bits(ty, absolute.wrapping_add(offset as u128)),
+            None if space == Space::Flat
+                && offset != 0
+                && flags.contains(Flags::INBOUNDS)
+                && self.context.subtarget.has(Feature::GlobalInsts) =>
+            {
+                self.builder.binary_with(within_object::OP, Flags::NONE, base, offset as u128)
+            }
+            None => self.builder.binary_with(add::OP, flags & Flags::NUW, base, offset as u128),
+        }
     }
 }

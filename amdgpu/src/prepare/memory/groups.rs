@@ -2,6 +2,7 @@
 //! between that conflicts. A group's loads can all move up to the first, its stores down to the last.
 
 use eggfold_engine::ir::{Align, Position, ValueId};
+use eggfold_engine::op::Flags;
 use smallvec::SmallVec;
 
 use crate::mir::Policy;
@@ -41,8 +42,8 @@ pub(super) struct Member {
     pub(super) id: ValueId,
     pub(super) span: Span,
     pub(super) align: Align,
-    /// Adding its offset to the base does not wrap.
-    pub(super) has_nuw: bool,
+    /// What holds of adding its offset to the base: `nuw`, and with that perhaps `inbounds`.
+    pub(super) flags: Flags,
 }
 
 impl Member {

@@ -100,6 +100,8 @@ pub(super) fn lower(body: &mut Body, context: &Context) {
     }
     let survey = Survey { groups: surveyor.grouper.groups, ..surveyor.survey };
     emit::emit(builder, context, survey);
+    // The sums that were `getelementptr` have kept this flag until now, though `add` has no such one.
+    body.values.iter_mut().for_each(|value| value.flags = value.flags.without(Flags::INBOUNDS));
 }
 
 fn spread(source: Source) -> Spread {
@@ -114,8 +116,8 @@ fn spread(source: Source) -> Spread {
 struct Address {
     base: ValueId,
     offset: i64,
-    /// Adding the two does not wrap.
-    has_nuw: bool,
+    /// What holds of adding the two: `nuw`, and with that perhaps `inbounds`.
+    flags: Flags,
 }
 
 struct Surveyor<'a> {
@@ -166,14 +168,14 @@ impl Surveyor<'_> {
     fn access(&mut self, id: ValueId, access: &Access, block: BlockId, written: Written) -> Spread {
         let (value, origin) = (&self.builder[id], self.context.targets[&id]);
         let is_store = matches!(value.kind, Kind::Store(_));
-        let Address { base, offset, has_nuw } = self.split(value.operands[usize::from(is_store)]);
+        let Address { base, offset, flags } = self.split(value.operands[usize::from(is_store)]);
         let ty = if is_store { self.builder[value.operands[0]].ty } else { value.ty };
         let span = Span::new(offset, ty.scalar_bits().div_ceil(8).into());
         let evident = match origin.space {
             Space::Local => self.alignment(base, MOST_ADDITIONS / 2).at_offset(offset as u64),
             _ => access.align,
         };
-        let member = Member { id, span, align: access.align.max(evident), has_nuw };
+        let member = Member { id, span, align: access.align.max(evident), flags };
 
         let is_ordered = access.volatile || access.ordering != Ordering::NotAtomic;
         let is_vouched =
@@ -248,12 +250,13 @@ impl Surveyor<'_> {
     fn split(&self, address: ValueId) -> Address {
         let small =
             |value| self.builder.signed(value).and_then(|offset| i32::try_from(offset).ok());
-        let mut found = Address { base: address, offset: 0, has_nuw: true };
+        let mut found = Address { base: address, offset: 0, flags: Flags::NUW | Flags::INBOUNDS };
         for _ in 0..MOST_ADDITIONS {
             let value = &self.builder[found.base];
             if let Some(absolute) = small(found.base) {
                 let base = self.zeros[usize::from(value.ty.scalar_bits() == 64)];
-                return Address { base, offset: found.offset + i64::from(absolute), ..found };
+                let offset = found.offset + i64::from(absolute);
+                return Address { base, offset, flags: found.flags & Flags::NUW };
             }
             let (base, step) = match value.operands[..] {
                 _ if value.op() != Some(add::OP) => break,
@@ -261,8 +264,9 @@ impl Surveyor<'_> {
                 [step, base] if let Some(step) = small(step) => (base, step),
                 _ => break,
             };
-            let has_nuw = found.has_nuw && value.flags.contains(Flags::NUW) && step >= 0;
-            found = Address { base, offset: found.offset + i64::from(step), has_nuw };
+            let is_forward = value.flags.contains(Flags::NUW) && step >= 0;
+            let flags = if is_forward { found.flags & value.flags } else { Flags::NONE };
+            found = Address { base, offset: found.offset + i64::from(step), flags };
         }
         found
     }

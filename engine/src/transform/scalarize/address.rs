@@ -104,18 +104,21 @@ impl Scalarizer<'_> {
         let Offset { mut constant, terms, stays_unsigned, is_forward } =
             self.offset_of(pointee, &operands[1..], ty)?;
         let has_nuw = flags.contains(Flags::NUW) || flags.contains(Flags::NUSW) && is_forward;
-        let mut nuw = if has_nuw && stays_unsigned { Flags::NUW } else { Flags::NONE };
+        // A sum of unsigned parts passes only through addresses between its base and its end. So if
+        // those two are inside the object, each step is.
+        let is_unsigned = has_nuw && stays_unsigned;
+        let mut kept = if is_unsigned { Flags::NUW | flags & Flags::INBOUNDS } else { Flags::NONE };
         let nsw =
             if flags.contains(Flags::NUSW) && stays_unsigned { Flags::NSW } else { Flags::NONE };
 
-        let (mut address, product_flags) = (operands[0], nuw | nsw);
+        let (mut address, product_flags) = (operands[0], kept & Flags::NUW | nsw);
         if let Some(Displacement { base, bytes, flags }) =
             self.displacement(address).filter(|found| found.bytes.abs() < NEAR)
         {
-            (address, constant, nuw) = (base, constant.wrapping_add(bytes), nuw & flags);
+            (address, constant, kept) = (base, constant.wrapping_add(bytes), kept & flags);
         }
         if terms.is_empty() {
-            return Ok(self.displaced(address, constant, nuw));
+            return Ok(self.displaced(address, constant, kept));
         }
         let indices = terms.iter().map(|(index, scale)| (index.variable, index.extension, *scale));
         let sum = Sum::of(&self.builder, address, indices, ty.scalar_bits());
@@ -127,10 +130,10 @@ impl Scalarizer<'_> {
         for (index, scale) in terms.into_iter().filter(|&(_, scale)| scale != 0) {
             let bytes = self.scaled(&index, ty, scale, product_flags);
             let ty = self.builder[address].ty;
-            address = self.shared(None, ty, nuw, &[address, bytes]);
+            address = self.shared(None, ty, kept, &[address, bytes]);
         }
         self.neighbours.add(address, sum);
-        Ok(self.displaced(address, constant, nuw))
+        Ok(self.displaced(address, constant, kept))
     }
 
     fn split_index(&self, index: ValueId, ty: Type, scale: u64) -> Index {

@@ -72,7 +72,7 @@ impl Scalarizer<'_> {
         let bytes = leaf.bit_offset / 8;
         self.neighbours.note_access(self.displacement(address).map_or(address, |found| found.base));
         let access = Access { align: access.align.at_offset(bytes), ..access.clone() };
-        (self.displaced(address, bytes.into(), Flags::NUW), access)
+        (self.displaced(address, bytes.into(), Flags::INBOUNDS | Flags::NUW), access)
     }
 }
 
