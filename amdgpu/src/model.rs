@@ -209,8 +209,7 @@ impl Memory<'_> {
                 return opcode.op(Role::Result)?.compute(&mut [a, b], self.ty, self.mode);
             }
             [a, b, number] if is(&[amdgcn_fcmp::OP]) => {
-                let [a, b] =
-                    [a, b].map(|it| if self.mode.flushes(it.width()) { it.flushed() } else { it });
+                let [a, b] = [a, b].map(|it| self.mode.input(it));
                 return self.other(ballot::OP, &[number.zext(4).compare_floats(a, b)]);
             }
             [a, b, number] if is(&[amdgcn_icmp::OP]) => {

@@ -1,6 +1,8 @@
 //! The mode register, which a kernel's descriptor sets at its start.
 
-use eggfold_engine::semantics::FloatMode;
+use eggfold_engine::semantics::{Denormal, Denormals, FloatMode};
+
+use super::Kind;
 
 // The lowest bit of each field.
 const ROUNDING_32: u32 = 0;
@@ -11,8 +13,8 @@ const DX10_CLAMP: u32 = 8;
 const IEEE: u32 = 9;
 
 /// A field for denormals has a bit each for keeping them in operands and in results.
-const FLUSHED: u32 = 0;
-const KEPT: u32 = 3;
+const KEEPS_INPUTS: u32 = 1;
+const KEEPS_OUTPUTS: u32 = 2;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mode(pub(crate) u32);
@@ -23,8 +25,8 @@ impl Mode {
         let fields = [
             ("float_round_mode_32", 0, ROUNDING_32),
             ("float_round_mode_16_64", 0, ROUNDING_16_64),
-            ("float_denorm_mode_32", FLUSHED, DENORMALS_32),
-            ("float_denorm_mode_16_64", KEPT, DENORMALS_16_64),
+            ("float_denorm_mode_32", 0, DENORMALS_32),
+            ("float_denorm_mode_16_64", KEEPS_INPUTS | KEEPS_OUTPUTS, DENORMALS_16_64),
             ("dx10_clamp", 1, DX10_CLAMP),
             ("ieee_mode", 1, IEEE),
         ];
@@ -32,24 +34,37 @@ impl Mode {
         fields.into_iter().try_fold(0, add).map(Mode)
     }
 
-    /// The field that says whether denormals are read and written.
-    pub(crate) fn denormal_field(flushes: bool) -> u32 {
-        if flushes { FLUSHED } else { KEPT }
+    /// The mode that hardware provides to a function whose attributes ask for `wanted`.
+    ///
+    /// Hardware cannot flush to +0, so the function's own code does that. An entry point has no
+    /// caller to take a dynamic mode from, and keeps its denormals.
+    pub(crate) fn provided(wanted: FloatMode, kind: Kind) -> FloatMode {
+        let mode = wanted.replacing(Denormal::PositiveZero, Denormals::KEPT);
+        if kind == Kind::Callable {
+            mode
+        } else {
+            mode.replacing(Denormal::Dynamic, Denormals::KEPT)
+        }
     }
 
-    /// What it means to arithmetic.
+    /// The field that says whether denormals of this width are read and written.
+    pub(crate) fn denormal_field(mode: FloatMode, width: u32) -> u32 {
+        (if mode.flushes_inputs(width) { 0 } else { KEEPS_INPUTS })
+            | if mode.flushes_outputs(width) { 0 } else { KEEPS_OUTPUTS }
+    }
+
+    /// What it means to arithmetic, if it [rounds to nearest](Mode::rounds_to_nearest).
     pub(crate) fn float_mode(self) -> FloatMode {
-        let flushes = |low| self.field(low) == FLUSHED;
-        FloatMode::new(flushes(DENORMALS_32), flushes(DENORMALS_16_64), self.field(IEEE) & 1 == 1)
+        let [floats, others] = [DENORMALS_32, DENORMALS_16_64].map(|low| {
+            let by =
+                |bit| if self.field(low) & bit == 0 { Denormal::Flushed } else { Denormal::Kept };
+            Denormals { inputs: by(KEEPS_INPUTS), outputs: by(KEEPS_OUTPUTS) }
+        });
+        FloatMode::with_denormals(floats, others, self.field(IEEE) & 1 == 1)
     }
 
-    /// Whether [`Mode::float_mode`] says all: it rounds to nearest, and keeps or flushes denormals
-    /// both ways.
-    pub(crate) fn is_plain(self) -> bool {
+    pub(crate) fn rounds_to_nearest(self) -> bool {
         [ROUNDING_32, ROUNDING_16_64].iter().all(|&low| self.field(low) == 0)
-            && [DENORMALS_32, DENORMALS_16_64]
-                .iter()
-                .all(|&low| matches!(self.field(low), FLUSHED | KEPT))
     }
 
     /// Whether the `clamp` modifier takes a NaN to zero.

@@ -78,7 +78,7 @@ fn sign_logic_as_modifier<T: Float, U: Int>(root: V<T>) -> V<T> {
 }
 
 /// Arithmetic flushes its operands itself, so there a subtraction from -0 is a negation.
-#[combine(when = root.mode().flushes(root.width()))]
+#[combine(when = root.mode().flushes_both_ways(root.width()))]
 fn subtraction_as_modifier<T: Float>(root: V<T>) -> V<T> {
     match root {
         fmul(fsub(-0.0, x), y, [f @ ..]) => fmul(fneg(x), y, [f]),

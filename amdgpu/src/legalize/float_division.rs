@@ -1,5 +1,6 @@
 //! Floating-point division: correctly rounded, unless a flag allows less.
 
+use eggfold_engine::analysis::float_class::DENORMAL;
 use eggfold_engine::op::Flags;
 
 use crate::prelude::*;
@@ -82,8 +83,8 @@ fn corrected<T: Float>(quotient: T, x: T, y: T, inverse: T) -> T {
 #[legalize(ulps = 2.5, first)]
 fn divide_floats_to_a_bound(root: F32) -> F32 {
     match root {
-        fdiv(1.0, y, [FpMath1]) if root.mode().flush_f32 => rcp(y),
-        fdiv(-1.0, y, [FpMath1]) if root.mode().flush_f32 => rcp(fneg(y)),
+        fdiv(1.0, y, [FpMath1]) if root.mode().flushes_both_ways(32) => rcp(y),
+        fdiv(-1.0, y, [FpMath1]) if root.mode().flushes_both_ways(32) => rcp(fneg(y)),
         fdiv(1.0, y, [FpMath1]) => ldexp(rcp(frexp_mant(y)), sub(0, exponent(y))),
         fdiv(-1.0, y, [FpMath1]) => ldexp(fneg(rcp(frexp_mant(y))), sub(0, exponent(y))),
         fdiv(x, y, [FpMath2]) if root.mode().flush_f32 => {
@@ -105,16 +106,19 @@ fn is_licensed(flags: Flags) -> bool {
     flags.intersects(Afn | FpMath2)
 }
 
-/// `v_div_scale_f32` keeps the refinement in range, with the help of denormals. Where those are
-/// flushed, the mantissas are divided instead.
+/// `v_div_scale_f32` keeps the refinement in range, with the help of denormals. Where those may
+/// be flushed, the mantissas are divided instead.
 #[legalize(first, when = !is_licensed(flags))]
 fn divide_floats(root: F32) -> F32 {
     match root {
-        fdiv(x, y, [flags @ ..]) if root.mode().flush_f32 => {
-            let (a, b) = (frexp_mant(x), frexp_mant(y));
-            let inverse = refined(rcp(b), b);
-            let quotient = corrected(corrected(fmul(a, inverse), a, b, inverse), a, b, inverse);
+        fdiv(x, y, [flags @ ..]) if root.mode().flushes_outputs(32) => {
+            let quotient = float_mantissa_quotient(frexp_mant(x), frexp_mant(y));
             v_div_fixup_f32(ldexp(quotient, sub(exponent(x), exponent(y))), y, x)
+        }
+        fdiv(x, y, [flags @ ..]) if root.mode().flush_f32 => {
+            let (a, b, n) = (frexp_mant(x), frexp_mant(y), sub(exponent(x), exponent(y)));
+            let scaled = scaled_quotient(float_mantissa_quotient(a, b), a, b, n, 149);
+            unless_denormal(scaled, v_div_fixup_f32(scaled, y, x))
         }
         fdiv(x, y, [flags @ ..]) => {
             let (a, b) = (v_div_scale_f32(x, y, x), v_div_scale_f32(y, y, x));
@@ -131,15 +135,49 @@ fn divide_floats(root: F32) -> F32 {
     }
 }
 
-/// The same, from a rougher reciprocal.
+#[fragment]
+fn float_mantissa_quotient(a: F32, b: F32) -> F32 {
+    let inverse = refined(rcp(b), b);
+    corrected(corrected(fmul(a, inverse), a, b, inverse), a, b, inverse)
+}
+
+#[fragment]
+fn double_mantissa_quotient(a: F64, b: F64) -> F64 {
+    let inverse = nearest_reciprocal(b);
+    corrected(fmul(a, inverse), a, b, inverse)
+}
+
+/// `a / b * 2^n` from the rounded `quotient` of `a / b`, where the least denormal is `2^-depth`.
+///
+/// Scaling down to a denormal rounds a second time. That goes wrong only if the quotient has been
+/// rounded onto a tie between two denormals, and then its residual says which of them is nearer.
+/// No operand here is denormal, so this also works where only operands are flushed.
+#[fragment]
+fn scaled_quotient<T: Float>(quotient: T, a: T, b: T, n: I32, depth: I32) -> T {
+    let (steps, excess) = (ldexp(quotient, add(n, depth)), fmul(residual(quotient, a, b), b));
+    let is_false_tie = and(fcmp(Oeq, fract(fabs(steps)), 0.5), fcmp(One, excess, 0.0));
+    let nearer = copysign(fadd(steps, copysign(0.5, excess)), quotient);
+    select(is_false_tie, ldexp(nearer, sub(0, depth)), ldexp(quotient, n))
+}
+
+/// `v_div_fixup` would flush a denormal quotient, which never needs fixing.
+#[fragment]
+fn unless_denormal<T: Float>(quotient: T, fixed: T) -> T {
+    select(is_fpclass(quotient, literal(u32::from(DENORMAL))), quotient, fixed)
+}
+
+/// Doubles go the same ways as floats, from a rougher reciprocal.
 #[legalize(first)]
 fn divide_doubles(root: F64) -> F64 {
     match root {
-        fdiv(x, y) if root.mode().flush_f16_f64 => {
-            let (a, b) = (frexp_mant(x), frexp_mant(y));
-            let inverse = nearest_reciprocal(b);
-            let quotient = corrected(fmul(a, inverse), a, b, inverse);
+        fdiv(x, y) if root.mode().flushes_outputs(64) => {
+            let quotient = double_mantissa_quotient(frexp_mant(x), frexp_mant(y));
             v_div_fixup_f64(ldexp(quotient, sub(exponent(x), exponent(y))), y, x)
+        }
+        fdiv(x, y) if root.mode().flush_f16_f64 => {
+            let (a, b, n) = (frexp_mant(x), frexp_mant(y), sub(exponent(x), exponent(y)));
+            let scaled = scaled_quotient(double_mantissa_quotient(a, b), a, b, n, 1074);
+            unless_denormal(scaled, v_div_fixup_f64(scaled, y, x))
         }
         fdiv(x, y) => {
             let (a, b) = (v_div_scale_f64(x, y, x), v_div_scale_f64(y, y, x));

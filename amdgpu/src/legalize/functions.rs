@@ -18,8 +18,8 @@ fn tail(constant: f64) -> f64 {
 #[legalize(ulps = 1, first)]
 fn binary_exponential_and_logarithm(root: F32) -> F32 {
     match root {
-        exp2(x) if root.mode().flush_f32 => amdgcn_exp2(x),
-        log2(x) if root.mode().flush_f32 => amdgcn_log(x),
+        exp2(x) if root.mode().flushes_outputs(32) => amdgcn_exp2(x),
+        log2(x) if root.mode().flushes_inputs(32) => amdgcn_log(x),
         exp2(x) => {
             let is_small = fcmp(Olt, x, -126.0);
             let power = amdgcn_exp2(select(is_small, fadd(x, 32.0), x));

@@ -14,7 +14,7 @@ fn reduce<T: Float>(x: T) -> (T, I32) {
 
 /// Whether `x` is never taken for a denormal.
 fn needs_no_scaling(x: Matched) -> Bits {
-    Bits::from(x.mode().flush_f32) | never_in(x, DENORMAL)
+    Bits::from(x.mode().flushes_inputs(32)) | never_in(x, DENORMAL)
 }
 
 /// The instruction is good to an ulp, but knows no denormals.

@@ -7,7 +7,7 @@ use eggfold_engine::egraph::{Graph, Id, Level, Node, Selector, Settings, select_
 use eggfold_engine::ir::{Body, Kind, Type, Value, ValueId};
 use eggfold_engine::op::{Flags, Op, conditions};
 use eggfold_engine::rule::{RuleFilter, RuleSet};
-use eggfold_engine::semantics::{Choices, FirstChoice, FloatMode, Scalar};
+use eggfold_engine::semantics::{Choices, Denormals, FirstChoice, FloatMode, Scalar};
 use eggfold_engine::transform::Builder;
 
 use crate::prelude::*;
@@ -221,6 +221,11 @@ fn integers() -> impl Iterator<Item = Type> {
 }
 
 const DIVISIONS: [Op; 4] = [udiv::OP, urem::OP, sdiv::OP, srem::OP];
+fn one_sided_modes() -> [FloatMode; 2] {
+    let sides = [Denormals::INPUTS_FLUSHED, Denormals::OUTPUTS_FLUSHED];
+    sides.map(|side| FloatMode::with_denormals(side, side, true))
+}
+
 const FLUSHING: FloatMode = FloatMode::new(true, true, true);
 
 #[test]
@@ -403,7 +408,7 @@ fn conversions_round_and_saturate_correctly() {
 #[test]
 fn division_and_square_root_round_correctly_without_a_licence() {
     for (ty, op) in FLOATS.into_iter().flat_map(|ty| [(ty, fdiv::OP), (ty, sqrt::OP)]) {
-        for mode in [FloatMode::default(), FLUSHING] {
+        for mode in [FloatMode::default(), FLUSHING].into_iter().chain(one_sided_modes()) {
             Case { mode, rounds: 1000, ..Case::uniform(op, ty) }.check();
         }
     }

@@ -5,7 +5,7 @@ use eggfold_engine::transform::Unsupported;
 
 use super::{Outcome, data, refusals};
 use crate::abi::{
-    Description, KernelSource, Kind, LARGEST_WORKGROUP, Platform, RegisterCounts, Stage,
+    Description, KernelSource, Kind, LARGEST_WORKGROUP, Mode, Platform, RegisterCounts, Stage,
 };
 use crate::subtarget::{Feature, Subtarget};
 
@@ -74,7 +74,7 @@ pub(super) fn describe(
         description.source = KernelSource::of(module, global);
     }
     (description.linkage, description.visibility) = data::binding(global);
-    description.float_mode = function.float_mode();
+    description.float_mode = Mode::provided(function.float_mode(), description.kind);
     description.clamps_nan = function.attributes.string("amdgpu-dx10-clamp") != Some("false");
     description.pixel_inputs.placed = number(function, "InitialPSInputAddr")?.unwrap_or(0) as u16;
     description.uniform_workgroups =

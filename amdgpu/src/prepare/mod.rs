@@ -109,6 +109,9 @@ fn scalar_body(
     let mut whole = transform::expand_calls(module, id, assumed)?;
     transform::drop_tokens(module, &mut whole)?;
     let mut body = transform::scalarize(module, &whole)?;
+    if let Some(function) = module[id].function() {
+        transform::flush_to_positive_zero(&mut body, function.float_mode());
+    }
     size::check(&body)?;
     transform::lower_switches(&mut body);
     let is_kernel = module[id].function().is_some_and(Function::is_kernel);

@@ -182,7 +182,7 @@ fn double_only(root: F64) -> F64 {
 }
 
 /// `v_mad_f32` rounds as a product and a sum do, but flushes denormals.
-#[select(when = root.mode().flush_f32)]
+#[select(when = root.mode().flushes_both_ways(32))]
 fn unfused_multiply_add(root: F32) -> F32 {
     match root {
         fmuladd(x, y, z) | fadd(fmul(x, y), z) => v_mad_f32(x, y, z),
@@ -240,7 +240,7 @@ fn clamp_to_unit<T: Float>(root: V<T>) -> V<T> {
 
 /// The output modifier scales by a small power of two. The hardware applies it only outside IEEE
 /// mode and where denormals are flushed, and it loses the sign of a zero.
-#[select(when = !root.mode().ieee && root.mode().flushes(root.width()))]
+#[select(when = !root.mode().ieee && root.mode().flushes_both_ways(root.width()))]
 fn output_modifiers<T: Float>(root: V<T>) -> V<T> {
     match root {
         fmul(x, factor @ (0.5 | 2.0 | 4.0), [Nsz]) => scale_modifier(x, factor),

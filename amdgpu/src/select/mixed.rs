@@ -24,7 +24,7 @@ fn mixed_sources(root: F32) -> F32 {
 }
 
 /// The fused form keeps denormals; the unfused one flushes them whatever the mode.
-#[select(first, when = !flushes || root.mode().flush_f32, each(
+#[select(first, when = !flushes || root.mode().flushes_both_ways(32), each(
     op = [fma, fmuladd, fmuladd],
     mixed = [v_fma_mix_f32, v_fma_mix_f32, v_mad_mix_f32],
     flushes = [false, false, true],
@@ -38,7 +38,7 @@ fn mixed_multiply_add(root: F32) -> F32 {
 }
 
 /// The result can be rounded to a half as it is written.
-#[select(first, when = !flushes || root.mode().flush_f32, each(
+#[select(first, when = !flushes || root.mode().flushes_both_ways(32), each(
     op = [fma, fmuladd, fmuladd],
     mixed = [v_fma_mixlo_f16, v_fma_mixlo_f16, v_mad_mixlo_f16],
     flushes = [false, false, true],

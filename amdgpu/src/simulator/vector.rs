@@ -174,9 +174,7 @@ impl Operation<'_> {
         bits ^= if is_negated { sign } else { 0 };
         if ty == Ty::F16 && inst.opcode.has(Traits::MIX) {
             let half = Bits::new(16, bits.into());
-            return known(
-                if self.mode.flush_f16_f64 { half.flushed() } else { half }.convert_float(32),
-            );
+            return known(self.mode.input(half).convert_float(32));
         }
         bits
     }
@@ -189,7 +187,7 @@ impl Operation<'_> {
         }
         let mut value = Bits::new(ty.lane_bits(), bits.into());
         let zero = Bits::new(value.width(), 0);
-        if omod != Omod::None && !self.mode.ieee && self.mode.flushes(value.width()) {
+        if omod != Omod::None && !self.mode.ieee && self.mode.flushes_outputs(value.width()) {
             let scaled = value.fmul([1.0, 2.0, 4.0, 0.5][omod as usize]).flushed();
             value = scaled.is_zero().select(zero, scaled);
         }

@@ -147,10 +147,8 @@ impl Wave {
     }
 
     pub(super) fn float_mode(&self) -> Result<FloatMode, Fault> {
-        if !self.mode.is_plain() {
-            let message =
-                "only rounding to nearest, with denormals kept or flushed both ways, is modelled";
-            return Err(Fault::new(FaultKind::Unsupported, message));
+        if !self.mode.rounds_to_nearest() {
+            return Err(Fault::new(FaultKind::Unsupported, "only rounding to nearest is modelled"));
         }
         Ok(self.mode.float_mode())
     }

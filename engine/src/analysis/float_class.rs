@@ -32,8 +32,11 @@ pub fn may_fold_away(graph: &Graph, node: &Node) -> bool {
 /// Hardware quiets and flushes what it computes. In IR that is only certain of `canonicalize`.
 fn arithmetic(out: &mut Facts, x: Applied<'_>) {
     if x.node.op() == canonicalize::OP || x.graph.is_machine() && !may_fold_away(x.graph, x.node) {
-        let flushed = if x.graph.mode().flushes(out.width()) { DENORMAL } else { 0 };
-        out.classes &= !(SIGNALLING | flushed);
+        let (mode, width) = (x.graph.mode(), out.width());
+        let passes_operand = x.node.op() == canonicalize::OP;
+        let is_flushed =
+            mode.flushes_outputs(width) || passes_operand && mode.flushes_inputs(width);
+        out.classes &= !(SIGNALLING | if is_flushed { DENORMAL } else { 0 });
     }
 }
 

@@ -65,8 +65,9 @@ impl Equality<'_> {
             Form::Class(_) => None,
         });
         if let Some(scalars) = scalars.collect::<Option<SmallVec<[Scalar; 4]>>>() {
-            let (ty, mode) = (node.ty().element(), graph.mode());
-            let outcome = op.evaluate(&scalars, ty, node.flags(), mode, &mut FirstChoice)?;
+            let ty = node.ty().element();
+            let evaluate = |mode| op.evaluate(&scalars, ty, node.flags(), mode, &mut FirstChoice);
+            let outcome = graph.mode().if_certain(evaluate)?;
             let is_defined = !(outcome.undefined | outcome.value.poison).is_true();
             return is_defined.then_some(Form::Constant(outcome.value.bits));
         }

@@ -75,7 +75,8 @@ fn fold_lane(
     };
     let scalars = operands.iter().map(scalar).collect::<Option<SmallVec<[Scalar; 4]>>>()?;
     let ty = node.ty().element();
-    let outcome = node.op().evaluate(&scalars, ty, node.flags(), graph.mode(), &mut FirstChoice)?;
+    let evaluate = |mode| node.op().evaluate(&scalars, ty, node.flags(), mode, &mut FirstChoice);
+    let outcome = graph.mode().if_certain(evaluate)?;
     if (outcome.undefined | outcome.value.poison).is_true() {
         return Some(Constant::Poison);
     }

@@ -11,6 +11,7 @@ use super::settings::{Settings, Strategy};
 use super::stats::Stats;
 use crate::ir::Module;
 use crate::rule::{RuleFilter, RuleSet, RuleSetError};
+use crate::semantics::Denormal;
 
 /// Rewrites modules with the generic rules. It can be shared between threads and used again.
 ///
@@ -115,8 +116,12 @@ impl Optimizer {
     /// a parsed one is; [`verify`](crate::ir::verify) checks one that was built in code.
     pub fn optimize(&self, module: &mut Module) -> Stats {
         let each = module.update_bodies(|module, id, function, body| {
-            let name = &module[id].name;
-            self.optimize_body(name, body, function.float_mode()).of_function(name)
+            let (name, mode) = (&module[id].name, function.float_mode());
+            // Rules are proved for flushing that keeps the sign, and may move a negation across it.
+            if mode.has(Denormal::PositiveZero) {
+                return Stats::default();
+            }
+            self.optimize_body(name, body, mode).of_function(name)
         });
         each.into_iter().sum()
     }

@@ -58,7 +58,8 @@ impl<'a> Machine<'a> {
         const STRETCHES_PER_TURN: usize = 1 << 14;
         for _ in 0..STRETCHES_PER_TURN {
             let Some(frame) = wave.frames.last() else { return Ok(Pause::Ended) };
-            let (body, mode) = (frame.body, frame.plan.mode);
+            // The entry point sets the mode. As on hardware, no call changes it.
+            let (body, mode) = (frame.body, wave.frames[0].plan.mode);
             let rest = &body[frame.block].instructions[frame.next..];
             let length = rest.iter().take_while(|&&id| is_private(&body[id])).count();
             self.mode = mode;

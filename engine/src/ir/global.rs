@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Align, Attachment, Attributes, Body, Constant, Convention, Kind, Position};
 use super::{Tuple, Type, TypedConstant, Value, keyword_enum};
-use crate::semantics::FloatMode;
+use crate::semantics::{Denormals, FloatMode};
 
 keyword_enum! {
     /// Who else may see or replace a global.
@@ -270,16 +270,10 @@ impl Function {
 
     /// How its arithmetic treats denormals and signalling NaNs.
     pub fn float_mode(&self) -> FloatMode {
-        let flushes = |key| {
-            let mode = self.attributes.string(key)?;
-            Some(mode.starts_with("preserve-sign") || mode.starts_with("positive-zero"))
-        };
-        let flush_f16_f64 = flushes("denormal-fp-math").unwrap_or(false);
+        let denormals = |key| self.attributes.string(key).map(Denormals::parse);
+        let others = denormals("denormal-fp-math").unwrap_or(Denormals::KEPT);
+        let floats = denormals("denormal-fp-math-f32").unwrap_or(others);
         let ieee = self.attributes.string("amdgpu-ieee").map(|value| value == "true");
-        FloatMode {
-            flush_f32: flushes("denormal-fp-math-f32").unwrap_or(flush_f16_f64),
-            flush_f16_f64,
-            ieee: ieee.unwrap_or(!self.convention.is_shader()),
-        }
+        FloatMode::with_denormals(floats, others, ieee.unwrap_or(!self.convention.is_shader()))
     }
 }

@@ -35,7 +35,7 @@ pub fn is_fpclass(a: impl Float, classes: I32) -> I1 {
 /// `a * b + c`, fused or not.
 #[op(intrinsic = "llvm.fmuladd.{r}", commutative, flags = [FastMath], arithmetic)]
 pub fn fmuladd<T: Float>(eval: &mut Eval, a: T, b: T, c: T) -> T {
-    let apart = eval.flush(a.fmul(b)).fadd(c);
+    let apart = eval.flush(eval.flush_result(a.fmul(b))).fadd(c);
     eval.choose(1).select(apart, a.fma(b, c))
 }
 

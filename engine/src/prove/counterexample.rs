@@ -43,6 +43,8 @@ impl Counterexample {
         let departures = [
             (mode.flush_f32, "float denormals are flushed"),
             (mode.flush_f16_f64, "half and double denormals are flushed"),
+            (mode.flush_f32 && !mode.flushes_outputs(32), "only operands are flushed"),
+            (mode.flush_f32 && !mode.flushes_inputs(32), "only results are flushed"),
             (!mode.ieee, "IEEE mode is off"),
         ];
         rows.extend(departures.iter().filter(|it| it.0).map(|it| ("mode".into(), it.1.into())));

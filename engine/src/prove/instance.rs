@@ -8,7 +8,7 @@ use crate::ops;
 use crate::rule::arm::literal_bits;
 use crate::rule::predicate::owner;
 use crate::rule::{Arm, Rule, Stage};
-use crate::semantics::FloatMode;
+use crate::semantics::{Denormals, FloatMode};
 
 /// Integer widths for an arm with one, two, and more generic types.
 const IR_WIDTHS: [&[u32]; 3] =
@@ -20,13 +20,15 @@ const MACHINE_WIDTHS: [&[u32]; 3] = [
     &[1, 8, 16, 32, 64],
 ];
 
-/// Each width meets each combination of flushing and IEEE mode.
-const MODES: [FloatMode; 5] = [
-    FloatMode { flush_f32: false, flush_f16_f64: false, ieee: true },
-    FloatMode { flush_f32: true, flush_f16_f64: false, ieee: true },
-    FloatMode { flush_f32: false, flush_f16_f64: true, ieee: true },
-    FloatMode { flush_f32: false, flush_f16_f64: false, ieee: false },
-    FloatMode { flush_f32: true, flush_f16_f64: true, ieee: false },
+/// Each width meets each combination of flushing and IEEE mode, and flushing on one side only.
+const MODES: [FloatMode; 7] = [
+    FloatMode::new(false, false, true),
+    FloatMode::new(true, false, true),
+    FloatMode::new(false, true, true),
+    FloatMode::new(false, false, false),
+    FloatMode::new(true, true, false),
+    FloatMode::with_denormals(Denormals::INPUTS_FLUSHED, Denormals::INPUTS_FLUSHED, true),
+    FloatMode::with_denormals(Denormals::OUTPUTS_FLUSHED, Denormals::OUTPUTS_FLUSHED, true),
 ];
 
 #[derive(Clone, Copy)]

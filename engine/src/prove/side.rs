@@ -308,7 +308,7 @@ impl<'a> Side<'a> {
             return Some(flushed);
         }
         choices.next = 0;
-        let mode = FloatMode { flush_f32: false, flush_f16_f64: false, ..mode };
+        let mode = FloatMode::new(false, false, mode.ieee);
         let kept = op.evaluate(operands, ty, flags, mode, &mut choices)?.value;
         if kept == flushed.value {
             return Some(flushed);

@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Bits, IntoBits};
+use super::{Bits, FloatMode, IntoBits};
 use crate::ir::Type;
 use crate::op::{Flags, Op, TypeExpr};
 
@@ -27,7 +27,7 @@ impl Scalar {
 }
 
 /// What an op did.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outcome {
     /// Its result.
@@ -59,37 +59,6 @@ pub struct FirstChoice;
 impl Choices for FirstChoice {
     fn choose(&mut self, width: u32) -> Bits {
         Bits::new(width, 0)
-    }
-}
-
-/// How a function's arithmetic treats denormals and signalling NaNs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct FloatMode {
-    /// Denormal floats count as zero.
-    pub flush_f32: bool,
-    /// Denormal halves and doubles count as zero.
-    pub flush_f16_f64: bool,
-    /// The hardware's minimum and maximum quiet a signalling NaN instead of ignoring it.
-    pub ieee: bool,
-}
-
-impl Default for FloatMode {
-    fn default() -> FloatMode {
-        FloatMode { flush_f32: false, flush_f16_f64: false, ieee: true }
-    }
-}
-
-impl FloatMode {
-    /// The mode with these fields.
-    #[doc(hidden)]
-    pub const fn new(flush_f32: bool, flush_f16_f64: bool, ieee: bool) -> FloatMode {
-        FloatMode { flush_f32, flush_f16_f64, ieee }
-    }
-
-    /// Whether denormals of this width count as zero.
-    pub fn flushes(self, width: u32) -> bool {
-        if width == 32 { self.flush_f32 } else { self.flush_f16_f64 }
     }
 }
 
@@ -147,9 +116,14 @@ impl Eval<'_> {
         self.choices.choose(width)
     }
 
-    /// A float as arithmetic sees it in this mode.
+    /// A float as arithmetic reads it in this mode.
     pub fn flush(&self, float: Bits) -> Bits {
-        if self.mode.flushes(float.width()) { float.flushed() } else { float }
+        self.mode.input(float)
+    }
+
+    /// A float as arithmetic delivers it in this mode.
+    pub fn flush_result(&self, float: Bits) -> Bits {
+        self.mode.output(float)
     }
 
     /// Applies `nnan` and `ninf` to a float that the op reads or makes.
@@ -188,7 +162,7 @@ impl Op {
             }
         }
         let bits = meaning(&mut eval, operands);
-        Some(if flushes && ty.is_float() { eval.flush(bits) } else { bits })
+        Some(if flushes && ty.is_float() { eval.flush_result(bits) } else { bits })
     }
 
     /// Evaluates the op on one lane, whose result has type `ty`.
@@ -222,7 +196,7 @@ impl Op {
         let mut bits = meaning(&mut eval, &inputs);
         debug_assert_eq!(bits.width(), ty.scalar_bits(), "the result of {self}");
         if ty.is_float() {
-            bits = if definition.arithmetic { eval.flush(bits) } else { bits };
+            bits = if definition.arithmetic { eval.flush_result(bits) } else { bits };
             eval.check_float(bits);
             bits = eval.loosen_zero(bits);
         }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod bulk_memory;
+mod denormals;
 mod dynamic_stack;
 mod edit;
 mod inline;
@@ -20,6 +21,7 @@ mod tests;
 mod tokens;
 
 pub use builder::Builder;
+pub use denormals::flush_to_positive_zero;
 pub(crate) use dynamic_stack::StackCall;
 pub use edit::{Substitution, compact, expand_each, remove_dead, rename_predecessors, use_counts};
 pub use inline::expand_calls;

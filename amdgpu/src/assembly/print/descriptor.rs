@@ -43,8 +43,8 @@ pub(crate) fn write(
     if subtarget.has(Feature::WorkgroupProcessors) && description.cu_mode {
         field("workgroup_processor_mode", 0);
     }
-    field("float_denorm_mode_32", Mode::denormal_field(mode.flush_f32));
-    field("float_denorm_mode_16_64", Mode::denormal_field(mode.flush_f16_f64));
+    field("float_denorm_mode_32", Mode::denormal_field(mode, 32));
+    field("float_denorm_mode_16_64", Mode::denormal_field(mode, 64));
     field("dx10_clamp", description.clamps_nan.into());
     field("ieee_mode", mode.ieee.into());
     out.put("\t.end_amdhsa_kernel\n");

@@ -36,8 +36,8 @@ fn resource_words(stage: Stage, (description, used): Entry<'_>, subtarget: &Subt
         (description.float_mode, stage_registers(stage));
     let vgpr_granule = if subtarget.wave_size() == 32 { 8 } else { 4 };
     let first = (used.vgprs.div_ceil(vgpr_granule) - 1)
-        | Mode::denormal_field(mode.flush_f32) << 16
-        | Mode::denormal_field(mode.flush_f16_f64) << 18
+        | Mode::denormal_field(mode, 32) << 16
+        | Mode::denormal_field(mode, 64) << 18
         | u32::from(description.clamps_nan) << 21
         | u32::from(mode.ieee) << 23
         | match subtarget.has(Feature::WorkgroupProcessors) {

@@ -8,7 +8,7 @@ const PACK: Row = VOP3.short_before(Gfx9);
 
 fn half_toward_zero(eval: &Eval, a: Bits) -> Bits {
     let nearest = a.convert_float(16);
-    eval.flush(nearest.convert_float(32).fabs().fgt(a.fabs()).select(nearest - 1, nearest))
+    eval.flush_result(nearest.convert_float(32).fabs().fgt(a.fabs()).select(nearest - 1, nearest))
 }
 
 fn byte_to_float(a: Bits, index: u32) -> Bits {

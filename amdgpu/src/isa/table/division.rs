@@ -108,7 +108,7 @@ instructions! { [arithmetic]
 // These read denormals whatever the mode.
 instructions! { []
     v_div_fmas_f32(eval: &mut Eval, a: F32, b: F32, c: F32, vcc: I1) -> F32, FMAS
-        => eval.flush(scaled_fma(a, b, c, vcc));
+        => eval.flush_result(scaled_fma(a, b, c, vcc));
     v_div_fmas_f64(eval: &mut Eval, a: F64, b: F64, c: F64, vcc: I1) -> F64, FMAS.slow()
-        => eval.flush(scaled_fma(a, b, c, vcc));
+        => eval.flush_result(scaled_fma(a, b, c, vcc));
 }
