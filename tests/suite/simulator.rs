@@ -5,7 +5,7 @@ use eggfold_amdgpu::{FaultKind, SimulateError, Simulator};
 use eggfold_engine::launch::{Argument, ElementType, Launch};
 use pretty_assertions::assert_eq;
 
-use crate::support::{eggfold, llvm};
+use crate::support::{eggfold, llvm, read};
 
 /// A kernel in which each work-item starts with its id in v0, its byte offset in v1, its word of
 /// the buffer in v2 and the buffer's address in s[0:1], and ends by storing v2 back.
@@ -149,6 +149,102 @@ fn sharing_lds_between_waves_needs_a_barrier() {
 }
 
 #[test]
+fn a_flat_access_keeps_its_place_among_lds_accesses_from_gfx10_on() {
+    let body = "v_mov_b32 v4, s0\nv_mov_b32 v5, s1\nds_read_b32 v3, v1\nflat_load_dword v6, v[4:5]
+                s_waitcnt lgkmcnt(1)\nv_mov_b32 v7, v3";
+    let fault = |chip| run(&kernel(chip, body, LDS), &[1]).err();
+    assert_eq!(["gfx900", "gfx1030"].map(fault), [Some(FaultKind::MissingWait), None]);
+}
+
+#[test]
+fn an_access_must_be_complete_before_another_wave_takes_over() {
+    let (lds, stores) = ("s_waitcnt lgkmcnt(0x0)", "s_waitcnt_vscnt null, 0");
+    let (other, store) = ("v_xor_b32 v3, 256, v1", "global_store_dword v1, v2, s[0:1]");
+    let load = "global_load_dword v4, v3, s[0:1]";
+    let flag = "v_mov_b32 v5, 0\nglobal_atomic_add v6, v5, v5, s[0:1] offset:4 glc";
+    for (access, wait, handover, other_access) in [
+        ("ds_write_b32 v1, v2", lds, "s_barrier", "ds_read_b32 v4, v3"),
+        ("ds_read_b32 v4, v1", lds, "s_barrier", "ds_write_b32 v3, v2"),
+        (store, stores, "s_barrier", load),
+        (store, stores, flag, load),
+    ] {
+        let body = format!("{other}\n{access}\n{wait}\n{handover}\n{other_access}");
+        needs("gfx1030", &body, wait, LDS, FaultKind::MissingWait);
+    }
+    let unshared = kernel("gfx1030", "ds_write_b32 v1, v2\ns_barrier\nds_read_b32 v4, v1", LDS);
+    assert_eq!(run(&unshared, &[0; 128]).err(), None);
+}
+
+#[test]
+fn some_waits_protect_no_loaded_register() {
+    let export = "exp pos0 v3, v3, v3, v3";
+    for (first, wait, second) in [
+        (export, "s_waitcnt expcnt(0)", "v_mov_b32 v3, 0"),
+        (export, "s_waitcnt expcnt(0)", "v_cmpx_eq_u32 vcc, v0, v0"),
+        ("s_load_dword s4, s[0:1], 0", "s_waitcnt lgkmcnt(0x0)", "v_nop"),
+        ("global_load_dword v3, v1, s[0:1]", "s_waitcnt vmcnt(0x0)", "s_barrier"),
+        ("global_atomic_or v3, v1, v2, s[0:1] glc", "s_waitcnt vmcnt(0x0)", "buffer_wbinvl1_vol"),
+    ] {
+        needs("gfx900", &format!("{first}\n{wait}\n{second}"), wait, "", FaultKind::MissingWait);
+    }
+}
+
+#[test]
+fn compiled_code_waits_for_exports_before_it_changes_exec() {
+    for chip in ["gfx700", "gfx900", "gfx1030", "gfx1100"] {
+        let text = eggfold(&["compile", "-", "--mcpu", chip], read("inputs/exports.ll")).success();
+        assert_eq!(run(&text, &[0; 4]), Ok(vec![1, 2, 3, 4]), "{chip}");
+        let unguarded = text.replace("expcnt(0)", "expcnt(7)");
+        assert_eq!(run(&unguarded, &[0; 4]), Err(FaultKind::MissingWait), "{chip}");
+    }
+}
+
+#[test]
+fn a_branch_on_vcc_needs_all_of_it_written() {
+    let refresh = "s_mov_b64 vcc, vcc";
+    let body = format!("s_mov_b32 vcc_lo, 0\n{refresh}\ns_cbranch_vccz next\nnext:");
+    needs("gfx900", &body, refresh, "", FaultKind::MissingWaitState);
+}
+
+#[test]
+fn hardware_looks_at_the_parts_of_some_addresses() {
+    let scalar = "s_add_u32 s4, s0, 2\ns_addc_u32 s5, s1, 0\ns_mov_b32 s6, 2";
+    faults(&format!("{scalar}\ns_load_dword s7, s[4:5], s6"), "", FaultKind::BadAccess);
+    let fields = ".amdhsa_private_segment_fixed_size 16\n.amdhsa_enable_private_segment 1";
+    let store = |vector: i32, scalar: i32| {
+        let body = format!(
+            "v_mov_b32 v3, {vector}\ns_mov_b32 s4, {scalar}\nscratch_store_b32 v3, v2, s4 offset:4"
+        );
+        run(&kernel("gfx1100", &body, fields), &[1]).err()
+    };
+    assert_eq!(store(4, 4), None);
+    assert_eq!([store(-4, 4), store(2, 2)], [Some(FaultKind::BadAccess); 2]);
+}
+
+/// Each wait and nop in llc's code for this kernel is one that a launch of two waves depends on.
+#[test]
+#[ignore = "needs LLVM 22"]
+fn deleting_any_of_llc_s_waits_and_nops_is_caught() {
+    let source = read("inputs/waits.ll");
+    let words: Vec<u32> = (1..=128).collect();
+    for chip in ["gfx700", "gfx900", "gfx1030", "gfx1100"] {
+        let text = llvm("llc", &["-O3", &format!("-mcpu={chip}")], &source).success();
+        assert_eq!(run(&text, &words).err(), None, "{chip}");
+        let lines: Vec<&str> = text.lines().collect();
+        let is_wait =
+            |&at: &usize| ["\ts_waitcnt", "\ts_nop"].iter().any(|it| lines[at].starts_with(it));
+        let places: Vec<usize> = (0..lines.len()).filter(is_wait).collect();
+        assert!(places.len() >= 4, "{text}");
+        for at in places {
+            let fault = run(&[&lines[..at], &lines[at + 1..]].concat().join("\n"), &words).err();
+            let is_caught =
+                matches!(fault, Some(FaultKind::MissingWait | FaultKind::MissingWaitState));
+            assert!(is_caught, "line {} on {chip} gave {fault:?}:\n{text}", at + 1);
+        }
+    }
+}
+
+#[test]
 fn waves_may_repeat_each_other_s_work_but_not_build_on_it() {
     let update = |operation: &str| {
         let body = format!(
@@ -283,6 +379,18 @@ fn denormals_follow_the_mode_except_in_the_transcendental_unit() {
         ),
         [0]
     );
+    // With operands kept and results flushed, and then the other way round.
+    let (half_least_normal, least_normal) = (0x0040_0000, 0x0080_0000);
+    let both = "v_add_f32 v3, v2, v2\nv_mul_f32 v2, 0.5, v2\nv_or_b32 v2, v2, v3";
+    let with = |mode| {
+        compute(
+            "gfx1030",
+            &format!("s_denorm_mode {mode}\n{both}"),
+            &[half_least_normal, least_normal],
+        )
+    };
+    assert_eq!(with(13), [least_normal, 0x0100_0000]);
+    assert_eq!(with(14), [0, 0x0140_0000]);
     assert_eq!(compute("gfx1030", &format!("s_denorm_mode 12\n{double}"), &[1]), [0]);
     assert_eq!(
         compute("gfx900", "v_rcp_f32 v2, v2", &[0x0040_0000, 0x7f00_0000]),

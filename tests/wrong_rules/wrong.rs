@@ -338,3 +338,35 @@ fn order_of_undefs<T: Int>(root: V<T>) -> V<T> {
         usub_sat(x, y) if known_ule(y, x) => sub(x, y),
     }
 }
+
+/// The base may lie just below the aperture of LDS, and the sum inside it.
+#[select]
+fn flat_offset_from_any_base(root: I64) -> I64 {
+    match root {
+        flat_address(add(a, c @ Const, [Nuw])) if c < 2048 => flat_displaced(a, c),
+    }
+}
+
+/// With two in the low bits of each part, the load loses their carry.
+#[select]
+fn scalar_offset_of_any_bytes(root: I64) -> I64 {
+    match root {
+        scalar_address(add(base, zext(x @ I32))) => scalar_base_and_offset(base, x),
+    }
+}
+
+/// The base may be negative.
+#[select]
+fn private_offset_from_any_base(root: I32) -> I32 {
+    match root {
+        private_address(add(a, c @ Const)) if c < 2048 => private_displaced(a, c),
+    }
+}
+
+/// A mode may flush results only, and the instruction also flushes its operands.
+#[select(when = root.mode().flushes_outputs(32))]
+fn multiply_add_where_operands_are_kept(root: F32) -> F32 {
+    match root {
+        canonicalize(fadd(x, y)) => v_mad_f32(x, 1.0, y),
+    }
+}

@@ -120,7 +120,7 @@ fn divide_floats(root: F32) -> F32 {
             let scaled = scaled_quotient(float_mantissa_quotient(a, b), a, b, n, 149);
             unless_denormal(scaled, v_div_fixup_f32(scaled, y, x))
         }
-        fdiv(x, y, [flags @ ..]) => {
+        fdiv(x, y, [flags @ ..]) if !root.mode().flush_f32 => {
             let (a, b) = (v_div_scale_f32(x, y, x), v_div_scale_f32(y, y, x));
             let inverse = refined(rcp(b), b);
             let quotient = corrected(fmul(a, inverse), a, b, inverse);
@@ -179,7 +179,7 @@ fn divide_doubles(root: F64) -> F64 {
             let scaled = scaled_quotient(double_mantissa_quotient(a, b), a, b, n, 1074);
             unless_denormal(scaled, v_div_fixup_f64(scaled, y, x))
         }
-        fdiv(x, y) => {
+        fdiv(x, y) if !root.mode().flush_f16_f64 => {
             let (a, b) = (v_div_scale_f64(x, y, x), v_div_scale_f64(y, y, x));
             let inverse = nearest_reciprocal(b);
             let quotient = fmul(a, inverse);

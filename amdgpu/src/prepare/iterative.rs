@@ -136,7 +136,11 @@ fn remainder(builder: &mut Builder, x: ValueId, y: ValueId) -> ValueId {
         compare(builder, Olt.code(), magnitudes[0], infinity),
         compare(builder, One.code(), y, zero),
     );
-    let (is_defined, result) =
-        (builder.binary(and::OP, none, is_finite, divides), builder.select(is_smaller, x, rest));
+    // A dividend that is its own remainder is flushed like any other result.
+    let whole = builder.op(canonicalize::OP, ty, &[x]);
+    let (is_defined, result) = (
+        builder.binary(and::OP, none, is_finite, divides),
+        builder.select(is_smaller, whole, rest),
+    );
     builder.select(is_defined, result, nan)
 }

@@ -181,6 +181,15 @@ fn waits_and_wait_states_follow_a_back_edge() {
 }
 
 #[test]
+fn any_write_of_exec_waits_for_exports() {
+    for write in
+        ["s_mov_b32 exec_hi, 0", "s_and_saveexec_b64 s[0:1], vcc", "v_cmpx_eq_u32_e32 vcc, 0, v1"]
+    {
+        restores("gfx900", &format!("exp pos0 v0, v0, v0, v0 | s_waitcnt expcnt(0) | {write}"));
+    }
+}
+
+#[test]
 fn waves_of_64_wait_for_forwarded_masks_and_results_on_gfx11() {
     let wide = |lines| {
         let (function, subtarget) = read("gfx1100", lines);
