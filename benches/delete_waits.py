@@ -43,11 +43,14 @@ def excuse(lines, at):
     access = next((index for index, line in enumerate(before) if MEMORY.match(line)), len(before))
     if re.fullmatch(r"[^.]\S*:", before[0]) or after[0].startswith("s_setpc"):
         return "calling convention"
-    if ORDERS.match(after[0]) or ORDERS.match(before[0]):
+    following = next((it for it in after if MEMORY.match(it) or it == "s_barrier"), "")
+    if ORDERS.match(following) or ORDERS.match(before[0]) or re.match(r"\w+_store", before[0]):
         return "memory order"
+    if access < len(before) and all(re.match(r"ds_(read|load)", it) for it in (before[access], after[0])):
+        return "ordered overwrite"
     if any(line.endswith(":") for line in before[:access]):
         return "another path"
-    return "other"
+    return "unexplained"
 
 
 def outcome(eggfold, lines, at, launch):

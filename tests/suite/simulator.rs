@@ -168,7 +168,7 @@ fn an_access_must_be_complete_before_another_wave_takes_over() {
         (store, stores, "s_barrier", load),
         (store, stores, flag, load),
     ] {
-        let body = format!("{other}\n{access}\n{wait}\n{handover}\n{other_access}");
+        let body = format!("{other}\n{access}\n{wait}\n{handover}\n{other_access}\ns_endpgm");
         needs("gfx1030", &body, wait, LDS, FaultKind::MissingWait);
     }
     let unshared = kernel("gfx1030", "ds_write_b32 v1, v2\ns_barrier\nds_read_b32 v4, v1", LDS);
@@ -180,7 +180,7 @@ fn some_waits_protect_no_loaded_register() {
     let export = "exp pos0 v3, v3, v3, v3";
     for (first, wait, second) in [
         (export, "s_waitcnt expcnt(0)", "v_mov_b32 v3, 0"),
-        (export, "s_waitcnt expcnt(0)", "v_cmpx_eq_u32 vcc, v0, v0"),
+        (export, "s_waitcnt expcnt(0)", "v_cmpx_eq_u32 vcc, v0, v0\ns_nop 4"),
         ("s_load_dword s4, s[0:1], 0", "s_waitcnt lgkmcnt(0x0)", "v_nop"),
         ("global_load_dword v3, v1, s[0:1]", "s_waitcnt vmcnt(0x0)", "s_barrier"),
         ("global_atomic_or v3, v1, v2, s[0:1] glc", "s_waitcnt vmcnt(0x0)", "buffer_wbinvl1_vol"),

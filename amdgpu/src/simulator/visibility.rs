@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 use super::counters::{Progress, Ticket};
 use super::{Fault, FaultKind};
 use crate::assembly::Program;
+use crate::assembly::read::Kernel;
 use crate::isa::{self, Behaviour};
-use crate::subtarget::{Feature, Subtarget};
+use crate::subtarget::Feature;
 
 /// A wave's number among all those of a launch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,12 +64,13 @@ pub(super) struct Visibility {
 }
 
 impl Visibility {
-    pub(super) fn new(program: &Program, subtarget: &Subtarget) -> Visibility {
+    pub(super) fn new(program: &Program, kernel: &Kernel) -> Visibility {
         let opcodes = || program.code.iter().map(|statement| statement.inst.opcode);
         Visibility {
             has_barriers: opcodes().any(|opcode| opcode == isa::s_barrier::OPCODE),
             has_atomics: opcodes().any(|it| matches!(it.behaviour(), Behaviour::Atomic { .. })),
-            group_shares_cache: !subtarget.has(Feature::WorkgroupProcessors),
+            group_shares_cache: !kernel.subtarget.has(Feature::WorkgroupProcessors)
+                || kernel.description.cu_mode,
             ..Visibility::default()
         }
     }

@@ -152,6 +152,7 @@ impl Outline<'_> {
             let room = subtarget.scratch_limit().saturating_sub(description.scratch_bytes);
             description.scratch_bytes += room.min(DYNAMIC_STACK_BYTES);
         }
+        description.cu_mode = !flag("workgroup_processor_mode", true)?;
         description.float_mode = mode.float_mode();
         Ok(Kernel {
             description,

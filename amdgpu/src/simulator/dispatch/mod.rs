@@ -65,7 +65,7 @@ impl<'a> Dispatch<'a> {
             entry,
             memory: Memory::default(),
             lds: Lds::default(),
-            visibility: Visibility::new(program, &kernel.subtarget),
+            visibility: Visibility::new(program, kernel),
             lds_bytes: kernel.description.lds_bytes,
             symbols: Vec::new(),
             symbol_table: 0,
