@@ -16,6 +16,7 @@ use crate::subtarget::Feature;
 enum Intrinsic {
     Trap,
     DebugTrap,
+    LdsKernelId,
     Export,
     CompressedExport,
     ScalarBufferLoad,
@@ -25,10 +26,11 @@ enum Intrinsic {
 }
 
 /// Each with its whole name or the start of it, and its number of arguments.
-const INTRINSICS: [(&str, usize, Intrinsic); 13] = [
+const INTRINSICS: [(&str, usize, Intrinsic); 14] = [
     ("llvm.trap", 0, Intrinsic::Trap),
     ("llvm.ubsantrap", 1, Intrinsic::Trap),
     ("llvm.debugtrap", 0, Intrinsic::DebugTrap),
+    ("llvm.amdgcn.lds.kernel.id", 0, Intrinsic::LdsKernelId),
     ("llvm.amdgcn.exp.f32", 8, Intrinsic::Export),
     ("llvm.amdgcn.exp.i32", 8, Intrinsic::Export),
     ("llvm.amdgcn.exp.compr.", 6, Intrinsic::CompressedExport),
@@ -66,6 +68,7 @@ impl Lowering<'_> {
         let operands = self.builder[id].operands.clone();
         let result = match self.intrinsic(id) {
             Some(Intrinsic::Trap) => return self.trap(id).map(|()| id),
+            Some(Intrinsic::LdsKernelId) => self.lds_kernel_id(id),
             Some(Intrinsic::DebugTrap) => {
                 self.debug_trap();
                 Some(id)

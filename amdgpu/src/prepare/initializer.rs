@@ -12,6 +12,7 @@ use eggfold_engine::transform::{leaves, wide_literal};
 use super::data::symbol;
 use super::pointers::SEGMENT_NULL;
 use super::provenance::Space;
+use crate::abi::lds::absolute_address;
 use crate::abi::{Data, DataRelocation};
 
 /// The most constants that one scalar may be made of. Aliases could otherwise go round in a circle.
@@ -89,11 +90,14 @@ impl Evaluator<'_> {
         self.lane(&operand.value, operand.ty, lane)
     }
 
-    /// An LDS variable has an address only within each kernel, so no initializer can hold that.
+    /// An LDS variable has an address only within each kernel, unless `!absolute_symbol` gives it one.
     fn address(&mut self, id: GlobalId) -> Option<Sum> {
         let global = &self.module[id];
         if let Some(target) = global.aliasee() {
             return self.operand(target, 0);
+        }
+        if Space::numbered(global.address_space) == Some(Space::Local) {
+            return absolute_address(global).map(|address| Sum::of(address.into()));
         }
         let is_on_device = !Space::numbered(global.address_space)?.is_segment();
         let is_symbol = global.variable().is_some() || global.function().is_some();

@@ -23,6 +23,7 @@ const SCALAR_INPUTS: [(Op, Input, Option<u32>); 7] = [
 ];
 const WORKITEM_IDS: [Op; 3] =
     [ops::workitem_id_x::OP, ops::workitem_id_y::OP, ops::workitem_id_z::OP];
+const LDS_KERNEL_ID_SGPR: u32 = 15;
 const STACK_POINTER_SGPR: u32 = 32;
 
 impl Lowering<'_> {
@@ -58,6 +59,18 @@ impl Lowering<'_> {
         }
         let halves = [word(first), word(first + 1)];
         self.builder.op(join::OP, Type::I64, &halves)
+    }
+
+    /// The row that is this kernel's in LLVM's tables of LDS addresses.
+    pub(super) fn lds_kernel_id(&mut self, call: ValueId) -> Option<ValueId> {
+        match self.description.kind {
+            _ if self.builder[call].ty != Type::I32 => None,
+            Kind::Callable => Some(self.passed(LDS_KERNEL_ID_SGPR, Type::I32)),
+            _ => {
+                let row = self.module[self.id].metadata("llvm.amdgcn.lds.kernel.id")?.first()?;
+                Some(self.builder.word(row.number()? as u32))
+            }
+        }
     }
 
     fn workitem_id(&mut self, axis: usize) -> ValueId {
