@@ -133,9 +133,15 @@ fn each_hazard_needs_its_wait_states() {
     let wait = "s_waitcnt_depctr 0xfff";
     let body = format!("v_rcp_f32 v3, v2\n{wait}\nv_add_f32 v2, v3, v3");
     needs("gfx1100", &body, wait, "", FaultKind::MissingWaitState);
+    let straddle = "v_mov_b32 v4, 0\ns_mov_b64 exec, -1\nv_mov_b32 v5, 0";
+    let (body, wide) =
+        (format!("{straddle}\n{wait}\nv_or_b32 v3, v4, v5"), ".amdhsa_wavefront_size32 0");
+    needs("gfx1100", &body, wait, wide, FaultKind::MissingWaitState);
+    let pair = format!("{straddle}\nv_lshlrev_b64 v[6:7], 1, v[4:5]");
+    assert_eq!(run(&kernel("gfx1100", &pair, wide), &[0; 64]).err(), None);
     let wait = "s_waitcnt_depctr 0xfffe";
     let body = format!("v_cndmask_b32 v3, 0, 1, s[4:5]\ns_mov_b32 s4, 1\n{wait}\nv_mov_b32 v2, s4");
-    needs("gfx1100", &body, wait, ".amdhsa_wavefront_size32 0", FaultKind::MissingWaitState);
+    needs("gfx1100", &body, wait, wide, FaultKind::MissingWaitState);
 }
 
 #[test]

@@ -92,11 +92,13 @@ impl Forwarding {
             return needs(Dependency::VECTOR_RESULTS, why);
         }
         // One source was written at most four instructions ago. Another was written at most three
-        // before that, and `exec` changed between the two.
+        // before that, and `exec` changed between the two. As in llc, a tuple counts as one source.
+        let youngest = |reg| self.writes[slots(reg)].iter().max_by_key(|write| write.time);
+        let sources = || inst.used_regs().filter_map(youngest).filter(|it| it.time > self.drained);
         if self.is_wave64
-            && let Some(last) = in_flight().max_by_key(|write| write.time)
+            && let Some(last) = sources().max_by_key(|write| write.time)
             && self.now - last.time <= 4
-            && in_flight().any(|it| it.time <= last.exec_changed && last.time - it.time <= 3)
+            && sources().any(|it| it.time <= last.exec_changed && last.time - it.time <= 3)
         {
             let why = "it reads results from both sides of a recent change of exec";
             return needs(Dependency::VECTOR_RESULTS, why);
