@@ -96,6 +96,8 @@ instructions! { []
     s_bfm_b64(width: I32, offset: I32) -> I64, SOP
         => (width & 63).zext(64).low_mask() << (offset & 63).zext(64);
     s_bitset0_b32(index: I32, a: I32) -> I32, SOP.tied(1) => a & !one_bit(index);
+    s_bitset0_b64(index: I32, a: I64) -> I64, SOP.tied(1)
+        => a & !(Bits::new(64, 1) << (index & 63).zext(64));
     s_bitset1_b32(index: I32, a: I32) -> I32, SOP.tied(1) => a | one_bit(index);
     s_sext_i32_i8(a: I32) -> I32, SOP => a.zext(8).sext(32);
     s_sext_i32_i16(a: I32) -> I32, SOP => a.zext(16).sext(32);
