@@ -35,6 +35,12 @@ impl Wide {
         }
     }
 
+    /// The integer that has the bits of a vector.
+    pub(super) fn packed(types: &Types, vector: Type) -> Option<Wide> {
+        let bits = u32::try_from(types.bits_of(vector)).ok().filter(|&bits| bits <= MOST_BITS)?;
+        Some(Wide { bits, lanes: 1 })
+    }
+
     pub(crate) fn limb_count(self) -> u64 {
         u64::from(self.bits.div_ceil(LIMB_BITS)) * u64::from(self.lanes)
     }
@@ -168,6 +174,15 @@ pub(crate) fn expand<S: Scalars>(
             result
         }
     })
+}
+
+/// The bits of `source`, cut into scalars of the types `layout`.
+pub(super) fn recut<S: Scalars>(
+    scalars: &mut S,
+    source: &[S::Scalar],
+    layout: &[Type],
+) -> Vec<S::Scalar> {
+    Limbs(scalars).cut(source, 0, layout)
 }
 
 struct Limbs<'a, S>(&'a mut S);

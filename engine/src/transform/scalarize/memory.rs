@@ -6,6 +6,9 @@ use super::{Leaf, Outcome, Parts, Scalarizer};
 use crate::ir::{Access, Kind, Ordering, Type, Value, ValueId};
 use crate::op::Flags;
 use crate::op::condition::names::Eq;
+use crate::transform::limbs::{Wide, recut};
+
+type Leaves = SmallVec<[Leaf; 4]>;
 
 /// Metadata that no later pass reads. An access that has no other is copied without notes.
 const UNREAD_METADATA: [&str; 5] = ["tbaa", "dbg", "noundef", "alias.scope", "noalias"];
@@ -15,7 +18,7 @@ impl Scalarizer<'_> {
         let address = self.scalar(value.operands[0])?;
         let packed = self.packed_form(value.ty);
         let mut parts = Parts::new();
-        for leaf in self.stored_leaves(packed.unwrap_or(value.ty), access)? {
+        for leaf in self.stored_leaves(packed.clone(), value.ty, access)? {
             let (address, access) = self.locate(address, access, &leaf);
             let mut load = Value::new(Kind::Load(access), leaf.ty, &[address]);
             if packed.is_none() {
@@ -23,17 +26,26 @@ impl Scalarizer<'_> {
             }
             parts.push(self.emit(load));
         }
-        if packed.is_some() { self.reshape(&parts, value.ty) } else { Ok(parts) }
+        match packed.map(|leaves| leaves.len()) {
+            None => Ok(parts),
+            Some(1) => self.reshape(&parts, value.ty),
+            Some(_) => Ok(self.recut(&parts, &self.leaves(value.ty)?)),
+        }
     }
 
     pub(super) fn store(&mut self, access: &Access, value: &Value) -> Outcome<Parts> {
         let address = self.scalar(value.operands[1])?;
-        let (mut ty, mut parts) =
-            (self.source[value.operands[0]].ty, self.parts(value.operands[0])?);
-        if let Some(packed) = self.packed_form(ty) {
-            (ty, parts) = (packed, self.frozen_as(&parts, packed)?);
+        let (ty, mut parts) = (self.source[value.operands[0]].ty, self.parts(value.operands[0])?);
+        let packed = self.packed_form(ty);
+        match packed.as_deref() {
+            None => {}
+            Some([whole]) => parts = self.frozen_as(&parts, whole.ty)?,
+            Some(limbs) => {
+                let frozen: Parts = parts.iter().map(|&part| self.builder.frozen(part)).collect();
+                parts = self.recut(&frozen, limbs);
+            }
         }
-        for (leaf, part) in self.stored_leaves(ty, access)?.iter().zip(parts) {
+        for (leaf, part) in self.stored_leaves(packed, ty, access)?.iter().zip(parts) {
             let (address, access) = self.locate(address, access, leaf);
             let mut store = Value::new(Kind::Store(access), Type::VOID, &[part, address]);
             keep_notes(value, &mut store);
@@ -51,14 +63,28 @@ impl Scalarizer<'_> {
         Ok(smallvec![old, self.builder.compare(Eq, old, expected)])
     }
 
-    /// The integer that holds a vector whose lanes are not whole bytes.
-    fn packed_form(&self, ty: Type) -> Option<Type> {
-        let bits = ty.lanes()? * ty.scalar_bits();
-        (!ty.scalar_bits().is_multiple_of(8) && bits <= 128).then(|| Type::int(bits))
+    /// The integer, or the limbs of it, that holds a vector whose lanes are not whole bytes.
+    fn packed_form(&self, ty: Type) -> Option<Leaves> {
+        let types = &self.module.types;
+        let (element, Some((_, false))) = types.lanes_of(ty) else { return None };
+        if types.bits_of(element).is_multiple_of(8)
+            || ty.is_compound() && Wide::of(types, ty).is_none()
+        {
+            return None;
+        }
+        let leaf = |(ty, bit_offset)| Leaf { ty, bit_offset, lane: None };
+        Some(match types.bits_of(ty) {
+            bits @ ..=128 => smallvec![leaf((Type::int(bits as u32), 0))],
+            _ => Wide::packed(types, ty)?.limbs().map(leaf).collect(),
+        })
     }
 
-    fn stored_leaves(&self, ty: Type, access: &Access) -> Outcome<SmallVec<[Leaf; 4]>> {
-        let leaves = self.leaves(ty)?;
+    fn recut(&mut self, parts: &[ValueId], leaves: &[Leaf]) -> Parts {
+        recut(self, parts, &leaves.iter().map(|leaf| leaf.ty).collect::<Vec<_>>()).into()
+    }
+
+    fn stored_leaves(&self, packed: Option<Leaves>, ty: Type, access: &Access) -> Outcome<Leaves> {
+        let leaves = packed.map_or_else(|| self.leaves(ty), Ok)?;
         if leaves.len() > 1 && access.ordering != Ordering::NotAtomic {
             return Err(self.refuse("an atomic access to a vector or a wide integer"));
         }
