@@ -3,8 +3,8 @@
 use eggfold::launch::Launch;
 use serde_json::{Value as Json, json};
 
-use crate::chips::{compile, simulate_assembly};
-use crate::support::{interpret, launch_of, parse, zeros};
+use crate::chips::{CHIPS, compile, simulate_assembly};
+use crate::support::{interpret, launch_of, llvm, parse, zeros};
 
 const LANES: u32 = 5;
 
@@ -159,5 +159,21 @@ fn a_callable_function_spills_sgprs_beside_a_large_frame_and_a_dynamic_stack() {
         let found =
             simulate_assembly(&format!("{callee}{}{metadata}", caller(chip)), &launch(LANES + 1));
         assert_eq!(found, expected, "{chip}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn the_simulator_gives_llc_a_dynamic_stack_too() {
+    let code = "%length = add i32 %x, 1
+        %array = alloca i32, i32 %length, addrspace(5)
+        %last = getelementptr i32, ptr addrspace(5) %array, i32 %x
+        store volatile i32 %length, ptr addrspace(5) %last
+        %result = load volatile i32, ptr addrspace(5) %last\n";
+    // LLVM 22 crashes on a divergent size for gfx700.
+    for chip in &CHIPS[1..] {
+        let arguments = ["-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={chip}")];
+        let assembly = llvm("llc", &arguments, kernel(code)).success();
+        assert_eq!(simulate_assembly(&assembly, &launch(LANES)), interpreted(code), "{chip}");
     }
 }
