@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::condition::SccHolds;
 use super::registers::{Parts, as_constant, as_run};
 use super::{Key, Translator};
+use crate::abi::Kind;
 use crate::isa::{self, Class, Opcode, Role};
 use crate::mir::{File, Inst, Operand, Reg};
 use crate::ops::pseudo::Pseudo;
@@ -53,11 +54,35 @@ impl Translator<'_> {
             // Nothing keeps `scc` alive, so each user sets it.
             return;
         }
+        if opcode == isa::v_writelane_b32::OPCODE && self.inactive_lanes_hold_values() {
+            return self.write_lane_if_active(id);
+        }
         let key = self.key(id, opcode, role);
         if is_scalar && key.0.arity() == 2 && self.carries.contains(&key) {
             return self.deferred.push(id);
         }
         self.compute_now(id, key, role);
+    }
+
+    /// Whether a lane that is not active in this block may run again, here or in a caller.
+    fn inactive_lanes_hold_values(&self) -> bool {
+        self.selected.plan.first_waiting(self.block).is_some()
+            || self.selected.prepared.description.kind == Kind::Callable
+    }
+
+    /// `v_writelane_b32` ignores `exec`, and in an inactive lane its result's register may hold
+    /// another value. A selection by a mask of that one lane leaves such a lane alone.
+    fn write_lane_if_active(&mut self, id: ValueId) {
+        let operands = &self.body[id].operands;
+        let [value, lane] = [0, 1].map(|index| Operand::from(self.in_sgprs(operands[index])));
+        let old = self.in_vgprs(operands[2]).into();
+        let shift = match self.subtarget.wave_size() {
+            32 => isa::s_lshl_b32::OPCODE,
+            _ => isa::s_lshl_b64::OPCODE,
+        };
+        let mask = self.operate(shift, &[Operand::Constant(1), lane]).into();
+        let result = self.operate(isa::v_cndmask_b32::OPCODE, &[old, value, mask]);
+        self.hold(id, result);
     }
 
     fn compute_now(&mut self, id: ValueId, key: Key, role: Role) {
