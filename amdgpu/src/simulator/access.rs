@@ -124,7 +124,7 @@ impl Dispatch<'_> {
             };
         let (address, length) = (base.wrapping_add(offset), limit.min(bytes.len() as u64) as usize);
         // Hardware drops the low two bits of each part, so a carry between those would be lost.
-        if (base | value(wave, access.extra, 0) | offset) % 4 != 0 {
+        if !(base | value(wave, access.extra, 0) | offset).is_multiple_of(4) {
             return Err(bad_access("a scalar load's base or offset is not a multiple of four"));
         } else if length > 0 {
             self.memory.read(address, &mut bytes[..length])?;
