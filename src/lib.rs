@@ -104,9 +104,10 @@ pub mod ir {
         CmpXchg, Compound, Constant, Convention, DataLayout, Expression, ExpressionKind, Function,
         Global, GlobalId, GlobalKind, Indices, Kind, Linkage, MetadataItem, Module, Operands,
         Ordering, Other, Param, Position, Signature, Template, Type, TypeKind, TypedConstant,
-        Types, Value, ValueId, Variable, VerifyError, Visibility, verify,
+        Types, Value, ValueId, Variable, Visibility,
     };
     pub use eggfold_engine::transform::Builder;
+    pub use eggfold_engine::verify::{VerifyError, verify};
 }
 
 /// Applying rules: settings, costs, extraction, and the [`egg::EGraph`] itself.
@@ -135,10 +136,9 @@ pub mod egraph {
 
 /// Records of e-graphs, as explanations, drawings, JSON and reports.
 pub mod inspect {
-    pub use eggfold_engine::egraph::Link;
-    pub use eggfold_engine::inspect::{
-        Attempt, Derivation, Report, Size, Step, Times, Trace, TracedNode, Verdict,
-    };
+    pub use eggfold_engine::inspect::{Report, Verdict};
+    pub use eggfold_engine::trace::Link;
+    pub use eggfold_engine::trace::{Attempt, Derivation, Size, Step, Times, Trace, TracedNode};
 }
 
 /// The interpreter of IR, which reports undefined behaviour.
@@ -246,15 +246,13 @@ pub mod op {
 
 /// What the meanings of ops are written in.
 pub mod semantics {
-    pub use eggfold_engine::semantics::{
-        Bits, Choices, Eval, FirstChoice, FloatMode, IntoBits, Outcome, RealFunction, Rounding,
-        Scalar,
-    };
+    pub use eggfold_engine::op::{Choices, Eval, FirstChoice, Outcome, Scalar};
+    pub use eggfold_engine::semantics::{Bits, FloatMode, IntoBits, RealFunction, Rounding};
 }
 
 /// What is known of each e-class. [`transfer!`] derives it for an op of your own.
 pub mod analysis {
-    pub use eggfold_engine::analysis::{Applied, Facts};
+    pub use eggfold_engine::graph::{Applied, Facts};
 }
 
 /// What a back end is made from: passes that simplify a function, instruction selection, and hooks
@@ -300,17 +298,21 @@ pub mod analysis {
 /// ```
 pub mod target {
     pub use eggfold_engine::cfg::{Cfg, LoopId, Loops};
-    pub use eggfold_engine::egraph::{Selector, Unselected, select_instructions};
-    pub use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, WaveOp};
-    pub use eggfold_engine::transform::{
-        Leaf, Substitution, Unsupported, drop_tokens, expand_calls, leaves, lower_switches,
-        normalize_loops, promote_allocas, remove_dead, scalarize, simplify_flow,
+    pub use eggfold_engine::codegen::{
+        Leaf, Unsupported, drop_tokens, expand_calls, leaves, lower_switches, normalize_loops,
+        promote_allocas, scalarize,
     };
+    pub use eggfold_engine::codegen::{Selector, Unselected, select_instructions};
+    pub use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, WaveOp};
+    pub use eggfold_engine::transform::{Substitution, remove_dead, simplify_flow};
 }
 
 /// All that a file of ops needs. It leaves the names of the generic ops free.
 pub mod op_prelude {
     pub use eggfold_engine::op_prelude::*;
+    // The attributes of rules may be imported by name beside this prelude.
+    #[doc(hidden)]
+    pub use eggfold_engine::prelude::__eggfold;
 }
 
 /// All that a file of generic rules needs.

@@ -1,6 +1,7 @@
 //! Where a value can live: in SGPRs if the scalar unit can compute it, and else in VGPRs.
 
-use eggfold_engine::egraph::{Level, Node};
+use eggfold_engine::egraph::Node;
+use eggfold_engine::graph::Level;
 use eggfold_engine::ir::Type;
 use eggfold_engine::op::{Op, Variance};
 use eggfold_engine::prelude::*;

@@ -3,8 +3,8 @@
 //! An instruction's side comes from its row in the table, which the simulator runs too.
 
 use eggfold_engine::ir::Type;
-use eggfold_engine::op::Op;
-use eggfold_engine::semantics::{FloatMode, Scalar};
+use eggfold_engine::op::{Op, Scalar};
+use eggfold_engine::semantics::FloatMode;
 
 use crate::isa::{Behaviour, Format, Opcode, Part, Role, Traits};
 use crate::ops::atomic;

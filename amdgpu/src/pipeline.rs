@@ -5,8 +5,8 @@
 //! for. A new pass is one row of the list and one call of [`Watcher::pass`].
 
 use eggfold_engine::egraph::Stats;
-use eggfold_engine::inspect::Times;
 use eggfold_engine::ir::{GlobalId, Position};
+use eggfold_engine::trace::Times;
 
 use crate::abi::{Description, Input, Kind, Layout, Os};
 use crate::compile::{CompileError, Compiler, Job};

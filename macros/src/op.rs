@@ -52,7 +52,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
     let eval = if takes_eval {
         operands.remove(0).to_token_stream()
     } else {
-        quote!(_: &mut __eggfold::Eval<'_>)
+        quote!(_: &mut __eggfold_op::Eval<'_>)
     };
     let names = operands
         .iter()
@@ -61,7 +61,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
 
     let result: Type = match &sig.output {
         ReturnType::Type(_, ty) => (**ty).clone(),
-        ReturnType::Default => syn::parse_quote!(__eggfold::Void),
+        ReturnType::Default => syn::parse_quote!(__eggfold_op::Void),
     };
     let types = operands.iter().map(|operand| &*operand.ty).chain([&result]);
     let signature = types.enumerate().map(|(position, ty)| type_expr(ty, position, generics));
@@ -70,7 +70,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
         quote!(None)
     } else {
         let indices = 0..names.len();
-        quote!(Some(|#eval, __operands: &[__eggfold::Bits]| {
+        quote!(Some(|#eval, __operands: &[__eggfold_op::Bits]| {
             #(#[allow(unused_variables)] let #names = __operands[#indices];)*
             #block
         }))
@@ -83,10 +83,10 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
         #(#attrs)*
         #[allow(clippy::too_many_arguments)]
         #vis fn #name #generics(#(#operands),*) -> #result {
-            __eggfold::AnyType::from_term(__eggfold::apply(
+            __eggfold_op::AnyType::from_term(__eggfold_op::apply(
                 #name::OP,
-                &[#(__eggfold::AnyType::term(#names)),*],
-                <#result as __eggfold::AnyType>::TYPE,
+                &[#(__eggfold_op::AnyType::term(#names)),*],
+                <#result as __eggfold_op::AnyType>::TYPE,
             ))
         }
 
@@ -98,17 +98,17 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
         impl #name {
             /// The op.
             #[allow(unsafe_code)]
-            #vis const OP: __eggfold::Op = {
-                #[__eggfold::linkme::distributed_slice(__eggfold::OPS)]
-                #[linkme(crate = __eggfold::linkme)]
-                static DEFINITION: __eggfold::Definition = __eggfold::Definition {
+            #vis const OP: __eggfold_op::Op = {
+                #[__eggfold_op::linkme::distributed_slice(__eggfold_op::OPS)]
+                #[linkme(crate = __eggfold_op::linkme)]
+                static DEFINITION: __eggfold_op::Definition = __eggfold_op::Definition {
                     name: #text,
                     module: module_path!(),
                     signature: &[#(#signature),*],
                     meaning: #meaning,
                     #properties
                 };
-                __eggfold::Op::new(&DEFINITION)
+                __eggfold_op::Op::new(&DEFINITION)
             };
         }
     })
@@ -146,12 +146,12 @@ fn properties(options: &Options, operands: &[&Ident]) -> darling::Result<TokenSt
     let (hides_poison, arithmetic) =
         (options.hides_poison.is_present(), options.arithmetic.is_present());
     Ok(quote! {
-        spelling: __eggfold::Spelling::#spelling,
-        flags: __eggfold::Flags::NONE #(.union(#flags))*,
-        effect: __eggfold::Effect::#effect,
-        shape: __eggfold::Shape::#shape,
-        commute: __eggfold::Commute::#commute,
-        variance: __eggfold::Variance::#variance,
+        spelling: __eggfold_op::Spelling::#spelling,
+        flags: __eggfold_op::Flags::NONE #(.union(#flags))*,
+        effect: __eggfold_op::Effect::#effect,
+        shape: __eggfold_op::Shape::#shape,
+        commute: __eggfold_op::Commute::#commute,
+        variance: __eggfold_op::Variance::#variance,
         immediates: #immediates,
         cost: #cost,
         hides_poison: #hides_poison,
@@ -172,7 +172,7 @@ fn type_expr(ty: &Type, position: usize, generics: &syn::Generics) -> TokenStrea
     let variable = |index: usize, bound: Option<&TypeParamBound>| {
         let (index, class) =
             (index as u8, bound.map_or(quote!(AnyType), ToTokens::to_token_stream));
-        quote!(__eggfold::TypeExpr::Variable(#index, __eggfold::TypeClass::#class))
+        quote!(__eggfold_op::TypeExpr::Variable(#index, __eggfold_op::TypeClass::#class))
     };
     let written = ty.to_token_stream().to_string();
     let declared = generics.type_params().enumerate().find(|(_, param)| param.ident == written);
@@ -182,6 +182,6 @@ fn type_expr(ty: &Type, position: usize, generics: &syn::Generics) -> TokenStrea
             variable(generics.params.len() + position, anonymous.bounds.first())
         }
         (_, Some((index, param))) => variable(index, param.bounds.first()),
-        _ => quote!(<#ty as __eggfold::AnyType>::TYPE),
+        _ => quote!(<#ty as __eggfold_op::AnyType>::TYPE),
     }
 }

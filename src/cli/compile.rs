@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use eggfold_amdgpu::{Compiler, Os, Subtarget};
-use eggfold_engine::inspect::Times;
 use eggfold_engine::ir::Module;
 use eggfold_engine::op::Flags;
+use eggfold_engine::trace::Times;
 
 use super::Failure;
 use super::files::{Content, Files};

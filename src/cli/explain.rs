@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use eggfold_amdgpu::Subtarget;
-use eggfold_engine::inspect::{Trace, Verdict};
+use eggfold_engine::inspect::Verdict;
 use eggfold_engine::rule::{Rule, RuleFilter, RuleSet};
+use eggfold_engine::trace::Trace;
 
 use super::Failure;
 use super::files::{Content, Files};

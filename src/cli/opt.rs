@@ -4,8 +4,8 @@ use std::io::Write as _;
 use std::path::PathBuf;
 
 use eggfold_engine::egraph::Optimizer;
-use eggfold_engine::inspect::Times;
 use eggfold_engine::text::Printer;
+use eggfold_engine::trace::Times;
 
 use super::Failure;
 use super::check::Method;
@@ -46,7 +46,7 @@ impl Opt {
         let original = self.check.then(|| module.clone());
         let mut stats = optimizer.optimize(module);
         times += &stats.times;
-        debug_assert_eq!(eggfold_engine::ir::verify(module), Ok(()));
+        debug_assert_eq!(eggfold_engine::verify::verify(module), Ok(()));
         let text = times.measure("printing", || Printer::new().npo(self.print_npo).print(module));
         let output = Input { name: "the output".into(), text };
         stats.times = times;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use eggfold_amdgpu::Compiler;
 use eggfold_amdgpu::Subtarget;
 use eggfold_engine::egraph::{Optimizer, Settings, Stats};
-use eggfold_engine::inspect::Trace;
 use eggfold_engine::ir::Module;
 use eggfold_engine::rule::{RuleFilter, RuleSet};
+use eggfold_engine::trace::Trace;
 
 use super::Failure;
 use super::input::Input;

@@ -8,7 +8,7 @@ use eggfold_amdgpu::{FaultKind, SimulateError, Simulator};
 use eggfold_engine::interpret::{Interpreter, RunError, RunErrorKind};
 use eggfold_engine::ir::{Module, Type, TypedConstant};
 use eggfold_engine::launch::Launch;
-use eggfold_engine::semantics::FirstChoice;
+use eggfold_engine::op::FirstChoice;
 use eggfold_engine::text;
 
 use super::failure::{Failure, Status};

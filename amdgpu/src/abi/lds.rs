@@ -5,8 +5,8 @@
 
 use std::cmp::Reverse;
 
+use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Align, Global, GlobalId, MetadataItem, Module};
-use eggfold_engine::transform::Unsupported;
 
 /// The LDS variables of one kernel.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The runtime that will load a module, and the version of its conventions.
 
+use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Module, Position};
-use eggfold_engine::transform::Unsupported;
 
 /// The runtime that loads the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

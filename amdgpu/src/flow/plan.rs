@@ -4,7 +4,7 @@
 //! they do. In loop-closed SSA that covers values which lanes carry out of a loop at different times.
 
 use eggfold_engine::cfg::{Cfg, LoopId, Loops};
-use eggfold_engine::egraph::Level;
+use eggfold_engine::graph::Level;
 use eggfold_engine::ir::{BlockId, Body, Kind, Value, ValueId};
 use smallvec::SmallVec;
 

@@ -1,6 +1,6 @@
 //! Floating-point division: correctly rounded, unless a flag allows less.
 
-use eggfold_engine::analysis::float_class::DENORMAL;
+use eggfold_engine::graph::float_class::DENORMAL;
 use eggfold_engine::op::Flags;
 
 use crate::prelude::*;

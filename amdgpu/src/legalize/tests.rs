@@ -3,11 +3,13 @@
 use std::sync::LazyLock;
 
 use eggfold_engine::cfg::{Cfg, Loops};
-use eggfold_engine::egraph::{Graph, Id, Level, Node, Selector, Settings, select_instructions};
+use eggfold_engine::codegen::{Selector, select_instructions};
+use eggfold_engine::egraph::{Graph, Id, Node, Settings};
+use eggfold_engine::graph::Level;
 use eggfold_engine::ir::{Body, Kind, Type, Value, ValueId};
-use eggfold_engine::op::{Flags, Op, conditions};
+use eggfold_engine::op::{Choices, FirstChoice, Flags, Op, Scalar, conditions};
 use eggfold_engine::rule::{RuleFilter, RuleSet};
-use eggfold_engine::semantics::{Choices, Denormals, FirstChoice, FloatMode, Scalar};
+use eggfold_engine::semantics::{Denormals, FloatMode};
 use eggfold_engine::transform::Builder;
 
 use crate::prelude::*;

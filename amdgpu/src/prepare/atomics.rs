@@ -4,13 +4,14 @@
 //! the host or to another device, and PCIe has only addition, exchange and compare-and-swap. Any
 //! other instruction may then do nothing, or not be atomic, whatever its scope.
 
+use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{
     Access, Align, AtomicOp, Body, CmpXchg, Kind, Ordering, Type, Types, Value, ValueId,
 };
 use eggfold_engine::op::Flags;
 use eggfold_engine::op_prelude::{Eq, Ne, Uge, Ugt};
 use eggfold_engine::ops;
-use eggfold_engine::transform::{Builder, Unsupported, expand_each};
+use eggfold_engine::transform::{Builder, expand_each};
 
 use super::Outcome;
 use super::provenance::Space;

@@ -1,9 +1,9 @@
 //! What a module's output holds: the functions that others can reach, and the variables' bytes.
 
+use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{
     self, Constant, Global, GlobalId, GlobalKind, Module, Position, TypedConstant, Variable,
 };
-use eggfold_engine::transform::Unsupported;
 use rustc_hash::FxHashMap;
 
 use super::Outcome;

@@ -1,7 +1,7 @@
 //! What a function's calling convention and attributes say of how it runs.
 
+use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Function, Global, Module, Position, Type};
-use eggfold_engine::transform::Unsupported;
 
 use super::{Outcome, data, refusals};
 use crate::abi::{

@@ -1,5 +1,6 @@
 //! Evaluates a variable's initializer, and gives its bytes and the relocations in them.
 
+use eggfold_engine::codegen::leaves;
 use eggfold_engine::ir::{
     Constant, Expression, ExpressionKind, GlobalId, Module, Type, TypedConstant,
 };
@@ -7,7 +8,7 @@ use eggfold_engine::ops::{
     add, addrspacecast, bitcast, inttoptr, ptrtoint, reshape, sub, trunc, xor,
 };
 use eggfold_engine::semantics::sign_extended;
-use eggfold_engine::transform::{leaves, wide_literal};
+use eggfold_engine::transform::wide_literal;
 
 use super::data::symbol;
 use super::pointers::SEGMENT_NULL;

@@ -23,9 +23,10 @@ mod tests;
 mod traps;
 
 use eggfold_engine::cfg::reverse_postorder;
+use eggfold_engine::codegen;
+pub(crate) use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Body, Function, GlobalId, Kind, Module, Position, Type, Value, ValueId};
 use eggfold_engine::op::Flags;
-pub(crate) use eggfold_engine::transform::Unsupported;
 use eggfold_engine::transform::{self, Builder, Substitution};
 use rustc_hash::FxHashMap;
 
@@ -60,7 +61,7 @@ pub(crate) enum Source {
 /// Its body has only parameters, scalar constants, ops of up to four operands, phis, jumps, branches
 /// to two different blocks, and one return. There are no pointers, and vectors only as the data of
 /// memory ops. Blocks are numbered in reverse postorder, and loops are as
-/// [`normalize_loops`](transform::normalize_loops) leaves them.
+/// [`normalize_loops`](codegen::normalize_loops) leaves them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub(crate) struct Prepared {
@@ -106,18 +107,18 @@ fn scalar_body(
     subtarget: &Subtarget,
     assumed: Flags,
 ) -> Outcome<Body> {
-    let mut whole = transform::expand_calls(module, id, assumed)?;
-    transform::drop_tokens(module, &mut whole)?;
-    let mut body = transform::scalarize(module, &whole)?;
+    let mut whole = codegen::expand_calls(module, id, assumed)?;
+    codegen::drop_tokens(module, &mut whole)?;
+    let mut body = codegen::scalarize(module, &whole)?;
     if let Some(function) = module[id].function() {
-        transform::flush_to_positive_zero(&mut body, function.float_mode());
+        codegen::flush_to_positive_zero(&mut body, function.float_mode());
     }
     size::check(&body)?;
-    transform::lower_switches(&mut body);
+    codegen::lower_switches(&mut body);
     let is_kernel = module[id].function().is_some_and(Function::is_kernel);
     atomics::expand(&mut body, &module.types, subtarget, is_kernel)?;
     iterative::expand(&mut body);
-    transform::promote_allocas(&mut body, &module.types)?;
+    codegen::promote_allocas(&mut body, &module.types)?;
     transform::remove_dead(&mut body);
     size::check(&body)?;
     transform::simplify_flow(&mut body);
@@ -181,7 +182,7 @@ fn lower(
         },
     );
     transform::remove_dead(&mut body);
-    transform::normalize_loops(&mut body, &vec![Type::I32; results.len()])?;
+    codegen::normalize_loops(&mut body, &vec![Type::I32; results.len()])?;
     let used = transform::compact(&mut body);
     let params: Vec<Source> = used.iter().map(|&number| sources[number as usize].0).collect();
     for source in &params {

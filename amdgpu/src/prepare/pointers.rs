@@ -1,12 +1,12 @@
 //! Turns pointers into integers, after a sweep that finds what cannot be compiled.
 
+use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{
     BlockId, Body, Constant, GlobalId, Kind, Position, Type, TypeKind, ValueId,
 };
 use eggfold_engine::op::{Flags, Op};
 use eggfold_engine::op_prelude::Eq;
 use eggfold_engine::ops::{add, addrspacecast, bitcast, extractelement, inttoptr, ptrtoint};
-use eggfold_engine::transform::Unsupported;
 use rustc_hash::FxHashMap;
 
 use super::description::number;

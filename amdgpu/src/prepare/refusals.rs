@@ -3,8 +3,8 @@
 //! Ignoring one of them would give code that seems right and is not, so each is refused by name.
 //! `docs/attributes.md` lists them beside those that are honoured or harmless.
 
+use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Constant, Function, Global, Module, Position};
-use eggfold_engine::transform::Unsupported;
 
 use super::Outcome;
 

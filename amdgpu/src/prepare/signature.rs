@@ -1,11 +1,11 @@
 //! Where arguments arrive and results go, by LLVM's conventions for each kind of function.
 
+use eggfold_engine::codegen::{Leaf, Unsupported, leaves};
 use eggfold_engine::ir::{
     self, Access, Align, Function, Global, Kind, Module, Position, Type, TypeKind, Value, ValueId,
 };
 use eggfold_engine::op::Flags;
 use eggfold_engine::ops;
-use eggfold_engine::transform::{Leaf, Unsupported, leaves};
 
 use super::provenance::{Origin, Space};
 use super::{Lowering, Outcome, Register, Source};

@@ -1,7 +1,7 @@
 //! Gives variables their addresses, and reserves the bytes of the frame.
 
+use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Align, Body, Constant, GlobalId, Module, Type, ValueId};
-use eggfold_engine::transform::Unsupported;
 use rustc_hash::FxHashMap;
 
 use super::provenance::Space;

@@ -1,9 +1,9 @@
 //! Runs the e-graph on a prepared function.
 
 use eggfold_engine::cfg::{Cfg, Loops};
-use eggfold_engine::egraph::{
-    Graph, Id, Level, Node, Selector, Settings, Stats, Unselected, select_instructions,
-};
+use eggfold_engine::codegen::{Selector, Unselected, select_instructions};
+use eggfold_engine::egraph::{Graph, Id, Node, Settings, Stats};
+use eggfold_engine::graph::Level;
 use eggfold_engine::ir::{BlockId, Body, Constant, Kind, Type, Value};
 use eggfold_engine::ops::xor;
 use eggfold_engine::rule::RuleSet;

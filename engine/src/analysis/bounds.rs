@@ -3,9 +3,9 @@
 //! They are worked out on demand from a few levels of ops, so a node that no rule asks about pays
 //! nothing for them.
 
-use super::{Facts, low_bits};
-use crate::egraph::{Graph, Id, Node};
-use crate::prelude::*;
+use crate::graph::{Facts, Graph, Id, Node, low_bits};
+use crate::op_prelude::*;
+use crate::ops::*;
 use crate::semantics::sign_extended;
 
 /// How many levels of ops a question looks through.

@@ -1,18 +1,8 @@
-//! The classes that a float may be in, as the ten-bit mask of `llvm.is.fpclass`.
+//! Works out the classes that a float may be in from those of its operands.
 
-use super::{Applied, Facts};
-use crate::egraph::{Graph, Node};
-use crate::prelude::*;
-
-pub(crate) const SIGNALLING: u16 = 0x001;
-pub(crate) const NAN: u16 = 0x003;
-pub(crate) const INFINITE: u16 = 0x204;
-/// The denormals of either sign.
-pub const DENORMAL: u16 = 0x090;
-pub(crate) const ZERO: u16 = 0x060;
-pub(crate) const NEGATIVE_ZERO: u16 = 0x020;
-pub(crate) const NEGATIVE: u16 = 0x03c;
-pub(crate) const ANY: u16 = 0x3ff;
+use crate::graph::float_class::*;
+use crate::graph::{Applied, Facts, Graph, Node};
+use crate::ops::*;
 
 fn negated(classes: u16) -> u16 {
     (classes & NAN) | (classes & !NAN).reverse_bits() >> 4
@@ -37,14 +27,6 @@ fn arithmetic(out: &mut Facts, x: Applied<'_>) {
         let is_flushed =
             mode.flushes_outputs(width) || passes_operand && mode.flushes_inputs(width);
         out.classes &= !(SIGNALLING | if is_flushed { DENORMAL } else { 0 });
-    }
-}
-
-/// What a float's flags rule out.
-pub(super) fn apply_flags(out: &mut Facts, x: Applied<'_>) {
-    out.classes &= !(if x.has(Nnan) { NAN } else { 0 } | if x.has(Ninf) { INFINITE } else { 0 });
-    if x.has(Nsz) && out.classes & ZERO != 0 {
-        out.classes |= ZERO;
     }
 }
 

@@ -1,7 +1,8 @@
 //! Known bits and sign bits.
 
-use super::{Applied, Facts, low_bits};
-use crate::prelude::*;
+use crate::graph::{Applied, Facts, low_bits};
+use crate::op_prelude::*;
+use crate::ops::*;
 
 impl Facts {
     /// Adds these known bits.

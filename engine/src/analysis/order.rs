@@ -2,10 +2,10 @@
 
 use super::bounds::{DEPTH, bounds, is_nonzero};
 use super::region::Region;
-use super::{Applied, Facts};
-use crate::egraph::{Graph, Id, Node};
+use crate::graph::{Applied, Facts, Graph, Id, Node};
 use crate::op::Op;
-use crate::prelude::*;
+use crate::op_prelude::*;
+use crate::ops::*;
 
 /// A set of the five ways in which two integers can stand: equal, or less or greater in each of
 /// the unsigned and the signed order.

@@ -1,9 +1,9 @@
 //! Which values are never poison or undef, and whose poison implies whose.
 
-use super::{Applied, Facts};
-use crate::egraph::{Graph, Id, Node};
+use crate::graph::{Applied, Facts, Graph, Id, Node};
 use crate::op::{Effect, Flags, Op, Shape};
-use crate::prelude::*;
+use crate::op_prelude::*;
+use crate::ops::*;
 
 /// The flags that make no poison from operands that are not.
 const HARMLESS: Flags = Flags::LICENCES.union(Flags::NSZ).union(Flags::NPO);

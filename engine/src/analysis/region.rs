@@ -1,6 +1,6 @@
 //! The values that satisfy a comparison with a constant: a range that may wrap around.
 
-use crate::prelude::*;
+use crate::op_prelude::*;
 
 /// `size` values from `low` up. It runs on symbolic bits too.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use super::bounds::{DEPTH, bounds, has_one_bit_at_most, is_nonzero};
 use super::order::{implied, outcomes};
 use super::{poison, substitution};
-use crate::egraph::{Graph, Id};
+use crate::graph::{Graph, Id};
 use crate::op::condition::names::*;
 use crate::rule::{Fact, Matched, Witness};
 use crate::semantics::Bits;

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use crate::egraph::{Graph, Id, Node};
-use crate::op::{Effect, Shape};
-use crate::prelude::*;
-use crate::semantics::{FirstChoice, Scalar};
+use crate::graph::{Graph, Id, Node};
+use crate::op::{Effect, FirstChoice, Scalar, Shape};
+use crate::op_prelude::*;
+use crate::ops::*;
 
 const DEPTH: u32 = 4;
 

@@ -5,9 +5,8 @@ mod local_search;
 
 use egg::Id;
 
-use super::graph::Graph;
-use super::node::Node;
 use super::settings::Extractor;
+use crate::graph::{Graph, Node};
 
 /// The price of each node. A function or closure of the same form is one too.
 pub trait Cost {
@@ -72,7 +71,7 @@ const SCALE: u64 = 12;
 
 impl Extraction {
     /// On failure, gives the classes that cannot be computed, operands first.
-    pub(super) fn new(
+    pub(crate) fn new(
         graph: &Graph,
         roots: &[Id],
         cost: &dyn Cost,

@@ -2,11 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::graph::Graph;
-use super::node::{Node, leaf};
+use crate::graph::{Graph, Node, leaf};
 use crate::ir::{Constant, Type, TypedConstant};
-use crate::op::{Effect, Shape};
-use crate::semantics::{Bits, FirstChoice, Scalar};
+use crate::op::{Effect, FirstChoice, Scalar, Shape};
+use crate::semantics::Bits;
 
 /// The constant that refines a node, if its operands settle one.
 pub(super) fn fold(graph: &Graph, node: &Node) -> Option<Constant> {

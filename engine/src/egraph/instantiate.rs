@@ -3,15 +3,14 @@
 use egg::Id;
 use smallvec::SmallVec;
 
-use super::graph::Graph;
 use super::motion;
-use super::node::{Node, Pin};
 use super::rewrite::Rewriter;
+use crate::graph::{Graph, Node, Pin};
 use crate::ir::{Constant, Type};
 use crate::op::{Flags, Op, Shape, TypeExpr};
 use crate::ops;
+use crate::pattern::{TermId, TermKind, literal_bits};
 use crate::rule::Arm;
-use crate::rule::arm::{TermId, TermKind, literal_bits};
 use crate::rule::guard::{Computed, Match, Subject};
 use crate::rule::tree::Accept;
 use crate::rule::variant::{Test, Variant};

@@ -7,11 +7,10 @@ use egg::{
     Symbol, Var,
 };
 
-use super::graph::{EGraph, Graph};
 use super::load::FunctionGraph;
-use super::node::Node;
 use super::rewrite::Rewriter;
 use super::settings::{Budget, Settings, Strategy};
+use crate::graph::{EGraph, Graph, Node};
 use crate::ir::Type;
 use crate::op::{Flags, Op, conditions};
 use crate::rule::tree::Matches;

@@ -4,12 +4,11 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::extract::{Cost, Extraction};
-use super::graph::{EGraph, Graph, Level};
-use super::node::{Node, Pin, leaf};
 use super::optimize::Printable;
 use super::rewrite::Rewriter;
 use super::settings::Settings;
 use crate::cfg::Cfg;
+use crate::graph::{EGraph, Graph, Level, Node, Pin, leaf};
 use crate::ir::{Body, Constant, Kind, Value, ValueId};
 use crate::op::{Effect, Op};
 use crate::rule::{Phase, RuleSet};
@@ -21,11 +20,11 @@ pub struct FunctionGraph<'r> {
     /// The class of each live value.
     pub(super) classes: Vec<Option<Id>>,
     /// The live instruction at each pin.
-    pub(super) instructions: Vec<ValueId>,
+    pub(crate) instructions: Vec<ValueId>,
     /// The first instruction that each node was made from.
     pub(super) origins: Vec<Option<ValueId>>,
     /// The classes that the skeleton uses, and those with side effects.
-    pub(super) roots: Vec<Id>,
+    pub(crate) roots: Vec<Id>,
     /// Some instruction is dead, or computes what another does.
     pub(super) has_redundancy: bool,
 }
@@ -122,7 +121,7 @@ impl<'r> FunctionGraph<'r> {
     }
 
     /// `levels` gives the target's fact for each parameter and skeleton instruction.
-    pub(super) fn load(
+    pub(crate) fn load(
         body: &Body,
         cfg: &Cfg,
         graph: Graph,
@@ -174,7 +173,7 @@ impl<'r> FunctionGraph<'r> {
     }
 
     /// Applies legalization and selection rules to every class that the skeleton may need.
-    pub(super) fn lower(&mut self) {
+    pub(crate) fn lower(&mut self) {
         let rewriter = &mut self.rewriter;
         // An expansion may rebuild a node that a combine replaced, and must then get that node.
         for id in std::mem::take(&mut rewriter.replaced_early) {
@@ -209,7 +208,7 @@ impl<'r> FunctionGraph<'r> {
     }
 
     /// Frees egg's own tables, once no more nodes will be added. Extraction reuses their memory.
-    pub(super) fn keep_only_index(&mut self) {
+    pub(crate) fn keep_only_index(&mut self) {
         let graph =
             std::mem::replace(self.rewriter.graph_mut(), Graph::new(FloatMode::default(), 0));
         self.rewriter.egraph = EGraph::new(graph);

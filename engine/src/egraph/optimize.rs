@@ -3,12 +3,12 @@
 use egg::Id;
 
 use super::extract::Cost;
-use super::graph::Graph;
 use super::load::{FunctionGraph, graph_op};
 use super::optimizer::{Iteration, Optimizer};
 use super::settings::Extractor;
 use super::stats::Stats;
 use crate::cfg::Cfg;
+use crate::graph::Graph;
 use crate::ir::Body;
 use crate::op::{Op, Spelling};
 use crate::semantics::FloatMode;

@@ -113,7 +113,7 @@ impl Optimizer {
     }
 
     /// Rewrites each function, in parallel on the current rayon pool. The module must be valid, as
-    /// a parsed one is; [`verify`](crate::ir::verify) checks one that was built in code.
+    /// a parsed one is; [`verify`](crate::verify::verify) checks one that was built in code.
     pub fn optimize(&self, module: &mut Module) -> Stats {
         let each = module.update_bodies(|module, id, function, body| {
             let (name, mode) = (&module[id].name, function.float_mode());

@@ -4,17 +4,17 @@ use egg::Id;
 
 use super::extract::Extraction;
 use super::load::{FunctionGraph, graph_op};
-use super::node::Pin;
 use crate::cfg::{Cfg, LoopId, Loops};
+use crate::graph::Pin;
 use crate::ir::{BlockId, Body, Kind};
 
 /// Where floating nodes may go besides where their instructions were.
 #[derive(Clone, Copy)]
-pub(super) struct Freedom<'a> {
+pub(crate) struct Freedom<'a> {
     /// They leave the loops that their operands do not depend on.
-    pub(super) loops: &'a Loops,
+    pub(crate) loops: &'a Loops,
     /// Whether to move one from its block to a later one that dominates all its uses.
-    pub(super) sinks: &'a dyn Fn(BlockId, BlockId) -> bool,
+    pub(crate) sinks: &'a dyn Fn(BlockId, BlockId) -> bool,
 }
 
 /// Where the users of a node are.

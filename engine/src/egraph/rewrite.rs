@@ -5,33 +5,20 @@ use std::collections::BTreeSet;
 use egg::{Id, Language};
 use smallvec::SmallVec;
 
-use super::graph::{EGraph, Graph};
 use super::instantiate::Instance;
-use super::node::{Node, Pin};
 use super::settings::{Settings, Strategy};
-use crate::inspect::Size;
+use crate::graph::{EGraph, Graph, Node, Pin};
 use crate::ir::{BlockId, Constant, Type};
 use crate::op::{Commute, Effect};
 use crate::ops;
 use crate::rule::tree::Matches;
 use crate::rule::{ArmId, Phase, RuleSet};
+use crate::trace::{Link, Size};
 
 /// How deeply the results of combines are themselves combined as they are built.
 const MAX_DEPTH: u32 = 10;
 /// Lets small functions grow by more than their share.
 const SPARE_NODES: usize = 256;
-
-/// How a result came to stand beside the node that it was made from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Link {
-    /// Their classes merged.
-    Equal,
-    /// It is a refinement that extraction may follow.
-    Refines,
-    /// It is a refinement that later users were given instead.
-    Replaces,
-}
 
 /// One firing.
 #[derive(Clone, Copy, Debug)]

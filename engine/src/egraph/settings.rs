@@ -111,7 +111,7 @@ impl Settings {
         Settings { record: record || self.trace, ..self }
     }
 
-    /// Whether to keep a [`Trace`](crate::inspect::Trace) of each e-graph, which also records.
+    /// Whether to keep a [`Trace`](crate::trace::Trace) of each e-graph, which also records.
     pub fn trace(self, trace: bool) -> Settings {
         Settings { trace, record: self.record || trace, ..self }
     }

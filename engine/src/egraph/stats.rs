@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::AddAssign;
 
 use super::load::FunctionGraph;
-use crate::inspect::{Times, Trace};
 use crate::op::Flags;
+use crate::trace::{Times, Trace};
 
 /// What happened in one or more e-graphs. Firings are counted only if the settings ask to record.
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -44,7 +44,7 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub(super) fn count(&mut self, extraction: &super::Extraction) {
+    pub(crate) fn count(&mut self, extraction: &super::Extraction) {
         self.extractions += 1;
         self.optimal += u64::from(extraction.is_optimal());
     }

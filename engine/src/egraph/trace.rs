@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::extract::{Cost, Extraction};
 use super::load::{FunctionGraph, graph_op};
-use super::node::Pin;
-use super::rewrite::{Firing, Link};
-use crate::inspect::{Attempt, Derivation, Step, Trace, TracedNode};
+use super::rewrite::Firing;
+use crate::graph::Pin;
 use crate::ir::{Body, Kind, TypeKind, ValueId};
 use crate::op::conditions;
+use crate::trace::{Attempt, Derivation, Link, Step, Trace, TracedNode};
 
 /// How many levels of a term are written out.
 const TERM_DEPTH: u32 = 4;

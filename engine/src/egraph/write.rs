@@ -4,9 +4,9 @@ use egg::Id;
 
 use super::extract::Extraction;
 use super::load::{FunctionGraph, graph_op};
-use super::node::Pin;
 use super::place::{Freedom, place};
 use crate::cfg::Cfg;
+use crate::graph::Pin;
 use crate::ir::{BlockId, Body, Constant, Kind, Operands, Value, ValueId};
 use crate::op::Commute;
 
@@ -24,7 +24,7 @@ struct Writer<'a, 'r> {
 
 impl FunctionGraph<'_> {
     /// Replaces the ops of `body`, from which this graph was loaded, by the extracted ones.
-    pub(super) fn write(
+    pub(crate) fn write(
         &self,
         extraction: &Extraction,
         body: &mut Body,

@@ -1,7 +1,7 @@
 //! Float arithmetic and signs, under their flags.
 
 use super::forms::*;
-use crate::analysis::float_class::{DENORMAL, NAN, NEGATIVE, NEGATIVE_ZERO, SIGNALLING};
+use crate::graph::float_class::{DENORMAL, NAN, NEGATIVE, NEGATIVE_ZERO, SIGNALLING};
 
 /// Whether arithmetic on the root's type keeps denormals.
 fn keeps_denormals(root: Matched<'_>) -> bool {

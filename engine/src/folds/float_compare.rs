@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::forms::*;
-use crate::analysis::float_class::NAN;
+use crate::graph::float_class::NAN;
 
 /// A predicate is a set of outcomes, of which some may be impossible.
 #[combine]

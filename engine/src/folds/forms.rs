@@ -1,7 +1,7 @@
 //! Shapes, hints and the predicate that the folds share.
 
 pub(super) use crate::analysis::region::{BitTest, Region};
-use crate::egraph::{Graph, Id};
+use crate::graph::{Graph, Id};
 pub(super) use crate::prelude::*;
 
 /// The result is IR, and not machine code.

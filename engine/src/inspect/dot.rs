@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Trace, escaped};
+use super::escaped;
+use crate::trace::Trace;
 
 impl Trace {
     /// The e-graph as DOT. Classes are dotted boxes, extracted nodes are filled, and refinement

@@ -2,51 +2,7 @@
 
 use std::fmt;
 
-use super::Trace;
-use crate::egraph::Link;
-use crate::ir::Position;
-
-/// One rewrite on the way from an instruction to what it became.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Step {
-    /// The rule's name; `None` for constant folding and normal forms.
-    pub rule: Option<&'static str>,
-    /// The file and line of its arm.
-    pub source: Option<(&'static str, u32)>,
-    /// Whether the two sides are equal, or the second only refines the first.
-    pub link: Link,
-    /// The term that it matched.
-    pub from: String,
-    /// The term that it made.
-    pub to: String,
-}
-
-/// An instruction and the rewrites that the output owes to it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Derivation {
-    /// The instruction, as a term.
-    pub instruction: String,
-    /// Where it was read, or the instruction that it was made from.
-    pub position: Position,
-    /// The rewrites of it and of the terms that they made, in order.
-    pub steps: Vec<Step>,
-}
-
-/// How far one rule got.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Attempt {
-    /// The rule's name.
-    pub rule: &'static str,
-    /// How often its pattern matched but its types or its guard did not hold.
-    pub refused: u64,
-    /// How often it gave a result.
-    pub fired: u64,
-    /// How many of those results the output uses.
-    pub used: u64,
-}
+use crate::trace::{Attempt, Derivation, Link, Trace};
 
 /// Why an enabled rule did or did not change the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

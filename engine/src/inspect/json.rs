@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Trace;
 use crate::egraph::Id;
+use crate::trace::Trace;
 
 /// JSON has no infinity, so a node that cannot be emitted costs this much.
 const UNUSABLE: f64 = 1e9;

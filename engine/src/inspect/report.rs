@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Size, escaped, svg};
+use super::{escaped, svg};
 use crate::egraph::Stats;
+use crate::trace::Size;
 
 /// A larger e-graph is not drawn.
 const MOST_NODES_DRAWN: usize = 120;

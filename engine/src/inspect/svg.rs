@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::escaped;
 use super::layout::Layout;
-use super::{Size, Trace, TracedNode, escaped};
 use crate::egraph::Id;
+use crate::trace::{Size, Trace, TracedNode};
 
 const CHARACTER: usize = 7;
 const LINE: usize = 22;

@@ -9,9 +9,9 @@ use super::memory::{Byte, Request, write_scalar};
 use super::target::Progress;
 use super::wave::Items;
 use super::{Cell, Machine};
-use crate::ir::{Align, Constant, Type, Value, ValueId, verify};
+use crate::ir::{Align, Constant, Type, Value, ValueId};
 use crate::op::{Flags, Op};
-use crate::{ops, text};
+use crate::{ops, text, verify};
 
 const WITHOUT_EFFECT: [&str; 6] = [
     "experimental.noalias",

@@ -2,7 +2,7 @@
 
 use super::error::{Run, limit, unsupported};
 use crate::ir::{Compound, Type, TypeKind, Types};
-use crate::semantics::Choices;
+use crate::op::Choices;
 use crate::text::print_type;
 use crate::transform::limbs::Wide;
 

@@ -7,9 +7,9 @@ use super::cell::{cell_count, mask, scalar_types, width_of};
 use super::error::{Run, undefined, unsupported};
 use super::{Cell, Machine};
 use crate::ir::{Type, Types};
-use crate::op::{Flags, Op, Shape};
+use crate::op::{Flags, Op, Scalar, Shape};
 use crate::ops;
-use crate::semantics::{Bits, Scalar, sign_extended};
+use crate::semantics::{Bits, sign_extended};
 
 const POINTER_CASTS: [Op; 3] = [ops::ptrtoint::OP, ops::inttoptr::OP, ops::addrspacecast::OP];
 const LANE_MOVES: [Op; 4] =

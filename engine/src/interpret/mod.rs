@@ -52,7 +52,8 @@ pub use target::{Dispatch, GroupLayout, Progress, Target, WaveOp};
 
 use crate::ir::{Constant, GlobalId, Module};
 use crate::launch::{Launch, RunResult};
-use crate::semantics::{Choices, FirstChoice, FloatMode};
+use crate::op::{Choices, FirstChoice};
+use crate::semantics::FloatMode;
 use error::Run;
 
 /// Runs the functions of one module. It is cheap to make, and cheaper still to use again.

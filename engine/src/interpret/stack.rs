@@ -7,8 +7,8 @@ use super::access::space_of;
 use super::error::{Run, undefined};
 use super::frame::Frame;
 use super::{Cell, Machine, lanes_of};
+use crate::codegen::StackCall;
 use crate::ir::Align;
-use crate::transform::StackCall;
 
 impl Machine<'_> {
     pub(super) fn move_stack(

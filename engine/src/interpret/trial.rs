@@ -9,7 +9,7 @@ use super::wave::{Items, Pause, Wave};
 use super::{Byte, Cell, Interpreter, Machine, Promises, lanes_of};
 use crate::ir::{Align, Attributes, Call, GlobalId, Type, Value};
 use crate::launch::Launch;
-use crate::semantics::Choices;
+use crate::op::Choices;
 
 const MAX_CALLS: usize = 1 << 12;
 

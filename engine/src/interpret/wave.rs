@@ -9,9 +9,9 @@ use super::frame::Frame;
 
 use super::target::{Progress, WaveOp};
 use super::{Cell, Machine, RunErrorKind, lanes_of};
+use crate::codegen::StackCall;
 use crate::ir::{BlockId, Body, Kind, Value, ValueId};
 use crate::op::{Op, Spelling};
-use crate::transform::StackCall;
 
 /// Which work-items a wave's lanes are.
 #[derive(Clone, Copy)]

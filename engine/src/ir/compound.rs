@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Align, DataLayout, Type, TypeKind};
+use super::{Access, Align, DataLayout, Ordering, Type, TypeKind};
 
 /// A type that does not fit in a word.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -127,6 +127,14 @@ impl Types {
                 element.with_lanes(Some(lanes))
             }
             Some((lanes, scalable)) => self.intern(Compound::Vector { element, lanes, scalable }),
+        }
+    }
+
+    /// The alignment that an access to this type has when none is written.
+    pub(crate) fn implied_align(&self, access: &Access, ty: Type) -> Align {
+        match access.ordering {
+            Ordering::NotAtomic => self.align_of(ty),
+            _ => Align::of(self.store_size_of(ty)),
         }
     }
 

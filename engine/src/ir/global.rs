@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Align, Attachment, Attributes, Body, Constant, Convention, Kind, Position};
-use super::{Tuple, Type, TypedConstant, Value, keyword_enum};
+use super::{Tuple, Type, TypedConstant, Value};
+use crate::keyword::keyword_enum;
 use crate::semantics::{Denormals, FloatMode};
 
 keyword_enum! {

@@ -3,8 +3,8 @@
 //! A predicate is a four-bit constant: the outcomes that it accepts (equal, greater, less), and a
 //! bit for "unsigned" or "or unordered". So predicates combine with bitwise operations.
 
-use crate::ir::Type;
 use crate::semantics::{Bits, IntoBits};
+use crate::types::Type;
 
 /// A comparison predicate that is valid for integers, for floats, or for both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

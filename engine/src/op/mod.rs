@@ -1,7 +1,9 @@
 //! Ops: what an e-node applies. Any crate declares them with `#[op]`.
 
 pub(crate) mod condition;
+mod eval;
 pub(crate) mod flags;
+pub(crate) mod sample;
 mod signature;
 
 use std::any::Any;
@@ -10,10 +12,11 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use condition::{Condition, conditions};
+pub use eval::{Choices, Eval, FirstChoice, Outcome, Scalar};
 pub use flags::Flags;
 pub use signature::{TypeClass, TypeExpr};
 
-use crate::semantics::{Bits, Eval};
+use crate::semantics::Bits;
 
 /// An operation: a generic one such as `add`, a target's intrinsic, or a machine instruction.
 ///

@@ -9,6 +9,7 @@ mod choice;
 mod float;
 mod integer;
 mod overflow;
+mod typing;
 mod vector;
 
 pub use bits::*;

@@ -8,11 +8,11 @@ use super::form::Kind;
 use super::instance::Instance;
 use super::side::Given;
 use crate::ir::Type;
-use crate::op::conditions;
+use crate::op::{Scalar, conditions};
 use crate::rule::guard::{Match, Oracle, Subject};
 use crate::rule::{Fact, Witness};
 use crate::semantics::term::Code;
-use crate::semantics::{Bits, FloatMode, Scalar};
+use crate::semantics::{Bits, FloatMode};
 
 /// Answers a fact of some width about a value, given the test of whether an answer keeps its promise.
 pub(super) type Answerer<'a> = dyn FnMut(u32, Bits, &dyn Fn(Bits) -> Bits) -> Bits + 'a;

@@ -6,8 +6,7 @@ use super::form::Kind;
 use super::instance::Instance;
 use super::side::{Behaviour, Given};
 use crate::ir::{Type, TypeKind};
-use crate::op::conditions;
-use crate::semantics::Scalar;
+use crate::op::{Scalar, conditions};
 
 /// Inputs on which an arm's result does what its pattern cannot.
 #[derive(Clone, Debug)]

@@ -2,8 +2,8 @@
 
 use crate::ir::Type;
 use crate::op::{Op, TypeExpr};
+use crate::pattern::{FlagsExpr, TermId, TermKind};
 use crate::rule::Arm;
-use crate::rule::arm::{FlagsExpr, TermId, TermKind};
 
 pub(super) enum Kind {
     /// A value that the pattern leaves open, with its name.

@@ -5,7 +5,7 @@ use super::form::{Form, Kind};
 use crate::ir::Type;
 use crate::op::{Flags, Spelling, TypeClass, TypeExpr};
 use crate::ops;
-use crate::rule::arm::literal_bits;
+use crate::pattern::literal_bits;
 use crate::rule::predicate::owner;
 use crate::rule::{Arm, Rule, Stage};
 use crate::semantics::{Denormals, FloatMode};

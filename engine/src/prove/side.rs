@@ -10,11 +10,11 @@ use smallvec::SmallVec;
 use super::form::Kind;
 use super::instance::Instance;
 use crate::ir::Type;
-use crate::op::{Effect, Flags, Op};
+use crate::op::{Choices, Effect, FirstChoice, Flags, Op, Outcome, Scalar};
 use crate::ops;
-use crate::rule::arm::literal_bits;
+use crate::pattern::literal_bits;
 use crate::semantics::term::Code;
-use crate::semantics::{Bits, Choices, FirstChoice, FloatMode, Outcome, Scalar};
+use crate::semantics::{Bits, FloatMode};
 
 const MAX_COPIES: usize = 4;
 

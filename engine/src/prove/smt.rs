@@ -155,9 +155,9 @@ fn float(term: &Term, args: &[String]) -> Option<String> {
 mod tests {
     use super::*;
     use crate::ir::Type;
+    use crate::op::sample::Random;
     use crate::prove::abstraction::{Detail, is_product, outline};
     use crate::prove::decide::evaluate;
-    use crate::prove::sample::Random;
     use crate::prove::solver::{Answer, Solver};
     use crate::semantics::term::{self, variable};
     use crate::semantics::{RealFunction, Rounding};

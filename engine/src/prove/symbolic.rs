@@ -8,8 +8,9 @@ use super::form::Kind;
 use super::instance::Instance;
 use super::side::{Behaviour, Chooser, Given, Role};
 use super::solver::Assignment;
+use crate::op::{Choices, Scalar};
+use crate::semantics::Bits;
 use crate::semantics::term::{self, Dag, variable};
-use crate::semantics::{Bits, Choices, Scalar};
 
 /// What a choice is about.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,12 +6,13 @@ use smallvec::{SmallVec, smallvec};
 use super::counterexample::Counterexample;
 use super::form::Kind;
 use super::instance::Instance;
-use super::sample::Random;
 use super::side::{Behaviour, Chooser, Given, Role};
 use super::symbolic::likely_choices;
+use crate::op::sample::Random;
+use crate::op::{Choices, Scalar};
 use crate::rule::Accuracy;
+use crate::semantics::Bits;
 use crate::semantics::float::fraction_bits;
-use crate::semantics::{Bits, Choices, Scalar};
 
 /// An instance with at most this many inputs is run on all of them.
 const MAX_EXHAUSTIVE: u64 = 1100;

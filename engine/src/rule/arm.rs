@@ -1,131 +1,10 @@
 //! One arm of a rule, as data. The matcher, the prover and the listing all read this form.
 
-use std::ops::{BitAnd, BitOr};
-
-use smallvec::SmallVec;
-
 use super::guard::Match;
-use crate::ir::{Type, TypeKind};
-use crate::op::{Flags, Op, TypeExpr};
-use crate::semantics::Bits;
-
-/// A term of one arm. Operands come before their users.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TermId(pub(crate) u16);
-
-impl TermId {
-    pub(crate) fn index(self) -> usize {
-        self.0.into()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Term {
-    pub(crate) kind: TermKind,
-    pub(crate) ty: TypeExpr,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum TermKind {
-    /// The name in this slot. Slot 0 is the root.
-    Variable(u8),
-    Wildcard,
-    /// A scalar or splat constant.
-    AnyConstant,
-    Int(i128),
-    /// The encoding of a double, since the two zeros are different literals.
-    Float(u64),
-    Poison,
-    Undef,
-    /// The value of the `const` block in this slot.
-    Computed(u8),
-    /// `name @ pattern`.
-    Both(TermId, TermId),
-    Either(TermId, TermId),
-    Apply {
-        op: Op,
-        operands: SmallVec<[TermId; 4]>,
-        flags: FlagsExpr,
-    },
-}
-
-/// A literal as bits of a type. An integer that fits neither signed nor unsigned has none.
-#[inline]
-pub(crate) fn literal_bits(literal: &TermKind, ty: Type) -> Option<u128> {
-    match (literal, ty.kind()) {
-        (_, TypeKind::Void | TypeKind::Compound) => None,
-        (&TermKind::Float(value), TypeKind::Float(width)) => {
-            Bits::float(width, f64::from_bits(value)).known()
-        }
-        (&TermKind::Int(value), _) => {
-            let bits = Bits::new(ty.scalar_bits(), value as u128);
-            bits.known().filter(|&low| low == value as u128 || bits.known_signed() == Some(value))
-        }
-        _ => None,
-    }
-}
-
-/// Flags as a rule writes them: fixed ones, and those common to some captured sets.
-///
-/// In a pattern the fixed ones are required. `|` joins fixed flags with one intersection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FlagsExpr {
-    pub(crate) fixed: Flags,
-    /// One bit for each captured set.
-    pub(crate) captures: u8,
-    /// The flags that may come from the captured sets.
-    pub(crate) filter: Flags,
-}
-
-impl FlagsExpr {
-    /// No flag.
-    pub const NONE: FlagsExpr = FlagsExpr { fixed: Flags::NONE, captures: 0, filter: Flags::NONE };
-
-    pub(crate) fn captured(slot: u8) -> FlagsExpr {
-        FlagsExpr { fixed: Flags::NONE, captures: 1 << slot, filter: Flags::ALL }
-    }
-
-    pub(crate) fn slots(self) -> impl Iterator<Item = usize> {
-        (0..Arm::MAX_CAPTURES).filter(move |slot| self.captures >> slot & 1 == 1)
-    }
-
-    /// The flags of a result's `op`, which keeps only those that it can carry.
-    #[inline]
-    pub(crate) fn evaluate(self, op: Op, captured: &[Flags; Arm::MAX_CAPTURES]) -> Flags {
-        let common = self.slots().fold(self.filter, |common, slot| common & captured[slot]);
-        (self.fixed | common) & op.flags()
-    }
-}
-
-impl From<Flags> for FlagsExpr {
-    fn from(fixed: Flags) -> FlagsExpr {
-        FlagsExpr { fixed, ..FlagsExpr::NONE }
-    }
-}
-
-impl<T: Into<FlagsExpr>> BitOr<T> for FlagsExpr {
-    type Output = FlagsExpr;
-
-    fn bitor(self, other: T) -> FlagsExpr {
-        let other = other.into();
-        let (captures, filter) = (self.captures | other.captures, self.filter | other.filter);
-        FlagsExpr { fixed: self.fixed | other.fixed, captures, filter }
-    }
-}
-
-impl<T: Into<FlagsExpr>> BitAnd<T> for FlagsExpr {
-    type Output = FlagsExpr;
-
-    fn bitand(self, other: T) -> FlagsExpr {
-        let other = other.into();
-        let filter = (self.filter | self.fixed) & (other.filter | other.fixed);
-        FlagsExpr {
-            fixed: self.fixed & other.fixed,
-            captures: self.captures | other.captures,
-            filter,
-        }
-    }
-}
+use crate::op::{Flags, Op};
+use crate::pattern::build::take_terms;
+use crate::pattern::types::AnyType;
+use crate::pattern::{FlagsExpr, Term, TermId, TermKind};
 
 /// What the attribute records of an arm without running it.
 pub struct ArmSource {
@@ -151,7 +30,7 @@ pub struct Arm {
 
 impl Arm {
     pub(crate) const MAX_NAMES: usize = 16;
-    pub(crate) const MAX_CAPTURES: usize = 4;
+    pub(crate) const MAX_CAPTURES: usize = FlagsExpr::MAX_CAPTURES;
     pub(crate) const MAX_TYPES: usize = 8;
 
     /// The arm as written, on one line.
@@ -203,4 +82,21 @@ fn ops(terms: &[Term]) -> impl Iterator<Item = Op> {
         TermKind::Apply { op, .. } => Some(op),
         _ => None,
     })
+}
+
+/// The arms of one rule, as its function hands them over.
+#[derive(Default)]
+pub struct Arms(pub(crate) Vec<Arm>);
+
+impl Arms {
+    /// Ends an arm.
+    pub fn push<T: AnyType>(&mut self, source: &'static ArmSource, pattern: T, result: T) {
+        self.finish(source, pattern.term(), result.term());
+    }
+
+    #[inline(never)]
+    fn finish(&mut self, source: &'static ArmSource, pattern: TermId, result: TermId) {
+        let terms = take_terms();
+        self.0.push(Arm { source, terms, pattern, result });
+    }
 }

@@ -4,10 +4,11 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::arm::{Arm, TermId, TermKind};
+use super::arm::Arm;
 use super::predicate::owner;
 use super::variant::{Test, Variant};
 use super::{Rule, Stage};
+use crate::pattern::{TermId, TermKind};
 
 /// An arm that could be deleted. It prints as a warning, with the arm's position.
 pub struct Flaw {

@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::arm::Arm;
-use crate::egraph::{Graph, Id};
+use crate::graph::{Graph, Id};
 use crate::ir::Type;
-use crate::op::Flags;
-use crate::semantics::{Bits, FloatMode, IntoBits, Scalar};
+use crate::op::{Flags, Scalar};
+use crate::semantics::{Bits, FloatMode, IntoBits};
 
 /// Answers a guard's questions when there is no e-graph: the prover's side of a match.
 pub(crate) trait Oracle {

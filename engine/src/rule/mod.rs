@@ -17,13 +17,11 @@
 //! ```
 
 pub(crate) mod arm;
-pub(crate) mod build;
 mod flaw;
 pub(crate) mod guard;
 pub(crate) mod predicate;
 pub(crate) mod set;
 pub(crate) mod tree;
-pub(crate) mod types;
 pub(crate) mod variant;
 
 use std::fmt;
@@ -33,6 +31,10 @@ pub use arm::Arm;
 pub use flaw::Flaw;
 pub use guard::{Fact, Matched, Witness};
 pub use predicate::Predicate;
+#[doc(hidden)]
+pub use predicate::TargetModule;
+#[doc(hidden)]
+pub use registry::TARGETS;
 pub(crate) use set::{ArmId, Phase};
 pub use set::{RuleFilter, RuleSet, RuleSetError};
 
@@ -96,7 +98,7 @@ pub struct Declaration {
     pub equal: bool,
     pub first: bool,
     pub cleanup: bool,
-    pub build: fn(&mut build::Arms),
+    pub build: fn(&mut arm::Arms),
 }
 
 /// A rule of any linked crate.
@@ -167,7 +169,7 @@ impl Rule {
     /// Its arms, in the order written.
     pub fn arms(&self) -> &[Arm] {
         self.arms.get_or_init(|| {
-            let mut arms = build::Arms::default();
+            let mut arms = arm::Arms::default();
             (self.declaration.build)(&mut arms);
             arms.0
         })

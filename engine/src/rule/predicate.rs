@@ -111,9 +111,9 @@ macro_rules! target {
     ($subtarget:ty, $supports:expr) => {
         #[allow(unsafe_code)]
         const _: () = {
-            #[$crate::__eggfold::linkme::distributed_slice($crate::__eggfold::TARGETS)]
-            #[linkme(crate = $crate::__eggfold::linkme)]
-            static TARGET: $crate::__eggfold::TargetModule = $crate::__eggfold::TargetModule {
+            #[$crate::linkme::distributed_slice($crate::rule::TARGETS)]
+            #[linkme(crate = $crate::linkme)]
+            static TARGET: $crate::rule::TargetModule = $crate::rule::TargetModule {
                 path: module_path!(),
                 recognizes: |subtarget| subtarget.is::<$subtarget>(),
                 supports: |subtarget, op| {

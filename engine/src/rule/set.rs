@@ -4,12 +4,13 @@ use std::any::Any;
 
 use wildmatch::WildMatch;
 
-use super::arm::{Arm, TermKind};
+use super::arm::Arm;
 use super::predicate::owner;
 use super::tree::Tree;
 use super::{Rule, Stage};
-use crate::egraph::Node;
+use crate::graph::Node;
 use crate::op::{Op, Spelling, TypeExpr};
+use crate::pattern::TermKind;
 
 crate::index_type! {
     /// An arm of one [`RuleSet`]. Arms are numbered in the order of their rules' names.

@@ -3,11 +3,12 @@
 use std::fmt::{self, Write};
 use std::sync::OnceLock;
 
-use super::arm::{Arm, TermId, TermKind, literal_bits};
+use super::arm::Arm;
 use super::variant::{MAX_PLACES, Place, Test, Variant, swapped};
 use super::{ArmId, RuleSet};
-use crate::egraph::{Graph, Id, leaf};
+use crate::graph::{Graph, Id, leaf};
 use crate::op::Op;
+use crate::pattern::{TermId, TermKind, literal_bits};
 
 /// A variant at the end of its path.
 pub(crate) struct Accept {

@@ -2,10 +2,11 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::arm::{Arm, FlagsExpr, TermId, TermKind};
-use crate::egraph::leaf;
+use super::arm::Arm;
+use crate::graph::leaf;
 use crate::ir::Type;
 use crate::op::{Commute, Flags, Op, TypeExpr};
+use crate::pattern::{FlagsExpr, TermId, TermKind};
 use crate::semantics::Bits;
 
 /// A place in a pattern. The root is 0, and each op that is found numbers its operands next.

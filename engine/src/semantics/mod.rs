@@ -1,7 +1,9 @@
-//! What ops mean: the value domain, and the evaluation of one op under poison and its flags.
+//! The values that the meanings of ops are written in.
+//!
+//! A [`Bits`] is a bit vector that is either known or a symbolic term. Its methods take such values
+//! and give another, so one definition of an op serves both evaluation and proof.
 
 mod bits;
-mod eval;
 pub(crate) mod float;
 mod integer;
 mod mode;
@@ -9,7 +11,6 @@ pub(crate) mod primitive;
 pub(crate) mod term;
 
 pub use bits::{Bits, IntoBits};
-pub use eval::{Choices, Eval, FirstChoice, Outcome, Scalar};
 pub use integer::sign_extended;
 pub use mode::{Denormal, Denormals, FloatMode};
 pub use primitive::{RealFunction, Rounding};

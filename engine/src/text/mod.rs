@@ -23,7 +23,9 @@ pub use error::{ParseError, line_and_column};
 pub use escape::decode;
 pub(crate) use read::op_named;
 pub use read::{parse, parse_call};
-pub use write::{Printer, print, print_constant, print_type};
+pub use write::{Printer, print, print_constant};
+
+pub use crate::ir::print_type;
 
 /// The most bytes of one module's text.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;

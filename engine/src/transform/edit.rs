@@ -61,18 +61,18 @@ pub fn use_counts(body: &Body) -> Vec<u32> {
 }
 
 /// A block's last instruction.
-pub(super) fn terminator(body: &Body, block: BlockId) -> Option<ValueId> {
+pub(crate) fn terminator(body: &Body, block: BlockId) -> Option<ValueId> {
     body[block].instructions.last().copied()
 }
 
 /// The phis at the start of a block.
-pub(super) fn phis(body: &Body, block: BlockId) -> SmallVec<[ValueId; 8]> {
+pub(crate) fn phis(body: &Body, block: BlockId) -> SmallVec<[ValueId; 8]> {
     let is_phi = |id: &ValueId| matches!(body[*id].kind, Kind::Phi(_));
     body[block].instructions.iter().copied().take_while(is_phi).collect()
 }
 
 /// Empties a phi, and gives each of its predecessors with the value from there.
-pub(super) fn take_incoming(phi: &mut Value) -> impl Iterator<Item = (BlockId, ValueId)> + use<> {
+pub(crate) fn take_incoming(phi: &mut Value) -> impl Iterator<Item = (BlockId, ValueId)> + use<> {
     let blocks = match &mut phi.kind {
         Kind::Phi(blocks) => std::mem::take(blocks),
         _ => SmallVec::new(),
@@ -81,7 +81,7 @@ pub(super) fn take_incoming(phi: &mut Value) -> impl Iterator<Item = (BlockId, V
 }
 
 /// Makes the edges from `source` to `old` go to `new`. Phis are left as they are.
-pub(super) fn redirect(body: &mut Body, source: BlockId, old: BlockId, new: BlockId) {
+pub(crate) fn redirect(body: &mut Body, source: BlockId, old: BlockId, new: BlockId) {
     if let Some(last) = terminator(body, source) {
         body[last].successors_mut().iter_mut().filter(|to| **to == old).for_each(|to| *to = new);
     }
@@ -206,7 +206,7 @@ pub fn compact(body: &mut Body) -> Vec<u32> {
 }
 
 /// The one value that a phi passes on, if it has only one beside itself.
-pub(super) fn sole_value(phi: ValueId, operands: &Operands) -> Option<ValueId> {
+pub(crate) fn sole_value(phi: ValueId, operands: &Operands) -> Option<ValueId> {
     let mut others = operands.iter().copied().filter(|&operand| operand != phi);
     others.next().filter(|&first| others.all(|other| other == first))
 }

@@ -36,7 +36,7 @@ impl Wide {
     }
 
     /// The integer that has the bits of a vector.
-    pub(super) fn packed(types: &Types, vector: Type) -> Option<Wide> {
+    pub(crate) fn packed(types: &Types, vector: Type) -> Option<Wide> {
         let bits = u32::try_from(types.bits_of(vector)).ok().filter(|&bits| bits <= MOST_BITS)?;
         Some(Wide { bits, lanes: 1 })
     }
@@ -56,7 +56,7 @@ impl Wide {
     }
 }
 
-/// The bits of each of the [`leaves`](super::leaves()) of a wide integer or a splat of one, which the
+/// The bits of each of the [`leaves`](crate::codegen::leaves()) of a wide integer or a splat of one, which the
 /// reader keeps as text.
 pub fn wide_literal(
     types: &Types,
@@ -177,7 +177,7 @@ pub(crate) fn expand<S: Scalars>(
 }
 
 /// The bits of `source`, cut into scalars of the types `layout`.
-pub(super) fn recut<S: Scalars>(
+pub(crate) fn recut<S: Scalars>(
     scalars: &mut S,
     source: &[S::Scalar],
     layout: &[Type],

@@ -1,9 +1,9 @@
 //! Takes a `with.overflow` apart where one of its members is not needed, or is known.
 
 use crate::ir::{Body, Constant, Kind, Type, Value, ValueId};
+use crate::op::condition::names::{Sgt, Slt, Ugt, Ult};
 use crate::op::{Op, Shape};
 use crate::ops::{self, *};
-use crate::prelude::{Sgt, Slt, Ugt, Ult};
 use crate::semantics::{Bits, FloatMode};
 
 /// A `with.overflow`, with a constant operand on the right if it can be.

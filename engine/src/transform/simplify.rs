@@ -71,7 +71,7 @@ fn prune(body: &mut Body, order: &[BlockId]) -> Vec<u32> {
 /// Each sweep sees through one more level of loops; the last few levels are not worth more.
 const PHI_SWEEPS: usize = 4;
 
-pub(super) fn remove_trivial_phis(body: &mut Body, order: &[BlockId]) {
+pub(crate) fn remove_trivial_phis(body: &mut Body, order: &[BlockId]) {
     let mut substitution = Substitution::default();
     let mut remaining: Vec<ValueId> = order.iter().flat_map(|&block| phis(body, block)).collect();
     for _ in 0..PHI_SWEEPS {

@@ -3,8 +3,9 @@
 use super::Subject;
 use crate::interpret::mask;
 use crate::ir::{Constant, Type, Value};
-use crate::prove::sample::Random;
-use crate::semantics::{Bits, Choices};
+use crate::op::Choices;
+use crate::op::sample::Random;
+use crate::semantics::Bits;
 
 /// Few, so that pointers often alias.
 const ADDRESSES: [u128; 8] = [0x1000, 0x1000, 0x1000, 0x2000, 0x2000, 0x3000, 0x1010, 0];

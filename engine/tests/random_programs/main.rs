@@ -7,10 +7,11 @@ mod compound;
 mod generate;
 
 use eggfold_engine::egraph::{Extractor, Optimizer, Settings, Strategy};
-use eggfold_engine::ir::{self, Module};
+use eggfold_engine::ir::Module;
 use eggfold_engine::rule::RuleFilter;
 use eggfold_engine::text::{self, Printer};
 use eggfold_engine::validate::{Validator, Verdict};
+use eggfold_engine::verify::verify;
 
 /// The validator allocates much, and a long run is mostly the validator.
 #[global_allocator]
@@ -92,7 +93,7 @@ fn try_programs(filter: RuleFilter, strategies: &[Strategy], seeds: std::ops::Ra
                     text::print(&after)
                 )
             };
-            ir::verify(&after).unwrap_or_else(|error| panic!("{}", report(&error)));
+            verify(&after).unwrap_or_else(|error| panic!("{}", report(&error)));
             let judge = |validator: Validator| {
                 validator.samples(INPUTS).check(&before, &after).unwrap().remove(0).1
             };

@@ -2,9 +2,9 @@
 
 use egg::Id;
 
-use crate::analysis::low_bits;
 use crate::egraph::rewrite::Rewriter;
 use crate::egraph::{Graph, Node};
+use crate::graph::low_bits;
 use crate::ops::*;
 
 const DEPTH: u32 = 4;

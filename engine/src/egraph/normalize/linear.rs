@@ -3,9 +3,9 @@
 use egg::Id;
 use smallvec::SmallVec;
 
-use crate::analysis::low_bits;
 use crate::egraph::Graph;
 use crate::egraph::rewrite::Rewriter;
+use crate::graph::low_bits;
 use crate::op::Flags;
 use crate::ops::*;
 

@@ -10,8 +10,8 @@ mod truth_table;
 
 use egg::Id;
 
-use super::node::Node;
 use super::rewrite::Rewriter;
+use crate::graph::Node;
 use crate::ir::{Constant, Type};
 use crate::op::{Flags, Op, Shape};
 
@@ -32,7 +32,7 @@ impl Rewriter<'_> {
 
     fn build_with(&mut self, op: Op, operand: Id, bits: u128) -> Id {
         let ty = self.graph().node(operand).ty();
-        let constant = self.add_bits(ty, bits & crate::analysis::low_bits(ty.scalar_bits()));
+        let constant = self.add_bits(ty, bits & crate::graph::low_bits(ty.scalar_bits()));
         self.build(op, ty, &[operand, constant])
     }
 

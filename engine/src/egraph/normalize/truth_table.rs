@@ -329,8 +329,9 @@ pub(super) fn simplify(rewriter: &mut Rewriter<'_>, root: Id) -> Option<Id> {
 
 fn build(rewriter: &mut Rewriter<'_>, ty: Type, formula: &Formula) -> Id {
     match &formula.shape {
-        &Shape::Constant(is_set) => rewriter
-            .add_bits(ty, if is_set { crate::analysis::low_bits(ty.scalar_bits()) } else { 0 }),
+        &Shape::Constant(is_set) => {
+            rewriter.add_bits(ty, if is_set { crate::graph::low_bits(ty.scalar_bits()) } else { 0 })
+        }
         &Shape::Class(id) => id,
         Shape::Apply(op, operands) => {
             let operands: Vec<Id> = operands.iter().map(|part| build(rewriter, ty, part)).collect();

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::*;
 use crate::ir::Constant;
+use crate::op::sample::Random;
 use crate::op::{Flags, Op, TypeClass, TypeExpr};
 use crate::ops::*;
-use crate::prove::sample::Random;
-use crate::rule::arm::{TermId, TermKind, literal_bits};
+use crate::pattern::{TermId, TermKind, literal_bits};
 use crate::rule::{Arm, Phase, Rule, RuleFilter};
 use crate::semantics::Bits;
 
@@ -49,7 +49,7 @@ impl Generator<'_, '_> {
     fn node(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Id]) -> Id {
         let node = Node::new(op, ty, flags, operands);
         let pin = if self.rewriter.needs_pin(&node) { 1 } else { 0 };
-        self.rewriter.egraph.add(node.pinned(super::super::node::Pin::new(pin)))
+        self.rewriter.egraph.add(node.pinned(crate::graph::Pin::new(pin)))
     }
 
     /// Something of which the analyses know a little, or nothing.

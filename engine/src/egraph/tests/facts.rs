@@ -3,12 +3,12 @@
 use super::*;
 use crate::analysis::bounds::{DEPTH, bounds, has_one_bit_at_most, is_nonzero};
 use crate::analysis::order::implied;
-use crate::analysis::registry::TRANSFERS;
+use crate::graph::TRANSFERS;
 use crate::op::condition::conditions;
-use crate::op::{Flags, Op, TypeExpr};
+use crate::op::{FirstChoice, Flags, Op, Scalar, TypeExpr};
 use crate::ops::*;
 use crate::rule::RuleFilter;
-use crate::semantics::{Bits, FirstChoice, Scalar};
+use crate::semantics::Bits;
 
 /// An operand, with every value that it may have.
 type Operand = (Id, Vec<u128>);

@@ -3,9 +3,9 @@
 mod arms;
 mod facts;
 
-use super::graph::Graph;
 use super::rewrite::Rewriter;
-use super::{Id, Node, Settings, leaf};
+use super::{Id, Node, Settings};
+use crate::graph::{Graph, leaf};
 use crate::ir::Type;
 use crate::rule::RuleSet;
 use crate::semantics::FloatMode;

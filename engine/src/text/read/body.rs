@@ -9,8 +9,9 @@ use super::global::Definition;
 use super::index::Name;
 use super::verbatim::Hole;
 use super::{Reader, Result};
-use crate::ir::{Block, BlockId, Body, Constant, Kind, Position, Type, Value, ValueId, verify};
+use crate::ir::{Block, BlockId, Body, Constant, Kind, Position, Type, Value, ValueId};
 use crate::text::lexer::{Token, TokenKind};
+use crate::verify;
 
 #[derive(Clone, Copy)]
 enum Local {

@@ -6,9 +6,10 @@ use super::opcode::intrinsic_ops;
 use super::verbatim::Hole;
 use super::{Reader, Result};
 use crate::ir::{Attributes, Bundle, Call, CallAttributes, Callee, Compound, Constant};
-use crate::ir::{Function, Global, GlobalKind, Kind, Operands, Tail, Type, Value, ValueId, verify};
+use crate::ir::{Function, Global, GlobalKind, Kind, Operands, Tail, Type, Value, ValueId};
 use crate::op::{Effect, Flags, Op};
 use crate::text::lexer::{Token, TokenKind};
+use crate::verify;
 
 /// What stands before the arguments.
 enum Written {

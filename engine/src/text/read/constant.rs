@@ -6,9 +6,10 @@ use super::index::Name;
 use super::opcode::Opcode;
 use super::{Reader, Result, number};
 use crate::ir::{Compound, Constant, Expression, ExpressionKind, GlobalId};
-use crate::ir::{Type, TypeKind, TypedConstant, verify};
+use crate::ir::{Type, TypeKind, TypedConstant};
 use crate::op::Flags;
 use crate::text::lexer::{Token, TokenKind};
+use crate::verify;
 
 impl<'a> Reader<'a> {
     pub(super) fn typed_constant(&mut self) -> Result<TypedConstant> {

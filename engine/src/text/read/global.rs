@@ -4,10 +4,10 @@ use super::index::Name;
 use super::opcode::Opcode;
 use super::{Reader, Result};
 use crate::ir::MetadataItem::Number;
+use crate::ir::struct_body;
 use crate::ir::{Alias, Attributes, Compound, Function, Global, GlobalId, GlobalKind, Linkage};
 use crate::ir::{Param, Position, Type, TypeKind, TypedConstant, Variable, Visibility};
 use crate::text::lexer::{Token, TokenKind};
-use crate::text::write::struct_body;
 
 /// A function whose body is still to be read.
 pub(super) struct Definition {

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::opcode::Opcode;
 use super::{Reader, Result};
-use crate::ir::{Indices, Kind, Operands, Tail, Type, Value, ValueId, verify};
+use crate::ir::{Indices, Kind, Operands, Tail, Type, Value, ValueId};
 use crate::op::{Flags, Op, conditions};
-use crate::ops;
 use crate::text::lexer::{Token, TokenKind};
+use crate::{ops, verify};
 
 impl<'a> Reader<'a> {
     pub(super) fn instruction(&mut self) -> Result<Value> {

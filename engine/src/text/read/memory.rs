@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
             return Ok(Access { align: self.alignment()?, ..access });
         }
         Ok(Access {
-            align: access.implied_align(&self.module.types, ty),
+            align: self.module.types.implied_align(&access, ty),
             align_is_implied: true,
             ..access
         })

@@ -5,7 +5,8 @@ use std::sync::{Arc, LazyLock};
 use smallvec::SmallVec;
 
 use super::Writer;
-use super::types::{mangle, print_type};
+use super::types::mangle;
+use crate::ir::print_type;
 use crate::ir::{Access, BlockId, Body, Call, CallAttributes, Callee, Kind, Ordering, Template};
 use crate::ir::{Type, Value, ValueId};
 use crate::op::{Commute, Flags, Op, Spelling, conditions};
@@ -204,7 +205,7 @@ impl<'a> Writer<'a> {
     }
 
     fn align(&mut self, access: &Access, ty: Type) -> &mut Self {
-        if access.align_is_implied && access.align == access.implied_align(&self.module.types, ty) {
+        if access.align_is_implied && access.align == self.module.types.implied_align(&access, ty) {
             return self;
         }
         self.push(", align ").number(access.align.bytes())

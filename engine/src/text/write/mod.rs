@@ -12,12 +12,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use constant::widen_exactly;
-pub use types::print_type;
 use types::push_attributes;
-pub(super) use types::struct_body;
 
 use super::escape::push_quoted;
-use crate::ir::{Attributes, Body, Module, Type, TypedConstant};
+use crate::ir::{Attributes, Body, Module, Type, TypedConstant, push_number, push_type};
 use crate::op::Op;
 
 /// Writes a module as text that LLVM reads.
@@ -176,7 +174,7 @@ impl<'a> Writer<'a> {
     }
 
     fn ty(&mut self, ty: Type) -> &mut Self {
-        types::push_type(&mut self.out, &self.module.types, ty);
+        push_type(&mut self.out, &self.module.types, ty);
         self
     }
 
@@ -212,16 +210,4 @@ impl<'a> Writer<'a> {
             self.push(" #").number(number as u64);
         }
     }
-}
-
-/// Several times faster than `write!`, which the printer would otherwise spend its time in.
-fn push_number(out: &mut String, mut number: u64) {
-    let mut digits = [0; 20];
-    let mut start = digits.len();
-    while start == digits.len() || number > 0 {
-        start -= 1;
-        digits[start] = b'0' + (number % 10) as u8;
-        number /= 10;
-    }
-    out.extend(digits[start..].iter().map(|&digit| char::from(digit)));
 }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::push_number;
-use crate::ir::{BlockId, Body, Kind, Type, ValueId};
+use crate::ir::{BlockId, Body, Kind, Type, ValueId, push_number};
 use crate::text::escape::push_name;
 
 /// Every name as it is written, without its `%`, as a range of one string.

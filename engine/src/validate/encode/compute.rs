@@ -3,9 +3,9 @@
 use super::{Choice, Encoded, Encoder, Lane, Moment, Origin, Seen, obstacle};
 use crate::interpret::{Promises, is_computable, member_start, scalar_types, width_of};
 use crate::ir::{Attributes, BlockId, Constant, Kind, Type, Value, ValueId};
-use crate::op::{Effect, Flags, Op, Shape};
+use crate::op::{Choices, Effect, Flags, Op, Scalar, Shape};
 use crate::ops;
-use crate::semantics::{Bits, Choices, Scalar, term};
+use crate::semantics::{Bits, term};
 use crate::validate::runs::SEE_SIGNALS;
 use crate::validate::{Side, is_inexact};
 

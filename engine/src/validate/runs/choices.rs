@@ -1,9 +1,9 @@
 //! The choices of the earlier function that are tried in the interpreter.
 
 use crate::ir::{GlobalId, Kind, Value};
-use crate::op::Op;
+use crate::op::{Choices, Op, Scalar};
 use crate::ops;
-use crate::semantics::{Bits, Choices, Scalar};
+use crate::semantics::Bits;
 use crate::validate::Subject;
 
 /// The ops, apart from arithmetic, that pass a NaN on whole or treat all NaNs alike.

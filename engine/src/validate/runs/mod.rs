@@ -12,7 +12,8 @@ use crate::interpret::trial::{Given, Observation, Trial};
 use crate::interpret::{Byte, Cell, Interpreter, RunError, RunErrorKind, Target};
 use crate::interpret::{scalar_types, width_of};
 use crate::ir::{Constant, Kind, Type, TypeKind, Types};
-use crate::semantics::{Bits, Choices, FirstChoice};
+use crate::op::{Choices, FirstChoice};
+use crate::semantics::Bits;
 
 const BUFFER_BYTES: usize = 4096;
 const STEPS_PER_LANE: u64 = 20_000;

@@ -1,0 +1,48 @@
+//! What any back end needs, and nothing else does.
+//!
+//! The passes take a function as it was read, and give one without calls, aggregates, vectors,
+//! switches or irreducible loops. [`select_instructions`] takes that and a target's [`Selector`],
+//! and gives a body of machine ops.
+
+mod bulk_memory;
+mod denormals;
+mod dynamic_stack;
+mod inline;
+mod loop_form;
+mod promote;
+mod reducible;
+mod scalarize;
+mod select;
+mod ssa;
+mod switches;
+mod tokens;
+
+pub use denormals::flush_to_positive_zero;
+pub(crate) use dynamic_stack::StackCall;
+pub use inline::expand_calls;
+pub use loop_form::normalize_loops;
+pub use promote::promote_allocas;
+pub use scalarize::{Leaf, leaves, scalarize};
+pub use select::{Selector, Unselected, select_instructions};
+pub use switches::lower_switches;
+pub use tokens::drop_tokens;
+
+use crate::ir::Position;
+
+/// A construct that cannot be compiled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{what} is not supported")]
+#[non_exhaustive]
+pub struct Unsupported {
+    /// A noun phrase that names it.
+    pub what: String,
+    /// Where it was read.
+    pub position: Position,
+}
+
+impl Unsupported {
+    /// Refuses the construct that the noun phrase `what` names.
+    pub fn new(what: impl Into<String>, position: Position) -> Unsupported {
+        Unsupported { what: what.into(), position }
+    }
+}

@@ -1,0 +1,304 @@
+//! A dense index of every node and class, with their facts and refinement edges.
+//!
+//! egg finds a class through a hash table. This is egg's analysis, so it is told of each new node
+//! and each union, and it gives matching and extraction a node, its class and its facts in one
+//! array access.
+
+use egg::{DidMerge, Id};
+use rustc_hash::FxHashMap;
+
+use super::facts::{Facts, facts_of};
+use super::node::{Node, Pin, leaf};
+use crate::ir::Constant;
+use crate::semantics::{Bits, FloatMode};
+
+/// The e-graph of one function.
+pub type EGraph = egg::EGraph<Node, Graph>;
+
+/// A target's own fact about a class: how widely its value may vary, say. Lower is better known.
+pub type Level = u8;
+
+/// What is kept for each node. The fields from `facts` on count only in a class's leader.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    node: Node,
+    leader: Id,
+    /// The next node of its class, in a ring.
+    next: Id,
+    /// The last position that this node depends on.
+    pub(crate) own_latest: Pin,
+    pub(crate) facts: Facts,
+    /// The last position that the class depends on. Our rules keep its nodes agreed in this, so
+    /// that any of them is in scope wherever the class is used. A plain egg rewrite may not.
+    pub(crate) latest: Pin,
+    /// The first instruction that computes it.
+    pub(crate) home: Pin,
+    pub(crate) uses: u32,
+    /// The cost of the ops in it that no instruction computes yet.
+    pub(crate) fresh: u32,
+    /// A rule has looked through a choice that nothing but this class saw.
+    pub(crate) has_settled: bool,
+    /// A rule has given it a user that `uses` does not count.
+    pub(crate) is_exposed: bool,
+    /// The refinement that new users get in its place.
+    pub(crate) forward: Option<Id>,
+    first_edge: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Edge {
+    target: Id,
+    next: Option<u32>,
+}
+
+/// Every node and class of an [`EGraph`], with what is known of each.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    entries: Vec<Entry>,
+    edges: Vec<Edge>,
+    listed: Vec<Constant>,
+    listed_index: FxHashMap<Constant, usize>,
+    /// What `range` attributes and metadata say of inputs.
+    pub(crate) ranges: FxHashMap<Id, (u128, u128)>,
+    mode: FloatMode,
+    /// The result is machine code, in which nothing is undef and nothing traps.
+    pub(crate) is_machine: bool,
+    pub(crate) level: fn(&Node, Level) -> Level,
+}
+
+impl Graph {
+    pub(crate) fn new(mode: FloatMode, capacity: usize) -> Graph {
+        Graph {
+            entries: Vec::with_capacity(capacity),
+            edges: Vec::new(),
+            listed: Vec::new(),
+            listed_index: FxHashMap::default(),
+            ranges: FxHashMap::default(),
+            mode,
+            is_machine: false,
+            level: |_, operands| operands,
+        }
+    }
+
+    /// The floating-point mode of the function.
+    pub fn mode(&self) -> FloatMode {
+        self.mode
+    }
+
+    /// Whether the result will be machine code, in which nothing is undef.
+    pub fn is_machine(&self) -> bool {
+        self.is_machine
+    }
+
+    /// The number of nodes. Their ids are those below it.
+    pub fn node_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The node that was given this id.
+    #[inline]
+    pub fn node(&self, id: Id) -> &Node {
+        &self.entries[usize::from(id)].node
+    }
+
+    /// The id that stands for the class of a node.
+    #[inline]
+    pub fn find(&self, id: Id) -> Id {
+        self.entries[usize::from(id)].leader
+    }
+
+    /// The id of each node in a class.
+    #[inline]
+    pub fn members(&self, class: Id) -> impl Iterator<Item = Id> {
+        let first = self.find(class);
+        let next = move |&id: &Id| Some(self.next_member(id)).filter(|&next| next != first);
+        std::iter::successors(Some(first), next)
+    }
+
+    /// The node after this one in its class's ring.
+    #[inline]
+    pub(crate) fn next_member(&self, id: Id) -> Id {
+        self.entries[usize::from(id)].next
+    }
+
+    /// The classes that refine this one, newest first.
+    pub fn refinements(&self, class: Id) -> impl Iterator<Item = Id> {
+        let edge = |index: Option<u32>| index.map(|index| self.edges[index as usize]);
+        let edges = std::iter::successors(edge(self.class(class).first_edge), move |found| {
+            edge(found.next)
+        });
+        edges.map(|edge| self.find(edge.target))
+    }
+
+    /// What is known of a class.
+    #[inline]
+    pub fn facts(&self, class: Id) -> &Facts {
+        &self.class(class).facts
+    }
+
+    /// How many operands of the function's instructions are this class. Zero for what only rules made.
+    #[inline]
+    pub fn uses(&self, class: Id) -> u32 {
+        self.class(class).uses
+    }
+
+    /// The range that an input is declared to be in, as [`crate::ir::Value::range`] gives it.
+    pub(crate) fn declared_range(&self, class: Id) -> Option<(u128, u128)> {
+        self.ranges.get(&class).copied()
+    }
+
+    /// The bits of a scalar or splat constant.
+    #[inline]
+    pub fn bits(&self, class: Id) -> Option<Bits> {
+        let node = self.node(class);
+        node.bits().map(|bits| Bits::new(node.ty().scalar_bits(), bits))
+    }
+
+    /// The constant that a class is. A constant is always alone in its class.
+    pub fn constant(&self, class: Id) -> Option<Constant> {
+        self.constant_of(self.node(class))
+    }
+
+    pub(crate) fn constant_of(&self, node: &Node) -> Option<Constant> {
+        match node.op() {
+            op if op == leaf::constant::OP => Some(Constant::Bits(node.payload())),
+            op if op == leaf::poison::OP => Some(Constant::Poison),
+            op if op == leaf::undef::OP => Some(Constant::Undef),
+            op if op == leaf::listed::OP => Some(self.listed[node.payload() as usize].clone()),
+            _ => None,
+        }
+    }
+
+    /// The leaf for a constant.
+    pub(crate) fn constant_node(&mut self, ty: crate::ir::Type, constant: &Constant) -> Node {
+        match constant {
+            &Constant::Bits(bits) => Node::constant(ty, bits),
+            Constant::Poison => Node::leaf(leaf::poison::OP, ty, 0),
+            Constant::Undef => Node::leaf(leaf::undef::OP, ty, 0),
+            other => {
+                let index = *self.listed_index.entry(other.clone()).or_insert_with(|| {
+                    self.listed.push(other.clone());
+                    self.listed.len() - 1
+                });
+                Node::leaf(leaf::listed::OP, ty, index as u128)
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn class(&self, id: Id) -> &Entry {
+        &self.entries[usize::from(self.find(id))]
+    }
+
+    #[inline]
+    pub(crate) fn class_mut(&mut self, id: Id) -> &mut Entry {
+        let leader = self.find(id);
+        &mut self.entries[usize::from(leader)]
+    }
+
+    /// Whether a node can be computed wherever its class is used.
+    pub(crate) fn is_in_scope(&self, node: Id) -> bool {
+        self.entries[usize::from(node)].own_latest <= self.class(node).latest
+    }
+
+    /// The class that a new user of this one should use.
+    #[inline]
+    pub(crate) fn best(&self, mut class: Id) -> Id {
+        while let Some(better) = self.class(class).forward {
+            class = better;
+        }
+        self.find(class)
+    }
+
+    /// Records that `target` refines `source`, and says whether that is news.
+    pub(crate) fn add_refinement(&mut self, source: Id, target: Id) -> bool {
+        let target = self.find(target);
+        if self.find(source) == target || self.refinements(source).any(|known| known == target) {
+            return false;
+        }
+        let index = self.edges.len() as u32;
+        let next = self.class_mut(source).first_edge.replace(index);
+        self.edges.push(Edge { target, next });
+        true
+    }
+
+    fn entry(&self, node: &Node, id: Id) -> Entry {
+        let (mut latest, mut fresh, mut level) = (node.pin(), node.op().cost(), 0);
+        for &operand in node.operands() {
+            let operand = self.class(operand);
+            latest = latest.max(operand.latest);
+            fresh = fresh.saturating_add(operand.fresh);
+            level = level.max(operand.facts.level);
+        }
+        let mut facts = facts_of(self, node);
+        facts.level = (self.level)(node, level);
+        let (home, forward, first_edge) = (Pin::NONE, None, None);
+        Entry {
+            node: *node,
+            leader: id,
+            next: id,
+            own_latest: latest,
+            facts,
+            latest,
+            home,
+            uses: 0,
+            has_settled: false,
+            is_exposed: false,
+            fresh,
+            forward,
+            first_edge,
+        }
+    }
+
+    fn absorb(&mut self, leader: Id, other: Id) {
+        let targets: Vec<Id> = self.refinements(other).collect();
+        let mut member = other;
+        loop {
+            self.entries[usize::from(member)].leader = leader;
+            member = self.entries[usize::from(member)].next;
+            if member == other {
+                break;
+            }
+        }
+        let absorbed = self.entries[usize::from(other)].clone();
+        let kept = &mut self.entries[usize::from(leader)];
+        kept.facts.combine(&absorbed.facts);
+        kept.latest = kept.latest.min(absorbed.latest);
+        kept.home = if kept.home == Pin::NONE { absorbed.home } else { kept.home };
+        kept.uses += absorbed.uses;
+        kept.has_settled |= absorbed.has_settled;
+        kept.is_exposed |= absorbed.is_exposed;
+        kept.fresh = kept.fresh.min(absorbed.fresh);
+        // The two forwards might lead to each other. Their edges remain.
+        kept.forward = None;
+        let after_leader = std::mem::replace(&mut kept.next, absorbed.next);
+        self.entries[usize::from(other)].next = after_leader;
+        for target in targets {
+            self.add_refinement(leader, target);
+        }
+    }
+}
+
+/// Facts are worked out when a node is added and pooled when classes merge. They are not sent up
+/// to existing users; the next round's fresh e-graph has them there.
+impl egg::Analysis<Node> for Graph {
+    /// The class's leader.
+    type Data = Id;
+
+    fn make(egraph: &mut EGraph, node: &Node, id: Id) -> Id {
+        let entry = egraph.analysis.entry(node, id);
+        egraph.analysis.entries.push(entry);
+        id
+    }
+
+    fn remake(egraph: &mut EGraph, _: &Node, id: Id) -> Id {
+        egraph.analysis.find(id)
+    }
+
+    fn merge(&mut self, leader: &mut Id, other: Id) -> DidMerge {
+        if *leader != other {
+            self.absorb(*leader, other);
+        }
+        DidMerge(false, false)
+    }
+}

@@ -1,0 +1,97 @@
+//! The types that rules are written in.
+//!
+//! A value of one of them stands for a node of the arm that is being built, so rustc's inference
+//! gives every node of a pattern or a result its type.
+
+use super::TermId;
+use crate::op::{TypeClass, TypeExpr};
+use crate::types::Type;
+
+/// A value whose type is `T`, or a vector of `T`.
+pub type V<T> = T;
+
+/// Any type of value.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a type of IR value")]
+pub trait AnyType: Copy {
+    #[doc(hidden)]
+    const TYPE: TypeExpr;
+
+    #[doc(hidden)]
+    fn from_term(term: TermId) -> Self;
+
+    #[doc(hidden)]
+    fn term(self) -> TermId;
+}
+
+/// An integer type.
+#[diagnostic::on_unimplemented(message = "expected an integer type, found `{Self}`")]
+pub trait Int: AnyType {}
+
+/// A floating-point type.
+#[diagnostic::on_unimplemented(message = "expected a floating-point type, found `{Self}`")]
+pub trait Float: AnyType {}
+
+/// A pointer type.
+#[diagnostic::on_unimplemented(message = "expected a pointer type, found `{Self}`")]
+pub trait Pointer: AnyType {}
+
+macro_rules! value_types {
+    ($($(#[$doc:meta])* $name:ident $([$number:ident])? $(: $class:ident)? = $ty:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name $(<const $number: u8>)? (TermId);
+
+        impl $(<const $number: u8>)? AnyType for $name $(<$number>)? {
+            const TYPE: TypeExpr = $ty;
+
+            fn from_term(term: TermId) -> Self {
+                Self(term)
+            }
+
+            fn term(self) -> TermId {
+                self.0
+            }
+        }
+
+        value_types!(@class $name [$($number)?] $($class)?);
+    )*};
+    (@class $name:ident [$($number:ident)?] $class:ident) => {
+        impl $(<const $number: u8>)? $class for $name $(<$number>)? {}
+    };
+    (@class $name:ident [$($number:ident)?]) => {};
+}
+
+value_types! {
+    /// `i1`.
+    I1: Int = TypeExpr::Exact(Type::I1);
+    /// `i8`.
+    I8: Int = TypeExpr::Exact(Type::I8);
+    /// `i16`.
+    I16: Int = TypeExpr::Exact(Type::I16);
+    /// `i32`.
+    I32: Int = TypeExpr::Exact(Type::I32);
+    /// `i64`.
+    I64: Int = TypeExpr::Exact(Type::I64);
+    /// `i128`.
+    I128: Int = TypeExpr::Exact(Type::I128);
+    /// `half`.
+    F16: Float = TypeExpr::Exact(Type::F16);
+    /// `float`.
+    F32: Float = TypeExpr::Exact(Type::F32);
+    /// `double`.
+    F64: Float = TypeExpr::Exact(Type::F64);
+    /// The result of an op that has none.
+    Void = TypeExpr::Exact(Type::VOID);
+    /// The predicate of an `icmp`.
+    IntCondition = TypeExpr::Exact(Type::INT_CONDITION);
+    /// The predicate of an `fcmp`.
+    FloatCondition = TypeExpr::Exact(Type::FLOAT_CONDITION);
+    /// What a rule's `T: AnyType` is instantiated with.
+    AnyTypeVariable[N] = TypeExpr::Variable(N, TypeClass::AnyType);
+    /// What a rule's `T: Int` is instantiated with.
+    IntVariable[N]: Int = TypeExpr::Variable(N, TypeClass::Int);
+    /// What a rule's `T: Float` is instantiated with.
+    FloatVariable[N]: Float = TypeExpr::Variable(N, TypeClass::Float);
+    /// What a rule's `T: Pointer` is instantiated with.
+    PointerVariable[N]: Pointer = TypeExpr::Variable(N, TypeClass::Pointer);
+}

@@ -1,0 +1,3 @@
+//! Tests that need private items of several layers.
+
+mod passes;
