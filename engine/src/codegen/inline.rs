@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 
-use super::Unsupported;
 use super::bulk_memory::Bulk;
 use super::dynamic_stack::{DynamicStack, StackCall, dynamic_allocas};
+use super::{Unsupported, check_size};
 use crate::ir::{Alloca, BlockId, Body, Constant, Function, GlobalId, Kind, Module};
 use crate::ir::{Type, Value, ValueId};
 use crate::op::Flags;
@@ -122,13 +122,11 @@ impl Inliner<'_> {
                 Task::Inline { call, before, after } => {
                     let site = &self.builder[call];
                     let Some((id, function, body)) = callee(self.module, site) else { continue };
+                    check_size(&self.builder, site.position)?;
                     let problem = match () {
                         _ if !active.insert(id) => Some("the recursive call"),
                         _ if !self.matches(site, function) => Some("the variadic or mistyped call"),
                         _ if function.is_kernel() => Some("calling a kernel, as in the call"),
-                        _ if self.builder.values.len() > Body::MAX_VALUES => {
-                            Some("inlining over a million instructions, as for the call")
-                        }
                         _ => None,
                     };
                     if let Some(problem) = problem {
@@ -181,10 +179,7 @@ impl Inliner<'_> {
     }
 
     fn write_out(&mut self, bulk: Bulk, call: ValueId) -> Result<(), Unsupported> {
-        if self.builder.values.len() > Body::MAX_VALUES {
-            let what = "a function whose copies of memory come to over a million instructions";
-            return Err(Unsupported::new(what, self.builder[call].position));
-        }
+        check_size(&self.builder, self.builder[call].position)?;
         bulk.emit(&mut self.builder, &self.module.types);
         Ok(())
     }

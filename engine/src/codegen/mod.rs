@@ -27,7 +27,7 @@ pub use select::{Selector, Unselected, select_instructions};
 pub use switches::lower_switches;
 pub use tokens::drop_tokens;
 
-use crate::ir::Position;
+use crate::ir::{Body, Position};
 
 /// A construct that cannot be compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,4 +45,13 @@ impl Unsupported {
     pub fn new(what: impl Into<String>, position: Position) -> Unsupported {
         Unsupported { what: what.into(), position }
     }
+}
+
+/// Refuses a body that a pass has grown past [`Body::MAX_VALUES`]. `position` is where it got to.
+#[inline]
+fn check_size(body: &Body, position: Position) -> Result<(), Unsupported> {
+    if body.values.len() <= Body::MAX_VALUES {
+        return Ok(());
+    }
+    Err(Unsupported::new("a function that expands to over a million instructions", position))
 }

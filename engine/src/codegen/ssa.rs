@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Unsupported;
+use super::{Unsupported, check_size};
 use crate::cfg::Cfg;
 use crate::ir::{BlockId, Body, Kind, Position, Type, Value, ValueId};
 use crate::transform::Builder;
@@ -57,10 +57,7 @@ impl Renaming {
         let mut phis: Vec<Vec<(usize, ValueId)>> = vec![Vec::new(); body.blocks.len()];
         let mut wanted = Vec::new();
         for (index, variable) in variables.iter().enumerate() {
-            if body.values.len() > Body::MAX_VALUES {
-                let what = "a function of over a million instructions and phis";
-                return Err(Unsupported::new(what, Position::UNKNOWN));
-            }
+            check_size(body, Position::UNKNOWN)?;
             wanted.extend(&variable.phis);
             wanted.extend(variable.writes.iter().flat_map(|block| &frontiers[block.index()]));
             while let Some(block) = wanted.pop() {

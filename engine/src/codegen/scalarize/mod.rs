@@ -13,7 +13,7 @@ use smallvec::{SmallVec, smallvec};
 
 pub use leaves::{Leaf, leaves};
 
-use super::Unsupported;
+use super::{Unsupported, check_size};
 use crate::cfg::Cfg;
 use crate::ir::{Body, Constant, ExpressionKind, Kind, Module, Operands, Position};
 use crate::ir::{Type, TypedConstant, Value, ValueId};
@@ -128,9 +128,8 @@ impl Scalarizer<'_> {
 
     #[inline]
     fn check_size(&self) -> Outcome<()> {
-        if self.builder.values.len() > Body::MAX_VALUES {
-            Err(self.refuse("a function of over a million scalar instructions"))
-        } else if self.pool.len() + self.parts_read > MOST_PARTS {
+        check_size(&self.builder, self.position)?;
+        if self.pool.len() + self.parts_read > MOST_PARTS {
             Err(self.refuse("a function that moves over 32 million lanes and members"))
         } else {
             Ok(())
