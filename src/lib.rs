@@ -56,7 +56,7 @@ pub mod cli;
 
 pub use eggfold_engine::egg;
 #[doc(inline)]
-pub use eggfold_engine::{intrinsic_families, ops, target, transfer};
+pub use eggfold_engine::{declare_dialect, intrinsic_families, ops, target, transfer};
 
 /// Reading and printing LLVM IR.
 ///
@@ -168,7 +168,7 @@ pub mod interpret {
 /// reads every launch that this one does, with the same meaning. An unknown key is an error.
 pub mod launch {
     pub use eggfold_engine::launch::{
-        Argument, Buffer, ElementType, Launch, LaunchError, RunResult,
+        Argument, Buffer, ElementType, Launch, LaunchError, Part, RunResult,
     };
 }
 
@@ -247,16 +247,19 @@ pub mod op {
 /// What the meanings of ops are written in.
 pub mod semantics {
     pub use eggfold_engine::op::{Choices, Eval, FirstChoice, Outcome, Scalar};
-    pub use eggfold_engine::semantics::{Bits, FloatMode, IntoBits, RealFunction, Rounding};
+    pub use eggfold_engine::semantics::{
+        Bits, Denormal, Denormals, FloatMode, IntoBits, RealFunction, Rounding,
+    };
 }
 
 /// What is known of each e-class. [`transfer!`] derives it for an op of your own.
 pub mod analysis {
+    pub use eggfold_engine::analysis::may_fold_away;
     pub use eggfold_engine::graph::{Applied, Facts};
 }
 
 /// What a back end is made from: passes that simplify a function, instruction selection, and hooks
-/// into the interpreter. [`target!`] declares one.
+/// into the interpreter. [`target!`] declares one, and [`declare_dialect!`] what it adds to IR.
 ///
 /// ```
 /// use eggfold::rule::{RuleFilter, RuleSet};
@@ -297,14 +300,17 @@ pub mod analysis {
 /// }
 /// ```
 pub mod target {
-    pub use eggfold_engine::cfg::{Cfg, LoopId, Loops};
+    pub use eggfold_engine::cfg::{Cfg, LoopId, Loops, reverse_postorder};
     pub use eggfold_engine::codegen::{
-        Leaf, Unsupported, drop_tokens, expand_calls, leaves, lower_switches, normalize_loops,
-        promote_allocas, scalarize,
+        Leaf, Selector, Unselected, Unsupported, drop_tokens, expand_calls, flush_to_positive_zero,
+        leaves, lower_switches, normalize_loops, promote_allocas, scalarize, select_instructions,
     };
-    pub use eggfold_engine::codegen::{Selector, Unselected, select_instructions};
+    pub use eggfold_engine::dialect::Dialect;
+    pub use eggfold_engine::graph::Uniformity;
     pub use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, WaveOp};
-    pub use eggfold_engine::transform::{Substitution, remove_dead, simplify_flow};
+    pub use eggfold_engine::transform::{
+        Substitution, compact, expand_each, remove_dead, simplify_flow, use_counts, wide_literal,
+    };
 }
 
 /// All that a file of ops needs. It leaves the names of the generic ops free.

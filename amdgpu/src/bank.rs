@@ -1,7 +1,7 @@
 //! Where a value can live: in SGPRs if the scalar unit can compute it, and else in VGPRs.
 
 use eggfold_engine::egraph::Node;
-use eggfold_engine::graph::Level;
+use eggfold_engine::graph::Uniformity;
 use eggfold_engine::ir::Type;
 use eggfold_engine::op::{Op, Variance};
 use eggfold_engine::prelude::*;
@@ -10,11 +10,11 @@ use crate::isa::{Class, Format, Opcode};
 use crate::ops::{self, pseudo::Pseudo};
 
 /// Uniform, and computed on the scalar unit.
-pub(crate) const SCALAR: Level = 0;
+pub(crate) const SCALAR: Uniformity = Uniformity::Scalar;
 /// Uniform, but computed on the vector unit.
-pub(crate) const UNIFORM: Level = 1;
+pub(crate) const UNIFORM: Uniformity = Uniformity::Uniform;
 /// It may differ from lane to lane.
-pub(crate) const DIVERGENT: Level = 2;
+pub(crate) const DIVERGENT: Uniformity = Uniformity::Divergent;
 
 /// Ops besides float arithmetic that only the vector unit does.
 const VECTOR_ONLY: [Op; 17] = [
@@ -38,7 +38,7 @@ const VECTOR_ONLY: [Op; 17] = [
 ];
 
 /// The level of an op's result, given the highest among its operands.
-pub(crate) fn level_of(op: Op, ty: Type, operands: Level) -> Level {
+pub(crate) fn level_of(op: Op, ty: Type, operands: Uniformity) -> Uniformity {
     match op.variance() {
         Variance::Uniform => SCALAR,
         Variance::Inherited if operands == UNIFORM && op == ops::scalar_if_uniform::OP => SCALAR,
@@ -50,7 +50,7 @@ pub(crate) fn level_of(op: Op, ty: Type, operands: Level) -> Level {
     }
 }
 
-pub(crate) fn node_level(node: &Node, operands: Level) -> Level {
+pub(crate) fn node_level(node: &Node, operands: Uniformity) -> Uniformity {
     if node.operands().is_empty() && node.is_given() {
         SCALAR
     } else {
@@ -71,7 +71,7 @@ fn needs_vector_unit(op: Op) -> bool {
 pub fn scalar(x: Matched<'_>) -> Bits {
     static FACT: Fact = Fact::truth(
         "scalar",
-        |graph, x| (graph.facts(x[0]).level == SCALAR).into(),
+        |graph, x| (graph.facts(x[0]).uniformity == SCALAR).into(),
         |yes, x| yes.implies(crate::model::is_uniform(x[0].value.bits)),
     );
     FACT.ask([x])
@@ -80,6 +80,6 @@ pub fn scalar(x: Matched<'_>) -> Bits {
 /// Whether `x` is the same in every active lane.
 pub fn uniform(x: Matched<'_>) -> Bits {
     static FACT: Fact =
-        Fact::hint("uniform", |graph, x| (graph.facts(x[0]).level <= UNIFORM).into());
+        Fact::hint("uniform", |graph, x| (graph.facts(x[0]).uniformity <= UNIFORM).into());
     FACT.ask([x])
 }

@@ -44,3 +44,24 @@ pub use subtarget::{Feature, Generation, Subtarget, SubtargetError};
 eggfold_engine::target!(Subtarget, |subtarget, op| {
     isa::Opcode::of(op).is_none_or(|opcode| opcode.exists_on(subtarget))
 });
+
+eggfold_engine::declare_dialect!(
+    eggfold_engine::dialect::Dialect::new("amdgcn")
+        .layout(concat!(
+            "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32",
+            "-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32",
+            "-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1",
+        ))
+        .assumed_without_triple()
+        .convention_prefix("amdgpu_")
+        .shaders(&[
+            "amdgpu_vs",
+            "amdgpu_gs",
+            "amdgpu_ps",
+            "amdgpu_cs",
+            "amdgpu_hs",
+            "amdgpu_es",
+            "amdgpu_ls"
+        ])
+        .ieee_attribute("amdgpu-ieee")
+);

@@ -16,6 +16,7 @@ mod types;
 
 // Programs.
 pub mod cfg;
+pub mod dialect;
 pub mod ir;
 pub mod memory;
 pub mod text;

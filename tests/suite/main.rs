@@ -7,6 +7,7 @@ mod folds;
 mod fuzz;
 mod interpreter;
 mod launch;
+mod layers;
 mod lowering;
 mod negation;
 #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! What the output says about a function or a global besides its code or bytes.
 
-use eggfold_engine::semantics::FloatMode;
+use eggfold_engine::semantics::{Denormals, FloatMode};
 
 use super::hidden::Hidden;
 use super::{ArgumentSource, CodeObject, Inputs, KernelSource, PixelInputs, Platform};
@@ -192,7 +192,11 @@ impl Description {
             lds_bytes: 0,
             scratch_bytes: 0,
             has_dynamic_stack: false,
-            float_mode: FloatMode::new(false, false, !matches!(kind, Kind::Shader(_))),
+            float_mode: FloatMode::with_denormals(
+                Denormals::KEPT,
+                Denormals::KEPT,
+                !matches!(kind, Kind::Shader(_)),
+            ),
             max_workgroup_size: LARGEST_WORKGROUP,
             required_workgroup_size: None,
             uniform_workgroups: false,

@@ -4,7 +4,7 @@
 //! they do. In loop-closed SSA that covers values which lanes carry out of a loop at different times.
 
 use eggfold_engine::cfg::{Cfg, LoopId, Loops};
-use eggfold_engine::graph::Level;
+use eggfold_engine::graph::Uniformity;
 use eggfold_engine::ir::{BlockId, Body, Kind, Value, ValueId};
 use smallvec::SmallVec;
 
@@ -34,7 +34,7 @@ type Exits = SmallVec<[u32; 6]>;
 pub(crate) struct Plan {
     pub(crate) order: Order,
     /// By value.
-    pub(crate) levels: Vec<Level>,
+    pub(crate) levels: Vec<Uniformity>,
     /// By block: whether lanes ever wait in it.
     is_resumed: Vec<bool>,
     /// By block: the first other block in which lanes may be waiting while it runs.
@@ -74,7 +74,7 @@ impl Plan {
         body: &Body,
         cfg: &Cfg,
         loops: &Loops,
-        parameters: impl Iterator<Item = Level>,
+        parameters: impl Iterator<Item = Uniformity>,
     ) -> Plan {
         let (order, count) = (Order::new(body, cfg, loops), body.blocks.len());
         let mut exits = vec![Exits::new(); count];
@@ -85,7 +85,7 @@ impl Plan {
                 }
             }
         }
-        let mut levels: Vec<Level> = parameters.collect();
+        let mut levels: Vec<Uniformity> = parameters.collect();
         levels.resize(body.values.len(), SCALAR);
         let mut plan = Plan {
             order,
@@ -172,7 +172,7 @@ impl Pass<'_> {
     }
 
     /// A terminator's level is that of its condition.
-    fn level(&self, value: &Value, is_split: bool) -> Level {
+    fn level(&self, value: &Value, is_split: bool) -> Uniformity {
         let operands = value
             .operands
             .iter()

@@ -1,7 +1,7 @@
 //! The minima and maxima of IEEE 754-2019. The hardware's put -0 below +0 and ignore a quiet NaN,
 //! but in IEEE mode give NaN for a signalling one.
 
-use eggfold_engine::analysis::float_class::may_fold_away;
+use eggfold_engine::analysis::may_fold_away;
 use eggfold_engine::egraph::{Graph, Id};
 
 use crate::prelude::*;

@@ -1,8 +1,8 @@
 //! Floating-point division: correctly rounded, unless a flag allows less.
 
-use eggfold_engine::graph::float_class::DENORMAL;
 use eggfold_engine::op::Flags;
 
+use super::DENORMAL;
 use crate::prelude::*;
 
 /// The reciprocal of a constant, if both are normal.

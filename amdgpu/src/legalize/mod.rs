@@ -20,3 +20,6 @@ mod quad;
 mod square_root;
 #[cfg(test)]
 mod tests;
+
+/// The denormals of either sign, as a mask of `llvm.is.fpclass`.
+const DENORMAL: u16 = 0x090;

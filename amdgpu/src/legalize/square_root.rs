@@ -1,7 +1,6 @@
 //! Square roots: correctly rounded, unless a flag allows less.
 
-use eggfold_engine::graph::float_class::DENORMAL;
-
+use super::DENORMAL;
 use super::float_division::exponent;
 use crate::prelude::*;
 

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use eggfold_engine::cfg::{Cfg, Loops};
 use eggfold_engine::codegen::{Selector, select_instructions};
 use eggfold_engine::egraph::{Graph, Id, Node, Settings};
-use eggfold_engine::graph::Level;
+use eggfold_engine::graph::Uniformity;
 use eggfold_engine::ir::{Body, Kind, Type, Value, ValueId};
-use eggfold_engine::op::{Choices, FirstChoice, Flags, Op, Scalar, conditions};
+use eggfold_engine::op::{Choices, FirstChoice, Flags, Op, Scalar};
 use eggfold_engine::rule::{RuleFilter, RuleSet};
 use eggfold_engine::semantics::{Denormals, FloatMode};
 use eggfold_engine::transform::Builder;
@@ -84,7 +84,7 @@ struct Case {
     rounds: usize,
 }
 
-struct Target<'a>(&'a Subtarget, FloatMode, Vec<Level>);
+struct Target<'a>(&'a Subtarget, FloatMode, Vec<Uniformity>);
 
 impl Selector for Target<'_> {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
@@ -95,11 +95,11 @@ impl Selector for Target<'_> {
         self.1
     }
 
-    fn levels(&self) -> &[Level] {
+    fn uniformities(&self) -> &[Uniformity] {
         &self.2
     }
 
-    fn level_rule(&self) -> fn(&Node, Level) -> Level {
+    fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
         bank::node_level
     }
 }
@@ -210,7 +210,7 @@ impl Case {
                 let found = self.run(&body, &arguments, &mut random);
                 assert!(
                     found.is_some_and(|found| self.agrees(found, expected)),
-                    "{arguments:?} gave {found:?}, not {expected:?}, on {} at level {level}: {self:?}",
+                    "{arguments:?} gave {found:?}, not {expected:?}, on {} at level {level:?}: {self:?}",
                     chip.name(),
                 );
             }
@@ -228,7 +228,7 @@ fn one_sided_modes() -> [FloatMode; 2] {
     sides.map(|side| FloatMode::with_denormals(side, side, true))
 }
 
-const FLUSHING: FloatMode = FloatMode::new(true, true, true);
+const FLUSHING: FloatMode = FloatMode::with_denormals(Denormals::FLUSHED, Denormals::FLUSHED, true);
 
 #[test]
 fn integer_arithmetic_is_right_at_every_width() {
@@ -295,7 +295,8 @@ fn shifts_are_right_for_small_and_constant_amounts() {
 fn comparisons_and_overflow_are_right_at_every_width() {
     for ty in integers() {
         let operands = [Operand::Any(ty); 2];
-        for (code, _) in conditions(Type::INT_CONDITION) {
+        let signed = [Eq, Sgt, Sge, Slt, Sle, Ne].map(|it| it.code());
+        for code in signed.into_iter().chain([Ugt, Uge, Ult, Ule].map(|it| it.code())) {
             Case::new(
                 icmp::OP,
                 Type::I1,

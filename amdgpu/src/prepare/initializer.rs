@@ -7,7 +7,7 @@ use eggfold_engine::ir::{
 use eggfold_engine::ops::{
     add, addrspacecast, bitcast, inttoptr, ptrtoint, reshape, sub, trunc, xor,
 };
-use eggfold_engine::semantics::sign_extended;
+use eggfold_engine::semantics::Bits;
 use eggfold_engine::transform::wide_literal;
 
 use super::data::symbol;
@@ -152,8 +152,8 @@ impl Evaluator<'_> {
     fn offset(&mut self, mut ty: Type, indices: &[TypedConstant], lane: usize) -> Option<Sum> {
         let (types, mut total) = (&self.module.types, 0u64);
         for (depth, index) in indices.iter().enumerate() {
-            let index =
-                sign_extended(self.operand(index, lane)?.known()?, index.ty.scalar_bits()) as u64;
+            let index = Bits::new(index.ty.scalar_bits(), self.operand(index, lane)?.known()?)
+                .known_signed()? as u64;
             let (member, offset) = match depth {
                 0 => (ty, types.size_of(ty).wrapping_mul(index)),
                 _ => types.member(ty, index)?,
@@ -224,6 +224,6 @@ fn relocation(module: &Module, sum: Sum, start: u64, width: u64) -> Option<DataR
         size: width as usize / 8,
         symbol: symbol(&module[sum.plus?]),
         relative_to: sum.minus.map(|id| symbol(&module[id])),
-        addend: sign_extended(sum.number, width.min(64) as u32) as i64,
+        addend: Bits::new(width as u32, sum.number).known_signed()? as i64,
     })
 }

@@ -55,7 +55,7 @@ pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
 }
 
 fn is_private_result(graph: &Graph, class: Id) -> bool {
-    let (node, is_vector) = (graph.node(class), graph.facts(class).level != SCALAR);
+    let (node, is_vector) = (graph.node(class), graph.facts(class).uniformity != SCALAR);
     let chooses = [fmin_legacy::OP, fmax_legacy::OP, select::OP].contains(&node.op());
     let takes_signs = node.op().is_arithmetic() || chooses && is_vector && node.ty() == Type::F32;
     graph.uses(class) == 1 && takes_signs
@@ -76,8 +76,8 @@ fn bus_copies(graph: &Graph, node: &Node, opcode: Opcode, subtarget: &Subtarget)
             .bits()
             .map(|bits| opcode.source_type(index).constant_kind(bits as u64, subtarget));
         let is_mask = matches!(opcode.source_class(index), Class::Mask | Class::Vcc);
-        let needs_bus =
-            is_mask || (graph.facts(operand).level == SCALAR && kind != Some(ConstantKind::Inline));
+        let needs_bus = is_mask
+            || (graph.facts(operand).uniformity == SCALAR && kind != Some(ConstantKind::Inline));
         if needs_bus && !on_bus.contains(&operand) {
             on_bus.push(operand);
             literals += u32::from(kind.is_some());

@@ -3,7 +3,7 @@
 use eggfold_engine::cfg::{Cfg, Loops};
 use eggfold_engine::codegen::{Selector, Unselected, select_instructions};
 use eggfold_engine::egraph::{Graph, Id, Node, Settings, Stats};
-use eggfold_engine::graph::Level;
+use eggfold_engine::graph::Uniformity;
 use eggfold_engine::ir::{BlockId, Body, Constant, Kind, Type, Value};
 use eggfold_engine::ops::xor;
 use eggfold_engine::rule::RuleSet;
@@ -50,11 +50,11 @@ impl Selector for Target<'_> {
         self.description.float_mode
     }
 
-    fn levels(&self) -> &[Level] {
+    fn uniformities(&self) -> &[Uniformity] {
         &self.plan.levels
     }
 
-    fn level_rule(&self) -> fn(&Node, Level) -> Level {
+    fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
         node_level
     }
 
@@ -82,7 +82,7 @@ pub(crate) fn select(
     Ok(Selected { prepared, cfg, loops, plan, stats })
 }
 
-fn level(source: &Source) -> Level {
+fn level(source: &Source) -> Uniformity {
     match source {
         Source::Input(input) if Input::WORKITEM_IDS.contains(input) => DIVERGENT,
         Source::Fixed(Register::Vector(_)) => DIVERGENT,

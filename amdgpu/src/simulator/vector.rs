@@ -1,6 +1,6 @@
 //! Runs vector ALU instructions: their meanings come from the table, and their modifiers from here.
 
-use eggfold_engine::semantics::{Bits, FloatMode};
+use eggfold_engine::semantics::{Bits, Denormals, FloatMode};
 
 use super::control::unsupported;
 use super::dispatch::Dispatch;
@@ -55,7 +55,7 @@ impl Dispatch<'_> {
         let subtarget = &self.kernel.subtarget;
         let mut mode = wave.float_mode()?;
         if inst.opcode.has(Traits::MIN_MAX) && !subtarget.has(Feature::MinMaxFlush) {
-            mode = FloatMode::new(false, false, mode.ieee);
+            mode = FloatMode::with_denormals(Denormals::KEPT, Denormals::KEPT, mode.ieee);
         }
         let operation = Operation { inst, mode, clamps_nan: wave.mode.clamps_nan(), written };
         let (results, mask) = operation.compute(&sources).ok_or_else(|| unsupported(inst))?;

@@ -1,7 +1,7 @@
 //! Where values are, and the copies that bring them where an instruction wants them.
 
 use eggfold_engine::ir::{BlockId, Type, ValueId};
-use eggfold_engine::semantics::sign_extended;
+use eggfold_engine::semantics::Bits;
 use smallvec::{SmallVec, smallvec};
 
 use super::Translator;
@@ -99,7 +99,9 @@ impl Translator<'_> {
             (Some(bits), _) => {
                 // Sign extension keeps small negative numbers inline, and makes `true` a full mask.
                 let bits = if value.ty.is_int() {
-                    sign_extended(bits, value.ty.scalar_bits()) as u128
+                    Bits::new(value.ty.scalar_bits(), bits)
+                        .known_signed()
+                        .map_or(bits, |it| it as u128)
                 } else {
                     bits
                 };

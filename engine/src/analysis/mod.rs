@@ -4,7 +4,7 @@
 //! questions take matched values and give an answer, with a statement of it for the prover.
 
 pub(crate) mod bounds;
-pub mod float_class;
+mod float_class;
 mod known_bits;
 pub(crate) mod order;
 mod poison;
@@ -13,4 +13,5 @@ pub(crate) mod region;
 pub(crate) mod relations;
 mod substitution;
 
+pub use float_class::may_fold_away;
 pub(crate) use poison::is_npo;

@@ -7,7 +7,7 @@ use egg::Id;
 
 use crate::cfg::{Cfg, Loops};
 use crate::egraph::{Cost, Extraction, Freedom, FunctionGraph, Settings, Stats};
-use crate::graph::{Graph, Level, Node};
+use crate::graph::{Graph, Node, Uniformity};
 use crate::ir::{BlockId, Body, Position, Type};
 use crate::op::Op;
 use crate::rule::RuleSet;
@@ -26,15 +26,14 @@ pub trait Selector {
         FloatMode::default()
     }
 
-    /// The [`Level`] of each value, by id. Those of parameters and phis are read.
-    #[doc(hidden)]
-    fn levels(&self) -> &[Level] {
+    /// The uniformity of each value, by id. Those of parameters and of the instructions that are not
+    /// ops are read, and a missing one is [`Uniformity::Scalar`].
+    fn uniformities(&self) -> &[Uniformity] {
         &[]
     }
 
-    /// Gives a node's level from the highest of its operands'.
-    #[doc(hidden)]
-    fn level_rule(&self) -> fn(&Node, Level) -> Level {
+    /// A function that gives a node's uniformity from the greatest among its operands.
+    fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
         |_, operands| operands
     }
 
@@ -85,11 +84,11 @@ pub fn select_instructions(
     settings: Settings,
 ) -> Result<Stats, Unselected> {
     let mut graph = Graph::new(selector.mode(), body.values.len() * 3);
-    (graph.is_machine, graph.level) = (true, selector.level_rule());
+    (graph.is_machine, graph.uniformity) = (true, selector.uniformity_rule());
     let mut times = Times::default();
     let mut function = times.measure("combining", || {
         let mut function =
-            FunctionGraph::load(body, cfg, graph, selector.levels(), rules, settings);
+            FunctionGraph::load(body, cfg, graph, selector.uniformities(), rules, settings);
         function.saturate();
         function
     });

@@ -8,7 +8,7 @@ use super::optimize::Printable;
 use super::rewrite::Rewriter;
 use super::settings::Settings;
 use crate::cfg::Cfg;
-use crate::graph::{EGraph, Graph, Level, Node, Pin, leaf};
+use crate::graph::{EGraph, Graph, Node, Pin, Uniformity, leaf};
 use crate::ir::{Body, Constant, Kind, Value, ValueId};
 use crate::op::{Effect, Op};
 use crate::rule::{Phase, RuleSet};
@@ -63,7 +63,7 @@ fn reachable_operands(value: &Value, cfg: &Cfg) -> impl Iterator<Item = ValueId>
 struct Loader<'a, 'r> {
     body: &'a Body,
     uses: Vec<u32>,
-    levels: &'a [Level],
+    uniformities: &'a [Uniformity],
     function: FunctionGraph<'r>,
 }
 
@@ -120,12 +120,12 @@ impl<'r> FunctionGraph<'r> {
         self.write(extraction, body, &Cfg::new(body), None);
     }
 
-    /// `levels` gives the target's fact for each parameter and skeleton instruction.
+    /// `uniformities` gives the uniformity of each parameter and skeleton instruction.
     pub(crate) fn load(
         body: &Body,
         cfg: &Cfg,
         graph: Graph,
-        levels: &[Level],
+        uniformities: &[Uniformity],
         rules: &'r RuleSet,
         settings: Settings,
     ) -> FunctionGraph<'r> {
@@ -141,7 +141,7 @@ impl<'r> FunctionGraph<'r> {
             roots: Vec::new(),
             has_redundancy: false,
         };
-        let mut loader = Loader { body, uses, levels, function };
+        let mut loader = Loader { body, uses, uniformities, function };
         for &block in cfg.reverse_postorder() {
             for &id in &body[block].instructions {
                 if loader.uses[id.index()] > 0 || body[id].has_side_effects() {
@@ -278,7 +278,7 @@ impl Loader<'_, '_> {
         let entry = rewriter.graph_mut().class_mut(class);
         (entry.latest, entry.own_latest) = (pin, pin);
         entry.facts.learn_from(value);
-        entry.facts.level = self.levels.get(id.index()).copied().unwrap_or_default();
+        entry.facts.uniformity = self.uniformities.get(id.index()).copied().unwrap_or_default();
         rewriter.graph_mut().ranges.extend(value.range().map(|range| (class, range)));
         class
     }

@@ -50,7 +50,6 @@ impl Stats {
     }
 
     /// Names the function that its traces are of.
-    #[doc(hidden)]
     pub fn of_function(mut self, name: &str) -> Stats {
         self.traces.iter_mut().for_each(|trace| name.clone_into(&mut trace.function));
         self

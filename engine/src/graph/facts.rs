@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Graph, Level, Node, float_class};
+use super::{Graph, Node, Uniformity, float_class};
 use crate::ir::{Constant, Type, Value};
 use crate::op::{Flags, Op};
 
@@ -28,9 +28,8 @@ pub struct Facts {
     pub never_poison: bool,
     /// It is the same at every use.
     pub never_undef: bool,
-    /// The target's own fact.
-    #[doc(hidden)]
-    pub level: Level,
+    /// How it varies between the lanes of a wave, as the target's selector has it.
+    pub uniformity: Uniformity,
 }
 
 impl Facts {
@@ -44,7 +43,7 @@ impl Facts {
             classes: float_class::ANY,
             never_poison: false,
             never_undef: false,
-            level: 0,
+            uniformity: Uniformity::Scalar,
         }
     }
 
@@ -85,7 +84,7 @@ impl Facts {
         self.classes &= other.classes;
         self.never_poison |= other.never_poison;
         self.never_undef |= other.never_undef;
-        self.level = self.level.min(other.level);
+        self.uniformity = self.uniformity.min(other.uniformity);
     }
 
     /// Adds what a value's attributes and metadata say.
@@ -142,7 +141,7 @@ impl Facts {
             classes: self.classes | other.classes,
             never_poison: self.never_poison && other.never_poison,
             never_undef: self.never_undef && other.never_undef,
-            level: self.level.max(other.level),
+            uniformity: self.uniformity.max(other.uniformity),
         }
     }
 }

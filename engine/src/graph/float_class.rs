@@ -7,7 +7,7 @@ pub(crate) const SIGNALLING: u16 = 0x001;
 pub(crate) const NAN: u16 = 0x003;
 pub(crate) const INFINITE: u16 = 0x204;
 /// The denormals of either sign.
-pub const DENORMAL: u16 = 0x090;
+pub(crate) const DENORMAL: u16 = 0x090;
 pub(crate) const ZERO: u16 = 0x060;
 pub(crate) const NEGATIVE_ZERO: u16 = 0x020;
 pub(crate) const NEGATIVE: u16 = 0x03c;

@@ -7,6 +7,7 @@
 use egg::{DidMerge, Id};
 use rustc_hash::FxHashMap;
 
+use super::Uniformity;
 use super::facts::{Facts, facts_of};
 use super::node::{Node, Pin, leaf};
 use crate::ir::Constant;
@@ -14,9 +15,6 @@ use crate::semantics::{Bits, FloatMode};
 
 /// The e-graph of one function.
 pub type EGraph = egg::EGraph<Node, Graph>;
-
-/// A target's own fact about a class: how widely its value may vary, say. Lower is better known.
-pub type Level = u8;
 
 /// What is kept for each node. The fields from `facts` on count only in a class's leader.
 #[derive(Clone, Debug)]
@@ -63,7 +61,7 @@ pub struct Graph {
     mode: FloatMode,
     /// The result is machine code, in which nothing is undef and nothing traps.
     pub(crate) is_machine: bool,
-    pub(crate) level: fn(&Node, Level) -> Level,
+    pub(crate) uniformity: fn(&Node, Uniformity) -> Uniformity,
 }
 
 impl Graph {
@@ -76,7 +74,7 @@ impl Graph {
             ranges: FxHashMap::default(),
             mode,
             is_machine: false,
-            level: |_, operands| operands,
+            uniformity: |_, operands| operands,
         }
     }
 
@@ -223,15 +221,16 @@ impl Graph {
     }
 
     fn entry(&self, node: &Node, id: Id) -> Entry {
-        let (mut latest, mut fresh, mut level) = (node.pin(), node.op().cost(), 0);
+        let (mut latest, mut fresh, mut uniformity) =
+            (node.pin(), node.op().cost(), Uniformity::Scalar);
         for &operand in node.operands() {
             let operand = self.class(operand);
             latest = latest.max(operand.latest);
             fresh = fresh.saturating_add(operand.fresh);
-            level = level.max(operand.facts.level);
+            uniformity = uniformity.max(operand.facts.uniformity);
         }
         let mut facts = facts_of(self, node);
-        facts.level = (self.level)(node, level);
+        facts.uniformity = (self.uniformity)(node, uniformity);
         let (home, forward, first_edge) = (Pin::NONE, None, None);
         Entry {
             node: *node,

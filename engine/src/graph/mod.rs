@@ -4,15 +4,17 @@
 //! the `egraph` layer does that.
 
 mod facts;
-pub mod float_class;
+pub(crate) mod float_class;
 mod index;
 mod node;
+mod uniformity;
 
 pub use egg::Id;
 pub(crate) use facts::low_bits;
 pub use facts::{Applied, Facts};
 #[doc(hidden)]
 pub use facts::{Transfer, registry::TRANSFERS};
-pub use index::{EGraph, Graph, Level};
+pub use index::{EGraph, Graph};
 pub use node::Node;
 pub(crate) use node::{Pin, leaf};
+pub use uniformity::Uniformity;

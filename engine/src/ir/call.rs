@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Attributes, GlobalId, Type};
+use crate::dialect;
 use crate::keyword::keyword_enum;
 use crate::memory::IntrinsicFamily;
 use crate::op::Effect;
@@ -108,7 +109,7 @@ pub enum Convention {
     /// The default.
     #[default]
     C,
-    /// Any other, as it is written: `fastcc`, `amdgpu_kernel`, `cc 10`.
+    /// Any other, as it is written: `fastcc`, `spir_kernel`, `cc 10`.
     Named(Arc<str>),
 }
 
@@ -128,7 +129,6 @@ impl Convention {
 
     /// Whether it is that of a graphics shader's entry point.
     pub fn is_shader(&self) -> bool {
-        let stage = self.keyword().strip_prefix("amdgpu_");
-        matches!(stage, Some("vs" | "gs" | "ps" | "cs" | "hs" | "es" | "ls"))
+        dialect::is_shader(self.keyword())
     }
 }

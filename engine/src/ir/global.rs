@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Align, Attachment, Attributes, Body, Constant, Convention, Kind, Position};
 use super::{Tuple, Type, TypedConstant, Value};
+use crate::dialect;
 use crate::keyword::keyword_enum;
 use crate::semantics::{Denormals, FloatMode};
 
@@ -88,7 +89,6 @@ pub(crate) struct Spelled {
 
 impl Global {
     /// The address that it stands for, if it is an alias.
-    #[doc(hidden)]
     pub fn aliasee(&self) -> Option<&TypedConstant> {
         match &self.kind {
             GlobalKind::Alias(alias) if !alias.is_ifunc => Some(&alias.target),
@@ -274,7 +274,8 @@ impl Function {
         let denormals = |key| self.attributes.string(key).map(Denormals::parse);
         let others = denormals("denormal-fp-math").unwrap_or(Denormals::KEPT);
         let floats = denormals("denormal-fp-math-f32").unwrap_or(others);
-        let ieee = self.attributes.string("amdgpu-ieee").map(|value| value == "true");
+        let stated = dialect::ieee_attributes().filter_map(|name| self.attributes.string(name));
+        let ieee = stated.map(|value| value == "true").min();
         FloatMode::with_denormals(floats, others, ieee.unwrap_or(!self.convention.is_shader()))
     }
 }

@@ -101,7 +101,6 @@ pub struct LaunchError {
 
 impl LaunchError {
     /// An error about the launch as a whole, such as that it does not fit its kernel.
-    #[doc(hidden)]
     pub fn new(message: impl Into<String>) -> LaunchError {
         LaunchError { message: message.into(), offset: None }
     }
@@ -140,7 +139,6 @@ impl Launch {
     }
 
     /// An error that points at a part of the launch, if that was read from a file.
-    #[doc(hidden)]
     pub fn error_at(&self, part: Part, message: impl Into<String>) -> LaunchError {
         let place = self.places.0.iter().find(|&&(found, _)| found == part);
         LaunchError { message: message.into(), offset: place.map(|&(_, offset)| offset) }
@@ -190,7 +188,6 @@ impl Launch {
     }
 
     /// Finds its kernel among those of a file, each given by its name and its number of arguments.
-    #[doc(hidden)]
     pub fn find_kernel<'a>(
         &self,
         kernels: impl Iterator<Item = (&'a str, usize)> + Clone,

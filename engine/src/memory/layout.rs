@@ -5,13 +5,11 @@
 use std::sync::LazyLock;
 
 use super::Align;
+use crate::dialect;
 use crate::types::Type;
 
 const MAX_ENTRIES: usize = 256;
 const DEFAULT: &str = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128";
-const AMDGPU: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32\
-    -p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64\
-    -v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1";
 
 /// One entry of the layout string. `key` is a width, or a pointer's address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +31,7 @@ pub struct DataLayout {
     global_space: u32,
 }
 
-/// That of AMDGPU.
+/// That of a module with neither a layout nor a triple, which a linked target may set.
 impl Default for DataLayout {
     fn default() -> DataLayout {
         static LAYOUT: LazyLock<DataLayout> = LazyLock::new(|| DataLayout::for_triple(None));
@@ -42,10 +40,9 @@ impl Default for DataLayout {
 }
 
 impl DataLayout {
-    /// The layout of a module that states none: AMDGPU's, unless its triple is another target's.
+    /// The layout of a module that states none: its target's, or else LLVM's default.
     pub(crate) fn for_triple(triple: Option<&str>) -> DataLayout {
-        let is_amdgpu = triple.is_none_or(|triple| triple.starts_with("amdgcn"));
-        DataLayout::parse(if is_amdgpu { AMDGPU } else { "" }).expect("both strings are valid")
+        DataLayout::parse(dialect::default_layout(triple)).expect("a dialect's layout is valid")
     }
 
     /// Reads a layout string, unless it is malformed.

@@ -218,7 +218,6 @@ impl Op {
 
     /// A number below `Op::all().count()`, for tables. It differs from build to build.
     #[inline]
-    #[doc(hidden)]
     pub fn index(self) -> usize {
         (self.address() - registry::OPS.as_ptr().addr()) / size_of::<Definition>()
     }

@@ -8,6 +8,7 @@ use super::arm::Arm;
 use super::predicate::owner;
 use super::tree::Tree;
 use super::{Rule, Stage};
+use crate::dialect;
 use crate::graph::Node;
 use crate::op::{Op, Spelling, TypeExpr};
 use crate::pattern::TermKind;
@@ -168,7 +169,7 @@ impl RuleSet {
             if !(holds && wanted(rule) && is_ours(rule.module())) {
                 continue;
             }
-            let is_built_in = rule.module().split("::").next().is_some_and(is_our_crate);
+            let is_built_in = dialect::is_built_in(rule.module());
             for arm in rule.arms() {
                 if let Some(problem) = problem(arm) {
                     let position = format!("{}:{}", rule.file(), arm.line());
@@ -266,8 +267,4 @@ pub(crate) fn problem(arm: &Arm) -> Option<&'static str> {
             _ => None,
         },
     })
-}
-
-fn is_our_crate(name: &str) -> bool {
-    matches!(name, "eggfold_engine" | "eggfold_amdgpu")
 }

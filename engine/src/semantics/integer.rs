@@ -16,7 +16,7 @@ pub(super) use comparisons as derived;
 
 /// The low `width` bits as a signed number. With no bits, that is zero.
 #[inline]
-pub const fn sign_extended(bits: u128, width: u32) -> i128 {
+pub(crate) const fn sign_extended(bits: u128, width: u32) -> i128 {
     let spare = Bits::MAX_WIDTH - width;
     (bits as i128).unbounded_shl(spare).unbounded_shr(spare)
 }

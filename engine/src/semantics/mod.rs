@@ -11,6 +11,6 @@ pub(crate) mod primitive;
 pub(crate) mod term;
 
 pub use bits::{Bits, IntoBits};
-pub use integer::sign_extended;
+pub(crate) use integer::sign_extended;
 pub use mode::{Denormal, Denormals, FloatMode};
 pub use primitive::{RealFunction, Rounding};

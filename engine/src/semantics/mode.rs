@@ -7,6 +7,7 @@ use super::Bits;
 
 /// What happens to a denormal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Denormal {
     /// Nothing: LLVM's `ieee`.
     Kept,
@@ -93,13 +94,11 @@ impl Default for FloatMode {
 
 impl FloatMode {
     /// The mode with these fields, in which a type is flushed both ways or not at all.
-    #[doc(hidden)]
-    pub const fn new(flush_f32: bool, flush_f16_f64: bool, ieee: bool) -> FloatMode {
+    pub(crate) const fn new(flush_f32: bool, flush_f16_f64: bool, ieee: bool) -> FloatMode {
         FloatMode { flush_f32, flush_f16_f64, ieee, manner: [Denormals::FLUSHED; 2] }
     }
 
     /// The mode with these treatments of floats and of the other types.
-    #[doc(hidden)]
     pub const fn with_denormals(floats: Denormals, others: Denormals, ieee: bool) -> FloatMode {
         const fn split(denormals: Denormals) -> (bool, Denormals) {
             match denormals {
@@ -132,23 +131,20 @@ impl FloatMode {
     }
 
     /// What happens to the denormals of this width.
-    #[doc(hidden)]
     #[inline]
-    pub fn denormals(self, width: u32) -> Denormals {
+    pub(crate) fn denormals(self, width: u32) -> Denormals {
         if self.flushes(width) { self.manner[usize::from(width != 32)] } else { Denormals::KEPT }
     }
 
     /// A float as arithmetic reads it.
-    #[doc(hidden)]
     #[inline]
     pub fn input(self, float: Bits) -> Bits {
         self.denormals(float.width()).inputs.apply(float)
     }
 
     /// A float as arithmetic delivers it.
-    #[doc(hidden)]
     #[inline]
-    pub fn output(self, float: Bits) -> Bits {
+    pub(crate) fn output(self, float: Bits) -> Bits {
         self.denormals(float.width()).outputs.apply(float)
     }
 
@@ -159,7 +155,6 @@ impl FloatMode {
     }
 
     /// The same mode, with `new` wherever it has the treatment `old`.
-    #[doc(hidden)]
     pub fn replacing(self, old: Denormal, new: Denormals) -> FloatMode {
         let [floats, others] = [32, 64].map(|width| {
             let Denormals { inputs, outputs } = self.denormals(width);

@@ -11,7 +11,6 @@ pub struct Times(Vec<(&'static str, Duration)>);
 
 impl Times {
     /// Does some work, and counts its time towards a stage.
-    #[doc(hidden)]
     pub fn measure<R>(&mut self, stage: &'static str, work: impl FnOnce() -> R) -> R {
         let start = Instant::now();
         let result = work();

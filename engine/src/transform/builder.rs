@@ -69,7 +69,6 @@ impl<'a> Builder<'a> {
     }
 
     /// An `i32` constant.
-    #[doc(hidden)]
     pub fn word(&mut self, value: u32) -> ValueId {
         self.bits(Type::I32, value.into())
     }
@@ -80,13 +79,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Whether a value is `undef` or `poison`.
-    #[doc(hidden)]
     pub fn is_undefined(&self, value: ValueId) -> bool {
         matches!(self.body[value].constant(), Some(Constant::Undef | Constant::Poison))
     }
 
     /// The value of an integer constant, taken as signed.
-    #[doc(hidden)]
     pub fn signed(&self, value: ValueId) -> Option<i128> {
         let value = &self.body[value];
         value.bits().map(|bits| sign_extended(bits, value.ty.scalar_bits()))
@@ -103,10 +100,11 @@ impl<'a> Builder<'a> {
         self.push(Value::new(Kind::Op(op), self.body[a].ty, &[a, b]).with_flags(flags))
     }
 
-    /// Applies an op to `a` and a constant, for which zero must be the identity.
-    #[doc(hidden)]
+    /// Applies an op to `a` and a constant. Where a zero leaves `a` as it is, gives `a` itself.
     pub fn binary_with(&mut self, op: Op, flags: Flags, a: ValueId, constant: u128) -> ValueId {
-        if constant == 0 {
+        use ops::{add, ashr, lshr, or, shl, sub, xor};
+        let ignores_zero = [add::OP, sub::OP, or::OP, xor::OP, shl::OP, lshr::OP, ashr::OP];
+        if constant == 0 && ignores_zero.contains(&op) {
             return a;
         }
         let b = self.bits(self.body[a].ty, constant);
@@ -125,7 +123,6 @@ impl<'a> Builder<'a> {
     }
 
     /// An integer comparison with a constant.
-    #[doc(hidden)]
     pub fn compare_with<const FLOAT: bool>(
         &mut self,
         predicate: Condition<true, FLOAT>,
@@ -177,7 +174,6 @@ impl<'a> Builder<'a> {
     }
 
     /// The `width` bits of an integer from bit `low` up.
-    #[doc(hidden)]
     pub fn field(&mut self, value: ValueId, low: u32, width: u32) -> ValueId {
         if self.is_undefined(value) {
             return self.undef(Type::int(width));
@@ -190,7 +186,6 @@ impl<'a> Builder<'a> {
     }
 
     /// The integer that holds each of `fields` from its bit up, and zeros elsewhere.
-    #[doc(hidden)]
     pub fn pack(&mut self, ty: Type, fields: &[(ValueId, u32)]) -> ValueId {
         if let Some((whole, low)) = self.common_source(ty, fields) {
             return self.field(whole, low, ty.scalar_bits());
@@ -247,7 +242,6 @@ impl<'a> Builder<'a> {
 
     /// The value, frozen unless it is a constant. Bytes of memory are poison one by one, so
     /// neighbours that are packed into one integer must not pass poison to each other.
-    #[doc(hidden)]
     pub fn frozen(&mut self, value: ValueId) -> ValueId {
         if self.body[value].constant().is_some() {
             return value;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::Lazy;
 use super::{Reader, Result};
+use crate::dialect;
 use crate::ir::{Attribute, Attributes, Constant, Convention};
 use crate::text::lexer::{Token, TokenKind};
 
@@ -194,12 +195,12 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn convention(&mut self) -> Result<Convention> {
-        const FAMILIES: [&str; 7] =
-            ["amdgpu_", "spir_", "ptx_", "aarch64_", "riscv_", "cheriot_", "hhvm"];
+        // LLVM's keywords for targets that have no dialect, so that their modules pass through.
+        const FAMILIES: [&str; 6] = ["spir_", "ptx_", "aarch64_", "riscv_", "cheriot_", "hhvm"];
         let (start, word) = (self.token.start, self.word());
         let is_numbered = word.strip_prefix("cc").is_some_and(|it| it.parse::<u32>().is_ok());
-        if !(word.ends_with("cc") || is_numbered || FAMILIES.iter().any(|it| word.starts_with(it)))
-        {
+        let is_foreign = FAMILIES.iter().any(|it| word.starts_with(it));
+        if !(word.ends_with("cc") || is_numbered || is_foreign || dialect::is_convention(word)) {
             return Ok(Convention::C);
         }
         self.advance();

@@ -58,7 +58,6 @@ impl Printer {
     }
 
     /// Writes the blocks of a body whose types and globals are those of `module`.
-    #[doc(hidden)]
     pub fn print_body(self, module: &Module, body: &Body) -> String {
         let mut writer = Writer::new(module, self);
         writer.names = names::Names::new(body);
