@@ -2,47 +2,47 @@
 //!
 //! Depend on the `eggfold` crate, which offers what is stable of this one.
 
-mod abi;
-mod assembly;
-mod bank;
-mod combine;
-mod compile;
+// In the order of the pipeline. Each imports only from those before it.
+mod target;
+
+mod rules;
+
+mod lower;
+
+mod passes;
+
 mod emit;
-mod flow;
+
+// These judge the code, and so share nothing with the stages that make it.
 mod interpret;
-mod isa;
-mod legalize;
-mod listing;
-mod machine;
-mod mir;
-mod model;
-pub mod ops;
-mod pipeline;
-pub mod predicates;
-pub mod prelude;
-mod prepare;
-mod select;
 mod simulator;
-mod subtarget;
-mod target_features;
-#[cfg(test)]
-mod tests;
-mod translate;
 mod verify;
 
-pub use abi::Os;
-pub use assembly::{Program, ReadError};
-pub use compile::{CompileError, Compiled, Compiler};
+mod job;
+mod listing;
+
+mod pipeline;
+
+mod compile;
+#[cfg(test)]
+mod tests;
+
+pub use compile::{Compiled, Compiler};
+pub use emit::read::{Program, ReadError};
 pub use interpret::Amdgcn;
-pub use isa::table as instructions;
-pub use model::model;
+pub use job::CompileError;
 #[doc(hidden)]
 pub use pipeline::{Stage, Watch};
+pub use rules::model::model;
+pub use rules::{predicates, prelude};
 pub use simulator::{Fault, FaultKind, SimulateError, Simulator};
-pub use subtarget::{Feature, Generation, Subtarget, SubtargetError};
+pub use target::abi::Os;
+pub use target::isa::table as instructions;
+pub use target::ops;
+pub use target::subtarget::{Feature, Generation, Subtarget, SubtargetError};
 
 eggfold_engine::target!(Subtarget, |subtarget, op| {
-    isa::Opcode::of(op).is_none_or(|opcode| opcode.exists_on(subtarget))
+    target::isa::Opcode::of(op).is_none_or(|opcode| opcode.exists_on(subtarget))
 });
 
 eggfold_engine::declare_dialect!(

@@ -3,10 +3,10 @@
 use eggfold_engine::ir::Module;
 use eggfold_engine::text::Printer as IrPrinter;
 
-use crate::assembly::print::Printer;
-use crate::mir::Function;
-use crate::prepare::{Prepared, Register, Source};
-use crate::subtarget::Subtarget;
+use crate::emit::print::Printer;
+use crate::lower::prepare::{Prepared, Register, Source};
+use crate::target::mir::Function;
+use crate::target::subtarget::Subtarget;
 
 /// IR, in which an op that LLVM lacks is a call, and each parameter says where it arrives.
 pub(crate) fn ir(name: &str, prepared: &Prepared, module: &Module) -> String {

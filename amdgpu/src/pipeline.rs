@@ -6,21 +6,24 @@
 
 use eggfold_engine::egraph::Stats;
 use eggfold_engine::ir::{GlobalId, Position};
+use eggfold_engine::rule::RuleSet;
 use eggfold_engine::trace::Times;
 
-use crate::abi::{Description, Input, Kind, Layout, Os};
-use crate::compile::{CompileError, Compiler, Job};
-use crate::emit::{self, EmitError, Finished, Resources, branches, hazards, waits};
+use crate::emit::{EmitError, Finished, Resources};
+use crate::job::{CompileError, Job, Options};
 use crate::listing;
-use crate::machine::allocate::{Shortage, allocate};
-use crate::machine::{Bank, VirtualFunction};
-use crate::machine::{dead_code, narrowing, redundant_copies, schedule, sdwa, tidy, vcc};
-use crate::mir::Function;
-use crate::prepare::{prepare, symbol};
-use crate::select::driver::{Selected, select};
-use crate::subtarget::{Feature, Subtarget};
-use crate::translate::translate;
-use crate::verify::verify;
+use crate::lower::prepare::{prepare, symbol};
+use crate::lower::select::{Selected, select};
+use crate::lower::translate::translate;
+use crate::passes::allocate::{Shortage, allocate};
+use crate::passes::make_concrete;
+use crate::passes::{branches, hazards, waits};
+use crate::passes::{dead_code, narrowing, redundant_copies, schedule, sdwa, tidy, vcc};
+use crate::target::abi::{Description, Input, Kind, Layout, Os};
+use crate::target::mir::Function;
+use crate::target::mir::{Bank, VirtualFunction};
+use crate::target::subtarget::{Feature, Subtarget};
+use crate::verify::{verify, verify_allocated};
 
 macro_rules! stages {
     ($($stage:ident $name:literal $job:literal,)*) => {
@@ -160,6 +163,7 @@ pub(crate) struct Outcome {
 /// One function on its way.
 pub(crate) struct Pipeline<'a> {
     job: &'a Job<'a>,
+    rules: &'a RuleSet,
     id: GlobalId,
     watcher: Watcher<'a>,
     stats: Stats,
@@ -169,12 +173,13 @@ impl<'a> Pipeline<'a> {
     /// `subtarget` is the job's, with the function's own features.
     pub(crate) fn new(
         job: &'a Job<'a>,
+        rules: &'a RuleSet,
         id: GlobalId,
         subtarget: &'a Subtarget,
         watch: &'a Watch,
     ) -> Pipeline<'a> {
         let watcher = Watcher::new(watch, &job.module[id].name, subtarget);
-        Pipeline { job, id, watcher, stats: Stats::default() }
+        Pipeline { job, rules, id, watcher, stats: Stats::default() }
     }
 
     pub(crate) fn run(mut self) -> Outcome {
@@ -201,9 +206,9 @@ impl<'a> Pipeline<'a> {
 
     /// The stages on IR.
     pub(crate) fn selected(&mut self) -> Result<Selected, Halt> {
-        let Pipeline { job, id, watcher, stats } = self;
-        let Job { compiler, module, platform, rules, .. } = **job;
-        let Compiler { settings, assumed, adjustment, .. } = compiler;
+        let Pipeline { job, rules, id, watcher, stats } = self;
+        let Job { options, module, platform, .. } = **job;
+        let Options { settings, assumed, adjustment, .. } = options;
         let (name, subtarget) = (watcher.name, watcher.subtarget);
         let prepared =
             watcher.time(Stage::Prepare, || prepare(module, *id, subtarget, platform, *assumed));
@@ -276,9 +281,12 @@ pub(crate) fn finish(
     watcher: &mut Watcher<'_>,
 ) -> Result<Finished, Halt> {
     let (function, subtarget) = (&mut function, watcher.subtarget);
-    let verdict = watcher.time(Stage::Encode, || emit::make_concrete(function, subtarget));
+    let verdict = watcher.time(Stage::Encode, || {
+        make_concrete(function, subtarget);
+        verify_allocated(function, subtarget)
+    });
     watcher.after_machine(Stage::Encode, function)?;
-    verdict?;
+    verdict.map_err(Halt::refusal)?;
     let used = Resources::of(function, description, subtarget)?;
     let instructions = function.blocks.iter().map(|block| block.insts.len()).sum();
     watcher.pass(Stage::Waits, function, |it| waits::insert(it, description.kind, subtarget))?;

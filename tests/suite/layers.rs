@@ -53,8 +53,25 @@ const ENGINE: &[Layer] = &[
     Any("tests"),
 ];
 
+/// The verifier, the simulator and the interpreter judge the code, so they use nothing that makes it.
+const AMDGPU: &[Layer] = &[
+    Any("target"),
+    Any("rules"),
+    Any("lower"),
+    Only("passes", &["target"]),
+    Only("emit", &["target"]),
+    Only("interpret", &["target"]),
+    Only("verify", &["target", "emit::print"]),
+    Only("simulator", &["target", "emit::read", "verify"]),
+    Any("job"),
+    Any("listing"),
+    Any("pipeline"),
+    Any("compile"),
+    Any("tests"),
+];
+
 /// Each crate's sources, with its layers from the bottom up.
-const CRATES: &[(&str, &[Layer])] = &[("engine/src", ENGINE)];
+const CRATES: &[(&str, &[Layer])] = &[("engine/src", ENGINE), ("amdgpu/src", AMDGPU)];
 
 impl Layer {
     fn name(self) -> &'static str {

@@ -1,39 +1,31 @@
-//! The end of the pipeline: from allocated machine code to assembly.
+//! Assembly text, written and read.
 //!
-//! [`make_concrete`] expands copies, chooses encodings and verifies. The pipeline then inserts waits
-//! and wait states and shortens far branches. [`Finished`] is one function's text, and [`join`] makes
-//! a module of those.
+//! Writing takes functions that have been through every pass. [`Finished`] is one function's text,
+//! and [`join`] makes a module of those, with its descriptors, data and metadata. [`read`] takes
+//! such text, ours or llc's, and gives the program that the simulator runs.
 
-pub(crate) mod branches;
-pub(crate) mod copies;
-mod dataflow;
-pub(crate) mod encode;
-pub(crate) mod hazards;
+pub(crate) mod print;
+pub(crate) mod read;
 mod resources;
 mod sections;
 mod symbols;
-mod traps;
-pub(crate) mod waits;
+mod syntax;
 
 pub(crate) use resources::Resources;
 use sections::Sections;
 
 use rustc_hash::FxHashSet;
 
-use crate::abi::{Data, Description, Kind, Os, Platform, Visibility};
-use crate::assembly::print::text::{Symbol, Text};
-use crate::assembly::print::{Printer, data, descriptor, metadata, pal};
-use crate::mir::{BlockId, Function};
-use crate::subtarget::{Feature, Subtarget};
-use crate::verify::{VerifyError, verify_allocated};
+use crate::emit::print::text::{Symbol, Text};
+use crate::emit::print::{Printer, data, descriptor, metadata, pal};
+use crate::target::abi::{Data, Description, Kind, Os, Platform, Visibility};
+use crate::target::mir::{BlockId, Function};
+use crate::target::subtarget::{Feature, Subtarget};
 
 /// Why machine code could not be written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub(crate) enum EmitError {
-    /// An earlier pass left an instruction that the chip cannot run.
-    #[error(transparent)]
-    Illegal(#[from] VerifyError),
     /// The chip has too little of something.
     #[error("it needs {needed} {resource}, and {chip} allows {limit}")]
     Exceeds {
@@ -120,20 +112,6 @@ fn check_names(functions: &[Finished], globals: &[Data], os: Os) -> Result<(), E
         descriptions.filter(|it| os == Os::Hsa && it.kind == Kind::Kernel).map(|it| &*it.name),
         sections.flatten().map(String::as_str).collect(),
     )
-}
-
-/// Makes each instruction of a function whose registers are all physical one that the chip has.
-pub(crate) fn make_concrete(
-    function: &mut Function,
-    subtarget: &Subtarget,
-) -> Result<(), EmitError> {
-    traps::expand(function, subtarget);
-    copies::expand(function, subtarget);
-    branches::drop_needless(function);
-    for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
-        encode::choose(inst, subtarget);
-    }
-    Ok(verify_allocated(function, subtarget)?)
 }
 
 /// The assembly of a module, with the descriptors and metadata that its runtime reads.

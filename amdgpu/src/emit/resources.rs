@@ -1,9 +1,9 @@
 //! Counts what a function's code uses.
 
 use super::EmitError;
-use crate::abi::{Description, Kind, Layout, RegisterCounts};
-use crate::mir::{File, Function, Reg};
-use crate::subtarget::{Feature, Generation, Subtarget};
+use crate::target::abi::{Description, Kind, Layout, RegisterCounts};
+use crate::target::mir::{File, Function, Reg};
+use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// The registers that a function needs.
 #[derive(Clone, Copy, Debug)]

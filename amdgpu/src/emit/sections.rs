@@ -6,8 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::EmitError;
-use crate::abi::{Data, Description};
-use crate::assembly::print::text::Text;
+use crate::emit::print::text::Text;
+use crate::target::abi::{Data, Description};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Holds {

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EmitError;
-use crate::abi::Linkage;
+use crate::target::abi::Linkage;
 
 /// The current address, the sections of an object file, and the linker's own symbol.
 const RESERVED: &[&str] = &[

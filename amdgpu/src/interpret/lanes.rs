@@ -4,8 +4,8 @@ use eggfold_engine::interpret::{Cell, Progress, WaveOp};
 use eggfold_engine::op::Op;
 use eggfold_engine::semantics::Bits;
 
-use crate::mir::Dpp;
-use crate::ops;
+use crate::target::mir::Dpp;
+use crate::target::ops;
 
 type Handler = fn(&mut WaveOp<'_>) -> Progress;
 

@@ -7,10 +7,10 @@ use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, W
 use eggfold_engine::ir::{Function, GlobalId, Module};
 use eggfold_engine::launch::Launch;
 
-use crate::abi::CodeObject;
-use crate::abi::lds::LdsLayout;
-use crate::ops;
-use crate::subtarget::Subtarget;
+use crate::target::abi::CodeObject;
+use crate::target::abi::lds::LdsLayout;
+use crate::target::ops;
+use crate::target::subtarget::Subtarget;
 use segments::{Segment, Setting};
 
 const FLAT: u32 = 0;

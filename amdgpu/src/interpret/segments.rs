@@ -3,9 +3,9 @@
 use eggfold_engine::launch::Launch;
 use eggfold_engine::op::Op;
 
-use crate::abi::hidden::Content;
-use crate::abi::{CodeObject, packet};
-use crate::ops;
+use crate::target::abi::hidden::Content;
+use crate::target::abi::{CodeObject, packet};
+use crate::target::ops;
 
 #[derive(Clone, Copy)]
 pub(super) enum Segment {

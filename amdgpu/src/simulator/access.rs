@@ -9,9 +9,9 @@ use super::memory::{PRIVATE_APERTURE, SCRATCH_BASE, SHARED_APERTURE};
 use super::visibility::{Location, Touch, Use};
 use super::wave::Wave;
 use super::{Fault, FaultKind, lanes};
-use crate::isa::{Behaviour, Format, Part, Traits};
-use crate::mir::{BufferMode, Inst, Operand, Reg};
-use crate::subtarget::Feature;
+use crate::target::isa::{Behaviour, Format, Part, Traits};
+use crate::target::mir::{BufferMode, Inst, Operand, Reg};
+use crate::target::subtarget::Feature;
 
 /// Where one lane's access goes.
 #[derive(Clone, Copy)]

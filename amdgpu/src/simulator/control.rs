@@ -9,8 +9,8 @@ use super::meaning::Meaning;
 use super::memory::{CODE_BASE, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::wave::{Wave, check_registers};
 use super::{Fault, FaultKind, trap};
-use crate::isa::{self, Behaviour, Branch, Format, Opcode, Role, Traits};
-use crate::mir::{Counts, HardwareField, Inst, Operand, Reg};
+use crate::target::isa::{self, Behaviour, Branch, Format, Opcode, Role, Traits};
+use crate::target::mir::{Counts, HardwareField, Inst, Operand, Reg};
 
 /// Why a wave stopped running.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use super::wave::{SLOTS, slots};
 use super::{Fault, FaultKind};
-use crate::isa::{self, Behaviour, Format, Opcode};
-use crate::mir::{Counts, Inst, Message, Reg};
-use crate::subtarget::{Generation, Subtarget};
+use crate::target::isa::{self, Behaviour, Format, Opcode};
+use crate::target::mir::{Counts, Inst, Message, Reg};
+use crate::target::subtarget::{Generation, Subtarget};
 
 /// Operations that complete in the order of their issue.
 ///

@@ -3,8 +3,8 @@
 use super::Fault;
 use super::control::unsupported;
 use super::wave::{Lanes, Wave};
-use crate::isa::{self, Opcode};
-use crate::mir::{Inst, Operand};
+use crate::target::isa::{self, Opcode};
+use crate::target::mir::{Inst, Operand};
 
 /// Runs a vector ALU instruction on the values of its sources.
 pub(super) fn run(

@@ -4,7 +4,7 @@ use eggfold_engine::ir::Type;
 use eggfold_engine::op::Op;
 use eggfold_engine::semantics::{Bits, FloatMode};
 
-use crate::isa::{Opcode, Role};
+use crate::target::isa::{Opcode, Role};
 
 /// One of a row's ops, with all that is the same for each lane looked up.
 #[derive(Clone, Copy)]

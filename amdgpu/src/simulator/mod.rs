@@ -19,7 +19,8 @@ mod wave;
 
 use eggfold_engine::launch::{Launch, LaunchError, RunResult};
 
-use crate::assembly::Program;
+use crate::emit::read::{Program, ReadError};
+use crate::verify::check_shape;
 use control::Stop;
 use dispatch::Dispatch;
 
@@ -139,4 +140,11 @@ fn garbage(seed: u64) -> u32 {
 
 fn garbage_bytes(seed: u64, length: usize) -> Vec<u8> {
     (seed << 24..).flat_map(|seed| garbage(seed).to_le_bytes()).take(length).collect()
+}
+
+impl Program {
+    /// Reads a file, which names its chip in `.amdgcn_target`.
+    pub fn parse(text: &str) -> Result<Program, ReadError> {
+        Program::read(text, check_shape)
+    }
 }

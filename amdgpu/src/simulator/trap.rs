@@ -6,9 +6,9 @@
 use super::dispatch::Dispatch;
 use super::wave::Wave;
 use super::{Fault, FaultKind};
-use crate::isa::{self, Format, Opcode};
-use crate::mir::{Inst, Message, Reg};
-use crate::subtarget::Generation;
+use crate::target::isa::{self, Format, Opcode};
+use crate::target::mir::{Inst, Message, Reg};
+use crate::target::subtarget::Generation;
 
 /// The operand of `s_trap` that asks the handler to abort the queue.
 const ABORT: u64 = 2;

@@ -7,9 +7,9 @@ use super::dispatch::Dispatch;
 use super::meaning::Meaning;
 use super::wave::{Lanes, Wave, lanes_of};
 use super::{Fault, lanes};
-use crate::isa::{self, Behaviour, Class, Role, Traits, Ty};
-use crate::mir::{Dpp, Encoding, Inst, Modifiers, Omod, Reg, Sdwa, Unused};
-use crate::subtarget::{Feature, Subtarget};
+use crate::target::isa::{self, Behaviour, Class, Role, Traits, Ty};
+use crate::target::mir::{Dpp, Encoding, Inst, Modifiers, Omod, Reg, Sdwa, Unused};
+use crate::target::subtarget::{Feature, Subtarget};
 
 fn has(mask: u8, index: usize) -> bool {
     mask >> index & 1 == 1

@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::counters::{Progress, Ticket};
 use super::{Fault, FaultKind};
-use crate::assembly::Program;
-use crate::assembly::read::Kernel;
-use crate::isa::{self, Behaviour};
-use crate::subtarget::Feature;
+use crate::emit::read::Kernel;
+use crate::emit::read::Program;
+use crate::target::isa::{self, Behaviour};
+use crate::target::subtarget::Feature;
 
 /// A wave's number among all those of a launch.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,9 +10,9 @@ use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use super::trap::Trap;
 use super::visibility::WaveId;
 use super::{Fault, FaultKind, garbage, garbage_bytes};
-use crate::abi::Mode;
-use crate::assembly::read::Kernel;
-use crate::mir::{File, Inst, Reg};
+use crate::emit::read::Kernel;
+use crate::target::abi::Mode;
+use crate::target::mir::{File, Inst, Reg};
 
 /// A value for each lane.
 pub(super) type Lanes<T> = [T; 64];

@@ -1,13 +1,13 @@
 //! Every row of the instruction table, in every form that the verifier allows, on every generation.
 
-use crate::assembly::Program;
-use crate::assembly::print::Printer;
-use crate::isa::{self, Behaviour, Class, Format, Opcode, Role, Traits, Ty};
-use crate::mir::{
+use crate::emit::print::Printer;
+use crate::emit::read::Program;
+use crate::target::isa::{self, Behaviour, Class, Format, Opcode, Role, Traits, Ty};
+use crate::target::mir::{
     Access, Block, BlockId, Counts, Dpp, DppControl, Encoding, Function, HardwareField, Inst, Omod,
     Operand, Policy, Reg, Sdwa,
 };
-use crate::subtarget::Subtarget;
+use crate::target::subtarget::Subtarget;
 use crate::verify::verify;
 use eggfold_engine::semantics::{Bits, FloatMode};
 use pretty_assertions::assert_eq;

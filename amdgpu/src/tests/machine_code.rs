@@ -1,15 +1,17 @@
 //! The verifier, and the passes from allocated machine code to assembly.
 
-use crate::abi::{
+use crate::emit::read::Program;
+use crate::emit::{Finished, join};
+use crate::pipeline::{self, Halt, Watch, Watcher};
+use crate::target::abi::{
     Argument, CodeObject, Data, DataRelocation, Description, Input, Kind, Os, Platform, Stage,
     ValueKind,
 };
-use crate::assembly::Program;
-use crate::emit::{Finished, join};
-use crate::isa;
-use crate::mir::{Block, BlockId, Fence, File, Function, Inst, Operand, Reg, Relocation, SymbolId};
-use crate::pipeline::{self, Halt, Watch, Watcher};
-use crate::subtarget::Subtarget;
+use crate::target::isa;
+use crate::target::mir::{
+    Block, BlockId, Fence, File, Function, Inst, Operand, Reg, Relocation, SymbolId,
+};
+use crate::target::subtarget::Subtarget;
 use crate::verify::verify;
 use pretty_assertions::assert_eq;
 
@@ -326,7 +328,7 @@ fn module(subtarget: &Subtarget, os: Os) -> String {
     (description.hidden_bytes, description.scratch_bytes) = (256, 16);
     description.hidden = CodeObject::V6.hidden_arguments().iter().collect();
     description.required_workgroup_size = Some([8, 8, 1]);
-    let mut insts = crate::abi::Layout::new(description.inputs, subtarget).prologue();
+    let mut insts = crate::target::abi::Layout::new(description.inputs, subtarget).prologue();
     insts.extend([
         Inst::new(isa::s_getpc_b64::OPCODE, &[pair], &[]),
         Inst::new(

@@ -3,10 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Verdict, require};
-use crate::emit::encode::has_high_half_register;
-use crate::isa::{self, Behaviour, Class, ConstantKind, Format, Traits, Ty};
-use crate::mir::{Encoding, Inst, Omod, Operand, Reg};
-use crate::subtarget::{Feature, Subtarget};
+use crate::target::isa::{self, Behaviour, Class, ConstantKind, Format, Traits, Ty};
+use crate::target::mir::{Encoding, Inst, Omod, Operand, Reg};
+use crate::target::subtarget::{Feature, Subtarget};
 
 #[inline]
 fn fits(reg: Reg, class: Class, ty: Ty, subtarget: &Subtarget) -> bool {
@@ -216,6 +215,6 @@ fn short_operands(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     let has_second = inst.opcode.arity() > 1 && inst.opcode.source_class(1) != Class::Immediate;
     require(!has_second || inst.uses[1].is_vector(), "its second source must be a VGPR")?;
     require(masks_are_vcc(inst), "its masks must be vcc")?;
-    let is_out_of_reach = subtarget.has(Feature::True16) && has_high_half_register(inst);
+    let is_out_of_reach = subtarget.has(Feature::True16) && inst.has_high_half_register();
     require(!is_out_of_reach, "its 16-bit operands must be below v128")
 }

@@ -1,9 +1,9 @@
 //! Checks memory instructions.
 
 use super::{Verdict, require};
-use crate::isa::{self, Behaviour, ConstantKind, Format, Part, Traits, Ty};
-use crate::mir::{Access, BufferMode, Inst, Operand, Reg};
-use crate::subtarget::{Feature, Subtarget};
+use crate::target::isa::{self, Behaviour, ConstantKind, Format, Part, Traits, Ty};
+use crate::target::mir::{Access, BufferMode, Inst, Operand, Reg};
+use crate::target::subtarget::{Feature, Subtarget};
 
 fn is_vector(operand: Operand, count: u8) -> bool {
     operand.reg().is_some_and(|reg| reg.is_vector() && reg.count == count)

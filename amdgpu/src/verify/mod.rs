@@ -1,13 +1,13 @@
 //! The machine verifier. It knows the instruction table and the chip, and nothing of the passes.
 
 mod alu;
+mod forms;
 mod memory;
 
-use crate::assembly::print::Printer;
-use crate::emit::{copies, encode};
-use crate::isa::{self, Behaviour, Branch, Format, Opcode};
-use crate::mir::{Encoding, File, Function, Inst, Operand, Reg};
-use crate::subtarget::{Feature, Subtarget};
+use crate::emit::print::Printer;
+use crate::target::isa::{self, Behaviour, Branch, Format, Opcode};
+use crate::target::mir::{Encoding, File, Function, Inst, Operand, Reg};
+use crate::target::subtarget::{Feature, Subtarget};
 
 /// An instruction that the chip cannot run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -97,9 +97,8 @@ impl Verifier<'_> {
         let format = inst.opcode.format();
         if format.is_valu() && inst.modifiers.encoding == Encoding::Any {
             check_shape(inst, self.subtarget)?;
-            let mut encoded = inst.clone();
-            encode::choose(&mut encoded, self.subtarget);
-            return self.instruction(&encoded);
+            let verdicts = forms::of(inst, self.subtarget).map(|form| self.instruction(&form));
+            return verdicts.reduce(|first, other| other.or(first)).unwrap_or(Ok(()));
         }
         check_shape(inst, self.subtarget)?;
         let needs_alignment = format != Format::Pseudo;
@@ -168,7 +167,7 @@ fn pseudo(inst: &Inst) -> Verdict {
     const TRAPS: [Opcode; 2] = [isa::pseudo_trap::OPCODE, isa::pseudo_end_wave::OPCODE];
     match (&inst.defs[..], &inst.uses[..]) {
         (&[to], &[from]) if inst.opcode == Opcode::COPY => {
-            require(copies::is_possible(to, from), "no move copies that source to that destination")
+            require(Inst::can_copy(to, from), "no move copies that source to that destination")
         }
         (&[], &[Operand::Constant(_)]) if inst.opcode == isa::memory_fence::OPCODE => Ok(()),
         (&[], &[]) if TRAPS.contains(&inst.opcode) => Ok(()),

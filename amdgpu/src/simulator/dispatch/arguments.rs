@@ -3,11 +3,11 @@
 use eggfold_engine::launch::{Argument, LaunchError, Part};
 
 use super::Dispatch;
-use crate::abi::hidden::Content;
-use crate::abi::packet::Field;
-use crate::abi::{self, CodeObject, ValueKind};
 use crate::simulator::garbage_bytes;
 use crate::simulator::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
+use crate::target::abi::hidden::Content;
+use crate::target::abi::packet::Field;
+use crate::target::abi::{self, CodeObject, ValueKind};
 
 /// A scalar load may run past the arguments to the end of a cache line.
 const KERNARG_SLACK: usize = 64;

@@ -8,11 +8,11 @@ use eggfold_engine::launch::{Argument, Buffer, Launch, LaunchError, Part, RunRes
 use super::lds::Lds;
 use super::memory::{CODE_BASE, Memory, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::visibility::Visibility;
-use crate::abi::Data;
-use crate::abi::packet::{self, Field};
-use crate::assembly::Program;
-use crate::assembly::read::{Kernel, Place};
-use crate::mir::{Operand, Relocation};
+use crate::emit::read::Program;
+use crate::emit::read::{Kernel, Place};
+use crate::target::abi::Data;
+use crate::target::abi::packet::{self, Field};
+use crate::target::mir::{Operand, Relocation};
 
 /// The last word of the scratch resource. Its bit 23 makes each lane's offsets its own.
 pub(super) const SWIZZLED: u32 = 1 << 23;

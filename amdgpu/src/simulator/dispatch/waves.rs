@@ -1,12 +1,12 @@
 //! Starts waves with the registers that hardware preloads.
 
 use super::{Dispatch, SWIZZLED};
-use crate::abi::Input;
-use crate::mir::Reg;
 use crate::simulator::lds::Lds;
 use crate::simulator::memory::SCRATCH_BASE;
 use crate::simulator::wave::Wave;
-use crate::subtarget::Feature;
+use crate::target::abi::Input;
+use crate::target::mir::Reg;
+use crate::target::subtarget::Feature;
 
 impl Dispatch<'_> {
     /// Where a wave's scratch starts in the backing store. It is never zero, so that code which

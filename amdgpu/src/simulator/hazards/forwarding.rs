@@ -3,10 +3,10 @@
 //! The clock counts vector ALU instructions. The manual lists none of these hazards, so the
 //! distances are those of the errata that LLVM documents.
 
-use crate::isa::{self, Class, Format, Opcode, Traits};
-use crate::mir::{Dependency, Inst, Message, Reg};
 use crate::simulator::wave::{SLOTS, slots};
-use crate::subtarget::Subtarget;
+use crate::target::isa::{self, Class, Format, Opcode, Traits};
+use crate::target::mir::{Dependency, Inst, Message, Reg};
+use crate::target::subtarget::Subtarget;
 
 const PERMUTES: [Opcode; 3] =
     [isa::v_permlane16_b32::OPCODE, isa::v_permlanex16_b32::OPCODE, isa::v_permlane64_b32::OPCODE];

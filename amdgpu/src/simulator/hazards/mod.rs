@@ -12,8 +12,8 @@ use wait_states::WaitStates;
 
 use super::counters::Counters;
 use super::{Fault, FaultKind};
-use crate::mir::Inst;
-use crate::subtarget::{Generation, Subtarget};
+use crate::target::mir::Inst;
+use crate::target::subtarget::{Generation, Subtarget};
 
 pub(super) enum Hazards {
     WaitStates(Box<WaitStates>),

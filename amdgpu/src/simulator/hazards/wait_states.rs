@@ -6,11 +6,11 @@
 
 use std::collections::VecDeque;
 
-use crate::isa::{self, Behaviour, Branch, Format, Opcode};
-use crate::mir::{Encoding, HardwareField, Inst, Reg};
 use crate::simulator::counters::Counters;
 use crate::simulator::wave::{SLOTS, slots};
-use crate::subtarget::{Feature, Generation, Subtarget};
+use crate::target::isa::{self, Behaviour, Branch, Format, Opcode};
+use crate::target::mir::{Encoding, HardwareField, Inst, Reg};
+use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// The first instruction of a row of the table.
 #[derive(Clone, Copy)]

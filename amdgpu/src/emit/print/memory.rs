@@ -1,0 +1,72 @@
+//! Writes memory instructions.
+
+use super::Printer;
+use crate::emit::syntax::{self, word_for};
+use crate::target::isa::{Behaviour, Format, Traits};
+use crate::target::mir::{Inst, Operand, Policy};
+use crate::target::subtarget::{Feature, Generation};
+
+impl Printer<'_> {
+    fn field(&mut self, name: &str, value: i32) {
+        if value != 0 {
+            self.out.put(name).number(value);
+        }
+    }
+
+    pub(super) fn memory(&mut self, inst: &Inst) {
+        let (access, format) = (inst.access(), inst.opcode.format());
+        let behaviour = inst.opcode.behaviour();
+        let is_atomic = matches!(behaviour, Behaviour::Atomic { .. });
+        let name = inst.opcode.name(self.subtarget);
+        match name
+            .rsplit_once('_')
+            .filter(|_| format == Format::Ds && is_atomic && access.dst.is_some())
+        {
+            Some((stem, ty)) => self.out.put(stem).put("_rtn_").put(ty),
+            None => self.out.put(name),
+        };
+        let dst = access.dst.map(Operand::Reg);
+        let is_load = matches!(behaviour, Behaviour::Load { .. });
+        let data = Some(access.data).filter(|data| !is_load && *data != Operand::Off);
+        let extra = Some(access.extra).filter(|extra| *extra != Operand::Off);
+        let (vaddr, saddr) = (Some(access.vaddr), Some(access.saddr));
+        let operands = match format {
+            Format::Smem => [dst, saddr, extra, None],
+            Format::Ds if syntax::expects_first(inst.opcode, self.subtarget) => {
+                [dst, vaddr, extra, data]
+            }
+            Format::Ds => [dst, vaddr, data, extra],
+            Format::Flat => [dst, vaddr, data, None],
+            Format::Buffer => [data.or(dst), vaddr, saddr, extra.or(Some(Operand::Constant(0)))],
+            _ => [dst, vaddr, data, saddr],
+        };
+        operands.into_iter().flatten().for_each(|operand| self.operand(operand));
+        if format == Format::Buffer && access.vaddr != Operand::Off {
+            self.out.put(" ").put(word_for(&syntax::BUFFER_MODES, inst.modifiers.buffer));
+        }
+        if let Behaviour::Pair { stride, .. } = behaviour {
+            self.field(" offset0:", access.offset / i32::from(stride));
+            self.field(" offset1:", inst.modifiers.offset1 / i32::from(stride));
+        } else if format == Format::Smem && extra.is_none() {
+            let unit = syntax::scalar_offset_unit(self.subtarget);
+            self.separate().number(access.offset / unit);
+        } else {
+            self.field(" offset:", access.offset);
+        }
+        if format == Format::Smem && inst.opcode.has(Traits::RESOURCE) {
+            // A load through a resource has the policy that the program gave it. On gfx7 a scalar
+            // load has no bits for one.
+            let has_glc = self.subtarget.generation() > Generation::Gfx7;
+            self.flag(has_glc && access.policy.has(Policy::GLC), " glc");
+            let has_dlc = self.subtarget.has(Feature::WorkgroupProcessors);
+            self.flag(has_dlc && access.policy.has(Policy::DLC), " dlc");
+        } else if format.is_vmem() {
+            let has = |bits| access.policy.has(bits);
+            let bypasses = is_load && has(Policy::VOLATILE);
+            self.flag(if is_atomic { dst.is_some() } else { has(Policy::GLC) || bypasses }, " glc");
+            self.flag(has(Policy::SLC), " slc");
+            let has_dlc = self.subtarget.has(Feature::WorkgroupProcessors) && !is_atomic;
+            self.flag(has_dlc && (has(Policy::DLC) || bypasses), " dlc");
+        }
+    }
+}

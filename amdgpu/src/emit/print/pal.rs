@@ -1,0 +1,105 @@
+//! Writes the note that PAL reads: the registers that configure each stage of a pipeline.
+
+use std::collections::BTreeMap;
+
+use super::metadata::Entry;
+use super::text::Text;
+use crate::target::abi::{Input, Kind, Layout, Mode, PixelInputs, Stage};
+use crate::target::subtarget::{Feature, Subtarget};
+
+/// How PAL configures a stage.
+struct StageRegisters {
+    key: &'static str,
+    /// The first of its two resource registers.
+    resources: u32,
+    /// The bits of the first that order memory and promise forward progress, from gfx10 on.
+    ordered: u32,
+    /// Its bit that spreads a workgroup over a workgroup processor.
+    spread: u32,
+    /// The register and the bit that choose waves of 32.
+    wave32: (u32, u32),
+}
+
+fn stage_registers(stage: Stage) -> StageRegisters {
+    let (key, resources, ordered, spread, wave32) = match stage {
+        Stage::Compute => ("cs", 0x2e12, 3 << 30, 1 << 29, (0x2e00, 1 << 15)),
+        Stage::Geometry => ("gs", 0x2c8a, 1 << 25, 1 << 27, (0xa2d5, 1 << 22)),
+        Stage::Pixel => ("ps", 0x2c0a, 1 << 25, 0, (0xa1b6, 1 << 15)),
+        Stage::Vertex => ("vs", 0x2c4a, 1 << 27, 0, (0xa2d5, 1 << 23)),
+    };
+    StageRegisters { key, resources, ordered, spread, wave32 }
+}
+
+/// The two resource registers of a shader.
+fn resource_words(stage: Stage, (description, used): Entry<'_>, subtarget: &Subtarget) -> [u32; 2] {
+    let (mode, StageRegisters { ordered, spread, .. }) =
+        (description.float_mode, stage_registers(stage));
+    let vgpr_granule = if subtarget.wave_size() == 32 { 8 } else { 4 };
+    let first = (used.vgprs.div_ceil(vgpr_granule) - 1)
+        | Mode::denormal_field(mode, 32) << 16
+        | Mode::denormal_field(mode, 64) << 18
+        | u32::from(description.clamps_nan) << 21
+        | u32::from(mode.ieee) << 23
+        | match subtarget.has(Feature::WorkgroupProcessors) {
+            true if description.cu_mode => ordered,
+            true => ordered | spread,
+            false => (used.allocated_sgprs(subtarget).max(1).div_ceil(8) - 1) << 6,
+        };
+    let lds = if stage == Stage::Compute { description.lds_bytes.div_ceil(512) << 15 } else { 0 };
+    let inputs = match description.kind {
+        Kind::Kernel => input_fields(&Layout::new(description.inputs, subtarget)),
+        _ => 0,
+    };
+    [first, u32::from(description.scratch_bytes > 0) | inputs | lds]
+}
+
+/// The fields of the second resource register that have hardware preload a kernel's inputs. For a
+/// shader, the driver sets them.
+fn input_fields(layout: &Layout) -> u32 {
+    let ids = (7..).zip(Input::WORKGROUP_IDS).filter(|(_, id)| layout.inputs().contains(*id));
+    ids.fold(layout.user_sgprs() << 1 | (layout.workitem_ids() - 1) << 11, |all, (bit, _)| {
+        all | 1 << bit
+    })
+}
+
+/// A pipeline has one function for each stage; of several, the last counts.
+pub(crate) fn write<'a>(
+    out: &mut Text,
+    functions: impl Iterator<Item = Entry<'a>>,
+    subtarget: &Subtarget,
+) {
+    const INPUTS_ENABLED: u32 = 0xa1b3;
+    const INPUTS_PLACED: u32 = 0xa1b4;
+    let stages: BTreeMap<Stage, Entry<'_>> = functions
+        .filter_map(|entry| match entry.0.kind {
+            Kind::Kernel => Some((Stage::Compute, entry)),
+            Kind::Shader(stage) => Some((stage, entry)),
+            Kind::Callable => None,
+        })
+        .collect();
+    let mut registers = BTreeMap::<u32, u32>::new();
+    out.put("\t.amdgpu_pal_metadata\n---\namdpal.pipelines:\n  - .hardware_stages:");
+    out.put(if stages.is_empty() { " {}\n" } else { "\n" });
+    for (&stage, &(description, used)) in &stages {
+        let StageRegisters { key, resources, wave32, .. } = stage_registers(stage);
+        out.put("      .").put(key).put(":\n        .entry_point: _amdgpu_").put(key).put("_main");
+        out.put("\n        .entry_point_symbol: ").yaml(&description.name);
+        out.put("\n        .scratch_memory_size: ")
+            .number(description.scratch_bytes.next_multiple_of(16));
+        out.put("\n        .sgpr_count: ").number(used.allocated_sgprs(subtarget));
+        out.put("\n        .vgpr_count: ").number(used.vgprs).put("\n");
+        registers.extend((resources..).zip(resource_words(stage, (description, used), subtarget)));
+        if subtarget.wave_size() == 32 {
+            *registers.entry(wave32.0).or_default() |= wave32.1;
+        }
+        if stage == Stage::Pixel {
+            let PixelInputs { enabled, placed } = description.pixel_inputs;
+            registers.extend([(INPUTS_ENABLED, enabled.into()), (INPUTS_PLACED, placed.into())]);
+        }
+    }
+    out.put(if registers.is_empty() { "    .registers: {}\n" } else { "    .registers:\n" });
+    for (register, value) in registers {
+        out.put("      ").hex(register.into()).put(": ").hex(value.into()).put("\n");
+    }
+    out.put("...\n\t.end_amdgpu_pal_metadata\n");
+}

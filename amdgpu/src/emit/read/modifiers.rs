@@ -1,0 +1,191 @@
+//! Reads the words after an instruction's operands, and the operands that have a syntax of their own.
+
+use super::Parsed;
+use super::words::{self, lookup, number};
+use crate::emit::syntax;
+use crate::target::isa::{Behaviour, Format, Traits};
+use crate::target::mir::{
+    BufferMode, Counts, Dependency, Dpp, DppControl, Encoding, HardwareField, Inst, Modifiers,
+    Policy,
+};
+use crate::target::subtarget::{Generation, Subtarget};
+
+/// Whether a word can only be a modifier.
+pub(super) fn is_modifier(word: &str) -> bool {
+    const BARE: [&str; 12] = [
+        "clamp",
+        "glc",
+        "slc",
+        "dlc",
+        "offen",
+        "idxen",
+        "addr64",
+        "done",
+        "compr",
+        "vm",
+        "row_mirror",
+        "row_half_mirror",
+    ];
+    let has_value = |(name, _): (&str, &str)| !name.contains(['[', '(', '"']);
+    BARE.contains(&word) || word.split_once(':').is_some_and(has_value)
+}
+
+/// The numbers of `[a,b,..]`, packed `width` bits each.
+fn list(text: &str, width: u32) -> Parsed<u8> {
+    let items = words::split(text.trim_start_matches('[').trim_end_matches(']'), b",");
+    items.iter().zip(0..4).try_fold(0, |bits, (item, index)| {
+        Ok(bits | (number::<u8>(item)? & ((1 << width) - 1)) << (index * width))
+    })
+}
+
+pub(super) fn apply(inst: &mut Inst, word: &str) -> Parsed<()> {
+    let (name, value) = word.split_once(':').unwrap_or((word, ""));
+    let known = match inst.opcode.format() {
+        format if format.is_memory() => memory(inst, name, value)?,
+        format if format.is_valu() => vector(inst, word, name, value)?,
+        Format::Export => {
+            let export = &mut inst.modifiers.export;
+            let flags = [
+                ("done", &mut export.done),
+                ("compr", &mut export.compressed),
+                ("vm", &mut export.valid_mask),
+            ];
+            flags
+                .into_iter()
+                .find(|(known, _)| *known == word)
+                .map(|(_, flag)| *flag = true)
+                .is_some()
+        }
+        _ => false,
+    };
+    if known { Ok(()) } else { Err(format!("this instruction takes no `{word}`")) }
+}
+
+fn memory(inst: &mut Inst, name: &str, value: &str) -> Parsed<bool> {
+    let Modifiers { policy, buffer, offset, offset1, .. } = &mut inst.modifiers;
+    match (name, inst.opcode.behaviour()) {
+        ("offset0", Behaviour::Pair { stride, .. }) => {
+            *offset = i32::from(number::<u8>(value)?) * i32::from(stride)
+        }
+        ("offset1", Behaviour::Pair { stride, .. }) => {
+            *offset1 = i32::from(number::<u8>(value)?) * i32::from(stride)
+        }
+        ("offset", _) => *offset = number(value)?,
+        ("glc", _) => *policy = *policy | Policy::GLC,
+        ("slc", _) => *policy = *policy | Policy::SLC,
+        ("dlc", _) => *policy = *policy | Policy::DLC,
+        ("offen", _) if *buffer == BufferMode::Index => *buffer = BufferMode::IndexAndOffset,
+        _ => return Ok(lookup(&syntax::BUFFER_MODES, name).map(|mode| *buffer = mode).is_some()),
+    }
+    Ok(true)
+}
+
+fn vector(inst: &mut Inst, word: &str, name: &str, value: &str) -> Parsed<bool> {
+    let (opcode, modifiers) = (inst.opcode, &mut inst.modifiers);
+    let sources = (1 << opcode.arity()) - 1;
+    let select =
+        || lookup(&syntax::SELECTS, value).ok_or_else(|| format!("unknown part `{value}`"));
+    match (name, &mut modifiers.encoding) {
+        ("clamp", _) => modifiers.clamp = true,
+        ("neg_lo", _) => modifiers.neg = list(value, 1)?,
+        ("neg_hi", _) => modifiers.neg_hi = list(value, 1)?,
+        ("op_sel", _) => {
+            let bits = list(value, 1)?;
+            modifiers.op_sel |=
+                bits & sources | if bits > sources { Modifiers::RESULT_HIGH } else { 0 };
+        }
+        ("op_sel_hi", _) => {
+            modifiers.op_sel_hi_flip =
+                list(value, 1)? ^ if opcode.has(Traits::MIX) { 0 } else { sources };
+        }
+        ("dst_sel", Encoding::Sdwa(sdwa)) => sdwa.result = select()?,
+        ("src0_sel", Encoding::Sdwa(sdwa)) => sdwa.sources[0] = select()?,
+        ("src1_sel", Encoding::Sdwa(sdwa)) => sdwa.sources[1] = select()?,
+        ("dst_unused", Encoding::Sdwa(sdwa)) => {
+            return Ok(lookup(&syntax::UNUSED, value).map(|unused| sdwa.unused = unused).is_some());
+        }
+        ("row_mask", Encoding::Dpp(dpp)) => dpp.row_mask = number::<u32>(value)? as u8 & Dpp::ALL,
+        ("bank_mask", Encoding::Dpp(dpp)) => dpp.bank_mask = number::<u32>(value)? as u8 & Dpp::ALL,
+        // Both `bound_ctrl:0` and `bound_ctrl:1` set the bit.
+        ("bound_ctrl", Encoding::Dpp(dpp)) => dpp.bound_ctrl = true,
+        ("quad_perm", Encoding::Dpp(dpp)) => dpp.control = DppControl(list(value, 2)?.into()),
+        (_, Encoding::Dpp(dpp)) if !matches!(name, "mul" | "div") => {
+            let counted = lookup(&syntax::DPP_COUNTED, name).zip(number::<u16>(value).ok());
+            let control = counted
+                .map(|(first, count)| first + (count & 15))
+                .or(lookup(&syntax::DPP_FIXED, word));
+            return Ok(control.map(|control| dpp.control = DppControl(control)).is_some());
+        }
+        _ => return Ok(lookup(&syntax::OMODS, word).map(|omod| modifiers.omod = omod).is_some()),
+    }
+    Ok(true)
+}
+
+/// The operand of `s_waitcnt`.
+pub(super) fn counts(words: &[&str], subtarget: &Subtarget) -> Parsed<u64> {
+    let mut counts = Counts::NONE;
+    for word in words.iter().filter(|word| **word != "&") {
+        if let Some(bits) = words::integer(word) {
+            let field = |low: u32, width: u32| (bits >> low) as u8 & ((1 << width) - 1);
+            let vm = field(0, 4) | field(14, 2) << 4;
+            counts = match subtarget.generation() {
+                Generation::Gfx7 => Counts { vm: field(0, 4), exp: field(4, 3), lgkm: field(8, 4) },
+                Generation::Gfx9 => Counts { vm, exp: field(4, 3), lgkm: field(8, 4) },
+                Generation::Gfx10 => Counts { vm, exp: field(4, 3), lgkm: field(8, 6) },
+                Generation::Gfx11 => {
+                    Counts { vm: field(10, 6), exp: field(0, 3), lgkm: field(4, 6) }
+                }
+            };
+            continue;
+        }
+        let fields =
+            [("vmcnt", &mut counts.vm), ("expcnt", &mut counts.exp), ("lgkmcnt", &mut counts.lgkm)];
+        let found =
+            fields.into_iter().find_map(|(name, count)| Some((words::call(word, name)?, count)));
+        let (value, count) = found.ok_or_else(|| format!("unknown counter `{word}`"))?;
+        *count = number(value)?;
+    }
+    Ok(counts.bits())
+}
+
+/// The operand of `s_waitcnt_depctr`, as far as hazards depend on it.
+pub(super) fn dependencies(words: &[&str]) -> Parsed<u64> {
+    words.iter().try_fold(Dependency::NO_WAIT, |bits, word| match *word {
+        "depctr_va_vdst(0)" => Ok(bits & Dependency::VECTOR_RESULTS.operand()),
+        "depctr_sa_sdst(0)" => Ok(bits & Dependency::SCALAR_RESULTS.operand()),
+        "depctr_va_vcc(0)" => Ok(bits & Dependency::VECTOR_VCC.operand()),
+        "depctr_va_sdst(0)" => Ok(bits & Dependency::VECTOR_SGPRS.operand()),
+        _ if word.starts_with("depctr_") => Ok(bits),
+        _ => number(word),
+    })
+}
+
+/// `hwreg(..)`, `sendmsg(..)` or `gpr_idx(..)`.
+pub(super) fn named_field(word: &str) -> Option<u64> {
+    if let Some(message) = lookup(&syntax::MESSAGES, word) {
+        return Some(message);
+    }
+    if let Some(operands) = words::call(word, "gpr_idx") {
+        let bits = [("SRC0", 1), ("SRC1", 2), ("SRC2", 4), ("DST", 8)];
+        return words::split(operands, b",")
+            .iter()
+            .try_fold(0, |all, name| Some(all | lookup(&bits, name)?));
+    }
+    let names = [
+        ("HW_REG_MODE", 1),
+        ("HW_REG_SH_MEM_BASES", 15),
+        ("HW_REG_FLAT_SCR_LO", 20),
+        ("HW_REG_FLAT_SCR_HI", 21),
+    ];
+    let parts = words::split(words::call(word, "hwreg")?, b",");
+    let register =
+        lookup(&names, parts.first()?).or(number(parts[0]).ok()).filter(|&id| id < 64)?;
+    let field = match parts[1..] {
+        [] => HardwareField::whole(register),
+        [offset, width] => {
+            HardwareField { register, offset: number(offset).ok()?, width: number(width).ok()? }
+        }
+        _ => return None,
+    };
+    (field.offset < 32 && (1..=32).contains(&field.width)).then(|| field.bits())
+}

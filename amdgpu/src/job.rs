@@ -1,0 +1,107 @@
+//! Settles what a module is compiled for, before any of its functions enters the pipeline.
+//!
+//! It takes the compiler's options and a module, whose triple, flags and target features have a say
+//! too. It gives a [`Job`], or a [`CompileError`] for what they ask that we cannot do.
+
+use eggfold_engine::egraph::Settings;
+use eggfold_engine::ir::{GlobalId, Module, Position};
+use eggfold_engine::op::Flags;
+
+use crate::lower::prepare::{Unsupported, check_module};
+use crate::lower::select::Adjustment;
+use crate::target::abi::{Os, Platform};
+use crate::target::subtarget::Subtarget;
+
+/// Why a module was not compiled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct CompileError {
+    /// The cause, with the function's name if it lies in one.
+    pub message: String,
+    /// Where the construct was read.
+    pub position: Position,
+}
+
+impl CompileError {
+    pub(crate) fn new(cause: impl ToString, position: Position) -> CompileError {
+        CompileError { message: cause.to_string(), position }
+    }
+
+    /// Names the function that the error lies in, and points there if at nothing closer.
+    pub(crate) fn within(self, module: &Module, id: GlobalId, chip: &Subtarget) -> CompileError {
+        let (global, chip) = (&module[id], chip.name());
+        let position =
+            if self.position == Position::UNKNOWN { global.position } else { self.position };
+        CompileError::new(format!("in `@{}` for {chip}: {self}", global.name), position)
+    }
+}
+
+impl From<Unsupported> for CompileError {
+    fn from(error: Unsupported) -> CompileError {
+        CompileError::new(&error, error.position)
+    }
+}
+
+/// What the user has chosen, beside the chip and the rules.
+#[derive(Default)]
+pub(crate) struct Options {
+    pub(crate) settings: Settings,
+    /// The runtime, in place of the one that a module's triple names.
+    pub(crate) os: Option<Os>,
+    /// The fast-math flags that every float op gets.
+    pub(crate) assumed: Flags,
+    pub(crate) adjustment: Option<Box<Adjustment>>,
+}
+
+/// One module, and what its functions are compiled for.
+pub(crate) struct Job<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) module: &'a Module,
+    pub(crate) platform: Platform,
+    /// The chip, with the module's wave size.
+    pub(crate) subtarget: Subtarget,
+    /// Each with its own target features.
+    pub(crate) functions: Vec<(GlobalId, Subtarget)>,
+}
+
+impl<'a> Job<'a> {
+    /// The job of compiling these functions of a module for a chip.
+    pub(crate) fn new(
+        module: &'a Module,
+        ids: &[GlobalId],
+        mut subtarget: Subtarget,
+        options: &'a Options,
+    ) -> Result<Job<'a>, CompileError> {
+        check_module(module)?;
+        let platform = Platform::of(module, options.os)?;
+        let mut functions = Vec::with_capacity(ids.len());
+        for &id in ids {
+            let own = module[id].function().map_or(Ok(subtarget), |it| subtarget.for_function(it));
+            let blame =
+                |error| CompileError::new(error, Position::UNKNOWN).within(module, id, &subtarget);
+            functions.push((id, own.map_err(blame)?.under(platform.os)));
+        }
+        subtarget.wave_size = common_wave_size(module, &functions)?.unwrap_or(subtarget.wave_size);
+        functions.iter_mut().for_each(|(_, own)| own.wave_size = subtarget.wave_size);
+        Ok(Job { options, module, platform, subtarget, functions })
+    }
+}
+
+/// The wave size that the functions ask for, if any does. One file of assembly has only one.
+fn common_wave_size(
+    module: &Module,
+    functions: &[(GlobalId, Subtarget)],
+) -> Result<Option<u8>, CompileError> {
+    let mut sizes =
+        functions.iter().filter_map(|(id, it)| Some((&module[*id], it.chosen_wave_size()?)));
+    let Some((first, size)) = sizes.next() else { return Ok(None) };
+    match sizes.find(|other| other.1 != size) {
+        None => Ok(Some(size)),
+        Some((other, _)) => {
+            let (first, name) = (&first.name, &other.name);
+            let message = format!("`@{first}` and `@{name}` ask for different wave sizes");
+            Err(CompileError::new(message, other.position))
+        }
+    }
+}

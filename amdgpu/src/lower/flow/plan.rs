@@ -1,0 +1,254 @@
+//! Uniformity analysis, and with it the blocks in which lanes wait.
+//!
+//! The two decide each other: a divergent branch makes lanes wait, and a phi is divergent where
+//! they do. In loop-closed SSA that covers values which lanes carry out of a loop at different times.
+
+use eggfold_engine::cfg::{Cfg, LoopId, Loops};
+use eggfold_engine::graph::Uniformity;
+use eggfold_engine::ir::{BlockId, Body, Kind, Value, ValueId};
+use smallvec::SmallVec;
+
+use super::Order;
+use super::waiting::{Sets, Waiting};
+use crate::rules::bank::{DIVERGENT, SCALAR, level_of};
+
+/// After this many passes every loop-carried value counts as divergent, which bounds the work.
+const MAX_PASSES: usize = 12;
+
+/// Where a block gets its lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arrival {
+    /// They come all together by a branch, and `exec` is right.
+    Direct,
+    /// They are those that ran its anchor.
+    Anchor,
+    /// They are those of its one predecessor that took the edge to it.
+    Edge,
+    /// Each predecessor adds its share to a mask.
+    Gathered,
+}
+
+/// The positions of a loop's exits, from the last to the first.
+type Exits = SmallVec<[u32; 6]>;
+
+pub(crate) struct Plan {
+    pub(crate) order: Order,
+    /// By value.
+    pub(crate) levels: Vec<Uniformity>,
+    /// By block: whether lanes ever wait in it.
+    is_resumed: Vec<bool>,
+    /// By block: the first other block in which lanes may be waiting while it runs.
+    first_waiting: Vec<Option<BlockId>>,
+    /// By block: the exits of the loop that it heads, if lanes leave that at different times.
+    divergent_exits: Vec<Exits>,
+    arrivals: Vec<Arrival>,
+}
+
+struct Pass<'a> {
+    body: &'a Body,
+    loops: &'a Loops,
+    exits: &'a [Exits],
+    plan: &'a mut Plan,
+    sets: Sets,
+    /// By position.
+    waiting: Vec<Waiting>,
+    /// Something was learnt that an earlier block depends on.
+    is_stale: bool,
+}
+
+fn insert(exits: &mut Exits, position: u32) {
+    if let Err(at) = exits.binary_search_by(|known| position.cmp(known)) {
+        exits.insert(at, position);
+    }
+}
+
+/// The loops that an edge leaves, innermost first.
+fn loops_left(loops: &Loops, from: BlockId, to: BlockId) -> impl Iterator<Item = LoopId> {
+    std::iter::successors(loops.innermost(from), |&inner| loops.parent(inner))
+        .take_while(move |&inner| !loops.contains(inner, to))
+}
+
+impl Plan {
+    /// `parameters` are the levels of the body's first values.
+    pub(crate) fn new(
+        body: &Body,
+        cfg: &Cfg,
+        loops: &Loops,
+        parameters: impl Iterator<Item = Uniformity>,
+    ) -> Plan {
+        let (order, count) = (Order::new(body, cfg, loops), body.blocks.len());
+        let mut exits = vec![Exits::new(); count];
+        for &block in &order.blocks {
+            for &target in body.successors(block) {
+                for left in loops_left(loops, block, target) {
+                    insert(&mut exits[loops.header(left).index()], order.position(target));
+                }
+            }
+        }
+        let mut levels: Vec<Uniformity> = parameters.collect();
+        levels.resize(body.values.len(), SCALAR);
+        let mut plan = Plan {
+            order,
+            levels,
+            is_resumed: vec![false; count],
+            first_waiting: vec![None; count],
+            divergent_exits: vec![Exits::new(); count],
+            arrivals: Vec::new(),
+        };
+        for number in 0.. {
+            let (sets, waiting) = (Sets::default(), vec![Waiting::default(); count]);
+            if (Pass {
+                body,
+                loops,
+                exits: &exits,
+                plan: &mut plan,
+                sets,
+                waiting,
+                is_stale: false,
+            })
+            .run(number >= MAX_PASSES)
+            {
+                break;
+            }
+        }
+        plan.arrivals = body.block_ids().map(|block| plan.classify(block, cfg)).collect();
+        plan
+    }
+
+    fn classify(&self, block: BlockId, cfg: &Cfg) -> Arrival {
+        let anchor = self.order.anchor(block);
+        match cfg.predecessors(block) {
+            _ if !self.is_resumed[block.index()] => Arrival::Direct,
+            _ if self.order.run_together(anchor, block) => Arrival::Anchor,
+            &[only] if only == anchor => Arrival::Edge,
+            _ => Arrival::Gathered,
+        }
+    }
+
+    pub(crate) fn arrival(&self, block: BlockId) -> Arrival {
+        self.arrivals[block.index()]
+    }
+
+    /// Where the wave goes if it has no lanes in `block`.
+    pub(crate) fn first_waiting(&self, block: BlockId) -> Option<BlockId> {
+        self.first_waiting[block.index()]
+    }
+
+    /// Where the wave goes when lanes leave `from` for `to`.
+    pub(crate) fn next(&self, from: BlockId, to: BlockId) -> BlockId {
+        let is_earlier =
+            |waiting: &BlockId| self.order.position(*waiting) < self.order.position(to);
+        self.first_waiting(from).filter(is_earlier).unwrap_or(to)
+    }
+
+    pub(crate) fn is_divergent(&self, value: ValueId) -> bool {
+        self.levels[value.index()] == DIVERGENT
+    }
+}
+
+impl Pass<'_> {
+    /// Says whether the plan is final.
+    fn run(mut self, gives_up: bool) -> bool {
+        for position in 0..self.plan.order.blocks.len() {
+            let block = self.plan.order.blocks[position];
+            let is_header =
+                self.loops.innermost(block).is_some_and(|inner| self.loops.header(inner) == block);
+            let is_split = self.plan.is_resumed[block.index()] || (is_header && gives_up);
+            for &id in &self.body[block].instructions {
+                self.plan.levels[id.index()] = self.level(&self.body[id], is_split);
+            }
+            self.leave(block, position);
+        }
+        // A header's phis were judged before the values that come round the loop.
+        let headers = self.loops.ids().map(|inner| self.loops.header(inner));
+        let mut phis = headers.flat_map(|header| {
+            self.body[header]
+                .instructions
+                .iter()
+                .take_while(|&&id| matches!(self.body[id].kind, Kind::Phi(_)))
+        });
+        !self.is_stale
+            && phis.all(|&id| self.level(&self.body[id], false) <= self.plan.levels[id.index()])
+    }
+
+    /// A terminator's level is that of its condition.
+    fn level(&self, value: &Value, is_split: bool) -> Uniformity {
+        let operands = value
+            .operands
+            .iter()
+            .map(|operand| self.plan.levels[operand.index()])
+            .max()
+            .unwrap_or(SCALAR);
+        match value.kind {
+            Kind::Op(op) => level_of(op, value.ty, operands),
+            Kind::Phi(_) if is_split => DIVERGENT,
+            _ => operands,
+        }
+    }
+
+    fn leave(&mut self, block: BlockId, position: usize) {
+        let mut waiting = self.waiting[position];
+        for exit in self.plan.divergent_exits[block.index()].clone() {
+            waiting = self.wait(waiting, exit);
+        }
+        let first = self.sets.split(waiting).map(|(first, _)| first);
+        self.plan.first_waiting[block.index()] =
+            first.map(|first| self.plan.order.blocks[first as usize]);
+        self.go_on(waiting);
+
+        let is_divergent =
+            self.body[block].instructions.last().is_some_and(|&last| self.plan.is_divergent(last));
+        for &target in self.body.successors(block) {
+            self.note_exit(block, target, is_divergent, first);
+            let target = self.plan.order.position(target);
+            if target as usize <= position {
+            } else if is_divergent {
+                waiting = self.wait(waiting, target);
+            } else if first.is_some_and(|first| first <= target) {
+                let deferred = self.wait(waiting, target);
+                self.go_on(deferred);
+            } else {
+                self.reach(target, waiting);
+            }
+        }
+        if is_divergent {
+            self.go_on(waiting);
+        }
+    }
+
+    /// Lanes leave a loop at different times if they can leave while others stay or wait in it.
+    fn note_exit(
+        &mut self,
+        from: BlockId,
+        to: BlockId,
+        is_divergent: bool,
+        first_waiting: Option<u32>,
+    ) {
+        for header in loops_left(self.loops, from, to).map(|left| self.loops.header(left)) {
+            let others_stay = is_divergent
+                || first_waiting.is_some_and(|first| first < self.plan.order.loop_end(header));
+            let exits = &mut self.plan.divergent_exits[header.index()];
+            if others_stay && exits.is_empty() {
+                exits.clone_from(&self.exits[header.index()]);
+                self.is_stale = true;
+            }
+        }
+    }
+
+    fn wait(&mut self, waiting: Waiting, position: u32) -> Waiting {
+        self.plan.is_resumed[self.plan.order.blocks[position as usize].index()] = true;
+        self.sets.with(waiting, position)
+    }
+
+    /// The wave moves to the first block in which lanes wait.
+    fn go_on(&mut self, waiting: Waiting) {
+        if let Some((first, rest)) = self.sets.split(waiting) {
+            self.reach(first, rest);
+        }
+    }
+
+    fn reach(&mut self, position: u32, waiting: Waiting) {
+        let known = &mut self.waiting[position as usize];
+        *known = self.sets.union(*known, waiting);
+    }
+}

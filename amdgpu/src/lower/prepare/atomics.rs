@@ -1,0 +1,288 @@
+//! Builds the atomic operations that the hardware lacks from compare-and-swap loops.
+//!
+//! What the hardware has depends on where the memory is. A global pointer may lead over PCIe to
+//! the host or to another device, and PCIe has only addition, exchange and compare-and-swap. Any
+//! other instruction may then do nothing, or not be atomic, whatever its scope.
+
+use eggfold_engine::codegen::Unsupported;
+use eggfold_engine::ir::{
+    Access, Align, AtomicOp, Body, CmpXchg, Kind, Ordering, Type, Types, Value, ValueId,
+};
+use eggfold_engine::op::Flags;
+use eggfold_engine::op_prelude::{Eq, Ne, Uge, Ugt};
+use eggfold_engine::ops;
+use eggfold_engine::transform::{Builder, expand_each};
+
+use super::Outcome;
+use super::provenance::Space;
+use crate::target::ops::{atomic, is_private};
+use crate::target::subtarget::{Feature, Subtarget};
+
+/// The operation of one instruction on 32 or 64 bits, if there is one.
+pub(super) fn native(operation: AtomicOp) -> Option<u32> {
+    Some(match operation {
+        AtomicOp::Xchg => atomic::SWAP,
+        AtomicOp::Add => atomic::ADD,
+        AtomicOp::Sub => atomic::SUB,
+        AtomicOp::And => atomic::AND,
+        AtomicOp::Or => atomic::OR,
+        AtomicOp::Xor => atomic::XOR,
+        AtomicOp::Max => atomic::SMAX,
+        AtomicOp::Min => atomic::SMIN,
+        AtomicOp::UMax => atomic::UMAX,
+        AtomicOp::UMin => atomic::UMIN,
+        AtomicOp::UIncWrap => atomic::INC,
+        AtomicOp::UDecWrap => atomic::DEC,
+        AtomicOp::FAdd => atomic::FADD,
+        _ => return None,
+    })
+}
+
+/// Rewrites a scalarized body. Unless it is a kernel's, its caller may pass it any flat pointer.
+pub(super) fn expand(
+    body: &mut Body,
+    types: &Types,
+    subtarget: &Subtarget,
+    is_kernel: bool,
+) -> Outcome {
+    if !body.values.iter().any(|value| matches!(value.kind, Kind::AtomicRmw(..) | Kind::CmpXchg(_)))
+    {
+        return Ok(());
+    }
+    let exposes_scratch = |value: &Value| {
+        value.op() == Some(ops::addrspacecast::OP)
+            && Space::of(body[value.operands[0]].ty) == Some(Space::Private)
+    };
+    let has_flat_scratch = !is_kernel || body.values.iter().any(exposes_scratch);
+    expand_each(body, |builder, id| {
+        let Some(update) = Update::of(builder, id, types, subtarget)? else { return Ok(None) };
+        match update.space {
+            Some(Space::Private) => update.unshared(builder).map(Some),
+            Some(Space::Flat) if update.bits == 64 && has_flat_scratch => {
+                update.in_either_memory(builder, types).map(Some)
+            }
+            _ if update.method == Method::Instruction => Ok(None),
+            _ => update.shared(builder, types).map(Some),
+        }
+    })
+}
+
+/// The access of a `cmpxchg`, ordered as its success and its failure both ask.
+pub(super) fn merged_orderings(exchange: &CmpXchg) -> Access {
+    let mut access = exchange.access.clone();
+    access.ordering = match (access.ordering.releases(), exchange.failure) {
+        (_, Ordering::SequentiallyConsistent) => exchange.failure,
+        (true, Ordering::Acquire) => Ordering::AcquireRelease,
+        (false, Ordering::Acquire) => Ordering::Acquire,
+        _ => access.ordering,
+    };
+    access
+}
+
+/// An `atomicrmw`, or without an operation a `cmpxchg`.
+struct Update {
+    operation: Option<AtomicOp>,
+    value: Value,
+    access: Access,
+    space: Option<Space>,
+    bits: u32,
+    method: Method,
+}
+
+/// How an update is done in memory other than scratch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    Instruction,
+    /// A subtraction becomes the addition of the negated operand.
+    AddNegation,
+    /// The operand changes nothing, as in `or 0`, so the update is an addition of zero.
+    AddZero,
+    Loop,
+}
+
+/// Whether an access may be to fine-grained memory on the far side of PCIe.
+fn may_cross_pcie(value: &Value, space: Option<Space>) -> bool {
+    // The second is an older spelling of the first.
+    const LOCAL_OR_CACHED: [&str; 3] = [
+        "amdgpu.no.remote.memory",
+        "amdgpu.no.remote.memory.access",
+        "amdgpu.no.fine.grained.memory",
+    ];
+    !space.is_some_and(Space::is_segment)
+        && !LOCAL_OR_CACHED.into_iter().any(|kind| value.has_metadata(kind))
+}
+
+impl Update {
+    fn of(
+        body: &Body,
+        id: ValueId,
+        types: &Types,
+        subtarget: &Subtarget,
+    ) -> Outcome<Option<Update>> {
+        let value = &body[id];
+        let (access, operation) = match &value.kind {
+            Kind::AtomicRmw(operation, access) => (access.clone(), Some(*operation)),
+            Kind::CmpXchg(exchange) => (merged_orderings(exchange), None),
+            _ => return Ok(None),
+        };
+        let (bits, space) = (types.bits_of(value.ty), Space::of(body[value.operands[0]].ty));
+        let is_scalar = value.ty.lanes().is_none() && !value.ty.is_compound();
+        let is_known = is_scalar && [8, 16, 32, 64].contains(&bits);
+        if !is_known || access.align.bytes() * 8 < bits {
+            let cause = if is_known { " with this alignment" } else { "" };
+            let what = format!("an `{}` of {}{cause}", value.opcode(), value.ty);
+            return Err(Unsupported::new(what, value.position));
+        }
+        let has_float_add =
+            subtarget.has(Feature::GlobalInsts) && bits == 32 && space == Some(Space::Local);
+        let method = match operation {
+            _ if bits < 32 => Method::Loop,
+            None | Some(AtomicOp::Add | AtomicOp::Xchg) => Method::Instruction,
+            Some(AtomicOp::FAdd) if !has_float_add => Method::Loop,
+            Some(operation) if native(operation).is_none() => Method::Loop,
+            _ if !may_cross_pcie(value, space) => Method::Instruction,
+            Some(AtomicOp::Sub) => Method::AddNegation,
+            Some(AtomicOp::Or | AtomicOp::Xor) if body[value.operands[1]].bits() == Some(0) => {
+                Method::AddZero
+            }
+            _ => Method::Loop,
+        };
+        let (value, bits) = (value.clone(), bits as u32);
+        Ok(Some(Update { operation, value, access, space, bits, method }))
+    }
+
+    /// The update in memory that others may use at the same time. Gives the old value.
+    fn shared(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
+        let mut value = self.value.clone();
+        if self.method == Method::AddNegation {
+            let zero = builder.bits(value.ty, 0);
+            value.operands[1] = builder.binary(ops::sub::OP, Flags::NONE, zero, value.operands[1]);
+        }
+        match self.method {
+            Method::Instruction => {}
+            Method::AddNegation | Method::AddZero => {
+                value.kind = Kind::AtomicRmw(AtomicOp::Add, self.access.clone());
+            }
+            Method::Loop => return self.in_loop(builder, types),
+        }
+        Ok(builder.push(value))
+    }
+
+    /// A flat atomic of 64 bits does not work on scratch memory, so that case is apart.
+    fn in_either_memory(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
+        let [private, shared, after] = [(); 3].map(|()| builder.add_block());
+        let is_scratch = builder.op(is_private::OP, Type::I1, &self.value.operands[..1]);
+        builder.branch(is_scratch, private, shared);
+
+        builder.block = private;
+        let from_private = (private, self.unshared(builder)?);
+        builder.jump(after);
+
+        builder.block = shared;
+        let old = self.shared(builder, types)?;
+        let from_shared = (builder.block, old);
+        builder.jump(after);
+
+        builder.block = after;
+        Ok(builder.phi(self.value.ty, &[from_private, from_shared]))
+    }
+
+    /// Scratch memory has one user, so there a load and a store will do.
+    fn unshared(&self, builder: &mut Builder) -> Outcome<ValueId> {
+        let mut access = Access::new(self.access.align);
+        access.volatile = self.access.volatile;
+        let address = self.value.operands[0];
+        let old = builder.push(Value::new(Kind::Load(access.clone()), self.value.ty, &[address]));
+        let new = self.compute(builder, old)?;
+        builder.push(Value::new(Kind::Store(access), Type::VOID, &[new, address]));
+        Ok(old)
+    }
+
+    /// What is narrower than a dword is changed inside the dword that holds it.
+    fn in_loop(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
+        let mut access = self.access.clone();
+        let (word, field) = (Type::int(self.bits.max(32)), Type::int(self.bits));
+        let mut address = self.value.operands[0];
+        let mut shift = builder.bits(word, 0);
+        if word != field && access.align.bytes() < 4 {
+            let ty = Type::int(types.bits_of(builder[address].ty).min(64) as u32);
+            let (number, zero) = (builder.reinterpret(address, ty), builder.bits(ty, 0));
+            let excess = builder.binary_with(ops::and::OP, Flags::NONE, number, 3);
+            let back = builder.binary(ops::sub::OP, Flags::NONE, zero, excess);
+            address = builder.offset(address, back, Flags::NONE);
+            let excess = builder.resize(excess, word);
+            shift = builder.binary_with(ops::shl::OP, Flags::NUW, excess, 3);
+            access.align = Align::of(4);
+        }
+        let guess =
+            builder.push(Value::new(Kind::Load(Access::new(access.align)), word, &[address]));
+        let (before, round, after) = (builder.block, builder.add_block(), builder.add_block());
+        builder.jump(round);
+
+        builder.block = round;
+        let expected = builder.phi(word, &[(before, guess)]);
+        let moved = builder.binary(ops::lshr::OP, Flags::NONE, expected, shift);
+        let old_bits = builder.resize(if word == field { expected } else { moved }, field);
+        let old = builder.reinterpret(old_bits, self.value.ty);
+        let new = self.compute(builder, old)?;
+        let mut new = builder.reinterpret(new, field);
+        if word != field {
+            let change = builder.binary(ops::xor::OP, Flags::NONE, old_bits, new);
+            let change = builder.resize(change, word);
+            let change = builder.binary(ops::shl::OP, Flags::NONE, change, shift);
+            new = builder.binary(ops::xor::OP, Flags::NONE, expected, change);
+        }
+        let kind = Kind::CmpXchg(Box::new(CmpXchg::new(access, Ordering::Monotonic)));
+        let found = builder.push(Value::new(kind, word, &[address, expected, new]));
+        builder.add_incoming(expected, round, found);
+        let failed = builder.compare(Ne, found, expected);
+        builder.branch(failed, round, after);
+        builder.block = after;
+        Ok(old)
+    }
+
+    fn compute(&self, builder: &mut Builder, old: ValueId) -> Outcome<ValueId> {
+        let data = self.value.operands[1];
+        let Some(operation) = self.operation else {
+            let is_expected = builder.compare(Eq, old, data);
+            return Ok(builder.select(is_expected, self.value.operands[2], old));
+        };
+        let op = match operation {
+            AtomicOp::Xchg => return Ok(data),
+            AtomicOp::Add | AtomicOp::UIncWrap => ops::add::OP,
+            AtomicOp::Sub | AtomicOp::UDecWrap | AtomicOp::USubCond => ops::sub::OP,
+            AtomicOp::And | AtomicOp::Nand => ops::and::OP,
+            AtomicOp::Or => ops::or::OP,
+            AtomicOp::Xor => ops::xor::OP,
+            AtomicOp::Max => ops::smax::OP,
+            AtomicOp::Min => ops::smin::OP,
+            AtomicOp::UMax => ops::umax::OP,
+            AtomicOp::UMin => ops::umin::OP,
+            AtomicOp::FAdd => ops::fadd::OP,
+            AtomicOp::FSub => ops::fsub::OP,
+            AtomicOp::FMax => ops::maxnum::OP,
+            AtomicOp::FMin => ops::minnum::OP,
+            AtomicOp::FMaximum => ops::maximum::OP,
+            AtomicOp::FMinimum => ops::minimum::OP,
+            AtomicOp::USubSat => ops::usub_sat::OP,
+            _ => {
+                let what = format!("`atomicrmw {}`", operation.keyword());
+                return Err(Unsupported::new(what, self.value.position));
+            }
+        };
+        let steps_by_one = matches!(operation, AtomicOp::UIncWrap | AtomicOp::UDecWrap);
+        let operand = if steps_by_one { builder.bits(self.value.ty, 1) } else { data };
+        let plain = builder.binary(op, Flags::NONE, old, operand);
+        let (is_special, special) = match operation {
+            AtomicOp::Nand => {
+                return Ok(builder.binary_with(ops::xor::OP, Flags::NONE, plain, u128::MAX));
+            }
+            AtomicOp::UIncWrap => (builder.compare(Uge, old, data), builder.bits(self.value.ty, 0)),
+            // Zero wraps to the greatest value, so one comparison covers both ways to restart.
+            AtomicOp::UDecWrap => (builder.compare(Uge, plain, data), data),
+            AtomicOp::USubCond => (builder.compare(Ugt, data, old), old),
+            _ => return Ok(plain),
+        };
+        Ok(builder.select(is_special, special, plain))
+    }
+}

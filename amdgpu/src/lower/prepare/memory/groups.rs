@@ -1,0 +1,202 @@
+//! Finds the accesses of a block that may be done together: those with one base and nothing in
+//! between that conflicts. A group's loads can all move up to the first, its stores down to the last.
+
+use eggfold_engine::ir::{Align, Position, ValueId};
+use eggfold_engine::op::Flags;
+use smallvec::SmallVec;
+
+use crate::lower::prepare::provenance::Origin;
+use crate::target::mir::Policy;
+
+/// These two bound the work for each access.
+const MOST_OPEN: usize = 16;
+const MOST_MEMBERS: usize = 64;
+
+/// A run of bytes, counted from a base address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Span {
+    pub(super) start: i64,
+    pub(super) end: i64,
+}
+
+impl Span {
+    pub(super) fn new(start: i64, size: i64) -> Span {
+        Span { start, end: start + size }
+    }
+
+    pub(super) fn size(self) -> i64 {
+        self.end - self.start
+    }
+
+    pub(super) fn overlaps(self, other: Span) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    pub(super) fn intersection(self, other: Span) -> Span {
+        Span { start: self.start.max(other.start), end: self.end.min(other.end) }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Member {
+    pub(super) id: ValueId,
+    pub(super) span: Span,
+    pub(super) align: Align,
+    /// What holds of adding its offset to the base: `nuw`, and with that perhaps `inbounds`.
+    pub(super) flags: Flags,
+}
+
+impl Member {
+    /// The alignment that it shows another offset from the same base to have.
+    pub(super) fn align_at(&self, offset: i64) -> Align {
+        self.align.at_offset((offset - self.span.start) as u64)
+    }
+}
+
+/// What the members of a group have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Key {
+    pub(super) base: ValueId,
+    pub(super) origin: Origin,
+    pub(super) is_store: bool,
+    /// Nothing can have written what is loaded.
+    pub(super) is_unwritten: bool,
+    pub(super) policy: Policy,
+    /// For volatile accesses, the one instruction that they are lanes of.
+    pub(super) source: Position,
+}
+
+#[derive(Debug)]
+pub(super) struct Group {
+    pub(super) key: Key,
+    pub(super) members: SmallVec<[Member; 4]>,
+    /// What was stored through the same base since the first load.
+    written: SmallVec<[Span; 2]>,
+}
+
+impl Group {
+    pub(super) fn new(key: Key) -> Group {
+        Group { key, members: SmallVec::new(), written: SmallVec::new() }
+    }
+
+    fn overlaps(&self, span: Span) -> bool {
+        self.members.iter().any(|member| member.span.overlaps(span))
+    }
+}
+
+/// What becomes of an access.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Fate {
+    Grouped {
+        group: usize,
+        member: Member,
+    },
+    /// A load of what this store wrote.
+    Forwarded(ValueId),
+}
+
+#[derive(Default)]
+pub(super) struct Grouper {
+    pub(super) groups: Vec<Group>,
+    /// The groups that may still grow, oldest first.
+    open: Vec<usize>,
+}
+
+impl Grouper {
+    /// No access moves across this point.
+    pub(super) fn close_all(&mut self) {
+        self.open.clear();
+    }
+
+    pub(super) fn load(&mut self, key: Key, member: Member) -> Fate {
+        self.close_ordered();
+        let is_same = |(origin, store): &(Origin, &Member)| {
+            *origin == key.origin && store.span == member.span
+        };
+        if let Some((_, store)) = self.open_stores(key.base).find(is_same) {
+            return Fate::Forwarded(store.id);
+        }
+        self.open.retain(|&index| {
+            let group = &self.groups[index];
+            let is_stale =
+                group.key == key && group.written.iter().any(|span| span.overlaps(member.span));
+            !(is_stale
+                || group.key.is_store && !key.is_unwritten && conflicts(group, key, member.span))
+        });
+        let known = self.groups.len();
+        let fate = self.join(key, member);
+        if self.groups.len() > known {
+            // Stores that are still open may yet sink below this load.
+            self.groups[known].written =
+                self.open_stores(key.base).map(|(_, store)| store.span).collect();
+        }
+        fate
+    }
+
+    /// A store that this one overwrites unseen leaves its group, and so is never done.
+    pub(super) fn store(&mut self, key: Key, member: Member) -> Fate {
+        self.close_ordered();
+        self.open.retain(|&index| {
+            let group = &mut self.groups[index];
+            if group.key == key {
+                group.members.retain(|earlier| earlier.span != member.span);
+            }
+            if group.key.is_store {
+                !conflicts(group, key, member.span)
+            } else if group.key.base == key.base && group.written.len() < MOST_MEMBERS {
+                group.written.push(member.span);
+                true
+            } else {
+                !group.key.origin.may_alias(key.origin)
+            }
+        });
+        self.join(key, member)
+    }
+
+    /// Only the lanes of one volatile vector go together.
+    pub(super) fn ordered(&mut self, key: Key, member: Member) -> Fate {
+        self.open.retain(|&index| {
+            let group = &self.groups[index];
+            let follows =
+                group.members.last().is_some_and(|last| last.span.end == member.span.start);
+            group.key == key && key.source != Position::UNKNOWN && follows
+        });
+        self.join(key, member)
+    }
+
+    fn open_stores(&self, base: ValueId) -> impl Iterator<Item = (Origin, &Member)> {
+        let groups = self.open.iter().map(|&index| &self.groups[index]);
+        let stores = groups.filter(move |group| group.key.is_store && group.key.base == base);
+        stores.flat_map(|group| group.members.iter().map(|member| (group.key.origin, member)))
+    }
+
+    /// An ordered group is the only one open, and ends at any other access.
+    fn close_ordered(&mut self) {
+        self.open.pop_if(|index| self.groups[*index].key.policy.has(Policy::VOLATILE));
+    }
+
+    fn join(&mut self, key: Key, member: Member) -> Fate {
+        let fits = |&index: &usize| self.groups[index].key == key;
+        let group = self.open.iter().copied().find(fits).unwrap_or_else(|| {
+            if self.open.len() == MOST_OPEN {
+                self.open.remove(0);
+            }
+            self.open.push(self.groups.len());
+            self.groups.push(Group::new(key));
+            self.groups.len() - 1
+        });
+        self.groups[group].members.push(member);
+        if self.groups[group].members.len() == MOST_MEMBERS {
+            self.open.retain(|&index| index != group);
+        }
+        Fate::Grouped { group, member }
+    }
+}
+
+fn conflicts(group: &Group, key: Key, span: Span) -> bool {
+    if group.key.base == key.base {
+        group.overlaps(span)
+    } else {
+        group.key.origin.may_alias(key.origin)
+    }
+}

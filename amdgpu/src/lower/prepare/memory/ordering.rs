@@ -1,0 +1,110 @@
+//! The memory model: atomic instructions, and the fences that orderings come down to.
+
+use eggfold_engine::ir::{Access, Kind, Ordering, Type, Value, ValueId};
+use eggfold_engine::transform::Builder;
+
+use crate::lower::prepare::atomics::{merged_orderings, native};
+use crate::lower::prepare::provenance::Space;
+use crate::target::abi::{Description, Os};
+use crate::target::isa::memory_fence;
+use crate::target::mir::Fence;
+use crate::target::ops::*;
+
+/// How an instruction is ordered, if it is atomic or a fence.
+pub(super) fn access_of(value: &Value) -> Option<Access> {
+    match &value.kind {
+        Kind::Load(access) | Kind::Store(access) if access.ordering == Ordering::NotAtomic => None,
+        Kind::Load(access)
+        | Kind::Store(access)
+        | Kind::AtomicRmw(_, access)
+        | Kind::Fence(access) => Some(access.clone()),
+        Kind::CmpXchg(exchange) => Some(merged_orderings(exchange)),
+        _ => None,
+    }
+}
+
+/// A scope that we do not know is taken as the widest.
+fn reach(access: &Access) -> Fence {
+    match access.scope.as_deref().map(|scope| scope.trim_end_matches("-one-as")) {
+        Some("singlethread" | "wavefront") => Fence::default(),
+        Some("workgroup") => Fence::LOCAL | Fence::WORKGROUP,
+        _ => Fence::LOCAL | Fence::DEVICE,
+    }
+}
+
+/// Whether it is an atomic that reads.
+pub(in crate::lower::prepare) fn reads_atomically(value: &Value) -> bool {
+    !matches!(value.kind, Kind::Fence(_) | Kind::Store(_)) && access_of(value).is_some()
+}
+
+/// Whether it may show stores that lie on no path to it. A flag may be set from anywhere, but in a
+/// function that reads none, a fence within the workgroup goes with a barrier, and so follows them.
+pub(super) fn shows_other_stores(value: &Value, has_atomic_reads: bool) -> bool {
+    access_of(value).is_some_and(|access| {
+        let reach = reach(&access);
+        access.ordering.acquires()
+            && (reach.has(Fence::DEVICE) || reach.has(Fence::WORKGROUP) && has_atomic_reads)
+    })
+}
+
+/// Emits the fence that goes before an access.
+pub(super) fn release(builder: &mut Builder, access: &Access) {
+    if access.ordering.releases() {
+        emit_fence(builder, reach(access));
+    }
+}
+
+/// Emits the fence that goes after an access. It orders all that a release does, too.
+pub(super) fn acquire(builder: &mut Builder, access: &Access, description: &Description) {
+    if !access.ordering.acquires() {
+        return;
+    }
+    let reach = reach(access);
+    // The waves of a workgroup on one compute unit share their caches.
+    let invalidates =
+        reach.has(Fence::DEVICE) || reach.has(Fence::WORKGROUP) && !description.cu_mode;
+    let invalidation = match description.platform.os {
+        _ if !invalidates => Fence::default(),
+        Os::Hsa => Fence::ACQUIRE,
+        Os::Pal => Fence::ACQUIRE | Fence::UNMARKED,
+    };
+    emit_fence(builder, reach | invalidation);
+}
+
+fn emit_fence(builder: &mut Builder, fence: Fence) {
+    let bits = builder.word(fence.0.into());
+    builder.op(memory_fence::OP, Type::VOID, &[bits]);
+}
+
+/// Emits an `atomicrmw` or `cmpxchg` that is one instruction, and gives its result if that is used.
+pub(super) fn atomic(
+    builder: &mut Builder,
+    id: ValueId,
+    space: Space,
+    is_used: bool,
+) -> Option<ValueId> {
+    let [returning, silent, compare_swap] = match space {
+        Space::Local => [atomic_local::OP, update_local::OP, compare_swap_local::OP],
+        Space::Flat | Space::Private => [atomic_flat::OP, update_flat::OP, compare_swap_flat::OP],
+        Space::Global | Space::Constant => {
+            [atomic_global::OP, update_global::OP, compare_swap_global::OP]
+        }
+    };
+    let (ty, mut operands) = (builder[id].ty, builder[id].operands.clone());
+    let word = Type::int(ty.scalar_bits());
+    operands[1..].iter_mut().for_each(|data| *data = builder.reinterpret(*data, word));
+    let mut op = compare_swap;
+    if let Kind::AtomicRmw(operation, _) = builder[id].kind {
+        let operation = native(operation)?;
+        operands.insert(0, builder.word(operation));
+        let always_returns = operation == atomic::SWAP && space == Space::Local;
+        if !is_used && !always_returns {
+            builder.op(silent, Type::VOID, &operands);
+            return None;
+        }
+        op = returning;
+    }
+    let old = builder.op(op, word, &operands);
+    builder[old].set_noundef();
+    Some(builder.reinterpret(old, ty))
+}

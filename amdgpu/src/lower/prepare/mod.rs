@@ -1,0 +1,243 @@
+//! Turns a function of a module into the scalar, pointer-free form that selection takes.
+
+mod atomics;
+mod calls;
+mod data;
+mod description;
+mod diamonds;
+mod early_exits;
+mod hidden;
+mod initializer;
+mod inputs;
+mod iterative;
+mod memory;
+mod pointers;
+mod provenance;
+mod refusals;
+mod signature;
+mod size;
+mod stack;
+mod storage;
+#[cfg(test)]
+mod tests;
+mod traps;
+
+use eggfold_engine::cfg::reverse_postorder;
+use eggfold_engine::codegen;
+pub(crate) use eggfold_engine::codegen::Unsupported;
+use eggfold_engine::ir::{Body, Function, GlobalId, Kind, Module, Position, Type, Value, ValueId};
+use eggfold_engine::op::Flags;
+use eggfold_engine::transform::{self, Builder, Substitution};
+use rustc_hash::FxHashMap;
+
+pub(crate) use data::{contents, symbol};
+use provenance::{Origin, Origins};
+pub(crate) use refusals::check_module;
+use signature::Signature;
+
+use crate::target::abi::{Description, Input, Platform};
+use crate::target::subtarget::Subtarget;
+
+/// One register that a calling convention names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Register {
+    /// The SGPR with this number.
+    Scalar(u32),
+    /// The VGPR with this number.
+    Vector(u32),
+}
+
+/// Where a parameter of a prepared body is on entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// Wherever the kernel's layout puts it. It is an `i64` if it has two registers, else an `i32`.
+    Input(Input),
+    /// In this register, as an `i32`.
+    Fixed(Register),
+}
+
+/// A function that is ready for the e-graph.
+///
+/// Its body has only parameters, scalar constants, ops of up to four operands, phis, jumps, branches
+/// to two different blocks, and one return. There are no pointers, and vectors only as the data of
+/// memory ops. Blocks are numbered in reverse postorder, and loops are as
+/// [`normalize_loops`](codegen::normalize_loops) leaves them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub(crate) struct Prepared {
+    /// The code. Its first values are its parameters, all of which are used.
+    pub body: Body,
+    /// Where each parameter is.
+    pub params: Vec<Source>,
+    /// Where each operand of the return goes. All are `i32`. One that goes to an SGPR may still be
+    /// divergent, and then the first active lane counts.
+    pub results: Vec<Register>,
+    /// The variables that [`symbol_address`](crate::target::ops::symbol_address()) numbers.
+    pub symbols: Vec<GlobalId>,
+    /// All but the scratch memory and inputs that spilling and scratch accesses add.
+    pub description: Description,
+}
+
+type Outcome<T = ()> = Result<T, Unsupported>;
+
+/// Prepares the function `id`, whose float arithmetic gets the fast-math flags `assumed`.
+pub(crate) fn prepare(
+    module: &Module,
+    id: GlobalId,
+    subtarget: &Subtarget,
+    platform: Platform,
+    assumed: Flags,
+) -> Outcome<Prepared> {
+    let global = &module[id];
+    let locate = |error: Unsupported| match error.position {
+        Position::UNKNOWN => Unsupported::new(error.what, global.position),
+        _ => error,
+    };
+    let function = global
+        .function()
+        .ok_or_else(|| Unsupported::new("compiling a variable", global.position))?;
+    let body = scalar_body(module, id, subtarget, assumed).map_err(locate)?;
+    lower(module, id, function, subtarget, platform, body).map_err(locate)
+}
+
+/// The passes that know little or nothing of the target.
+fn scalar_body(
+    module: &Module,
+    id: GlobalId,
+    subtarget: &Subtarget,
+    assumed: Flags,
+) -> Outcome<Body> {
+    let mut whole = codegen::expand_calls(module, id, assumed)?;
+    codegen::drop_tokens(module, &mut whole)?;
+    let mut body = codegen::scalarize(module, &whole)?;
+    if let Some(function) = module[id].function() {
+        codegen::flush_to_positive_zero(&mut body, function.float_mode());
+    }
+    size::check(&body)?;
+    codegen::lower_switches(&mut body);
+    let is_kernel = module[id].function().is_some_and(Function::is_kernel);
+    atomics::expand(&mut body, &module.types, subtarget, is_kernel)?;
+    iterative::expand(&mut body);
+    codegen::promote_allocas(&mut body, &module.types)?;
+    transform::remove_dead(&mut body);
+    size::check(&body)?;
+    transform::simplify_flow(&mut body);
+    diamonds::merge(&mut body);
+    early_exits::put_first(&mut body);
+    Ok(body)
+}
+
+fn lower(
+    module: &Module,
+    id: GlobalId,
+    function: &Function,
+    subtarget: &Subtarget,
+    platform: Platform,
+    mut body: Body,
+) -> Outcome<Prepared> {
+    let mut description =
+        description::describe(module, &module[id], function, subtarget, platform)?;
+    let signature = Signature::new(module, &module[id], function, &mut description)?;
+    let is_uncallable = storage::is_uncallable(module, &description, &body);
+    if is_uncallable {
+        body = traps::unreachable_body(signature.owners.len());
+    }
+    let order = reverse_postorder(&body);
+    let origins = Origins::new(module, function, &signature.owners, &body, &order);
+    let mut lowering = Lowering {
+        module,
+        id,
+        function,
+        subtarget,
+        description,
+        hidden: hidden::HiddenUse::default(),
+        original_types: Vec::new(),
+        builder: Builder::new(&mut body),
+        substitution: Substitution::default(),
+        prologue: Vec::new(),
+        sources: Vec::new(),
+        symbols: Vec::new(),
+        targets: FxHashMap::default(),
+        lanes: FxHashMap::default(),
+    };
+    if is_uncallable {
+        let end = lowering.builder[Body::ENTRY].instructions[0];
+        lowering.in_prologue(|lowering| lowering.trap(end))?;
+    }
+    let results = lowering.run(&signature, &origins, &order)?;
+    lowering.declare_hidden_arguments()?;
+    let Lowering { mut description, sources, symbols, targets, .. } = lowering;
+
+    let has_atomic_reads = targets.keys().any(|&id| memory::reads_atomically(&body[id]));
+    memory::lower(
+        &mut body,
+        &memory::Context {
+            function,
+            subtarget,
+            description: &description,
+            sources: &sources,
+            targets: &targets,
+            has_atomic_reads,
+            order: &order,
+        },
+    );
+    transform::remove_dead(&mut body);
+    codegen::normalize_loops(&mut body, &vec![Type::I32; results.len()])?;
+    let used = transform::compact(&mut body);
+    let params: Vec<Source> = used.iter().map(|&number| sources[number as usize].0).collect();
+    for source in &params {
+        if let Source::Input(input) = *source {
+            description.inputs.insert(input);
+        }
+    }
+    Ok(Prepared { body, params, results, symbols, description })
+}
+
+/// The pass that takes out pointers, calls and the function's own signature.
+struct Lowering<'a> {
+    module: &'a Module,
+    id: GlobalId,
+    function: &'a Function,
+    subtarget: &'a Subtarget,
+    description: Description,
+    hidden: hidden::HiddenUse,
+    /// Each value's type before pointers became integers.
+    original_types: Vec<Type>,
+    builder: Builder<'a>,
+    substitution: Substitution,
+    /// What goes first in the entry block.
+    prologue: Vec<ValueId>,
+    /// The new parameters, by number.
+    sources: Vec<(Source, ValueId)>,
+    symbols: Vec<GlobalId>,
+    /// What each memory access reaches.
+    targets: FxHashMap<ValueId, Origin>,
+    /// The lanes of the vectors that calls gave.
+    lanes: FxHashMap<ValueId, Vec<ValueId>>,
+}
+
+impl Lowering<'_> {
+    /// The parameter that arrives in `source`.
+    fn parameter(&mut self, source: Source, ty: Type) -> ValueId {
+        if let Some(&(_, known)) = self.sources.iter().find(|entry| entry.0 == source) {
+            return known;
+        }
+        let mut value = Value::new(Kind::Param(self.sources.len() as u32), ty, &[]);
+        value.set_noundef();
+        self.sources.push((source, self.builder.add(value)));
+        self.sources[self.sources.len() - 1].1
+    }
+
+    /// Runs `emit` with what it emits going to the prologue.
+    fn in_prologue<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let block = self.builder.block;
+        let before = self.builder[block].instructions.len();
+        let result = emit(self);
+        self.prologue.extend(self.builder[block].instructions.drain(before..));
+        result
+    }
+
+    fn refuse(&self, what: impl Into<String>, at: ValueId) -> Unsupported {
+        Unsupported::new(what, self.builder[at].position)
+    }
+}

@@ -1,0 +1,272 @@
+//! Turns pointers into integers, after a sweep that finds what cannot be compiled.
+
+use eggfold_engine::codegen::Unsupported;
+use eggfold_engine::ir::{
+    BlockId, Body, Constant, GlobalId, Kind, Position, Type, TypeKind, ValueId,
+};
+use eggfold_engine::op::{Flags, Op};
+use eggfold_engine::op_prelude::Eq;
+use eggfold_engine::ops::{add, addrspacecast, bitcast, extractelement, inttoptr, ptrtoint};
+use rustc_hash::FxHashMap;
+
+use super::description::number;
+use super::provenance::{Object, Origins, Space};
+use super::signature::Signature;
+use super::{Lowering, Outcome, Register};
+use crate::target::abi::Input;
+use crate::target::ops::{self, high, join};
+
+/// The null pointer of LDS and scratch memory, where zero is a valid address.
+pub(super) const SEGMENT_NULL: u32 = u32::MAX;
+
+/// What the sweep learns on its way.
+struct Sweep<'a> {
+    origins: &'a Origins,
+    /// Which parameters and constants have been met as operands.
+    is_used: Vec<bool>,
+    globals: Vec<(GlobalId, ValueId)>,
+    /// For flat pointers into LDS or scratch memory, their address there.
+    segment_addresses: FxHashMap<ValueId, ValueId>,
+    /// A type is only blamed if no instruction is, since that has the more telling name.
+    bad_type: Option<Unsupported>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn run(
+        &mut self,
+        signature: &Signature,
+        origins: &Origins,
+        order: &[BlockId],
+    ) -> Outcome<Vec<Register>> {
+        self.retype()?;
+        let is_used = vec![false; self.builder.values.len()];
+        let mut sweep = Sweep {
+            origins,
+            is_used,
+            globals: Vec::new(),
+            segment_addresses: FxHashMap::default(),
+            bad_type: None,
+        };
+        let results = self.result_registers()?;
+        for &block in order {
+            for index in 0..self.builder[block].instructions.len() {
+                self.inspect(self.builder[block].instructions[index], &mut sweep)?;
+            }
+        }
+        sweep.bad_type.take().map_or(Ok(()), Err)?;
+        // Arguments on the stack come first in the frame.
+        self.in_prologue(|this| {
+            this.receive_arguments(signature, &sweep.is_used)?;
+            this.place_globals(&sweep.globals)
+        })?;
+        for &block in order {
+            for id in self.builder.restart(block) {
+                match self.instruction(id, &mut sweep)? {
+                    Some(value) if value != id => self.substitution.replace(id, value),
+                    Some(_) => {}
+                    None => self.builder.place(id),
+                }
+            }
+        }
+        self.builder[Body::ENTRY].instructions.splice(0..0, self.prologue.drain(..));
+        std::mem::take(&mut self.substitution).apply(&mut self.builder);
+        Ok(results)
+    }
+
+    fn retype(&mut self) -> Outcome {
+        let layout = self.module.types.layout();
+        if layout.is_big_endian()
+            || [0, 1, 3, 4, 5].map(|space| layout.pointer_bits(space)) != [64, 64, 32, 64, 32]
+        {
+            return Err(Unsupported::new("a data layout other than AMDGPU's", Position::UNKNOWN));
+        }
+        self.original_types = self.builder.values.iter().map(|value| value.ty).collect();
+        for value in &mut self.builder.values {
+            value.ty = match value.ty.kind() {
+                TypeKind::Pointer(0 | 1 | 4) => Type::I64,
+                TypeKind::Pointer(3 | 5 | 6) => Type::I32,
+                _ => continue,
+            };
+        }
+        Ok(())
+    }
+
+    /// Notes the parameters and globals that an instruction uses, and refuses what we lack.
+    fn inspect(&self, id: ValueId, sweep: &mut Sweep) -> Outcome {
+        let value = &self.builder[id];
+        match &value.kind {
+            Kind::Call(call) => self.check_call(id, call)?,
+            Kind::Other(other) => {
+                let mut types =
+                    [&id].into_iter().chain(&value.operands).map(|&it| self.builder[it].ty);
+                let on = types
+                    .find(|ty| ty.is_compound())
+                    .map(|ty| format!(" on `{}`", self.type_name(ty)));
+                return Err(
+                    self.refuse(format!("this `{}`{}", other.opcode, on.unwrap_or_default()), id)
+                );
+            }
+            _ => {}
+        }
+        for &operand in [&id].into_iter().chain(&value.operands) {
+            if std::mem::replace(&mut sweep.is_used[operand.index()], true) {
+                continue;
+            }
+            let what = match (self.builder[operand].constant(), self.builder[operand].ty) {
+                (_, ty) if ty.is_pointer() => format!("`{}`", ty.element()),
+                (_, ty) if ty.is_compound() => format!("`{}`", self.type_name(ty)),
+                (Some(Constant::Opaque(text)), _) => format!("the constant `{text}`"),
+                (Some(&Constant::Global(global)), _) => {
+                    sweep.globals.push((global, operand));
+                    continue;
+                }
+                _ => continue,
+            };
+            sweep.bad_type.get_or_insert_with(|| self.refuse(what, id));
+        }
+        Ok(())
+    }
+
+    fn type_name(&self, ty: Type) -> String {
+        use eggfold_engine::ir::Compound;
+        match self.module.types.get(ty) {
+            Some(Compound::WideInt(bits)) => format!("i{bits}"),
+            Some(Compound::OtherFloat(name, _)) => name.to_string(),
+            Some(Compound::Opaque(text)) => text.to_string(),
+            Some(Compound::Vector { element, lanes, .. }) => {
+                format!("<{lanes} x {}>", self.type_name(*element))
+            }
+            Some(_) => "{ ... }".into(),
+            None => ty.to_string(),
+        }
+    }
+
+    /// What stands for the instruction, unless it stays. It is dropped if that is itself.
+    fn instruction(&mut self, id: ValueId, sweep: &mut Sweep) -> Outcome<Option<ValueId>> {
+        match &self.builder[id].kind {
+            Kind::Op(op) => return self.op(*op, id, sweep),
+            Kind::Call(_) => return self.call(id).map(Some),
+            Kind::Alloca(alloca) => return self.stack_slot(id, alloca.ty, alloca.align).map(Some),
+            Kind::GetElementPtr(_) => self.offset(id, sweep),
+            Kind::Load(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_) => self.aim(id, 0, sweep)?,
+            Kind::Store(_) => self.aim(id, 1, sweep)?,
+            Kind::Return => self.return_words(id),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn op(&mut self, op: Op, id: ValueId, sweep: &mut Sweep) -> Outcome<Option<ValueId>> {
+        let ty = self.builder[id].ty;
+        Ok(Some(match self.builder[id].operands[..] {
+            [] => return self.input(op, id),
+            [pointer] if op == addrspacecast::OP => self.cast(id, pointer, sweep)?,
+            [source] if op == ptrtoint::OP || op == inttoptr::OP => self.builder.resize(source, ty),
+            [source] if op == bitcast::OP && self.builder[source].ty == ty => source,
+            [pointer] if op == ops::is_shared::OP || op == ops::is_private::OP => {
+                let aperture = self.aperture(
+                    if op == ops::is_shared::OP { Space::Local } else { Space::Private },
+                    id,
+                )?;
+                let address = self.builder.resize(pointer, Type::I64);
+                let top = self.builder.op(high::OP, Type::I32, &[address]);
+                self.builder.compare(Eq, top, aperture)
+            }
+            [vector, index] if op == extractelement::OP => {
+                let lane = self.lanes.get(&vector).zip(self.builder[index].bits());
+                return Ok(lane.map(|(lanes, index)| lanes[index as usize]));
+            }
+            [_, _, _, _, _, ..] => self.pack_operands(op, id)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn offset(&mut self, id: ValueId, sweep: &mut Sweep) {
+        let (base, bytes, ty) =
+            (self.builder[id].operands[0], self.builder[id].operands[1], self.builder[id].ty);
+        self.builder[id].operands[1] = self.builder.resize(bytes, ty);
+        self.builder[id].kind = Kind::Op(add::OP);
+        if let Some(&inner) = sweep.segment_addresses.get(&base) {
+            let bytes = self.builder.resize(bytes, Type::I32);
+            sweep
+                .segment_addresses
+                .insert(id, self.builder.binary(add::OP, Flags::NONE, inner, bytes));
+        }
+    }
+
+    fn space(&self, pointer: ValueId) -> Space {
+        Space::of(self.original_types[pointer.index()]).unwrap_or(Space::Flat)
+    }
+
+    /// Records what an access reaches, and gives it an address of that memory's width.
+    fn aim(&mut self, id: ValueId, operand: usize, sweep: &Sweep) -> Outcome {
+        let pointer = self.builder[id].operands[operand];
+        let mut origin = sweep.origins.get(pointer, self.space(pointer));
+        // Only flat instructions can update scratch memory atomically.
+        let is_update = matches!(self.builder[id].kind, Kind::AtomicRmw(..) | Kind::CmpXchg(_));
+        if is_update && origin.space == Space::Private {
+            origin.space = Space::Flat;
+        }
+        let address = match sweep.segment_addresses.get(&pointer) {
+            _ if self.builder.is_undefined(pointer) => {
+                let ty = if origin.space.is_segment() { Type::I32 } else { Type::I64 };
+                self.builder.add_constant(ty, Constant::Poison)
+            }
+            _ if !origin.space.is_segment() => self.full_address(pointer)?,
+            Some(&inner) => inner,
+            None => self.builder.resize(pointer, Type::I32),
+        };
+        self.builder[id].operands[operand] = address;
+        self.targets.insert(id, origin);
+        Ok(())
+    }
+
+    /// All 64 bits of an address in global memory. Address space 6 holds only the low half, and an
+    /// attribute of the function gives the high one.
+    fn full_address(&mut self, pointer: ValueId) -> Outcome<ValueId> {
+        let is_short = self.builder[pointer].ty == Type::I32;
+        let stated =
+            if is_short { number(self.function, "amdgpu-32bit-address-high-bits")? } else { None };
+        let Some(top) = stated.filter(|&top| top != 0) else {
+            return Ok(self.builder.resize(pointer, Type::I64));
+        };
+        let top = self.builder.word(top);
+        Ok(self.builder.op(join::OP, Type::I64, &[pointer, top]))
+    }
+
+    fn cast(&mut self, id: ValueId, pointer: ValueId, sweep: &mut Sweep) -> Outcome<ValueId> {
+        let (from, to, ty) = (self.space(pointer), self.space(id), self.builder[id].ty);
+        let is_object = matches!(
+            sweep.origins.get(pointer, from).object,
+            Object::Variable(_) | Object::Slot(_)
+        );
+        let (converted, nulls) = match (from, to) {
+            _ if !from.is_segment() && !to.is_segment() => {
+                return match ty {
+                    Type::I64 => self.full_address(pointer),
+                    _ => Ok(self.builder.resize(pointer, ty)),
+                };
+            }
+            (_, Space::Flat) => {
+                if from == Space::Private {
+                    self.description.inputs.insert(Input::FlatScratchInit);
+                }
+                sweep.segment_addresses.insert(id, pointer);
+                let aperture = self.aperture(from, id)?;
+                (self.builder.op(join::OP, ty, &[pointer, aperture]), [SEGMENT_NULL, 0])
+            }
+            (Space::Flat, _) => (self.builder.resize(pointer, ty), [0, SEGMENT_NULL]),
+            _ => {
+                return Err(
+                    self.refuse("an `addrspacecast` between memories that do not overlap", id)
+                );
+            }
+        };
+        if is_object {
+            return Ok(converted);
+        }
+        let is_null = self.builder.compare_with(Eq, pointer, nulls[0].into());
+        let null = self.builder.bits(ty, nulls[1].into());
+        Ok(self.builder.select(is_null, null, converted))
+    }
+}

@@ -1,0 +1,51 @@
+//! Gives each `alloca` that is left after promotion its address in scratch memory.
+//!
+//! A lane's scratch holds the arguments on the stack, the slots of fixed size, the spilled
+//! registers, and last the dynamic stack. Where that starts is known only after register
+//! allocation, so the code takes it as one more input, in [`FRAME_SIZE`].
+
+use eggfold_engine::ir::{Align, Type, ValueId};
+use eggfold_engine::op::Flags;
+use eggfold_engine::ops::{add, and};
+
+use super::provenance::Space;
+use super::{Lowering, Outcome, Register, Source};
+use crate::target::abi::Kind;
+use crate::target::abi::convention::FRAME_SIZE;
+
+/// A caller keeps the stack pointer a multiple of this many bytes. A kernel's frame starts at zero.
+const STACK_ALIGNMENT: u64 = 16;
+
+impl Lowering<'_> {
+    pub(super) fn stack_slot(&mut self, id: ValueId, ty: Type, align: Align) -> Outcome<ValueId> {
+        if Space::of(self.original_types[id.index()]) != Some(Space::Private) {
+            return Err(self.refuse("an `alloca` in memory outside address space 5", id));
+        }
+        let count =
+            self.builder[id].operands.first().map_or(Some(1), |&count| self.builder[count].bits());
+        let Some(count) = count else { return self.end_of_frame(id) };
+        let size =
+            self.module.types.size_of(ty).saturating_mul(count.try_into().unwrap_or(u64::MAX));
+        if self.description.kind != Kind::Callable || align.bytes() <= STACK_ALIGNMENT {
+            let offset = self.reserve_scratch(size, align, id)?;
+            return Ok(self.frame_address(offset));
+        }
+        // The slot is wherever its room has an aligned address.
+        let slack = align.bytes() - STACK_ALIGNMENT;
+        let room =
+            self.reserve_scratch(size.saturating_add(slack), Align::of(STACK_ALIGNMENT), id)?;
+        let last = self.frame_address(room + slack as u32);
+        Ok(self.builder.binary_with(and::OP, Flags::NONE, last, !u128::from(align.bytes() - 1)))
+    }
+
+    /// Where the dynamic stack starts.
+    fn end_of_frame(&mut self, user: ValueId) -> Outcome<ValueId> {
+        // A function whose frame is empty is given no scratch memory at all.
+        self.reserve_scratch(u64::from(self.description.scratch_bytes == 0), Align::ONE, user)?;
+        self.description.has_dynamic_stack = true;
+        let size = self.parameter(Source::Fixed(Register::Scalar(FRAME_SIZE.index)), Type::I32);
+        self.builder[size].set_range(0, u128::from(self.subtarget.scratch_limit()) + 1);
+        let start = self.frame_address(0);
+        Ok(self.builder.binary(add::OP, Flags::NUW, start, size))
+    }
+}

@@ -1,0 +1,97 @@
+//! Gives variables their addresses, and reserves the bytes of the frame.
+
+use eggfold_engine::codegen::Unsupported;
+use eggfold_engine::ir::{Align, Body, Constant, GlobalId, Module, Type, ValueId};
+use rustc_hash::FxHashMap;
+
+use super::provenance::Space;
+use super::{Lowering, Outcome};
+use crate::target::abi::lds::{LdsLayout, absolute_address};
+use crate::target::abi::{self, Description};
+use crate::target::ops::symbol_address;
+
+/// Whether it is a callable function that uses LDS variables without an address. Only a kernel of
+/// its own module could allocate those, and every call from there is inlined, so no valid call reaches it.
+pub(super) fn is_uncallable(module: &Module, description: &Description, body: &Body) -> bool {
+    let is_local = |id: &ValueId| match body[*id].constant() {
+        Some(&Constant::Global(global)) => {
+            space(module, global) == Some(Space::Local)
+                && absolute_address(&module[global]).is_none()
+        }
+        _ => false,
+    };
+    let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
+    description.kind == abi::Kind::Callable
+        && instructions.any(|&id| body[id].operands.iter().any(is_local))
+}
+
+fn space(module: &Module, id: GlobalId) -> Option<Space> {
+    Space::numbered(module[id].address_space)
+}
+
+impl Lowering<'_> {
+    /// The offset of that many more bytes of the frame.
+    pub(super) fn reserve_scratch(
+        &mut self,
+        size: u64,
+        align: Align,
+        user: ValueId,
+    ) -> Outcome<u32> {
+        let offset = align.round_up(self.description.scratch_bytes.into());
+        let (end, limit) =
+            (Align::of(4).round_up(offset.saturating_add(size)), self.subtarget.scratch_limit());
+        if end > limit.into() {
+            return Err(self.refuse(format!("a frame of more than {limit} bytes"), user));
+        }
+        self.description.scratch_bytes = end as u32;
+        Ok(offset as u32)
+    }
+
+    /// Replaces each of these constants by its variable's address.
+    pub(super) fn place_globals(&mut self, constants: &[(GlobalId, ValueId)]) -> Outcome {
+        let mut globals: Vec<GlobalId> = constants.iter().map(|constant| constant.0).collect();
+        globals.sort_unstable();
+        globals.dedup();
+        let (mut addresses, mut locals) = (FxHashMap::default(), Vec::new());
+        for id in globals {
+            let global = &self.module[id];
+            let refuse =
+                |what| Err(Unsupported::new(format!("{what} `@{}`", global.name), global.position));
+            match (global.variable(), space(self.module, id)) {
+                (None, _) if global.function().is_none_or(|it| it.body.is_none()) => {
+                    return refuse("taking the address of the undefined function");
+                }
+                (Some(variable), Some(Space::Local)) => {
+                    if !matches!(
+                        variable.initializer,
+                        None | Some(Constant::Undef | Constant::Poison)
+                    ) {
+                        return refuse("the initializer of the LDS variable");
+                    }
+                    locals.push(id);
+                }
+                (_, Some(Space::Private) | None) => return refuse("the address space of"),
+                (Some(variable), _) if variable.initializer.is_none() => {
+                    return refuse("using the undefined variable");
+                }
+                _ => {
+                    let index = self.builder.word(self.symbols.len() as u32);
+                    self.symbols.push(id);
+                    addresses.insert(id, self.builder.op(symbol_address::OP, Type::I64, &[index]));
+                }
+            }
+        }
+        let lds = LdsLayout::new(self.module, self.id, &locals, self.subtarget.lds_limit())?;
+        (self.description.lds_bytes, self.hidden.names_dynamic_lds) =
+            (lds.bytes, lds.names_dynamic);
+        for (id, offset) in lds.offsets {
+            addresses.insert(id, self.builder.word(offset));
+        }
+        for &(id, constant) in constants {
+            let ty = self.builder[constant].ty;
+            let address = self.builder.resize(addresses[&id], ty);
+            self.substitution.replace(constant, address);
+        }
+        Ok(())
+    }
+}

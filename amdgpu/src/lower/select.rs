@@ -1,0 +1,125 @@
+//! Runs the e-graph on a prepared function.
+
+use eggfold_engine::cfg::{Cfg, Loops};
+use eggfold_engine::codegen::{Selector, Unselected, select_instructions};
+use eggfold_engine::egraph::{Graph, Id, Node, Settings, Stats};
+use eggfold_engine::graph::Uniformity;
+use eggfold_engine::ir::{BlockId, Body, Constant, Kind, Type, Value};
+use eggfold_engine::ops::xor;
+use eggfold_engine::rule::RuleSet;
+use eggfold_engine::semantics::FloatMode;
+
+use crate::lower::flow::Plan;
+use crate::lower::prepare::{Prepared, Register, Source};
+use crate::rules::bank::{DIVERGENT, SCALAR, node_level};
+use crate::rules::cost;
+use crate::target::abi::{Description, Input};
+use crate::target::isa::{Format, Opcode};
+use crate::target::ops::pseudo::in_buffer;
+use crate::target::ops::scc;
+use crate::target::subtarget::Subtarget;
+
+/// A function whose ops are all machine ops.
+pub(crate) struct Selected {
+    pub(crate) prepared: Prepared,
+    pub(crate) cfg: Cfg,
+    pub(crate) loops: Loops,
+    pub(crate) plan: Plan,
+    pub(crate) stats: Stats,
+}
+
+/// Gives the cost of a machine instruction from its built-in one.
+pub(crate) type Adjustment = dyn Fn(&Graph, Id, u32) -> u32 + Send + Sync;
+
+struct Target<'a> {
+    adjustment: Option<&'a Adjustment>,
+    subtarget: &'a Subtarget,
+    description: &'a Description,
+    plan: &'a Plan,
+}
+
+impl Selector for Target<'_> {
+    fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
+        cost::is_available(graph.node(node), self.description, self.subtarget).then(|| {
+            let cost = cost::of(graph, node, self.subtarget);
+            self.adjustment.map_or(cost, |adjust| adjust(graph, node, cost))
+        })
+    }
+
+    fn mode(&self) -> FloatMode {
+        self.description.float_mode
+    }
+
+    fn uniformities(&self) -> &[Uniformity] {
+        &self.plan.levels
+    }
+
+    fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
+        node_level
+    }
+
+    fn sinks(&self, from: BlockId, to: BlockId) -> bool {
+        !self.plan.order.run_together(from, to)
+    }
+}
+
+pub(crate) fn select(
+    mut prepared: Prepared,
+    subtarget: &Subtarget,
+    rules: &RuleSet,
+    settings: Settings,
+    adjustment: Option<&Adjustment>,
+) -> Result<Selected, Unselected> {
+    let body = &mut prepared.body;
+    let cfg = Cfg::new(body);
+    let loops = Loops::new(body, &cfg);
+    let plan = Plan::new(body, &cfg, &loops, prepared.params.iter().map(level));
+    for &block in &plan.order.blocks {
+        shape_branch(body, block, &plan);
+    }
+    let target = Target { adjustment, subtarget, description: &prepared.description, plan: &plan };
+    let stats = select_instructions(body, &cfg, &loops, &target, rules, settings)?;
+    Ok(Selected { prepared, cfg, loops, plan, stats })
+}
+
+fn level(source: &Source) -> Uniformity {
+    match source {
+        Source::Input(input) if Input::WORKITEM_IDS.contains(input) => DIVERGENT,
+        Source::Fixed(Register::Vector(_)) => DIVERGENT,
+        _ => SCALAR,
+    }
+}
+
+/// A uniform branch wants its condition in `scc`. A divergent one is cheapest when the block that
+/// follows it is the one for true.
+fn shape_branch(body: &mut Body, block: BlockId, plan: &Plan) {
+    let Some(&branch) = body[block].instructions.last() else { return };
+    let Kind::Branch([_, otherwise]) = body[branch].kind else { return };
+    let condition = body[branch].operands[0];
+    let shaped = if !plan.is_divergent(branch) {
+        Value::new(Kind::Op(scc::OP), Type::I1, &[condition])
+    } else if plan.order.position(otherwise) == plan.order.position(block) + 1
+        && plan.arrival(otherwise) == crate::lower::flow::Arrival::Edge
+    {
+        body[branch].successors_mut().reverse();
+        let truth = body.add_constant(Type::I1, Constant::Bits(1));
+        Value::new(Kind::Op(xor::OP), Type::I1, &[condition, truth])
+    } else {
+        return;
+    };
+    let shaped = body.add(shaped.located_at(&body[branch]));
+    body[branch].operands[0] = shaped;
+    let instructions = &mut body[block].instructions;
+    instructions.insert(instructions.len() - 1, shaped);
+}
+
+impl Selected {
+    /// Whether it has a scratch access, which it can have without a frame of its own.
+    pub(crate) fn touches_private_memory(&self) -> bool {
+        let body = &self.prepared.body;
+        body.values.iter().any(|value| match value.op().and_then(Opcode::of).map(Opcode::format) {
+            Some(Format::Buffer) => body[value.operands[0]].op() != Some(in_buffer::OP),
+            format => format == Some(Format::Scratch),
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! The start and the end of a function, where values are in the registers that its ABI names.
+
+use eggfold_engine::ir::ValueId;
+
+use super::Translator;
+use crate::lower::prepare::{Register, Source};
+use crate::target::abi::convention::{RETURN_ADDRESS, scratch_resource};
+use crate::target::abi::{Kind, WORKITEM_ID_BITS};
+use crate::target::isa::{self, Format, Opcode};
+use crate::target::mir::{File, Inst, Operand, Reg};
+use crate::target::ops::pseudo::Pseudo;
+use crate::target::subtarget::Feature;
+
+fn physical(register: Register) -> Reg {
+    match register {
+        Register::Scalar(number) => Reg::sgprs(number, 1),
+        Register::Vector(number) => Reg::vgprs(number, 1),
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn scratch_resource(&self) -> Reg {
+        scratch_resource(self.layout)
+    }
+
+    pub(super) fn enter_function(&mut self) {
+        let prepared = &self.selected.prepared;
+        self.layout.prologue().into_iter().for_each(|inst| self.emit(inst));
+        for (index, &source) in prepared.params.iter().enumerate() {
+            let (from, shift) = match source {
+                Source::Fixed(register) => (physical(register), None),
+                Source::Input(input) if let Some(at) = self.layout.location(input) => {
+                    (at.reg, at.shift)
+                }
+                Source::Input(input) => unreachable!("{input:?} is used but not preloaded"),
+            };
+            let mut reg = self.fresh(
+                if from.is_vector() { File::VirtualVgpr } else { File::VirtualSgpr },
+                from.count,
+            );
+            self.emit(Inst::copy(reg, from));
+            if let Some(shift) = shift {
+                reg = self.operate(
+                    isa::v_bfe_u32::OPCODE,
+                    &[
+                        reg.into(),
+                        Operand::Constant(shift.into()),
+                        Operand::Constant(WORKITEM_ID_BITS.into()),
+                    ],
+                );
+            }
+            self.hold(ValueId::new(index), reg);
+        }
+        let is_lds = |op| {
+            Opcode::of(op).is_some_and(|opcode| opcode.format() == Format::Ds)
+                || Pseudo::of(op) == Some(Pseudo::LocalPair)
+        };
+        if self.subtarget.has(Feature::LdsLimitInM0)
+            && self.body.values.iter().filter_map(|value| value.op()).any(is_lds)
+        {
+            self.lift_lds_limit();
+        }
+    }
+
+    /// Where `m0` limits LDS addresses, it is all ones wherever an access may follow.
+    pub(super) fn lift_lds_limit(&mut self) {
+        if self.subtarget.has(Feature::LdsLimitInM0) {
+            self.emit(Inst::copy(Reg::M0, Operand::Constant(u32::MAX.into())));
+        }
+    }
+
+    /// Puts the results in their registers, and gives the instruction that ends the function.
+    pub(super) fn leave_function(&mut self, results: &[ValueId]) -> Inst {
+        let prepared = &self.selected.prepared;
+        let mut end = match prepared.description.kind {
+            Kind::Callable => Inst::new(isa::s_setpc_b64::OPCODE, &[], &[RETURN_ADDRESS.into()]),
+            _ if results.is_empty() => Inst::new(isa::s_endpgm::OPCODE, &[], &[]),
+            _ => Inst::new(isa::pseudo_shader_return::OPCODE, &[], &[]),
+        };
+        let values: Vec<Operand> = results.iter().map(|&result| self.parts(result)[0]).collect();
+        for (value, &register) in values.into_iter().zip(&prepared.results) {
+            self.copy_unit(physical(register), value);
+            end.uses.push(physical(register).into());
+        }
+        end
+    }
+}

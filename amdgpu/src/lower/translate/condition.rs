@@ -1,0 +1,144 @@
+//! `scc`, which is set again wherever it is needed, and what is known of lane masks.
+
+use eggfold_engine::ir::{BlockId, Type, ValueId};
+
+use super::alu::key_of;
+use super::registers::{Parts, as_constant, parts_of};
+use super::{Key, Translator};
+use crate::target::isa::{self, Class, Opcode, Role};
+use crate::target::mir::{File, Inst, Operand, Reg};
+use crate::target::ops::pseudo::Pseudo;
+
+/// What `scc` is at this point.
+#[derive(Clone, PartialEq)]
+pub(super) enum SccHolds {
+    Nothing,
+    /// What this instruction sets it to.
+    Result(Key),
+    /// Whether this mask is set in the active lanes, if they agree.
+    Mask(Reg),
+}
+
+/// What is known of a mask's bits for inactive lanes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Quality {
+    Unknown,
+    /// All its bits are the same.
+    Full,
+    /// They are clear, for the lanes that are inactive in this block.
+    Clean(BlockId),
+}
+
+impl Translator<'_> {
+    fn quality(&self, mask: Operand) -> Quality {
+        match mask {
+            Operand::Reg(reg) if reg.file == File::VirtualSgpr => {
+                self.sgprs[reg.index as usize].quality
+            }
+            Operand::Constant(_) => Quality::Full,
+            _ => Quality::Unknown,
+        }
+    }
+
+    pub(super) fn is_clean(&self, mask: Operand) -> bool {
+        mask == Operand::Constant(0) || self.quality(mask) == Quality::Clean(self.block)
+    }
+
+    /// Records what is known of the mask that an instruction writes, and says whether the `scc`
+    /// that it writes tests that mask.
+    pub(super) fn note_quality(&mut self, inst: &Inst, is_mask_logic: bool) -> bool {
+        let (opcode, ops) = (inst.opcode, self.mask_ops);
+        if opcode.result_class() == Class::Mask {
+            self.sgprs[inst.defs[0].index as usize].quality = Quality::Clean(self.block);
+        }
+        let (&[a, b, ..], true) = (&inst.uses[..], is_mask_logic) else { return false };
+        let is_clean = match [a, b].map(|mask| self.is_clean(mask)) {
+            [true, true] => [ops.and, ops.or, ops.xor, ops.andn2, ops.cselect].contains(&opcode),
+            [true, false] => opcode == ops.and || opcode == ops.andn2,
+            [false, is_clean] => is_clean && opcode == ops.and,
+        };
+        let quality = match [a, b].map(|mask| self.quality(mask)) {
+            [Quality::Full, Quality::Full] => Quality::Full,
+            _ if is_clean => Quality::Clean(self.block),
+            _ => Quality::Unknown,
+        };
+        self.sgprs[inst.defs[0].index as usize].quality = quality;
+        quality != Quality::Unknown && opcode.writes_scc()
+    }
+
+    /// A lane mask as an operand of a scalar instruction.
+    pub(super) fn mask(&mut self, id: ValueId) -> Operand {
+        let parts = self.parts(id);
+        as_constant(&parts)
+            .map_or_else(|| self.in_file(&parts, File::VirtualSgpr).into(), Operand::Constant)
+    }
+
+    /// The mask that a condition is read from, unless an instruction sets `scc` to it directly.
+    pub(super) fn mask_behind(&self, condition: ValueId) -> Option<ValueId> {
+        if let Some((Pseudo::SccFromMask, &[mask])) = self.pseudo_of(condition) {
+            return Some(mask);
+        }
+        let row = self.body[condition].op().and_then(Opcode::with_role);
+        let sets_scc = |(opcode, role): (Opcode, Role)| {
+            opcode.format().is_salu()
+                && (role == Role::Second || opcode.result_class() == Class::Scc)
+        };
+        (!row.is_some_and(sets_scc)).then_some(condition)
+    }
+
+    /// Makes `scc` a uniform condition.
+    pub(super) fn set_scc(&mut self, condition: ValueId) {
+        let Some(mask) = self.mask_behind(condition) else {
+            let value = &self.body[condition];
+            let Some((opcode, role)) = value.op().and_then(Opcode::with_role) else { return };
+            let key = key_of(opcode, &value.operands);
+            if !matches!(&self.scc, SccHolds::Result(held) if *held == key) {
+                self.instruction(key, Type::I1, role);
+            }
+            return;
+        };
+        if let Some(source) = self.still_in_scc(mask) {
+            return self.set_scc(source);
+        }
+        match self.mask(mask) {
+            Operand::Reg(reg) if self.scc == SccHolds::Mask(reg) => {}
+            Operand::Reg(reg) => {
+                self.operate(self.mask_ops.and, &[reg.into(), Reg::exec(self.subtarget).into()]);
+                self.scc = SccHolds::Mask(reg);
+            }
+            constant => {
+                _ = self.operate(
+                    isa::s_cmp_lg_u32::OPCODE,
+                    &[
+                        Operand::Constant((constant != Operand::Constant(0)).into()),
+                        Operand::Constant(0),
+                    ],
+                )
+            }
+        }
+    }
+
+    /// The condition that a mask was made from, if `scc` has not changed since.
+    fn still_in_scc(&self, mask: ValueId) -> Option<ValueId> {
+        let (value, SccHolds::Result(held)) = (&self.body[mask], &self.scc) else { return None };
+        let &[set, clear, source] = &value.operands[..] else { return None };
+        let (opcode, _) = Opcode::with_role(self.body[source].op()?)?;
+        let is_copy = value.op() == Some(isa::s_cselect_b64::OP)
+            && [set, clear].map(|id| self.body[id].bits()) == [Some(1), Some(0)];
+        let is_held = self.mask_behind(source).is_none()
+            && *held == key_of(opcode, &self.body[source].operands);
+        (is_copy && is_held).then_some(source)
+    }
+
+    /// A condition that is otherwise only ever in `scc`, as a mask.
+    pub(super) fn mask_from_scc(&mut self, condition: ValueId) -> Parts {
+        if let Some((Pseudo::SccFromMask, &[mask])) = self.pseudo_of(condition) {
+            return self.parts(mask);
+        }
+        self.set_scc(condition);
+        parts_of(self.operate(
+            self.mask_ops.cselect,
+            &[Operand::Constant(u64::MAX), Operand::Constant(0), Reg::SCC.into()],
+        ))
+    }
+}

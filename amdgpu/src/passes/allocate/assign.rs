@@ -1,0 +1,154 @@
+//! Gives each bundle its physical registers.
+
+use smallvec::SmallVec;
+
+use super::bundles::{Bundle, Bundles};
+use super::lane::Lane;
+use super::occupancy::Occupancy;
+use crate::passes::liveness::Liveness;
+use crate::target::abi::convention::RegisterSet;
+use crate::target::isa::{Class, Opcode};
+use crate::target::mir::{Bank, VirtualFunction};
+use crate::target::mir::{Operand, Reg};
+use crate::target::subtarget::Subtarget;
+
+/// Where a bundle would best start.
+#[derive(Clone, Copy, Default)]
+struct Wish {
+    /// Here a copy to or from a physical register goes away.
+    to_save_a_copy: Option<u32>,
+    /// In `vcc`, a vector instruction has its short encoding.
+    is_mask: bool,
+}
+
+fn wishes(code: &VirtualFunction, bank: Bank, bundles: &Bundles) -> Vec<Wish> {
+    let mut wishes = vec![Wish::default(); bundles.bundles.len()];
+    for inst in code.function.blocks.iter().flat_map(|block| &block.insts) {
+        if inst.opcode == Opcode::COPY
+            && let Operand::Reg(from) = inst.uses[0]
+        {
+            for (own, other) in [(inst.defs[0], from), (from, inst.defs[0])] {
+                if own.file == bank.virtual_file()
+                    && other.file == bank.physical_file()
+                    && other.index < Reg::VCC.end().max(256 * bank as u32)
+                {
+                    let (root, lane) = bundles.place(own.index as usize);
+                    let wish = &mut wishes[root].to_save_a_copy;
+                    *wish = wish.or(other.index.checked_sub(lane));
+                }
+            }
+        } else if bank == Bank::Scalar
+            && (inst.opcode.writes_carry()
+                || (inst.opcode.format().is_valu() && inst.opcode.result_class() == Class::Mask))
+        {
+            for mask in inst.defs.last().filter(|mask| mask.is_virtual()).into_iter() {
+                wishes[bundles.place(mask.index as usize).0].is_mask = true;
+            }
+        }
+    }
+    wishes
+}
+
+struct Assigner {
+    taken: Occupancy,
+    /// The registers that any bundle may have.
+    ordinary: RegisterSet,
+    /// Those and `vcc`, which a bundle gets only by asking.
+    wishable: RegisterSet,
+}
+
+impl Assigner {
+    /// For each lane of a bundle, the registers that are free whenever the lane is live.
+    fn free(&self, bundle: &Bundle) -> SmallVec<[RegisterSet; 4]> {
+        let free = |lane: &Lane| {
+            let used = lane.segments().map(|segment| self.taken.used_in(segment.slots()));
+            used.fold(self.wishable, RegisterSet::without)
+        };
+        bundle.lanes.iter().map(free).collect()
+    }
+
+    /// Takes the wished place if it is free, or else, if asked to, the lowest that is.
+    fn place(&mut self, bundle: &Bundle, wish: Option<u32>, settles: bool) -> Option<u32> {
+        let free = self.free(bundle);
+        let fits = |&first: &u32| {
+            bundle.is_aligned_at(first)
+                && (first..).zip(&free).all(|(register, free)| free.contains(register))
+        };
+        let is_ordinary = |&first: &u32| {
+            self.ordinary.contains(first) && self.ordinary.contains(first + free.len() as u32 - 1)
+        };
+        let is_whole = |first: &u32| is_ordinary(first) || *first == Reg::VCC.index;
+        let lowest = || free[0].iter().filter(is_ordinary).find(fits);
+        let first =
+            wish.filter(is_whole).filter(fits).or_else(|| settles.then(lowest).flatten())?;
+        for (register, lane) in (first..).zip(&bundle.lanes) {
+            lane.segments().for_each(|segment| self.taken.take(segment.slots(), register));
+        }
+        Some(first)
+    }
+}
+
+/// The physical register of each virtual one, if all fit.
+pub(super) fn assign(
+    code: &VirtualFunction,
+    bank: Bank,
+    liveness: &Liveness,
+    bundles: &Bundles,
+    ordinary: RegisterSet,
+    subtarget: &Subtarget,
+) -> Option<Vec<u32>> {
+    let (vcc, mut wishable) = (Reg::vcc(subtarget), ordinary);
+    if bank == Bank::Scalar {
+        (vcc.index..vcc.end()).for_each(|index| wishable.insert(index));
+    }
+    let slots = liveness.starts[liveness.starts.len() - 1] as usize;
+    let mut assigner = Assigner { taken: Occupancy::new(slots), ordinary, wishable };
+    for segment in liveness.fixed.iter().filter(|segment| wishable.contains(segment.value)) {
+        assigner.taken.take(segment.slots(), segment.value);
+    }
+
+    // Wide bundles are the hardest to fit. Among equals, first fit in order of start wastes least.
+    let start = |bundle: &Bundle| bundle.lanes.iter().filter_map(Lane::start).min();
+    let live = bundles.bundles.iter().enumerate().filter_map(|(root, bundle)| {
+        Some((std::cmp::Reverse(bundle.lanes.len()), start(bundle)?, root))
+    });
+    let mut order: Vec<_> = live.collect();
+    order.sort_unstable();
+
+    let wishes = wishes(code, bank, bundles);
+    let mut firsts = vec![None; bundles.bundles.len()];
+    for &(.., root) in order.iter().filter(|&&(.., root)| wishes[root].to_save_a_copy.is_some()) {
+        firsts[root] = assigner.place(&bundles.bundles[root], wishes[root].to_save_a_copy, false);
+    }
+    for &(.., root) in &order {
+        if firsts[root].is_none() {
+            firsts[root] = Some(assigner.place(
+                &bundles.bundles[root],
+                wishes[root].is_mask.then_some(vcc.index),
+                true,
+            )?);
+        }
+    }
+    let places = (0..firsts.len()).map(|unit| bundles.place(unit));
+    Some(places.map(|(root, lane)| firsts[root].unwrap_or(0) + lane).collect())
+}
+
+/// Replaces the virtual registers, and drops the copies that then do nothing.
+pub(super) fn rewrite(code: &mut VirtualFunction, bank: Bank, places: &[u32]) {
+    let replace = |reg: &mut Reg| {
+        if reg.file == bank.virtual_file() {
+            (reg.file, reg.index) = (bank.physical_file(), places[reg.index as usize]);
+        }
+    };
+    for block in &mut code.function.blocks {
+        block.insts.retain_mut(|inst| {
+            inst.defs.iter_mut().for_each(replace);
+            for operand in &mut inst.uses {
+                if let Operand::Reg(reg) = operand {
+                    replace(reg);
+                }
+            }
+            inst.opcode != Opcode::COPY || inst.uses[0] != inst.defs[0].into()
+        });
+    }
+}

@@ -1,0 +1,147 @@
+//! Bundles: virtual registers whose places are fixed relative to each other, because they form a
+//! tuple or because a copy between them is coalesced.
+
+use smallvec::SmallVec;
+
+use super::lane::Lane;
+use crate::passes::liveness::{Liveness, Segments, virtual_copy};
+use crate::target::mir::Reg;
+use crate::target::mir::{Bank, VirtualFunction, units};
+
+/// Coalescing makes no bundle wider than this, unless one of its tuples is.
+const MAX_WIDTH: usize = 4;
+
+#[derive(Clone, Default)]
+pub(super) struct Bundle {
+    /// For each consecutive physical register, when it is in use. None for a merged bundle.
+    pub(super) lanes: SmallVec<[Lane; 1]>,
+    /// The position of its first lane.
+    first: i32,
+    /// What the register at position zero must be, modulo 4: one bit for each remainder.
+    remainders: u8,
+}
+
+pub(super) struct Bundles {
+    /// By virtual register: a forest, with each register's position relative to its parent's.
+    parents: Vec<(u32, i32)>,
+    /// By the register at the root.
+    pub(super) bundles: Vec<Bundle>,
+    sizes: Vec<u32>,
+}
+
+/// The remainders that remain allowed when everything moves up by `shift`.
+fn shifted(remainders: u8, shift: i32) -> u8 {
+    (remainders * 0x11).rotate_right(shift.rem_euclid(4) as u32) & 0xf
+}
+
+impl Bundle {
+    /// Whether its first lane may be this register.
+    pub(super) fn is_aligned_at(&self, register: u32) -> bool {
+        self.remainders >> (register as i32 - self.first).rem_euclid(4) & 1 == 1
+    }
+
+    fn end(&self) -> i32 {
+        self.first + self.lanes.len() as i32
+    }
+
+    fn lane(&self, position: i32) -> Option<&Lane> {
+        self.lanes.get(usize::try_from(position - self.first).ok()?)
+    }
+}
+
+impl Bundles {
+    pub(super) fn new(code: &VirtualFunction, bank: Bank, liveness: &Liveness) -> Bundles {
+        let alone = |segments: &Segments| Bundle {
+            lanes: SmallVec::from_buf([Lane::new(segments)]),
+            first: 0,
+            remainders: 0xf,
+        };
+        let count = code.unit_count(bank);
+        let parents = (0..count as u32).map(|unit| (unit, 0)).collect();
+        let mut bundles = Bundles {
+            parents,
+            bundles: liveness.segments.iter().map(alone).collect(),
+            sizes: vec![1; count],
+        };
+        let mut copies = Vec::new();
+        for (block, &depth) in code.function.blocks.iter().zip(&code.depths) {
+            for inst in &block.insts {
+                let is_tuple = |reg: &Reg| reg.count > 1 && reg.file == bank.virtual_file();
+                for tuple in inst.defs.iter().copied().chain(inst.used_regs()).filter(is_tuple) {
+                    bundles.bind(tuple);
+                }
+                copies.extend(virtual_copy(inst, bank).map(|(to, from)| (depth, to, from)));
+            }
+        }
+        copies.sort_by_key(|&(depth, ..)| std::cmp::Reverse(depth));
+        for (_, to, from) in copies {
+            units(to).zip(units(from)).for_each(|(to, from)| bundles.coalesce(to, from));
+        }
+        bundles
+    }
+
+    /// The root of a register's bundle, and the register's position in it.
+    fn find(&self, mut unit: usize) -> (usize, i32) {
+        let mut position = 0;
+        while self.parents[unit].0 as usize != unit {
+            position += self.parents[unit].1;
+            unit = self.parents[unit].0 as usize;
+        }
+        (unit, position)
+    }
+
+    /// The root of a register's bundle, and the index of its lane.
+    pub(super) fn place(&self, unit: usize) -> (usize, u32) {
+        let (root, position) = self.find(unit);
+        (root, (position - self.bundles[root].first) as u32)
+    }
+
+    /// Keeps the registers of an operand in sequence, and aligned.
+    fn bind(&mut self, tuple: Reg) {
+        let first = tuple.index as usize;
+        for (offset, unit) in units(tuple).enumerate().skip(1) {
+            let ((root, position), (other, other_position)) = (self.find(first), self.find(unit));
+            if root != other {
+                self.merge(root, other, position + offset as i32 - other_position);
+            }
+        }
+        let (root, position) = self.find(first);
+        self.bundles[root].remainders &=
+            shifted([0, 0xf, 0x5, 0, 0x1][tuple.alignment() as usize], position);
+    }
+
+    fn coalesce(&mut self, to: usize, from: usize) {
+        let ((root, position), (other, other_position)) = (self.find(to), self.find(from));
+        let (a, b, shift) = (&self.bundles[root], &self.bundles[other], position - other_position);
+        let width = (a.end().max(b.end() + shift) - a.first.min(b.first + shift)) as usize;
+        let fits = root != other
+            && width <= MAX_WIDTH.max(a.lanes.len()).max(b.lanes.len())
+            && a.remainders & shifted(b.remainders, shift) != 0
+            && (b.first + shift..).zip(&b.lanes).all(|(position, lane)| {
+                a.lane(position).is_none_or(|other| !lane.conflicts(other))
+            });
+        if fits {
+            self.merge(root, other, shift);
+        }
+    }
+
+    /// Puts position zero of `other` at position `shift` of `root`.
+    fn merge(&mut self, root: usize, other: usize, shift: i32) {
+        if self.sizes[root] < self.sizes[other] {
+            return self.merge(other, root, -shift);
+        }
+        self.sizes[root] += self.sizes[other];
+        self.parents[other] = (root as u32, shift);
+        let absorbed = std::mem::take(&mut self.bundles[other]);
+        let kept = &mut self.bundles[root];
+        kept.remainders &= shifted(absorbed.remainders, shift);
+        while kept.first > absorbed.first + shift {
+            kept.lanes.insert(0, Lane::default());
+            kept.first -= 1;
+        }
+        let width = kept.end().max(absorbed.end() + shift) - kept.first;
+        kept.lanes.resize(width as usize, Lane::default());
+        let lanes = kept.lanes.iter_mut().skip((absorbed.first + shift - kept.first) as usize);
+        lanes.zip(absorbed.lanes).for_each(|(lane, other)| lane.absorb(other));
+    }
+}

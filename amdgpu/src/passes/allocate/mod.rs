@@ -1,0 +1,63 @@
+//! Register allocation: SGPRs first, since they spill into VGPRs, and then VGPRs.
+//!
+//! Tuples and copies tie registers into bundles, each bundle takes the lowest place where it fits,
+//! and if one fits nowhere, registers are spilled until the pressure allows another try.
+
+mod assign;
+mod bundles;
+mod homes;
+mod lane;
+mod occupancy;
+mod pressure;
+mod spill;
+
+use self::bundles::Bundles;
+use self::homes::Homes;
+use self::spill::Spiller;
+use super::liveness::Liveness;
+use crate::target::abi::convention::{FRAME_SIZE, allocatable};
+use crate::target::abi::{Description, Layout};
+use crate::target::mir::{Bank, VirtualFunction};
+use crate::target::mir::{Inst, Operand};
+use crate::target::subtarget::Subtarget;
+
+/// Why a function's values do not fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortage {
+    /// Registers must spill to scratch memory, and the function was translated without access to it.
+    NeedsScratch,
+    /// This kind of function cannot spill these registers, or spilling them does not help.
+    Registers(Bank),
+}
+
+/// Makes every register physical. The description's scratch grows by what is spilled.
+pub(crate) fn allocate(
+    code: &mut VirtualFunction,
+    description: &mut Description,
+    layout: &Layout,
+    subtarget: &Subtarget,
+) -> Result<(), Shortage> {
+    let [sgprs, vgprs] =
+        [Bank::Scalar, Bank::Vector].map(|bank| allocatable(bank, description, layout, subtarget));
+    let mut homes = Homes::new(description, vgprs, layout, subtarget);
+    for bank in [Bank::Scalar, Bank::Vector] {
+        let registers = if bank == Bank::Scalar { sgprs } else { homes.vgprs };
+        let mut spiller = Spiller::new(code, bank, registers.len());
+        loop {
+            let liveness = Liveness::new(code, bank, subtarget);
+            let bundles = Bundles::new(code, bank, &liveness);
+            if let Some(places) =
+                assign::assign(code, bank, &liveness, &bundles, registers, subtarget)
+            {
+                assign::rewrite(code, bank, &places);
+                break;
+            }
+            spiller.relieve(code, &liveness, &mut homes)?;
+        }
+    }
+    if description.has_dynamic_stack {
+        let size = Operand::Constant(description.scratch_bytes.into());
+        code.function.blocks[0].insts.insert(0, Inst::copy(FRAME_SIZE, size));
+    }
+    Ok(())
+}

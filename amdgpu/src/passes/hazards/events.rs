@@ -1,0 +1,81 @@
+//! What an instruction leaves behind that a later one must keep its distance from.
+
+use crate::target::isa::{self, Format};
+use crate::target::mir::{Dependency, HardwareField, Inst, Reg};
+
+/// Something that happened to a register lately.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Event {
+    // These age by wait states.
+    VectorWroteSgpr,
+    WroteVgpr,
+    ScalarWroteM0,
+    /// Its register's index is that of the hardware register.
+    SetHardwareRegister,
+    StoredWideData,
+    // These last to the end of their clause.
+    ClauseWrote(Clause),
+    ClauseRead(Clause),
+    // These age by vector ALU instructions.
+    Transcendental {
+        followed_by_another: bool,
+    },
+    VectorResult,
+    ResultBeforeExec,
+    ResultAfterExec,
+    CompareWroteExec,
+    // These last until something ends them.
+    /// Its register is one dword.
+    ReadAsMask,
+    /// It ends with a wait for these results.
+    MaskOverwritten(Dependency),
+}
+
+use Event::*;
+
+impl Event {
+    /// The age at which it stops mattering.
+    pub(super) fn lifetime(self) -> u8 {
+        match self {
+            ScalarWroteM0 | StoredWideData | CompareWroteExec => 1,
+            WroteVgpr | SetHardwareRegister => 2,
+            VectorResult => 3,
+            VectorWroteSgpr | ResultAfterExec => 5,
+            Transcendental { .. } => 6,
+            ResultBeforeExec => 8,
+            ClauseWrote(_) | ClauseRead(_) | ReadAsMask | MaskOverwritten(_) => u8::MAX,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Recent {
+    pub(super) event: Event,
+    pub(super) reg: Reg,
+    pub(super) age: u8,
+}
+
+/// A run of memory instructions of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Clause {
+    Scalar,
+    Vector,
+}
+
+impl Clause {
+    #[inline]
+    pub(super) fn of(inst: &Inst) -> Option<Clause> {
+        match inst.opcode.format() {
+            Format::Smem => Some(Clause::Scalar),
+            format => format.is_vmem().then_some(Clause::Vector),
+        }
+    }
+}
+
+/// The hardware register that an instruction reads or sets, as [`SetHardwareRegister`] names it.
+pub(super) fn hardware_register(inst: &Inst) -> Option<Reg> {
+    let opcodes =
+        [isa::s_getreg_b32::OPCODE, isa::s_setreg_b32::OPCODE, isa::s_setreg_imm32_b32::OPCODE];
+    let bits = opcodes.contains(&inst.opcode).then(|| inst.uses[0].constant())??;
+    Some(Reg::sgprs(HardwareField::from_bits(bits).register.into(), 1))
+}

@@ -1,0 +1,97 @@
+//! Keeps the distances that hardware does not keep by itself, by inserting `s_nop` or
+//! `s_waitcnt_depctr` wherever two instructions are too close on any path.
+
+mod events;
+mod remedies;
+mod tracking;
+
+use smallvec::SmallVec;
+
+use self::events::{Event, Recent};
+use super::dataflow::{self, State};
+use crate::target::isa;
+use crate::target::mir::{Function, Inst, Operand, Reg};
+use crate::target::subtarget::{Feature, Subtarget};
+
+/// What must come before an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Remedy {
+    WaitStates(u8),
+    /// `s_waitcnt_depctr` with this operand.
+    Dependency(u64),
+    VectorInstruction,
+}
+
+/// The recent events of all paths to one point.
+#[derive(Clone, Debug)]
+struct Hazards {
+    subtarget: Subtarget,
+    recent: SmallVec<[Recent; 8]>,
+}
+
+pub(crate) fn insert(function: &mut Function, subtarget: &Subtarget) {
+    if subtarget.has(Feature::WaitStates) || subtarget.has(Feature::TransUseHazard) {
+        dataflow::run(function, Hazards { subtarget: *subtarget, recent: SmallVec::new() });
+    }
+    if has_forwarding_hazards(subtarget) {
+        function.blocks.iter_mut().for_each(|block| keep_distances(&mut block.insts));
+    }
+}
+
+fn has_forwarding_hazards(subtarget: &Subtarget) -> bool {
+    subtarget.has(Feature::Wave64ForwardingHazards) && subtarget.wave_size() == 64
+}
+
+/// A wait after `s_getpc_b64` moves the relative literals that follow away from it.
+fn keep_distances(insts: &mut [Inst]) {
+    let mut moved = None;
+    for inst in insts {
+        match (inst.uses.iter_mut().find(|source| matches!(source, Operand::Symbol { .. })), moved)
+        {
+            (Some(Operand::Symbol { addend, .. }), Some(bytes)) => *addend += bytes,
+            _ if inst.opcode == isa::s_waitcnt_depctr::OPCODE => {
+                moved = moved.map(|bytes| bytes + 4)
+            }
+            _ => moved = (inst.opcode == isa::s_getpc_b64::OPCODE).then_some(0),
+        }
+    }
+}
+
+impl Hazards {
+    fn note(&mut self, event: Event, reg: Reg) {
+        self.add(Recent { event, reg, age: 0 });
+    }
+
+    fn add(&mut self, new: Recent) -> bool {
+        match self.recent.iter_mut().find(|old| old.reg == new.reg && old.event == new.event) {
+            Some(old) if old.age <= new.age => return false,
+            Some(old) => old.age = new.age,
+            None => self.recent.push(new),
+        }
+        true
+    }
+}
+
+impl State for Hazards {
+    fn merge(&mut self, other: &Hazards) -> bool {
+        other.recent.iter().fold(false, |changed, &recent| self.add(recent) | changed)
+    }
+
+    fn step(&mut self, inst: &Inst, mut insert: impl FnMut(Inst)) {
+        while let Some(remedy) = self.due(inst) {
+            let remedy = match remedy {
+                Remedy::WaitStates(count) => {
+                    Inst::immediate(isa::s_nop::OPCODE, (count - 1).into())
+                }
+                Remedy::Dependency(bits) => Inst::immediate(isa::s_waitcnt_depctr::OPCODE, bits),
+                Remedy::VectorInstruction => {
+                    let any = Reg::vgprs(0, 1);
+                    Inst::new(isa::v_mov_b32::OPCODE, &[any], &[any.into()])
+                }
+            };
+            self.advance(&remedy);
+            insert(remedy);
+        }
+        self.advance(inst);
+    }
+}

@@ -1,0 +1,141 @@
+//! How each instruction ages the recent events, and which it adds.
+
+use super::events::Event::*;
+use super::events::{Clause, Recent, hardware_register};
+use super::{Hazards, has_forwarding_hazards};
+use crate::target::isa::{self, Class, Format, Traits};
+use crate::target::mir::{Dependency, Inst, Reg};
+use crate::target::subtarget::Feature;
+
+impl Hazards {
+    /// Moves past an instruction.
+    pub(super) fn advance(&mut self, inst: &Inst) {
+        if inst.opcode.format() == Format::Pseudo {
+        } else if self.subtarget.has(Feature::WaitStates) {
+            self.count_wait_states(inst);
+        } else if self.subtarget.has(Feature::TransUseHazard) {
+            self.count_vector_instructions(inst);
+        }
+    }
+
+    fn count_wait_states(&mut self, inst: &Inst) {
+        let (format, subtarget) = (inst.opcode.format(), self.subtarget);
+        let is_nop = inst.opcode == isa::s_nop::OPCODE;
+        let states = 1 + if is_nop { inst.uses[0].constant().unwrap_or(0) as u8 & 15 } else { 0 };
+        let running = Clause::of(inst).filter(|_| subtarget.has(Feature::Xnack));
+        self.recent.retain(|recent| match recent.event {
+            ClauseWrote(clause) | ClauseRead(clause) => running == Some(clause),
+            event => {
+                recent.age += states;
+                recent.age < event.lifetime()
+            }
+        });
+        for &def in &inst.defs {
+            match format.is_valu() {
+                true if def.is_scalar() => self.note(VectorWroteSgpr, def),
+                true if subtarget.has(Feature::Dpp) => self.note(WroteVgpr, def),
+                false if def == Reg::M0 && subtarget.has(Feature::MoreWaitStates) => {
+                    self.note(ScalarWroteM0, def)
+                }
+                _ => {}
+            }
+        }
+        if let Some(clause) = running {
+            inst.defs.iter().for_each(|&def| self.note(ClauseWrote(clause), def));
+            inst.used_regs().for_each(|reg| self.note(ClauseRead(clause), reg));
+        }
+        if format.is_vmem() {
+            // A buffer store with an SGPR offset reads its data in time.
+            let access = inst.access();
+            let wide =
+                access.data.reg().filter(|data| data.count > 2 && access.extra.reg().is_none());
+            wide.into_iter().for_each(|data| self.note(StoredWideData, data));
+        } else if let Some(register) =
+            inst.defs.is_empty().then(|| hardware_register(inst)).flatten()
+        {
+            self.note(SetHardwareRegister, register);
+        }
+    }
+
+    fn count_vector_instructions(&mut self, inst: &Inst) {
+        let format = inst.opcode.format();
+        let is_mask_event =
+            |recent: &Recent| matches!(recent.event, ReadAsMask | MaskOverwritten(_));
+        let waits_for = |results: Dependency| {
+            inst.opcode == isa::s_waitcnt_depctr::OPCODE
+                && inst.uses[0].constant().is_some_and(|bits| results.is_awaited_by(bits))
+        };
+        if has_forwarding_hazards(&self.subtarget) {
+            self.recent
+                .retain(|recent| !matches!(recent.event, MaskOverwritten(it) if waits_for(it)));
+            self.track_masks(inst);
+        }
+        if waits_for(Dependency::VECTOR_RESULTS)
+            || format.is_vmem()
+            || matches!(format, Format::Ds | Format::Export)
+        {
+            self.recent.retain(|recent| is_mask_event(recent) || recent.event == CompareWroteExec);
+        } else if format.is_valu() {
+            self.vector_instruction(inst);
+        } else if format.is_salu() && inst.defs.iter().any(|def| def.overlaps(Reg::EXEC)) {
+            for Recent { event, reg, age } in std::mem::take(&mut self.recent) {
+                let event = if event == VectorResult { ResultBeforeExec } else { event };
+                self.add(Recent { event, reg, age });
+            }
+        }
+    }
+
+    /// No distance is known to be safe between reading a mask and overwriting it.
+    fn track_masks(&mut self, inst: &Inst) {
+        let format = inst.opcode.format();
+        for &def in inst.defs.iter().filter(|def| def.is_scalar()) {
+            let before = self.recent.len();
+            self.recent.retain(|recent| recent.event != ReadAsMask || !recent.reg.overlaps(def));
+            let results = match format.is_valu() {
+                _ if self.recent.len() == before || format == Format::Smem => continue,
+                true if def.overlaps(Reg::VCC) => Dependency::VECTOR_VCC,
+                true => Dependency::VECTOR_SGPRS,
+                false => Dependency::SCALAR_RESULTS,
+            };
+            self.note(MaskOverwritten(results), def);
+        }
+        for (index, source) in inst.uses.iter().enumerate().filter(|_| format.is_valu()) {
+            if let (Class::Mask | Class::Vcc, Some(mask)) =
+                (inst.opcode.source_class(index), source.reg())
+                && !mask.overlaps(Reg::EXEC)
+            {
+                (0..mask.count).for_each(|unit| self.note(ReadAsMask, mask.unit(unit.into())));
+            }
+        }
+    }
+
+    fn vector_instruction(&mut self, inst: &Inst) {
+        let is_transcendental = inst.opcode.has(Traits::TRANSCENDENTAL);
+        let forwards = has_forwarding_hazards(&self.subtarget);
+        let follows_exec = self.recent.iter().any(|recent| recent.event == ResultBeforeExec);
+        self.recent.retain(|recent| match &mut recent.event {
+            ReadAsMask | MaskOverwritten(_) => true,
+            Transcendental { followed_by_another: true } if is_transcendental => false,
+            event => {
+                if let Transcendental { followed_by_another } = event {
+                    *followed_by_another |= is_transcendental;
+                }
+                // The two halves of a dual-issue instruction count once.
+                recent.age += u8::from(!inst.modifiers.dual);
+                recent.age < event.lifetime()
+            }
+        });
+        for &def in &inst.defs {
+            let events = [
+                (is_transcendental, Transcendental { followed_by_another: false }),
+                (forwards && def.is_vector(), VectorResult),
+                (follows_exec && def.is_vector(), ResultAfterExec),
+                (def.overlaps(Reg::EXEC), CompareWroteExec),
+            ];
+            events
+                .into_iter()
+                .filter(|(happened, _)| *happened)
+                .for_each(|(_, event)| self.note(event, def));
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! Inserts `s_waitcnt` as late as possible, and turns fences into waits.
+
+use smallvec::SmallVec;
+
+use super::dataflow::{self, State};
+use crate::target::abi::Kind;
+use crate::target::isa::{self, Behaviour, Branch, Format};
+use crate::target::mir::{Counts, Fence, File, Function, Inst, Policy, Reg};
+use crate::target::subtarget::{Feature, Generation, Subtarget};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Counter {
+    Vm,
+    Exp,
+    Lgkm,
+    /// Stores, where they do not count as `Vm`.
+    Vs,
+}
+
+use Counter::*;
+
+/// For each counter, how many operations may stay outstanding.
+type Wait = [u8; 4];
+const NO_WAIT: Wait = [Counts::ANY; 4];
+
+/// Registers that an outstanding operation will write or, for an export, read.
+#[derive(Clone, Copy)]
+struct Pending {
+    reg: Reg,
+    counter: Counter,
+    /// The least number of later operations on its counter.
+    later: u8,
+}
+
+#[derive(Clone)]
+struct Scoreboard<'a> {
+    subtarget: &'a Subtarget,
+    pending: SmallVec<[Pending; 8]>,
+    /// The [`footprint`] of `pending`, which spares most instructions the search.
+    footprint: u128,
+    /// The counters that may not be zero.
+    busy: [bool; 4],
+    /// The counters whose operations may complete out of order, so that only zero says anything.
+    unordered: [bool; 4],
+    scalar_load_in_flight: bool,
+    /// What a volatile access leaves for the next instruction to wait for.
+    owed: Wait,
+    /// The flag that branches on `vcc` read may disagree with it.
+    vccz_is_stale: bool,
+}
+
+/// A set that holds a bit for each register, which different registers may share.
+#[inline]
+fn footprint(reg: Reg) -> u128 {
+    let bits = (u64::MAX >> (64 - u32::from(reg.count).clamp(1, 64))).rotate_left(reg.index);
+    if reg.file == File::Vgpr { u128::from(bits) << 64 } else { bits.into() }
+}
+
+pub(crate) fn insert(function: &mut Function, kind: Kind, subtarget: &Subtarget) {
+    // A caller may have anything in flight.
+    let is_called = kind == Kind::Callable;
+    let entry = Scoreboard {
+        subtarget,
+        pending: SmallVec::new(),
+        footprint: 0,
+        busy: [is_called, is_called, is_called, is_called && subtarget.has(Feature::StoreCounter)],
+        unordered: [false; 4],
+        scalar_load_in_flight: false,
+        owed: if is_called { [0, 0, 0, Counts::ANY] } else { NO_WAIT },
+        vccz_is_stale: is_called,
+    };
+    dataflow::run(function, entry);
+    for block in &mut function.blocks {
+        block.insts.retain(|inst| inst.opcode != isa::memory_fence::OPCODE);
+    }
+}
+
+impl Scoreboard<'_> {
+    /// The greatest count that waits for anything.
+    fn limit(&self, counter: Counter) -> u8 {
+        match (counter, self.subtarget.generation()) {
+            (Exp, _) => 0,
+            (Vm, Generation::Gfx7) | (Lgkm, Generation::Gfx7 | Generation::Gfx9) => 14,
+            _ => 62,
+        }
+    }
+
+    /// What must complete before `inst` may touch its registers.
+    fn dependencies(&self, inst: &Inst, wait: &mut Wait) {
+        let touched = inst.used_regs().chain(inst.defs.iter().copied());
+        if touched.fold(0, |bits, reg| bits | footprint(reg)) & self.footprint == 0 {
+            return;
+        }
+        // These return in order, so a later one may overwrite an earlier one's result.
+        let is_ordered_load =
+            matches!(inst.opcode.format(), Format::Global | Format::Scratch | Format::Buffer);
+        for &Pending { reg, counter, later } in &self.pending {
+            let unordered = self.unordered[counter as usize];
+            let reads = counter != Exp && inst.used_regs().any(|used| used.overlaps(reg));
+            let may_overwrite = counter == Vm && is_ordered_load && !unordered;
+            if reads || !may_overwrite && inst.defs.iter().any(|def| def.overlaps(reg)) {
+                let count = &mut wait[counter as usize];
+                *count = (*count).min(if unordered { 0 } else { later });
+            }
+        }
+    }
+
+    /// The counters that must be zero before `inst`, whatever its registers.
+    fn drains(&self, inst: &Inst) -> &'static [Counter] {
+        let (opcode, has) = (inst.opcode, |feature| self.subtarget.has(feature));
+        match (opcode.format(), opcode.behaviour()) {
+            // A scalar load could otherwise see a later store.
+            (format, Behaviour::Store { .. } | Behaviour::Atomic { .. })
+                if self.scalar_load_in_flight
+                    && format != Format::Ds
+                    && format != Format::Scratch =>
+            {
+                &[Lgkm]
+            }
+            (_, Behaviour::Branch(Branch::Vcc(_)))
+                if has(Feature::VcczBug) && self.vccz_is_stale =>
+            {
+                &[Lgkm]
+            }
+            (_, Behaviour::Special) if opcode == isa::memory_fence::OPCODE => {
+                let fence = fence_of(inst);
+                match (fence.has(Fence::LOCAL), self.leaves_first_cache(fence)) {
+                    (true, true) => &[Vm, Vs, Lgkm],
+                    (false, true) => &[Vm, Vs],
+                    (true, false) => &[Lgkm],
+                    (false, false) => &[],
+                }
+            }
+            // Where loads may stay in flight, stores and LDS accesses still complete, since IR that
+            // has a barrier without fences often counts on it to order them.
+            (_, Behaviour::Special) if opcode == isa::s_barrier::OPCODE => {
+                if has(Feature::BackOffBarrier) { &[Lgkm, Vs] } else { &[Vm, Exp, Lgkm] }
+            }
+            (_, Behaviour::Special) if opcode.ends_flow() && opcode != isa::s_endpgm::OPCODE => {
+                &[Vm, Exp, Lgkm]
+            }
+            _ => &[],
+        }
+    }
+
+    /// Whether a fence concerns waves that do not share this one's first-level cache.
+    fn leaves_first_cache(&self, fence: Fence) -> bool {
+        fence.has(Fence::DEVICE)
+            || fence.has(Fence::WORKGROUP) && self.subtarget.has(Feature::WorkgroupProcessors)
+    }
+
+    fn wait(&mut self, mut wait: Wait, insert: &mut impl FnMut(Inst)) {
+        for (index, count) in wait.iter_mut().enumerate() {
+            if !self.busy[index] {
+                *count = Counts::ANY;
+            } else if *count == 0 {
+                (self.busy[index], self.unordered[index]) = (false, false);
+            }
+        }
+        self.scalar_load_in_flight &= self.busy[Lgkm as usize];
+        self.pending.retain(|pending| pending.later < wait[pending.counter as usize]);
+        self.footprint = self.pending.iter().fold(0, |bits, pending| bits | footprint(pending.reg));
+        let [vm, exp, lgkm, vs] = wait;
+        let counts = Counts { vm, exp, lgkm };
+        if counts != Counts::NONE {
+            insert(Inst::immediate(isa::s_waitcnt::OPCODE, counts.bits()));
+        }
+        if vs != Counts::ANY {
+            insert(Inst::immediate(isa::s_waitcnt_vscnt::OPCODE, vs.into()));
+        }
+    }
+
+    fn invalidate(&self, fence: Fence, insert: &mut impl FnMut(Inst)) {
+        if fence.has(Fence::ACQUIRE) && self.leaves_first_cache(fence) {
+            let outer = fence.has(Fence::DEVICE).then_some(isa::buffer_gl1_inv::OPCODE);
+            let first_level = match fence.has(Fence::UNMARKED) {
+                true => isa::buffer_wbinvl1::OPCODE,
+                false => isa::buffer_wbinvl1_vol::OPCODE,
+            };
+            let inner = [isa::buffer_gl0_inv::OPCODE, first_level];
+            for opcode in
+                outer.into_iter().chain(inner).filter(|opcode| opcode.exists_on(self.subtarget))
+            {
+                insert(Inst::new(opcode, &[], &[]));
+            }
+        }
+    }
+
+    fn issue(&mut self, counter: Counter, regs: impl Iterator<Item = Reg>, is_unordered: bool) {
+        let limit = self.limit(counter);
+        for pending in self.pending.iter_mut().filter(|pending| pending.counter == counter) {
+            pending.later = (pending.later + 1).min(limit);
+        }
+        self.busy[counter as usize] = true;
+        self.unordered[counter as usize] |= is_unordered;
+        for reg in regs {
+            self.add(Pending { reg, counter, later: 0 });
+        }
+    }
+
+    fn add(&mut self, new: Pending) -> bool {
+        self.footprint |= footprint(new.reg);
+        match self.pending.iter_mut().find(|old| old.reg == new.reg && old.counter == new.counter) {
+            Some(old) if old.later <= new.later => return false,
+            Some(old) => old.later = new.later,
+            None => self.pending.push(new),
+        }
+        true
+    }
+
+    fn record(&mut self, inst: &Inst) {
+        let (format, defs) = (inst.opcode.format(), || inst.defs.iter().copied());
+        // A flat access decrements one of its two counters early.
+        let is_flat = format == Format::Flat;
+        match format {
+            // An export reads `exec` as late as it reads its VGPRs.
+            Format::Export => self.issue(Exp, inst.used_regs().chain([Reg::EXEC]), true),
+            Format::Ds => self.issue(Lgkm, defs(), false),
+            Format::Sop if inst.opcode == isa::s_sendmsg_rtn_b32::OPCODE => {
+                self.issue(Lgkm, defs(), true)
+            }
+            Format::Smem => {
+                self.issue(Lgkm, defs(), true);
+                self.scalar_load_in_flight = true;
+                self.vccz_is_stale |= self.subtarget.has(Feature::VcczBug);
+            }
+            _ if format.is_vmem() => {
+                let is_store = inst.defs.is_empty() && self.subtarget.has(Feature::StoreCounter);
+                let counter = if is_store { Vs } else { Vm };
+                self.issue(counter, defs(), is_flat);
+                if is_flat {
+                    self.issue(Lgkm, defs(), true);
+                }
+                if inst.modifiers.policy.has(Policy::VOLATILE) {
+                    self.owed[counter as usize] = 0;
+                }
+            }
+            _ => {}
+        }
+        // Before gfx10, only an ALU write of all of `vcc` updates the flag.
+        if let Some(def) = defs().find(|def| def.overlaps(Reg::VCC)) {
+            let is_corrupted = self.scalar_load_in_flight && self.subtarget.has(Feature::VcczBug);
+            self.vccz_is_stale = def != Reg::VCC || format == Format::Smem || is_corrupted;
+        }
+    }
+}
+
+fn fence_of(inst: &Inst) -> Fence {
+    Fence(inst.uses[0].constant().unwrap_or_default() as u8)
+}
+
+impl State for Scoreboard<'_> {
+    fn merge(&mut self, other: &Self) -> bool {
+        let flags = |board: &Self| {
+            (
+                board.busy,
+                board.unordered,
+                board.owed,
+                board.scalar_load_in_flight,
+                board.vccz_is_stale,
+            )
+        };
+        let before = flags(self);
+        for index in 0..self.busy.len() {
+            self.busy[index] |= other.busy[index];
+            self.unordered[index] |= other.unordered[index];
+            self.owed[index] = self.owed[index].min(other.owed[index]);
+        }
+        self.scalar_load_in_flight |= other.scalar_load_in_flight;
+        self.vccz_is_stale |= other.vccz_is_stale;
+        let changed = before != flags(self);
+        other.pending.iter().fold(changed, |changed, &pending| self.add(pending) | changed)
+    }
+
+    fn step(&mut self, inst: &Inst, mut insert: impl FnMut(Inst)) {
+        let mut wait = std::mem::replace(&mut self.owed, NO_WAIT);
+        if self.footprint != 0 {
+            self.dependencies(inst, &mut wait);
+        }
+        self.drains(inst).iter().for_each(|&counter| wait[counter as usize] = 0);
+        if wait != NO_WAIT {
+            self.wait(wait, &mut insert);
+        }
+        if inst.opcode == isa::memory_fence::OPCODE {
+            self.invalidate(fence_of(inst), &mut insert);
+        }
+        let reads_vccz = matches!(inst.opcode.behaviour(), Behaviour::Branch(Branch::Vcc(_)));
+        if reads_vccz && self.vccz_is_stale && self.subtarget.has(Feature::WaitStates) {
+            insert(Inst::new(isa::s_mov_b64::OPCODE, &[Reg::VCC], &[Reg::VCC.into()]));
+            self.vccz_is_stale = false;
+        }
+        self.record(inst);
+    }
+}

@@ -1,0 +1,85 @@
+//! Where a value can live: in SGPRs if the scalar unit can compute it, and else in VGPRs.
+
+use eggfold_engine::egraph::Node;
+use eggfold_engine::graph::Uniformity;
+use eggfold_engine::ir::Type;
+use eggfold_engine::op::{Op, Variance};
+use eggfold_engine::prelude::*;
+
+use crate::target::isa::{Class, Format, Opcode};
+use crate::target::ops::{self, pseudo::Pseudo};
+
+/// Uniform, and computed on the scalar unit.
+pub(crate) const SCALAR: Uniformity = Uniformity::Scalar;
+/// Uniform, but computed on the vector unit.
+pub(crate) const UNIFORM: Uniformity = Uniformity::Uniform;
+/// It may differ from lane to lane.
+pub(crate) const DIVERGENT: Uniformity = Uniformity::Divergent;
+
+/// Ops besides float arithmetic that only the vector unit does.
+const VECTOR_ONLY: [Op; 17] = [
+    bswap::OP,
+    ops::load_global::OP,
+    ops::load_local::OP,
+    ops::load_local_pair::OP,
+    fptosi::OP,
+    fptoui::OP,
+    fptosi_sat::OP,
+    fptoui_sat::OP,
+    sitofp::OP,
+    uitofp::OP,
+    is_fpclass::OP,
+    copysign::OP,
+    ops::class::OP,
+    ops::perm::OP,
+    ops::alignbyte::OP,
+    ops::fmin_legacy::OP,
+    ops::fmax_legacy::OP,
+];
+
+/// The level of an op's result, given the highest among its operands.
+pub(crate) fn level_of(op: Op, ty: Type, operands: Uniformity) -> Uniformity {
+    match op.variance() {
+        Variance::Uniform => SCALAR,
+        Variance::Inherited if operands == UNIFORM && op == ops::scalar_if_uniform::OP => SCALAR,
+        Variance::Inherited if operands == SCALAR && ty != Type::VOID && needs_vector_unit(op) => {
+            UNIFORM
+        }
+        Variance::Inherited => operands,
+        _ => DIVERGENT,
+    }
+}
+
+pub(crate) fn node_level(node: &Node, operands: Uniformity) -> Uniformity {
+    if node.operands().is_empty() && node.is_given() {
+        SCALAR
+    } else {
+        level_of(node.op(), node.ty(), operands)
+    }
+}
+
+fn needs_vector_unit(op: Op) -> bool {
+    match Opcode::of(op) {
+        Some(opcode) if opcode.format().is_valu() => opcode.result_class() != Class::Scalar,
+        Some(opcode) => opcode.format().is_memory() && opcode.format() != Format::Smem,
+        None if matches!(Pseudo::of(op), Some(Pseudo::Packed(..))) => true,
+        None => op.is_arithmetic() || VECTOR_ONLY.contains(&op),
+    }
+}
+
+/// Whether `x` is uniform and best computed on the scalar unit.
+pub fn scalar(x: Matched<'_>) -> Bits {
+    static FACT: Fact = Fact::truth(
+        "scalar",
+        |graph, x| (graph.facts(x[0]).uniformity == SCALAR).into(),
+        |yes, x| yes.implies(crate::rules::model::is_uniform(x[0].value.bits)),
+    );
+    FACT.ask([x])
+}
+
+/// Whether `x` is the same in every active lane.
+pub fn uniform(x: Matched<'_>) -> Bits {
+    static FACT: Fact =
+        Fact::hint("uniform", |graph, x| (graph.facts(x[0]).uniformity <= UNIFORM).into());
+    FACT.ask([x])
+}

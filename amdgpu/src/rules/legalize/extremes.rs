@@ -1,0 +1,91 @@
+//! The minima and maxima of IEEE 754-2019. The hardware's put -0 below +0 and ignore a quiet NaN,
+//! but in IEEE mode give NaN for a signalling one.
+
+use eggfold_engine::analysis::may_fold_away;
+use eggfold_engine::egraph::{Graph, Id};
+
+use crate::rules::prelude::*;
+
+/// How many sign changes and choices are looked through.
+const DEPTH: u32 = 3;
+
+fn is_quiet(graph: &Graph, id: Id, depth: u32) -> bool {
+    let (node, inner) = (graph.node(id), |&id: &Id| depth > 0 && is_quiet(graph, id, depth - 1));
+    match node.op() {
+        _ if let Some(bits) = graph.bits(id) => !bits.is_signalling().is_true(),
+        op if op == fneg::OP || op == fabs::OP => inner(&node.operands()[0]),
+        op if op == select::OP => node.operands()[1..].iter().all(inner),
+        op if [fadd::OP, fsub::OP, fmul::OP, fdiv::OP].contains(&op) => {
+            !may_fold_away(graph, node) || node.operands().iter().all(inner)
+        }
+        op => op.is_arithmetic() || op == sitofp::OP || op == uitofp::OP,
+    }
+}
+
+/// Whether `x` is never a signalling NaN.
+fn never_signalling(x: Matched) -> Bits {
+    static FACT: Fact = Fact::truth(
+        "never_signalling",
+        |graph, x| is_quiet(graph, x[0], DEPTH).into(),
+        |yes, x| yes.implies(x[0].value.poison | !x[0].value.bits.is_signalling()),
+    );
+    FACT.ask([x])
+}
+
+/// An operand that the hardware's minimum ignores if it is a NaN.
+#[op(cost = 0, arithmetic)]
+fn ignorable<T: Float>(eval: &mut Eval, a: T) -> T {
+    if eval.mode().ieee { a.quieted() } else { a }
+}
+
+/// Most operands are quiet already.
+#[combine(cleanup)]
+fn operand_is_quiet<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        ignorable(x) if !root.mode().ieee || never_signalling(x) => x,
+    }
+}
+
+/// Any arithmetic quiets a NaN.
+#[legalize]
+fn quiet_operand<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        ignorable(x) => canonicalize(x),
+    }
+}
+
+macro_rules! extremes {
+    ($name:ident, $ty:ident, $least:ident, $greatest:ident) => {
+        /// One kind ignores every NaN, and the other none.
+        #[legalize(first, each(
+            ignoring = [minimumnum, maximumnum], propagating = [minimum, maximum], instruction = [$least, $greatest],
+        ))]
+        fn $name(root: $ty) -> $ty {
+            match root {
+                ignoring(x, y, [Nnan]) | propagating(x, y, [Nnan]) => instruction(x, y),
+                ignoring(x, y) if never_signalling(x) && never_signalling(y) => instruction(x, y),
+                ignoring(x, y) => instruction(ignorable(x), ignorable(y)),
+                propagating(x, y) => select(fcmp(Uno, x, y), literal(f64::NAN), instruction(x, y)),
+            }
+        }
+    };
+}
+
+extremes!(half_extremes, F16, v_min_f16, v_max_f16);
+extremes!(float_extremes, F32, v_min_f32, v_max_f32);
+extremes!(double_extremes, F64, v_min_f64, v_max_f64);
+
+/// Two in one instruction. Between ordered bounds, the median takes a NaN to the lower one too.
+#[legalize(first)]
+fn nested_extremes(root: F32) -> F32 {
+    match root {
+        minimumnum(maximumnum(x, 0.0), 1.0) => clamp_modifier(x),
+        minimumnum(maximumnum(x, a @ Const), b @ Const) if a.flt(b) => {
+            v_med3_f32(ignorable(x), a, b)
+        }
+        minimumnum(minimumnum(x, y), z) => v_min3_f32(ignorable(x), ignorable(y), ignorable(z)),
+        maximumnum(maximumnum(x, y), z) => v_max3_f32(ignorable(x), ignorable(y), ignorable(z)),
+        minimumnum(maximumnum(x, y), z) => v_maxmin_f32(ignorable(x), ignorable(y), ignorable(z)),
+        maximumnum(minimumnum(x, y), z) => v_minmax_f32(ignorable(x), ignorable(y), ignorable(z)),
+    }
+}

@@ -1,0 +1,131 @@
+//! Integer division by a variable, from a floating-point reciprocal.
+
+use crate::rules::prelude::*;
+
+/// Up to this many bits of dividend, the error of a float quotient is below half a step.
+const FLOAT_EXACT_BITS: u32 = 21;
+
+fn is_variable(x: Matched) -> Bits {
+    static FACT: Fact = Fact::hint("is_variable", |graph, x| graph.bits(x[0]).is_none().into());
+    FACT.ask([x])
+}
+
+/// Half a step more on the dividend puts the quotient well between two integers. A divisor too wide
+/// for a 24-bit product has a quotient of zero.
+#[legalize(first, when = is_variable(y))]
+fn divide_dwords(root: I32) -> I32 {
+    match root {
+        udiv(x, y @ shl(1, n)) => lshr(x, n),
+        urem(x, y @ shl(1, _)) => and(x, add(y, -1)),
+        udiv(x, y) if fits_unsigned(x, FLOAT_EXACT_BITS) => small_quotient(x, y),
+        urem(x, y) if fits_unsigned(x, FLOAT_EXACT_BITS) => {
+            sub(x, mul_u24(small_quotient(x, y), y))
+        }
+        udiv(x, y) => {
+            let guess = estimate(x, y);
+            let rest = sub(x, mul(guess, y));
+            add(add(guess, zext(icmp(Uge, rest, y))), zext(icmp(Uge, reduced(rest, y), y)))
+        }
+        urem(x, y) => reduced(reduced(sub(x, mul(estimate(x, y), y)), y), y),
+        sdiv(x, y) if nonnegative(x) && nonnegative(y) => udiv(x, y),
+        srem(x, y) if nonnegative(x) && nonnegative(y) => urem(x, y),
+        sdiv(x, y) if fits_signed(x, FLOAT_EXACT_BITS + 1) => small_signed_quotient(x, y),
+        srem(x, y) if fits_signed(x, FLOAT_EXACT_BITS + 1) => {
+            sub(x, mul_i24(small_signed_quotient(x, y), y))
+        }
+        sdiv(x, y) if nonnegative(y) => with_sign(udiv(magnitude(x), y), ashr(x, 31)),
+        srem(x, y) if nonnegative(y) => with_sign(urem(magnitude(x), y), ashr(x, 31)),
+        sdiv(x, y) => with_sign(udiv(magnitude(x), magnitude(y)), ashr(xor(x, y), 31)),
+        srem(x, y) => with_sign(urem(magnitude(x), magnitude(y)), ashr(x, 31)),
+    }
+}
+
+#[fragment]
+fn small_quotient(x: I32, y: I32) -> I32 {
+    fptoui_sat(fmul(fadd(uitofp(x), 0.5), v_rcp_iflag_f32(uitofp(y))))
+}
+
+#[fragment]
+fn small_signed_quotient(x: I32, y: I32) -> I32 {
+    let x: F32 = sitofp(x);
+    fptosi_sat(fmul(fadd(x, copysign(0.5, x)), v_rcp_iflag_f32(sitofp(y))))
+}
+
+/// The quotient, or up to two less: `2^32 / y` from below, after one of Newton's steps in integers.
+#[fragment]
+fn estimate(x: I32, y: I32) -> I32 {
+    let scaled = fmul(v_rcp_iflag_f32(uitofp(y)), literal(2f64.powi(32) - 512.0));
+    let inverse = scalar_if_uniform(fptoui_sat(scaled));
+    umul_high(x, add(inverse, umul_high(inverse, mul(sub(0, y), inverse))))
+}
+
+/// `rest - y` unless that wraps, in which case it is the greater.
+#[fragment]
+fn reduced(rest: I32, y: I32) -> I32 {
+    umin(rest, sub(rest, y))
+}
+
+#[fragment]
+fn magnitude<T: Int>(x: T) -> T {
+    abs(x, false)
+}
+
+/// `x`, negated if `sign` is all ones.
+#[fragment]
+pub(super) fn with_sign<T: Int>(x: T, sign: T) -> T {
+    sub(xor(x, sign), sign)
+}
+
+/// Operands that fit in dwords divide as dwords. A signed quotient needs one bit to spare.
+#[legalize(first, when = is_variable(y))]
+fn divide_pairs(root: I64) -> I64 {
+    match root {
+        udiv(x, y @ shl(1, n)) => lshr(x, n),
+        urem(x, y @ shl(1, _)) => and(x, add(y, -1)),
+        udiv(x, y) | sdiv(x, y) if fits_unsigned(x, 32) && fits_unsigned(y, 32) => {
+            zext(udiv(low(x), low(y)))
+        }
+        urem(x, y) | srem(x, y) if fits_unsigned(x, 32) && fits_unsigned(y, 32) => {
+            zext(urem(low(x), low(y)))
+        }
+        sdiv(x, y) if fits_signed(x, 31) && fits_signed(y, 32) => sext(sdiv(low(x), low(y))),
+        srem(x, y) if fits_signed(x, 31) && fits_signed(y, 32) => sext(srem(low(x), low(y))),
+        udiv(x, y) if fits_unsigned(x, 32) => {
+            zext(select(icmp(Eq, high(y), 0), udiv(low(x), nonzero_low(y)), 0))
+        }
+        urem(x, y) if fits_unsigned(x, 32) => {
+            zext(select(icmp(Eq, high(y), 0), urem(low(x), nonzero_low(y)), low(x)))
+        }
+        udiv(x, y) => {
+            let (guess, rest) = long_division(x, y);
+            add(guess, zext(icmp(Uge, rest, y)))
+        }
+        urem(x, y) => {
+            let (_, rest) = long_division(x, y);
+            select(usub_overflows(rest, y), rest, sub(rest, y))
+        }
+        sdiv(x, y) => with_sign(udiv(magnitude(x), magnitude(y)), ashr(xor(x, y), 63)),
+        srem(x, y) => with_sign(urem(magnitude(x), magnitude(y)), ashr(x, 63)),
+    }
+}
+
+/// The low half of a divisor, made safe to divide by even where the result is not chosen.
+#[fragment]
+fn nonzero_low(y: I64) -> I32 {
+    umax(low(y), 1)
+}
+
+/// The quotient or one less, and what that leaves.
+///
+/// The reciprocal is a double that is low by about `2^-44`, so neither digit is ever too large. The
+/// first is short by at most `2^21`, which the second makes up.
+#[fragment]
+fn long_division(x: I64, y: I64) -> (I64, I64) {
+    let divisor: F64 = uitofp(y);
+    let rough = rcp(divisor);
+    let inverse = fma(rough, fma(fneg(divisor), rough, literal(1.0 - 0.5f64.powi(44))), rough);
+    let first = scalar_if_uniform(fptoui(fmul(uitofp(x), inverse)));
+    let rest = sub(x, mul(first, y));
+    let second = zext(scalar_if_uniform::<I32>(fptoui_sat(fmul(uitofp(rest), inverse))));
+    (add(first, second), sub(rest, mul(second, y)))
+}

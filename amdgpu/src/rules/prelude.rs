@@ -1,0 +1,8 @@
+//! All that a file of AMDGPU rules needs: the generic prelude, predicates, facts and ops.
+
+pub use eggfold_engine::prelude::*;
+
+pub use crate::rules::bank::{scalar, uniform};
+pub use crate::rules::predicates::*;
+pub use crate::target::isa::table::*;
+pub use crate::target::ops::*;

@@ -1,0 +1,21 @@
+//! Selection: the rules that offer machine instructions, and what each costs.
+//!
+//! A value narrower than its registers has arbitrary bits above it. An `i1` is a lane mask, in
+//! which the bits of inactive lanes are arbitrary, except where [`scc`](crate::target::ops::pseudo::scc())
+//! asks for the scalar condition code.
+
+mod address;
+mod compare;
+mod conversion;
+mod float;
+mod integer;
+mod lanes;
+mod logic;
+mod masks;
+pub(crate) mod memory;
+mod mixed;
+mod packed;
+mod registers;
+mod shift;
+mod short;
+mod wide;

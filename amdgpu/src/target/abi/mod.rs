@@ -1,0 +1,23 @@
+//! What a function and the runtime agree on: preloaded registers, modes, arguments and globals.
+
+pub(crate) mod convention;
+mod description;
+pub(crate) mod hidden;
+mod inputs;
+pub(crate) mod lds;
+mod mode;
+pub(crate) mod packet;
+mod pixel;
+mod platform;
+mod source;
+
+pub(crate) use description::{
+    Argument, Data, DataRelocation, Description, Kind, LARGEST_WORKGROUP, Linkage, RegisterCounts,
+    Stage, ValueKind, Visibility,
+};
+pub(crate) use inputs::{Input, Inputs, Layout, WORKITEM_ID_BITS};
+pub(crate) use mode::Mode;
+pub(crate) use pixel::PixelInputs;
+pub use platform::Os;
+pub(crate) use platform::{CodeObject, Platform};
+pub(crate) use source::{ArgumentSource, KernelSource, Phase};

@@ -1,0 +1,160 @@
+//! The operands of memory instructions and fences.
+
+use std::ops::BitOr;
+
+use smallvec::smallvec;
+
+use super::{Inst, Modifiers, Operand, Reg};
+use crate::target::isa::Opcode;
+
+macro_rules! bit_set {
+    ($(#[$doc:meta])* $name:ident { $($(#[$bit_doc:meta])* $bit:ident = $value:expr,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        pub(crate) struct $name(pub u8);
+
+        impl $name {
+            $($(#[$bit_doc])* pub(crate) const $bit: $name = $name($value);)*
+
+            /// Whether any of these bits is set.
+            pub(crate) const fn has(self, bits: $name) -> bool {
+                self.0 & bits.0 != 0
+            }
+        }
+
+        impl BitOr for $name {
+            type Output = $name;
+
+            fn bitor(self, other: $name) -> $name {
+                $name(self.0 | other.0)
+            }
+        }
+    };
+}
+
+bit_set! {
+    /// The `policy` operand of a memory op. Bits that an instruction lacks on a chip are dropped.
+    Policy {
+        /// Bypasses the first-level cache. Atomics get it from whether they return a value.
+        GLC = 1,
+        /// Streams through the second-level cache.
+        SLC = 2,
+        /// Bypasses the shader array's cache.
+        DLC = 4,
+        /// A load bypasses the caches, and the access completes before the next instruction.
+        VOLATILE = 8,
+        /// No store can change what a load reads, so the scheduler may move it. It then clears this.
+        INVARIANT = 16,
+    }
+}
+
+bit_set! {
+    /// The operand of [`memory_fence`](crate::target::isa::memory_fence()). It becomes the waits and
+    /// invalidations that the chip needs, and none for a counter on which nothing is outstanding.
+    Fence {
+        /// Earlier LDS and scalar accesses complete.
+        LOCAL = 1,
+        /// Earlier global accesses become visible to the workgroup.
+        WORKGROUP = 2,
+        /// Earlier global accesses complete.
+        DEVICE = 4,
+        /// Later loads see what is visible at the scope of `WORKGROUP` or `DEVICE`.
+        ACQUIRE = 8,
+        /// The runtime does not mark shared memory as volatile, so an acquire drops every line of
+        /// the first-level cache and not just those.
+        UNMARKED = 16,
+    }
+}
+
+/// Where the two elements of an LDS pair are, counted from its address.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PairOffsets {
+    pub(crate) first: u8,
+    pub(crate) second: u8,
+    /// They count runs of 64 elements, not single ones.
+    pub(crate) is_strided: bool,
+}
+
+impl PairOffsets {
+    /// How many elements one step of an offset is.
+    pub(crate) const fn unit(is_strided: bool) -> i32 {
+        if is_strided { 64 } else { 1 }
+    }
+
+    /// The `offsets` operand of [`load_local_pair`](crate::target::ops::load_local_pair()).
+    pub(crate) fn bits(self) -> u32 {
+        u32::from_le_bytes([self.first, self.second, self.is_strided.into(), 0])
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> PairOffsets {
+        let [first, second, strided, ..] = bits.to_le_bytes();
+        PairOffsets { first, second, is_strided: strided & 1 == 1 }
+    }
+}
+
+/// The operands of a memory instruction. The first four are its `uses`, in this order.
+///
+/// | Format | `vaddr` | `saddr` | `extra` |
+/// |---|---|---|---|
+/// | Scalar | | the base or the resource | an SGPR offset or off |
+/// | Flat | 64-bit address | | |
+/// | Global | 64-bit address, or 32-bit offset from `saddr` | the base or off | |
+/// | Scratch | offset or off | offset or off | |
+/// | Buffer | see [`BufferMode`](super::BufferMode), or off | the resource | an SGPR or inline offset |
+/// | LDS | address | `m0` where it holds the limit | the second value, or the expected one |
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Access {
+    /// The address in VGPRs.
+    pub vaddr: Operand,
+    /// The address in SGPRs.
+    pub saddr: Operand,
+    /// See the table.
+    pub extra: Operand,
+    /// What is stored, or the old value that a load of half a register is tied to. Outside LDS,
+    /// compare-and-swap takes one tuple: the new value, then the expected one.
+    pub data: Operand,
+    /// What is loaded. An atomic without it is the form that returns nothing.
+    pub dst: Option<Reg>,
+    /// The byte offset.
+    pub offset: i32,
+    /// The cache bits.
+    pub policy: Policy,
+}
+
+impl Access {
+    /// The position of `vaddr` in `uses`.
+    pub(crate) const VADDR: usize = 0;
+    /// The position of `saddr`.
+    pub(crate) const SADDR: usize = 1;
+    /// The position of `extra`.
+    pub(crate) const EXTRA: usize = 2;
+    /// The position of `data`.
+    pub(crate) const DATA: usize = 3;
+}
+
+impl Inst {
+    /// A memory instruction of any format.
+    pub(crate) fn memory(opcode: Opcode, access: Access) -> Inst {
+        let Access { vaddr, saddr, extra, data, dst, offset, policy } = access;
+        Inst {
+            opcode,
+            defs: dst.into_iter().collect(),
+            uses: smallvec![vaddr, saddr, extra, data],
+            modifiers: Modifiers { offset, policy, ..Modifiers::default() },
+        }
+    }
+
+    /// The operands of a memory instruction.
+    pub(crate) fn access(&self) -> Access {
+        let slot = |index: usize| self.uses.get(index).copied().unwrap_or_default();
+        Access {
+            vaddr: slot(Access::VADDR),
+            saddr: slot(Access::SADDR),
+            extra: slot(Access::EXTRA),
+            data: slot(Access::DATA),
+            dst: self.defs.first().copied(),
+            offset: self.modifiers.offset,
+            policy: self.modifiers.policy,
+        }
+    }
+}
