@@ -71,6 +71,9 @@ impl Type {
     /// The type of `fcmp`'s predicate.
     pub const FLOAT_CONDITION: Type = Type(CONDITION << TAG_SHIFT | 1);
 
+    /// Several values that no table describes: an e-node's list of operands, or an op's results.
+    pub(crate) const SEVERAL: Type = Type::compound((1 << TAG_SHIFT) - 1);
+
     /// The integer of 1 to 128 bits.
     pub const fn int(bits: u32) -> Type {
         debug_assert!(bits >= 1 && bits <= 128);

@@ -29,6 +29,7 @@ use proc_macro::TokenStream;
 /// | `hides_poison` | a poison operand does not by itself make the result poison |
 /// | `arithmetic` | it obeys the denormal mode and quiets NaNs |
 /// | `data = STATIC` | a value for `Op::data` |
+/// | `results = [sum, carry]` | it returns a tuple, and rules name each member by one of these ops |
 #[proc_macro_attribute]
 pub fn op(arguments: TokenStream, item: TokenStream) -> TokenStream {
     finish(op::expand(arguments.into(), item.into()))

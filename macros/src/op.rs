@@ -5,7 +5,9 @@ use darling::ast::NestedMeta;
 use darling::util::Flag;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprArray, FnArg, Ident, ItemFn, Pat, PatType, ReturnType, Type, TypeParamBound};
+use syn::{
+    Expr, ExprArray, FnArg, Ident, Index, ItemFn, Pat, PatType, ReturnType, Type, TypeParamBound,
+};
 
 use crate::syntax::error;
 
@@ -24,6 +26,18 @@ struct Options {
     hides_poison: Flag,
     arithmetic: Flag,
     data: Option<Expr>,
+    results: Option<ExprArray>,
+}
+
+/// How an op stands to an instruction with several results.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    /// It has one result, or none.
+    Single,
+    /// It is such an instruction, and these ops are its results.
+    Whole(&'a [Ident]),
+    /// It is the result of that instruction with this index.
+    Result(&'a Ident, usize),
 }
 
 /// An expression as written. darling would parse the contents of a string literal.
@@ -38,7 +52,63 @@ impl FromMeta for Verbatim {
 pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Result<TokenStream> {
     let options = Options::from_list(&NestedMeta::parse_meta_list(arguments)?)?;
     let function: ItemFn = syn::parse2(item)?;
-    let ItemFn { attrs, vis, sig, block, .. } = &function;
+    let Some(results) = &options.results else {
+        return declare(&options, &function, Part::Single);
+    };
+    let name = |result: &Expr| syn::parse2::<Ident>(result.to_token_stream());
+    let names = results.elems.iter().map(name).collect::<syn::Result<Vec<_>>>()?;
+    let whole = &function.sig.ident;
+    let mut items = TokenStream::new();
+    for (index, ty) in result_types(&options, &function, results)?.into_iter().enumerate() {
+        let (mut result, block, field) = (function.clone(), &function.block, Index::from(index));
+        let doc = format!("Result {index} of [`{whole}()`].");
+        result.attrs = syn::parse_quote!(#[doc = #doc] #[allow(dead_code)]);
+        (result.sig.ident, result.sig.output) = (names[index].clone(), syn::parse_quote!(-> #ty));
+        if !block.stmts.is_empty() {
+            result.block = syn::parse_quote!({
+                #[allow(unused_mut)]
+                let mut __results = || #block;
+                __results().#field
+            });
+        }
+        items.extend(declare(&options, &result, Part::Result(whole, index))?);
+    }
+    items.extend(declare(&options, &function, Part::Whole(&names))?);
+    Ok(items)
+}
+
+/// The type of each result, if the op is one that may have several.
+fn result_types<'a>(
+    options: &Options,
+    function: &'a ItemFn,
+    results: &ExprArray,
+) -> darling::Result<Vec<&'a Type>> {
+    let text = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string();
+    let writes = options.effect.as_ref().is_some_and(|effect| text(effect) == "Writes");
+    if writes || options.flags.is_some() || options.shape.is_some() || options.instruction.is_some()
+    {
+        let message = "`results` goes with no `flags`, `shape`, `instruction` or `effect = Writes`";
+        return Err(error(results, message));
+    }
+    let sig = &function.sig;
+    let types: Vec<&Type> = match &sig.output {
+        ReturnType::Type(_, ty) if let Type::Tuple(tuple) = &**ty => tuple.elems.iter().collect(),
+        _ => Vec::new(),
+    };
+    if types.len() < 2 || types.len() != results.elems.len() {
+        return Err(error(results, "the op must return a tuple with one type for each result"));
+    }
+    let is_operand = |name: &Ident| {
+        sig.inputs.iter().any(|it| matches!(it, FnArg::Typed(typed) if *name == text(&typed.ty)))
+    };
+    match sig.generics.type_params().find(|param| !is_operand(&param.ident)) {
+        Some(open) => Err(error(open, "with several results, each generic type is an operand's")),
+        None => Ok(types),
+    }
+}
+
+fn declare(options: &Options, function: &ItemFn, part: Part) -> darling::Result<TokenStream> {
+    let ItemFn { attrs, vis, sig, block, .. } = function;
     let (name, generics) = (&sig.ident, &sig.generics);
 
     let mut operands: Vec<&PatType> = Vec::new();
@@ -63,10 +133,12 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
         ReturnType::Type(_, ty) => (**ty).clone(),
         ReturnType::Default => syn::parse_quote!(__eggfold_op::Void),
     };
-    let types = operands.iter().map(|operand| &*operand.ty).chain([&result]);
+    let is_whole = matches!(part, Part::Whole(_));
+    let last = if is_whole { syn::parse_quote!(impl AnyType) } else { result.clone() };
+    let types = operands.iter().map(|operand| &*operand.ty).chain([&last]);
     let signature = types.enumerate().map(|(position, ty)| type_expr(ty, position, generics));
 
-    let meaning = if block.stmts.is_empty() {
+    let meaning = if is_whole || block.stmts.is_empty() {
         quote!(None)
     } else {
         let indices = 0..names.len();
@@ -75,19 +147,30 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
             #block
         }))
     };
-    let properties = properties(&options, &names)?;
+    let properties = properties(options, &names, part)?;
+    let (allowed, terms) = match part {
+        Part::Whole(results) => {
+            let operands = quote!(#(#names),*);
+            (quote!(#[allow(dead_code)]), quote!((#(#results(#operands)),*)))
+        }
+        _ => {
+            let term = quote!(__eggfold_op::AnyType::from_term(__eggfold_op::apply(
+                #name::OP,
+                &[#(__eggfold_op::AnyType::term(#names)),*],
+                <#result as __eggfold_op::AnyType>::TYPE,
+            )));
+            (TokenStream::new(), term)
+        }
+    };
     let text = name.to_string().trim_start_matches("r#").to_owned();
     let doc = format!("Names the op of [`{text}()`].");
 
     Ok(quote! {
         #(#attrs)*
         #[allow(clippy::too_many_arguments)]
+        #allowed
         #vis fn #name #generics(#(#operands),*) -> #result {
-            __eggfold_op::AnyType::from_term(__eggfold_op::apply(
-                #name::OP,
-                &[#(__eggfold_op::AnyType::term(#names)),*],
-                <#result as __eggfold_op::AnyType>::TYPE,
-            ))
+            #terms
         }
 
         #[doc = #doc]
@@ -114,8 +197,9 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> darling::Resu
     })
 }
 
-fn properties(options: &Options, operands: &[&Ident]) -> darling::Result<TokenStream> {
+fn properties(options: &Options, operands: &[&Ident], part: Part) -> darling::Result<TokenStream> {
     let spelling = match (&options.instruction, &options.intrinsic) {
+        _ if matches!(part, Part::Result(..)) => quote!(None),
         (Some(keyword), _) => {
             let keyword = keyword.to_token_stream().to_string();
             quote!(Instruction(#keyword))
@@ -128,19 +212,28 @@ fn properties(options: &Options, operands: &[&Ident]) -> darling::Result<TokenSt
         (_, true) => quote!(Comparison),
         _ => quote!(Never),
     };
-    let mut immediates = u16::from(options.comparison.is_present());
+    let mut immediates = u32::from(options.comparison.is_present());
     for element in options.immediates.iter().flat_map(|list| &list.elems) {
         let wanted = element.to_token_stream().to_string();
         let position = operands.iter().position(|name| **name == wanted);
-        immediates |= 1 << position.ok_or_else(|| error(element, "the op has no such operand"))?;
+        let position = position.ok_or_else(|| error(element, "the op has no such operand"))?;
+        let bit = 1u32.checked_shl(position as u32);
+        immediates |=
+            bit.ok_or_else(|| error(element, "an immediate is among the first 32 operands"))?;
     }
     let or = |given: &Option<Expr>, default: TokenStream| {
         given.as_ref().map_or(default, Expr::to_token_stream)
     };
     let effect = or(&options.effect, quote!(Pure));
-    let shape = or(&options.shape, quote!(Lanewise));
+    let shape = match part {
+        Part::Whole(results) => quote!(Results(&[#(#results::OP),*])),
+        _ => or(&options.shape, quote!(Lanewise)),
+    };
     let variance = or(&options.variance, quote!(Inherited));
-    let cost = or(&options.cost, quote!(1));
+    let (cost, result_of) = match part {
+        Part::Result(whole, index) => (quote!(0), quote!(Some((|| #whole::OP, #index)))),
+        _ => (or(&options.cost, quote!(1)), quote!(None)),
+    };
     let flags = options.flags.iter().flat_map(|list| &list.elems);
     let data = options.data.as_ref().map_or(quote!(None), |data| quote!(Some(&#data)));
     let (hides_poison, arithmetic) =
@@ -157,6 +250,7 @@ fn properties(options: &Options, operands: &[&Ident]) -> darling::Result<TokenSt
         hides_poison: #hides_poison,
         arithmetic: #arithmetic,
         data: #data,
+        result_of: #result_of,
     })
 }
 

@@ -15,7 +15,8 @@ fn magnitudes(classes: u16) -> u16 {
 /// Whether an operand is 0 or ±1, so that a fold may yet remove the op and leave its other operand
 /// neither quieted nor flushed.
 pub fn may_fold_away(graph: &Graph, node: &Node) -> bool {
-    let mut constants = node.operands().iter().filter_map(|&operand| graph.bits(operand));
+    let operands = graph.operands(node);
+    let mut constants = operands.iter().filter_map(|&operand| graph.bits(operand));
     constants.any(|bits| (bits.is_zero() | bits.fabs().feq(1.0)).is_true())
 }
 

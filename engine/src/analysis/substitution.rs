@@ -58,9 +58,10 @@ impl Equality<'_> {
         {
             return None;
         }
-        let forms = node.operands().iter().map(|&operand| self.form(operand, may_refine, depth));
+        let operands = graph.operands(node);
+        let forms = operands.iter().map(|&operand| self.form(operand, may_refine, depth));
         let forms: SmallVec<[Form; 4]> = forms.collect();
-        let scalars = forms.iter().zip(node.operands()).map(|(form, &operand)| match form {
+        let scalars = forms.iter().zip(&*operands).map(|(form, &operand)| match form {
             Form::Constant(bits) => Some(Scalar::new(graph.node(operand).ty().element(), *bits)),
             Form::Class(_) => None,
         });

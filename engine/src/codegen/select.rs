@@ -75,6 +75,8 @@ impl Cost for MachineCost<'_> {
 }
 
 /// Replaces every op of a function by machine ops. Its other instructions keep their ids.
+///
+/// An op with several results becomes one instruction, and an `extractvalue` for each that is used.
 pub fn select_instructions(
     body: &mut Body,
     cfg: &Cfg,
@@ -120,7 +122,8 @@ fn blame(function: &FunctionGraph<'_>, body: &Body, stuck: &[Id]) -> Unselected 
     let graph = function.graph();
     let typed = |id: Id| {
         let node = graph.node(id);
-        let operands = node.operands().iter().map(|&operand| graph.node(operand).ty()).collect();
+        let operands =
+            graph.operands(node).iter().map(|&operand| graph.node(operand).ty()).collect();
         Typed { op: node.op(), operands, result: node.ty() }
     };
     let home = |class: Id| graph.class(class).home.index();
@@ -135,11 +138,9 @@ fn blame(function: &FunctionGraph<'_>, body: &Body, stuck: &[Id]) -> Unselected 
     loop {
         remaining.remove(&needed);
         let node = graph.node(needed);
-        let operands = node
-            .operands()
-            .iter()
-            .filter(|_| node.op().is_machine())
-            .map(|&operand| graph.find(operand));
+        let classes = graph.operands(node);
+        let operands =
+            classes.iter().filter(|_| node.op().is_machine()).map(|&operand| graph.find(operand));
         match graph.refinements(needed).chain(operands).find(|next| remaining.contains(next)) {
             Some(next) => needed = next,
             None => break,

@@ -6,18 +6,30 @@ mod local_search;
 use egg::Id;
 
 use super::settings::Extractor;
-use crate::graph::{Graph, Node};
+use crate::graph::{Graph, Node, Slots};
 
 /// The price of each node. A function or closure of the same form is one too.
 pub trait Cost {
     /// The cost of the node with this id, without its operands; `None` if it cannot be emitted.
-    /// Constants and inputs are free, and are not asked about.
+    /// Constants and inputs are free, and are not asked about. An op with several results is asked
+    /// about once, and its results are not.
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32>;
 }
 
 impl<F: Fn(&Graph, Id) -> Option<u32>> Cost for F {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
         self(graph, node)
+    }
+}
+
+/// What extraction pays for any node.
+#[inline]
+pub(super) fn cost_of(graph: &Graph, id: Id, cost: &dyn Cost) -> Option<u32> {
+    let node = graph.node(id);
+    match node.holds() {
+        Slots::Projection => cost.cost(graph, node.operands()[0]).map(|_| 0),
+        _ if node.is_given() || node.is_operand_list() => Some(0),
+        _ => cost.cost(graph, id),
     }
 }
 
@@ -28,7 +40,7 @@ struct Choice {
     node: Option<Id>,
     cost: u32,
     arity: u8,
-    operands: [Id; Node::MAX_OPERANDS],
+    operands: [Id; Node::SLOTS],
 }
 
 impl Choice {
@@ -117,7 +129,7 @@ impl Extraction {
         if extractor == Extractor::Exact {
             extraction.is_optimal = extraction.search_exactly(&roots);
         }
-        extraction.resolve();
+        extraction.resolve(graph);
         Ok(extraction)
     }
 
@@ -134,12 +146,12 @@ impl Extraction {
     }
 
     /// Follows each chain of refinements once.
-    fn resolve(&mut self) {
+    fn resolve(&mut self, graph: &Graph) {
         for class in self.order.iter().map(|&class| usize::from(class)) {
             if self.classes[class].references > 0 {
                 let Choice { node, operands, .. } = *self.chosen(class);
                 self.nodes[class] = node.or(self.nodes[usize::from(operands[0])]);
-                self.needed_nodes.extend(node);
+                self.needed_nodes.extend(node.filter(|&id| !graph.node(id).is_operand_list()));
             }
         }
     }
@@ -174,9 +186,7 @@ impl Extraction {
         let first = self.choices.len();
         for id in graph.members(class).filter(|&id| graph.is_in_scope(id)) {
             let node = graph.node(id);
-            let Some(cost) = (if node.is_given() { Some(0) } else { cost.cost(graph, id) }) else {
-                continue;
-            };
+            let Some(cost) = cost_of(graph, id, cost) else { continue };
             let operands = std::array::from_fn(|index| {
                 node.operands().get(index).map_or(id, |&operand| graph.find(operand))
             });
@@ -189,12 +199,8 @@ impl Extraction {
         }
         self.choices[first..].sort_unstable_by_key(|choice| choice.node);
         let first_edge = self.choices.len();
-        let follow = |target| Choice {
-            node: None,
-            cost: 0,
-            arity: 1,
-            operands: [target; Node::MAX_OPERANDS],
-        };
+        let follow =
+            |target| Choice { node: None, cost: 0, arity: 1, operands: [target; Node::SLOTS] };
         graph.refinements(class).for_each(|target| self.choices.push(follow(target)));
         self.choices[first_edge..].reverse();
     }

@@ -9,7 +9,7 @@ use crate::semantics::Bits;
 
 /// The constant that refines a node, if its operands settle one.
 pub(super) fn fold(graph: &Graph, node: &Node) -> Option<Constant> {
-    let (op, operands) = (node.op(), node.operands());
+    let (op, operands) = (node.op(), graph.operands(node));
     let is_function = matches!(op.effect(), Effect::Pure | Effect::Traps) && op.has_meaning();
     if !is_function
         || op.is_machine()

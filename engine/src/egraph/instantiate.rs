@@ -148,9 +148,9 @@ impl Instance {
     /// Notes which operands of a shared op the result reads. It may read none if the op's other
     /// users have been given another choice than those operands make.
     fn expose(&mut self, graph: &Graph, shared: &Node, has_settled: bool) -> Option<()> {
+        let operands = graph.operands(shared);
         for (slot, &class) in self.classes[..self.arm.source.names.len()].iter().enumerate() {
-            let is_operand =
-                shared.operands().iter().any(|&it| graph.find(it) == graph.find(class));
+            let is_operand = operands.iter().any(|&it| graph.find(it) == graph.find(class));
             if is_operand && self.arm.result_uses(slot) {
                 (!has_settled).then_some(())?;
                 self.exposed |= 1 << slot;
@@ -274,29 +274,29 @@ impl Builder<'_, '_> {
     }
 
     fn apply(&mut self, op: Op, operands: &[TermId], ty: Type, flags: Flags) -> Option<Id> {
-        let (mut classes, mut types) =
-            ([Id::default(); Node::MAX_OPERANDS], [Type::VOID; Node::MAX_OPERANDS]);
+        let mut classes = SmallVec::<[Id; Node::SLOTS]>::new();
         for (index, &operand) in operands.iter().enumerate() {
             let follows = match op.shape() {
                 Shape::Lanewise => !op.is_immediate(index),
                 shape => shape == Shape::LikeOperand(index as u8),
             };
-            classes[index] = self.term(operand, ty.lanes().filter(|_| follows))?;
-            types[index] = self.rewriter.graph().node(classes[index]).ty();
+            classes.push(self.term(operand, ty.lanes().filter(|_| follows))?);
         }
-        let (classes, types) = (&classes[..operands.len()], &types[..operands.len()]);
-        if self.has_vectors && !op.is_machine() && !op.accepts_lanes(types, ty) {
+        let type_of = |&class: &Id| self.rewriter.graph().node(class).ty();
+        let types = || classes.iter().map(type_of).collect::<SmallVec<[Type; Node::SLOTS]>>();
+        if self.has_vectors && !op.is_machine() && !op.accepts_lanes(&types(), ty) {
             return None;
         }
         if let Some(direction) = op.resizing() {
-            if types[0] == ty {
+            let from = type_of(&classes[0]);
+            if from == ty {
                 return Some(classes[0]);
             }
-            if ty.scalar_bits().cmp(&types[0].scalar_bits()) != direction {
+            if ty.scalar_bits().cmp(&from.scalar_bits()) != direction {
                 return None;
             }
         }
-        let mut node = Node::new(op, ty, flags, classes);
+        let mut node = self.rewriter.node(op, ty, flags, &classes);
         if self.rewriter.needs_pin(&node) {
             node = node.pinned(motion::pin_for(
                 self.rewriter,

@@ -202,7 +202,9 @@ fn parse_node(text: &str, operands: &[Id]) -> Option<Node> {
     let mut words = head.split('.');
     let name = words.next()?;
     let op = Op::all().find(|op| {
-        op.name() == name && op.arity() == operands.len() && op.arity() <= Node::MAX_OPERANDS
+        let is_one_node =
+            op.arity() <= Node::SLOTS && op.result_of().is_none() && op.projections().is_none();
+        op.name() == name && op.arity() == operands.len() && is_one_node
     })?;
     let flag = |word: &str| {
         Flags::KEYWORDS.iter().find(|(_, keyword)| *keyword == word).map(|&(flag, _)| flag)

@@ -29,9 +29,17 @@ pub struct FunctionGraph<'r> {
     pub(super) has_redundancy: bool,
 }
 
-/// The op of an instruction that enters the e-graph.
-pub(super) fn graph_op(value: &Value) -> Option<Op> {
-    value.op().filter(|_| value.operands.len() <= Node::MAX_OPERANDS)
+/// The op of an instruction that enters the e-graph. An `extractvalue` does if it reads one of an op's
+/// several results.
+#[inline]
+pub(super) fn graph_op(body: &Body, value: &Value) -> Option<Op> {
+    match &value.kind {
+        &Kind::Op(op) => Some(op),
+        Kind::ExtractValue(indices) => {
+            body[value.operands[0]].op()?.projections()?.get(*indices.first()? as usize).copied()
+        }
+        _ => None,
+    }
 }
 
 /// How many live instructions use each value. Debug records do not count.
@@ -116,6 +124,9 @@ impl<'r> FunctionGraph<'r> {
     }
 
     /// Replaces the ops of `body`, which must be as it was loaded, by the extracted ones.
+    ///
+    /// Call it inside [`Module::update_bodies`](crate::ir::Module::update_bodies) if a rule may bring
+    /// in an op with several results: only the module can give that op its struct type.
     pub fn write_back(&self, extraction: &Extraction, body: &mut Body) {
         self.write(extraction, body, &Cfg::new(body), None);
     }
@@ -196,7 +207,7 @@ impl<'r> FunctionGraph<'r> {
             while let Some(member) = next {
                 next = Some(rewriter.graph().next_member(member)).filter(|&next| next != class);
                 let node = rewriter.graph().node(member);
-                if node.op().is_machine() {
+                if node.op().is_machine() || node.is_operand_list() {
                     node.operands().iter().for_each(|&operand| work.push(operand));
                 } else if node.input().is_none() && rewriter.graph().node_count() < limit {
                     rewriter.lower(member);
@@ -238,7 +249,7 @@ impl Loader<'_, '_> {
         let pin = Pin::new(self.function.instructions.len());
         self.function.instructions.push(id);
         self.function.rewriter.loading = pin;
-        let class = match graph_op(value) {
+        let class = match graph_op(self.body, value) {
             Some(op) => self.apply(id, op, pin),
             None if self.uses[id.index()] > 0 => self.input(id, pin),
             None => return,
@@ -255,14 +266,22 @@ impl Loader<'_, '_> {
         let value = &self.body[id];
         let operands: SmallVec<[Id; 4]> =
             value.operands.iter().map(|&operand| self.operand(op, operand)).collect();
+        let position = self.pin_of_sibling(value).unwrap_or(pin);
         let rewriter = &mut self.function.rewriter;
-        let mut node = Node::new(op, value.ty, value.flags, &operands);
+        let mut node = rewriter.node(op, value.ty, value.flags, &operands);
         rewriter.fill_open_lanes(&mut node);
         let is_pinned = rewriter.needs_pin(&node);
         if is_pinned {
-            node = node.pinned(pin);
+            node = node.pinned(position);
         }
-        let own = rewriter.add(node);
+        let own = if op.projections().is_some() {
+            rewriter.add_whole(node.as_whole(op))
+        } else if value.op().is_none() {
+            let result = rewriter.projection(op, value.ty, operands[0]);
+            rewriter.add(result)
+        } else {
+            rewriter.add(node)
+        };
         rewriter.own_nodes.extend(rewriter.settings.trace.then_some((pin, own)));
         if is_pinned {
             rewriter.graph_mut().class_mut(own).facts.learn_from(value);
@@ -270,6 +289,22 @@ impl Loader<'_, '_> {
         self.function.origins.resize(rewriter.graph().node_count(), None);
         self.function.origins[usize::from(own)].get_or_insert(id);
         rewriter.graph().best(own)
+    }
+
+    /// Scalarization writes the results of one op as instructions in a row. They share the position of
+    /// the first, so that an op with an effect still runs once. This gives it for the later ones.
+    fn pin_of_sibling(&self, value: &Value) -> Option<Pin> {
+        let (whole, mut index) = value.op()?.result_of()?;
+        let earlier = self.function.instructions.iter().enumerate().skip(1).rev().skip(1);
+        let siblings = earlier.take_while(|&(_, &id)| {
+            let other = &self.body[id];
+            other.op().and_then(Op::result_of).is_some_and(|(op, at)| {
+                op == whole
+                    && other.operands == value.operands
+                    && at < std::mem::replace(&mut index, at)
+            })
+        });
+        siblings.last().map(|(pin, _)| Pin::new(pin))
     }
 
     fn input(&mut self, id: ValueId, pin: Pin) -> Id {
@@ -314,9 +349,9 @@ impl Loader<'_, '_> {
         for index in 1..self.function.instructions.len() {
             let id = self.function.instructions[index];
             let value = &self.body[id];
-            if graph_op(value).is_none() {
+            if graph_op(self.body, value).is_none() {
                 let ops = reachable_operands(value, cfg)
-                    .filter(|&operand| graph_op(&self.body[operand]).is_some());
+                    .filter(|&operand| graph_op(self.body, &self.body[operand]).is_some());
                 self.function
                     .roots
                     .extend(ops.filter_map(|operand| self.function.classes[operand.index()]));

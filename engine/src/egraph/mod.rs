@@ -19,6 +19,7 @@ mod stats;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod wide;
 mod write;
 
 pub use bisect::Bisection;

@@ -2,8 +2,8 @@
 
 use egg::Id;
 
-use super::extract::Cost;
-use super::load::{FunctionGraph, graph_op};
+use super::extract::{Cost, cost_of};
+use super::load::FunctionGraph;
 use super::optimizer::{Iteration, Optimizer};
 use super::settings::Extractor;
 use super::stats::Stats;
@@ -114,13 +114,13 @@ impl Optimizer {
 
     fn cost_as_loaded(&self, function: &FunctionGraph<'_>, body: &Body) -> u64 {
         let Some(cost) = &self.cost else {
-            let ops = function.instructions[1..].iter().filter_map(|&id| graph_op(&body[id]));
+            let ops = function.instructions[1..].iter().filter_map(|&id| body[id].op());
             return ops.map(|op| u64::from(InstructionCount::of(op))).sum();
         };
         let graph = function.graph();
         let loaded =
             (0..graph.node_count()).map(Id::from).filter(|&id| function.origin(id).is_some());
-        let costs = loaded.map(|id| cost.cost(graph, id).map_or(u64::MAX, u64::from));
+        let costs = loaded.map(|id| cost_of(graph, id, cost.as_ref()).map_or(u64::MAX, u64::from));
         costs.fold(0, u64::saturating_add)
     }
 }

@@ -65,7 +65,7 @@ pub(super) fn place(
     for (pin, &id) in function.instructions.iter().enumerate().skip(1) {
         let (value, block) = (&body[id], block_at(Pin::new(pin)));
         let node_of = |id: crate::ir::ValueId| chosen(function.classes[id.index()]?);
-        if graph_op(value).is_some() {
+        if graph_op(body, value).is_some() {
             node_of(id).into_iter().for_each(|node| _ = homes[node].get_or_insert(block));
             continue;
         }
@@ -95,7 +95,7 @@ pub(super) fn place(
             _ => block_at(earliest[index]),
         };
         blocks[index] = Some(block);
-        for &operand in node.operands() {
+        for &operand in &*graph.instruction_operands(node) {
             add_use(&mut uses, chosen(operand), block);
         }
     }
@@ -109,8 +109,8 @@ fn earliest_pins(function: &FunctionGraph<'_>, extraction: &Extraction) -> Vec<P
     for id in extraction.nodes() {
         let node = graph.node(id);
         let own = if node.input().is_some() { graph.class(id).latest } else { node.pin() };
-        let operands =
-            node.operands().iter().filter_map(|&operand| extraction.node(graph, operand));
+        let classes = graph.instruction_operands(node);
+        let operands = classes.iter().filter_map(|&operand| extraction.node(graph, operand));
         pins[usize::from(id)] =
             operands.map(|operand| pins[usize::from(operand)]).fold(own, Pin::max);
     }

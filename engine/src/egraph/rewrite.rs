@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::instantiate::Instance;
 use super::settings::{Settings, Strategy};
-use crate::graph::{EGraph, Graph, Node, Pin};
+use crate::graph::{EGraph, Graph, Node, Pin, Slots};
 use crate::ir::{BlockId, Constant, Type};
 use crate::op::{Commute, Effect};
 use crate::ops;
@@ -145,6 +145,12 @@ impl<'r> Rewriter<'r> {
 
     /// Adds a node and simplifies it. Returns its own id, whose `best` its users should use.
     pub(super) fn add(&mut self, mut node: Node) -> Id {
+        if let Some((op, _)) = node.op().result_of()
+            && node.holds() != Slots::Projection
+        {
+            let whole = self.add_whole(node.as_whole(op));
+            node = self.projection(node.op(), node.ty(), whole);
+        }
         self.order_operands(&mut node);
         let count = self.graph().node_count();
         let id = self.egraph.add_uncanonical(node);
@@ -286,6 +292,9 @@ impl<'r> Rewriter<'r> {
 
     /// Builds the result of each arm that matches a node and whose guard holds.
     pub(super) fn offers(&mut self, id: Id, phase: Phase, offers: &mut Offers) {
+        if self.graph().node(id).ty() == Type::SEVERAL {
+            return;
+        }
         let (start, places) = (self.matches.found.len(), self.matches.places.len());
         self.rules.tree(phase).search(self.rules, &self.egraph.analysis, id, &mut self.matches);
         let end = self.matches.found.len();
@@ -399,6 +408,7 @@ impl<'r> Rewriter<'r> {
         }
         self.egraph.rebuild();
         let mut changed = std::mem::take(&mut self.changed);
+        self.add_users_of_several(&mut changed);
         changed.sort_unstable();
         changed.dedup();
         for id in changed {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::extract::{Cost, Extraction};
+use super::extract::{Cost, Extraction, cost_of};
 use super::load::{FunctionGraph, graph_op};
 use super::rewrite::Firing;
 use crate::graph::Pin;
@@ -62,7 +62,7 @@ impl FunctionGraph<'_> {
                 .iter()
                 .map(|&operand| graph.find(operand))
                 .collect(),
-            cost: if graph.node(id).is_given() { Some(0) } else { cost.cost(graph, id) },
+            cost: cost_of(graph, id, cost),
             is_extracted: extracted.contains(&id),
         };
         let classes = ids().filter(|&id| graph.find(id) == id);
@@ -126,8 +126,8 @@ impl Tracer<'_, '_> {
             _ if depth == TERM_DEPTH => "..".to_owned(),
             _ => {
                 let flags = (!node.flags().is_empty()).then(|| format!("{:?}", node.flags()));
-                let operands: Vec<String> = node
-                    .operands()
+                let operands: Vec<String> = graph
+                    .operands(node)
                     .iter()
                     .map(|&operand| self.term(operand, depth + 1))
                     .chain(flags)
@@ -158,7 +158,7 @@ impl Tracer<'_, '_> {
             firings.retain(|&index| {
                 parts.contains(&function.graph().best(function.rewriter.firings[index].to))
             });
-            if graph_op(&self.body[id]).is_some() {
+            if graph_op(self.body, &self.body[id]).is_some() {
                 self.follow(start, &mut firings);
             }
             firings.retain(|&index| !std::mem::replace(&mut self.is_used[index], true));
@@ -187,7 +187,7 @@ impl Tracer<'_, '_> {
         for _ in 0..TERM_DEPTH {
             let level = std::mem::replace(&mut start, parts.len())..parts.len();
             level.for_each(|at| {
-                parts.extend(graph.node(parts[at]).operands().iter().map(|&it| graph.best(it)))
+                parts.extend(graph.operands(graph.node(parts[at])).iter().map(|&it| graph.best(it)))
             });
         }
         parts

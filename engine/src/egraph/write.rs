@@ -6,8 +6,8 @@ use super::extract::Extraction;
 use super::load::{FunctionGraph, graph_op};
 use super::place::{Freedom, place};
 use crate::cfg::Cfg;
-use crate::graph::Pin;
-use crate::ir::{BlockId, Body, Constant, Kind, Operands, Value, ValueId};
+use crate::graph::{Pin, Slots};
+use crate::ir::{BlockId, Body, Constant, Indices, Kind, Operands, Value, ValueId};
 use crate::op::Commute;
 
 struct Writer<'a, 'r> {
@@ -95,7 +95,7 @@ impl Writer<'_, '_> {
 
     fn instruction(&mut self, id: ValueId, block: BlockId) {
         let is_here = |writer: &Self, node: &Id| writer.blocks[usize::from(*node)] == Some(block);
-        if graph_op(&self.body[id]).is_some() {
+        if graph_op(self.body, &self.body[id]).is_some() {
             if let Some(node) = self.node_of(id).filter(|node| is_here(self, node)) {
                 let is_new = self.written[usize::from(node)].is_none()
                     && !self.function.graph().node(node).is_given();
@@ -125,8 +125,9 @@ impl Writer<'_, '_> {
                 self.stack.pop();
                 continue;
             }
-            let classes = graph.node(id).operands().iter();
-            let mut nodes = classes.filter_map(|&operand| self.extraction.node(graph, operand));
+            let classes = graph.instruction_operands(graph.node(id));
+            let mut nodes =
+                classes.iter().filter_map(|&operand| self.extraction.node(graph, operand));
             let mut operands = Operands::new();
             let missing = nodes.find(|&node| {
                 self.written[usize::from(node)].map(|value| operands.push(value)).is_none()
@@ -148,6 +149,12 @@ impl Writer<'_, '_> {
         if let Some(constant) = graph.constant(id) {
             return self.body.add_constant(node.ty(), constant);
         }
+        let kind = match node.op().result_of() {
+            Some((_, index)) if node.holds() == Slots::Projection => {
+                Kind::ExtractValue(Indices::from_slice(&[index as u32]))
+            }
+            _ => Kind::Op(node.op()),
+        };
         let value = match function.origin(id) {
             Some(origin) => {
                 let was_first =
@@ -163,7 +170,7 @@ impl Writer<'_, '_> {
                 let has_moved = self.blocks[usize::from(id)]
                     != Some(function.rewriter.blocks[graph.class(id).home.index()]);
                 let value = &mut self.body[origin];
-                value.operands = operands;
+                (value.kind, value.operands) = (kind, operands);
                 if has_moved
                     || at != origin
                     || function.rewriter.is_shared.get(usize::from(id)) == Some(&true)
@@ -173,8 +180,7 @@ impl Writer<'_, '_> {
                 origin
             }
             None => {
-                let value =
-                    Value::new(Kind::Op(node.op()), node.ty(), &operands).with_flags(node.flags());
+                let value = Value::new(kind, node.ty(), &operands).with_flags(node.flags());
                 self.body.add(value.located_at(&self.body[at]))
             }
         };
@@ -194,7 +200,7 @@ impl Writer<'_, '_> {
         for block in self.body.block_ids() {
             for index in 0..self.body[block].instructions.len() {
                 let user = self.body[block].instructions[index];
-                if cfg.is_reachable(block) && graph_op(&self.body[user]).is_some() {
+                if cfg.is_reachable(block) && graph_op(self.body, &self.body[user]).is_some() {
                     continue;
                 }
                 for position in 0..self.body[user].operands.len() {

@@ -166,7 +166,8 @@ impl Applied<'_> {
 
     /// The facts of each operand.
     pub fn operands(&self) -> impl Iterator<Item = &Facts> {
-        self.node.operands().iter().map(|&operand| self.graph.facts(operand))
+        let operands = self.graph.operands(self.node);
+        (0..operands.len()).map(move |index| self.graph.facts(operands[index]))
     }
 }
 
@@ -175,7 +176,7 @@ impl std::ops::Index<usize> for Applied<'_> {
 
     #[inline]
     fn index(&self, operand: usize) -> &Facts {
-        self.graph.facts(self.node.operands()[operand])
+        self.graph.facts(self.graph.operands(self.node)[operand])
     }
 }
 

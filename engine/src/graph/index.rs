@@ -4,12 +4,14 @@
 //! and each union, and it gives matching and extraction a node, its class and its facts in one
 //! array access.
 
+use std::borrow::Cow;
+
 use egg::{DidMerge, Id};
 use rustc_hash::FxHashMap;
 
 use super::Uniformity;
 use super::facts::{Facts, facts_of};
-use super::node::{Node, Pin, leaf};
+use super::node::{Node, Pin, Slots, leaf};
 use crate::ir::Constant;
 use crate::semantics::{Bits, FloatMode};
 
@@ -97,6 +99,37 @@ impl Graph {
     #[inline]
     pub fn node(&self, id: Id) -> &Node {
         &self.entries[usize::from(id)].node
+    }
+
+    /// The operands of a node's op, however many it has. For one of several results, they are those
+    /// of the op that computes it.
+    #[inline]
+    pub fn operands<'a>(&'a self, node: &'a Node) -> Cow<'a, [Id]> {
+        match node.holds() {
+            Slots::Direct => node.operands().into(),
+            _ => self.gather_operands(node).into(),
+        }
+    }
+
+    /// The operands of a node's instruction. That of one result takes the op that computes it.
+    #[inline]
+    pub(crate) fn instruction_operands<'a>(&'a self, node: &'a Node) -> Cow<'a, [Id]> {
+        match node.holds() {
+            Slots::Wide => self.gather_operands(node).into(),
+            _ => node.operands().into(),
+        }
+    }
+
+    #[cold]
+    fn gather_operands<'a>(&'a self, mut node: &'a Node) -> Vec<Id> {
+        let mut operands = Vec::new();
+        loop {
+            operands.extend(node.operands());
+            match operands.pop_if(|_| node.holds() != Slots::Direct) {
+                Some(rest) => node = self.node(rest),
+                None => return operands,
+            }
+        }
     }
 
     /// The id that stands for the class of a node.
@@ -230,7 +263,8 @@ impl Graph {
             uniformity = uniformity.max(operand.facts.uniformity);
         }
         let mut facts = facts_of(self, node);
-        facts.uniformity = (self.uniformity)(node, uniformity);
+        facts.uniformity =
+            if node.is_link() { uniformity } else { (self.uniformity)(node, uniformity) };
         let (home, forward, first_edge) = (Pin::NONE, None, None);
         Entry {
             node: *node,

@@ -1,6 +1,13 @@
 //! E-nodes: an op with its type, flags and operand classes, or a leaf.
 //!
 //! A node is small, `Copy` and free of allocation, because egg copies and hashes it often.
+//!
+//! It has four slots. An op with more operands keeps the rest in a further node, an operand list.
+//! An op with several results is one node, and each result is a node whose only operand is that one.
+//! So hash-consing, congruence and extraction need no special case, and [`Graph::operands`] gives
+//! the operands as a rule writes them.
+//!
+//! [`Graph::operands`]: super::Graph::operands
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -9,6 +16,7 @@ use egg::Id;
 
 use crate::ir::{Type, ValueId};
 use crate::op::{Flags, Op};
+use crate::op_prelude::{__eggfold_op, AnyType, op};
 
 /// The ops of e-nodes that have no operands.
 pub(crate) mod leaf {
@@ -35,6 +43,21 @@ pub(crate) mod leaf {
     pub fn input<T: AnyType>() -> T {}
 }
 
+/// The operands of a wide op that its own node has no room for. It is never an instruction.
+#[op(cost = 0)]
+pub(crate) fn operand_list<T: AnyType>() -> T {}
+
+/// What the slots of a node hold.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Slots {
+    /// Its operands, or a leaf's payload.
+    Direct,
+    /// Its first operands, and last an operand list with the others.
+    Wide,
+    /// The node of which it is one result.
+    Projection,
+}
+
 crate::index_type! {
     /// An instruction's place in its function, counted from 1 in reverse postorder, so that a
     /// dominator comes first. Zero is before the function.
@@ -55,13 +78,15 @@ pub struct Node {
     pin: Pin,
     arity: u8,
     /// The operands, or a leaf's payload.
-    slots: [Id; Node::MAX_OPERANDS],
+    slots: [Id; Node::SLOTS],
+    holds: Slots,
 }
 
+const _: () = assert!(size_of::<Node>() <= 40);
+
 impl Node {
-    /// An op with more operands stays in the skeleton.
-    #[doc(hidden)]
-    pub const MAX_OPERANDS: usize = 4;
+    /// The most e-classes that one node uses directly.
+    pub(crate) const SLOTS: usize = 4;
 
     /// A floating node.
     ///
@@ -69,9 +94,17 @@ impl Node {
     /// If there are more than four operands.
     #[inline]
     pub fn new(op: Op, ty: Type, flags: Flags, operands: &[Id]) -> Node {
-        assert!(operands.len() <= Node::MAX_OPERANDS);
+        assert!(operands.len() <= Node::SLOTS);
         let slots = std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
-        Node { op, ty, flags, pin: Pin::NONE, arity: operands.len() as u8, slots }
+        Node {
+            op,
+            ty,
+            flags,
+            pin: Pin::NONE,
+            arity: operands.len() as u8,
+            slots,
+            holds: Slots::Direct,
+        }
     }
 
     /// A scalar or splat constant.
@@ -84,11 +117,36 @@ impl Node {
     pub(crate) fn leaf(op: Op, ty: Type, payload: u128) -> Node {
         let slots =
             std::array::from_fn(|index| Id::from((payload >> (32 * index)) as u32 as usize));
-        Node { op, ty, flags: Flags::NONE, pin: Pin::NONE, arity: 0, slots }
+        Node { op, ty, flags: Flags::NONE, pin: Pin::NONE, arity: 0, slots, holds: Slots::Direct }
     }
 
     pub(crate) fn pinned(self, pin: Pin) -> Node {
         Node { pin, ..self }
+    }
+
+    pub(crate) fn holding(self, holds: Slots) -> Node {
+        Node { holds, ..self }
+    }
+
+    /// The node of an op with several results, on this one's operands and at its position.
+    pub(crate) fn as_whole(self, op: Op) -> Node {
+        Node { op, ty: Type::SEVERAL, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn holds(&self) -> Slots {
+        self.holds
+    }
+
+    #[inline]
+    pub(crate) fn is_operand_list(&self) -> bool {
+        self.op == operand_list::OP
+    }
+
+    /// Whether it only links an instruction to its operands or its users, and so does no work.
+    #[inline]
+    pub(crate) fn is_link(&self) -> bool {
+        self.holds == Slots::Projection || self.is_operand_list()
     }
 
     /// Its op.
@@ -109,7 +167,8 @@ impl Node {
         self.flags
     }
 
-    /// The e-classes that it uses.
+    /// The e-classes that it uses directly. These are its op's operands, unless the op has more than
+    /// four or is one of several results: [`Graph::operands`](super::Graph::operands) serves for all.
     #[inline]
     pub fn operands(&self) -> &[Id] {
         &self.slots[..self.arity.into()]

@@ -18,7 +18,7 @@ const LANE_MOVES: [Op; 4] =
 /// Whether [`Machine::compute`] knows an op. The others are the target's.
 pub(crate) fn is_computable(op: Op) -> bool {
     op.has_meaning()
-        || matches!(op.shape(), Shape::Pair(..))
+        || op.results().is_some_and(|results| results.into_iter().all(is_computable))
         || POINTER_CASTS.contains(&op)
         || LANE_MOVES.contains(&op)
 }
@@ -92,8 +92,8 @@ impl Machine<'_> {
         out: &mut Vec<Cell>,
     ) -> Run {
         let types = &self.module.types;
-        if let Shape::Pair(first, second) = op.shape() {
-            return self.pair([first, second], operands, ty, out);
+        if let Some(results) = op.results() {
+            return self.each_result(&results, operands, ty, out);
         }
         if op.shape() != Shape::Lanewise && LANE_MOVES.contains(&op) {
             self.move_lanes(op, operands, ty, out);
@@ -127,10 +127,10 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Both halves see the same choice for an undef operand.
-    fn pair(
+    /// All results see the same choice for an undef operand.
+    fn each_result(
         &mut self,
-        halves: [Op; 2],
+        results: &[Op],
         operands: &[Operand],
         ty: Type,
         out: &mut Vec<Cell>,
@@ -143,8 +143,8 @@ impl Machine<'_> {
         let settled: SmallVec<[_; 2]> = operands.iter().map(&mut settle).collect();
         let operands: SmallVec<[_; 2]> =
             operands.iter().zip(&settled).map(|(it, cells)| Operand { ty: it.ty, cells }).collect();
-        let mut halves = halves.into_iter().zip(fields);
-        halves.try_for_each(|(op, &ty)| self.compute(op, Flags::NONE, &operands, ty, out))
+        let mut results = results.iter().zip(fields);
+        results.try_for_each(|(&op, &ty)| self.compute(op, Flags::NONE, &operands, ty, out))
     }
 
     /// Lets the op choose between two truth values, so that the chosen cell is copied as it is.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Attributes, Body, Function, Global, GlobalId, Kind, Tuple, Types, Value};
+use super::{Attributes, Body, Function, Global, GlobalId, Kind, Tuple, Type, Types, Value};
 
 /// The types, variables and functions of one file.
 #[derive(Clone, Debug, Default)]
@@ -85,7 +85,8 @@ impl Module {
             0 | 1 => bodies.iter_mut().map(run).collect(),
             _ => bodies.par_iter_mut().with_max_len(1).map(run).collect(),
         };
-        for (id, body) in bodies {
+        for (id, mut body) in bodies {
+            type_results(&mut self.types, &mut body);
             *self.body_mut(id).expect("it had a body") = body;
         }
         results
@@ -94,6 +95,22 @@ impl Module {
     /// The body of a function, to be changed.
     pub fn body_mut(&mut self, id: GlobalId) -> Option<&mut Body> {
         self[id].function_mut()?.body.as_mut()
+    }
+}
+
+/// Gives its struct type to each op with several results that a rule has made. The e-graph cannot,
+/// because functions are rewritten in parallel and share one table of types.
+fn type_results(types: &mut Types, body: &mut Body) {
+    for index in 0..body.values.len() {
+        let value = &body.values[index];
+        if value.ty == Type::SEVERAL
+            && let Some(results) = value.op().and_then(|op| op.results())
+        {
+            let operands: Vec<Type> = value.operands.iter().map(|&id| body[id].ty).collect();
+            let fields: Vec<Type> =
+                results.iter().filter_map(|op| op.result_type(&operands)).collect();
+            body.values[index].ty = types.tuple(&fields);
+        }
     }
 }
 

@@ -16,6 +16,8 @@ pub use eval::{Choices, Eval, FirstChoice, Outcome, Scalar};
 pub use flags::Flags;
 pub use signature::{TypeClass, TypeExpr};
 
+use smallvec::SmallVec;
+
 use crate::semantics::Bits;
 
 /// An operation: a generic one such as `add`, a target's intrinsic, or a machine instruction.
@@ -54,6 +56,9 @@ pub enum Shape {
     Whole,
     /// The result is a struct of two lanewise ops on the same operands.
     Pair(Op, Op),
+    /// The result is a struct of these lanewise ops on the same operands. `#[op(results = ..)]`
+    /// gives this shape, and then one instruction computes them all.
+    Results(&'static [Op]),
 }
 
 /// Which operands may change places.
@@ -111,7 +116,7 @@ pub struct Definition {
     pub commute: Commute,
     pub variance: Variance,
     /// One bit for each operand that must be a scalar constant.
-    pub immediates: u16,
+    pub immediates: u32,
     pub cost: u16,
     /// The meaning itself says when the result is poison.
     pub hides_poison: bool,
@@ -119,6 +124,9 @@ pub struct Definition {
     pub arithmetic: bool,
     pub meaning: Option<Meaning>,
     pub data: Option<&'static (dyn Any + Sync)>,
+    /// The op of which this is one result, and its index. The two ops name each other, so a function
+    /// stands between them.
+    pub result_of: Option<(fn() -> Op, usize)>,
 }
 
 // The registry is a linker section, which the lint counts as unsafe.
@@ -174,6 +182,35 @@ impl Op {
         self.0.shape
     }
 
+    /// The op that gives each member of its result, if that is a struct.
+    #[inline]
+    pub(crate) fn results(self) -> Option<SmallVec<[Op; 2]>> {
+        match self.0.shape {
+            Shape::Pair(first, second) => Some([first, second].into()),
+            Shape::Results(results) => Some(results.into()),
+            _ => None,
+        }
+    }
+
+    /// The op of which this is one result, and its index there.
+    #[inline]
+    pub(crate) fn result_of(self) -> Option<(Op, usize)> {
+        self.0.result_of.map(|(whole, index)| (whole(), index))
+    }
+
+    /// Its results, if they exist only as projections of it. Those of a `with.overflow` do not:
+    /// they are ops of their own, such as `add`.
+    #[inline]
+    pub(crate) fn projections(self) -> Option<&'static [Op]> {
+        let Shape::Results(results) = self.0.shape else { return None };
+        results.first()?.result_of().filter(|&(whole, _)| whole == self).map(|_| results)
+    }
+
+    /// Whether LLVM IR can write it, if only as a member of another op's result.
+    pub(crate) fn is_writable(self) -> bool {
+        self.result_of().map_or(self, |(whole, _)| whole).spelling() != Spelling::None
+    }
+
     /// Which operands may change places.
     pub const fn commute(self) -> Commute {
         self.0.commute
@@ -186,7 +223,7 @@ impl Op {
 
     /// Whether this operand must be a scalar constant, even when the others are vectors.
     pub const fn is_immediate(self, operand: usize) -> bool {
-        self.0.immediates >> operand & 1 == 1
+        operand < u32::BITS as usize && self.0.immediates >> operand & 1 == 1
     }
 
     /// Its rough cost, where a plain addition costs 1.

@@ -45,4 +45,13 @@ impl Op {
     pub const fn signature(self) -> &'static [TypeExpr] {
         self.0.signature
     }
+
+    /// The type of a lanewise op's result, if its operands settle that.
+    pub(crate) fn result_type(self, operands: &[Type]) -> Option<Type> {
+        let element = match self.signature()[self.arity()] {
+            TypeExpr::Exact(ty) => ty,
+            open => *self.signature().iter().zip(operands).find(|(it, _)| **it == open)?.1,
+        };
+        Some(element.with_lanes(operands.iter().find_map(|ty| ty.lanes())))
+    }
 }

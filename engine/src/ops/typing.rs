@@ -14,8 +14,8 @@ impl Op {
     ///
     /// Only element types and lanes are checked, not that an extension widens.
     pub fn accepts(self, operands: &[Type], result: Type) -> bool {
-        let is_pair = matches!(self.shape(), Shape::Pair(..));
-        let types = || operands.iter().copied().chain((!is_pair).then_some(result));
+        let is_struct = self.results().is_some();
+        let types = || operands.iter().copied().chain((!is_struct).then_some(result));
         let fits = |(&expected, ty): (&TypeExpr, Type)| match expected {
             TypeExpr::Exact(exact) => ty.element() == exact,
             TypeExpr::Variable(_, class) => {
@@ -47,7 +47,7 @@ impl Op {
     pub(crate) fn accepts_lanes(self, operands: &[Type], result: Type) -> bool {
         let lanes = match self.shape() {
             Shape::Lanewise => result.lanes(),
-            Shape::Pair(..) => operands[0].lanes(),
+            Shape::Pair(..) | Shape::Results(_) => operands.iter().find_map(|ty| ty.lanes()),
             Shape::Scalar => return result.lanes().is_none(),
             Shape::LikeOperand(index) => {
                 return result.lanes() == operands[usize::from(index)].lanes();

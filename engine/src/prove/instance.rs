@@ -3,7 +3,7 @@
 use super::Model;
 use super::form::{Form, Kind};
 use crate::ir::Type;
-use crate::op::{Flags, Spelling, TypeClass, TypeExpr};
+use crate::op::{Flags, TypeClass, TypeExpr};
 use crate::ops;
 use crate::pattern::literal_bits;
 use crate::rule::predicate::owner;
@@ -62,7 +62,7 @@ impl<'a> Instance<'a> {
     ) -> Vec<Instance<'a>> {
         let is_machine = rule.stage() != Stage::Combine
             || owner(rule.module()).is_some()
-            || form.built().any(|(op, _)| op.spelling() == Spelling::None);
+            || form.built().any(|(op, _)| !op.is_writable());
         let mut all = vec![Instance {
             arm,
             form,

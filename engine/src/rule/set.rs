@@ -9,8 +9,7 @@ use super::predicate::owner;
 use super::tree::Tree;
 use super::{Rule, Stage};
 use crate::dialect;
-use crate::graph::Node;
-use crate::op::{Op, Spelling, TypeExpr};
+use crate::op::{Op, TypeExpr};
 use crate::pattern::TermKind;
 
 crate::index_type! {
@@ -138,8 +137,8 @@ pub struct RuleSet {
 impl RuleSet {
     /// The combines that need no target and whose results LLVM IR can write.
     pub fn generic(filter: &RuleFilter) -> Result<RuleSet, RuleSetError> {
-        let is_written = |op: Op| op.spelling() != Spelling::None;
-        let set = RuleSet::new(filter, &(), |rule| rule.stage() == Stage::Combine, is_written)?;
+        let set =
+            RuleSet::new(filter, &(), |rule| rule.stage() == Stage::Combine, Op::is_writable)?;
         Ok(RuleSet { normalizes: filter.only.is_empty() && !set.entries.is_empty(), ..set })
     }
 
@@ -253,9 +252,6 @@ pub(crate) fn problem(arm: &Arm) -> Option<&'static str> {
     arm.result_terms().iter().find_map(|term| match &term.kind {
         TermKind::Either(..) | TermKind::Wildcard | TermKind::AnyConstant | TermKind::Both(..) => {
             Some("the result uses a fragment that is only a pattern")
-        }
-        TermKind::Apply { operands, .. } if operands.len() > Node::MAX_OPERANDS => {
-            Some("the result applies an op of more than four operands")
         }
         _ => match term.ty {
             TypeExpr::Variable(index, _) if usize::from(index) >= Arm::MAX_TYPES => {

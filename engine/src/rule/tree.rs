@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::arm::Arm;
 use super::variant::{MAX_PLACES, Place, Test, Variant, swapped};
 use super::{ArmId, RuleSet};
-use crate::graph::{Graph, Id, leaf};
+use crate::graph::{Graph, Id, Node, leaf};
 use crate::op::Op;
 use crate::pattern::{TermId, TermKind, literal_bits};
 
@@ -125,7 +125,7 @@ impl Tree {
         let node = graph.node(id);
         let Some(branch) = self.branch(node.op(), rules) else { return };
         let mut search = Search { graph, places: [id; MAX_PLACES + 4], matches };
-        search.load(1, node.operands());
+        search.load(1, node);
         search.run(branch);
     }
 
@@ -227,8 +227,9 @@ struct Search<'a, 'r> {
 
 impl<'r> Search<'_, 'r> {
     #[inline]
-    fn load(&mut self, first: Place, operands: &[Id]) {
-        for (place, &operand) in self.places[first.into()..].iter_mut().zip(operands) {
+    fn load(&mut self, first: Place, node: &Node) {
+        let operands = self.graph.operands(node);
+        for (place, &operand) in self.places[first.into()..].iter_mut().zip(&*operands) {
             *place = operand;
         }
     }
@@ -248,7 +249,7 @@ impl<'r> Search<'_, 'r> {
                 let node = self.graph.node(id);
                 if let Some(index) = switch.ops.iter().position(|&op| op == node.op()) {
                     self.places[usize::from(switch.place)] = id;
-                    self.load(switch.operands, node.operands());
+                    self.load(switch.operands, node);
                     self.run(&switch.branches[index]);
                 }
             }

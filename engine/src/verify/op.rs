@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Checked;
 use crate::ir::{Compound, Type, Types, print_type};
-use crate::op::{Op, Shape};
+use crate::op::Op;
 use crate::ops;
 
 /// Checks an op's types. They may be compound, for an instruction that is passed through.
@@ -21,17 +21,18 @@ pub(crate) fn check_op(types: &Types, op: Op, operands: &[Type], result: Type) -
 
 /// Whether a call with these types is this op.
 pub(crate) fn is_op_call(types: &Types, op: Op, operands: &[Type], result: Type) -> bool {
-    let results = types.fields(result).filter(|_| matches!(op.shape(), Shape::Pair(..)));
+    let results = types.fields(result).filter(|_| op.results().is_some());
     let mut all = operands.iter().chain(results.unwrap_or(std::slice::from_ref(&result)));
     all.all(|ty| !ty.is_compound()) && fits(types, op, operands, result)
 }
 
 fn fits(types: &Types, op: Op, operands: &[Type], result: Type) -> bool {
-    if let Shape::Pair(first, second) = op.shape() {
+    if let Some(results) = op.results() {
         let Some(Compound::Struct { name: None, fields, packed: false }) = types.get(result) else {
             return false;
         };
-        return matches!(**fields, [a, b] if first.accepts(operands, a) && second.accepts(operands, b));
+        let is_accepted = |(op, &field): (&Op, &Type)| op.accepts(operands, field);
+        return fields.len() == results.len() && results.iter().zip(&**fields).all(is_accepted);
     }
     let plain: SmallVec<[Type; 4]> = operands.iter().map(|&ty| stand_in(types, ty)).collect();
     let plain_result = stand_in(types, result);

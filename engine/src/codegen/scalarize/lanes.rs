@@ -57,20 +57,18 @@ impl Scalarizer<'_> {
         operands: &[Parts],
     ) -> Outcome<Parts> {
         let leaves = self.leaves(ty)?;
-        Ok(match (op.shape(), operands) {
-            (_, [vector, index]) if op == ops::extractelement::OP => {
+        Ok(match operands {
+            [vector, index] if op == ops::extractelement::OP => {
                 smallvec![self.extract(vector, index[0])?]
             }
-            (_, [vector, element, index]) if op == ops::insertelement::OP => {
+            [vector, element, index] if op == ops::insertelement::OP => {
                 self.insert(vector.clone(), element[0], index[0])?
             }
-            (_, [a, b, mask]) if op == ops::shufflevector::OP => self.shuffle(a, b, mask),
-            (_, [source]) if op == ops::reshape::OP => self.reshape(source, ty)?,
-            (shape, _) => {
-                let (ops, lanes) = match shape {
-                    Shape::Pair(first, second) => ([first, second], leaves.len() / 2),
-                    _ => ([op, op], leaves.len()),
-                };
+            [a, b, mask] if op == ops::shufflevector::OP => self.shuffle(a, b, mask),
+            [source] if op == ops::reshape::OP => self.reshape(source, ty)?,
+            _ => {
+                let ops = op.results().unwrap_or_else(|| smallvec![op]);
+                let lanes = leaves.len() / ops.len();
                 let lane = |(index, leaf): (usize, &super::Leaf)| {
                     let op = ops[index / lanes];
                     let pick = |parts: &Parts| *parts.get(index % lanes).unwrap_or(&parts[0]);

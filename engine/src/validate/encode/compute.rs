@@ -3,7 +3,7 @@
 use super::{Choice, Encoded, Encoder, Lane, Moment, Origin, Seen, obstacle};
 use crate::interpret::{Promises, is_computable, member_start, scalar_types, width_of};
 use crate::ir::{Attributes, BlockId, Constant, Kind, Type, Value, ValueId};
-use crate::op::{Choices, Effect, Flags, Op, Scalar, Shape};
+use crate::op::{Choices, Effect, Flags, Op, Scalar};
 use crate::ops;
 use crate::semantics::{Bits, term};
 use crate::validate::runs::SEE_SIGNALS;
@@ -169,12 +169,11 @@ impl Encoder<'_> {
     fn op(&mut self, id: ValueId, value: &Value, operands: &[Vec<Lane>]) -> Encoded<Vec<Lane>> {
         let (op, mut next) = (value.op().expect("the other kinds are handled"), 0);
         let mut lanes = self.filled(value.ty, Lane::poison)?;
-        if let Shape::Pair(first, second) = op.shape() {
-            let count = lanes.len() / 2;
+        if let Some(results) = op.results() {
+            let count = lanes.len() / results.len();
             for (index, lane) in lanes.iter_mut().enumerate() {
-                let (half, operands) =
-                    ([first, second][index / count], across(operands, index % count));
-                *lane = self.evaluate(id, half, Flags::NONE, &operands, *lane, &mut next)?;
+                let (result, operands) = (results[index / count], across(operands, index % count));
+                *lane = self.evaluate(id, result, Flags::NONE, &operands, *lane, &mut next)?;
             }
         } else if op.has_meaning() {
             for (index, lane) in lanes.iter_mut().enumerate() {
