@@ -205,7 +205,7 @@ impl<'a> Writer<'a> {
     }
 
     fn align(&mut self, access: &Access, ty: Type) -> &mut Self {
-        if access.align_is_implied && access.align == self.module.types.implied_align(&access, ty) {
+        if access.align_is_implied && access.align == self.module.types.implied_align(access, ty) {
             return self;
         }
         self.push(", align ").number(access.align.bytes())
