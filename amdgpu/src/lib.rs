@@ -1,4 +1,6 @@
-//! The AMDGPU back end and simulator of eggfold.
+//! The AMDGPU back end and simulator of eggfold. The back end takes a module of LLVM IR and gives
+//! assembly for one chip. The simulator takes assembly and a launch, and gives the kernel's
+//! results.
 //!
 //! Depend on the `eggfold` crate, which offers what is stable of this one.
 

@@ -1,4 +1,5 @@
-//! Writes a function as it is between two stages. The text is for people, and nothing reads it back.
+//! Writes a function as it is between two stages, for `--print-after` and `--stop-after`. It takes
+//! IR or machine code and gives text. The text is for people, and nothing reads it back.
 
 use eggfold_engine::ir::Module;
 use eggfold_engine::text::Printer as IrPrinter;

@@ -1,4 +1,6 @@
-//! Counts what a function's code uses.
+//! Counts the registers that a function uses. It takes allocated machine code and gives the counts
+//! for the descriptor, or an error if the registers, LDS or scratch memory exceed the chip's
+//! limits.
 
 use super::EmitError;
 use crate::target::abi::{Description, Kind, Layout, RegisterCounts};

@@ -1,4 +1,5 @@
-//! The sections that the user has named.
+//! Writes the directives for sections that the user has named. It takes the module's functions and
+//! variables, and refuses a section that would hold both.
 //!
 //! The assembler wants the same flags each time a section is entered, so they are settled first,
 //! from everything that goes into it.

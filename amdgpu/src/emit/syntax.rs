@@ -1,4 +1,5 @@
-//! The words that the printer and the reader share.
+//! The spellings that the assembly printer and reader share: named registers, modifiers, DPP
+//! controls and export targets. Each table is read in both directions, so the two cannot disagree.
 
 use crate::target::isa::{self, Behaviour, Class, Opcode};
 use crate::target::mir::{BufferMode, Message, Omod, Reg, Relocation, Select, Unused};

@@ -1,4 +1,6 @@
-//! The ops through which the lanes of a wave see each other.
+//! Interprets the intrinsics through which the lanes of a wave see each other, such as `ballot`,
+//! `readlane` and DPP moves. It takes the operands of all lanes at once, and gives each lane's
+//! result.
 
 use eggfold_engine::interpret::{Cell, Progress, WaveOp};
 use eggfold_engine::op::Op;

@@ -1,4 +1,6 @@
-//! What the IR interpreter needs to know of AMDGPU: its waves, address spaces and intrinsics.
+//! What the IR interpreter needs to know of AMDGPU: its waves, address spaces and intrinsics. The
+//! interpreter calls [`Amdgcn`] for whatever generic IR does not define, and gets back the values
+//! that the hardware and the runtime would supply.
 
 mod lanes;
 mod segments;

@@ -1,4 +1,5 @@
-//! The read-only memory of a dispatch, as HSA lays it out.
+//! Builds the read-only memory that a kernel finds when it starts: the dispatch packet, the
+//! arguments and the queue. It takes a launch, and gives the bytes of each as HSA lays them out.
 
 use eggfold_engine::launch::Launch;
 use eggfold_engine::op::Op;

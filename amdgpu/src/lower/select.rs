@@ -1,4 +1,6 @@
-//! Runs the e-graph on a prepared function.
+//! Selects instructions. It takes a prepared function, plans its control flow, and runs the
+//! combines, legalization and selection rules in one e-graph under the target's costs. It gives the
+//! same function with only machine ops, and the plan.
 
 use eggfold_engine::cfg::{Cfg, Loops};
 use eggfold_engine::codegen::{Selector, Unselected, select_instructions};
@@ -90,8 +92,9 @@ fn level(source: &Source) -> Uniformity {
     }
 }
 
-/// A uniform branch wants its condition in `scc`. A divergent one is cheapest when the block that
-/// follows it is the one for true.
+/// Rewrites a branch's condition into the form that its lowering wants. A uniform branch wants it
+/// in `scc`. A divergent branch can use one `s_and_saveexec` if its true side comes next in the
+/// layout, so it is inverted if its false side does.
 fn shape_branch(body: &mut Body, block: BlockId, plan: &Plan) {
     let Some(&branch) = body[block].instructions.last() else { return };
     let Kind::Branch([_, otherwise]) = body[branch].kind else { return };

@@ -1,4 +1,6 @@
-//! Drops branches that go nowhere, and brings far targets within reach.
+//! Drops branches that go nowhere, and brings far targets within reach. It takes machine code in
+//! its final layout. A branch has a 16-bit offset, so a far one hops along *islands*: groups of
+//! `s_branch` instructions that are inserted at intervals.
 
 use std::collections::BTreeMap;
 

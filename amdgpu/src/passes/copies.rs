@@ -1,4 +1,5 @@
-//! Turns copies into moves, and drops what emits nothing.
+//! Expands pseudo copies, after allocation. It takes code on physical registers, replaces each copy
+//! by the moves that the chip has, and drops the pseudo instructions that emit nothing.
 
 use crate::target::isa::{self, ConstantKind, Opcode, Ty};
 use crate::target::mir::{Function, Inst, Operand, Reg};

@@ -1,4 +1,6 @@
-//! Inserts instructions according to a state that flows forward through the blocks.
+//! The forward dataflow solver that the wait and hazard passes share. It takes a function and a
+//! state with a merge and a transfer function, iterates to a fixed point, and inserts the
+//! instructions that the state asks for there.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,5 @@
-//! Removes instructions whose results nothing needs, such as the unused half of a pair.
+//! Removes instructions whose results nothing needs, such as the unused half of a pair. It takes
+//! machine code on virtual registers and edits it in place.
 
 use crate::target::isa::{self, Behaviour, Opcode, Traits};
 use crate::target::mir::{Bank, VirtualFunction, units};

@@ -1,4 +1,6 @@
-//! Chooses each instruction's shortest encoding.
+//! Chooses each instruction's shortest encoding. It takes one instruction whose encoding is still
+//! open, and settles it. To reach a 32-bit form it may commute the sources or switch to an
+//! equivalent opcode.
 
 use crate::target::isa::{self, Class, ConstantKind, Format, Opcode, Traits, Ty};
 use crate::target::mir::{Encoding, Inst, Omod, Operand, Reg};

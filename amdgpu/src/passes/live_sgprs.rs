@@ -1,4 +1,6 @@
-//! Which physical SGPRs are live at the end of each block, once registers are allocated.
+//! Liveness of physical SGPRs and `scc`. It takes allocated machine code, and gives the set that is
+//! live at the end of each block. The clean-up after allocation uses it to tell whether a mask is
+//! still needed.
 
 use crate::target::mir::units;
 use crate::target::mir::{BlockId, File, Function, Inst, Reg};
@@ -9,7 +11,8 @@ pub(super) struct Sgprs(u128);
 
 /// No register has this number, so it stands for `scc`.
 const SCC_BIT: u32 = Reg::M0.index + 1;
-/// Loops that nest more deeply than this many sweeps settle are not analyzed.
+/// The analysis gives no answer if it has not settled after this many sweeps, as in very deep
+/// loops.
 const MAX_SWEEPS: usize = 12;
 
 impl Sgprs {

@@ -1,5 +1,6 @@
-//! Shortens the code that narrows `exec` at the end of a block. A comparison that only serves that
-//! becomes `v_cmpx`, which does it itself, and a saved mask that nothing restores is not saved.
+//! Shortens the code that turns lanes off in `exec` at the end of a block. It takes allocated
+//! machine code. A comparison whose only use is to narrow `exec` becomes `v_cmpx`, which writes
+//! `exec` itself, and a saved mask that nothing restores is not saved.
 
 use smallvec::{SmallVec, smallvec};
 

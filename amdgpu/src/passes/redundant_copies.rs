@@ -1,4 +1,5 @@
-//! Removes the copies, after allocation, whose destination still holds what they would put there.
+//! Removes each copy whose destination already holds the value. It takes allocated machine code,
+//! and remembers the latest copies along straight-line code.
 
 use smallvec::SmallVec;
 

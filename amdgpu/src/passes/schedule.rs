@@ -1,5 +1,7 @@
-//! Issues loads early. Code stays in its order, but before the first instruction that must wait
-//! for a load, later loads and their addresses are pulled up, as far as registers allow.
+//! Hides memory latency by issuing loads early. It takes machine code on virtual registers and a
+//! limit on VGPRs, and reorders each block. Code stays in its order, except that before the first
+//! instruction that must wait for a load, later loads and their address computations are pulled up,
+//! as far as registers allow.
 
 use smallvec::SmallVec;
 

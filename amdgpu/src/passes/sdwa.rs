@@ -1,4 +1,6 @@
-//! Sub-dword addressing: a source that is a byte or a half of a register is read in place.
+//! Uses sub-dword addressing (SDWA), by which an instruction reads a byte or a half of a register
+//! in place. It takes machine code on virtual registers, and folds each extraction of such a field
+//! into its users.
 //!
 //! Nearly every 32-bit encoding can do this on either source, so it is one pass over instructions
 //! and not an arm for each pair of ops.

@@ -1,4 +1,6 @@
-//! Removes the control flow that allocation has left without a purpose.
+//! Simplifies control flow after allocation, when coalescing has emptied many blocks. It takes
+//! allocated machine code, threads branches through empty blocks, and drops unreachable code. It
+//! also drops a branch that skips code which is cheaper to run with no lanes.
 
 use crate::target::isa::{self, Behaviour, Format, Opcode};
 use crate::target::mir::{Block, BlockId, Function, Inst, Reg};

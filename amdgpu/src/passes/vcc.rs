@@ -1,5 +1,6 @@
-//! Puts masks in `vcc` for the instructions that can name no other register. The allocator
-//! nearly always gives the mask itself `vcc`, and then the copy goes.
+//! Puts masks in `vcc` for the instructions that can name no other register. It takes machine code
+//! on virtual registers, and adds a copy to or from `vcc` beside each such instruction. The
+//! allocator nearly always gives the mask itself `vcc`, and then the copy goes.
 
 use crate::target::isa::Class;
 use crate::target::mir::VirtualFunction;

@@ -1,4 +1,6 @@
-//! Inserts `s_waitcnt` as late as possible, and turns fences into waits.
+//! Inserts `s_waitcnt` as late as possible, and turns fences into waits. It takes allocated machine
+//! code, and tracks which memory operations may be outstanding on each counter. A wait goes before
+//! the first instruction that depends on one.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,6 @@
-//! Where a value can live: in SGPRs if the scalar unit can compute it, and else in VGPRs.
+//! Decides where a value can live: in SGPRs if the scalar unit can compute it, and otherwise in
+//! VGPRs. It takes an op and the uniformity of its operands, and gives that of its result. Guards
+//! ask for this through `scalar` and `uniform`.
 
 use eggfold_engine::egraph::Node;
 use eggfold_engine::graph::Uniformity;

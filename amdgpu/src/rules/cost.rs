@@ -1,4 +1,5 @@
-//! What a machine node costs: its instruction, and the copies that its operands will need.
+//! The cost model of selection. It takes a machine node in the e-graph, and gives the cost of its
+//! instruction plus that of the copies that its operands will need. Extraction minimizes the total.
 
 use eggfold_engine::egraph::{Graph, Id, Node};
 use eggfold_engine::ir::Type;

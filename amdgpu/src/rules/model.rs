@@ -1,4 +1,6 @@
-//! What the prover takes memory, other lanes and register tuples to be.
+//! Tells the prover what the ops that touch memory, other lanes or register tuples mean. It takes
+//! such an op and its symbolic operands, and gives a term that is equal for any two ops that do the
+//! same thing.
 //!
 //! An instruction's side comes from its row in the table, which the simulator runs too.
 

@@ -1,4 +1,5 @@
-//! All that a file of AMDGPU rules needs: the generic prelude, predicates, facts and ops.
+//! What a file of AMDGPU rules imports. It re-exports the generic prelude with the target's
+//! predicates, facts and ops.
 
 pub use eggfold_engine::prelude::*;
 

@@ -1,4 +1,6 @@
-//! Runs memory instructions.
+//! Runs memory instructions. It takes an instruction and a wave, computes each active lane's
+//! address as the hardware does, and moves the data. An access that is out of bounds, misaligned or
+//! wrongly ordered is a fault.
 
 use eggfold_engine::semantics::Bits;
 

@@ -1,4 +1,6 @@
-//! Steps a wave, and runs its scalar and control instructions.
+//! The simulator's main loop. It takes a wave and runs it to its next barrier or its end, checking
+//! each instruction before it issues. Scalar and control instructions run here, and the others are
+//! handed on.
 
 use eggfold_engine::semantics::FloatMode;
 use smallvec::SmallVec;

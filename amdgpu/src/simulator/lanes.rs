@@ -1,4 +1,6 @@
-//! Runs the instructions that see more than one lane.
+//! Runs the instructions that see more than one lane, such as `v_readlane_b32` and
+//! `ds_bpermute_b32`. It takes the sources of all lanes at once, and writes the results to the
+//! wave's registers.
 
 use super::Fault;
 use super::control::unsupported;

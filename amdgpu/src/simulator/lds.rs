@@ -1,4 +1,5 @@
-//! A workgroup's LDS, and the races on it that a barrier would have prevented.
+//! A workgroup's LDS, with a race detector. It records which waves have read and written each byte
+//! since the last barrier, and faults on a conflict that a barrier would have prevented.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -1,4 +1,5 @@
-//! Applies the table's meanings to the contents of registers.
+//! Evaluates an ALU instruction for one lane. It takes the sources' bits and gives the result's, by
+//! calling the meaning in the instruction table, which is also what the prover uses.
 
 use eggfold_engine::ir::Type;
 use eggfold_engine::op::Op;

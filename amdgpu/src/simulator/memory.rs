@@ -1,4 +1,5 @@
-//! Device memory: separate regions, far apart.
+//! The simulator's device memory. Each allocation is a region of its own, far from the others. An
+//! access names an address and gets bytes, or faults if it strays out of its region.
 
 use super::{Fault, FaultKind, garbage};
 

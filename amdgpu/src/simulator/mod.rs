@@ -1,4 +1,5 @@
-//! A strict simulator of wavefronts.
+//! A strict simulator of wavefronts. It takes assembly and a launch, and gives the buffers' final
+//! contents and the counts of executed instructions, or a fault.
 //!
 //! It runs each wave as far as it can before the next, fills what nothing has written with garbage,
 //! and faults where hardware would merely misbehave.

@@ -1,4 +1,6 @@
-//! Runs vector ALU instructions: their meanings come from the table, and their modifiers from here.
+//! Runs vector ALU instructions. It takes an instruction and a wave, applies the source modifiers,
+//! evaluates the table's meaning in each active lane, and writes the results with their output
+//! modifiers.
 
 use eggfold_engine::semantics::{Bits, Denormals, FloatMode};
 

@@ -1,4 +1,6 @@
-//! The state of one wave.
+//! The state of one wave: its registers, program counter and scratch memory. The rest of the
+//! simulator reads and writes registers through it. It also checks that an instruction names only
+//! registers that the descriptor declares.
 
 use std::ops::Range;
 

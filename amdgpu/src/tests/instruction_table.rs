@@ -1,4 +1,5 @@
-//! Every row of the instruction table, in every form that the verifier allows, on every generation.
+//! Tests the instruction table against LLVM's assembler. It prints every row, in every form that
+//! the verifier allows, on every generation, and checks that the assembler accepts the text.
 
 use crate::emit::print::Printer;
 use crate::emit::read::Program;

@@ -1,4 +1,5 @@
-//! The verifier, and the passes from allocated machine code to assembly.
+//! Tests the verifier, and the passes from allocated machine code to assembly. Most cases are a few
+//! lines of assembly, with the fault or the waits and nops that are expected.
 
 use crate::emit::read::Program;
 use crate::emit::{Finished, join};

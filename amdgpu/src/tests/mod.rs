@@ -1,4 +1,5 @@
-//! Tests of machine code, which is private to this crate.
+//! Tests of machine code, which is private to this crate. The helper here runs LLVM's tools on what
+//! those tests print.
 
 mod instruction_table;
 mod machine_code;

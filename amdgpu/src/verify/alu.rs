@@ -1,4 +1,6 @@
-//! Checks scalar and vector ALU instructions.
+//! Checks scalar and vector ALU instructions. It takes one instruction, and says whether its
+//! operands have the right shape and whether its literals, modifiers and use of the constant bus
+//! are legal on the chip.
 
 use smallvec::SmallVec;
 

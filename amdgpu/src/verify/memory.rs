@@ -1,4 +1,6 @@
-//! Checks memory instructions.
+//! Checks memory instructions. It takes one instruction, and says whether its address and data
+//! registers have the right kinds and sizes, and whether the chip has its addressing mode and
+//! offset.
 
 use super::{Verdict, require};
 use crate::target::isa::{self, Behaviour, ConstantKind, Format, Part, Traits, Ty};

@@ -1,4 +1,6 @@
-//! The machine verifier. It knows the instruction table and the chip, and nothing of the passes.
+//! The machine verifier. It takes a function and a subtarget, and gives the first instruction that
+//! the chip cannot run, with the reason. It knows the instruction table and the chip, and nothing
+//! of the passes.
 
 mod alu;
 mod forms;

@@ -1,4 +1,5 @@
-//! Writes globals.
+//! Writes a global variable or an alias. It takes the global's bytes and relocations, and gives the
+//! directives that define it in its section.
 
 use super::text::{Symbol, Text};
 use crate::target::abi::{Data, Visibility};

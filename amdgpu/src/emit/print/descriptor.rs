@@ -1,4 +1,5 @@
-//! Writes a kernel's descriptor.
+//! Writes a kernel's descriptor, which tells the hardware how to start its waves. It takes the
+//! kernel's description and register counts, and gives an `.amdhsa_kernel` block.
 
 use super::text::Text;
 use crate::emit::Resources;

@@ -1,4 +1,5 @@
-//! Writes instructions.
+//! Writes the instructions and labels of one function. It takes machine code and a subtarget, and
+//! gives text in the syntax that LLVM's assembler accepts for that chip.
 
 use super::text::Text;
 use crate::emit::syntax::{self, word_for};

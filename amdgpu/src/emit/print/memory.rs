@@ -1,4 +1,5 @@
-//! Writes memory instructions.
+//! Writes the operands of a load, a store or an atomic. Each memory format has its own order of
+//! operands and its own words for offsets and cache bits, and some differ between generations.
 
 use super::Printer;
 use crate::emit::syntax::{self, word_for};

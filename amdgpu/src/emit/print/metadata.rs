@@ -1,4 +1,5 @@
-//! Writes the note that the HSA runtime reads: each kernel with its arguments and its needs.
+//! Writes the metadata note that the HSA runtime reads. It takes each kernel's description and
+//! register counts, and gives YAML that lists its arguments and the resources that it needs.
 
 use super::text::Text;
 use crate::emit::Resources;

@@ -1,4 +1,5 @@
-//! Writes assembly. It is on the hot path, and so avoids `fmt`.
+//! Writes assembly. It takes machine code and the descriptions of functions and globals, and
+//! appends their text to a string. It is on the hot path, and so avoids `fmt`.
 
 pub(crate) mod data;
 pub(crate) mod descriptor;

@@ -1,4 +1,6 @@
-//! Writes the note that PAL reads: the registers that configure each stage of a pipeline.
+//! Writes the metadata note that PAL, AMD's graphics runtime, reads. It takes each function's
+//! description and register counts, and gives the values of the hardware registers that configure
+//! its pipeline stage.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! Appends words, numbers and names to a string.
+//! The string that assembly is written into. It takes words, numbers and names, and quotes or
+//! escapes each name as its place in the output requires.
 
 use crate::target::abi::{Linkage, Visibility};
 

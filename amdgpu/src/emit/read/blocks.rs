@@ -1,4 +1,5 @@
-//! Turns assembly back into machine code, so that tests of the passes can be written as text.
+//! Turns assembly back into machine code, so that tests of the passes can be written as text. It
+//! takes a parsed program and a label, and gives that function's blocks.
 
 use super::{Place, Program, Statement};
 use crate::target::mir::{Block, BlockId, Function};

@@ -1,4 +1,6 @@
-//! The first pass: labels, sections, data, and where the instructions and descriptors are.
+//! The reader's first pass. It takes the whole text and interprets the directives. It gives an
+//! outline: the labels, the bytes of the globals, and the lines of instructions and descriptors,
+//! which are decoded later.
 
 use rustc_hash::FxHashMap;
 

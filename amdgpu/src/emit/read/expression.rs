@@ -1,4 +1,5 @@
-//! Evaluates the integer expressions of directives.
+//! Evaluates the integer expressions of directives. It takes an expression's text and the names
+//! that `.set` has defined, and gives a number. llc writes register counts in this way.
 
 use std::cell::RefCell;
 

@@ -1,4 +1,5 @@
-//! Reads one instruction.
+//! Reads one instruction. It takes a mnemonic and the text of its operands, finds the row of the
+//! instruction table for the chip, and gives a machine instruction or the reason why there is none.
 
 use rustc_hash::FxHashMap;
 

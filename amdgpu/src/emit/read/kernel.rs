@@ -1,4 +1,6 @@
-//! Reads kernel descriptors and the metadata that goes with them.
+//! Reads kernel descriptors and the metadata that goes with them. It takes their text, and gives
+//! what the simulator needs to start each kernel: its arguments, preloaded registers,
+//! floating-point mode and resource limits.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,5 @@
-//! Reads the assembly that we or llc write.
+//! Reads the assembly that we or llc write. It takes the text of a file, and gives a [`Program`] of
+//! decoded instructions, globals and kernels, or an error with its place in the text.
 
 #[cfg(test)]
 mod blocks;

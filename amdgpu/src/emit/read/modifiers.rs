@@ -1,4 +1,6 @@
-//! Reads the words after an instruction's operands, and the operands that have a syntax of their own.
+//! Reads the words after an instruction's operands, such as `clamp` or `offset:16`, and sets the
+//! instruction's fields from them. It also turns operands with a syntax of their own, such as
+//! `vmcnt(0)`, into constants.
 
 use super::Parsed;
 use super::words::{self, lookup, number};

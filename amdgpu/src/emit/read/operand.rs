@@ -1,4 +1,5 @@
-//! Reads registers and constants.
+//! Reads one operand. It takes a word such as `v[2:3]`, `0.5` or `-|v1|`, and gives the register or
+//! the constant's bits, and the source modifiers around it.
 
 use eggfold_engine::semantics::Bits;
 

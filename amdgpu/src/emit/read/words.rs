@@ -1,4 +1,5 @@
-//! Splits lines into words, and reads numbers, names and strings.
+//! The lexical level of the assembly reader. It takes a line and splits it into words, minding
+//! quotes and brackets, and gives the numbers, names and strings that they spell.
 
 use super::Parsed;
 

@@ -1,4 +1,9 @@
-//! The layout of blocks.
+//! Chooses the order of blocks. It takes a control-flow graph and its loops, and gives a
+//! topological order in which each loop is contiguous.
+//!
+//! It also gives each block's *anchor*: the nearest dominator that is not inside a loop which the
+//! block is outside of. Every lane that reaches a block has passed its anchor, so the anchor is
+//! where the block's lane mask is set up.
 
 use eggfold_engine::cfg::{Cfg, Loops};
 use eggfold_engine::ir::{BlockId, Body};
@@ -24,7 +29,8 @@ impl Order {
             anchors[block.index()] = anchor(block, cfg, loops);
             sizes[anchors[block.index()].index()] += sizes[block.index()];
         }
-        // Each block takes the next free stretch of its anchor's.
+        // A block and all that it anchors fill one range of positions. Each block takes the next
+        // free part of its anchor's range.
         let (mut positions, mut ends) = (vec![0u32; count], vec![1u32; count]);
         let mut blocks = vec![Body::ENTRY; cfg.reverse_postorder().len()];
         for &block in later {
@@ -39,7 +45,9 @@ impl Order {
         order
     }
 
-    /// Every lane of a block's anchor reaches the block if no edge in between leads beyond it.
+    /// Finds the blocks that run with the same lanes as their anchor, such as the join of an
+    /// if-else. A lane can miss a block only by an edge that jumps past it. So if no block between
+    /// the anchor and the block has such an edge, and both are in the same loop, all lanes arrive.
     fn find_leaders(&mut self, body: &Body, loops: &Loops) {
         let own_reach = |block: BlockId| {
             body.successors(block).iter().map(|&next| self.position(next)).max().unwrap_or(0)
@@ -66,8 +74,8 @@ impl Order {
         self.positions[block.index()]
     }
 
-    /// The block's immediate dominator, or if that is in a loop which the block is not, the
-    /// loop's preheader.
+    /// The block's immediate dominator. If that lies in a loop which does not contain the block,
+    /// the anchor is that loop's preheader instead.
     pub(crate) fn anchor(&self, block: BlockId) -> BlockId {
         self.anchors[block.index()]
     }

@@ -15,16 +15,19 @@ use crate::rules::bank::{DIVERGENT, SCALAR, level_of};
 /// After this many passes every loop-carried value counts as divergent, which bounds the work.
 const MAX_PASSES: usize = 12;
 
-/// Where a block gets its lanes.
+/// How `exec` gets the right lanes at the start of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Arrival {
-    /// They come all together by a branch, and `exec` is right.
+    /// No lanes ever wait here. They all come together by a branch, so `exec` is already right.
     Direct,
-    /// They are those that ran its anchor.
+    /// The lanes are those that ran the block's anchor, as at the join of an if-else. `exec` is
+    /// restored from the copy that the anchor saved.
     Anchor,
-    /// They are those of its one predecessor that took the edge to it.
+    /// The block has one predecessor, and its lanes are those that took the edge from there, as in
+    /// one side of an if-else. `exec` comes from the branch's condition.
     Edge,
-    /// Each predecessor adds its share to a mask.
+    /// In any other case, each predecessor adds the lanes that it sends here to a mask, and `exec`
+    /// is set from that mask.
     Gathered,
 }
 
@@ -134,7 +137,8 @@ impl Plan {
         self.first_waiting[block.index()]
     }
 
-    /// Where the wave goes when lanes leave `from` for `to`.
+    /// The block that the wave runs next when its lanes go from `from` to `to`. That is `to`,
+    /// unless other lanes may be waiting in an earlier block.
     pub(crate) fn next(&self, from: BlockId, to: BlockId) -> BlockId {
         let is_earlier =
             |waiting: &BlockId| self.order.position(*waiting) < self.order.position(to);

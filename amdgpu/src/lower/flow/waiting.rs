@@ -1,8 +1,12 @@
-//! Sets of the positions at which lanes wait. They share their ends, as deep nests need.
+//! Sets of the blocks in which lanes may be waiting, each block named by its position in the
+//! layout.
+//!
+//! The plan keeps one set for every block, and in deeply nested code copying them would take
+//! quadratic time. So a set is an immutable sorted list, and a union shares the tail of its inputs.
 
 use smallvec::SmallVec;
 
-/// One set of some [`Sets`].
+/// A handle to one of the sets that a [`Sets`] stores. The default is the empty set.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Waiting(Option<u32>);
 

@@ -1,4 +1,5 @@
-//! Builds the atomic operations that the hardware lacks from compare-and-swap loops.
+//! Expands the atomic operations that the hardware lacks into compare-and-swap loops. It takes a
+//! scalarized body, and leaves only atomics that are one instruction each.
 //!
 //! What the hardware has depends on where the memory is. A global pointer may lead over PCIe to
 //! the host or to another device, and PCIe has only addition, exchange and compare-and-swap. Any
@@ -168,7 +169,8 @@ impl Update {
         Ok(builder.push(value))
     }
 
-    /// A flat atomic of 64 bits does not work on scratch memory, so that case is apart.
+    /// A 64-bit flat atomic does not work on scratch memory. So the code tests where the pointer
+    /// leads, and uses a plain load and store for scratch.
     fn in_either_memory(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
         let [private, shared, after] = [(); 3].map(|()| builder.add_block());
         let is_scratch = builder.op(is_private::OP, Type::I1, &self.value.operands[..1]);
@@ -187,7 +189,7 @@ impl Update {
         Ok(builder.phi(self.value.ty, &[from_private, from_shared]))
     }
 
-    /// Scratch memory has one user, so there a load and a store will do.
+    /// No other lane can see a lane's scratch memory, so there a plain load and store are atomic.
     fn unshared(&self, builder: &mut Builder) -> Outcome<ValueId> {
         let mut access = Access::new(self.access.align);
         access.volatile = self.access.volatile;
@@ -278,7 +280,9 @@ impl Update {
                 return Ok(builder.binary_with(ops::xor::OP, Flags::NONE, plain, u128::MAX));
             }
             AtomicOp::UIncWrap => (builder.compare(Uge, old, data), builder.bits(self.value.ty, 0)),
-            // Zero wraps to the greatest value, so one comparison covers both ways to restart.
+            // The result wraps to the operand if the old value is zero or above the operand. Zero
+            // minus one is the greatest value, so one comparison of the decremented value tests
+            // both.
             AtomicOp::UDecWrap => (builder.compare(Uge, plain, data), data),
             AtomicOp::USubCond => (builder.compare(Ugt, data, old), old),
             _ => return Ok(plain),

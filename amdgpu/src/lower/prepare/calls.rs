@@ -1,4 +1,5 @@
-//! The calls that are left after inlining: a few intrinsics become ops, and the rest are refused.
+//! Lowers the calls that are left after inlining. It takes one call, and emits ops for it if it is
+//! among the intrinsics listed here, such as traps and exports. Any other call is refused by name.
 
 use eggfold_engine::ir::{Call, Callee, Type, ValueId};
 use eggfold_engine::op::{Flags, Op};
@@ -63,7 +64,8 @@ impl Lowering<'_> {
         Err(self.refuse(what, id))
     }
 
-    /// The call's result; the call itself if it has none, or if that went into `lanes`.
+    /// Lowers a call, and gives the value that replaces it. It gives the call itself if there is no
+    /// result, or if the result is a vector, whose lanes are recorded in `lanes`.
     pub(super) fn call(&mut self, id: ValueId) -> Outcome<ValueId> {
         let operands = self.builder[id].operands.clone();
         let result = match self.intrinsic(id) {

@@ -1,4 +1,5 @@
-//! What a module's output holds: the functions that others can reach, and the variables' bytes.
+//! Decides what a module's output holds. It takes the module, and gives the functions to compile
+//! and the bytes and relocations of the variables in device memory.
 
 use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{
@@ -99,8 +100,9 @@ fn alias(module: &Module, global: &Global) -> Outcome<Data> {
     Ok(Data { name: symbol(global), linkage, visibility, aliasee, ..Data::default() })
 }
 
-/// An object file can hold the distance from a place in the section that holds it. The assembler
-/// can also work out one between two symbols of one section, unless another module may replace them.
+/// Refuses an initializer `a - b` that an object file cannot express. A relocation can express it
+/// if `b` lies in the same section as the initializer. The assembler can compute it if `a` and `b`
+/// share a section and no other module may replace them.
 fn check_distances(module: &Module, variables: &[(GlobalId, Data)]) -> Outcome {
     fn section_of(data: &Data) -> &str {
         data.section.as_deref().unwrap_or(data.usual_section())

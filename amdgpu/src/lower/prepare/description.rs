@@ -1,4 +1,6 @@
-//! What a function's calling convention and attributes say of how it runs.
+//! Reads a function's calling convention and attributes. It takes the function and the subtarget,
+//! and gives the `Description` that later stages consult and complete: how the function is entered,
+//! its floating-point mode, and its limits on registers and workgroup size.
 
 use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Function, Global, Module, Position, Type};

@@ -1,7 +1,9 @@
-//! Merges consecutive if-else diamonds on one condition, such as those of a sine and its cosine.
+//! Merges consecutive if-else diamonds that test the same condition, such as those of an inlined
+//! sine and cosine. It takes a scalarized body and rewrites it in place.
 //!
-//! The e-graph would share what both compute, and a value that two conditional blocks share must
-//! be placed before both, where every wave pays for it.
+//! Suppose that the `then` sides of both diamonds compute the same value. The e-graph would compute
+//! it once, in a block that dominates both, and so every wave would pay for it, even one that takes
+//! neither side. Once the diamonds are merged, the shared value stays inside the one `then` block.
 
 use eggfold_engine::cfg::reverse_postorder;
 use eggfold_engine::ir::{BlockId, Body, Kind, Operands, Type, ValueId};
@@ -50,7 +52,7 @@ impl Diamond {
 }
 
 pub(super) fn merge(body: &mut Body) {
-    // The least that has two diamonds.
+    // Two diamonds in a row take at least seven blocks.
     if body.blocks.len() < 7 {
         return;
     }
@@ -87,14 +89,14 @@ fn pure_computation(body: &Body, id: ValueId) -> Option<Computation> {
     Some((op, value.ty, value.flags, value.operands.clone()))
 }
 
-/// A diamond that takes in those after it.
+/// A diamond into which the following diamonds are being merged.
 struct Merged {
     diamond: Diamond,
     /// By side.
     computed: [FxHashMap<Computation, ValueId>; 2],
     incoming: FxHashMap<ValueId, [ValueId; 2]>,
     phis: FxHashMap<[ValueId; 2], ValueId>,
-    /// What is computed after its join, and so is out of reach of its sides.
+    /// The values that are computed after its join. Code that uses one cannot move up into a side.
     later: FxHashSet<ValueId>,
 }
 
@@ -114,7 +116,8 @@ impl Merged {
         }
     }
 
-    /// Moves the sides and phis of `next` here, if they are pure and need nothing that is later.
+    /// Moves the sides and phis of `next` into this diamond, if they are pure and use no value in
+    /// `later`.
     fn absorb(&mut self, body: &mut Body, next: Diamond, substitution: &mut Substitution) -> bool {
         let between = body[next.head].instructions.iter();
         self.later.extend(between.filter(|id| !self.incoming.contains_key(id)));

@@ -1,4 +1,5 @@
-//! Lets the lanes that leave before a barrier go first.
+//! Orders the sides of a branch so that lanes which return before a barrier run first. It takes a
+//! scalarized body and inverts such branches in place.
 //!
 //! Kernels often have some work-items store a neutral value and return while the rest go on to a
 //! barrier and read it. The sides of a divergent branch run in order, so the leaving one must be

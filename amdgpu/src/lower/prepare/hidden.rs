@@ -1,4 +1,6 @@
-//! What the runtime passes beside a kernel's own arguments, and which of it the kernel asks for.
+//! Lowers reads of the hidden kernel arguments, which the runtime passes after a kernel's own. It
+//! gives the value or the address that is asked for and records each use, so that the kernel's
+//! metadata lists the ones that the runtime must fill.
 
 use eggfold_engine::ir::{Align, Type, ValueId};
 use eggfold_engine::op::Flags;

@@ -1,4 +1,5 @@
-//! Evaluates a variable's initializer, and gives its bytes and the relocations in them.
+//! Evaluates a variable's initializer at compile time. It takes a constant, which may hold
+//! addresses and constant expressions, and gives its bytes and the relocations in them.
 
 use eggfold_engine::codegen::leaves;
 use eggfold_engine::ir::{
@@ -130,7 +131,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The linker can cut a sum short, but not extend it with zeros.
+    /// Changes the width of a value. The linker can truncate a symbol's address, but cannot
+    /// zero-extend one.
     fn resized(&self, value: Sum, from: Type, to: Type) -> Option<Sum> {
         (value.known().is_some() || self.width(to) <= self.width(from)).then_some(value)
     }

@@ -1,4 +1,6 @@
-//! The intrinsics that read what a wave is given when it starts.
+//! Lowers the intrinsics that read what a wave is given when it starts, such as the work-item id.
+//! It takes such an op, and gives a value read from the register in which the hardware or the
+//! caller passes it.
 
 use eggfold_engine::ir::{Type, ValueId};
 use eggfold_engine::op::{Flags, Op};

@@ -1,5 +1,6 @@
-//! Builds the loops for the arithmetic that takes one: exact float remainders, and division of
-//! integers wider than 64 bits. Both are long division, a bit at a time.
+//! Expands the arithmetic that needs a loop, which no rewrite rule can build: exact float
+//! remainders, and division of integers wider than 64 bits. It takes a scalarized body, and
+//! replaces each such op by long division, a bit at a time.
 
 use std::convert::Infallible;
 
@@ -68,8 +69,9 @@ fn division(builder: &mut Builder, op: Op, x: ValueId, y: ValueId) -> ValueId {
         builder.binary(sub::OP, none, flipped, sign)
     };
     let (dividend, divisor) = (with_sign(builder, x, x), with_sign(builder, y, y));
-    // The dividend leaves at the top as the quotient comes in. The rest never has more bits than
-    // have been moved into it.
+    // Each round shifts one bit of the dividend into the remainder, and one bit of the quotient
+    // into the place that this frees. After `n` rounds the remainder has at most `n` bits, so it
+    // cannot overflow.
     let [quotient, rest, _] =
         repeat(builder, [dividend, zero, rounds], |builder, [digits, rest, left]| {
             let (doubled, next_bit) = (

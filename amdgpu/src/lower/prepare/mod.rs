@@ -1,4 +1,7 @@
-//! Turns a function of a module into the scalar, pointer-free form that selection takes.
+//! Brings a function into the form that instruction selection takes. It takes a function of a
+//! module, inlines its calls, splits its vectors, turns its pointers into integers, and lowers its
+//! arguments and memory accesses. It gives a [`Prepared`] function, or names the construct that is
+//! not supported.
 
 mod atomics;
 mod calls;
@@ -74,7 +77,8 @@ pub(crate) struct Prepared {
     pub results: Vec<Register>,
     /// The variables that [`symbol_address`](crate::target::ops::symbol_address()) numbers.
     pub symbols: Vec<GlobalId>,
-    /// All but the scratch memory and inputs that spilling and scratch accesses add.
+    /// The function's description. It still lacks the scratch memory and the inputs that spills and
+    /// scratch accesses will need.
     pub description: Description,
 }
 

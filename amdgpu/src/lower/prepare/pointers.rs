@@ -1,4 +1,6 @@
-//! Turns pointers into integers, after a sweep that finds what cannot be compiled.
+//! Turns pointers into integers. It takes a scalarized body, refuses what cannot be compiled, and
+//! rewrites address arithmetic and casts as integer ops. It records which memory each access
+//! reaches, since the address no longer says so.
 
 use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{
@@ -27,7 +29,8 @@ struct Sweep<'a> {
     globals: Vec<(GlobalId, ValueId)>,
     /// For flat pointers into LDS or scratch memory, their address there.
     segment_addresses: FxHashMap<ValueId, ValueId>,
-    /// A type is only blamed if no instruction is, since that has the more telling name.
+    /// The first unsupported type. It is reported only if no instruction is refused, since an
+    /// instruction's name tells the user more.
     bad_type: Option<Unsupported>,
 }
 
@@ -141,7 +144,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// What stands for the instruction, unless it stays. It is dropped if that is itself.
+    /// Lowers one instruction. Gives `None` if it stays as it is, its own id if it is to be
+    /// dropped, and otherwise the value that replaces it.
     fn instruction(&mut self, id: ValueId, sweep: &mut Sweep) -> Outcome<Option<ValueId>> {
         match &self.builder[id].kind {
             Kind::Op(op) => return self.op(*op, id, sweep),

@@ -1,11 +1,14 @@
-//! Which memory each pointer points into, as far as that is evident.
+//! A simple alias analysis. It takes a scalarized body, and gives each pointer's origin: the kind
+//! of memory that it points into and, where that is evident, the parameter or variable that it
+//! derives from.
 
 use eggfold_engine::ir::{
     BlockId, Body, Constant, Function, GlobalId, Kind, Module, Type, TypeKind, ValueId,
 };
 use eggfold_engine::ops;
 
-/// Loops that pass pointers around settle within a few sweeps. If not, their phis are given up.
+/// The origins of pointers in loops settle within a few sweeps. After this many, the origins of
+/// phis are taken to be unknown.
 const MOST_SWEEPS: usize = 8;
 
 /// The kinds of memory.

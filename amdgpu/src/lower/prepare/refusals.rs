@@ -1,4 +1,5 @@
-//! Attributes and metadata that change what llc emits in a way that we lack.
+//! Checks a module and its functions for attributes and metadata that change what llc emits in a
+//! way that we do not implement.
 //!
 //! Ignoring one of them would give code that seems right and is not, so each is refused by name.
 //! `docs/attributes.md` lists them beside those that are honoured or harmless.

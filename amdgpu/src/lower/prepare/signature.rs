@@ -1,4 +1,6 @@
-//! Where arguments arrive and results go, by LLVM's conventions for each kind of function.
+//! Applies LLVM's calling conventions for kernels, shaders and callable functions. It takes a
+//! function's signature, replaces each parameter by a read of its registers or memory, and splits
+//! the result into the dwords that go into the return registers.
 
 use eggfold_engine::codegen::{Leaf, Unsupported, leaves};
 use eggfold_engine::ir::{

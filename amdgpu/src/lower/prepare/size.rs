@@ -1,4 +1,5 @@
-//! Refuses a function that would become too large, before selection spends memory on it.
+//! Refuses a function that would become too large, before selection spends memory on it. It takes a
+//! scalarized body and adds up a weight for each op, which estimates how far the op will expand.
 
 use eggfold_engine::ir::{Body, Position, Value};
 use eggfold_engine::op::Op;

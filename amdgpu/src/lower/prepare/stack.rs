@@ -30,7 +30,8 @@ impl Lowering<'_> {
             let offset = self.reserve_scratch(size, align, id)?;
             return Ok(self.frame_address(offset));
         }
-        // The slot is wherever its room has an aligned address.
+        // The frame is less aligned than this slot. So extra bytes are reserved, and the address is
+        // rounded up at run time.
         let slack = align.bytes() - STACK_ALIGNMENT;
         let room =
             self.reserve_scratch(size.saturating_add(slack), Align::of(STACK_ALIGNMENT), id)?;

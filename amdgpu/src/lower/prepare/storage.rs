@@ -1,4 +1,6 @@
-//! Gives variables their addresses, and reserves the bytes of the frame.
+//! Gives global variables their addresses. It takes the constants that name variables, and replaces
+//! each by an offset in LDS or by a symbol's address. It also hands out the bytes of the scratch
+//! frame.
 
 use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Align, Body, Constant, GlobalId, Module, Type, ValueId};
@@ -10,8 +12,9 @@ use crate::target::abi::lds::{LdsLayout, absolute_address};
 use crate::target::abi::{self, Description};
 use crate::target::ops::symbol_address;
 
-/// Whether it is a callable function that uses LDS variables without an address. Only a kernel of
-/// its own module could allocate those, and every call from there is inlined, so no valid call reaches it.
+/// Whether this is a callable function that uses an LDS variable with no fixed address. Only a
+/// kernel of the same module could allocate that variable, and calls from such kernels are all
+/// inlined. So no valid call can reach the function's own code, which becomes a trap.
 pub(super) fn is_uncallable(module: &Module, description: &Description, body: &Body) -> bool {
     let is_local = |id: &ValueId| match body[*id].constant() {
         Some(&Constant::Global(global)) => {

@@ -1,3 +1,6 @@
+//! Tests of the prepare stage. Each takes a small module of IR, and checks the bytes of its
+//! variables, or the reason or the limit for which it is refused.
+
 use eggfold_engine::text::parse;
 use pretty_assertions::assert_eq;
 

@@ -1,4 +1,5 @@
-//! `llvm.trap` and `llvm.debugtrap`, as the runtime's trap handler expects them.
+//! Lowers `llvm.trap` and `llvm.debugtrap`. It takes such a call, and emits the op that suits the
+//! runtime's trap handler, or the lack of one.
 
 use eggfold_engine::ir::{Body, Kind, Type, Value, ValueId};
 use eggfold_engine::transform::Builder;

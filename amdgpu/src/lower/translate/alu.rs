@@ -1,4 +1,5 @@
-//! ALU instructions.
+//! Translates ALU ops. It takes a value whose op is a row of the instruction table, and emits that
+//! instruction with source modifiers folded in and its operands made legal.
 
 use eggfold_engine::ir::{Operands, Type, ValueId};
 use smallvec::SmallVec;
@@ -19,7 +20,8 @@ const WITH_CARRY: [(Opcode, Opcode); 4] = [
     (isa::s_sub_i32::OPCODE, isa::s_sub_u32::OPCODE),
 ];
 
-/// Commutative operands go in one order, so that a sum and its carry meet in one instruction.
+/// Identifies the instruction that computes an op. The sum `a + b` and the carry of `b + a` are two
+/// results of one instruction, so commutative operands are sorted.
 pub(super) fn key_of(opcode: Opcode, operands: &Operands) -> Key {
     let mut operands = Operands::from_slice(operands);
     if opcode.op(Role::Second).is_some() && opcode.commuted() == Some(opcode) {
@@ -51,7 +53,8 @@ impl Translator<'_> {
     pub(super) fn compute(&mut self, id: ValueId, opcode: Opcode, role: Role) {
         let is_scalar = opcode.format().is_salu();
         if is_scalar && (role == Role::Second || opcode.result_class() == Class::Scc) {
-            // Nothing keeps `scc` alive, so each user sets it.
+            // `scc` is not allocated, and many instructions overwrite it. So this instruction is
+            // emitted by each user of its result, just before the use.
             return;
         }
         if opcode == isa::v_writelane_b32::OPCODE && self.inactive_lanes_hold_values() {
@@ -95,7 +98,8 @@ impl Translator<'_> {
         self.held[id.index()].truncate(count);
     }
 
-    /// Computes a value that was left to its users, or deferred.
+    /// Emits the code for a value that was skipped at its own place, because its users were
+    /// expected to fold it in or because it was deferred.
     pub(super) fn compute_late(&mut self, id: ValueId) -> Parts {
         match self.body[id].op().and_then(Opcode::with_role) {
             Some((opcode, Role::Result)) if opcode.result_class() != Class::Scc => {

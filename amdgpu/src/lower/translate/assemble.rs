@@ -1,4 +1,5 @@
-//! Lays the translated blocks out in the plan's order, with the code around their bodies.
+//! The last step of translation. It takes each block's instructions and the code for its entry and
+//! its edges, and gives the machine blocks in layout order, with branches that name them.
 
 use super::Translator;
 use super::control::Exit;

@@ -1,4 +1,5 @@
-//! The start and the end of a function, where values are in the registers that its ABI names.
+//! Translates a function's entry and return. On entry it copies the parameters out of the physical
+//! registers that the ABI names, and on return it copies the results into theirs.
 
 use eggfold_engine::ir::ValueId;
 
@@ -62,7 +63,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Where `m0` limits LDS addresses, it is all ones wherever an access may follow.
+    /// Some chips check each LDS address against `m0`. This turns the check off by setting `m0` to
+    /// all ones, which must hold wherever an LDS access may follow.
     pub(super) fn lift_lds_limit(&mut self) {
         if self.subtarget.has(Feature::LdsLimitInM0) {
             self.emit(Inst::copy(Reg::M0, Operand::Constant(u32::MAX.into())));

@@ -1,4 +1,8 @@
-//! `scc`, which is set again wherever it is needed, and what is known of lane masks.
+//! Translates truth values. It takes an `i1`, and gives it as a lane mask or puts it in `scc`.
+//!
+//! `scc` is one bit that most scalar instructions overwrite, so it is set again before each use
+//! unless it still holds the right value. The module also tracks which masks are zero in inactive
+//! lanes, since those need no `and` with `exec`.
 
 use eggfold_engine::ir::{BlockId, Type, ValueId};
 
@@ -15,7 +19,7 @@ pub(super) enum SccHolds {
     Nothing,
     /// What this instruction sets it to.
     Result(Key),
-    /// Whether this mask is set in the active lanes, if they agree.
+    /// Whether this mask is true. The mask is uniform, so all active lanes agree.
     Mask(Reg),
 }
 
@@ -23,9 +27,9 @@ pub(super) enum SccHolds {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Quality {
     Unknown,
-    /// All its bits are the same.
+    /// All its bits are equal, those of inactive lanes included.
     Full,
-    /// They are clear, for the lanes that are inactive in this block.
+    /// The bits of the lanes that are inactive in this block are zero.
     Clean(BlockId),
 }
 
@@ -73,7 +77,8 @@ impl Translator<'_> {
             .map_or_else(|| self.in_file(&parts, File::VirtualSgpr).into(), Operand::Constant)
     }
 
-    /// The mask that a condition is read from, unless an instruction sets `scc` to it directly.
+    /// The lane mask that must be tested to get a condition into `scc`. There is none if a scalar
+    /// instruction computes the condition in `scc` directly.
     pub(super) fn mask_behind(&self, condition: ValueId) -> Option<ValueId> {
         if let Some((Pseudo::SccFromMask, &[mask])) = self.pseudo_of(condition) {
             return Some(mask);
@@ -86,7 +91,7 @@ impl Translator<'_> {
         (!row.is_some_and(sets_scc)).then_some(condition)
     }
 
-    /// Makes `scc` a uniform condition.
+    /// Puts a uniform condition in `scc`.
     pub(super) fn set_scc(&mut self, condition: ValueId) {
         let Some(mask) = self.mask_behind(condition) else {
             let value = &self.body[condition];
@@ -118,7 +123,8 @@ impl Translator<'_> {
         }
     }
 
-    /// The condition that a mask was made from, if `scc` has not changed since.
+    /// If `mask` is `s_cselect_b64 -1, 0` on some condition, and `scc` still holds that condition,
+    /// gives the condition. The mask then needs no test.
     fn still_in_scc(&self, mask: ValueId) -> Option<ValueId> {
         let (value, SccHolds::Result(held)) = (&self.body[mask], &self.scc) else { return None };
         let &[set, clear, source] = &value.operands[..] else { return None };
@@ -130,7 +136,7 @@ impl Translator<'_> {
         (is_copy && is_held).then_some(source)
     }
 
-    /// A condition that is otherwise only ever in `scc`, as a mask.
+    /// Makes a lane mask from a condition that is computed in `scc`.
     pub(super) fn mask_from_scc(&mut self, condition: ValueId) -> Parts {
         if let Some((Pseudo::SccFromMask, &[mask])) = self.pseudo_of(condition) {
             return self.parts(mask);

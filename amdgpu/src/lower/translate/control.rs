@@ -1,4 +1,5 @@
-//! Branches and the execution mask, as the [plan](crate::lower::flow) has them.
+//! Translates branches. It takes a block's terminator and the [plan](crate::lower::flow), and gives
+//! the branch instructions and the code that saves, narrows and restores `exec`.
 
 use eggfold_engine::ir::{BlockId, Kind, ValueId};
 use rustc_hash::FxHashMap;
@@ -90,7 +91,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Starts the masks of the blocks that this one anchors.
+    /// Sets up the lane masks of the blocks that this one anchors and in which lanes wait. It saves
+    /// `exec` for those that restore it, and clears the masks that predecessors will add to.
     fn open_masks(&mut self, is_divergent: bool) {
         for target in self.masks.anchored[self.block.index()].clone() {
             self.open_mask_phis(target);
@@ -116,7 +118,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Has a block start by taking its lanes, and be skipped if there are none.
+    /// Makes `block` start with `take_lanes`, which sets `exec`, and then with a branch past the
+    /// block if no lane is active.
     fn resume(&mut self, block: BlockId, take_lanes: impl Into<Option<Inst>>) {
         let skip = self
             .selected
@@ -213,7 +216,7 @@ impl Translator<'_> {
             next.map_or(Vec::new(), |next| vec![self.branch(isa::s_branch::OPCODE, next)]);
     }
 
-    /// Adds the lanes that take an edge to those that its target gathers.
+    /// Adds the lanes that take an edge to the mask of its target, if the target has such a mask.
     fn gather(&mut self, target: BlockId, condition: Operand, truth: bool) {
         let Some(mask) = self.masks.gathered[target.index()] else { return };
         if self.selected.plan.order.anchor(target) == self.block {

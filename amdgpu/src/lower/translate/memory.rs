@@ -1,4 +1,6 @@
-//! Memory instructions and their addressing modes.
+//! Translates loads, stores and atomics. It takes a memory op whose address is a selected
+//! addressing mode, and emits the instruction with that mode's parts in its register and offset
+//! fields.
 
 use eggfold_engine::ir::{Type, ValueId};
 

@@ -1,4 +1,6 @@
-//! From a body of machine ops to machine code on virtual registers, with legal operands.
+//! Turns machine ops into machine instructions. It takes a selected function, which is still in SSA
+//! form, and gives machine code on virtual registers. In that code every operand is legal, phis are
+//! copies, and the handling of `exec` and `scc` is explicit.
 
 mod alu;
 mod assemble;
@@ -27,7 +29,8 @@ use crate::target::mir::{File, Inst, Operand, Reg};
 use crate::target::ops::pseudo::Pseudo;
 use crate::target::subtarget::Subtarget;
 
-/// An instruction by what it computes: two ops with the same key are its two results.
+/// Identifies an instruction by its opcode and operands. Two ops with the same key, such as a sum
+/// and its carry, are the two results of one instruction.
 type Key = (Opcode, Operands);
 
 struct Translator<'a> {
@@ -45,7 +48,7 @@ struct Translator<'a> {
     phi_edges: FxHashMap<ValueId, FxHashMap<BlockId, usize>>,
     /// By value: where it is, once it is computed.
     held: Vec<Parts>,
-    /// By value: how many operands it is.
+    /// By value: how many uses it has.
     uses: Vec<u32>,
     sgprs: Vec<VirtualSgpr>,
     vgprs: u32,
@@ -133,7 +136,7 @@ impl<'a> Translator<'a> {
                 _ => self.leave_block(id),
             }
         }
-        // Clearing a table takes as long as it once was large.
+        // Clearing a hash table takes time in proportion to its capacity, even if it is empty.
         if !self.results.is_empty() {
             (self.results, self.carries) = Default::default();
         }

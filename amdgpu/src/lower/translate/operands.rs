@@ -1,4 +1,6 @@
-//! Operand legalization: the constant bus, and the literals that each encoding can hold.
+//! Makes an ALU instruction's operands legal. An instruction may read only one or two scalar values
+//! over the constant bus, and only some encodings hold a literal. This takes an instruction with
+//! any operands, and copies those that do not fit into registers that do.
 
 use smallvec::SmallVec;
 
@@ -15,14 +17,15 @@ struct Bus {
     riders: SmallVec<[Rider; 2]>,
 }
 
-/// A source that has a place on the bus.
+/// A scalar source that has been given a place on the bus.
 struct Rider {
     source: Operand,
-    /// What the instruction reads for it.
+    /// The operand that replaces it: itself, or the SGPR that a constant was copied to.
     placed: Operand,
 }
 
-/// A source that wants a place on the bus. The least has the strongest claim.
+/// A source that needs a place on the bus. These sort by priority, highest first. A source that
+/// already has a copy in VGPRs comes last, since it can do without.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Claim {
     is_in_vgprs: bool,
@@ -117,8 +120,8 @@ impl Translator<'_> {
         true
     }
 
-    /// The sources that want a place on the constant bus, with the strongest claims first if not all
-    /// can have what they want.
+    /// The sources that need a place on the constant bus. If they do not all fit, they are sorted
+    /// by priority.
     fn bus_claims(&mut self, inst: &Inst, bus: &Bus) -> SmallVec<[Claim; 4]> {
         let mut claims = SmallVec::<[Claim; 4]>::new();
         for index in 0..inst.uses.len() {
@@ -152,7 +155,8 @@ impl Translator<'_> {
         };
         for Claim { is_in_vgprs, need, index } in self.bus_claims(inst, &bus) {
             let (source, kind) = (inst.uses[index], self.constant_kind(inst, index));
-            // One constant may be wanted at two widths.
+            // The same constant may be read as 32 bits and as 64. A place is shared only at the
+            // right width.
             let fits = |placed: Operand| match placed {
                 Operand::Reg(reg) if kind.is_some() => {
                     reg.count == inst.source_type(index).registers(self.subtarget)

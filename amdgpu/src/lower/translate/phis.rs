@@ -1,5 +1,6 @@
-//! Phis. Each has registers of its own, which every predecessor writes just before it branches,
-//! so no edge needs splitting; coalescing removes most of the copies.
+//! Translates phis into copies. Each phi has registers of its own, which every predecessor writes
+//! just before it branches, so no edge needs splitting. Coalescing later removes most of the
+//! copies.
 
 use eggfold_engine::ir::{BlockId, Kind, Type, ValueId};
 
@@ -40,8 +41,9 @@ impl<'a> Translator<'a> {
         })
     }
 
-    /// Merges this block's lanes into the masks of its successors' phis, which clobbers `scc`, and
-    /// lists the plain copies that remain.
+    /// Handles the phis of this block's successors. An `i1` phi that other lanes may already have
+    /// written is updated at once, which clobbers `scc`. For every other phi, this returns the copy
+    /// to make.
     pub(super) fn write_phis(&mut self) -> Vec<(Reg, Parts)> {
         let mut copies = Vec::new();
         for &target in self.body.successors(self.block) {
@@ -74,7 +76,11 @@ impl<'a> Translator<'a> {
         index.get(&self.block).copied()
     }
 
-    /// Whether lanes may already wait at `target` with their bits of a mask set.
+    /// Whether a write to an `i1` phi of `target` must keep the bits of inactive lanes.
+    ///
+    /// All lanes share the one SGPR mask of such a phi. After a divergent if-else, a plain copy in
+    /// the `else` side would wipe out the bits that the `then` side wrote. So only the first
+    /// predecessor may copy, and only if it is not in a loop that lanes leave one by one.
     fn keeps_other_lanes(&self, target: BlockId, from: &[BlockId]) -> bool {
         let order = &self.selected.plan.order;
         let is_first =
@@ -107,7 +113,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// A mask that the iterations of a loop merge into must be live from before the loop.
+    /// Defines the `i1` phis of a loop's exit before the loop. Each iteration reads such a mask to
+    /// add the lanes that leave, so it needs a definition before the first.
     pub(super) fn open_mask_phis(&mut self, target: BlockId) {
         for (phi, from) in self.phis(target) {
             if self.body[phi].ty == Type::I1

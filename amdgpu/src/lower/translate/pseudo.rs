@@ -1,4 +1,5 @@
-//! Pseudo ops.
+//! Translates pseudo ops, the machine ops that are not one instruction each. It takes such an op
+//! and renames registers, sets a modifier on another instruction, or emits a fixed sequence.
 
 use eggfold_engine::ir::ValueId;
 use eggfold_engine::semantics::Bits;

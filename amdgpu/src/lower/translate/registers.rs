@@ -1,4 +1,6 @@
-//! Where values are, and the copies that bring them where an instruction wants them.
+//! Tracks which virtual registers or constants hold each value. It takes a value and the register
+//! file in which an instruction needs it, and gives an operand there. It emits a copy if it must,
+//! and reuses a recent one if it can.
 
 use eggfold_engine::ir::{BlockId, Type, ValueId};
 use eggfold_engine::semantics::Bits;
@@ -27,7 +29,8 @@ pub(super) struct Copied {
     last_used: u32,
 }
 
-/// A VGPR is too dear to hold a copy across more instructions than this without a use.
+/// A copy in a VGPR is not reused after this many instructions without a use. Copying again is
+/// cheaper than keeping the register occupied.
 const VGPR_COPY_LIFE: u32 = 96;
 /// The same for an SGPR.
 const SGPR_COPY_LIFE: u32 = 1024;
@@ -124,7 +127,8 @@ impl Translator<'_> {
         self.in_file(&parts, File::VirtualSgpr)
     }
 
-    /// The parts as one run in a file, copied there unless they are, or were not long ago.
+    /// Gives the parts as consecutive registers of `file`. It copies them there unless they already
+    /// are, or a recent copy can be reused.
     pub(super) fn in_file(&mut self, parts: &[Operand], file: File) -> Reg {
         if let Some(reg) =
             as_run(parts).filter(|run| run.file == file).or_else(|| self.shared_copy(parts, file))
@@ -141,7 +145,8 @@ impl Translator<'_> {
                 self.copy_unit(reg.unit(offset), part);
             }
         }
-        // Copies within a file mostly vanish in coalescing, and are not worth a longer life.
+        // Only copies from another file, and scalar ones, are remembered for reuse. A copy between
+        // VGPRs mostly vanishes in coalescing, so reusing it would only lengthen a live range.
         if parts.iter().all(|part| part.reg().is_none_or(|from| from.file != file))
             || reg.is_scalar()
         {
@@ -155,7 +160,7 @@ impl Translator<'_> {
     pub(super) fn shared_copy(&mut self, parts: &[Operand], file: File) -> Option<Reg> {
         let copied = self.copies.get_mut(&(parts.into(), file))?;
         let life = if copied.reg.is_vector() { VGPR_COPY_LIFE } else { SGPR_COPY_LIFE };
-        // One from outside the current loop is live throughout it anyway.
+        // A copy that was made outside the current loop is live throughout the loop anyway.
         let loops = &self.selected.loops;
         let is_near = self.clock - copied.last_used <= life
             || loops.depth(copied.block) < loops.depth(self.block);

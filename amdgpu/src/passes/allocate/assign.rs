@@ -1,4 +1,6 @@
-//! Gives each bundle its physical registers.
+//! Gives each bundle its physical registers. It takes the bundles of one bank and the registers
+//! that are allowed, and places each where it saves a copy, or else at the lowest free place. It
+//! gives up if a bundle fits nowhere, so that the caller can spill.
 
 use smallvec::SmallVec;
 

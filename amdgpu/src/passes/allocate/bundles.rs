@@ -1,5 +1,6 @@
-//! Bundles: virtual registers whose places are fixed relative to each other, because they form a
-//! tuple or because a copy between them is coalesced.
+//! Groups virtual registers into bundles. A bundle is a set of registers whose places are fixed
+//! relative to each other, because they form a tuple or because a copy between them is coalesced.
+//! This takes the code and its live ranges, and gives the bundles that assignment places as wholes.
 
 use smallvec::SmallVec;
 

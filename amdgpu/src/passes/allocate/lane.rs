@@ -1,11 +1,14 @@
-//! When one register of a bundle is in use.
+//! The live range of one register of a bundle, called a lane of the bundle (not of a wave). It
+//! takes the segments of the virtual registers that are coalesced there, and says whether another
+//! lane conflicts with it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::passes::liveness::{Segment, Segments, Slot};
 
-/// A segment that would shift more than this many goes to the side instead.
+/// A segment whose insertion would shift more than this many entries of the list goes into the
+/// `side` map instead.
 const MAX_SHIFTED: usize = 64;
 
 /// Segments that overlap only where they hold the same value.

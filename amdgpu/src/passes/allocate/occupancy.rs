@@ -1,4 +1,5 @@
-//! Which physical registers are in use at each slot.
+//! Records which physical registers are in use at each point of the code. Assignment adds the
+//! ranges that it places, and asks which registers are taken anywhere in a range.
 
 use std::ops::Range;
 

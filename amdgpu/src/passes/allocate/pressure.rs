@@ -1,4 +1,5 @@
-//! How many registers are live at each slot, while ranges are taken away.
+//! Tracks register pressure while the spiller works. It takes the number of live registers at each
+//! point, lowers it over each range that is spilled, and gives the peak of any range.
 
 use std::ops::Range;
 

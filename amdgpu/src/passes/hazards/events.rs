@@ -1,4 +1,6 @@
-//! What an instruction leaves behind that a later one must keep its distance from.
+//! The events that start a hazard, such as a vector instruction's write of an SGPR. Each names
+//! something that a later instruction must keep its distance from, and says after how long it stops
+//! mattering.
 
 use crate::target::isa::{self, Format};
 use crate::target::mir::{Dependency, HardwareField, Inst, Reg};

@@ -1,5 +1,5 @@
-//! Keeps the distances that hardware does not keep by itself, by inserting `s_nop` or
-//! `s_waitcnt_depctr` wherever two instructions are too close on any path.
+//! Resolves the hazards that the hardware does not interlock. It takes allocated machine code, and
+//! inserts `s_nop` or `s_waitcnt_depctr` wherever two instructions are too close on any path.
 
 mod events;
 mod remedies;

@@ -1,4 +1,5 @@
-//! Which recent events are too close to an instruction, and what would part them.
+//! Decides what must be inserted before an instruction. It takes the instruction and the recent
+//! events, and gives the wait states or the dependency wait that are still due.
 
 use super::events::Event::*;
 use super::events::{Clause, Recent, hardware_register};

@@ -1,4 +1,5 @@
-//! How each instruction ages the recent events, and which it adds.
+//! The transfer function of the hazard pass. It takes the recent events and one instruction, ages
+//! or ends the events that the instruction affects, and adds those that it starts.
 
 use super::events::Event::*;
 use super::events::{Clause, Recent, hardware_register};

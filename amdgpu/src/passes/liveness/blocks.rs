@@ -1,4 +1,6 @@
-//! Which registers are live at the end of which blocks.
+//! The global half of liveness. It takes the blocks in which each virtual register is defined and
+//! used, and gives the registers that are live at the end of each block. Past a budget of work, it
+//! takes a long range to have no holes.
 
 use std::ops::Range;
 

@@ -1,4 +1,5 @@
-//! Where each virtual register of one bank is live.
+//! Computes live ranges. It takes machine code and a register bank, and gives the segments in which
+//! each virtual register is live, and those in which physical registers are already in use.
 
 mod blocks;
 

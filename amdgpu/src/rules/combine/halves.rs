@@ -1,4 +1,6 @@
-//! Reaches through 64-bit ops to the dwords that they are made from.
+//! Combines that look through 64-bit ops to the dwords that they are made from, such as
+//! `low(join(a, b))` to `a`. Most wide ops are split into halves, and these rules remove the joins
+//! and splits between them.
 
 use eggfold_engine::transfer;
 
@@ -120,7 +122,7 @@ fn narrow_again<T: Int, U: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// An extension that is widened without care may as well go all the way.
+/// An any-extension of an extension is one longer extension.
 #[combine(when = root.width() > 32 && x.width() <= 32, each(extend = [zext, sext]))]
 fn extend_once<T: Int, U: Int, W: Int>(root: V<T>) -> V<T> {
     match root {

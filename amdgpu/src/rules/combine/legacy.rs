@@ -1,4 +1,5 @@
-//! The legacy minimum and maximum, which are a comparison and a choice in one instruction.
+//! Combines that turn a float comparison and a `select` of its operands into `fmin_legacy` or
+//! `fmax_legacy`. They apply on the chips that have those instructions.
 
 use crate::rules::prelude::*;
 

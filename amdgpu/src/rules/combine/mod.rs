@@ -1,4 +1,5 @@
-//! The target's own combines.
+//! The target's own combines. Like the generic ones, they rewrite ops into simpler or cheaper ops
+//! while a function is loaded into the e-graph, before legalization and selection.
 
 mod halves;
 mod legacy;

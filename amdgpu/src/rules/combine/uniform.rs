@@ -1,4 +1,5 @@
-//! Regroups work so that more of it is uniform, and runs on the scalar unit.
+//! Combines that reassociate an expression so that its uniform operands meet first. With `a` and
+//! `b` uniform, `(x + a) + b` becomes `x + (a + b)`, whose inner sum runs on the scalar unit.
 
 use crate::rules::prelude::*;
 

@@ -1,4 +1,5 @@
-//! Bit counts and reversals at other widths than 32 bits.
+//! Legalizes bit counts and reversals at other widths than 32 bits. A narrow value is widened to a
+//! dword, and a wide one is done half by half.
 
 use super::promotion::grows_to;
 use crate::rules::prelude::*;

@@ -1,4 +1,5 @@
-//! Integer division by a constant, as shifts and multiplications.
+//! Legalizes integer division and remainder by a constant. The hardware has no divider, so these
+//! become shifts and multiplications by the numbers that `magic` finds.
 
 use super::magic::{Magic, inverse};
 use crate::rules::prelude::*;

@@ -1,4 +1,6 @@
-//! Conversions that take more than one instruction.
+//! Legalizes the conversions between integers and floats that no one instruction does, such as
+//! `i64` to `float` or `double` to `half`. Each becomes a sequence of narrower conversions that
+//! still rounds only once, unless a flag allows more.
 
 use super::integer_division::with_sign;
 use super::overflow::{clamped, greatest};

@@ -1,5 +1,6 @@
-//! The minima and maxima of IEEE 754-2019. The hardware's put -0 below +0 and ignore a quiet NaN,
-//! but in IEEE mode give NaN for a signalling one.
+//! Legalizes the minima and maxima of IEEE 754-2019 in terms of the hardware's. Those put -0 below
+//! +0 and ignore a quiet NaN, but in IEEE mode give NaN for a signalling one. So the rules quiet
+//! operands or test for NaN where they must.
 
 use eggfold_engine::analysis::may_fold_away;
 use eggfold_engine::egraph::{Graph, Id};

@@ -1,4 +1,5 @@
-//! Floating-point division: correctly rounded, unless a flag allows less.
+//! Legalizes floating-point division, as a reciprocal and steps that refine it. The result is
+//! correctly rounded, unless a fast-math flag or `!fpmath` allows a shorter sequence.
 
 use eggfold_engine::op::Flags;
 

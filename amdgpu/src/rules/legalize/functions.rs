@@ -1,4 +1,5 @@
-//! Exponentials, logarithms, trigonometry and rounding.
+//! Legalizes exponentials, logarithms, powers, trigonometry and `round`. The hardware has only base
+//! 2 and angles in whole turns, so the rules scale operands and results around those instructions.
 
 use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 

@@ -1,4 +1,5 @@
-//! Funnel shifts at other widths than 32 bits.
+//! Legalizes funnel shifts at other widths than 32 bits. They become 32-bit funnel shifts, which
+//! the hardware has, or two plain shifts.
 
 use crate::rules::prelude::*;
 

@@ -1,4 +1,5 @@
-//! Halves computed as floats, which have enough bits that rounding twice is harmless.
+//! Legalizes `half` ops that the chip has no instruction for, by computing them as floats. A float
+//! has enough bits that rounding twice is harmless, except for a fused multiply-add.
 
 use crate::rules::prelude::*;
 

@@ -1,4 +1,5 @@
-//! Integer division by a variable, from a floating-point reciprocal.
+//! Legalizes integer division and remainder by a variable, at up to 64 bits. The rules estimate the
+//! quotient from a floating-point reciprocal, and then correct it in integers.
 
 use crate::rules::prelude::*;
 

@@ -1,4 +1,5 @@
-//! Target intrinsics at widths that have no instruction, or that are other ops in disguise.
+//! Legalizes the target intrinsics that have no instruction of their own. Wave-wide comparisons
+//! become ballots, and 64-bit bit fields and 24-bit products become shifts and pairs of 32-bit ops.
 
 use crate::rules::prelude::*;
 use crate::target::ops::int_predicate;

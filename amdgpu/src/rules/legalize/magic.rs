@@ -1,4 +1,5 @@
-//! The multipliers that stand in for division by a constant, after Granlund and Montgomery.
+//! Finds the multipliers that stand in for division by a constant, after Granlund and Montgomery.
+//! It takes a divisor and the range of the dividend, and gives a multiplier and a shift.
 
 use eggfold_engine::semantics::Bits;
 

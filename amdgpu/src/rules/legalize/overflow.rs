@@ -1,4 +1,5 @@
-//! Arithmetic that reports overflow or saturates.
+//! Legalizes arithmetic that reports overflow or saturates. Overflow becomes a carry or a
+//! comparison, and saturation becomes a clamp or a choice of the limit.
 
 use super::promotion::grows_to;
 use super::quad::carry_chain;

@@ -1,4 +1,5 @@
-//! Integers of other widths than 32, 64 and 128 bits work in the next of those.
+//! Legalizes integers of other widths than 32, 64 and 128 bits. The rules extend the operands to
+//! the next of those widths, do the op there, and truncate the result.
 
 use crate::rules::prelude::*;
 

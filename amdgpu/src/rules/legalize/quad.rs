@@ -1,4 +1,5 @@
-//! 128-bit integers by halves, and what 64-bit ones lack beside sums, products, shifts and logic.
+//! Legalizes 128-bit integers, which the code calls quads, as two 64-bit halves or four dwords. It
+//! also has the 64-bit ops that selection does not cover, such as the high half of a product.
 
 use super::integer_division::with_sign;
 use crate::rules::prelude::*;

@@ -1,4 +1,5 @@
-//! Square roots: correctly rounded, unless a flag allows less.
+//! Legalizes square roots, as the hardware's approximation and steps that refine it. The result is
+//! correctly rounded, unless a fast-math flag or `!fpmath` allows a shorter sequence.
 
 use super::DENORMAL;
 use super::float_division::exponent;

@@ -1,4 +1,5 @@
-//! Selects one op at a time, and compares the meaning of the machine ops with that of the op.
+//! Tests legalization and selection together. Each test selects one op, runs the machine ops that
+//! come out on edge cases and random inputs, and compares the result with the op's own meaning.
 
 use std::sync::LazyLock;
 

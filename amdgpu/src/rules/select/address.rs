@@ -1,4 +1,6 @@
-//! Addressing modes. Each arm is an identity on the address, so it is proved like any other.
+//! Selects addressing modes. The rules take an address and split it into the base, register offset
+//! and constant offset that an instruction can hold. Each arm is an identity on the address, so it
+//! is proved like any other.
 //!
 //! Where hardware looks at the parts of an address and not only at their sum, the op of the
 //! addressing mode says so, and the arm's guard must rule out the parts that would go wrong.

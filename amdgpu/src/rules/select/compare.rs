@@ -1,4 +1,5 @@
-//! Comparisons. A vector one writes a lane mask, and a scalar one sets `scc`.
+//! Selects integer and float comparisons and class tests. A vector comparison writes a lane mask. A
+//! scalar one sets `scc`, and needs uniform operands.
 
 use crate::rules::prelude::*;
 

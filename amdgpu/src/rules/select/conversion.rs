@@ -1,4 +1,5 @@
-//! Conversions between floats, and between floats and integers of up to 32 bits.
+//! Selects conversions between floats, and between floats and integers of up to 32 bits. Wider
+//! integers are left to legalization.
 
 use crate::rules::prelude::*;
 

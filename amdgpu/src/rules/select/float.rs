@@ -1,4 +1,5 @@
-//! Floating-point arithmetic.
+//! Selects arithmetic on halves, floats and doubles. Besides one instruction for each op, the rules
+//! offer fused multiply-adds, medians, and the modifiers for signs, clamping and scaling.
 
 use crate::rules::prelude::*;
 

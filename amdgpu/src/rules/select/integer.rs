@@ -1,4 +1,6 @@
-//! 32-bit integer arithmetic.
+//! Selects 32-bit integer arithmetic, on the scalar unit where the operands are uniform and
+//! otherwise on the vector unit. The rules also offer carry chains, 24-bit products and
+//! three-operand forms.
 
 use crate::rules::prelude::*;
 

@@ -1,4 +1,5 @@
-//! Ops that see other lanes.
+//! Selects the ops that see other lanes: ballots, reads and writes of one lane, and permutations. A
+//! DPP move is folded into the instruction that uses it where the encoding allows.
 
 use crate::rules::prelude::*;
 

@@ -1,4 +1,6 @@
-//! Bitwise logic, bit counts and byte moves on up to 32 bits.
+//! Selects bitwise logic, bit counts and byte moves, mostly on up to 32 bits. The rules also find
+//! the expressions that one three-operand instruction computes, such as `v_bfi_b32` and
+//! `v_perm_b32`.
 
 use crate::rules::prelude::*;
 

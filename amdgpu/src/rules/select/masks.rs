@@ -1,4 +1,5 @@
-//! Truth values: logic on lane masks, choices, and conversions to and from integers.
+//! Selects the ops on `i1`, which is held as a lane mask: logic, `select`, and conversions to and
+//! from integers.
 //!
 //! The `b64` instructions stand for their `b32` forms in waves of 32.
 
@@ -94,7 +95,8 @@ fn integer_from_mask(root: I32) -> I32 {
     }
 }
 
-/// A mask has no bits to spare, so careless extension is extension.
+/// An `i1` is one bit of a mask and has no upper bits to leave as they are, so an any-extension
+/// needs a real extension.
 #[legalize]
 fn careless_mask_extension<T: Int>(root: V<T>) -> V<T> {
     match root {

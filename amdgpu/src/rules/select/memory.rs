@@ -1,4 +1,6 @@
-//! Loads, stores, atomics and fences.
+//! Selects loads, stores, atomics and barriers. The rules take the target's memory ops, whose sizes
+//! are already legal, and choose the instruction by size and kind of memory. They wrap each address
+//! in an op that the rules for addressing modes then match.
 
 use crate::rules::prelude::*;
 use crate::target::mir::Policy;

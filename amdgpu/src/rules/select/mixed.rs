@@ -1,4 +1,5 @@
-//! Mixed precision: multiply-adds whose sources may be halves, and whose result may be one.
+//! Selects mixed-precision multiply-adds, on the chips that have them. These fold the extension of
+//! `half` sources, and the rounding of the result to `half`, into one instruction.
 
 use crate::rules::prelude::*;
 

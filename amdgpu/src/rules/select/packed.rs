@@ -1,5 +1,6 @@
-//! Packed math. Vectors arrive as scalars, so the same op on both halves of a dword is found again
-//! from where the halves are joined, and its operands are joined in turn.
+//! Selects packed math, which works on both 16-bit halves of a dword at once. Vectors have been
+//! split into scalars by now. So the rules start where two halves are joined, look for the same op
+//! on both, and join its operands in turn.
 
 use crate::rules::prelude::*;
 

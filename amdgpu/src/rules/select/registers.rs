@@ -1,4 +1,6 @@
-//! Ops that only rename registers, or fill the bits above a narrow value.
+//! Selects the ops that need no arithmetic: `freeze`, bit casts, truncation, and the parts of
+//! register tuples only rename registers. Extensions, which fill the bits above a narrow value, are
+//! here too.
 
 use crate::rules::prelude::*;
 
@@ -11,7 +13,7 @@ fn same_registers<T: AnyType, U: AnyType>(root: V<T>) -> V<T> {
     }
 }
 
-/// Narrowing and careless widening leave the registers as they are.
+/// Truncation and any-extension leave the registers as they are.
 #[select]
 fn resize_in_place<T: Int, U: Int>(root: V<T>) -> V<T> {
     match root {

@@ -1,4 +1,5 @@
-//! 32-bit shifts and bit fields.
+//! Selects 32-bit shifts and funnel shifts. The rules also recognize the shifts and masks that
+//! extract a bit field or build a run of ones, which take one instruction.
 
 use crate::rules::prelude::*;
 

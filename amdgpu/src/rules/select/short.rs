@@ -1,4 +1,5 @@
-//! 16-bit integer instructions, which need no extension of their operands.
+//! Selects 16-bit integer instructions, on the chips that have them. They need no extension of
+//! their operands, and so compete with promotion to 32 bits.
 
 use crate::rules::prelude::*;
 

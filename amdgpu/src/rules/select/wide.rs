@@ -1,4 +1,5 @@
-//! 64-bit integers: natively where there is an instruction, and otherwise by halves.
+//! Selects 64-bit integer ops. The rules offer a 64-bit instruction where there is one, and
+//! otherwise 32-bit instructions on the two halves.
 
 use crate::rules::prelude::*;
 

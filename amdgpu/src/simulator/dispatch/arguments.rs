@@ -1,4 +1,6 @@
-//! Lays out the argument segment, and the buffers and the LDS that it points to.
+//! Sets up a kernel's arguments as the runtime would. It takes a launch and the kernel's metadata,
+//! allocates the buffers and the LDS that the launch asks for, and gives the bytes of the argument
+//! segment.
 
 use eggfold_engine::launch::{Argument, LaunchError, Part};
 

@@ -1,4 +1,6 @@
-//! Does the runtime's part: loads the program, lays out the arguments and starts the waves.
+//! Plays the runtime's part in a launch. It takes a program and a launch, checks them against each
+//! other, and loads the globals and arguments into device memory. It gives the state that all waves
+//! share.
 
 mod arguments;
 mod waves;

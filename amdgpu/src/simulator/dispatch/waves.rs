@@ -1,4 +1,5 @@
-//! Starts waves with the registers that hardware preloads.
+//! Creates the waves of a workgroup. It takes the workgroup's coordinates, and gives waves whose
+//! preloaded registers hold what the kernel's descriptor asks for.
 
 use super::{Dispatch, SWIZZLED};
 use crate::simulator::lds::Lds;

@@ -1,4 +1,6 @@
-//! What the output says about a function or a global besides its code or bytes.
+//! What the output says about a function or a global besides its code: linkage, arguments, modes
+//! and resources. Preparation fills these records in, allocation completes them, and the printer
+//! writes descriptors and metadata from them.
 
 use eggfold_engine::semantics::{Denormals, FloatMode};
 

@@ -1,4 +1,6 @@
-//! The registers that hardware fills before a kernel starts.
+//! The registers that hardware fills before a kernel starts. It takes the set of inputs that a
+//! kernel wants, and gives the register of each, and the prologue that sets up scratch memory from
+//! them.
 
 use crate::target::isa;
 use crate::target::mir::{HardwareField, Inst, Operand, Reg};

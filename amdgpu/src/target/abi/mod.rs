@@ -1,4 +1,5 @@
-//! What a function and the runtime agree on: preloaded registers, modes, arguments and globals.
+//! What a function and the runtime agree on: preloaded registers, modes, arguments and globals. The
+//! compiler, the interpreter and the simulator all read these definitions.
 
 pub(crate) mod convention;
 mod description;

@@ -1,4 +1,6 @@
-//! The mode register, which a kernel's descriptor sets at its start.
+//! The mode register, which controls rounding and denormals, and which a kernel's descriptor sets
+//! at its start. This converts between the register's fields and the floating-point mode that ops
+//! are evaluated in.
 
 use eggfold_engine::semantics::{Denormal, Denormals, FloatMode};
 

@@ -1,4 +1,5 @@
-//! HSA's dispatch packet, and the queue that it is in.
+//! The layout of HSA's dispatch packet, and of the queue that it is in. It takes a launch and gives
+//! the packet's bytes, for the interpreter and the simulator.
 
 use eggfold_engine::launch::Launch;
 

@@ -1,4 +1,6 @@
-//! Which of its sixteen inputs hardware supplies to a pixel shader.
+//! Chooses which of its sixteen inputs hardware supplies to a pixel shader. It takes the inputs
+//! that the shader reads, and gives those to enable, with any more that the hardware needs in order
+//! not to hang.
 
 /// The inputs that are barycentric coordinates, and those of them that allow for perspective.
 const BARYCENTRIC: u16 = 0x7f;

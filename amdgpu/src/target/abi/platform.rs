@@ -1,4 +1,5 @@
-//! The runtime that will load a module, and the version of its conventions.
+//! The runtime that will load a module, and the version of its conventions. It takes a module's
+//! triple and flags, and gives HSA or PAL and the code object version, or refuses them.
 
 use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Module, Position};

@@ -1,4 +1,5 @@
-//! Operand types, and which constants of each need no literal.
+//! The types of ALU operands, and how a constant of each type is encoded. It takes a constant's
+//! bits, and says whether it is an inline constant, needs a literal, or must be put in registers.
 
 use eggfold_engine::ir::Type;
 

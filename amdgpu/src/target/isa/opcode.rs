@@ -1,4 +1,6 @@
-//! A row of the table, as passes see it.
+//! [`Opcode`], the handle by which passes refer to a row of the instruction table. It answers their
+//! questions about an instruction on a given chip: its name, operand classes, encodings, modifiers
+//! and cost.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};

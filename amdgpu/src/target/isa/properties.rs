@@ -1,4 +1,6 @@
-//! What the table can say of an instruction.
+//! The enums and flags with which the instruction table describes an instruction: its encoding
+//! format, operand classes, behaviour and traits. Rows set them, and the passes, the verifier and
+//! the simulator read them.
 
 use eggfold_engine::semantics::Bits;
 

@@ -1,4 +1,6 @@
-//! What a row of the table holds, and the builder that rows are written with.
+//! What a row of the table holds, and the builder that rows are written with. A row starts from an
+//! encoding format, and each `const` method adds one fact, such as the generations that have it or
+//! its name on one of them.
 
 use eggfold_engine::op::{Op, TypeExpr};
 

@@ -1,4 +1,6 @@
-//! Data-parallel primitives, by which an instruction reads another lane.
+//! Data-parallel primitives (DPP), by which an instruction reads its first source from another
+//! lane. This holds the fields of that encoding. Given a lane, it says which lane is read and
+//! whether the result is written.
 
 use crate::target::subtarget::{Feature, Subtarget};
 

@@ -1,4 +1,5 @@
-//! The constant operands of control instructions that are made of fields.
+//! The constant operands of control instructions that are made of bit fields, such as the counts of
+//! `s_waitcnt`. Each type here converts between its fields and the operand's bits.
 
 /// Bits of a hardware register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

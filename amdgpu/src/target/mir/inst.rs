@@ -1,4 +1,6 @@
-//! One machine instruction.
+//! One machine instruction: an opcode, the registers that it writes, its operands and its
+//! modifiers. Its methods give the constraints that depend on its form, such as tied operands and
+//! literals.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! The operands of memory instructions and fences.
+//! The operands of memory instructions and fences. All memory formats keep their operands in the
+//! same four slots, and [`Access`] gives those by name.
 
 use std::ops::BitOr;
 

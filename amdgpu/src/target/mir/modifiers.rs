@@ -1,4 +1,5 @@
-//! The fields of an instruction that are not operands.
+//! The fields of an instruction that are not operands: source and output modifiers, offsets, cache
+//! bits and the choice of encoding. The default of each changes nothing.
 
 use super::{Dpp, Policy};
 

@@ -1,4 +1,5 @@
-//! Registers and the other things that an instruction reads.
+//! Registers and the other things that an instruction reads: constants, blocks and symbols. A
+//! register operand is a run of consecutive 32-bit registers, physical or virtual.
 
 use crate::target::subtarget::Subtarget;
 

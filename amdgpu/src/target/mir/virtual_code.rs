@@ -1,4 +1,5 @@
 //! Machine code before register allocation, with what the allocator needs to know of its blocks.
+//! Translation makes it, and the passes up to allocation edit it.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! The halves of wide integers. They only name registers, so they cost nothing.
+//! The ops that split a wide integer into halves and join them again. Rules use them to express
+//! 64-bit and 128-bit ops in dwords. They only name registers, so they cost nothing.
 
 use eggfold_engine::op_prelude::*;
 

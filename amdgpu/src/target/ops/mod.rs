@@ -1,4 +1,5 @@
-//! The ops of AMDGPU that are not machine instructions.
+//! The ops of AMDGPU that are not machine instructions. They are the target's intrinsics, and the
+//! intermediate ops that preparation and rules produce on the way from generic IR to instructions.
 
 pub mod arithmetic;
 pub mod halves;

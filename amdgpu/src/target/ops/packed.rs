@@ -1,4 +1,5 @@
 //! Intrinsics with more operands than an e-node holds, with their immediates packed into one.
+//! Preparation rewrites DPP moves and exports into these ops, and selection rules match them.
 
 use eggfold_engine::op_prelude::*;
 

@@ -1,4 +1,6 @@
-//! Two 16-bit values in one dword, and the packed instructions as ops on such dwords.
+//! The ops on two 16-bit values in one dword. They join halves, express the modifiers of packed
+//! instructions, and lift such an instruction's meaning from one half to the whole dword, so that
+//! the rules for packed math can be proved.
 
 use eggfold_engine::ir::Type;
 use eggfold_engine::op::Op;

@@ -1,5 +1,6 @@
 //! Machine ops that are not one instruction each: they name registers, become part of their user,
-//! or stand for a fixed sequence.
+//! or stand for a fixed sequence. Selection rules produce them beside real instructions, and
+//! translation resolves them.
 
 use eggfold_engine::op::Op;
 use eggfold_engine::op_prelude::*;

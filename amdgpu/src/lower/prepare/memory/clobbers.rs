@@ -1,4 +1,5 @@
-//! Finds the global memory that nothing can have written by the time a load runs.
+//! Finds the global memory that nothing can have written by the time a load runs. It takes a body,
+//! and gives the memory that may have been written at the start of each block.
 //!
 //! The scalar cache is not coherent with stores, so only such memory may be read through it. Every
 //! wave runs the same code, so a store that another wave did before a barrier reaches the load too.

@@ -1,4 +1,6 @@
-//! Emits each group's instructions: a load where its first member was, a store where its last was.
+//! Emits the memory ops for groups of accesses. It takes the groups that the first sweep found, and
+//! replaces their members by wide accesses. A group of loads is emitted where its first member was,
+//! and a group of stores where its last was.
 
 use eggfold_engine::ir::{Body, Kind, Type, ValueId};
 use eggfold_engine::op::{Flags, Op};
@@ -25,7 +27,7 @@ const NATURALLY_ALIGNED: &[(i64, u64)] = &[(1, 1), (2, 2), (4, 4), (8, 8), (12, 
 const UP_TO_A_DWORD: &[(i64, u64)] = &[(1, 1), (2, 2), (4, 4)];
 const SCALAR: &[(i64, u64)] = &[(4, 4), (8, 4), (16, 4), (32, 4), (64, 4)];
 
-/// How a group is done, and how far that has come.
+/// The instructions that a group needs, and how many of its members are still to come.
 struct Plan {
     op: Op,
     steps: SmallVec<[Step; 2]>,
@@ -227,8 +229,9 @@ impl Emitter<'_> {
         }
     }
 
-    /// What `!range` says of a field of a wider load lives on as a mask, which costs no more than
-    /// the one that cuts the field out.
+    /// The value of one member, cut out of the wider load that covers it. The member's `!range`
+    /// cannot go on that load, so it is kept as a narrower mask. This is free, since a mask is
+    /// needed to cut the field out anyway.
     fn loaded_value(&mut self, group: &Group, plan: &Plan, member: &Member) -> ValueId {
         let (ty, range) = (self.builder[member.id].ty, self.builder[member.id].range());
         let value = pieces::scalar(&mut self.builder, &plan.pieces, member.span, ty);
@@ -274,7 +277,8 @@ impl Emitter<'_> {
         let (start, immediate) = from(0)
             .or_else(|| from(first.start))
             .unwrap_or((first.start, group.key.policy.0.into()));
-        // What holds of the way to a member holds of the way to any byte before its end.
+        // If `base + 8` is `nuw` or `inbounds` for some member, so is `base + 4`. The address
+        // therefore gets the flags of every member that ends beyond it.
         let further = group.members.iter().filter(|member| (0..member.span.end).contains(&start));
         let flags = further.fold(Flags::NONE, |all, member| all | member.flags);
         let address = self.address(base, start, flags, group.key.origin.space);

@@ -1,5 +1,6 @@
-//! Finds the accesses of a block that may be done together: those with one base and nothing in
-//! between that conflicts. A group's loads can all move up to the first, its stores down to the last.
+//! Finds the accesses of a block that may be merged: those with the same base address and no
+//! conflicting access in between. It takes the loads and stores in order, and assigns each to a
+//! group. A group's loads can all move up to the first one, and its stores down to the last.
 
 use eggfold_engine::ir::{Align, Position, ValueId};
 use eggfold_engine::op::Flags;
@@ -42,12 +43,12 @@ pub(super) struct Member {
     pub(super) id: ValueId,
     pub(super) span: Span,
     pub(super) align: Align,
-    /// What holds of adding its offset to the base: `nuw`, and with that perhaps `inbounds`.
+    /// The flags of the addition `base + offset`: `nuw`, and with that perhaps `inbounds`.
     pub(super) flags: Flags,
 }
 
 impl Member {
-    /// The alignment that it shows another offset from the same base to have.
+    /// The alignment of `base + offset` that follows from this member's own alignment.
     pub(super) fn align_at(&self, offset: i64) -> Align {
         self.align.at_offset((offset - self.span.start) as u64)
     }
@@ -84,14 +85,14 @@ impl Group {
     }
 }
 
-/// What becomes of an access.
+/// How a load or a store is to be emitted.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Fate {
     Grouped {
         group: usize,
         member: Member,
     },
-    /// A load of what this store wrote.
+    /// The load reads what this store wrote, so it takes the stored value and touches no memory.
     Forwarded(ValueId),
 }
 
@@ -133,7 +134,8 @@ impl Grouper {
         fate
     }
 
-    /// A store that this one overwrites unseen leaves its group, and so is never done.
+    /// Adds a store. If it overwrites an earlier store of its group that nothing has read, that one
+    /// is dead and is dropped.
     pub(super) fn store(&mut self, key: Key, member: Member) -> Fate {
         self.close_ordered();
         self.open.retain(|&index| {
@@ -153,7 +155,8 @@ impl Grouper {
         self.join(key, member)
     }
 
-    /// Only the lanes of one volatile vector go together.
+    /// Adds a volatile or atomic access. It is merged only with the other lanes of the same
+    /// volatile vector access.
     pub(super) fn ordered(&mut self, key: Key, member: Member) -> Fate {
         self.open.retain(|&index| {
             let group = &self.groups[index];

@@ -1,6 +1,7 @@
-//! Turns loads and stores of scalars into as few legal accesses as can be.
+//! Merges and splits loads and stores into as few legal accesses as possible. It takes a body with
+//! scalar accesses on integer addresses, and leaves the target's memory ops in their place.
 //!
-//! One sweep sorts them into groups; the next emits each group's instructions.
+//! One sweep sorts the accesses into groups, and a second emits each group's instructions.
 
 mod clobbers;
 mod emit;
@@ -100,7 +101,8 @@ pub(super) fn lower(body: &mut Body, context: &Context) {
     }
     let survey = Survey { groups: surveyor.grouper.groups, ..surveyor.survey };
     emit::emit(builder, context, survey);
-    // The sums that were `getelementptr` have kept this flag until now, though `add` has no such one.
+    // An `add` that came from a `getelementptr` has carried `inbounds` until now, for the grouping
+    // above. That is not a valid flag of `add`, so it is dropped here.
     body.values.iter_mut().for_each(|value| value.flags = value.flags.without(Flags::INBOUNDS));
 }
 
@@ -116,7 +118,7 @@ fn spread(source: Source) -> Spread {
 struct Address {
     base: ValueId,
     offset: i64,
-    /// What holds of adding the two: `nuw`, and with that perhaps `inbounds`.
+    /// The flags of the addition `base + offset`: `nuw`, and with that perhaps `inbounds`.
     flags: Flags,
 }
 

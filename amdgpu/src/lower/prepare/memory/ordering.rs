@@ -1,4 +1,6 @@
-//! The memory model: atomic instructions, and the fences that orderings come down to.
+//! Lowers atomic orderings. It takes an atomic access or a `fence`, and emits the atomic op with
+//! the release fence before it and the acquire fence after it that its ordering and scope need. A
+//! later pass turns those fences into waits and cache invalidations.
 
 use eggfold_engine::ir::{Access, Kind, Ordering, Type, Value, ValueId};
 use eggfold_engine::transform::Builder;
@@ -37,8 +39,13 @@ pub(in crate::lower::prepare) fn reads_atomically(value: &Value) -> bool {
     !matches!(value.kind, Kind::Fence(_) | Kind::Store(_)) && access_of(value).is_some()
 }
 
-/// Whether it may show stores that lie on no path to it. A flag may be set from anywhere, but in a
-/// function that reads none, a fence within the workgroup goes with a barrier, and so follows them.
+/// Whether an instruction may make visible a store that does not precede it in the control-flow
+/// graph.
+///
+/// One wave may store data and set a flag in the `then` side of a branch, while another acquires
+/// that flag in the `else` side. So an acquire at device scope can expose any store. At workgroup
+/// scope the same holds only if the function has an atomic read. Without one, the fence can
+/// synchronize only through a barrier, and the stores that it exposes precede that barrier.
 pub(super) fn shows_other_stores(value: &Value, has_atomic_reads: bool) -> bool {
     access_of(value).is_some_and(|access| {
         let reach = reach(&access);

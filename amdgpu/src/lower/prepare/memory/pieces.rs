@@ -1,4 +1,6 @@
-//! Values as runs of bytes, to be cut apart and put together at other bounds.
+//! Converts between the values that a program loads or stores and the data of merged accesses. It
+//! takes scalars, each with the bytes that it covers, and emits the ops that give the value of any
+//! other range of those bytes.
 
 use eggfold_engine::ir::{Type, ValueId};
 use eggfold_engine::transform::Builder;

@@ -1,4 +1,6 @@
-//! Covers the bytes of a group with as few instructions as its kind of memory allows.
+//! Chooses the instructions for one group of accesses. It takes the members' byte ranges and the
+//! sizes and alignments that their kind of memory allows, and gives as few transfers as it can that
+//! cover them.
 
 use smallvec::SmallVec;
 
@@ -12,9 +14,10 @@ pub(super) struct Limits {
     pub(super) sizes: &'static [(i64, u64)],
     /// Bytes between wanted ones may be moved too.
     pub(super) spans_gaps: bool,
-    /// So may the rest of an aligned run, which is in the same page.
+    /// The bytes after the last wanted one may be moved too, up to an aligned boundary, since they
+    /// lie in the same page.
     pub(super) rounds_up: bool,
-    /// So may all bytes below this offset.
+    /// Any byte below this offset may be read, wanted or not.
     pub(super) readable_end: i64,
     /// Two aligned dwords or pairs of dwords may go together, if they are near.
     pub(super) has_pairs: bool,
@@ -83,7 +86,8 @@ pub(super) fn cover(members: &[Member], limits: &Limits) -> SmallVec<[Transfer; 
     transfers
 }
 
-/// Of the spans that hold the byte at `start`, the smallest one that reaches as far as any.
+/// Chooses the next transfer. Among the legal spans that hold the byte at `start`, it takes one
+/// that covers the wanted bytes furthest, and the smallest of those.
 fn next_span(anchor: &Member, wanted: &[Span], mut start: i64, limits: &Limits) -> Span {
     let (least, least_align) = limits.sizes[0];
     while anchor.align_at(start).bytes() < least_align {

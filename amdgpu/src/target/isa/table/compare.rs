@@ -1,4 +1,5 @@
-//! Vector comparisons.
+//! The rows of the vector comparisons, `v_cmp_*`. Each compares integers or floats, or tests a
+//! float's class, in every active lane, and writes a lane mask.
 
 use super::vocabulary::*;
 

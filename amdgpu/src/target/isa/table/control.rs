@@ -1,4 +1,6 @@
-//! Branches, waits, hardware registers, and the compiler's own instructions.
+//! The rows of branches, waits, messages and accesses to hardware registers. The compiler's own
+//! pseudo instructions, such as copies and fences, are here too; passes replace them before the
+//! code is printed.
 
 use super::vocabulary::*;
 use crate::target::isa::Branch;

@@ -1,4 +1,5 @@
-//! Conversions between types. Those to integers truncate and saturate, and give zero for a NaN.
+//! The rows of the vector conversions between types, each with its meaning. Those to integers
+//! truncate and saturate, and give zero for a NaN.
 
 use super::vocabulary::*;
 

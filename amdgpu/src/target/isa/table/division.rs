@@ -1,4 +1,6 @@
-//! The three steps around the refinement of a quotient.
+//! The rows of `v_div_scale`, `v_div_fmas` and `v_div_fixup`, with their meanings. In a correctly
+//! rounded division, the first scales the operands, the second undoes that after the quotient is
+//! refined, and the third handles the special cases.
 
 use super::vocabulary::*;
 

@@ -1,4 +1,6 @@
-//! Vector arithmetic on floats and doubles.
+//! The rows of vector arithmetic on floats and doubles, each with its meaning. An approximate
+//! instruction, such as `v_sin_f32`, is on the transcendental unit, which flushes float denormals
+//! in every mode.
 
 use super::vocabulary::*;
 use crate::target::ops::{coarse, coarse_reciprocal};

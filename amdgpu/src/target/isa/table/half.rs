@@ -1,4 +1,5 @@
-//! 16-bit, packed and mixed-precision arithmetic. A packed op gives the meaning of one lane.
+//! The rows of 16-bit, packed and mixed-precision arithmetic. The op of a packed instruction gives
+//! the meaning of one of its two halves.
 
 use super::vocabulary::*;
 

@@ -1,4 +1,5 @@
-//! Vector instructions on 32-bit and 64-bit integers.
+//! The rows of the vector instructions on 32-bit and 64-bit integers, each with its meaning in one
+//! lane. A carry-out or a saturating form is a further op of the same row.
 
 use super::vocabulary::*;
 

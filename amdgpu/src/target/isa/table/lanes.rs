@@ -1,4 +1,5 @@
-//! Instructions that see more than one lane, or more than their named registers.
+//! The rows of the instructions that see more than one lane, or that index registers by `m0`. What
+//! they do is not a function of one lane's operands, so the simulator implements them by opcode.
 
 use super::vocabulary::*;
 

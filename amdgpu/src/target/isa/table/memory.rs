@@ -1,4 +1,4 @@
-//! Loads, stores and atomics.
+//! The rows of loads, stores and atomics, for each kind of memory.
 //!
 //! Whatever the addressing mode, an op takes one address and a [`Policy`](crate::target::mir::Policy).
 //! In the tables, each instruction is followed by its name from gfx11 on, less the prefix.

@@ -1,4 +1,5 @@
-//! Scalar ALU instructions.
+//! The rows of the scalar ALU instructions, which run once for a whole wave. Each has the meaning
+//! of its result and, where a rule needs it, that of the `scc` that it sets.
 
 use super::vocabulary::*;
 

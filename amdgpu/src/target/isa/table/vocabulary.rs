@@ -1,4 +1,6 @@
 //! What rows are written with: the common formats, and the meanings that several families share.
+//! The files of rows import it, so that a median or a carry is defined once for all widths and both
+//! units.
 
 pub(super) use eggfold_engine::op_prelude::*;
 
