@@ -7,7 +7,7 @@
 //! # extern crate eggfold_engine as eggfold;
 //! use eggfold::interpret::Interpreter;
 //! use eggfold::ir::Constant;
-//! use eggfold::semantics::FirstChoice;
+//! use eggfold::op::FirstChoice;
 //!
 //! let text = "define i8 @next(i8 %x) {\n %y = add nuw i8 %x, 1\n ret i8 %y\n}";
 //! let module = eggfold::text::parse(text)?;
