@@ -147,7 +147,7 @@ pub(crate) fn join(
             descriptor::write(&mut out, description, used, subtarget);
         }
     }
-    if subtarget.has(Feature::Wave32) {
+    if subtarget.has(Feature::InstructionPrefetch) {
         // These chips prefetch past the last instruction, so `s_code_end` pads three cache lines.
         out.put("\t.text\n\t.p2alignl 7, 0xbf9f0000\n\t.fill 96, 4, 0xbf9f0000\n");
     }

@@ -63,7 +63,7 @@ impl Fusion {
             _ => return None,
         };
         let saved = saved.filter(|&saved| live.meets(saved));
-        let spoils_vcc = !subtarget.has(Feature::Wave32);
+        let spoils_vcc = !subtarget.has(Feature::CmpxWritesOnlyExec);
         if live.meets(Reg::SCC) || spoils_vcc && live.meets(vcc) {
             return None;
         }
@@ -120,7 +120,7 @@ impl Fusion {
             let mut inst = insts.remove(index);
             place -= 1;
             if inst.opcode.format() == Format::Vopc {
-                inst.defs = match subtarget.has(Feature::Wave32) {
+                inst.defs = match subtarget.has(Feature::CmpxWritesOnlyExec) {
                     true => smallvec![exec],
                     false => smallvec![Reg::vcc(subtarget), exec],
                 };

@@ -287,7 +287,7 @@ impl State for Scoreboard<'_> {
             self.invalidate(fence_of(inst), &mut insert);
         }
         let reads_vccz = matches!(inst.opcode.behaviour(), Behaviour::Branch(Branch::Vcc(_)));
-        if reads_vccz && self.vccz_is_stale && self.subtarget.has(Feature::WaitStates) {
+        if reads_vccz && self.vccz_is_stale && self.subtarget.has(Feature::StaleVccz) {
             insert(Inst::new(isa::s_mov_b64::OPCODE, &[Reg::VCC], &[Reg::VCC.into()]));
             self.vccz_is_stale = false;
         }

@@ -25,6 +25,7 @@ feature_predicates! {
     has_mad_mac_f32 = MadMacF32,
     has_min_max_flush = MinMaxFlush,
     has_global_insts = GlobalInsts,
+    has_flat_offsets = FlatOffsets,
     has_architected_flat_scratch = ArchitectedFlatScratch,
     has_dpp = Dpp,
     has_sdwa = Sdwa,

@@ -87,7 +87,11 @@ impl Dispatch<'_> {
             wave.counters.issue(inst, &[Stream::Scalar])?;
             return self.scalar_load(wave, inst);
         } else if let Behaviour::Special = inst.opcode.behaviour() {
-            lanes::crossbar(wave, inst, if subtarget.has(Feature::Wave32) { 32 } else { 64 })?;
+            lanes::crossbar(
+                wave,
+                inst,
+                if subtarget.has(Feature::HalfWaveCrossbar) { 32 } else { 64 },
+            )?;
         } else {
             touches_vmem &= format != Format::Flat || wave.exec() == 0;
             for index in wave.active_lanes() {
@@ -170,7 +174,7 @@ impl Dispatch<'_> {
     }
 
     fn scratch_target(&self, wave: &Wave, offset: u64) -> Result<Target, Fault> {
-        let expected = match self.kernel.subtarget.has(Feature::GlobalInsts) {
+        let expected = match self.kernel.subtarget.has(Feature::FlatScratchIsAddress) {
             true => SCRATCH_BASE + self.wave_offset(wave),
             false => {
                 self.wave_offset(wave) >> 8 << 32 | u64::from(self.kernel.description.scratch_bytes)
@@ -205,7 +209,7 @@ impl Dispatch<'_> {
         let (offset, wraps) = (offset as u32).overflowing_add_signed(access.offset);
         if resource.is_scratch {
             // gfx7 checks the range of the register before it adds the constant.
-            if wraps && !self.kernel.subtarget.has(Feature::GlobalInsts) {
+            if wraps && self.kernel.subtarget.has(Feature::ScratchChecksBaseAlone) {
                 return Err(negative_scratch_base());
             }
             // The base and the scalar offset count the bytes of all lanes.
@@ -284,7 +288,7 @@ impl Dispatch<'_> {
     fn check_alignment(&self, lane: Lane, bytes: u8) -> Result<(), Fault> {
         let address = match lane.target {
             Target::Lds(address)
-                if lane.is_atomic || self.kernel.subtarget.has(Feature::LdsLimitInM0) =>
+                if lane.is_atomic || !self.kernel.subtarget.has(Feature::UnalignedLdsAccess) =>
             {
                 address
             }

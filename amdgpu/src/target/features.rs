@@ -7,7 +7,7 @@ use eggfold_engine::ir::Function;
 
 use crate::target::abi::Os;
 use crate::target::subtarget::Feature::{self, *};
-use crate::target::subtarget::{Subtarget, SubtargetError};
+use crate::target::subtarget::{FeatureSet, Generation, Subtarget, SubtargetError};
 
 /// What a name with `+` or `-` before it does.
 #[derive(Clone, Copy)]
@@ -18,6 +18,8 @@ enum Meaning {
     Switch(Feature),
     /// Names a feature that our code relies on where the chip has it, so `-` is refused there.
     Relied(Feature),
+    /// Names instructions that chips have from this generation on, so `-` is refused there.
+    Since(Generation),
     /// Names something that every chip has and our code relies on, so `-` is refused.
     Basic,
     /// Names a way in which a chip differs from others, so `+` is refused on the others.
@@ -36,24 +38,29 @@ const NAMES: &[(Meaning, &[&str])] = &[
     (Switch(TrapHandler), &["trap-handler"]),
     (Switch(UnalignedAccessMode), &["unaligned-access-mode"]),
     (Switch(FlatScratchCalls), &["enable-flat-scratch"]),
-    (Relied(Alu16), &["16-bit-insts", "gfx8-insts", "gfx9-insts"]),
+    (Since(Generation::Gfx9), &["gfx8-insts", "gfx9-insts"]),
+    (Since(Generation::Gfx10), &["gfx10-insts", "gfx10-3-insts"]),
+    (Since(Generation::Gfx11), &["gfx11-insts"]),
+    (Relied(Alu16), &["16-bit-insts"]),
     (Relied(AddNoCarry), &["add-no-carry-insts"]),
     (Relied(ApertureRegisters), &["aperture-regs"]),
     (Relied(BackOffBarrier), &["back-off-barrier"]),
     (Relied(Dpp), &["dpp"]),
+    (Relied(FlatOffsets), &["flat-inst-offsets"]),
     (Relied(FmacF32), &["dl-insts"]),
     (Relied(FmaMix), &["fma-mix-insts"]),
-    (Relied(GlobalInsts), &["flat-global-insts", "flat-inst-offsets", "flat-scratch-insts"]),
+    (Relied(GlobalInsts), &["flat-global-insts", "flat-scratch-insts"]),
     (Relied(InlineInv2Pi), &["inv-2pi-inline-imm"]),
     (Relied(MadMacF32), &["mad-mac-f32-insts"]),
     (Relied(MadMix), &["mad-mix-insts"]),
     (Relied(PackedMath), &["vop3p"]),
     (Relied(Sdwa), &["sdwa", "sdwa-scalar", "sdwa-sdst"]),
-    (Relied(StoreCounter), &["vscnt", "gfx10-insts", "gfx10-3-insts"]),
-    (Relied(True16), &["gfx11-insts", "true16"]),
+    (Relied(StoreCounter), &["vscnt"]),
+    (Relied(True16), &["true16"]),
     (Relied(UnalignedAccessMode), &["unaligned-buffer-access", "unaligned-ds-access"]),
     (Relied(Vop3Literal), &["vop3-literal"]),
     (Basic, &["ci-insts", "flat-address-space", "fmaf", "fp64", "gfx7-gfx8-gfx9-insts"]),
+    (Quirk(AlignedVgprTuples), &["vgpr-align2"]),
     (Quirk(ArchitectedFlatScratch), &["architected-flat-scratch"]),
     (Quirk(MadForwardingBug), &["mad-intra-fwd-bug"]),
     (Quirk(PackedWorkitemIds), &["packed-tid"]),
@@ -61,7 +68,7 @@ const NAMES: &[(Meaning, &[&str])] = &[
     (Quirk(TrapMayBeIgnored), &["priv-enabled-trap2-nop-bug"]),
     (Quirk(UserSgprInitBug), &["user-sgpr-init16-bug"]),
     (Lacking, &["architected-sgprs", "globally-addressable-scratch", "precise-memory"]),
-    (Lacking, &["required-export-priority", "vgpr-align2", "wavefrontsize16"]),
+    (Lacking, &["required-export-priority", "wavefrontsize16"]),
     // Our code runs whether these are on or off, and its target id says so.
     (Ignored, &["xnack", "sramecc", "xnack-support", "sramecc-support", "sram-ecc", "tgsplit"]),
     // These steer LLVM's own passes.
@@ -106,7 +113,7 @@ fn entries(list: &str) -> impl Iterator<Item = Entry<'_>> {
 #[derive(Clone, Copy, Debug, Default, Eq)]
 pub(crate) struct Chosen {
     wave_size: bool,
-    features: u64,
+    features: FeatureSet,
 }
 
 impl PartialEq for Chosen {
@@ -138,7 +145,7 @@ impl Subtarget {
     /// The subtarget under a runtime. Only HSA installs a trap handler, and only HSA is known to
     /// turn on unaligned accesses.
     pub(crate) fn under(self, os: Os) -> Subtarget {
-        let is_asked_for = self.chosen.features & UnalignedAccessMode.bit() != 0;
+        let is_asked_for = self.chosen.features.contains(UnalignedAccessMode);
         match os {
             Os::Hsa => self,
             Os::Pal if is_asked_for => self.with(TrapHandler, false),
@@ -162,13 +169,14 @@ impl Subtarget {
                 (self.wave_size, self.chosen.wave_size) = (if is_narrow { 32 } else { 64 }, true);
                 false
             }
-            Switch(feature) if settled.features & feature.bit() != 0 => false,
+            Switch(feature) if settled.features.contains(feature) => false,
             Switch(feature) => {
                 self = self.with(feature, entry.is_on);
-                self.chosen.features |= feature.bit();
+                self.chosen.features = self.chosen.features.with(feature, true);
                 false
             }
             Relied(feature) => !entry.is_on && self.has(feature),
+            Since(generation) => !entry.is_on && self.generation() >= generation,
             Basic => !entry.is_on,
             Quirk(feature) => entry.is_on != self.has(feature) && (entry.is_on || is_abi(feature)),
             Lacking => entry.is_on,

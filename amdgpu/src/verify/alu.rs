@@ -30,7 +30,9 @@ pub(super) fn shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     let expected = [
         (ty != Ty::Void, result, ty),
         (
-            saves_exec || swaps || inst.compares_into_exec() && !subtarget.has(Feature::Wave32),
+            saves_exec
+                || swaps
+                || inst.compares_into_exec() && !subtarget.has(Feature::CmpxWritesOnlyExec),
             result,
             ty,
         ),

@@ -41,7 +41,7 @@ fn address_fits(inst: &Inst, access: &Access, subtarget: &Subtarget) -> bool {
         Format::Buffer => {
             let width = match inst.modifiers.buffer {
                 BufferMode::Offset | BufferMode::Index => 1,
-                BufferMode::Address64 if has(Feature::GlobalInsts) => return false,
+                BufferMode::Address64 if !has(Feature::BufferAddress64) => return false,
                 BufferMode::IndexAndOffset | BufferMode::Address64 => 2,
             };
             let is_inline = |bits| Ty::I32.constant_kind(bits, subtarget) == ConstantKind::Inline;

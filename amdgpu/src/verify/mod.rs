@@ -152,7 +152,7 @@ impl Verifier<'_> {
             File::Sgpr => {
                 let within = |whole: Reg| whole.index <= reg.index && reg.end() <= whole.end();
                 [Reg::VCC, Reg::EXEC, Reg::M0, Reg::TTMP2].into_iter().any(within)
-                    || within(Reg::FLAT_SCRATCH) && !has(Feature::Wave32)
+                    || within(Reg::FLAT_SCRATCH) && has(Feature::FlatScratchRegister)
             }
             File::Scc => true,
             _ => return require(!self.is_allocated, "it still has a virtual register"),
@@ -211,12 +211,17 @@ fn export_shape(inst: &Inst) -> Verdict {
 }
 
 fn export_limits(inst: &Inst, subtarget: &Subtarget) -> Verdict {
-    let (export, is_older) = (inst.modifiers.export, subtarget.has(Feature::CompressedExport));
-    require(!export.compressed || is_older, "the chip has no compressed exports")?;
+    let (export, has) = (inst.modifiers.export, |feature| subtarget.has(feature));
+    require(
+        !export.compressed || has(Feature::CompressedExport),
+        "the chip has no compressed exports",
+    )?;
     let exists = match export.target {
         0..=8 | 12..=15 => true,
-        9 | 32..=63 => is_older,
-        16 | 20 => subtarget.has(Feature::Wave32),
+        9 => has(Feature::NullExport),
+        16 => has(Feature::FifthPositionExport),
+        20 => has(Feature::PrimitiveExport),
+        32..=63 => has(Feature::ParameterExports),
         _ => false,
     };
     require(exists, "the chip has no such export target")

@@ -198,7 +198,7 @@ impl<'a> Printer<'a> {
         inst.uses.iter().for_each(|&source| self.operand(source));
         self.flag(export.done, " done");
         self.flag(export.compressed, " compr");
-        self.flag(export.valid_mask && self.subtarget.has(Feature::CompressedExport), " vm");
+        self.flag(export.valid_mask && self.subtarget.has(Feature::ExportValidMask), " vm");
     }
 
     #[inline]

@@ -59,14 +59,14 @@ impl Printer<'_> {
             // load has no bits for one.
             let has_glc = self.subtarget.generation() > Generation::Gfx7;
             self.flag(has_glc && access.policy.has(Policy::GLC), " glc");
-            let has_dlc = self.subtarget.has(Feature::WorkgroupProcessors);
+            let has_dlc = self.subtarget.has(Feature::DlcBit);
             self.flag(has_dlc && access.policy.has(Policy::DLC), " dlc");
         } else if format.is_vmem() {
             let has = |bits| access.policy.has(bits);
             let bypasses = is_load && has(Policy::VOLATILE);
             self.flag(if is_atomic { dst.is_some() } else { has(Policy::GLC) || bypasses }, " glc");
             self.flag(has(Policy::SLC), " slc");
-            let has_dlc = self.subtarget.has(Feature::WorkgroupProcessors) && !is_atomic;
+            let has_dlc = self.subtarget.has(Feature::DlcBit) && !is_atomic;
             self.flag(has_dlc && (has(Policy::DLC) || bypasses), " dlc");
         }
     }

@@ -37,16 +37,19 @@ fn resource_words(stage: Stage, (description, used): Entry<'_>, subtarget: &Subt
     let (mode, StageRegisters { ordered, spread, .. }) =
         (description.float_mode, stage_registers(stage));
     let vgpr_granule = if subtarget.wave_size() == 32 { 8 } else { 4 };
+    let has = |feature| subtarget.has(feature);
+    let sgpr_granules = match has(Feature::FixedSgprAllocation) {
+        true => 0,
+        false => used.allocated_sgprs(subtarget).max(1).div_ceil(8) - 1,
+    };
     let first = (used.vgprs.div_ceil(vgpr_granule) - 1)
         | Mode::denormal_field(mode, 32) << 16
         | Mode::denormal_field(mode, 64) << 18
         | u32::from(description.clamps_nan) << 21
         | u32::from(mode.ieee) << 23
-        | match subtarget.has(Feature::WorkgroupProcessors) {
-            true if description.cu_mode => ordered,
-            true => ordered | spread,
-            false => (used.allocated_sgprs(subtarget).max(1).div_ceil(8) - 1) << 6,
-        };
+        | sgpr_granules << 6
+        | if has(Feature::OrderedMemoryMode) { ordered } else { 0 }
+        | if has(Feature::WorkgroupProcessors) && !description.cu_mode { spread } else { 0 };
     let lds = if stage == Stage::Compute { description.lds_bytes.div_ceil(512) << 15 } else { 0 };
     let inputs = match description.kind {
         Kind::Kernel => input_fields(&Layout::new(description.inputs, subtarget)),

@@ -236,7 +236,7 @@ impl<'a> Decoder<'a> {
         let (opcode, subtarget) = (inst.opcode, self.subtarget);
         let saves_exec = matches!(opcode.behaviour(), Behaviour::SaveExec);
         if form == Form::SetsExec {
-            if !subtarget.has(Feature::Wave32) {
+            if !subtarget.has(Feature::CmpxWritesOnlyExec) {
                 inst.defs.push(register(words)?.0);
             }
             inst.defs.push(Reg::exec(&subtarget));

@@ -135,7 +135,7 @@ impl Update {
             return Err(Unsupported::new(what, value.position));
         }
         let has_float_add =
-            subtarget.has(Feature::GlobalInsts) && bits == 32 && space == Some(Space::Local);
+            subtarget.has(Feature::LdsFloatAdd) && bits == 32 && space == Some(Space::Local);
         let method = match operation {
             _ if bits < 32 => Method::Loop,
             None | Some(AtomicOp::Add | AtomicOp::Xchg) => Method::Instruction,

@@ -31,7 +31,7 @@ impl Hazards {
             WroteVgpr if is_dpp && (reads(reg) || inst.defs[0].overlaps(reg)) => wait(2),
             VectorWroteSgpr
                 if format.is_vmem()
-                    && self.subtarget.has(Feature::MoreWaitStates)
+                    && self.subtarget.has(Feature::VmemReadsSgprHazard)
                     && (reads(reg) || reg.overlaps(Reg::EXEC)) =>
             {
                 wait(5)
@@ -51,7 +51,7 @@ impl Hazards {
                 wait(1)
             }
             SetHardwareRegister if hardware_register(inst) == Some(reg) => {
-                let is_brief = inst.defs.is_empty() && !self.subtarget.has(Feature::MoreWaitStates);
+                let is_brief = inst.defs.is_empty() && !self.subtarget.has(Feature::SlowSetreg);
                 wait(if is_brief { 1 } else { 2 })
             }
             StoredWideData if format.is_valu() && inst.defs.iter().any(|def| def.overlaps(reg)) => {

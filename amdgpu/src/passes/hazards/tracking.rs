@@ -35,7 +35,7 @@ impl Hazards {
             match format.is_valu() {
                 true if def.is_scalar() => self.note(VectorWroteSgpr, def),
                 true if subtarget.has(Feature::Dpp) => self.note(WroteVgpr, def),
-                false if def == Reg::M0 && subtarget.has(Feature::MoreWaitStates) => {
+                false if def == Reg::M0 && subtarget.has(Feature::M0WriteHazard) => {
                     self.note(ScalarWroteM0, def)
                 }
                 _ => {}

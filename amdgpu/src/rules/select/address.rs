@@ -59,7 +59,7 @@ global_offsets!(long_global_offset, HasLongGlobalOffsets, 4096);
 global_offsets!(short_global_offset, not(HasLongGlobalOffsets), 2048);
 
 /// The memory that a flat access reaches depends on its base, so that must be inside the object.
-#[select(predicates = [HasGlobalInsts])]
+#[select(predicates = [HasFlatOffsets])]
 fn flat_offset(root: I64) -> I64 {
     match root {
         flat_address(within_object(a, c @ Const)) if c < 2048 => flat_displaced(a, c),

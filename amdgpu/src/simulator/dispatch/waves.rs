@@ -34,7 +34,7 @@ impl Dispatch<'_> {
     fn preload_scalars(&self, wave: &mut Wave, group: [u32; 3], waves: u32) {
         let (kernel, offset) = (self.kernel, self.wave_offset(wave));
         let scratch_bytes = u64::from(kernel.description.scratch_bytes);
-        let has_base = kernel.subtarget.has(Feature::GlobalInsts);
+        let has_base = kernel.subtarget.has(Feature::FlatScratchIsAddress);
         let values = [
             (Input::PrivateSegmentBuffer, SCRATCH_BASE),
             (Input::DispatchPtr, self.packet),

@@ -220,7 +220,7 @@ impl Layout {
                     insts.push(Inst::new(isa::s_setreg_b32::OPCODE, &[], &uses));
                 }
             }
-            Some(init) if self.subtarget.has(Feature::GlobalInsts) => {
+            Some(init) if self.subtarget.has(Feature::FlatScratchIsAddress) => {
                 insts.extend(add(Reg::FLAT_SCRATCH, init));
             }
             // Here the register holds a size, then an offset in units of 256 bytes.

@@ -215,7 +215,7 @@ impl Opcode {
 
     /// Whether it takes `clamp`.
     pub(crate) fn takes_clamp(self, subtarget: &Subtarget) -> bool {
-        let saturates = self.op(Role::Clamped).is_some() && subtarget.has(Feature::Alu16);
+        let saturates = self.op(Role::Clamped).is_some() && subtarget.has(Feature::IntegerClamp);
         saturates || self.0.result.is_float() && !self.has(Traits::SHORT_ONLY)
     }
 

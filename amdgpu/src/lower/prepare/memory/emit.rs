@@ -127,24 +127,28 @@ impl Emitter<'_> {
 
     fn vector_access(&self, group: &Group) -> (Op, Limits) {
         let (key, has) = (group.key, |feature| self.context.subtarget.has(feature));
-        let takes_unaligned = has(Feature::GlobalInsts) && has(Feature::UnalignedAccessMode);
+        let takes_unaligned = |feature| has(feature) && has(Feature::UnalignedAccessMode);
+        // A flat access may reach scratch memory, and so has the same limit.
+        let scratch = if has(Feature::WideScratchAccess) { DWORD_ALIGNED } else { UP_TO_A_DWORD };
         let (ops, sizes) = match key.origin.space {
             Space::Global | Space::Constant => (
                 [load_global::OP, store_global::OP],
-                if takes_unaligned { UNALIGNED } else { DWORD_ALIGNED },
+                if takes_unaligned(Feature::UnalignedGlobalAccess) {
+                    UNALIGNED
+                } else {
+                    DWORD_ALIGNED
+                },
             ),
             Space::Local => (
                 [load_local::OP, store_local::OP],
-                if takes_unaligned { ALIGNED_PAST_A_DWORD } else { NATURALLY_ALIGNED },
+                if takes_unaligned(Feature::UnalignedLdsAccess) {
+                    ALIGNED_PAST_A_DWORD
+                } else {
+                    NATURALLY_ALIGNED
+                },
             ),
-            Space::Private => (
-                [load_private::OP, store_private::OP],
-                if has(Feature::GlobalInsts) { DWORD_ALIGNED } else { UP_TO_A_DWORD },
-            ),
-            Space::Flat => (
-                [load_flat::OP, store_flat::OP],
-                if has(Feature::GlobalInsts) { DWORD_ALIGNED } else { UP_TO_A_DWORD },
-            ),
+            Space::Private => ([load_private::OP, store_private::OP], scratch),
+            Space::Flat => ([load_flat::OP, store_flat::OP], scratch),
         };
         let is_plain = !key.policy.has(Policy::VOLATILE);
         let spans_gaps = is_plain && ops[0] == load_global::OP && !key.is_store;
@@ -292,7 +296,7 @@ impl Emitter<'_> {
             None if space == Space::Flat
                 && offset != 0
                 && flags.contains(Flags::INBOUNDS)
-                && self.context.subtarget.has(Feature::GlobalInsts) =>
+                && self.context.subtarget.has(Feature::FlatOffsets) =>
             {
                 self.builder.binary_with(within_object::OP, Flags::NONE, base, offset as u128)
             }

@@ -106,7 +106,7 @@ instructions! { []
     v_and_b32<T>(a: T, b: T) -> T, VOP2.commutes().with(Traits::DUAL_SECOND) => a & b;
     v_or_b32<T>(a: T, b: T) -> T, VOP2.commutes() => a | b;
     v_xor_b32<T>(a: T, b: T) -> T, VOP2.commutes() => a ^ b;
-    v_xnor_b32<T>(a: T, b: T) -> T, VOP2.commutes().needs(FmacF32) => !(a ^ b);
+    v_xnor_b32<T>(a: T, b: T) -> T, VOP2.commutes().needs(VectorXnor) => !(a ^ b);
     v_bfi_b32<T>(mask: T, a: T, b: T) -> T, VOP3 => (mask & a) | (!mask & b);
     v_and_or_b32<T>(a: T, b: T, c: T) -> T, FUSED.commutes() => (a & b) | c;
     v_or3_b32<T>(a: T, b: T, c: T) -> T, FUSED.commutes() => a | b | c;
