@@ -19,11 +19,11 @@ use crate::passes::allocate::{Shortage, allocate};
 use crate::passes::make_concrete;
 use crate::passes::{branches, hazards, waits};
 use crate::passes::{dead_code, narrowing, redundant_copies, schedule, sdwa, tidy, vcc};
-use crate::target::abi::{Description, Input, Kind, Layout, Os};
+use crate::target::abi::{Banks, Description, Input, Kind, Layout, Os};
 use crate::target::mir::Function;
 use crate::target::mir::{Bank, VirtualFunction};
 use crate::target::subtarget::{Feature, Subtarget};
-use crate::verify::{verify, verify_allocated};
+use crate::verify::{Original, verify, verify_allocated};
 
 macro_rules! stages {
     ($($stage:ident $name:literal $job:literal,)*) => {
@@ -260,10 +260,15 @@ impl<'a> Pipeline<'a> {
         })?;
         debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "before allocation");
 
+        let banks = Banks::new(&description, &layout, subtarget);
+        let original = cfg!(debug_assertions).then(|| Original::keep(code, &description));
         watcher
-            .time(Stage::Allocate, || allocate(code, &mut description, &layout, subtarget))
+            .time(Stage::Allocate, || allocate(code, &banks, &mut description, &layout, subtarget))
             .map_err(Halt::Short)?;
         let function = &mut code.function;
+        if let Some(original) = original {
+            original.check(function, &banks, &description, subtarget).map_err(Halt::refusal)?;
+        }
         watcher.after_machine(Stage::Allocate, function)?;
 
         watcher.pass(Stage::Tidy, function, tidy::tidy)?;
@@ -298,7 +303,10 @@ pub(crate) fn finish(
 
 impl From<Shortage> for CompileError {
     fn from(shortage: Shortage) -> CompileError {
-        let bank = if shortage == Shortage::Registers(Bank::Scalar) { "SGPRs" } else { "VGPRs" };
+        let bank = match shortage {
+            Shortage::Registers(bank) => bank.name(),
+            Shortage::NeedsScratch => Bank::Vector.name(),
+        };
         let message = format!("it needs more {bank} than this kind of function can have or spill");
         CompileError::new(message, Position::UNKNOWN)
     }

@@ -8,3 +8,4 @@ pub(crate) mod flow;
 pub(crate) mod prepare;
 pub(crate) mod select;
 pub(crate) mod translate;
+mod uniformity;

@@ -12,10 +12,10 @@ use eggfold_engine::rule::RuleSet;
 use eggfold_engine::semantics::FloatMode;
 
 use crate::lower::flow::Plan;
-use crate::lower::prepare::{Prepared, Register, Source};
-use crate::rules::bank::{DIVERGENT, SCALAR, node_level};
+use crate::lower::prepare::Prepared;
+use crate::rules::bank::node_level;
 use crate::rules::cost;
-use crate::target::abi::{Description, Input};
+use crate::target::abi::Description;
 use crate::target::isa::{Format, Opcode};
 use crate::target::ops::pseudo::in_buffer;
 use crate::target::ops::scc;
@@ -53,7 +53,7 @@ impl Selector for Target<'_> {
     }
 
     fn uniformities(&self) -> &[Uniformity] {
-        &self.plan.levels
+        self.plan.uniformities.all()
     }
 
     fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
@@ -75,21 +75,14 @@ pub(crate) fn select(
     let body = &mut prepared.body;
     let cfg = Cfg::new(body);
     let loops = Loops::new(body, &cfg);
-    let plan = Plan::new(body, &cfg, &loops, prepared.params.iter().map(level));
+    let is_divergent = |number: usize| prepared.params.get(number).map(|it| it.is_divergent());
+    let plan = Plan::new(body, &cfg, &loops, is_divergent);
     for &block in &plan.order.blocks {
         shape_branch(body, block, &plan);
     }
     let target = Target { adjustment, subtarget, description: &prepared.description, plan: &plan };
     let stats = select_instructions(body, &cfg, &loops, &target, rules, settings)?;
     Ok(Selected { prepared, cfg, loops, plan, stats })
-}
-
-fn level(source: &Source) -> Uniformity {
-    match source {
-        Source::Input(input) if Input::WORKITEM_IDS.contains(input) => DIVERGENT,
-        Source::Fixed(Register::Vector(_)) => DIVERGENT,
-        _ => SCALAR,
-    }
 }
 
 /// Rewrites a branch's condition into the form that its lowering wants. A uniform branch wants it

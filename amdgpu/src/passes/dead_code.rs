@@ -2,7 +2,7 @@
 //! machine code on virtual registers and edits it in place.
 
 use crate::target::isa::{self, Behaviour, Opcode, Traits};
-use crate::target::mir::{Bank, VirtualFunction, units};
+use crate::target::mir::{Bank, PerBank, VirtualFunction, units};
 use crate::target::mir::{Inst, Policy, Reg};
 
 /// Whether an instruction does nothing but write its defs.
@@ -25,7 +25,7 @@ pub(super) fn is_pure(inst: &Inst) -> bool {
 
 /// Marks from the side effects, so that a value which only feeds itself round a loop goes too.
 pub(crate) fn remove(code: &mut VirtualFunction) {
-    let mut is_needed = [Bank::Scalar, Bank::Vector].map(|bank| vec![false; code.unit_count(bank)]);
+    let mut is_needed = PerBank::new(|bank| vec![false; code.unit_count(bank)]);
     let has_loops = code.depths.iter().any(|&depth| depth > 0);
     let mut is_kept = vec![false; code.function.blocks.iter().map(|block| block.insts.len()).sum()];
     for sweep in 1.. {
@@ -40,7 +40,7 @@ pub(crate) fn remove(code: &mut VirtualFunction) {
             break;
         }
         if sweep == MAX_SWEEPS {
-            is_needed.iter_mut().for_each(|bank| bank.fill(true));
+            Bank::ALL.into_iter().for_each(|bank| is_needed[bank].fill(true));
         }
     }
     let mut is_kept = is_kept.into_iter();
@@ -60,12 +60,12 @@ pub(crate) fn remove(code: &mut VirtualFunction) {
 /// After this many sweeps over the loops, everything that is left counts as needed.
 const MAX_SWEEPS: usize = 8;
 
-fn needs(is_needed: &[Vec<bool>; 2], def: Reg) -> bool {
-    Bank::of_virtual(def).is_none_or(|bank| is_needed[bank as usize][units(def)].contains(&true))
+fn needs(is_needed: &PerBank<Vec<bool>>, def: Reg) -> bool {
+    Bank::of_virtual(def).is_none_or(|bank| is_needed[bank][units(def)].contains(&true))
 }
 
 /// Sweeps one block backwards, and says whether any instruction was newly found to be needed.
-fn mark(insts: &[Inst], is_kept: &mut [bool], is_needed: &mut [Vec<bool>; 2]) -> bool {
+fn mark(insts: &[Inst], is_kept: &mut [bool], is_needed: &mut PerBank<Vec<bool>>) -> bool {
     let (mut has_changed, mut needs_scc) = (false, false);
     for (inst, is_kept) in insts.iter().zip(is_kept).rev() {
         let is_wanted =
@@ -74,8 +74,8 @@ fn mark(insts: &[Inst], is_kept: &mut [bool], is_needed: &mut [Vec<bool>; 2]) ->
             (*is_kept, has_changed) = (true, true);
             for reg in inst.used_regs() {
                 match (Bank::of_virtual(reg), reg.count) {
-                    (Some(bank), 1) => is_needed[bank as usize][reg.index as usize] = true,
-                    (Some(bank), _) => is_needed[bank as usize][units(reg)].fill(true),
+                    (Some(bank), 1) => is_needed[bank][reg.index as usize] = true,
+                    (Some(bank), _) => is_needed[bank][units(reg)].fill(true),
                     (None, _) => {}
                 }
             }

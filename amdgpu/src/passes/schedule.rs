@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::dead_code::is_pure;
 use super::liveness::Liveness;
 use crate::target::isa::{Behaviour, Format, Opcode};
-use crate::target::mir::{Bank, VirtualFunction, units};
+use crate::target::mir::{Bank, PerBank, VirtualFunction, units};
 use crate::target::mir::{Inst, Policy, Reg};
 use crate::target::subtarget::Subtarget;
 
@@ -126,25 +126,25 @@ fn permute(insts: &mut [Inst], mut order: Vec<u32>) {
 
 /// Who writes each virtual register.
 struct Writers {
-    counts: [Vec<u8>; 2],
+    counts: PerBank<Vec<u8>>,
     /// The last writer so far, numbered through all blocks from 1.
-    last: [Vec<u32>; 2],
+    last: PerBank<Vec<u32>>,
     numbered: u32,
 }
 
 impl Writers {
     fn new(code: &VirtualFunction) -> Writers {
-        let mut counts = [Bank::Scalar, Bank::Vector].map(|bank| vec![0u8; code.unit_count(bank)]);
+        let mut counts = PerBank::new(|bank| vec![0u8; code.unit_count(bank)]);
         for &def in
             code.function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.defs)
         {
             if let Some(bank) = Bank::of_virtual(def) {
-                counts[bank as usize][units(def)]
+                counts[bank][units(def)]
                     .iter_mut()
                     .for_each(|count| *count = count.saturating_add(1));
             }
         }
-        Writers { last: counts.each_ref().map(|bank| vec![0; bank.len()]), counts, numbered: 0 }
+        Writers { last: PerBank::new(|bank| vec![0; code.unit_count(bank)]), counts, numbered: 0 }
     }
 
     /// Only an instruction that is the one writer of its results moves, and only upwards, so
@@ -165,7 +165,7 @@ impl Writers {
             for reg in inst.used_regs() {
                 match Bank::of_virtual(reg) {
                     Some(bank) => item.needs.extend(
-                        self.last[bank as usize][units(reg)]
+                        self.last[bank][units(reg)]
                             .iter()
                             .filter_map(|last| last.checked_sub(base)),
                     ),
@@ -187,8 +187,8 @@ impl Writers {
                 match Bank::of_virtual(def) {
                     Some(bank) => {
                         item.is_movable &=
-                            self.counts[bank as usize][units(def)].iter().all(|&count| count == 1);
-                        self.last[bank as usize][units(def)].fill(base + index);
+                            self.counts[bank][units(def)].iter().all(|&count| count == 1);
+                        self.last[bank][units(def)].fill(base + index);
                     }
                     None if def == Reg::SCC => last_scc = index as usize,
                     None => (item.is_movable, last_physical) = (false, Some(index)),

@@ -39,24 +39,47 @@ const VECTOR_ONLY: [Op; 17] = [
     ops::fmax_legacy::OP,
 ];
 
-/// The level of an op's result, given the highest among its operands.
-pub(crate) fn level_of(op: Op, ty: Type, operands: Uniformity) -> Uniformity {
-    match op.variance() {
-        Variance::Uniform => SCALAR,
-        Variance::Inherited if operands == UNIFORM && op == ops::scalar_if_uniform::OP => SCALAR,
-        Variance::Inherited if operands == SCALAR && ty != Type::VOID && needs_vector_unit(op) => {
-            UNIFORM
+/// An answer to how a value varies between lanes. Of two answers, the lesser says more.
+pub(crate) trait Variation: Copy + Ord {
+    /// That of a constant.
+    const LEAST: Self;
+    /// That of a lane's id.
+    const MOST: Self;
+
+    /// That of the result of an op which computes the same in each lane, from operands like this.
+    fn through(self, op: Op, ty: Type) -> Self;
+}
+
+impl Variation for Uniformity {
+    const LEAST: Uniformity = SCALAR;
+    const MOST: Uniformity = DIVERGENT;
+
+    #[inline]
+    fn through(self, op: Op, ty: Type) -> Uniformity {
+        match self {
+            UNIFORM if op == ops::scalar_if_uniform::OP => SCALAR,
+            SCALAR if ty != Type::VOID && needs_vector_unit(op) => UNIFORM,
+            _ => self,
         }
-        Variance::Inherited => operands,
-        _ => DIVERGENT,
     }
 }
 
+/// How an op's result varies, given the most that any operand does. Every stage asks this.
+#[inline]
+pub(crate) fn of_result<V: Variation>(op: Op, ty: Type, operands: V) -> V {
+    match op.variance() {
+        Variance::Uniform => V::LEAST,
+        Variance::Inherited => operands.through(op, ty),
+        _ => V::MOST,
+    }
+}
+
+/// The same for an e-node, which the e-graph asks of each node that a rule adds.
 pub(crate) fn node_level(node: &Node, operands: Uniformity) -> Uniformity {
     if node.operands().is_empty() && node.is_given() {
         SCALAR
     } else {
-        level_of(node.op(), node.ty(), operands)
+        of_result(node.op(), node.ty(), operands)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests of machine code, which is private to this crate. The helper here runs LLVM's tools on what
 //! those tests print.
 
+mod allocation;
 mod instruction_table;
 mod machine_code;
 

@@ -2,10 +2,12 @@
 //! the chip cannot run, with the reason. It knows the instruction table and the chip, and nothing
 //! of the passes.
 
+mod allocation;
 mod alu;
 mod forms;
 mod memory;
 
+pub(crate) use self::allocation::Original;
 use crate::emit::print::Printer;
 use crate::target::isa::{self, Behaviour, Branch, Format, Opcode};
 use crate::target::mir::{Encoding, File, Function, Inst, Operand, Reg};
@@ -159,8 +161,12 @@ impl Verifier<'_> {
         };
         require(exists && reg.count > 0, "the chip has no such register")?;
         require(
-            !needs_alignment || reg.index & (reg.alignment() - 1) == 0,
-            "a tuple of SGPRs is misaligned",
+            !needs_alignment || reg.index & (reg.alignment(self.subtarget) - 1) == 0,
+            if reg.is_scalar() {
+                "a tuple of SGPRs is misaligned"
+            } else {
+                "a tuple of VGPRs is misaligned"
+            },
         )
     }
 }

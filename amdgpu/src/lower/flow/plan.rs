@@ -1,16 +1,18 @@
-//! Uniformity analysis, and with it the blocks in which lanes wait.
+//! Finds the blocks in which lanes wait, and with them the [uniformity](crate::lower::uniformity) of
+//! each value.
 //!
 //! The two decide each other: a divergent branch makes lanes wait, and a phi is divergent where
 //! they do. In loop-closed SSA that covers values which lanes carry out of a loop at different times.
 
 use eggfold_engine::cfg::{Cfg, LoopId, Loops};
 use eggfold_engine::graph::Uniformity;
-use eggfold_engine::ir::{BlockId, Body, Kind, Value, ValueId};
+use eggfold_engine::ir::{BlockId, Body, Kind, ValueId};
 use smallvec::SmallVec;
 
 use super::Order;
 use super::waiting::{Sets, Waiting};
-use crate::rules::bank::{DIVERGENT, SCALAR, level_of};
+use crate::lower::uniformity::Uniformities;
+use crate::rules::bank::{DIVERGENT, SCALAR};
 
 /// After this many passes every loop-carried value counts as divergent, which bounds the work.
 const MAX_PASSES: usize = 12;
@@ -36,8 +38,7 @@ type Exits = SmallVec<[u32; 6]>;
 
 pub(crate) struct Plan {
     pub(crate) order: Order,
-    /// By value.
-    pub(crate) levels: Vec<Uniformity>,
+    pub(crate) uniformities: Uniformities<Uniformity>,
     /// By block: whether lanes ever wait in it.
     is_resumed: Vec<bool>,
     /// By block: the first other block in which lanes may be waiting while it runs.
@@ -72,12 +73,11 @@ fn loops_left(loops: &Loops, from: BlockId, to: BlockId) -> impl Iterator<Item =
 }
 
 impl Plan {
-    /// `parameters` are the levels of the body's first values.
     pub(crate) fn new(
         body: &Body,
         cfg: &Cfg,
         loops: &Loops,
-        parameters: impl Iterator<Item = Uniformity>,
+        is_divergent_parameter: impl Fn(usize) -> Option<bool>,
     ) -> Plan {
         let (order, count) = (Order::new(body, cfg, loops), body.blocks.len());
         let mut exits = vec![Exits::new(); count];
@@ -88,11 +88,9 @@ impl Plan {
                 }
             }
         }
-        let mut levels: Vec<Uniformity> = parameters.collect();
-        levels.resize(body.values.len(), SCALAR);
         let mut plan = Plan {
             order,
-            levels,
+            uniformities: Uniformities::new(body, is_divergent_parameter, SCALAR),
             is_resumed: vec![false; count],
             first_waiting: vec![None; count],
             divergent_exits: vec![Exits::new(); count],
@@ -146,7 +144,7 @@ impl Plan {
     }
 
     pub(crate) fn is_divergent(&self, value: ValueId) -> bool {
-        self.levels[value.index()] == DIVERGENT
+        self.uniformities[value] == DIVERGENT
     }
 }
 
@@ -159,7 +157,9 @@ impl Pass<'_> {
                 self.loops.innermost(block).is_some_and(|inner| self.loops.header(inner) == block);
             let is_split = self.plan.is_resumed[block.index()] || (is_header && gives_up);
             for &id in &self.body[block].instructions {
-                self.plan.levels[id.index()] = self.level(&self.body[id], is_split);
+                let value = &self.body[id];
+                let is_merge = is_split && matches!(value.kind, Kind::Phi(_));
+                self.plan.uniformities.visit(id, value, if is_merge { DIVERGENT } else { SCALAR });
             }
             self.leave(block, position);
         }
@@ -171,23 +171,8 @@ impl Pass<'_> {
                 .iter()
                 .take_while(|&&id| matches!(self.body[id].kind, Kind::Phi(_)))
         });
-        !self.is_stale
-            && phis.all(|&id| self.level(&self.body[id], false) <= self.plan.levels[id.index()])
-    }
-
-    /// A terminator's level is that of its condition.
-    fn level(&self, value: &Value, is_split: bool) -> Uniformity {
-        let operands = value
-            .operands
-            .iter()
-            .map(|operand| self.plan.levels[operand.index()])
-            .max()
-            .unwrap_or(SCALAR);
-        match value.kind {
-            Kind::Op(op) => level_of(op, value.ty, operands),
-            Kind::Phi(_) if is_split => DIVERGENT,
-            _ => operands,
-        }
+        let known = &self.plan.uniformities;
+        !self.is_stale && phis.all(|&id| known.implied(&self.body[id]) <= known[id])
     }
 
     fn leave(&mut self, block: BlockId, position: usize) {

@@ -59,6 +59,16 @@ pub(crate) enum Source {
     Fixed(Register),
 }
 
+impl Source {
+    /// Whether each lane is given its own value.
+    pub(crate) fn is_divergent(self) -> bool {
+        match self {
+            Source::Input(input) => Input::WORKITEM_IDS.contains(&input),
+            Source::Fixed(register) => matches!(register, Register::Vector(_)),
+        }
+    }
+}
+
 /// A function that is ready for the e-graph.
 ///
 /// Its body has only parameters, scalar constants, ops of up to four operands, phis, jumps, branches

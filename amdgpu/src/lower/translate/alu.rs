@@ -219,7 +219,7 @@ impl Translator<'_> {
                 return Operand::Constant(bits);
             }
             (Class::Vgpr, _) => File::VirtualVgpr,
-            (Class::Any, _) if let Some(run) = as_run(&parts) => return run.into(),
+            (Class::Any, _) if let Some(run) = as_run(&parts, self.subtarget) => return run.into(),
             (Class::Any, _) if parts.iter().any(|part| part.is_vector()) => File::VirtualVgpr,
             _ => File::VirtualSgpr,
         };
@@ -228,7 +228,9 @@ impl Translator<'_> {
 
     fn in_any_register(&mut self, id: ValueId) -> Operand {
         let parts = self.parts(id);
-        as_run(&parts).unwrap_or_else(|| self.in_file(&parts, File::VirtualVgpr)).into()
+        as_run(&parts, self.subtarget)
+            .unwrap_or_else(|| self.in_file(&parts, File::VirtualVgpr))
+            .into()
     }
 
     pub(super) fn add_defs(&mut self, inst: &mut Inst) {

@@ -4,8 +4,8 @@
 use super::Translator;
 use super::control::Exit;
 use crate::lower::select::Selected;
+use crate::target::mir::{Bank, PerBank, Predecessors, Unit, VirtualFunction};
 use crate::target::mir::{Block, BlockId, Function, Inst, Operand};
-use crate::target::mir::{Predecessors, Unit, VirtualFunction};
 
 /// The machine blocks of one block of the IR.
 #[derive(Clone, Copy)]
@@ -70,7 +70,10 @@ impl Translator<'_> {
             let bodies = cfg.predecessors(block).iter().map(|from| places[from.index()].body);
             lane_predecessors[places[block.index()].body.index()].extend(bodies);
         }
-        let units = [self.sgprs.len() as Unit, self.vgprs];
+        let units = PerBank::new(|bank| match bank {
+            Bank::Scalar => self.sgprs.len() as Unit,
+            Bank::Vector => self.vgprs,
+        });
         VirtualFunction { function, lane_predecessors, depths, units }
     }
 }

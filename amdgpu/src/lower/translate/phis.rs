@@ -17,7 +17,7 @@ impl<'a> Translator<'a> {
             return known;
         }
         let ty = self.body[phi].ty;
-        let is_scalar = ty == Type::I1 || self.selected.plan.levels[phi.index()] == SCALAR;
+        let is_scalar = ty == Type::I1 || self.selected.plan.uniformities[phi] == SCALAR;
         let reg = self.fresh(
             if is_scalar { File::VirtualSgpr } else { File::VirtualVgpr },
             self.registers(ty),

@@ -10,6 +10,7 @@ use super::Translator;
 use super::condition::Quality;
 use crate::target::isa::v_readfirstlane_b32;
 use crate::target::mir::{File, Inst, Operand, Reg};
+use crate::target::subtarget::Subtarget;
 
 /// A value, dword by dword: a register, a constant, or `Off` where any bits will do.
 pub(super) type Parts = SmallVec<[Operand; 2]>;
@@ -43,10 +44,10 @@ pub(super) fn parts_of(reg: Reg) -> Parts {
 }
 
 /// The registers that these parts are, if an instruction can name them as one operand.
-pub(super) fn as_run(parts: &[Operand]) -> Option<Reg> {
+pub(super) fn as_run(parts: &[Operand], subtarget: &Subtarget) -> Option<Reg> {
     let run = parts.first()?.reg()?.slice(0, parts.len() as u8);
     let is_in_order = (0..).zip(parts).all(|(offset, &part)| part == run.unit(offset).into());
-    (is_in_order && run.index.is_multiple_of(run.alignment())).then_some(run)
+    (is_in_order && run.index.is_multiple_of(run.alignment(subtarget))).then_some(run)
 }
 
 /// The bits of one or two parts, none of which is a register.
@@ -68,13 +69,15 @@ impl Translator<'_> {
         }
     }
 
-    /// New virtual registers. Scalar tuples are numbered as they must be aligned.
+    /// New virtual registers. Tuples are numbered as they must be aligned.
     pub(super) fn fresh(&mut self, file: File, count: u8) -> Reg {
         let mut reg = Reg { file, index: self.vgprs, count };
+        let alignment = reg.alignment(self.subtarget);
         if reg.is_vector() {
+            reg.index = self.vgprs.next_multiple_of(alignment);
             self.vgprs = reg.end();
         } else {
-            reg.index = (self.sgprs.len() as u32).next_multiple_of(reg.alignment());
+            reg.index = (self.sgprs.len() as u32).next_multiple_of(alignment);
             let new = VirtualSgpr { defined_in: self.block, quality: Quality::Unknown };
             self.sgprs.resize(reg.end() as usize, new);
         }
@@ -130,8 +133,9 @@ impl Translator<'_> {
     /// Gives the parts as consecutive registers of `file`. It copies them there unless they already
     /// are, or a recent copy can be reused.
     pub(super) fn in_file(&mut self, parts: &[Operand], file: File) -> Reg {
-        if let Some(reg) =
-            as_run(parts).filter(|run| run.file == file).or_else(|| self.shared_copy(parts, file))
+        if let Some(reg) = as_run(parts, self.subtarget)
+            .filter(|run| run.file == file)
+            .or_else(|| self.shared_copy(parts, file))
         {
             return reg;
         }
@@ -199,7 +203,7 @@ impl Translator<'_> {
 
     /// Copies parts into given registers, a pair of SGPRs at a time where that is possible.
     pub(super) fn copy_parts(&mut self, to: Reg, parts: &[Operand]) {
-        let whole = as_run(parts)
+        let whole = as_run(parts, self.subtarget)
             .filter(|run| run.is_scalar())
             .map(Operand::Reg)
             .or(as_constant(parts).map(Operand::Constant));

@@ -8,11 +8,10 @@ use super::bundles::{Bundle, Bundles};
 use super::lane::Lane;
 use super::occupancy::Occupancy;
 use crate::passes::liveness::Liveness;
-use crate::target::abi::convention::RegisterSet;
+use crate::target::abi::BankRow;
 use crate::target::isa::{Class, Opcode};
 use crate::target::mir::{Bank, VirtualFunction};
-use crate::target::mir::{Operand, Reg};
-use crate::target::subtarget::Subtarget;
+use crate::target::mir::{Operand, Reg, RegisterSet};
 
 /// Where a bundle would best start.
 #[derive(Clone, Copy, Default)]
@@ -23,7 +22,8 @@ struct Wish {
     is_mask: bool,
 }
 
-fn wishes(code: &VirtualFunction, bank: Bank, bundles: &Bundles) -> Vec<Wish> {
+fn wishes(code: &VirtualFunction, row: &BankRow, bundles: &Bundles) -> Vec<Wish> {
+    let bank = row.bank;
     let mut wishes = vec![Wish::default(); bundles.bundles.len()];
     for inst in code.function.blocks.iter().flat_map(|block| &block.insts) {
         if inst.opcode == Opcode::COPY
@@ -32,20 +32,19 @@ fn wishes(code: &VirtualFunction, bank: Bank, bundles: &Bundles) -> Vec<Wish> {
             for (own, other) in [(inst.defs[0], from), (from, inst.defs[0])] {
                 if own.file == bank.virtual_file()
                     && other.file == bank.physical_file()
-                    && other.index < Reg::VCC.end().max(256 * bank as u32)
+                    && (!other.is_special() || other.overlaps(Reg::VCC))
                 {
                     let (root, lane) = bundles.place(own.index as usize);
                     let wish = &mut wishes[root].to_save_a_copy;
                     *wish = wish.or(other.index.checked_sub(lane));
                 }
             }
-        } else if bank == Bank::Scalar
+        } else if row.mask_register.is_some()
             && (inst.opcode.writes_carry()
                 || (inst.opcode.format().is_valu() && inst.opcode.result_class() == Class::Mask))
+            && let Some(mask) = inst.defs.last().filter(|mask| mask.file == bank.virtual_file())
         {
-            for mask in inst.defs.last().filter(|mask| mask.is_virtual()).into_iter() {
-                wishes[bundles.place(mask.index as usize).0].is_mask = true;
-            }
+            wishes[bundles.place(mask.index as usize).0].is_mask = true;
         }
     }
     wishes
@@ -55,8 +54,10 @@ struct Assigner {
     taken: Occupancy,
     /// The registers that any bundle may have.
     ordinary: RegisterSet,
-    /// Those and `vcc`, which a bundle gets only by asking.
+    /// Those and the mask register, which a bundle gets only by asking.
     wishable: RegisterSet,
+    /// Where the mask register starts.
+    mask: Option<u32>,
 }
 
 impl Assigner {
@@ -79,7 +80,7 @@ impl Assigner {
         let is_ordinary = |&first: &u32| {
             self.ordinary.contains(first) && self.ordinary.contains(first + free.len() as u32 - 1)
         };
-        let is_whole = |first: &u32| is_ordinary(first) || *first == Reg::VCC.index;
+        let is_whole = |first: &u32| is_ordinary(first) || Some(*first) == self.mask;
         let lowest = || free[0].iter().filter(is_ordinary).find(fits);
         let first =
             wish.filter(is_whole).filter(fits).or_else(|| settles.then(lowest).flatten())?;
@@ -93,18 +94,14 @@ impl Assigner {
 /// The physical register of each virtual one, if all fit.
 pub(super) fn assign(
     code: &VirtualFunction,
-    bank: Bank,
+    row: &BankRow,
     liveness: &Liveness,
     bundles: &Bundles,
-    ordinary: RegisterSet,
-    subtarget: &Subtarget,
 ) -> Option<Vec<u32>> {
-    let (vcc, mut wishable) = (Reg::vcc(subtarget), ordinary);
-    if bank == Bank::Scalar {
-        (vcc.index..vcc.end()).for_each(|index| wishable.insert(index));
-    }
+    let (ordinary, wishable) = (row.allocatable(), row.assignable());
+    let mask = row.mask_register.map(|reg| reg.index);
     let slots = liveness.starts[liveness.starts.len() - 1] as usize;
-    let mut assigner = Assigner { taken: Occupancy::new(slots), ordinary, wishable };
+    let mut assigner = Assigner { taken: Occupancy::new(slots), ordinary, wishable, mask };
     for segment in liveness.fixed.iter().filter(|segment| wishable.contains(segment.value)) {
         assigner.taken.take(segment.slots(), segment.value);
     }
@@ -117,7 +114,7 @@ pub(super) fn assign(
     let mut order: Vec<_> = live.collect();
     order.sort_unstable();
 
-    let wishes = wishes(code, bank, bundles);
+    let wishes = wishes(code, row, bundles);
     let mut firsts = vec![None; bundles.bundles.len()];
     for &(.., root) in order.iter().filter(|&&(.., root)| wishes[root].to_save_a_copy.is_some()) {
         firsts[root] = assigner.place(&bundles.bundles[root], wishes[root].to_save_a_copy, false);
@@ -126,7 +123,7 @@ pub(super) fn assign(
         if firsts[root].is_none() {
             firsts[root] = Some(assigner.place(
                 &bundles.bundles[root],
-                wishes[root].is_mask.then_some(vcc.index),
+                mask.filter(|_| wishes[root].is_mask),
                 true,
             )?);
         }

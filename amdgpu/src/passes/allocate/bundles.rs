@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::lane::Lane;
 use crate::passes::liveness::{Liveness, Segments, virtual_copy};
+use crate::target::abi::BankRow;
 use crate::target::mir::Reg;
-use crate::target::mir::{Bank, VirtualFunction, units};
+use crate::target::mir::{VirtualFunction, units};
 
 /// Coalescing makes no bundle wider than this, unless one of its tuples is.
 const MAX_WIDTH: usize = 4;
@@ -51,7 +52,8 @@ impl Bundle {
 }
 
 impl Bundles {
-    pub(super) fn new(code: &VirtualFunction, bank: Bank, liveness: &Liveness) -> Bundles {
+    pub(super) fn new(code: &VirtualFunction, row: &BankRow, liveness: &Liveness) -> Bundles {
+        let bank = row.bank;
         let alone = |segments: &Segments| Bundle {
             lanes: SmallVec::from_buf([Lane::new(segments)]),
             first: 0,
@@ -69,7 +71,7 @@ impl Bundles {
             for inst in &block.insts {
                 let is_tuple = |reg: &Reg| reg.count > 1 && reg.file == bank.virtual_file();
                 for tuple in inst.defs.iter().copied().chain(inst.used_regs()).filter(is_tuple) {
-                    bundles.bind(tuple);
+                    bundles.bind(tuple, row.alignment.of(tuple.count));
                 }
                 copies.extend(virtual_copy(inst, bank).map(|(to, from)| (depth, to, from)));
             }
@@ -98,7 +100,7 @@ impl Bundles {
     }
 
     /// Keeps the registers of an operand in sequence, and aligned.
-    fn bind(&mut self, tuple: Reg) {
+    fn bind(&mut self, tuple: Reg, alignment: u32) {
         let first = tuple.index as usize;
         for (offset, unit) in units(tuple).enumerate().skip(1) {
             let ((root, position), (other, other_position)) = (self.find(first), self.find(unit));
@@ -108,7 +110,7 @@ impl Bundles {
         }
         let (root, position) = self.find(first);
         self.bundles[root].remainders &=
-            shifted([0, 0xf, 0x5, 0, 0x1][tuple.alignment() as usize], position);
+            shifted([0, 0xf, 0x5, 0, 0x1][alignment as usize], position);
     }
 
     fn coalesce(&mut self, to: usize, from: usize) {

@@ -4,8 +4,8 @@
 //! spare, and after that in the scratch memory of one lane.
 
 use super::Shortage;
-use crate::target::abi::convention::{RegisterSet, STACK_POINTER, scratch_resource};
-use crate::target::abi::{Description, Input, Kind, Layout};
+use crate::target::abi::convention::{STACK_POINTER, scratch_resource};
+use crate::target::abi::{Banks, Description, Input, Kind, Layout, SpillsTo};
 use crate::target::isa;
 use crate::target::mir::{Access, Inst, Operand, Reg};
 use crate::target::mir::{Bank, VirtualFunction};
@@ -42,9 +42,9 @@ pub(super) struct Homes<'a> {
     description: &'a mut Description,
     layout: &'a Layout,
     subtarget: &'a Subtarget,
-    /// The VGPRs that are left for values.
-    pub(super) vgprs: RegisterSet,
-    /// Those that may still be taken from them to hold SGPRs, highest first.
+    /// The function's banks. A register that is taken to hold spilled ones becomes reserved.
+    pub(super) banks: Banks,
+    /// The VGPRs that may still be taken to hold SGPRs, highest first.
     spare_vgprs: Option<Vec<u32>>,
     /// The home of the SGPR that was spilled last.
     latest: Option<Home>,
@@ -53,20 +53,30 @@ pub(super) struct Homes<'a> {
 impl<'a> Homes<'a> {
     pub(super) fn new(
         description: &'a mut Description,
-        vgprs: RegisterSet,
+        banks: Banks,
         layout: &'a Layout,
         subtarget: &'a Subtarget,
     ) -> Homes<'a> {
-        Homes { description, layout, subtarget, vgprs, spare_vgprs: None, latest: None }
+        Homes { description, layout, subtarget, banks, spare_vgprs: None, latest: None }
     }
 
     /// A new home for one register.
     pub(super) fn add(&mut self, code: &mut VirtualFunction, bank: Bank) -> Result<Home, Shortage> {
-        if bank == Bank::Vector {
-            return self.reserve_dword(bank).map(Home::Scratch);
+        match self.banks[bank].spills_to {
+            SpillsTo::Scratch => self.reserve_dword(bank).map(Home::Scratch),
+            SpillsTo::LanesOf(host) => self.add_lane(code, bank, host),
         }
+    }
+
+    /// A new home in one lane of a register of `host`, or of the frame.
+    fn add_lane(
+        &mut self,
+        code: &mut VirtualFunction,
+        bank: Bank,
+        host: Bank,
+    ) -> Result<Home, Shortage> {
         // The last two spare VGPRs are for staging.
-        let has_spare = self.spare_vgprs(code).len() > 2;
+        let has_spare = self.spare_vgprs(code, host).len() > 2;
         let has_next = |lane: u32| lane + 1 < self.subtarget.wave_size();
         let home = match self.latest {
             Some(Home::Lane(vgpr, lane)) if has_next(lane) => Home::Lane(vgpr, lane + 1),
@@ -76,10 +86,12 @@ impl<'a> Homes<'a> {
             Some(Home::LaneOfScratch { staging, .. }) => {
                 Home::LaneOfScratch { offset: self.reserve_dword(bank)?, lane: 0, staging }
             }
-            _ if has_spare => Home::Lane(self.take_vgpr(code)?, 0),
+            _ if has_spare => Home::Lane(self.take_vgpr(code, bank, host)?, 0),
             _ => {
-                let staging =
-                    Staging { data: self.take_vgpr(code)?, address: self.take_vgpr(code)? };
+                let staging = Staging {
+                    data: self.take_vgpr(code, bank, host)?,
+                    address: self.take_vgpr(code, bank, host)?,
+                };
                 Home::LaneOfScratch { offset: self.reserve_dword(bank)?, lane: 0, staging }
             }
         };
@@ -103,13 +115,14 @@ impl<'a> Homes<'a> {
 
     /// Of the VGPRs above the arguments and results, half are always left for values. A shader has
     /// no other place for its SGPRs, so there they may take all.
-    fn spare_vgprs(&mut self, code: &VirtualFunction) -> &mut Vec<u32> {
+    fn spare_vgprs(&mut self, code: &VirtualFunction, host: Bank) -> &mut Vec<u32> {
         self.spare_vgprs.get_or_insert_with(|| {
             let insts = code.function.blocks.iter().flat_map(|block| &block.insts);
             let regs = insts.flat_map(|inst| inst.defs.iter().copied().chain(inst.used_regs()));
-            let fixed = regs.filter(|reg| reg.file == Bank::Vector.physical_file());
+            let fixed = regs.filter(|reg| reg.file == host.physical_file());
             let first = fixed.map(Reg::end).max().unwrap_or(0);
-            let mut spare: Vec<u32> = self.vgprs.iter().filter(|&index| index >= first).collect();
+            let mut spare: Vec<u32> =
+                self.banks[host].allocatable().iter().filter(|&index| index >= first).collect();
             if !matches!(self.description.kind, Kind::Shader(_)) {
                 spare.truncate(spare.len() / 2);
             }
@@ -118,14 +131,20 @@ impl<'a> Homes<'a> {
         })
     }
 
-    fn take_vgpr(&mut self, code: &mut VirtualFunction) -> Result<Reg, Shortage> {
-        let index = self.spare_vgprs(code).pop().ok_or(Shortage::Registers(Bank::Scalar))?;
-        self.vgprs.remove(index);
+    fn take_vgpr(
+        &mut self,
+        code: &mut VirtualFunction,
+        bank: Bank,
+        host: Bank,
+    ) -> Result<Reg, Shortage> {
+        let index = self.spare_vgprs(code, host).pop().ok_or(Shortage::Registers(bank))?;
+        let vgpr = Reg { file: host.physical_file(), index, count: 1 };
+        self.banks[host].reserved.insert(index);
         if self.description.kind == Kind::Callable {
-            let offset = self.reserve_dword(Bank::Scalar)?;
-            self.preserve(code, Reg::vgprs(index, 1), offset);
+            let offset = self.reserve_dword(bank)?;
+            self.preserve(code, vgpr, offset);
         }
-        Ok(Reg::vgprs(index, 1))
+        Ok(vgpr)
     }
 
     /// Writing a lane ignores `exec`, and a caller's inactive lanes must survive the call. So the

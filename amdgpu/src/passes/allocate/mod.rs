@@ -1,4 +1,5 @@
-//! Register allocation: SGPRs first, since they spill into VGPRs, and then VGPRs.
+//! Register allocation. It takes code on virtual registers and the table of [`Banks`], and gives the
+//! same code on physical registers. It fills one bank after another, in the table's order.
 //!
 //! Tuples and copies tie registers into bundles, each bundle takes the lowest place where it fits,
 //! and if one fits nowhere, registers are spilled until the pressure allows another try.
@@ -15,8 +16,8 @@ use self::bundles::Bundles;
 use self::homes::Homes;
 use self::spill::Spiller;
 use super::liveness::Liveness;
-use crate::target::abi::convention::{FRAME_SIZE, allocatable};
-use crate::target::abi::{Description, Layout};
+use crate::target::abi::convention::FRAME_SIZE;
+use crate::target::abi::{Banks, Description, Layout};
 use crate::target::mir::{Bank, VirtualFunction};
 use crate::target::mir::{Inst, Operand};
 use crate::target::subtarget::Subtarget;
@@ -33,22 +34,20 @@ pub(crate) enum Shortage {
 /// Makes every register physical. The description's scratch grows by what is spilled.
 pub(crate) fn allocate(
     code: &mut VirtualFunction,
+    banks: &Banks,
     description: &mut Description,
     layout: &Layout,
     subtarget: &Subtarget,
 ) -> Result<(), Shortage> {
-    let [sgprs, vgprs] =
-        [Bank::Scalar, Bank::Vector].map(|bank| allocatable(bank, description, layout, subtarget));
-    let mut homes = Homes::new(description, vgprs, layout, subtarget);
-    for bank in [Bank::Scalar, Bank::Vector] {
-        let registers = if bank == Bank::Scalar { sgprs } else { homes.vgprs };
-        let mut spiller = Spiller::new(code, bank, registers.len());
+    let mut homes = Homes::new(description, banks.clone(), layout, subtarget);
+    for bank in banks.rows().iter().map(|row| row.bank) {
+        // The banks before this one may have taken some of its registers.
+        let row = homes.banks[bank];
+        let mut spiller = Spiller::new(code, bank, row.allocatable().len());
         loop {
             let liveness = Liveness::new(code, bank, subtarget);
-            let bundles = Bundles::new(code, bank, &liveness);
-            if let Some(places) =
-                assign::assign(code, bank, &liveness, &bundles, registers, subtarget)
-            {
+            let bundles = Bundles::new(code, &row, &liveness);
+            if let Some(places) = assign::assign(code, &row, &liveness, &bundles) {
                 assign::rewrite(code, bank, &places);
                 break;
             }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::target::abi::convention::RegisterSet;
+use crate::target::mir::RegisterSet;
 
 /// How many entries of one level make an entry of the next.
 const FAN_OUT: usize = 8;

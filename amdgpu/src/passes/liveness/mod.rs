@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use self::blocks::{LiveOut, Occurrences};
 use crate::target::isa::Opcode;
-use crate::target::mir::{Bank, Predecessors, Unit, VirtualFunction, units};
-use crate::target::mir::{BlockId, File, Inst, Operand, Reg};
+use crate::target::mir::{Bank, RegisterSet, Unit, VirtualFunction, units};
+use crate::target::mir::{File, Inst, Operand, Reg};
 use crate::target::subtarget::Subtarget;
 
 /// A point in the code. Instruction `n` reads at `2n` and writes at `2n + 1`.
@@ -65,9 +65,9 @@ impl Liveness {
         };
         let mut copies = Vec::new();
         let occurrences = liveness.survey(code, bank, &mut copies);
-        let live_out = match bank {
-            Bank::Scalar => LiveOut::new(&occurrences, &wave_predecessors(code)),
-            Bank::Vector => LiveOut::new(&occurrences, &code.lane_predecessors),
+        let live_out = match bank.is_per_lane() {
+            true => LiveOut::new(&occurrences, &code.lane_predecessors),
+            false => LiveOut::new(&occurrences, &code.wave_predecessors()),
         };
         let values = liveness.values(&copies);
         let mut scan = Scan {
@@ -75,7 +75,7 @@ impl Liveness {
             subtarget,
             values,
             ends: vec![DEAD; count],
-            fixed_ends: [DEAD; 256],
+            fixed_ends: [DEAD; RegisterSet::CAPACITY as usize],
             open: Vec::new(),
             open_fixed: Vec::new(),
         };
@@ -192,14 +192,6 @@ pub(super) fn virtual_copy(inst: &Inst, bank: Bank) -> Option<(Reg, Reg)> {
     }
 }
 
-fn wave_predecessors(code: &VirtualFunction) -> Vec<Predecessors> {
-    let mut predecessors = vec![Predecessors::new(); code.function.blocks.len()];
-    for block in (0..predecessors.len() as u32).map(BlockId) {
-        code.function.successors(block).for_each(|next| predecessors[next.index()].push(block));
-    }
-    predecessors
-}
-
 /// A backward pass over one block at a time.
 struct Scan<'a> {
     bank: Bank,
@@ -207,7 +199,7 @@ struct Scan<'a> {
     values: Vec<Unit>,
     /// By register: where its open segment ends.
     ends: Vec<Slot>,
-    fixed_ends: [Slot; 256],
+    fixed_ends: [Slot; RegisterSet::CAPACITY as usize],
     open: Vec<Unit>,
     open_fixed: Vec<Unit>,
 }

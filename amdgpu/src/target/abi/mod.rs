@@ -1,6 +1,7 @@
 //! What a function and the runtime agree on: preloaded registers, modes, arguments and globals. The
 //! compiler, the interpreter and the simulator all read these definitions.
 
+mod banks;
 pub(crate) mod convention;
 mod description;
 pub(crate) mod hidden;
@@ -12,6 +13,7 @@ mod pixel;
 mod platform;
 mod source;
 
+pub(crate) use banks::{BankRow, Banks, SpillsTo};
 pub(crate) use description::{
     Argument, Data, DataRelocation, Description, Kind, LARGEST_WORKGROUP, Linkage, RegisterCounts,
     Stage, ValueKind, Visibility,

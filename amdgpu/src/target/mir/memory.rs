@@ -46,6 +46,9 @@ bit_set! {
         VOLATILE = 8,
         /// No store can change what a load reads, so the scheduler may move it. It then clears this.
         INVARIANT = 16,
+        /// The instruction, of any format, was there before register allocation. The allocation
+        /// checker sets this to tell such instructions from spill code, and clears it again.
+        ORIGINAL = 128,
     }
 }
 

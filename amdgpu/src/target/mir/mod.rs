@@ -22,21 +22,25 @@
 //!
 //! [`Opcode::writes_scc`]: crate::target::isa::Opcode::writes_scc
 
+mod bank;
 mod dpp;
 mod immediates;
 mod inst;
 mod memory;
 mod modifiers;
 mod operand;
+mod register_set;
 mod virtual_code;
 
+pub(crate) use bank::{Bank, PerBank, TupleAlignment};
 pub(crate) use dpp::{Dpp, DppControl};
 pub(crate) use immediates::{Counts, Dependency, HardwareField, Message};
 pub(crate) use inst::Inst;
 pub(crate) use memory::{Access, Fence, PairOffsets, Policy};
 pub(crate) use modifiers::{BufferMode, Encoding, Export, Modifiers, Omod, Sdwa, Select, Unused};
 pub(crate) use operand::{BlockId, File, Operand, Reg, Relocation, SymbolId};
-pub(crate) use virtual_code::{Bank, Predecessors, Unit, VirtualFunction, units};
+pub(crate) use register_set::RegisterSet;
+pub(crate) use virtual_code::{Predecessors, Unit, VirtualFunction, units};
 
 use crate::target::isa::Behaviour;
 

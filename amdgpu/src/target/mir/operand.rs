@@ -1,6 +1,7 @@
 //! Registers and the other things that an instruction reads: constants, blocks and symbols. A
 //! register operand is a run of consecutive 32-bit registers, physical or virtual.
 
+use super::Bank;
 use crate::target::subtarget::Subtarget;
 
 /// A set of registers.
@@ -125,12 +126,9 @@ impl Reg {
     }
 
     /// What the index of such a run must be a multiple of.
-    pub(crate) const fn alignment(self) -> u32 {
-        match self.count {
-            2 if self.is_scalar() => 2,
-            3.. if self.is_scalar() => 4,
-            _ => 1,
-        }
+    #[inline]
+    pub(crate) fn alignment(self, subtarget: &Subtarget) -> u32 {
+        Bank::of(self).map_or(1, |bank| bank.alignment(subtarget).of(self.count))
     }
 }
 

@@ -3,40 +3,16 @@
 
 use smallvec::SmallVec;
 
-use super::{BlockId, File, Function, Reg};
+use super::{Bank, BlockId, Function, PerBank, Reg};
 
 /// The number of one virtual register.
 pub(crate) type Unit = u32;
 
 pub(crate) type Predecessors = SmallVec<[BlockId; 2]>;
 
-/// The scalar or the vector registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bank {
-    Scalar,
-    Vector,
-}
-
-impl Bank {
-    pub(crate) fn of_virtual(reg: Reg) -> Option<Bank> {
-        match reg.file {
-            File::VirtualSgpr => Some(Bank::Scalar),
-            File::VirtualVgpr => Some(Bank::Vector),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn virtual_file(self) -> File {
-        [File::VirtualSgpr, File::VirtualVgpr][self as usize]
-    }
-
-    pub(crate) fn physical_file(self) -> File {
-        [File::Sgpr, File::Vgpr][self as usize]
-    }
-}
-
 /// Machine code on virtual registers. Most are written once; those of phis, gathered masks and
 /// tied operands are not.
+#[derive(Clone)]
 pub(crate) struct VirtualFunction {
     pub(crate) function: Function,
     /// By block: its predecessors as one lane sees them. A vector instruction leaves inactive
@@ -45,17 +21,26 @@ pub(crate) struct VirtualFunction {
     /// By block: how many loops it is in.
     pub(crate) depths: Vec<u32>,
     /// By bank: how many virtual registers there are.
-    pub(crate) units: [Unit; 2],
+    pub(crate) units: PerBank<Unit>,
 }
 
 impl VirtualFunction {
     pub(crate) fn unit_count(&self, bank: Bank) -> usize {
-        self.units[bank as usize] as usize
+        self.units[bank] as usize
+    }
+
+    /// By block: its predecessors as the whole wave sees them.
+    pub(crate) fn wave_predecessors(&self) -> Vec<Predecessors> {
+        let mut predecessors = vec![Predecessors::new(); self.function.blocks.len()];
+        for block in (0..predecessors.len() as u32).map(BlockId) {
+            self.function.successors(block).for_each(|next| predecessors[next.index()].push(block));
+        }
+        predecessors
     }
 
     pub(crate) fn fresh(&mut self, bank: Bank, count: u8) -> Reg {
-        let index = self.units[bank as usize];
-        self.units[bank as usize] += Unit::from(count);
+        let index = self.units[bank];
+        self.units[bank] += Unit::from(count);
         Reg { file: bank.virtual_file(), index, count }
     }
 }

@@ -11,8 +11,9 @@ use smallvec::{SmallVec, smallvec};
 use super::groups::{Fate, Group, Member, Span};
 use super::pieces::{self, Piece, carrier};
 use super::transfers::{Limits, Transfer, cover, pair_offsets};
-use super::{Context, Spread, Survey, ordering};
+use super::{Context, Survey, ordering};
 use crate::lower::prepare::provenance::Space;
+use crate::lower::uniformity::Estimate;
 use crate::target::mir::Policy;
 use crate::target::ops::*;
 use crate::target::subtarget::Feature;
@@ -49,7 +50,7 @@ struct Emitter<'a> {
 
 pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
     let mut emitter = Emitter { builder, context, substitution: Substitution::default() };
-    let plan = |group: &mut Group| emitter.plan(group, survey.spreads[group.key.base.index()]);
+    let plan = |group: &mut Group| emitter.plan(group, survey.uniformities[group.key.base]);
     let mut plans: Vec<Plan> = survey.groups.iter_mut().map(plan).collect();
     let mut fates = survey.fates.iter();
     for &block in context.order {
@@ -95,10 +96,10 @@ pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
 }
 
 impl Emitter<'_> {
-    fn plan(&self, group: &mut Group, spread: Spread) -> Plan {
+    fn plan(&self, group: &mut Group, base: Estimate) -> Plan {
         group.members.sort_by_key(|member| member.span.start);
         let (op, limits) =
-            self.scalar_load(group, spread).unwrap_or_else(|| self.vector_access(group));
+            self.scalar_load(group, base).unwrap_or_else(|| self.vector_access(group));
         let waits_for = |transfer: &Transfer| match group.key.is_store {
             true => group.members.iter().filter(|member| transfer.overlaps(member.span)).count(),
             false => 1,
@@ -108,13 +109,13 @@ impl Emitter<'_> {
         Plan { op, steps, pieces: SmallVec::new() }
     }
 
-    fn scalar_load(&self, group: &Group, spread: Spread) -> Option<(Op, Limits)> {
+    fn scalar_load(&self, group: &Group, base: Estimate) -> Option<(Op, Limits)> {
         let is_aligned = group.members.iter().any(|member| member.align.bytes() >= 4);
         let has_dword = || group.members.iter().map(|member| member.span.size()).sum::<i64>() >= 4;
-        let (op, sizes) = match spread {
+        let (op, sizes) = match base {
             _ if !group.key.is_unwritten || !is_aligned => return None,
-            Spread::Uniform => (load_uniform::OP, SCALAR),
-            Spread::Unknown if has_dword() => (load_scalar::OP, &SCALAR[..3]),
+            Estimate::Uniform => (load_uniform::OP, SCALAR),
+            Estimate::Unknown if has_dword() => (load_scalar::OP, &SCALAR[..3]),
             _ => return None,
         };
         let readable_end =

@@ -13,13 +13,14 @@ mod transfers;
 use eggfold_engine::ir::{
     Access, Align, BlockId, Body, Function, Kind, Ordering, Position, Type, Value, ValueId,
 };
-use eggfold_engine::op::{Effect, Flags, Variance};
+use eggfold_engine::op::{Effect, Flags};
 use eggfold_engine::ops::{add, mul, or, shl};
 use eggfold_engine::transform::Builder;
 use rustc_hash::FxHashMap;
 
+use super::Source;
 use super::provenance::{Origin, Space};
-use super::{Register, Source};
+use crate::lower::uniformity::{Estimate, Uniformities};
 use crate::target::abi::{Description, Input, lds, packet};
 use crate::target::mir::Policy;
 use crate::target::subtarget::Subtarget;
@@ -56,15 +57,6 @@ impl Context<'_> {
     }
 }
 
-/// How a value differs between lanes, as far as one sweep can tell.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Spread {
-    Uniform,
-    Unknown,
-    /// It depends on the lane's id. That is only a hint: nothing is wrong if it is uniform anyway.
-    Divergent,
-}
-
 /// What the first sweep finds.
 struct Survey {
     groups: Vec<Group>,
@@ -72,25 +64,19 @@ struct Survey {
     hoisted: Vec<usize>,
     /// That of each load and store, in order.
     fates: Vec<Fate>,
-    spreads: Vec<Spread>,
+    uniformities: Uniformities<Estimate>,
     is_used: Vec<bool>,
 }
 
 pub(super) fn lower(body: &mut Body, context: &Context) {
     let mut builder = Builder::new(body);
     let zeros = [Type::I32, Type::I64].map(|ty| builder.bits(ty, 0));
-    let initial = |value: &Value| match value.kind {
-        Kind::Constant(_) => Spread::Uniform,
-        Kind::Param(number) => {
-            context.sources.get(number as usize).map_or(Spread::Unknown, |it| spread(it.0))
-        }
-        _ => Spread::Unknown,
-    };
+    let is_divergent = |number: usize| context.sources.get(number).map(|it| it.0.is_divergent());
     let survey = Survey {
         groups: Vec::new(),
         hoisted: Vec::new(),
         fates: Vec::with_capacity(context.targets.len()),
-        spreads: builder.values.iter().map(initial).collect(),
+        uniformities: Uniformities::new(&builder, is_divergent, Estimate::Unknown),
         is_used: vec![false; builder.values.len()],
     };
     let mut surveyor =
@@ -104,14 +90,6 @@ pub(super) fn lower(body: &mut Body, context: &Context) {
     // An `add` that came from a `getelementptr` has carried `inbounds` until now, for the grouping
     // above. That is not a valid flag of `add`, so it is dropped here.
     body.values.iter_mut().for_each(|value| value.flags = value.flags.without(Flags::INBOUNDS));
-}
-
-fn spread(source: Source) -> Spread {
-    match source {
-        Source::Fixed(Register::Vector(_)) => Spread::Divergent,
-        Source::Input(input) if Input::WORKITEM_IDS.contains(&input) => Spread::Divergent,
-        _ => Spread::Uniform,
-    }
 }
 
 /// An address as a base and a small constant.
@@ -136,38 +114,36 @@ impl Surveyor<'_> {
         self.grouper.close_all();
         for &id in &self.builder[block].instructions {
             let value = &self.builder[id];
-            let mut inherited = Spread::Uniform;
-            for operand in &value.operands {
-                self.survey.is_used[operand.index()] = true;
-                inherited = inherited.max(self.survey.spreads[operand.index()]);
-            }
-            let own = match &value.kind {
+            value.operands.iter().for_each(|operand| self.survey.is_used[operand.index()] = true);
+            // Phis and results that depend on the active lanes are settled only by the flow plan.
+            let at_least = match &value.kind {
                 Kind::Load(access) | Kind::Store(access) => self.access(id, access, block, written),
-                Kind::Op(op) => match (op.effect(), op.variance()) {
-                    (Effect::Writes, _) => self.barrier(),
-                    (_, Variance::Divergent) => Spread::Divergent,
-                    (Effect::Pure | Effect::Traps, _) => Spread::Uniform,
-                    (_, Variance::Uniform) => {
-                        inherited = Spread::Uniform;
-                        Spread::Unknown
-                    }
-                    _ => Spread::Unknown,
+                Kind::Op(op) => match op.effect() {
+                    Effect::Writes => self.barrier(),
+                    Effect::Pure | Effect::Traps => Estimate::Uniform,
+                    _ => Estimate::Unknown,
                 },
-                Kind::Phi(_) => Spread::Unknown,
+                Kind::Phi(_) => Estimate::Unknown,
                 _ => self.barrier(),
             };
-            self.survey.spreads[id.index()] = own.max(inherited);
+            self.survey.uniformities.visit(id, value, at_least);
             written.step(self.builder, self.context, id);
         }
     }
 
-    fn barrier(&mut self) -> Spread {
+    fn barrier(&mut self) -> Estimate {
         self.grouper.close_all();
-        Spread::Divergent
+        Estimate::Divergent
     }
 
-    /// Settles an access's fate, and says what a load adds to the spread of its address.
-    fn access(&mut self, id: ValueId, access: &Access, block: BlockId, written: Written) -> Spread {
+    /// Settles an access's fate, and says how much a load may vary if its address does not.
+    fn access(
+        &mut self,
+        id: ValueId,
+        access: &Access,
+        block: BlockId,
+        written: Written,
+    ) -> Estimate {
         let (value, origin) = (&self.builder[id], self.context.targets[&id]);
         let is_store = matches!(value.kind, Kind::Store(_));
         let Address { base, offset, flags } = self.split(value.operands[usize::from(is_store)]);
@@ -202,7 +178,7 @@ impl Surveyor<'_> {
             _ => self.grouper.load(key, member),
         };
         self.survey.fates.push(fate);
-        if is_unwritten { Spread::Uniform } else { Spread::Unknown }
+        if is_unwritten { Estimate::Uniform } else { Estimate::Unknown }
     }
 
     /// The alignment that the last few ops of an address give it.

@@ -289,7 +289,7 @@ accesses! { atomic "ds_":
     ds_dec_u64 "dec_u64" = DS, atomic(8, decrement);
     ds_min_f64 "min_f64" = DS, atomic(8, |old, a, _| old.fmin(a));
     ds_max_f64 "max_f64" = DS, atomic(8, |old, a, _| old.fmax(a));
-    ds_add_f32 "add_f32" = DS.since(Gfx9), atomic(4, |old, a, _| old.fadd(a));
+    ds_add_f32 "add_f32" = DS.since(Gfx9).needs(LdsFloatAdd), atomic(4, |old, a, _| old.fadd(a));
 }
 
 accesses! { compare "ds_":

@@ -1,0 +1,74 @@
+//! Sets of physical registers, as bit masks.
+
+use std::ops::Range;
+
+use super::Reg;
+
+/// A set of physical registers of one bank.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RegisterSet([u64; 4]);
+
+impl RegisterSet {
+    /// No bank has more registers than this.
+    pub(crate) const CAPACITY: u32 = 256;
+    pub(crate) const ALL: RegisterSet = RegisterSet([u64::MAX; 4]);
+
+    /// The registers of a run.
+    pub(crate) const fn of(reg: Reg) -> RegisterSet {
+        RegisterSet::range(reg.index..reg.end())
+    }
+
+    pub(crate) const fn range(range: Range<u32>) -> RegisterSet {
+        RegisterSet::ranges(&[range])
+    }
+
+    pub(crate) const fn ranges(ranges: &[Range<u32>]) -> RegisterSet {
+        /// The bits of a word that stand for registers from `index` on.
+        const fn from(index: u32, word: usize) -> u64 {
+            u64::MAX.unbounded_shl(index.saturating_sub(64 * word as u32))
+        }
+        let [first, rest @ ..] = ranges else { return RegisterSet([0; 4]) };
+        let (mut set, mut word) = (RegisterSet::ranges(rest), 0);
+        while word < set.0.len() {
+            set.0[word] |= from(first.start, word) & !from(first.end, word);
+            word += 1;
+        }
+        set
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, index: u32) {
+        self.0[index as usize / 64 % 4] |= 1 << (index % 64);
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, index: u32) -> bool {
+        self.0.get(index as usize / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
+    }
+
+    #[inline]
+    pub(crate) fn union(self, other: RegisterSet) -> RegisterSet {
+        RegisterSet(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    pub(crate) fn intersection(self, other: RegisterSet) -> RegisterSet {
+        RegisterSet(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    #[inline]
+    pub(crate) fn without(self, other: RegisterSet) -> RegisterSet {
+        RegisterSet(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    pub(crate) fn len(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// The members, lowest first.
+    pub(crate) fn iter(self) -> impl Iterator<Item = u32> {
+        (0..).zip(self.0).flat_map(|(number, word): (u32, u64)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| number * 64 + rest.trailing_zeros())
+        })
+    }
+}
