@@ -128,12 +128,8 @@ fn scattered_accesses(seed: u64) -> String {
         ("<3 x i32>", 12),
         ("<2 x i64>", 16),
     ];
-    let mut state = seed;
-    let mut below = move |bound: u64| {
-        state =
-            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) % bound
-    };
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut below = move |bound: u64| random.u64(..bound);
     let (pointer, memory) =
         [("global*", "%own"), ("local*", "%shared"), ("private*", "%slot"), ("ptr", "%flat")]
             [seed as usize % 4];

@@ -70,12 +70,11 @@ fn trap(name: &str) -> String {
 }
 
 /// Seeded bits, of which any may be set.
-struct Arbitrary(u64);
+struct Arbitrary(fastrand::Rng);
 
 impl Choices for Arbitrary {
     fn choose(&mut self, width: u32) -> Bits {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        Bits::new(width, self.0.rotate_left(29).into())
+        Bits::new(width, self.0.u128(..))
     }
 }
 
@@ -100,7 +99,9 @@ fn results_stay_in_range_for_every_choice() {
     for (name, written, range) in cases {
         for module in versions(&trap(name)) {
             for seed in 0..100 {
-                let result = call_with(&module, written, &mut Arbitrary(seed)).unwrap();
+                let result =
+                    call_with(&module, written, &mut Arbitrary(fastrand::Rng::with_seed(seed)))
+                        .unwrap();
                 let number = result.strip_prefix("i8 ").and_then(|it| it.parse().ok());
                 assert!(number.is_some_and(|it| range.contains(&it)), "{name}: {result}");
             }

@@ -135,8 +135,7 @@ impl Simulator {
 
 /// Bits that look like nothing in particular, and are the same in every run.
 fn garbage(seed: u64) -> u32 {
-    let mixed = seed.wrapping_add(0x5eed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
+    fastrand::Rng::with_seed(seed).u32(..)
 }
 
 fn garbage_bytes(seed: u64, length: usize) -> Vec<u8> {

@@ -3,11 +3,8 @@ use crate::ir::{Kind, Type, Value};
 
 /// Seeded graphs of up to twelve blocks, with up to three successors each.
 fn graphs() -> impl Iterator<Item = Body> {
-    let mut state = 0x9e37_79b9_7f4a_7c15_u64;
-    let mut below = move |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % bound
-    };
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut below = move |bound: usize| random.usize(..bound);
     (0..500).map(move |_| {
         let (mut body, count) = (Body::default(), 2 + below(11));
         for _ in 0..count {

@@ -5,6 +5,8 @@ mod local_search;
 
 use egg::Id;
 
+use fastrand::Rng;
+
 use super::settings::Extractor;
 use crate::graph::{Graph, Node, Slots};
 
@@ -220,7 +222,9 @@ impl Extraction {
     fn choose(&mut self, graph: &Graph, id: Id, extractor: Extractor) -> bool {
         let preference = |&index: &u32| match extractor {
             Extractor::Worst => !self.estimate(index),
-            Extractor::Random(seed) => scramble(scramble(seed) ^ u64::from(index)),
+            Extractor::Random(seed) => {
+                Rng::with_seed(Rng::with_seed(seed).u64(..) ^ u64::from(index)).u64(..)
+            }
             _ => self.estimate(index),
         };
         let Some(chosen) = self.open_choices(id.into(), UNRANKED).min_by_key(preference) else {
@@ -298,13 +302,4 @@ impl Extraction {
         let classes = self.order.iter().map(|&class| usize::from(class));
         classes.filter(|&class| self.classes[class].references > 0).map(|class| self.chosen(class))
     }
-}
-
-/// The finalizer of SplitMix64.
-fn scramble(value: u64) -> u64 {
-    let value = (value ^ (value >> 30))
-        .wrapping_add(0x9e37_79b9_7f4a_7c15)
-        .wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    value ^ (value >> 31)
 }

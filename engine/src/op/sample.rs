@@ -7,23 +7,16 @@ use crate::semantics::Bits;
 use crate::semantics::float::fraction_bits;
 use crate::types::{Type, TypeKind};
 
-/// SplitMix64.
-pub(crate) struct Random(u64);
+/// A seeded source of operands.
+pub(crate) struct Random(fastrand::Rng);
 
 impl Random {
     pub(crate) fn new(seed: u64) -> Random {
-        Random(seed)
-    }
-
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
+        Random(fastrand::Rng::with_seed(seed))
     }
 
     pub(crate) fn below(&mut self, bound: u32) -> u32 {
-        (self.next() % u64::from(bound)) as u32
+        self.0.u32(..bound)
     }
 
     pub(crate) fn one_in(&mut self, odds: u32) -> bool {
@@ -35,7 +28,7 @@ impl Random {
     }
 
     pub(crate) fn bits(&mut self, width: u32) -> Bits {
-        Bits::new(width, u128::from(self.next()) << 64 | u128::from(self.next()))
+        Bits::new(width, self.0.u128(..))
     }
 
     /// A value of a type, at times one that is akin to one of `related`.

@@ -44,12 +44,8 @@ fn uses_memory(body: &Body) -> bool {
 
 /// Blocks that mix two stack slots and go anywhere, until their fuel runs out.
 fn tangle(seed: u64) -> String {
-    let mut state = seed;
-    let mut below = move |bound: u64| {
-        state =
-            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) % bound
-    };
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut below = move |bound: u64| random.u64(..bound);
     let count = 2 + below(7);
     let mut text = String::from(
         "define i32 @f(i32 %x) {

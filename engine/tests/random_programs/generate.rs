@@ -67,7 +67,7 @@ impl std::fmt::Display for Ty {
 }
 
 pub(crate) struct Generator {
-    state: u64,
+    random: fastrand::Rng,
     pub(crate) narrow: Ty,
     wide: Ty,
     has_floats: bool,
@@ -84,7 +84,7 @@ pub(crate) struct Generator {
 /// A module whose one function is `@f`.
 pub(crate) fn program(seed: u64) -> String {
     let mut it = Generator {
-        state: seed,
+        random: fastrand::Rng::with_seed(seed),
         narrow: BOOL,
         wide: BOOL,
         has_floats: false,
@@ -108,10 +108,7 @@ pub(crate) fn program(seed: u64) -> String {
 
 impl Generator {
     pub(crate) fn below(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (mixed >> 32) as usize % bound
+        self.random.usize(..bound)
     }
 
     pub(crate) fn one_in(&mut self, count: usize) -> bool {

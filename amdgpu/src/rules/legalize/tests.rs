@@ -27,13 +27,11 @@ static CHIPS: LazyLock<[(Subtarget, RuleSet); 2]> = LazyLock::new(|| {
     })
 });
 
-struct Random(u64);
+struct Random(fastrand::Rng);
 
 impl Random {
     fn next(&mut self) -> u128 {
-        self.0 =
-            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 32).into()
+        self.0.u32(..).into()
     }
 
     /// Favours the values near the edges of a type.
@@ -185,7 +183,7 @@ impl Case {
     fn check(&self) {
         let source = self.body();
         let cfg = Cfg::new(&source);
-        let mut random = Random(1);
+        let mut random = Random(fastrand::Rng::with_seed(1));
         let [old, new] = &*CHIPS;
         for ((chip, rules), level) in
             [(old, bank::DIVERGENT), (new, bank::SCALAR), (new, bank::DIVERGENT)]
