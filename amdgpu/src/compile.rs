@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::emit::{EmitError, Finished, join};
 use crate::job::{CompileError, Job, Options};
 use crate::lower::prepare::contents;
-use crate::pipeline::{Halt, Outcome, Pipeline, Watch};
+use crate::pipeline::{Halt, Outcome, Pipeline, Sizes, Watch};
 use crate::target::abi::Os;
 use crate::target::subtarget::Subtarget;
 
@@ -28,6 +28,9 @@ pub struct Compiled {
     pub instructions: usize,
     /// What the e-graphs did.
     pub stats: Stats,
+    /// For the command line: how many instructions each stage left.
+    #[doc(hidden)]
+    pub sizes: Sizes,
 }
 
 /// Compiles modules for one subtarget. It can be shared between threads and used again.
@@ -117,8 +120,10 @@ impl Compiler {
             all => all.par_iter().with_max_len(1).map(run).collect(),
         };
         let (mut functions, mut stats, mut listings) = (Vec::new(), Vec::new(), String::new());
+        let mut sizes = Sizes::default();
         for (outcome, &id) in outcomes.into_iter().zip(&contents.functions) {
             *printed += &outcome.printed;
+            sizes.add(outcome.sizes);
             stats.push(outcome.stats);
             let locate = |error: CompileError| error.within(module, id, &self.subtarget);
             match outcome.result {
@@ -135,7 +140,7 @@ impl Compiler {
                 .map_err(|error| at_its_symbol(&error, module))?,
         };
         let instructions = functions.iter().map(Finished::instructions).sum();
-        Ok(Compiled { assembly, instructions, stats: stats.into_iter().sum() })
+        Ok(Compiled { assembly, instructions, stats: stats.into_iter().sum(), sizes })
     }
 
     /// The rules for a job's wave size.

@@ -34,7 +34,7 @@ pub use emit::read::{Program, ReadError};
 pub use interpret::Amdgcn;
 pub use job::CompileError;
 #[doc(hidden)]
-pub use pipeline::{Stage, Watch};
+pub use pipeline::{Sizes, Stage, Watch};
 pub use rules::model::model;
 pub use rules::{predicates, prelude};
 pub use simulator::{Fault, FaultKind, SimulateError, Simulator};

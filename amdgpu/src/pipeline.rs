@@ -5,7 +5,7 @@
 //! for. A new pass is one row of the list and one call of [`Watcher::pass`].
 
 use eggfold_engine::egraph::Stats;
-use eggfold_engine::ir::{GlobalId, Position};
+use eggfold_engine::ir::{Body, GlobalId, Position};
 use eggfold_engine::rule::RuleSet;
 use eggfold_engine::trace::Times;
 
@@ -65,6 +65,25 @@ impl Stage {
     }
 }
 
+/// By stage: how many instructions there are after it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sizes([usize; Stage::ALL.len()]);
+
+impl Sizes {
+    /// Each stage's name with its count, in order.
+    pub fn by_name(self) -> impl Iterator<Item = (&'static str, usize)> {
+        Stage::ALL.iter().map(|row| row.1).zip(self.0)
+    }
+
+    pub(crate) fn add(&mut self, other: Sizes) {
+        self.0.iter_mut().zip(other.0).for_each(|(sum, size)| *sum += size);
+    }
+}
+
+fn instruction_count(body: &Body) -> usize {
+    body.blocks.iter().map(|block| block.instructions.len()).sum()
+}
+
 /// Which stages' code to show.
 #[derive(Clone, Debug, Default)]
 pub struct Watch {
@@ -101,13 +120,21 @@ pub(crate) struct Watcher<'a> {
     name: &'a str,
     subtarget: &'a Subtarget,
     times: Times,
+    sizes: Sizes,
     /// The listings that [`Watch::print_after`] asks for.
     printed: String,
 }
 
 impl<'a> Watcher<'a> {
     pub(crate) fn new(watch: &'a Watch, name: &'a str, subtarget: &'a Subtarget) -> Watcher<'a> {
-        Watcher { watch, name, subtarget, times: Times::default(), printed: String::new() }
+        Watcher {
+            watch,
+            name,
+            subtarget,
+            times: Times::default(),
+            sizes: Sizes::default(),
+            printed: String::new(),
+        }
     }
 
     fn time<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
@@ -115,7 +142,13 @@ impl<'a> Watcher<'a> {
     }
 
     /// Ends a stage. The listing is made only if it is wanted.
-    fn after(&mut self, stage: Stage, listing: impl Fn() -> String) -> Result<(), Halt> {
+    fn after(
+        &mut self,
+        stage: Stage,
+        size: usize,
+        listing: impl Fn() -> String,
+    ) -> Result<(), Halt> {
+        self.sizes.0[stage as usize] = size;
         let titled = || format!("; after {}\n{}\n", stage.name(), listing());
         if self.watch.print_after.contains(&stage) {
             self.printed += &titled();
@@ -125,7 +158,8 @@ impl<'a> Watcher<'a> {
 
     fn after_machine(&mut self, stage: Stage, function: &Function) -> Result<(), Halt> {
         let (name, subtarget) = (self.name, self.subtarget);
-        self.after(stage, || listing::machine_code(name, function, subtarget))
+        let size = function.blocks.iter().map(|block| block.insts.len()).sum();
+        self.after(stage, size, || listing::machine_code(name, function, subtarget))
     }
 
     /// Runs a stage that changes machine code in place and cannot fail.
@@ -156,6 +190,7 @@ impl AsRef<Function> for VirtualFunction {
 pub(crate) struct Outcome {
     pub(crate) result: Result<Finished, Halt>,
     pub(crate) stats: Stats,
+    pub(crate) sizes: Sizes,
     /// The listings that [`Watch::print_after`] asks for, also if a later stage failed.
     pub(crate) printed: String,
 }
@@ -184,9 +219,9 @@ impl<'a> Pipeline<'a> {
 
     pub(crate) fn run(mut self) -> Outcome {
         let result = self.all_stages();
-        let Watcher { name, times, printed, .. } = self.watcher;
+        let Watcher { name, times, sizes, printed, .. } = self.watcher;
         self.stats.times = times;
-        Outcome { result, stats: self.stats.of_function(name), printed }
+        Outcome { result, stats: self.stats.of_function(name), sizes, printed }
     }
 
     fn all_stages(&mut self) -> Result<Finished, Halt> {
@@ -213,13 +248,17 @@ impl<'a> Pipeline<'a> {
         let prepared =
             watcher.time(Stage::Prepare, || prepare(module, *id, subtarget, platform, *assumed));
         let prepared = prepared.map_err(|error| Halt::Failed(error.into()))?;
-        watcher.after(Stage::Prepare, || listing::ir(name, &prepared, module))?;
+        watcher.after(Stage::Prepare, instruction_count(&prepared.body), || {
+            listing::ir(name, &prepared, module)
+        })?;
         let mut selected = select(prepared, subtarget, rules, *settings, adjustment.as_deref())
             .map_err(|error| Halt::Failed(CompileError::new(&error, error.position)))?;
         *stats = std::mem::take(&mut selected.stats);
         // The e-graph times its own parts.
         watcher.times += &stats.times;
-        watcher.after(Stage::Select, || listing::ir(name, &selected.prepared, module))?;
+        watcher.after(Stage::Select, instruction_count(&selected.prepared.body), || {
+            listing::ir(name, &selected.prepared, module)
+        })?;
         Ok(selected)
     }
 

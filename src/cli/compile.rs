@@ -12,6 +12,7 @@ use super::Failure;
 use super::files::{Content, Files};
 use super::input::Input;
 use super::output::Output;
+use super::report::StageSize;
 use super::rewriting::Rewriting;
 use super::stages::Stages;
 
@@ -114,6 +115,15 @@ impl Compile {
             .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
         times += &compiled.stats.times;
         compiled.stats.times = times;
-        self.rewriting.reporting.write(&input, &compiled.assembly, &compiled.stats, &self.output)
+        let sizes = compiled.sizes.by_name();
+        let stages: Vec<_> =
+            sizes.map(|(stage, instructions)| StageSize { stage, instructions }).collect();
+        self.rewriting.reporting.write(
+            &input,
+            &compiled.assembly,
+            &compiled.stats,
+            &stages,
+            &self.output,
+        )
     }
 }

@@ -55,6 +55,6 @@ impl Opt {
             std::io::stderr().write_all(verdicts.text().as_bytes()).ok();
             verdicts.outcome()?;
         }
-        self.rewriting.reporting.write(&input, &output.text, &stats, &self.output)
+        self.rewriting.reporting.write(&input, &output.text, &stats, &[], &self.output)
     }
 }

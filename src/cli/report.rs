@@ -27,6 +27,21 @@ enum Format {
     Json,
 }
 
+/// How many instructions a stage of the back end left.
+#[derive(serde::Serialize)]
+pub(super) struct StageSize {
+    pub(super) stage: &'static str,
+    pub(super) instructions: usize,
+}
+
+#[derive(serde::Serialize)]
+struct Counts<'a> {
+    #[serde(flatten)]
+    stats: &'a Stats,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    stages: &'a [StageSize],
+}
+
 impl Reporting {
     /// The settings, with whatever must be recorded.
     pub(super) fn recording(&self, settings: Settings, needs_firings: bool) -> Settings {
@@ -39,13 +54,16 @@ impl Reporting {
         input: &Input,
         result: &str,
         stats: &Stats,
+        stages: &[StageSize],
         output: &Output,
     ) -> Result<(), Failure> {
         let counts = match self.stats {
             None => loops(stats),
-            Some(Format::Text) => table(stats),
+            Some(Format::Text) => table(stats, stages),
             Some(Format::Json) => {
-                serde_json::to_string_pretty(stats).map_err(Failure::bad_input)? + "\n"
+                serde_json::to_string_pretty(&Counts { stats, stages })
+                    .map_err(Failure::bad_input)?
+                    + "\n"
             }
         };
         std::io::stderr().write_all(counts.as_bytes()).ok();
@@ -54,7 +72,7 @@ impl Reporting {
     }
 }
 
-fn table(stats: &Stats) -> String {
+fn table(stats: &Stats, stages: &[StageSize]) -> String {
     let totals = [
         ("e-graphs built", stats.rounds),
         ("instructions loaded", stats.instructions),
@@ -70,6 +88,9 @@ fn table(stats: &Stats) -> String {
     let mut table = String::new();
     totals.iter().for_each(|(what, count)| _ = writeln!(table, "{count:>9} {what}"));
     firings.iter().for_each(|(rule, count)| _ = writeln!(table, "{count:>9}   {rule}"));
+    for StageSize { stage, instructions } in stages {
+        _ = writeln!(table, "{instructions:>9} instructions after {stage}");
+    }
     table + &loops(stats)
 }
 

@@ -281,3 +281,16 @@ fn calls_that_would_inline_without_end_are_refused() {
     let outcome = eggfold(&["compile", "-", "--mcpu", "gfx900"], source);
     assert!(outcome.status == 2 && outcome.stderr.contains("million"), "{}", outcome.stderr);
 }
+
+#[test]
+fn statistics_count_the_instructions_after_each_stage() {
+    let source = "define void @f() {\n ret void\n}\ndefine void @g() {\n ret void\n}";
+    let stats = eggfold(&["compile", "-", "--mcpu=gfx900", "--stats=json"], source).stderr;
+    let stats: Json = serde_json::from_str(&stats).unwrap();
+    let count = |name: &str| {
+        let mut stages = stats["stages"].as_array().unwrap().iter();
+        stages.find(|it| it["stage"] == name).unwrap()["instructions"].clone()
+    };
+    // Each function is a return, and then also the wait for what its caller has in flight.
+    assert_eq!([count("prepare"), count("encode"), count("waits")], [2, 2, 4]);
+}
