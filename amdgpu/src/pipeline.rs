@@ -293,7 +293,7 @@ impl<'a> Pipeline<'a> {
             .min(description.register_limits.vgprs);
         watcher.pass(Stage::Schedule, code, |code| schedule::schedule(code, vgprs, subtarget))?;
         watcher.pass(Stage::Vcc, code, |code| {
-            if vcc::pin(code, subtarget) {
+            if vcc::precolour(code, subtarget) {
                 dead_code::remove(code);
             }
         })?;

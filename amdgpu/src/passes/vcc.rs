@@ -13,7 +13,7 @@ fn vcc_source(inst: &Inst) -> Option<usize> {
 }
 
 /// Says whether it added any copy.
-pub(crate) fn pin(code: &mut VirtualFunction, subtarget: &Subtarget) -> bool {
+pub(crate) fn precolour(code: &mut VirtualFunction, subtarget: &Subtarget) -> bool {
     let (vcc, mut has_copies) = (Reg::vcc(subtarget), false);
     let is_bound =
         |inst: &Inst| inst.modifiers.encoding == Encoding::E32 || vcc_source(inst).is_some();

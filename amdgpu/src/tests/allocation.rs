@@ -71,7 +71,7 @@ impl Allocation {
         description.inputs.insert(Input::PrivateSegmentBuffer);
         let layout = Layout::new(description.inputs, &chip);
         let mut code = translate(&selected, &layout, &chip);
-        vcc::pin(&mut code, &chip);
+        vcc::precolour(&mut code, &chip);
         dead_code::remove(&mut code);
         let mut banks = Banks::new(&description, &layout, &chip);
         change(&mut banks);

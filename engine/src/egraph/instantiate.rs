@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::motion;
 use super::rewrite::Rewriter;
-use crate::graph::{Graph, Node, Pin};
+use crate::graph::{Graph, Node, Point};
 use crate::ir::{Constant, Type};
 use crate::op::{Flags, Op, Shape, TypeExpr};
 use crate::ops;
@@ -103,7 +103,7 @@ impl Instance {
     fn look_through(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
         let root = graph.node(places[0]);
         self.freed = root.op().cost();
-        self.anchor = (root.pin() != Pin::NONE).then_some(places[0]);
+        self.anchor = (root.point() != Point::NONE).then_some(places[0]);
         // One bit for each place whose value only the root needs.
         let mut private = 1u64;
         // Likewise for those that no earlier result has taken either.
@@ -134,9 +134,9 @@ impl Instance {
             } else {
                 self.expose(graph, node, class.has_settled)?;
             }
-            let is_later = |anchor: Id| graph.node(anchor).pin() < node.pin();
-            if root.pin() == Pin::NONE
-                && node.pin() != Pin::NONE
+            let is_later = |anchor: Id| graph.node(anchor).point() < node.point();
+            if root.point() == Point::NONE
+                && node.point() != Point::NONE
                 && self.anchor.is_none_or(is_later)
             {
                 self.anchor = Some(id);
@@ -297,8 +297,8 @@ impl Builder<'_, '_> {
             }
         }
         let mut node = self.rewriter.node(op, ty, flags, &classes);
-        if self.rewriter.needs_pin(&node) {
-            node = node.pinned(motion::pin_for(
+        if self.rewriter.must_be_pinned(&node) {
+            node = node.pinned(motion::point_for(
                 self.rewriter,
                 &node,
                 self.instance.anchor?,

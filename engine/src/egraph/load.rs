@@ -8,7 +8,7 @@ use super::optimize::Printable;
 use super::rewrite::Rewriter;
 use super::settings::Settings;
 use crate::cfg::Cfg;
-use crate::graph::{EGraph, Graph, Node, Pin, Uniformity, leaf};
+use crate::graph::{EGraph, Graph, Node, Point, Uniformity, leaf};
 use crate::ir::{Body, Constant, Kind, Value, ValueId};
 use crate::op::{Effect, Op};
 use crate::rule::{Phase, RuleSet};
@@ -19,7 +19,7 @@ pub struct FunctionGraph<'r> {
     pub(super) rewriter: Rewriter<'r>,
     /// The class of each live value.
     pub(super) classes: Vec<Option<Id>>,
-    /// The live instruction at each pin.
+    /// The live instruction at each point.
     pub(crate) instructions: Vec<ValueId>,
     /// The first instruction that each node was made from.
     pub(super) origins: Vec<Option<ValueId>>,
@@ -163,7 +163,7 @@ impl<'r> FunctionGraph<'r> {
                 }
             }
         }
-        loader.function.rewriter.loading = Pin::NONE;
+        loader.function.rewriter.loading = Point::NONE;
         loader.find_roots(cfg);
         loader.function.rewriter.note_size();
         loader.function
@@ -246,33 +246,33 @@ const MAX_EXPANSION: usize = 4096;
 impl Loader<'_, '_> {
     fn instruction(&mut self, id: ValueId) {
         let value = &self.body[id];
-        let pin = Pin::new(self.function.instructions.len());
+        let point = Point::new(self.function.instructions.len());
         self.function.instructions.push(id);
-        self.function.rewriter.loading = pin;
+        self.function.rewriter.loading = point;
         let class = match graph_op(self.body, value) {
-            Some(op) => self.apply(id, op, pin),
-            None if self.uses[id.index()] > 0 => self.input(id, pin),
+            Some(op) => self.apply(id, op, point),
+            None if self.uses[id.index()] > 0 => self.input(id, point),
             None => return,
         };
         let entry = self.function.rewriter.graph_mut().class_mut(class);
-        self.function.has_redundancy |= entry.home != Pin::NONE;
-        entry.home = if entry.home == Pin::NONE { pin } else { entry.home };
+        self.function.has_redundancy |= entry.home != Point::NONE;
+        entry.home = if entry.home == Point::NONE { point } else { entry.home };
         entry.uses += self.uses[id.index()];
         entry.fresh = 0;
         self.function.classes[id.index()] = Some(class);
     }
 
-    fn apply(&mut self, id: ValueId, op: Op, pin: Pin) -> Id {
+    fn apply(&mut self, id: ValueId, op: Op, point: Point) -> Id {
         let value = &self.body[id];
         let operands: SmallVec<[Id; 4]> =
             value.operands.iter().map(|&operand| self.operand(op, operand)).collect();
-        let position = self.pin_of_sibling(value).unwrap_or(pin);
+        let shared = self.point_of_sibling(value).unwrap_or(point);
         let rewriter = &mut self.function.rewriter;
         let mut node = rewriter.node(op, value.ty, value.flags, &operands);
         rewriter.fill_open_lanes(&mut node);
-        let is_pinned = rewriter.needs_pin(&node);
+        let is_pinned = rewriter.must_be_pinned(&node);
         if is_pinned {
-            node = node.pinned(position);
+            node = node.pinned(shared);
         }
         let own = if op.projections().is_some() {
             rewriter.add_whole(node.as_whole(op))
@@ -282,7 +282,7 @@ impl Loader<'_, '_> {
         } else {
             rewriter.add(node)
         };
-        rewriter.own_nodes.extend(rewriter.settings.trace.then_some((pin, own)));
+        rewriter.own_nodes.extend(rewriter.settings.trace.then_some((point, own)));
         if is_pinned {
             rewriter.graph_mut().class_mut(own).facts.learn_from(value);
         }
@@ -293,7 +293,7 @@ impl Loader<'_, '_> {
 
     /// Scalarization writes the results of one op as instructions in a row. They share the position of
     /// the first, so that an op with an effect still runs once. This gives it for the later ones.
-    fn pin_of_sibling(&self, value: &Value) -> Option<Pin> {
+    fn point_of_sibling(&self, value: &Value) -> Option<Point> {
         let (whole, mut index) = value.op()?.result_of()?;
         let earlier = self.function.instructions.iter().enumerate().skip(1).rev().skip(1);
         let siblings = earlier.take_while(|&(_, &id)| {
@@ -304,14 +304,14 @@ impl Loader<'_, '_> {
                     && at < std::mem::replace(&mut index, at)
             })
         });
-        siblings.last().map(|(pin, _)| Pin::new(pin))
+        siblings.last().map(|(point, _)| Point::new(point))
     }
 
-    fn input(&mut self, id: ValueId, pin: Pin) -> Id {
+    fn input(&mut self, id: ValueId, point: Point) -> Id {
         let (value, rewriter) = (&self.body[id], &mut self.function.rewriter);
         let class = rewriter.egraph.add(Node::leaf(leaf::input::OP, value.ty, id.index() as u128));
         let entry = rewriter.graph_mut().class_mut(class);
-        (entry.latest, entry.own_latest) = (pin, pin);
+        (entry.latest, entry.own_latest) = (point, point);
         entry.facts.learn_from(value);
         entry.facts.uniformity = self.uniformities.get(id.index()).copied().unwrap_or_default();
         rewriter.graph_mut().ranges.extend(value.range().map(|range| (class, range)));
@@ -338,7 +338,7 @@ impl Loader<'_, '_> {
         }
         let class = match self.body[id].constant() {
             Some(constant) => self.function.rewriter.add_constant(self.body[id].ty, constant),
-            None => self.input(id, Pin::NONE),
+            None => self.input(id, Point::NONE),
         };
         self.function.rewriter.graph_mut().class_mut(class).uses += self.uses[id.index()];
         self.function.classes[id.index()] = Some(class);

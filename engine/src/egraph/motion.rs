@@ -3,7 +3,7 @@
 use egg::Id;
 
 use super::rewrite::Rewriter;
-use crate::graph::{Node, Pin};
+use crate::graph::{Node, Point};
 use crate::memory::Fold;
 use crate::op::Flags;
 use crate::ops;
@@ -15,27 +15,33 @@ pub(super) fn is_nondeterministic(node: &Node) -> bool {
 }
 
 /// The position for a result's pinned `node`, when the match at `root` includes the pinned `anchor`.
-pub(super) fn pin_for(rewriter: &Rewriter<'_>, node: &Node, anchor: Id, root: Id) -> Option<Pin> {
+pub(super) fn point_for(
+    rewriter: &Rewriter<'_>,
+    node: &Node,
+    anchor: Id,
+    root: Id,
+) -> Option<Point> {
     let graph = rewriter.graph();
     let definition = graph.node(anchor);
     if anchor == root {
-        return Some(definition.pin());
+        return Some(definition.point());
     }
     let latest = node
         .operands()
         .iter()
         .map(|&operand| graph.class(operand).latest)
-        .fold(definition.pin(), Pin::max);
-    let user =
-        Some(graph.class(root).home).filter(|&home| home != Pin::NONE).unwrap_or(rewriter.loading);
-    let block = |pin: Pin| rewriter.blocks.get(pin.index());
+        .fold(definition.point(), Point::max);
+    let user = Some(graph.class(root).home)
+        .filter(|&home| home != Point::NONE)
+        .unwrap_or(rewriter.loading);
+    let block = |point: Point| rewriter.blocks.get(point.index());
     block(latest)?;
     let fold = Fold {
         effect: definition.op().effect(),
         is_only_user: graph.uses(anchor) <= 1,
-        is_same_block: user != Pin::NONE
-            && [user, latest].map(block) == [block(definition.pin()); 2],
-        needs_later_value: latest > definition.pin(),
+        is_same_block: user != Point::NONE
+            && [user, latest].map(block) == [block(definition.point()); 2],
+        needs_later_value: latest > definition.point(),
     };
     fold.is_allowed().then_some(latest)
 }

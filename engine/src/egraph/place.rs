@@ -5,7 +5,7 @@ use egg::Id;
 use super::extract::Extraction;
 use super::load::{FunctionGraph, graph_op};
 use crate::cfg::{Cfg, LoopId, Loops};
-use crate::graph::Pin;
+use crate::graph::Point;
 use crate::ir::{BlockId, Body, Kind};
 
 /// Where floating nodes may go besides where their instructions were.
@@ -51,7 +51,7 @@ pub(super) fn place(
         return blocks;
     }
     let chosen = |class: Id| extraction.node(graph, class).map(usize::from);
-    let block_at = |pin: Pin| function.rewriter.blocks[pin.index()];
+    let block_at = |point: Point| function.rewriter.blocks[point.index()];
 
     let loops = freedom.map(|it| it.loops);
     let mut uses: Vec<Option<Uses>> = vec![None; graph.node_count()];
@@ -62,8 +62,8 @@ pub(super) fn place(
         }
     };
     let mut homes: Vec<Option<BlockId>> = vec![None; graph.node_count()];
-    for (pin, &id) in function.instructions.iter().enumerate().skip(1) {
-        let (value, block) = (&body[id], block_at(Pin::new(pin)));
+    for (point, &id) in function.instructions.iter().enumerate().skip(1) {
+        let (value, block) = (&body[id], block_at(Point::new(point)));
         let node_of = |id: crate::ir::ValueId| chosen(function.classes[id.index()]?);
         if graph_op(body, value).is_some() {
             node_of(id).into_iter().for_each(|node| _ = homes[node].get_or_insert(block));
@@ -77,18 +77,18 @@ pub(super) fn place(
         }
     }
 
-    let earliest = earliest_pins(function, extraction);
+    let earliest = earliest_points(function, extraction);
     let (mut blocks, mut hoister) = (vec![None; graph.node_count()], loops.map(Hoister::new));
     for id in extraction.nodes().rev() {
         let (node, index) = (graph.node(id), usize::from(id));
         let last_input = &body[function.instructions[earliest[index].index()]];
         let early = match last_input.successors().first() {
             // The result of an `invoke` exists only on its normal edge.
-            Some(&normal) if earliest[index] != Pin::NONE => normal,
+            Some(&normal) if earliest[index] != Point::NONE => normal,
             _ => block_at(earliest[index]),
         };
         let block = match uses[index] {
-            Some(uses) if node.pin() == Pin::NONE && !node.is_given() => {
+            Some(uses) if node.point() == Point::NONE && !node.is_given() => {
                 let block = between(cfg, early, homes[index], uses.late, freedom);
                 hoister.as_mut().map_or(block, |it| it.hoist(cfg, block, early, uses))
             }
@@ -103,18 +103,18 @@ pub(super) fn place(
 }
 
 /// For each needed node, the last position that it depends on as extracted.
-fn earliest_pins(function: &FunctionGraph<'_>, extraction: &Extraction) -> Vec<Pin> {
+fn earliest_points(function: &FunctionGraph<'_>, extraction: &Extraction) -> Vec<Point> {
     let graph = function.graph();
-    let mut pins = vec![Pin::NONE; graph.node_count()];
+    let mut points = vec![Point::NONE; graph.node_count()];
     for id in extraction.nodes() {
         let node = graph.node(id);
-        let own = if node.input().is_some() { graph.class(id).latest } else { node.pin() };
+        let own = if node.input().is_some() { graph.class(id).latest } else { node.point() };
         let classes = graph.instruction_operands(node);
         let operands = classes.iter().filter_map(|&operand| extraction.node(graph, operand));
-        pins[usize::from(id)] =
-            operands.map(|operand| pins[usize::from(operand)]).fold(own, Pin::max);
+        points[usize::from(id)] =
+            operands.map(|operand| points[usize::from(operand)]).fold(own, Point::max);
     }
-    pins
+    points
 }
 
 /// A block on the dominator path from `early` to `late`.

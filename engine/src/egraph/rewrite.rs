@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::instantiate::Instance;
 use super::settings::{Settings, Strategy};
-use crate::graph::{EGraph, Graph, Node, Pin, Slots};
+use crate::graph::{EGraph, Graph, Node, Point, Slots};
 use crate::ir::{BlockId, Constant, Type};
 use crate::op::{Commute, Effect};
 use crate::ops;
@@ -29,7 +29,7 @@ pub(crate) struct Firing {
     pub(crate) to: Id,
     pub(crate) link: Link,
     /// The instruction that was being loaded.
-    pub(crate) at: Pin,
+    pub(crate) at: Point,
     /// It simplified the result of an arm that another was chosen over.
     pub(crate) is_passed_over: bool,
 }
@@ -52,10 +52,10 @@ pub(crate) struct Rewriter<'r> {
     pub(super) settings: Settings,
     /// Which combines look at new nodes.
     pub(super) phase: Phase,
-    /// The block of each pin.
+    /// The block of each point.
     pub(super) blocks: Vec<BlockId>,
     /// The instruction that is being loaded.
-    pub(super) loading: Pin,
+    pub(super) loading: Point,
     pub(super) fired: u64,
     pub(super) firings: Vec<Firing>,
     pub(super) cycles: BTreeSet<Vec<&'static str>>,
@@ -63,7 +63,7 @@ pub(crate) struct Rewriter<'r> {
     pub(super) refused: Vec<ArmId>,
     pub(super) passed_over: Vec<ArmId>,
     /// For a trace: the node of each instruction, and the size after each step.
-    pub(super) own_nodes: Vec<(Pin, Id)>,
+    pub(super) own_nodes: Vec<(Point, Id)>,
     pub(super) growth: Vec<Size>,
     /// Nodes that are new, or whose operands' classes have grown, since they were last matched.
     pub(super) changed: Vec<Id>,
@@ -89,7 +89,7 @@ impl<'r> Rewriter<'r> {
             settings,
             phase: Phase::Combine,
             blocks: Vec::new(),
-            loading: Pin::NONE,
+            loading: Point::NONE,
             fired: 0,
             firings: Vec::new(),
             cycles: BTreeSet::new(),
@@ -128,7 +128,7 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Whether a node must keep its position.
-    pub(super) fn needs_pin(&self, node: &Node) -> bool {
+    pub(super) fn must_be_pinned(&self, node: &Node) -> bool {
         let is_division =
             || [ops::udiv::OP, ops::urem::OP, ops::sdiv::OP, ops::srem::OP].contains(&node.op());
         let is_safe = || {

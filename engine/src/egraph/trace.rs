@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::extract::{Cost, Extraction, cost_of};
 use super::load::{FunctionGraph, graph_op};
 use super::rewrite::Firing;
-use crate::graph::Pin;
+use crate::graph::Point;
 use crate::ir::{Body, Kind, TypeKind, ValueId};
 use crate::op::conditions;
 use crate::trace::{Attempt, Derivation, Link, Step, Trace, TracedNode};
@@ -120,7 +120,7 @@ impl Tracer<'_, '_> {
             },
             (_, Some(input)) => self.name(input),
             _ if node.is_constant() => node.op().name().replace("listed", "constant"),
-            _ if depth > 0 && home != Pin::NONE => {
+            _ if depth > 0 && home != Point::NONE => {
                 self.name(self.function.instructions[home.index()])
             }
             _ if depth == TERM_DEPTH => "..".to_owned(),
@@ -139,7 +139,7 @@ impl Tracer<'_, '_> {
 
     fn derivations(&mut self) -> Vec<Derivation> {
         let (function, mut derivations) = (self.function, Vec::new());
-        let mut replacements = FxHashMap::<Pin, Vec<usize>>::default();
+        let mut replacements = FxHashMap::<Point, Vec<usize>>::default();
         for (index, firing) in function
             .rewriter
             .firings
@@ -149,9 +149,9 @@ impl Tracer<'_, '_> {
         {
             replacements.entry(firing.at).or_default().push(index);
         }
-        for &(pin, own) in &function.rewriter.own_nodes {
-            let id = function.instructions[pin.index()];
-            let mut firings = replacements.remove(&pin).unwrap_or_default();
+        for &(point, own) in &function.rewriter.own_nodes {
+            let id = function.instructions[point.index()];
+            let mut firings = replacements.remove(&point).unwrap_or_default();
             let start = function.graph().best(own);
             // The results of the arms that lost were simplified too.
             let parts = self.parts(start);
@@ -209,7 +209,7 @@ impl Tracer<'_, '_> {
                     .node(chosen)
                     .operands()
                     .iter()
-                    .filter(|&&operand| graph.class(operand).home == Pin::NONE),
+                    .filter(|&&operand| graph.class(operand).home == Point::NONE),
             );
         }
     }
@@ -253,7 +253,7 @@ impl Tracer<'_, '_> {
         let entry = firing.arm.map(|arm| self.function.rewriter.rules.arm(arm));
         let is_equal = entry.is_some_and(|entry| entry.rule.is_equal());
         let is_earlier =
-            self.function.graph().class(firing.to).home != Pin::NONE && firing.to < firing.from;
+            self.function.graph().class(firing.to).home != Point::NONE && firing.to < firing.from;
         Step {
             rule: entry.map(|entry| entry.rule.name()),
             source: entry.map(|entry| (entry.rule.file(), entry.arm.line())),

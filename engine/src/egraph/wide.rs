@@ -6,7 +6,7 @@
 use egg::Id;
 
 use super::rewrite::Rewriter;
-use crate::graph::{Node, Pin, Slots, operand_list};
+use crate::graph::{Node, Point, Slots, operand_list};
 use crate::ir::Type;
 use crate::op::{Flags, Op};
 
@@ -44,9 +44,9 @@ impl Rewriter<'_> {
     #[cold]
     pub(super) fn projection(&mut self, result: Op, ty: Type, whole: Id) -> Node {
         let node = Node::new(result, ty, Flags::NONE, &[whole]).holding(Slots::Projection);
-        let node = node.pinned(self.graph().node(whole).pin());
+        let node = node.pinned(self.graph().node(whole).point());
         // Extraction splits a cost among the users. Those of a loaded instruction are counted already.
-        if self.graph().class(whole).home == Pin::NONE && self.egraph.lookup(node).is_none() {
+        if self.graph().class(whole).home == Point::NONE && self.egraph.lookup(node).is_none() {
             self.graph_mut().class_mut(whole).uses += 1;
         }
         node

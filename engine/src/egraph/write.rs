@@ -6,7 +6,7 @@ use super::extract::Extraction;
 use super::load::{FunctionGraph, graph_op};
 use super::place::{Freedom, place};
 use crate::cfg::Cfg;
-use crate::graph::{Pin, Slots};
+use crate::graph::{Point, Slots};
 use crate::ir::{BlockId, Body, Constant, Indices, Kind, Operands, Value, ValueId};
 use crate::op::Commute;
 
@@ -35,8 +35,8 @@ impl FunctionGraph<'_> {
         let blocks = place(self, extraction, body, cfg, freedom);
         let instructions = extraction.nodes().filter(|&id| !graph.node(id).is_given());
         let (mut pinned, mut floating): (Vec<Id>, Vec<Id>) =
-            instructions.partition(|&id| graph.node(id).pin() != Pin::NONE);
-        pinned.sort_by_key(|&id| graph.node(id).pin());
+            instructions.partition(|&id| graph.node(id).point() != Point::NONE);
+        pinned.sort_by_key(|&id| graph.node(id).point());
         floating.sort_by_key(|&id| blocks[usize::from(id)]);
         body.values.reserve_exact(extraction.nodes().count());
         let mut pinned = pinned.into_iter().peekable();
@@ -51,10 +51,10 @@ impl FunctionGraph<'_> {
             out: Vec::new(),
             stack: Vec::new(),
         };
-        let mut pin = 1;
+        let mut point = 1;
         for &block in cfg.reverse_postorder() {
             for id in std::mem::take(&mut writer.body[block].instructions) {
-                if self.instructions.get(pin) != Some(&id) {
+                if self.instructions.get(point) != Some(&id) {
                     writer.out.extend(writer.body[id].is_debug_record().then_some(id));
                     continue;
                 }
@@ -76,11 +76,11 @@ impl FunctionGraph<'_> {
                 }
                 writer.instruction(id, block);
                 while let Some(node) =
-                    pinned.next_if(|&node| graph.node(node).pin() == Pin::new(pin))
+                    pinned.next_if(|&node| graph.node(node).point() == Point::new(point))
                 {
                     writer.node(node, id);
                 }
-                pin += 1;
+                point += 1;
             }
             writer.body[block].instructions = std::mem::take(&mut writer.out);
         }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Uniformity;
 use super::facts::{Facts, facts_of};
-use super::node::{Node, Pin, Slots, leaf};
+use super::node::{Node, Point, Slots, leaf};
 use crate::ir::Constant;
 use crate::semantics::{Bits, FloatMode};
 
@@ -26,13 +26,13 @@ pub(crate) struct Entry {
     /// The next node of its class, in a ring.
     next: Id,
     /// The last position that this node depends on.
-    pub(crate) own_latest: Pin,
+    pub(crate) own_latest: Point,
     pub(crate) facts: Facts,
     /// The last position that the class depends on. Our rules keep its nodes agreed in this, so
     /// that any of them is in scope wherever the class is used. A plain egg rewrite may not.
-    pub(crate) latest: Pin,
+    pub(crate) latest: Point,
     /// The first instruction that computes it.
-    pub(crate) home: Pin,
+    pub(crate) home: Point,
     pub(crate) uses: u32,
     /// The cost of the ops in it that no instruction computes yet.
     pub(crate) fresh: u32,
@@ -255,7 +255,7 @@ impl Graph {
 
     fn entry(&self, node: &Node, id: Id) -> Entry {
         let (mut latest, mut fresh, mut uniformity) =
-            (node.pin(), node.op().cost(), Uniformity::Scalar);
+            (node.point(), node.op().cost(), Uniformity::Scalar);
         for &operand in node.operands() {
             let operand = self.class(operand);
             latest = latest.max(operand.latest);
@@ -265,7 +265,7 @@ impl Graph {
         let mut facts = facts_of(self, node);
         facts.uniformity =
             if node.is_link() { uniformity } else { (self.uniformity)(node, uniformity) };
-        let (home, forward, first_edge) = (Pin::NONE, None, None);
+        let (home, forward, first_edge) = (Point::NONE, None, None);
         Entry {
             node: *node,
             leader: id,
@@ -297,7 +297,7 @@ impl Graph {
         let kept = &mut self.entries[usize::from(leader)];
         kept.facts.combine(&absorbed.facts);
         kept.latest = kept.latest.min(absorbed.latest);
-        kept.home = if kept.home == Pin::NONE { absorbed.home } else { kept.home };
+        kept.home = if kept.home == Point::NONE { absorbed.home } else { kept.home };
         kept.uses += absorbed.uses;
         kept.has_settled |= absorbed.has_settled;
         kept.is_exposed |= absorbed.is_exposed;

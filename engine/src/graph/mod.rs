@@ -16,5 +16,5 @@ pub use facts::{Applied, Facts};
 pub use facts::{Transfer, registry::TRANSFERS};
 pub use index::{EGraph, Graph};
 pub use node::Node;
-pub(crate) use node::{Pin, Slots, leaf, operand_list};
+pub(crate) use node::{Point, Slots, leaf, operand_list};
 pub use uniformity::Uniformity;

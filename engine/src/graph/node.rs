@@ -59,23 +59,23 @@ pub(crate) enum Slots {
 }
 
 crate::index_type! {
-    /// An instruction's place in its function, counted from 1 in reverse postorder, so that a
-    /// dominator comes first. Zero is before the function.
-    pub(crate) Pin
+    /// A program point: an instruction's place in its function, counted from 1 in reverse postorder,
+    /// so that a dominator comes first. Zero is before the function.
+    pub(crate) Point
 }
 
-impl Pin {
-    pub(crate) const NONE: Pin = Pin::new(0);
+impl Point {
+    pub(crate) const NONE: Point = Point::new(0);
 }
 
-/// An op applied to e-classes, or a leaf. Its type, flags and pin are part of its identity.
+/// An op applied to e-classes, or a leaf. Its type, flags and point are part of its identity.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
     op: Op,
     ty: Type,
     flags: Flags,
     /// Where it must run, if it cannot float.
-    pin: Pin,
+    point: Point,
     arity: u8,
     /// The operands, or a leaf's payload.
     slots: [Id; Node::SLOTS],
@@ -100,7 +100,7 @@ impl Node {
             op,
             ty,
             flags,
-            pin: Pin::NONE,
+            point: Point::NONE,
             arity: operands.len() as u8,
             slots,
             holds: Slots::Direct,
@@ -117,11 +117,19 @@ impl Node {
     pub(crate) fn leaf(op: Op, ty: Type, payload: u128) -> Node {
         let slots =
             std::array::from_fn(|index| Id::from((payload >> (32 * index)) as u32 as usize));
-        Node { op, ty, flags: Flags::NONE, pin: Pin::NONE, arity: 0, slots, holds: Slots::Direct }
+        Node {
+            op,
+            ty,
+            flags: Flags::NONE,
+            point: Point::NONE,
+            arity: 0,
+            slots,
+            holds: Slots::Direct,
+        }
     }
 
-    pub(crate) fn pinned(self, pin: Pin) -> Node {
-        Node { pin, ..self }
+    pub(crate) fn pinned(self, point: Point) -> Node {
+        Node { point, ..self }
     }
 
     pub(crate) fn holding(self, holds: Slots) -> Node {
@@ -199,8 +207,8 @@ impl Node {
         self.is_constant() || self.op == leaf::input::OP
     }
 
-    pub(crate) fn pin(&self) -> Pin {
-        self.pin
+    pub(crate) fn point(&self) -> Point {
+        self.point
     }
 
     #[inline]
@@ -215,7 +223,7 @@ impl Hash for Node {
         let pair = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
         state.write_u64(
             self.op.address() as u64
-                ^ pair(self.flags.bits(), self.pin.index() as u32).rotate_left(20),
+                ^ pair(self.flags.bits(), self.point.index() as u32).rotate_left(20),
         );
         state.write_u32(self.ty.raw());
         state.write_u128(self.payload());
@@ -230,7 +238,7 @@ impl egg::Language for Node {
     }
 
     fn matches(&self, other: &Node) -> bool {
-        let head = |node: &Node| (node.op, node.ty, node.flags, node.pin, node.arity);
+        let head = |node: &Node| (node.op, node.ty, node.flags, node.point, node.arity);
         head(self) == head(other) && (self.arity > 0 || self.slots == other.slots)
     }
 

@@ -82,7 +82,7 @@ fn copies_of_a_large_aggregate_count_against_a_limit() {
 fn copies_of_memory_count_against_the_limit_as_they_are_written_out() {
     let copy = "call void @llvm.memcpy.p0.p0.i32(ptr %a, ptr %b, i32 256, i1 false)\n";
     let text = format!("define void @f(ptr %a, ptr %b) {{ {} ret void }}", copy.repeat(5000));
-    assert!(prepared(&text).unwrap_err().what.contains("copies of memory"));
+    assert!(prepared(&text).unwrap_err().what.contains("over a million instructions"));
 }
 
 #[test]
@@ -95,5 +95,5 @@ fn the_phis_of_stack_slots_count_against_the_limit() {
          e0: %v = load <2000 x i32>, ptr addrspace(5) %a  store <2000 x i32> %v, ptr %p  ret void }}",
         (0..600).map(level).collect::<String>()
     );
-    assert!(prepared(&text).unwrap_err().what.contains("instructions and phis"));
+    assert!(prepared(&text).unwrap_err().what.contains("over a million instructions"));
 }

@@ -48,8 +48,8 @@ impl Generator<'_, '_> {
 
     fn node(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Id]) -> Id {
         let node = Node::new(op, ty, flags, operands);
-        let pin = if self.rewriter.needs_pin(&node) { 1 } else { 0 };
-        self.rewriter.egraph.add(node.pinned(crate::graph::Pin::new(pin)))
+        let point = if self.rewriter.must_be_pinned(&node) { 1 } else { 0 };
+        self.rewriter.egraph.add(node.pinned(crate::graph::Point::new(point)))
     }
 
     /// Something of which the analyses know a little, or nothing.
