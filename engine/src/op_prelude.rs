@@ -6,8 +6,8 @@ pub use crate::op::Eval;
 pub use crate::op::condition::names::*;
 pub use crate::op::flags::names::*;
 pub use crate::pattern::types::{
-    AnyType, F16, F32, F64, Float, FloatCondition, I1, I8, I16, I32, I64, I128, Int, IntCondition,
-    Pointer, V, Void,
+    Aggregate, AnyType, Edge, F16, F32, F64, Float, FloatCondition, I1, I8, I16, I32, I64, I128,
+    Int, IntCondition, Memory, Pointer, V, Void,
 };
 pub use crate::semantics::{Bits, IntoBits, RealFunction, Rounding};
 

@@ -74,6 +74,11 @@ impl Type {
     /// Several values that no table describes: an e-node's list of operands, or an op's results.
     pub(crate) const SEVERAL: Type = Type::compound((1 << TAG_SHIFT) - 1);
 
+    /// The contents of memory, which only rules and the e-graph treat as a value.
+    pub(crate) const MEMORY: Type = Type::compound((1 << TAG_SHIFT) - 2);
+    /// Which of its two incoming edges led to a block. Only a `phi` takes one.
+    pub(crate) const EDGE: Type = Type::compound((1 << TAG_SHIFT) - 3);
+
     /// The integer of 1 to 128 bits.
     pub const fn int(bits: u32) -> Type {
         debug_assert!(bits >= 1 && bits <= 128);
@@ -193,6 +198,8 @@ impl fmt::Display for Type {
             TypeKind::Pointer(0) => f.write_str("ptr"),
             TypeKind::Pointer(space) => write!(f, "ptr addrspace({space})"),
             TypeKind::Condition => f.write_str("predicate"),
+            TypeKind::Compound if *self == Type::MEMORY => f.write_str("memory"),
+            TypeKind::Compound if *self == Type::EDGE => f.write_str("edge"),
             TypeKind::Compound => f.write_str("compound"),
         }
     }

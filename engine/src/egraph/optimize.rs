@@ -9,7 +9,7 @@ use super::settings::Extractor;
 use super::stats::Stats;
 use crate::cfg::Cfg;
 use crate::graph::Graph;
-use crate::ir::Body;
+use crate::ir::{Body, Types};
 use crate::op::{Op, Spelling};
 use crate::semantics::FloatMode;
 
@@ -41,7 +41,13 @@ impl Cost for Printable<'_> {
 
 impl Optimizer {
     /// Simplifies the function `name`.
-    pub(super) fn optimize_body(&self, name: &str, body: &mut Body, mode: FloatMode) -> Stats {
+    pub(super) fn optimize_body(
+        &self,
+        name: &str,
+        body: &mut Body,
+        mode: FloatMode,
+        types: &Types,
+    ) -> Stats {
         let (rules, settings) = (self.rules(), self.effective_settings());
         let cost = self.cost.as_deref().map_or(&InstructionCount as &dyn Cost, |cost| cost);
         let mut stats = Stats::default();
@@ -55,7 +61,8 @@ impl Optimizer {
         fold_skeleton(body);
         let mut cfg = Cfg::new(body);
         for round in 0..settings.budget.rounds {
-            let graph = Graph::new(mode, body.values.len());
+            let mut graph = Graph::new(mode, body.values.len());
+            graph.layout = Some(types.layout().clone());
             let function = stats.times.measure("combining", || {
                 let mut function = FunctionGraph::load(body, &cfg, graph, &[], rules, settings);
                 self.saturate(name, round, &mut function);

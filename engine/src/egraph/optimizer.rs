@@ -121,7 +121,7 @@ impl Optimizer {
             if mode.has(Denormal::PositiveZero) {
                 return Stats::default();
             }
-            self.optimize_body(name, body, mode).of_function(name)
+            self.optimize_body(name, body, mode, &module.types).of_function(name)
         });
         each.into_iter().sum()
     }

@@ -13,6 +13,7 @@ use super::Uniformity;
 use super::facts::{Facts, facts_of};
 use super::node::{Node, Point, Slots, leaf};
 use crate::ir::Constant;
+use crate::memory::DataLayout;
 use crate::semantics::{Bits, FloatMode};
 
 /// The e-graph of one function.
@@ -61,6 +62,8 @@ pub struct Graph {
     /// What `range` attributes and metadata say of inputs.
     pub(crate) ranges: FxHashMap<Id, (u128, u128)>,
     mode: FloatMode,
+    /// That of the function's module. Without it, no rule that depends on the size of a pointer fires.
+    pub(crate) layout: Option<DataLayout>,
     /// The result is machine code, in which nothing is undef and nothing traps.
     pub(crate) is_machine: bool,
     pub(crate) uniformity: fn(&Node, Uniformity) -> Uniformity,
@@ -75,6 +78,7 @@ impl Graph {
             listed_index: FxHashMap::default(),
             ranges: FxHashMap::default(),
             mode,
+            layout: None,
             is_machine: false,
             uniformity: |_, operands| operands,
         }

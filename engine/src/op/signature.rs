@@ -15,6 +15,8 @@ pub enum TypeClass {
     Float,
     /// Pointers.
     Pointer,
+    /// Structs and arrays.
+    Aggregate,
 }
 
 impl TypeClass {
@@ -22,10 +24,11 @@ impl TypeClass {
     #[inline]
     pub fn contains(self, ty: Type) -> bool {
         match self {
-            TypeClass::AnyType => true,
+            TypeClass::AnyType => ty != Type::MEMORY && ty != Type::EDGE,
             TypeClass::Int => ty.is_int(),
             TypeClass::Float => ty.is_float(),
             TypeClass::Pointer => ty.is_pointer(),
+            TypeClass::Aggregate => ty.is_compound() && TypeClass::AnyType.contains(ty),
         }
     }
 }

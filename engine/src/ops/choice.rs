@@ -1,4 +1,4 @@
-//! The two ops that can stop poison.
+//! The ops that choose a value, and so can stop poison.
 
 use crate::op_prelude::*;
 
@@ -19,4 +19,11 @@ pub fn freeze<T: AnyType>(eval: &mut Eval, a: T) -> T {
     }
     let arbitrary = eval.choose(a.width());
     eval.is_poison(0).select(arbitrary, a)
+}
+
+/// `first` or `second`, by the edge along which a block with two predecessors was entered.
+#[op(shape = LikeOperand(1), hides_poison)]
+pub fn phi<T: AnyType>(eval: &mut Eval, edge: Edge, first: T, second: T) -> T {
+    eval.poison_if(edge.select(eval.is_poison(2), eval.is_poison(1)));
+    edge.select(second, first)
 }

@@ -3,19 +3,23 @@
 //! Each is a function, for rules to call. Its name also has a constant `OP`, as in `add::OP`, which
 //! is the [`Op`](crate::op::Op) of instructions and e-nodes.
 
+mod aggregate;
 mod bits;
 mod cast;
 mod choice;
 mod float;
 mod integer;
+mod memory;
 mod overflow;
 mod typing;
 mod vector;
 
+pub use aggregate::*;
 pub use bits::*;
 pub use cast::*;
 pub use choice::*;
 pub use float::*;
 pub use integer::*;
+pub use memory::*;
 pub use overflow::*;
 pub use vector::*;

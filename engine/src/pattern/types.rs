@@ -35,6 +35,10 @@ pub trait Float: AnyType {}
 #[diagnostic::on_unimplemented(message = "expected a pointer type, found `{Self}`")]
 pub trait Pointer: AnyType {}
 
+/// A struct or an array.
+#[diagnostic::on_unimplemented(message = "expected a struct or an array type, found `{Self}`")]
+pub trait Aggregate: AnyType {}
+
 macro_rules! value_types {
     ($($(#[$doc:meta])* $name:ident $([$number:ident])? $(: $class:ident)? = $ty:expr;)*) => {$(
         $(#[$doc])*
@@ -86,6 +90,10 @@ value_types! {
     IntCondition = TypeExpr::Exact(Type::INT_CONDITION);
     /// The predicate of an `fcmp`.
     FloatCondition = TypeExpr::Exact(Type::FLOAT_CONDITION);
+    /// The contents of memory at some point of a block.
+    Memory = TypeExpr::Exact(Type::MEMORY);
+    /// Which of its two incoming edges led to the block of a `phi`.
+    Edge = TypeExpr::Exact(Type::EDGE);
     /// What a rule's `T: AnyType` is instantiated with.
     AnyTypeVariable[N] = TypeExpr::Variable(N, TypeClass::AnyType);
     /// What a rule's `T: Int` is instantiated with.
@@ -94,4 +102,6 @@ value_types! {
     FloatVariable[N]: Float = TypeExpr::Variable(N, TypeClass::Float);
     /// What a rule's `T: Pointer` is instantiated with.
     PointerVariable[N]: Pointer = TypeExpr::Variable(N, TypeClass::Pointer);
+    /// What a rule's `T: Aggregate` is instantiated with.
+    AggregateVariable[N]: Aggregate = TypeExpr::Variable(N, TypeClass::Aggregate);
 }
