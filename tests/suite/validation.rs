@@ -25,6 +25,18 @@ const CASES: &[Case] = &[
     ("i8", "%s = freeze T %x; %r = add T %s, 0", "%r = freeze T %x", true),
     ("i8", "%r = freeze T undef", "%r = add T 7, 0", true),
     ("i8", "%r = freeze T undef", "%r = add T undef, 0", false),
+    (
+        "i8",
+        "%s = bitcast T %x to <2 x i4>; %t = call i4 @llvm.vector.reduce.umax.v2i4(<2 x i4> %s); %r = zext i4 %t to T",
+        "%f = freeze T %x; %l = and T %f, 15; %h = lshr T %f, 4; %r = call T @llvm.umax.i8(T %l, T %h)",
+        true,
+    ),
+    (
+        "i8",
+        "%s = bitcast T %x to <2 x i4>; %t = call i4 @llvm.vector.reduce.smax.v2i4(<2 x i4> %s); %r = zext i4 %t to T",
+        "%f = freeze T %x; %l = and T %f, 15; %h = lshr T %f, 4; %r = call T @llvm.umax.i8(T %l, T %h)",
+        false,
+    ),
     ("i8", "%r = udiv T %x, 0", "unreachable; dead:; %r = add T 0, 0", true),
     (
         "<2 x i8>",

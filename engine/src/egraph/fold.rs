@@ -4,22 +4,23 @@ use smallvec::SmallVec;
 
 use crate::graph::{Graph, Node, leaf};
 use crate::ir::{Constant, Type, TypedConstant};
-use crate::op::{Effect, FirstChoice, Scalar, Shape};
+use crate::op::{Effect, FirstChoice, Op, Scalar, Shape};
 use crate::semantics::Bits;
 
 /// The constant that refines a node, if its operands settle one.
 pub(super) fn fold(graph: &Graph, node: &Node) -> Option<Constant> {
     let (op, operands) = (node.op(), graph.operands(node));
-    let is_function = matches!(op.effect(), Effect::Pure | Effect::Traps) && op.has_meaning();
+    let step = op.reduction_step().unwrap_or(op);
+    let is_function = matches!(op.effect(), Effect::Pure | Effect::Traps) && step.has_meaning();
     if !is_function
         || op.is_machine()
-        || op.shape() != Shape::Lanewise
+        || step.shape() != Shape::Lanewise
         || node.ty().scalar_bits() == 0
     {
         return None;
     }
     let is_poison = |&operand| graph.node(operand).op() == leaf::poison::OP;
-    if !op.definition().hides_poison && operands.iter().any(is_poison) {
+    if !step.definition().hides_poison && operands.iter().any(is_poison) {
         return Some(Constant::Poison);
     }
     if !operands.iter().all(|&operand| graph.node(operand).is_constant()) {
@@ -28,12 +29,15 @@ pub(super) fn fold(graph: &Graph, node: &Node) -> Option<Constant> {
     let typed =
         |&id| Some(TypedConstant { ty: graph.node(id).ty().element(), value: graph.constant(id)? });
     let constants = operands.iter().map(typed).collect::<Option<SmallVec<[TypedConstant; 4]>>>()?;
+    if step != op {
+        return fold_reduction(graph, node, step, constants.first()?);
+    }
     let has_lanes =
         constants.iter().any(|constant| matches!(constant.value, Constant::Elements(_)));
     let Some(lanes) = node.ty().lanes().filter(|_| has_lanes) else {
-        return fold_lane(graph, node, &constants, 0);
+        return fold_lane(graph, node, op, &constants, 0);
     };
-    let lanes = (0..lanes as usize).map(|lane| fold_lane(graph, node, &constants, lane));
+    let lanes = (0..lanes as usize).map(|lane| fold_lane(graph, node, op, &constants, lane));
     Some(vector(node.ty().element(), lanes.collect::<Option<_>>()?))
 }
 
@@ -51,9 +55,25 @@ pub(crate) fn vector(element: Type, lanes: Vec<Constant>) -> Constant {
     }
 }
 
+fn fold_reduction(
+    graph: &Graph,
+    node: &Node,
+    step: Op,
+    vector: &TypedConstant,
+) -> Option<Constant> {
+    let (ty, lanes) = (node.ty(), graph.node(*node.operands().first()?).ty().lanes()?);
+    let lane = |index: u32| vector.value.element(index as usize, ty);
+    (1..lanes).try_fold(lane(0)?, |total, index| {
+        let operands = [total, lane(index)?].map(|value| TypedConstant { ty, value });
+        fold_lane(graph, node, step, &operands, 0)
+    })
+}
+
+/// One lane of `op`, with the element type and the flags of `node`.
 fn fold_lane(
     graph: &Graph,
     node: &Node,
+    op: Op,
     operands: &[TypedConstant],
     lane: usize,
 ) -> Option<Constant> {
@@ -74,7 +94,7 @@ fn fold_lane(
     };
     let scalars = operands.iter().map(scalar).collect::<Option<SmallVec<[Scalar; 4]>>>()?;
     let ty = node.ty().element();
-    let evaluate = |mode| node.op().evaluate(&scalars, ty, node.flags(), mode, &mut FirstChoice);
+    let evaluate = |mode| op.evaluate(&scalars, ty, node.flags(), mode, &mut FirstChoice);
     let outcome = graph.mode().if_certain(evaluate)?;
     if (outcome.undefined | outcome.value.poison).is_true() {
         return Some(Constant::Poison);

@@ -11,7 +11,8 @@ use crate::ops;
 /// Whether two evaluations of a node on the same operands may differ.
 pub(super) fn is_nondeterministic(node: &Node) -> bool {
     let open = [ops::freeze::OP, ops::fmuladd::OP, ops::minnum::OP, ops::maxnum::OP];
-    (node.flags().contains(Flags::NSZ) && node.ty().is_float()) || open.contains(&node.op())
+    let op = node.op().reduction_step().unwrap_or(node.op());
+    (node.flags().contains(Flags::NSZ) && node.ty().is_float()) || open.contains(&op)
 }
 
 /// The position for a result's pinned `node`, when the match at `root` includes the pinned `anchor`.

@@ -10,7 +10,7 @@ use super::target::Progress;
 use super::wave::Items;
 use super::{Cell, Machine};
 use crate::ir::{Align, Constant, Type, Value, ValueId};
-use crate::op::{Flags, Op};
+use crate::op::Op;
 use crate::{ops, text, verify};
 
 const WITHOUT_EFFECT: [&str; 6] = [
@@ -22,23 +22,8 @@ const WITHOUT_EFFECT: [&str; 6] = [
     "prefetch",
 ];
 
-const REDUCTIONS: [(&str, Op); 15] = [
-    ("add", ops::add::OP),
-    ("mul", ops::mul::OP),
-    ("and", ops::and::OP),
-    ("or", ops::or::OP),
-    ("xor", ops::xor::OP),
-    ("smax", ops::smax::OP),
-    ("smin", ops::smin::OP),
-    ("umax", ops::umax::OP),
-    ("umin", ops::umin::OP),
-    ("fadd", ops::fadd::OP),
-    ("fmul", ops::fmul::OP),
-    ("fmax", ops::maxnum::OP),
-    ("fmin", ops::minnum::OP),
-    ("fmaximum", ops::maximum::OP),
-    ("fminimum", ops::minimum::OP),
-];
+/// The reductions that also take a start value. The others are ops.
+const REDUCTIONS: [(&str, Op); 2] = [("fadd", ops::fadd::OP), ("fmul", ops::fmul::OP)];
 
 impl Machine<'_> {
     pub(super) fn intrinsic(
@@ -148,7 +133,7 @@ impl Machine<'_> {
                     mask.map_or(Cell::POISON, |mask| pointer.with_bits(pointer.bits() & mask)),
                 );
             }
-            ("vector", [_] | [_, _]) if parts.next() == Some("reduce") => {
+            ("vector", [_, _]) if parts.next() == Some("reduce") => {
                 let kind = parts.next();
                 let fits =
                     |op: Op| op.accepts(&[value.ty; 2], value.ty) && value.ty.lanes().is_none();
@@ -162,13 +147,6 @@ impl Machine<'_> {
             _ => return unsupported(format_args!("`llvm.{name}`")),
         }
         Ok(())
-    }
-
-    fn reduce(&mut self, op: Op, flags: Flags, operands: &[Operand], ty: Type) -> Run<Cell> {
-        let mut cells = operands.iter().flat_map(|operand| operand.cells).copied();
-        let first = cells.next().unwrap_or(Cell::POISON);
-        cells
-            .try_fold(first, |total, cell| self.evaluate(op, flags, &[(ty, total), (ty, cell)], ty))
     }
 
     pub(super) fn copy(&mut self, to: Operand, from: Operand, size: u64) -> Run {

@@ -19,6 +19,7 @@ const LANE_MOVES: [Op; 4] =
 pub(crate) fn is_computable(op: Op) -> bool {
     op.has_meaning()
         || op.results().is_some_and(|results| results.into_iter().all(is_computable))
+        || op.reduction_step().is_some_and(Op::has_meaning)
         || POINTER_CASTS.contains(&op)
         || LANE_MOVES.contains(&op)
 }
@@ -95,7 +96,9 @@ impl Machine<'_> {
         if let Some(results) = op.results() {
             return self.each_result(&results, operands, ty, out);
         }
-        if op.shape() != Shape::Lanewise && LANE_MOVES.contains(&op) {
+        if let Some(step) = op.reduction_step() {
+            out.push(self.reduce(step, flags, operands, ty)?);
+        } else if op.shape() != Shape::Lanewise && LANE_MOVES.contains(&op) {
             self.move_lanes(op, operands, ty, out);
         } else if op == ops::select::OP && (!flags.intersects(Flags::FAST_MATH) || ty.is_compound())
         {
@@ -125,6 +128,21 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Folds `step` over the lanes of all the operands, in order.
+    pub(super) fn reduce(
+        &mut self,
+        step: Op,
+        flags: Flags,
+        operands: &[Operand],
+        ty: Type,
+    ) -> Run<Cell> {
+        let mut cells = operands.iter().flat_map(|operand| operand.cells).copied();
+        let first = cells.next().unwrap_or(Cell::POISON);
+        cells.try_fold(first, |total, cell| {
+            self.evaluate(step, flags, &[(ty, total), (ty, cell)], ty)
+        })
     }
 
     /// All results see the same choice for an undef operand.

@@ -59,6 +59,9 @@ pub enum Shape {
     /// The result is a struct of these lanewise ops on the same operands. `#[op(results = ..)]`
     /// gives this shape, and then one instruction computes them all.
     Results(&'static [Op]),
+    /// The result is a scalar: this binary op, folded over the lanes of the one vector operand from
+    /// the first lane on. Each step has the reduction's flags.
+    Reduce(Op),
 }
 
 /// Which operands may change places.
@@ -190,6 +193,13 @@ impl Op {
             Shape::Results(results) => Some(results.into()),
             _ => None,
         }
+    }
+
+    /// The op that it folds over the lanes of its operand, if it is a reduction.
+    #[inline]
+    pub(crate) fn reduction_step(self) -> Option<Op> {
+        let Shape::Reduce(step) = self.0.shape else { return None };
+        Some(step)
     }
 
     /// The op of which this is one result, and its index there.

@@ -53,6 +53,11 @@ impl Op {
                 return result.lanes() == operands[usize::from(index)].lanes();
             }
             Shape::Whole => return true,
+            Shape::Reduce(step) => {
+                return matches!(operands, [vector] if vector.lanes().is_some())
+                    && operands[0].element() == result
+                    && step.accepts(&[result; 2], result);
+            }
         };
         operands.iter().enumerate().all(|(index, ty)| match ty.lanes() {
             _ if self.is_immediate(index) => ty.lanes().is_none(),

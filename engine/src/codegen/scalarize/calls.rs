@@ -6,6 +6,7 @@ use super::{Outcome, Parts, Scalarizer};
 use crate::ir::{Kind, Type, Value, ValueId};
 use crate::op::{Flags, Op};
 use crate::ops;
+use crate::text::op_named;
 
 #[derive(Clone, Copy)]
 enum Lowering {
@@ -46,21 +47,8 @@ const LOWERINGS: &[(&str, Lowering)] = &[
     ("strip.invariant.group", Lowering::Identity),
     ("ssa.copy", Lowering::Identity),
     ("arithmetic.fence", Lowering::Fence),
-    ("vector.reduce.add", Lowering::Reduce(ops::add::OP)),
-    ("vector.reduce.mul", Lowering::Reduce(ops::mul::OP)),
-    ("vector.reduce.and", Lowering::Reduce(ops::and::OP)),
-    ("vector.reduce.or", Lowering::Reduce(ops::or::OP)),
-    ("vector.reduce.xor", Lowering::Reduce(ops::xor::OP)),
-    ("vector.reduce.smax", Lowering::Reduce(ops::smax::OP)),
-    ("vector.reduce.smin", Lowering::Reduce(ops::smin::OP)),
-    ("vector.reduce.umax", Lowering::Reduce(ops::umax::OP)),
-    ("vector.reduce.umin", Lowering::Reduce(ops::umin::OP)),
     ("vector.reduce.fadd", Lowering::Reduce(ops::fadd::OP)),
     ("vector.reduce.fmul", Lowering::Reduce(ops::fmul::OP)),
-    ("vector.reduce.fmax", Lowering::Reduce(ops::maxnum::OP)),
-    ("vector.reduce.fmin", Lowering::Reduce(ops::minnum::OP)),
-    ("vector.reduce.fmaximum", Lowering::Reduce(ops::maximum::OP)),
-    ("vector.reduce.fminimum", Lowering::Reduce(ops::minimum::OP)),
     ("lround", Lowering::RoundToInteger(ops::fround::OP)),
     ("llround", Lowering::RoundToInteger(ops::fround::OP)),
     ("lrint", Lowering::RoundToInteger(ops::frint::OP)),
@@ -82,7 +70,11 @@ fn lowering(name: &str) -> Option<Lowering> {
 impl Scalarizer<'_> {
     /// A call whose types do not fit its intrinsic is kept, to be refused by name.
     pub(super) fn call(&mut self, value: &Value) -> Outcome<Parts> {
-        let Some(lowering) = self.module.callee_name(value).and_then(lowering) else {
+        // A reduction that is an op is still a call if it has a bundle or is `strictfp`.
+        let reduction = |name| op_named(name).find_map(Op::reduction_step).map(Lowering::Reduce);
+        let name = self.module.callee_name(value);
+        let Some(lowering) = name.and_then(|name| lowering(name).or_else(|| reduction(name)))
+        else {
             return self.keep_whole(value);
         };
         let types: Vec<Type> = value.operands.iter().map(|&id| self.source[id].ty).collect();
@@ -116,11 +108,7 @@ impl Scalarizer<'_> {
                 if types.iter().all(|ty| ty.element() == value.ty)
                     && op.accepts(&[value.ty; 2], value.ty) =>
             {
-                let lanes = self.all_parts(&value.operands)?.concat().into_iter();
-                let step = |a, b| {
-                    self.emit(Value::new(Kind::Op(op), value.ty, &[a, b]).with_flags(value.flags))
-                };
-                lanes.reduce(step).into_iter().collect()
+                self.reduce(op, value)?
             }
             (Lowering::PointerMask, [ty, mask])
                 if *ty == value.ty

@@ -18,6 +18,9 @@ impl Scalarizer<'_> {
             }
             return Ok(smallvec![self.emit(copy)]);
         }
+        if let Some(step) = op.reduction_step() {
+            return self.reduce(step, value);
+        }
         let moves_lanes = [ops::extractelement::OP, ops::reshape::OP].contains(&op);
         if matches!(op.shape(), Shape::Scalar | Shape::Whole) && !moves_lanes {
             return self.keep_whole(value);
@@ -31,6 +34,14 @@ impl Scalarizer<'_> {
             return self.apply_to_words(op, value.ty, operands.to_vec());
         }
         self.apply(op, value.ty, flags, &operands)
+    }
+
+    /// Folds `step` over the lanes of all of an instruction's operands, in order.
+    pub(super) fn reduce(&mut self, step: Op, value: &Value) -> Outcome<Parts> {
+        let lanes = self.all_parts(&value.operands)?.concat().into_iter();
+        let apply =
+            |a, b| self.emit(Value::new(Kind::Op(step), value.ty, &[a, b]).with_flags(value.flags));
+        Ok(lanes.reduce(apply).into_iter().collect())
     }
 
     /// An op that only moves its data between work-items moves two narrow lanes at once.

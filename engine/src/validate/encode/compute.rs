@@ -175,6 +175,10 @@ impl Encoder<'_> {
                 let (result, operands) = (results[index / count], across(operands, index % count));
                 *lane = self.evaluate(id, result, Flags::NONE, &operands, *lane, &mut next)?;
             }
+        } else if let Some(step) = op.reduction_step() {
+            lanes[0] = operands[0][1..].iter().try_fold(operands[0][0], |total, &lane| {
+                self.evaluate(id, step, value.flags, &[total, lane], total, &mut next)
+            })?;
         } else if op.has_meaning() {
             for (index, lane) in lanes.iter_mut().enumerate() {
                 *lane =
