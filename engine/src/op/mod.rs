@@ -216,11 +216,6 @@ impl Op {
         results.first()?.result_of().filter(|&(whole, _)| whole == self).map(|_| results)
     }
 
-    /// Whether LLVM IR can write it, if only as a member of another op's result.
-    pub(crate) fn is_writable(self) -> bool {
-        self.result_of().map_or(self, |(whole, _)| whole).spelling() != Spelling::None
-    }
-
     /// Which operands may change places.
     pub const fn commute(self) -> Commute {
         self.0.commute

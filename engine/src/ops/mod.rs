@@ -13,6 +13,7 @@ mod memory;
 mod overflow;
 mod typing;
 mod vector;
+mod writing;
 
 pub use aggregate::*;
 pub use bits::*;
