@@ -90,6 +90,12 @@ impl Compiler {
         Compiler { options: Options { adjustment: Some(Box::new(cost)), ..self.options }, ..self }
     }
 
+    /// For tests: runs the allocation checker in a release build too. A debug build always does.
+    #[doc(hidden)]
+    pub fn check_allocation(self) -> Compiler {
+        Compiler { options: Options { checks_allocation: true, ..self.options }, ..self }
+    }
+
     /// Its rules.
     pub fn rules(&self) -> &RuleSet {
         &self.rules

@@ -52,6 +52,8 @@ pub(crate) struct Options {
     /// The fast-math flags that every float op gets.
     pub(crate) assumed: Flags,
     pub(crate) adjustment: Option<Box<Adjustment>>,
+    /// The allocation checker runs in a release build too.
+    pub(crate) checks_allocation: bool,
 }
 
 /// One module, and what its functions are compiled for.

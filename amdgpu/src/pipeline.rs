@@ -300,7 +300,8 @@ impl<'a> Pipeline<'a> {
         debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "before allocation");
 
         let banks = Banks::new(&description, &layout, subtarget);
-        let original = cfg!(debug_assertions).then(|| Original::keep(code, &description));
+        let is_checked = cfg!(debug_assertions) || self.job.options.checks_allocation;
+        let original = is_checked.then(|| Original::keep(code, &description));
         watcher
             .time(Stage::Allocate, || allocate(code, &banks, &mut description, &layout, subtarget))
             .map_err(Halt::Short)?;

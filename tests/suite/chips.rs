@@ -19,7 +19,8 @@ pub(crate) fn compiler(chip: &str) -> Arc<Compiler> {
     static BUILT: Mutex<BTreeMap<String, Arc<Compiler>>> = Mutex::new(BTreeMap::new());
     let (name, attributes) = chip.split_at(chip.find('+').unwrap_or(chip.len()));
     let subtarget = Subtarget::new(name).unwrap().with_attributes(attributes).unwrap();
-    let build = || Arc::new(Compiler::new(subtarget, &RuleFilter::new()).unwrap());
+    let build =
+        || Arc::new(Compiler::new(subtarget, &RuleFilter::new()).unwrap().check_allocation());
     BUILT.lock().unwrap().entry(chip.to_owned()).or_insert_with(build).clone()
 }
 
