@@ -27,6 +27,7 @@ feature_predicates! {
     has_global_insts = GlobalInsts,
     has_flat_offsets = FlatOffsets,
     has_architected_flat_scratch = ArchitectedFlatScratch,
+    has_trig_reduced_range = TrigReducedRange,
     has_dpp = Dpp,
     has_sdwa = Sdwa,
     has_vop3_literal = Vop3Literal,

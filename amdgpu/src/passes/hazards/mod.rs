@@ -30,7 +30,7 @@ struct Hazards {
 }
 
 pub(crate) fn insert(function: &mut Function, subtarget: &Subtarget) {
-    if subtarget.has(Feature::WaitStates) || subtarget.has(Feature::TransUseHazard) {
+    if subtarget.has(Feature::WaitStates) || counts_vector_instructions(subtarget) {
         dataflow::run(function, Hazards { subtarget: *subtarget, recent: SmallVec::new() });
     }
     if has_forwarding_hazards(subtarget) {
@@ -38,11 +38,17 @@ pub(crate) fn insert(function: &mut Function, subtarget: &Subtarget) {
     }
 }
 
+/// Whether the chip has a hazard whose distance is measured in vector instructions.
+fn counts_vector_instructions(subtarget: &Subtarget) -> bool {
+    subtarget.has(Feature::TransUseHazard) || has_forwarding_hazards(subtarget)
+}
+
 fn has_forwarding_hazards(subtarget: &Subtarget) -> bool {
     subtarget.has(Feature::Wave64ForwardingHazards) && subtarget.wave_size() == 64
 }
 
-/// A wait after `s_getpc_b64` moves the relative literals that follow away from it.
+/// Corrects the addends of relative literals. They count from the `s_getpc_b64` before them, so a
+/// wait that was inserted in between changes them.
 fn keep_distances(insts: &mut [Inst]) {
     let mut moved = None;
     for inst in insts {

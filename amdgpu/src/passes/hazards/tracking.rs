@@ -3,7 +3,7 @@
 
 use super::events::Event::*;
 use super::events::{Clause, Recent, hardware_register};
-use super::{Hazards, has_forwarding_hazards};
+use super::{Hazards, counts_vector_instructions, has_forwarding_hazards};
 use crate::target::isa::{self, Class, Format, Traits};
 use crate::target::mir::{Dependency, Inst, Reg};
 use crate::target::subtarget::Feature;
@@ -14,7 +14,7 @@ impl Hazards {
         if inst.opcode.format() == Format::Pseudo {
         } else if self.subtarget.has(Feature::WaitStates) {
             self.count_wait_states(inst);
-        } else if self.subtarget.has(Feature::TransUseHazard) {
+        } else if counts_vector_instructions(&self.subtarget) {
             self.count_vector_instructions(inst);
         }
     }
@@ -111,7 +111,8 @@ impl Hazards {
     }
 
     fn vector_instruction(&mut self, inst: &Inst) {
-        let is_transcendental = inst.opcode.has(Traits::TRANSCENDENTAL);
+        let is_transcendental =
+            inst.opcode.has(Traits::TRANSCENDENTAL) && self.subtarget.has(Feature::TransUseHazard);
         let forwards = has_forwarding_hazards(&self.subtarget);
         let follows_exec = self.recent.iter().any(|recent| recent.event == ResultBeforeExec);
         self.recent.retain(|recent| match &mut recent.event {

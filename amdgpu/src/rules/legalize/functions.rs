@@ -79,7 +79,7 @@ fn power(root: F32) -> F32 {
 }
 
 /// The instructions take whole turns. The error is absolute, and grows with the angle.
-#[legalize(approximate, predicates = [HasAlu16], each(function = [sin, cos], of_turns = [amdgcn_sin, amdgcn_cos]))]
+#[legalize(approximate, predicates = [not(HasTrigReducedRange)], each(function = [sin, cos], of_turns = [amdgcn_sin, amdgcn_cos]))]
 fn trigonometry<T: Float>(root: V<T>) -> V<T> {
     match root {
         function(x) if root.width() < 64 => of_turns(fmul(x, literal(1.0 / TAU))),
@@ -87,7 +87,7 @@ fn trigonometry<T: Float>(root: V<T>) -> V<T> {
 }
 
 /// On older chips they take only a few turns.
-#[legalize(approximate, predicates = [not(HasAlu16)], each(function = [sin, cos], of_turns = [amdgcn_sin, amdgcn_cos]))]
+#[legalize(approximate, predicates = [HasTrigReducedRange], each(function = [sin, cos], of_turns = [amdgcn_sin, amdgcn_cos]))]
 fn trigonometry_within_a_turn(root: F32) -> F32 {
     match root {
         function(x) => of_turns(fract(fmul(x, literal(1.0 / TAU)))),

@@ -7,6 +7,7 @@ use super::Generation::{self, *};
 #[rustfmt::skip]
 const GFX7: &[Feature] = &[
     FminFmaxLegacy, LdsLimitInM0, VcczBug, BufferAddress64, ScratchChecksBaseAlone,
+    TrigReducedRange,
 ];
 
 #[rustfmt::skip]

@@ -146,6 +146,9 @@ pub enum Feature {
     /// Only an ALU write of all of `vcc` updates the flag that says whether it is zero.
     #[doc(hidden)]
     StaleVccz,
+    /// `v_sin_f32` and `v_cos_f32` take an angle of only a few turns.
+    #[doc(hidden)]
+    TrigReducedRange,
     /// A SIMD holds 1024 VGPRs of 32 lanes, not 256 of 64.
     #[doc(hidden)]
     LargeVgprFile,
