@@ -137,7 +137,8 @@ pub(crate) fn join(
     }
     let addressed: FxHashSet<&String> = functions.iter().flat_map(|one| &one.symbols).collect();
     for Finished { code, description, used, .. } in functions {
-        // Code reaches a function by its distance, which is unknown if it can be preempted.
+        // Code addresses a function relative to the program counter. That distance is not known at
+        // link time if the symbol can be preempted.
         if description.visibility == Visibility::Default && addressed.contains(&description.name) {
             out.put("\t.protected ").symbol(&description.name).put("\n");
         }

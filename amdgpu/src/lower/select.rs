@@ -13,7 +13,7 @@ use eggfold_engine::semantics::FloatMode;
 
 use crate::lower::flow::Plan;
 use crate::lower::prepare::Prepared;
-use crate::rules::bank::node_level;
+use crate::rules::bank::node_uniformity;
 use crate::rules::cost;
 use crate::target::abi::Description;
 use crate::target::isa::{Format, Opcode};
@@ -57,7 +57,7 @@ impl Selector for Target<'_> {
     }
 
     fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
-        node_level
+        node_uniformity
     }
 
     fn sinks(&self, from: BlockId, to: BlockId) -> bool {

@@ -16,7 +16,8 @@ use eggfold_engine::op::Op;
 
 use crate::rules::bank::{Variation, of_result};
 
-/// How a value varies, as far as one sweep can tell that knows nothing of branches.
+/// How a value varies between lanes, as far as a single sweep can tell without knowing which
+/// branches diverge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Estimate {
     Uniform,
@@ -56,7 +57,8 @@ impl<V: Variation> Uniformities<V> {
         Uniformities(body.values.iter().map(initial).collect())
     }
 
-    /// What the operands of an instruction say of it. A branch varies as its condition does.
+    /// How much an instruction varies because of its op and its operands. A branch varies as its
+    /// condition does.
     pub(crate) fn implied(&self, value: &Value) -> V {
         let operands = value.operands.iter().map(|&it| self[it]).max().unwrap_or(V::LEAST);
         match value.kind {
@@ -65,7 +67,7 @@ impl<V: Variation> Uniformities<V> {
         }
     }
 
-    /// Settles an instruction that varies `at_least` this much, whatever its operands are.
+    /// Records how much an instruction varies: as its operands imply, but no less than `at_least`.
     pub(crate) fn visit(&mut self, id: ValueId, value: &Value, at_least: V) {
         self.0[id.index()] = self.implied(value).max(at_least);
     }

@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use crate::target::isa::{self, Format};
 use crate::target::mir::{Block, BlockId, Function, Inst, Operand};
 
-/// How many instructions a branch may skip: each is at most three of its 2^15 words.
+/// How many instructions a branch can always skip. Its offset reaches 2^15 words, and an
+/// instruction takes at most three.
 const REACH: usize = (1 << 15) / 3;
-/// The instructions from one island to the next. The rest of the reach is for the islands.
+/// The number of instructions from one island to the next. The rest of a branch's reach is left for
+/// the islands themselves.
 const SPACING: usize = REACH / 3;
 
 /// Drops each branch to where control would fall anyway.
@@ -25,7 +27,8 @@ pub(super) fn drop_needless(function: &mut Function) {
     }
 }
 
-/// Makes a far branch hop along islands of `s_branch`, which needs no register.
+/// Brings every branch within reach of its target. A far branch hops along *islands*, which are
+/// groups of `s_branch` instructions between stretches of code. This needs no register.
 pub(crate) fn shorten(function: &mut Function) {
     if function.blocks.iter().map(|block| block.insts.len()).sum::<usize>() < REACH {
         return;
@@ -61,13 +64,13 @@ enum Start {
     Island(usize),
 }
 
-/// The routes of far branches. Targets are pieces.
+/// The routes that far branches take through the islands. A target is the index of a [`Piece`].
 struct Islands {
     /// By piece.
     stretches: Vec<usize>,
     /// By piece: the block that it becomes.
     blocks: Vec<BlockId>,
-    /// By island: the block that leads on to each far target that passes it.
+    /// By island: for each far target whose route passes here, the block that jumps on towards it.
     entries: Vec<BTreeMap<usize, BlockId>>,
 }
 
@@ -103,7 +106,8 @@ impl Islands {
         piece > 0 && self.stretches[piece - 1] != stretch && !self.entries[stretch].is_empty()
     }
 
-    /// Each island is a jump over it, then its entries.
+    /// Numbers the blocks of the result. An island has one block that jumps over it, and then one
+    /// for each of its entries.
     fn number_blocks(&mut self) {
         let mut next = 0;
         for piece in 0..self.stretches.len() {

@@ -8,7 +8,7 @@ use crate::target::mir::{Function, Inst};
 
 /// What a pass knows at one point of a function.
 pub(super) trait State: Clone {
-    /// Also allows for what `other` does. Returns whether that changed anything.
+    /// Joins the state of another path into this one. Returns whether that changed anything.
     fn merge(&mut self, other: &Self) -> bool;
 
     /// Moves past `inst`, and past the instructions that it hands to `insert` to go before it.
@@ -27,7 +27,8 @@ pub(super) fn run<S: State>(function: &mut Function, entry: S) {
         *first = Some(entry);
         stale.insert(0);
     }
-    // Sweeping on from the last block visited settles all loops together, not one after another.
+    // The search for the next stale block goes on from the last one visited, and does not start
+    // again at the top. So all loops settle together, and not one after another.
     let mut next = 0;
     while let Some(&index) = stale.range(next..).next().or(stale.first()) {
         stale.remove(&index);

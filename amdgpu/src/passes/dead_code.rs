@@ -23,7 +23,8 @@ pub(super) fn is_pure(inst: &Inst) -> bool {
     }
 }
 
-/// Marks from the side effects, so that a value which only feeds itself round a loop goes too.
+/// Marks what the instructions with side effects need, and removes the rest. So a value that only
+/// feeds itself around a loop is removed too.
 pub(crate) fn remove(code: &mut VirtualFunction) {
     let mut is_needed = PerBank::new(|bank| vec![false; code.unit_count(bank)]);
     let has_loops = code.depths.iter().any(|&depth| depth > 0);

@@ -52,7 +52,8 @@ static SHORT_CONSTANTS: [(Opcode, Option<Opcode>, Option<Opcode>); 15] = {
     ]
 };
 
-/// Settles [`Encoding::Any`]. A virtual mask is taken to end up in `vcc`.
+/// Replaces [`Encoding::Any`] by the shortest legal encoding. A lane mask in a virtual register is
+/// assumed to end up in `vcc`.
 #[inline]
 pub(crate) fn choose(inst: &mut Inst, subtarget: &Subtarget) {
     let format = inst.opcode.format();

@@ -9,9 +9,10 @@ use crate::target::isa::{Format, MaskOps, Opcode};
 use crate::target::mir::{Encoding, Function, Inst, Reg};
 use crate::target::subtarget::{Feature, Subtarget};
 
-/// How many of a block's last instructions may be the one that narrows or saves `exec`.
+/// The instruction that narrows or saves `exec` is looked for among this many at the end of a
+/// block.
 const TAIL: usize = 4;
-/// How far before that one its comparisons are looked for.
+/// The comparisons that feed it are looked for among this many instructions before it.
 const WINDOW: usize = 24;
 
 pub(crate) fn shorten(function: &mut Function, subtarget: &Subtarget) {
@@ -49,7 +50,8 @@ struct Fusion {
 }
 
 impl Fusion {
-    /// For the last of some instructions, after which `live` is live.
+    /// Finds what can be fused into the last of these instructions. The registers in `live` are
+    /// live after it.
     fn find(insts: &[Inst], mut live: Sgprs, subtarget: &Subtarget) -> Option<Fusion> {
         let (ops, exec, vcc) = (MaskOps::new(subtarget), Reg::exec(subtarget), Reg::vcc(subtarget));
         let (last, earlier) = insts.split_last()?;
@@ -68,7 +70,8 @@ impl Fusion {
             return None;
         }
         live = live.without(saved.as_slice());
-        // What a comparison may not read, since it is written before the comparison's new place.
+        // The comparisons move down to the end, so they may not read these registers, which are
+        // written on the way.
         let spoilt: SmallVec<[Reg; 2]> =
             saved.into_iter().chain(spoils_vcc.then_some(vcc)).collect();
         let mut written = SmallVec::<[Reg; WINDOW]>::new();
@@ -108,7 +111,8 @@ impl Fusion {
             [(mask, true)] => Some(mask),
             _ => return None,
         };
-        // Each conjunction goes, and so does the narrowing itself if it has nothing left to do.
+        // The fused form drops each `s_and` of the conjunction. It drops the instruction that
+        // narrows `exec` too, if the comparisons do all of that work.
         let is_shorter = absorbed.len() > 1 || other.is_none() && saved.is_none();
         is_shorter.then_some(Fusion { saved, other, absorbed })
     }

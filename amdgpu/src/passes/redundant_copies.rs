@@ -10,7 +10,8 @@ use crate::target::subtarget::Subtarget;
 /// How many of the latest copies are remembered.
 const REMEMBERED: usize = 8;
 
-/// What is known carries into a block that control can only fall into.
+/// Removes the copies. What is known of the registers carries on into a block that can be entered
+/// only by falling into it.
 pub(crate) fn remove(function: &mut Function, subtarget: &Subtarget) {
     let is_target = function.branch_targets();
     let mut held = SmallVec::<[(Reg, Operand); REMEMBERED]>::new();

@@ -37,7 +37,8 @@ enum State {
 struct Item {
     /// The instructions that must come before it.
     needs: SmallVec<[u32; 4]>,
-    /// The instructions from a write of `scc` to its last read move as one; this is that range.
+    /// The range of instructions that must move together with this one: those from a write of `scc`
+    /// to its last read.
     group: (u32, u32),
     is_movable: bool,
     is_load: bool,
@@ -147,8 +148,9 @@ impl Writers {
         Writers { last: PerBank::new(|bank| vec![0; code.unit_count(bank)]), counts, numbered: 0 }
     }
 
-    /// Only an instruction that is the one writer of its results moves, and only upwards, so
-    /// what it reads is all that can hold it back.
+    /// Describes each instruction of a block. One may move only if it is the only writer of its
+    /// results, and it moves only upwards. So it depends on nothing but the writers of what it
+    /// reads.
     fn items(&mut self, insts: &[Inst]) -> Vec<Item> {
         let base = self.numbered + 1;
         self.numbered += insts.len() as u32;
@@ -240,7 +242,8 @@ impl Scheduler<'_> {
         self.order
     }
 
-    /// A copy between VGPRs mostly goes away, so it passes on the wait to its own users.
+    /// Whether an instruction must wait for a load in flight. A copy between VGPRs is usually
+    /// coalesced away, so it does not wait itself, and its users do.
     fn must_wait(&self, index: usize) -> bool {
         !self.is_renaming(index) && self.reads_load_in_flight(index)
     }
@@ -266,7 +269,8 @@ impl Scheduler<'_> {
         self.order.push(index as u32);
     }
 
-    /// Issues those of `loads` that need nothing in flight, nor anything between `now` and `after`.
+    /// Issues some of `loads` early. A load qualifies if it depends on no load in flight, and on no
+    /// instruction between `now` and `after`.
     fn pull_up(&mut self, after: usize, loads: &[usize], now: usize) {
         let mut scalar_dwords = 0;
         let unissued: SmallVec<[usize; LOOKAHEAD]> = loads
@@ -296,7 +300,8 @@ impl Scheduler<'_> {
         }
     }
 
-    /// A load and all that it needs which is not issued yet, in order, if all of that can move.
+    /// A load with all the instructions that it depends on and that are not issued yet, in order.
+    /// There is none unless all of them can move.
     fn cone(&self, load: usize, after: usize) -> Option<SmallVec<[usize; 16]>> {
         let (mut cone, mut work) =
             (SmallVec::<[usize; 16]>::new(), SmallVec::<[usize; 16]>::from_slice(&[load]));

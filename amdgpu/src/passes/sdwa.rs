@@ -87,7 +87,8 @@ pub(crate) fn fold(code: &mut VirtualFunction, subtarget: &Subtarget) {
                 .into_iter()
                 .flat_map(crate::target::mir::units)
             {
-                // An extraction that may itself go keeps its source whole.
+                // This extraction may itself be folded into its users, which then read its source.
+                // So that source must not be folded away too.
                 fields[unit] = fields[unit]
                     .filter(|&known| takes(inst, index, known, subtarget) && field(inst).is_none());
             }

@@ -5,7 +5,8 @@
 use crate::target::isa::{self, Behaviour, Format, Opcode};
 use crate::target::mir::{Block, BlockId, Function, Inst, Reg};
 
-/// Code that costs no more than this runs without lanes rather than being skipped.
+/// If the code under a divergent branch costs no more than this, it is cheaper to run it with no
+/// active lane than to branch over it.
 const SKIP_THRESHOLD: u32 = 14;
 /// How many empty blocks in a row are looked past.
 const MAX_HOPS: usize = 16;

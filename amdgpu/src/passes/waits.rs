@@ -30,7 +30,7 @@ const NO_WAIT: Wait = [Counts::ANY; 4];
 struct Pending {
     reg: Reg,
     counter: Counter,
-    /// The least number of later operations on its counter.
+    /// How many operations have been issued on the same counter since, at the least.
     later: u8,
 }
 
@@ -38,11 +38,13 @@ struct Pending {
 struct Scoreboard<'a> {
     subtarget: &'a Subtarget,
     pending: SmallVec<[Pending; 8]>,
-    /// The [`footprint`] of `pending`, which spares most instructions the search.
+    /// The [`footprint`] of all registers in `pending`. An instruction whose own footprint misses
+    /// it needs no search of that list.
     footprint: u128,
     /// The counters that may not be zero.
     busy: [bool; 4],
-    /// The counters whose operations may complete out of order, so that only zero says anything.
+    /// By counter: whether its operations may complete out of order. Then only a wait for zero
+    /// guarantees that a given one is done.
     unordered: [bool; 4],
     scalar_load_in_flight: bool,
     /// What a volatile access leaves for the next instruction to wait for.
@@ -51,7 +53,7 @@ struct Scoreboard<'a> {
     vccz_is_stale: bool,
 }
 
-/// A set that holds a bit for each register, which different registers may share.
+/// A 128-bit hash set of registers. Different registers may share a bit.
 #[inline]
 fn footprint(reg: Reg) -> u128 {
     let bits = (u64::MAX >> (64 - u32::from(reg.count).clamp(1, 64))).rotate_left(reg.index);

@@ -39,14 +39,16 @@ const VECTOR_ONLY: [Op; 17] = [
     ops::fmax_legacy::OP,
 ];
 
-/// An answer to how a value varies between lanes. Of two answers, the lesser says more.
+/// A lattice of answers to how a value varies between lanes. The lesser of two answers is the more
+/// uniform.
 pub(crate) trait Variation: Copy + Ord {
     /// That of a constant.
     const LEAST: Self;
     /// That of a lane's id.
     const MOST: Self;
 
-    /// That of the result of an op which computes the same in each lane, from operands like this.
+    /// The answer for the result of an op that computes the same function in each lane, if this is
+    /// the answer for its operands.
     fn through(self, op: Op, ty: Type) -> Self;
 }
 
@@ -75,7 +77,7 @@ pub(crate) fn of_result<V: Variation>(op: Op, ty: Type, operands: V) -> V {
 }
 
 /// The same for an e-node, which the e-graph asks of each node that a rule adds.
-pub(crate) fn node_level(node: &Node, operands: Uniformity) -> Uniformity {
+pub(crate) fn node_uniformity(node: &Node, operands: Uniformity) -> Uniformity {
     if node.operands().is_empty() && node.is_given() {
         SCALAR
     } else {

@@ -20,8 +20,9 @@ const COPY: u32 = 5;
 /// Breaks ties in favour of fewer modifiers and pseudo ops.
 const TRACE: u32 = 1;
 
-/// A negation may yet need an instruction, if its user takes no modifier. Where it can go into the
-/// op under it instead, that is the safer choice, though not at the price of a literal.
+/// The cost of a negation modifier. If its user turns out to take no modifier, it needs an
+/// instruction after all. So this is high enough to prefer a negation that is folded into the op
+/// below it, and too low to pay for a literal.
 const LATE_NEGATION: u32 = COPY - TRACE;
 
 /// Whether a function can have the modifier that a node stands for, if it is one.
@@ -38,7 +39,8 @@ pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
     let node = graph.node(id);
     let own = node.op().cost() * INSTRUCTION;
     match Opcode::with_role(node.op()) {
-        // The instruction is nearly always there for its first result.
+        // A second result, such as a carry, is nearly free: its instruction is almost always there
+        // already for the first result.
         Some((_, Role::Second)) => TRACE,
         Some((opcode, _)) if opcode.format().is_valu() => {
             own + bus_copies(graph, node, opcode, subtarget) + long_form_penalty(opcode, subtarget)

@@ -12,10 +12,10 @@ use crate::target::isa::{self, Behaviour, Format, Opcode};
 use crate::target::mir::{Counts, Inst, Message, Reg};
 use crate::target::subtarget::{Generation, Subtarget};
 
-/// Operations that complete in the order of their issue.
+/// A class of operations that complete in the order in which they were issued.
 ///
-/// Several streams may share a counter. If that is down to `n`, then at most the last `n`
-/// operations of each stream are outstanding, whatever the other streams do.
+/// Several streams may share a counter. Once a wait has brought that counter down to `n`, at most
+/// the last `n` operations of each stream are outstanding, whatever the other streams do.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stream {
     /// Vector memory loads, and before gfx10 stores too.
@@ -208,8 +208,9 @@ impl Counters {
                 self.last_scratch_store = Some(ticket);
             }
         }
-        // A flat access also counts on the side that none of its lanes goes to. From gfx10 on it
-        // keeps its place in that stream. Before, it may leave early, so it hides no older operation.
+        // A flat access increments both counters, even if none of its lanes goes to one of the two
+        // memories. From gfx10 on it completes in order on that side too. Before gfx10 it may
+        // complete early there, so it must not count towards a wait for an older operation.
         if inst.opcode.format() == Format::Flat && self.generation >= Generation::Gfx10 {
             for idle in
                 [Lds, self.vector_stream(inst)].into_iter().filter(|it| !streams.contains(it))

@@ -23,8 +23,9 @@ pub(super) struct Lds {
     phase: u32,
     /// Where the running instruction is in the text.
     pub(super) site: usize,
-    /// The bytes that the running wave read after another changed them, and where it did. If it goes
-    /// on to store the same value, the two waves only did the same work.
+    /// The bytes that the running wave read after another wave changed them, each with the
+    /// instruction that read it. That is a race, unless this wave goes on to store the same value:
+    /// then the two waves only did the same work.
     suspect_reads: BTreeMap<usize, usize>,
 }
 

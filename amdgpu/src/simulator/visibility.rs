@@ -39,12 +39,14 @@ pub(super) struct Touch {
     pub(super) kind: Use,
 }
 
-/// What one wave had outstanding when it last handed memory over.
+/// The accesses that one wave still had outstanding at its last barrier and its last global atomic.
+/// Those are the points at which another wave may take over its memory.
 #[derive(Clone, Copy, Default)]
 struct Handovers {
     at_barrier: Progress,
     at_atomic: Progress,
-    /// It has read the result of a global atomic, and so may know of another wave's.
+    /// It has read the result of a global atomic, and so may have learnt that another wave has
+    /// released its stores.
     has_acquired: bool,
 }
 

@@ -189,7 +189,8 @@ impl Subtarget {
     }
 }
 
-/// Whether a quirk decides what a wave is given. The others are errata, which do no harm to mind.
+/// Whether a feature changes the state that a wave starts with, so that it cannot be turned off.
+/// The other quirks are errata, and working around one that is absent does no harm.
 fn is_abi(feature: Feature) -> bool {
     matches!(feature, ArchitectedFlatScratch | PackedWorkitemIds)
 }

@@ -1,4 +1,6 @@
-//! The dominator tree, over positions in reverse postorder.
+//! The dominator tree. It takes the predecessors of each block, and gives a tree that answers
+//! dominance in constant time and common dominators in logarithmic time. Blocks are named by their
+//! positions in reverse postorder.
 
 use super::Cfg;
 
@@ -49,7 +51,8 @@ impl Dominators {
         })
     }
 
-    /// One sweep over every edge, by parents alone; whether any changed.
+    /// Corrects the parents in one sweep over all edges, walking up the tree one step at a time.
+    /// Returns whether any parent changed.
     fn refine(&mut self, cfg: &Cfg) -> bool {
         let mut changed = false;
         for (node, &block) in cfg.order.iter().enumerate().skip(1) {
@@ -105,7 +108,8 @@ impl Dominators {
         a
     }
 
-    /// The nearest ancestor that passes a test which all of its own ancestors pass too.
+    /// The nearest ancestor that passes a test. If a node passes the test, all its ancestors must
+    /// pass it too.
     #[inline]
     fn climb(&self, mut node: usize, passes: impl Fn(usize) -> bool) -> usize {
         while !passes(node) {

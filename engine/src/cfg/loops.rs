@@ -1,4 +1,5 @@
-//! Natural loops and their nesting.
+//! Finds the natural loops of a function. It takes a body and its [`Cfg`], and gives [`Loops`]: the
+//! header of each loop, the loop around it, and the innermost loop of each block.
 
 use super::Cfg;
 use crate::ir::{BlockId, Body};

@@ -1,4 +1,5 @@
-//! Control-flow analyses: block order, predecessors, dominators and loops.
+//! The analyses of control flow. [`Cfg`] takes a body, and gives the order of its blocks, their
+//! predecessors and their dominators. [`Loops`] adds the loops.
 
 mod dominators;
 mod loops;

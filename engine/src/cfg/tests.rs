@@ -1,3 +1,5 @@
+//! Compares the analyses of control flow with their definitions, on small random graphs.
+
 use super::*;
 use crate::ir::{Kind, Type, Value};
 

@@ -1,4 +1,5 @@
-//! Writes out `memcpy`, `memmove` and `memset` as loads and stores.
+//! Expands `memcpy`, `memmove` and `memset`. It takes a call to one of them, and gives loads and
+//! stores in its place: a straight run for a short constant length, and otherwise a loop.
 
 use crate::ir::{Access, Align, Kind, Module, Type, Types, Value, ValueId};
 use crate::op::Flags;

@@ -37,7 +37,8 @@ pub fn flush_to_positive_zero(body: &mut Body, mode: FloatMode) {
     }
 }
 
-/// The choice between `float` and +0. Its test is placed, and the choice itself is not.
+/// A `select` that gives +0 if `float` is denormal, and otherwise `float`. Its condition is added
+/// to the block, and the caller places the `select` itself.
 fn flushed(builder: &mut Builder, float: ValueId) -> Value {
     let (ty, classes) = (builder[float].ty, builder.word(DENORMAL.into()));
     let is_denormal = builder.op(ops::is_fpclass::OP, Type::I1, &[float, classes]);

@@ -1,4 +1,5 @@
-//! Replaces calls by the code that they stand for.
+//! Inlines calls. It takes a function of a module, and gives a body in which every call to a
+//! defined function has been replaced by that function's code. It refuses recursion.
 
 use std::borrow::Cow;
 

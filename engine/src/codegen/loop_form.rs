@@ -1,4 +1,5 @@
-//! Puts control flow into the form that a structurizer needs. Switches must be lowered first.
+//! Puts loops into a canonical form. It takes a body without switches, and gives a reducible one in
+//! loop-closed SSA form, in which each loop has a preheader, one latch and exit blocks of its own.
 
 use rustc_hash::FxHashMap;
 
@@ -63,7 +64,8 @@ fn exit_blocks(body: &Body, cfg: &Cfg, loops: &Loops) -> Vec<Vec<BlockId>> {
     exits
 }
 
-/// Gives the edges into `block` that leave, enter or repeat a loop blocks of their own.
+/// Splits the edges into `block`, so that those which leave a loop, enter one or repeat one each
+/// arrive through a new block.
 fn separate_edges(
     builder: &mut Builder,
     cfg: &Cfg,
@@ -108,7 +110,8 @@ fn separate_edges(
     }
 }
 
-/// Sends the edges to `target` from each group of blocks through a new block, and gives those.
+/// For each group of blocks, sends its edges to `target` through one new block. Returns the new
+/// blocks.
 fn funnel(builder: &mut Builder, target: BlockId, groups: &[&[BlockId]]) -> Vec<BlockId> {
     let blocks: Vec<BlockId> = groups.iter().map(|_| builder.add_block()).collect();
     let mut group_of = FxHashMap::default();
@@ -193,7 +196,8 @@ fn close_loops(body: &mut Body, cfg: &Cfg, loops: &Loops) -> Result<(), Unsuppor
     }
     let exits = exit_blocks(body, cfg, loops);
     let (mut escapes, mut variables) = (Vec::new(), Vec::<Variable>::new());
-    // Each escaping value's variable, and the next loop out whose exits have no phi for it yet.
+    // For each value that is used outside its loop: its SSA variable, and the next enclosing loop
+    // whose exits have no phi for it yet.
     let mut known = FxHashMap::default();
     for &place in cfg.reverse_postorder() {
         for &user in &body[place].instructions {

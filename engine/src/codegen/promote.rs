@@ -1,4 +1,5 @@
-//! Keeps stack slots in SSA values instead of memory. The body must be scalarized.
+//! Promotes stack slots to SSA values, as LLVM's SROA does. It takes a scalarized body, and removes
+//! each `alloca` whose address does not escape, together with its loads and stores.
 
 use smallvec::SmallVec;
 
@@ -11,15 +12,17 @@ use crate::ops;
 use crate::transform::simplify::remove_trivial_phis;
 use crate::transform::{Builder, Substitution, remove_dead};
 
-/// Each round frees the slots whose addresses the slots of the round before held.
+/// Promotion is repeated at most this often. A slot whose address was stored in another slot can be
+/// promoted only after that one.
 const MOST_ROUNDS: usize = 8;
 /// The longest array that is indexed by a chain of selects.
 const LONGEST_CHAIN: u64 = 16;
 /// What an access to memory costs, in selects with their comparisons.
 const ACCESS_COST: u64 = 2;
 
-/// Promotes every slot whose address goes nowhere but into loads and stores. It is cut wherever an
-/// access starts or ends. A small array with variable indices is promoted if selects cost less.
+/// Promotes every slot whose address is used only by loads and stores. A slot is cut into pieces
+/// wherever an access starts or ends, and each piece becomes an SSA variable. A small array with
+/// variable indices is promoted too, if the `select`s cost less than the accesses.
 pub fn promote_allocas(body: &mut Body, types: &Types) -> Result<(), Unsupported> {
     let mut cfg = None;
     for _ in 0..MOST_ROUNDS {
@@ -302,7 +305,7 @@ impl Promotion<'_> {
     }
 }
 
-/// Whether a place with a variable part is at `offset`.
+/// The condition that an address with a variable index is `offset` bytes into its slot.
 fn points_at(builder: &mut Builder, place: Place, offset: u64) -> ValueId {
     let wanted = i128::from(offset) - place.offset;
     match place.variable {

@@ -1,4 +1,5 @@
-//! Gives every cycle a single entry. Switches must be lowered first.
+//! Makes control flow reducible. It takes a body without switches, and gives each cycle that has
+//! several entries one new header, which branches on to the entry that was meant.
 
 use crate::cfg::reverse_postorder;
 use crate::ir::{BlockId, Body, Kind, Type};
@@ -10,7 +11,8 @@ use crate::transform::edit::{phis, redirect, take_incoming};
 /// to the entry that was meant. Every definition still dominates its uses.
 pub(super) fn make_reducible(body: &mut Body) {
     let mut builder = Builder::new(body);
-    // A region is a cycle without its header, which comes first and whose edges lead into it.
+    // Each region is searched for cycles. It is a list of blocks, of which the first is the header.
+    // Edges to the header are ignored, so only the inner cycles are found.
     let mut regions = vec![reverse_postorder(&builder)];
     let mut marks = Marks::default();
     while let Some(mut region) = regions.pop() {

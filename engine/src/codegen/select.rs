@@ -26,8 +26,8 @@ pub trait Selector {
         FloatMode::default()
     }
 
-    /// The uniformity of each value, by id. Those of parameters and of the instructions that are not
-    /// ops are read, and a missing one is [`Uniformity::Scalar`].
+    /// The uniformity of each value, by id. Only those of parameters and of instructions that are
+    /// not ops are read. A missing one counts as [`Uniformity::Scalar`].
     fn uniformities(&self) -> &[Uniformity] {
         &[]
     }

@@ -1,4 +1,6 @@
-//! SSA construction: phis at iterated dominance frontiers, then a walk of the dominator tree.
+//! Builds SSA form for the passes that introduce variables. It takes the variables and the blocks
+//! that define them, and places phis at the iterated dominance frontiers. A walk of the dominator
+//! tree then gives the caller each variable's value in each block.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! Turns switches into branches.
+//! Lowers switches. It takes a body, and replaces each `switch` by comparisons and two-way
+//! branches.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

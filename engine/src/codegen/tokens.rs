@@ -1,5 +1,8 @@
-//! Convergence tokens, for a back end that never moves or merges a convergent op and whose lanes
-//! reconverge as early as they can. That is what tokens ask for, so they only need taking out.
+//! Removes convergence tokens. It takes a body, and gives it without the tokens and their operand
+//! bundles.
+//!
+//! This suits a back end that never moves or merges a convergent op, and whose lanes reconverge as
+//! early as they can. That is all that tokens ask for.
 
 use std::borrow::Cow;
 

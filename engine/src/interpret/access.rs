@@ -1,4 +1,5 @@
-//! Addresses, loads, stores and atomics, for one lane.
+//! Executes address arithmetic, loads, stores and atomics for one lane. Each takes the cells of its
+//! operands, and gives those of its result or reports undefined behaviour.
 
 use super::cell::{for_each_cell, mask, width_of};
 use super::error::{Run, undefined, unsupported};
@@ -17,7 +18,7 @@ pub(super) struct Operand<'a> {
 }
 
 impl Operand<'_> {
-    /// A lane of a vector. A scalar stands for every lane.
+    /// One element of a vector. A scalar stands for every element.
     #[inline]
     pub(super) fn lane(self, index: usize) -> Cell {
         self.cells[if self.cells.len() == 1 { 0 } else { index }]

@@ -1,4 +1,5 @@
-//! The generic intrinsics that are not ops.
+//! Executes the generic intrinsics that are not ops, such as `memcpy` and `assume`. It takes the
+//! name and the arguments of a call, and gives the cells of its result.
 
 use smallvec::SmallVec;
 
@@ -48,7 +49,7 @@ impl Machine<'_> {
         Ok(Progress::Done)
     }
 
-    /// The op of a call that only its bundles or its strict floating point keep from being one.
+    /// The op that a call would be, if it had no operand bundle and were not strict floating point.
     fn op_called(&self, name: &str, arguments: &[ValueId], frame: &Frame) -> Option<Op> {
         let (body, ty) = (frame.body, frame.body[frame.current()].ty);
         let is_metadata =

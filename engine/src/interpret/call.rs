@@ -1,4 +1,5 @@
-//! Entering and leaving functions.
+//! Executes calls and returns. A call takes the arguments of the active lanes and pushes a frame. A
+//! return checks the result's attributes and hands it to the caller.
 
 use super::access::{Operand, space_of};
 use super::error::{Run, at, limit, mismatch, undefined, unsupported};

@@ -1,4 +1,6 @@
-//! Values at run time. A vector or an aggregate is a row of scalars.
+//! Values at run time. A [`Cell`] is one scalar, with whether it is poison or undef. A vector or an
+//! aggregate is a list of cells, and the functions here take a type and give the layout of that
+//! list.
 
 use super::error::{Run, limit, unsupported};
 use crate::ir::{Compound, Type, TypeKind, Types};

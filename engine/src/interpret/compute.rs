@@ -1,4 +1,5 @@
-//! Instructions that compute a value from their operands alone, for one lane.
+//! Executes the instructions that depend on their operands alone, for one lane. It takes an op and
+//! the cells of its operands, and gives those of its result, mostly through the op's meaning.
 
 use smallvec::SmallVec;
 
@@ -42,7 +43,8 @@ pub(crate) fn member_start(types: &Types, mut ty: Type, indices: &[u32]) -> Run<
 }
 
 impl Machine<'_> {
-    /// What one use of a cell sees. A pointer is sign-extended, which keeps both of its orders.
+    /// The value that one use of a cell sees. A pointer is sign-extended to the width that meanings
+    /// expect, which preserves both its signed and its unsigned order.
     #[inline]
     pub(super) fn scalar(&mut self, ty: Type, cell: Cell) -> Scalar {
         let width = width_of(&self.module.types, ty);
@@ -165,7 +167,8 @@ impl Machine<'_> {
         results.try_for_each(|(&op, &ty)| self.compute(op, Flags::NONE, &operands, ty, out))
     }
 
-    /// Lets the op choose between two truth values, so that the chosen cell is copied as it is.
+    /// Evaluates `select` on the two indices 0 and 1 and not on the arms, and then copies the
+    /// chosen cell. That keeps its undef bytes and the object that it points to.
     fn select(&mut self, flags: Flags, condition: Cell, arms: [Cell; 2]) -> Run<Cell> {
         let stand_in = |index: usize| {
             (Type::I1, if arms[index].poison { Cell::POISON } else { Cell::new(index as u128) })

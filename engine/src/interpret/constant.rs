@@ -1,4 +1,5 @@
-//! Between constants and cells, and the variables that constants initialize.
+//! Converts between constants and cells, in both directions. It also takes the module's globals,
+//! and gives each its address and its initial contents.
 
 use rustc_hash::FxHashMap;
 
@@ -63,7 +64,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// The constant for the next cells. Undef stays so only where a whole scalar is.
+    /// Reads the next cells back as a constant. A scalar stays undef only if all its bytes are.
     pub(super) fn constant_of(&mut self, ty: Type, cells: &mut std::slice::Iter<Cell>) -> Constant {
         let types = &self.module.types;
         if ty == Type::VOID || (ty.is_compound() && types.size_of(ty) == 0) {

@@ -1,4 +1,5 @@
-//! Launching a kernel: its arguments, its workgroups and their barriers.
+//! Launches a kernel. It takes a launch, places the arguments in memory and runs each workgroup,
+//! whose waves meet at barriers. It gives the contents of the buffers afterwards.
 
 use super::access::{decode, space_of};
 use super::error::{Run, at, misfit};

@@ -1,4 +1,5 @@
-//! Why a run stopped early.
+//! The errors of the interpreter. A [`RunError`] says why a run stopped early, and at which
+//! instruction.
 
 use crate::ir::Position;
 use crate::launch::LaunchError;

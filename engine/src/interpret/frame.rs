@@ -1,4 +1,5 @@
-//! One call of a function: its values in each lane, and where each lane is.
+//! The state of one call of a function. A frame holds each value in each lane, and where each lane
+//! is. It takes the edges that lanes follow, and decides which lanes run next.
 
 use std::sync::Arc;
 

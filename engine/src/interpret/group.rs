@@ -1,4 +1,5 @@
-//! The memory that the work-items of one workgroup share.
+//! Lays out the memory that the work-items of one workgroup share. It takes a kernel and its
+//! launch, and gives an address to each variable and local argument.
 //!
 //! If the target gives a [`GroupLayout`], the variables get the very addresses that compiled code
 //! uses, counted from zero. The launch's dynamic memory follows them, and then its local arguments.
@@ -11,7 +12,8 @@ use super::{Cell, GroupLayout, Machine};
 use crate::ir::{Align, Constant, GlobalId, GlobalKind, Kind, Module};
 use crate::launch::{Argument, Launch};
 
-/// A wide pointer reaches the workgroup's address zero here, so that it differs from null.
+/// The address at which a wide pointer sees the start of the workgroup's memory. It is not zero, so
+/// that a pointer to the first byte differs from null.
 const APERTURE: u128 = 0x7e00_0000_0000;
 /// The narrow addresses that are kept for the workgroup.
 const WINDOW: u64 = 1 << 24;
@@ -119,8 +121,9 @@ impl Machine<'_> {
 }
 
 impl GroupMemory {
-    /// A wide pointer with the address that its object has in [`Memory`](super::memory::Memory),
-    /// or `None` if it is so near null that it would be mistaken for a narrow one.
+    /// Converts a wide pointer to the address that its object has in
+    /// [`Memory`](super::memory::Memory). Gives `None` if the pointer is so near null that it would
+    /// be mistaken for a narrow one.
     pub(super) fn locate(&self, pointer: Cell) -> Option<Cell> {
         match pointer.known().filter(|_| self.is_laid_out) {
             Some(address) if address >> 32 == APERTURE >> 32 => {

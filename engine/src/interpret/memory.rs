@@ -1,4 +1,5 @@
-//! Memory: objects of bytes, each of which may be undef or poison.
+//! The interpreter's memory: objects made of bytes, each of which may be undef or poison. It takes
+//! a pointer and a size, and gives the bytes if the access is defined.
 //!
 //! All address spaces share one range of addresses. An object that narrow pointers must reach lies
 //! low in it.

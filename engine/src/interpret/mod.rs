@@ -1,4 +1,5 @@
-//! An interpreter that knows poison, undef and undefined behaviour.
+//! An interpreter that knows poison, undef and undefined behaviour. It takes a module with a call
+//! or a launch, and gives the result or the first undefined behaviour.
 //!
 //! The lanes of a wave keep together, so convergent ops have their meaning. What only a target
 //! knows comes through [`Target`].

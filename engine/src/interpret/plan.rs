@@ -1,4 +1,5 @@
-//! What is worked out once for each function: where its values live, and the order of its blocks.
+//! Prepares a function for running. It takes a body, and gives a plan that all its calls share:
+//! where each value lives in a frame, and the order in which waiting lanes run.
 
 use std::sync::{Arc, OnceLock};
 
@@ -86,10 +87,12 @@ pub(super) fn check_size(cells: usize) -> Run {
     }
 }
 
-/// The turn of each edge. Of the lanes that wait, those with the earliest turn run first.
+/// Gives each edge a number, its *turn*. Of the lanes that wait, those whose edge has the lowest
+/// turn run first.
 ///
-/// Blocks are in topological order with each loop in one piece, and going around a loop again
-/// comes after all of its blocks. So lanes meet again as soon as they can, and leave a loop together.
+/// The turns follow a topological order of the blocks in which each loop is contiguous, and a back
+/// edge comes after all the blocks of its loop. So lanes meet again as soon as they can, and leave
+/// a loop together.
 pub(super) struct Schedule {
     forward: Vec<u32>,
     /// For a loop's header, its turn when it is reached from within the loop.

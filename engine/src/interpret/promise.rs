@@ -1,4 +1,6 @@
-//! The attributes and metadata that make a value poison, or poison undefined behaviour.
+//! Enforces the attributes and metadata that make claims about a value, such as `range` and
+//! `noundef`. It takes them and the value's cells. If a claim is false, the value becomes poison or
+//! the behaviour is undefined.
 
 use super::Cell;
 use super::error::{Run, undefined};

@@ -1,4 +1,4 @@
-//! `llvm.stacksave` and `llvm.stackrestore`.
+//! Executes `llvm.stacksave` and `llvm.stackrestore` on the stack slots of each lane.
 //!
 //! Each slot is an object of its own, so there is no stack pointer to save. A save pushes an empty
 //! slot instead, and a restore frees the slots that its lane has pushed after that one.

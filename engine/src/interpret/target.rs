@@ -1,4 +1,6 @@
-//! What a target adds to the interpreter.
+//! The interface through which a target extends the interpreter. A [`Target`] describes waves and
+//! address spaces. It also takes each op that the interpreter cannot compute, as a [`WaveOp`], and
+//! gives its result in every lane.
 
 use super::frame::Frame;
 use super::group::GroupMemory;

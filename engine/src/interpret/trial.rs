@@ -1,4 +1,6 @@
-//! A run of one function whose whole behaviour is recorded, to be compared with another's.
+//! Runs a function for the validator. It takes a *trial*: arguments, initial memory and the results
+//! of external calls. It gives all that the outside could observe, to be compared with another
+//! function's run.
 
 use std::sync::Arc;
 
@@ -28,7 +30,8 @@ pub(crate) struct Trial {
     pub(crate) arguments: Vec<Vec<Vec<Given>>>,
     /// The address space and the first contents of each buffer.
     pub(crate) buffers: Vec<(u32, Vec<u8>)>,
-    /// What the functions without a body return, over and over.
+    /// The values that the functions without a body return, in turn. The list is repeated as often
+    /// as needed.
     pub(crate) answers: Vec<u128>,
 }
 

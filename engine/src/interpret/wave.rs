@@ -1,4 +1,5 @@
-//! A wave: lanes that run together, part at branches and meet again.
+//! The main loop of the interpreter. It takes a wave, whose lanes run together, part at branches
+//! and meet again. It runs that until it ends, reaches a barrier or has had its turn.
 
 use smallvec::SmallVec;
 
@@ -74,7 +75,8 @@ impl<'a> Machine<'a> {
     }
 
     fn count(&mut self, body: &Body, instructions: &[ValueId]) -> Run {
-        /// What an instruction costs however few lanes run it, so that steps follow time.
+        /// The steps that an instruction costs however few lanes run it. This keeps the count of
+        /// steps in proportion to the time taken.
         const STEPS_PER_WAVE: u64 = 4;
         let Some(executed) = &mut self.executed else { return Ok(()) };
         for value in instructions.iter().map(|&id| &body[id]).filter(|it| !it.is_debug_record()) {
@@ -83,9 +85,10 @@ impl<'a> Machine<'a> {
         self.spend(STEPS_PER_WAVE * instructions.len() as u64)
     }
 
-    /// Runs instructions in which no lane may count on another. IR promises no lock step there,
-    /// so each lane runs all of them in turn. Without a store that makes no difference, and it is
-    /// quicker to keep the lanes together.
+    /// Runs a stretch of instructions in which the lanes do not synchronize. IR does not promise
+    /// that they run in lock step there, so each lane runs the whole stretch in turn, which exposes
+    /// code that relies on it. If the stretch has no store the order cannot matter, and the lanes
+    /// stay together because that is quicker.
     fn stretch(&mut self, wave: &mut Wave<'a>, body: &'a Body, instructions: &[ValueId]) -> Run {
         let top = wave.frames.len() - 1;
         let (active, first) = (wave.frames[top].active, wave.frames[top].next);

@@ -1,4 +1,5 @@
-//! Integers wider than 128 bits. A value has one cell for each of its limbs.
+//! Executes instructions on integers that are wider than 128 bits. Such a value has one cell for
+//! each 32-bit limb. This takes the limbs of the operands, and gives those of the result.
 
 use super::access::Operand;
 use super::cell::{for_each_scalar, scalar_types};
@@ -36,8 +37,8 @@ impl Scalars for Machine<'_> {
 }
 
 impl Machine<'_> {
-    /// Refuses an instruction that cannot take the limbs of its wide operands. A trial takes none,
-    /// since it must know all poison.
+    /// Refuses an instruction that cannot take its wide operands as limbs. A [trial](super::trial)
+    /// refuses all wide integers, because limbs do not track poison exactly.
     pub(super) fn check_wide(&self, body: &Body, value: &Value) -> Run {
         if self.outside.is_none() && !limbs::needs_whole_operands(value) {
             return Ok(());

@@ -1,4 +1,5 @@
-//! Attributes of functions, parameters, results and calls.
+//! The attributes of functions, parameters, results and calls. The reader builds an [`Attributes`]
+//! list, and passes look up an attribute in it by its keyword or key.
 
 use std::borrow::Cow;
 use std::sync::Arc;

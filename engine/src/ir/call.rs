@@ -1,4 +1,5 @@
-//! Calls, and what is known about the intrinsics that are not ops.
+//! Calls that are not ops, and calling conventions. A [`Call`] takes its effect on memory and its
+//! convergence from the callee's name or attributes.
 
 use std::sync::Arc;
 

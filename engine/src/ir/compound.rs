@@ -1,4 +1,6 @@
-//! The types that a module describes, and the size and alignment of every type.
+//! The table of a module's compound types, such as structs and arrays, which do not fit in a
+//! [`Type`] word. [`Types`] takes any type, and gives its members, size and alignment under the
+//! module's data layout.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Constants.
+//! The constants of IR, from plain bits to aggregates, addresses and constant expressions. A
+//! constant does not store its type, which the value or global that holds it knows.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Function bodies: blocks of instructions in SSA form.
+//! Function bodies in SSA form. A [`Body`] has a table of values and a table of blocks, and each
+//! block lists the ids of its instructions in order.
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;

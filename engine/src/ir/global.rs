@@ -1,4 +1,5 @@
-//! Variables, functions and aliases.
+//! The globals of a module: variables, functions and aliases. Each has the properties that passes
+//! ask about as fields, and keeps the rest as text for the printer.
 
 use std::sync::Arc;
 

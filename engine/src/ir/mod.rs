@@ -1,4 +1,5 @@
-//! LLVM IR in memory.
+//! LLVM IR in memory. The reader builds a [`Module`], passes change its bodies, and the printer
+//! writes it back. What we do not model is kept as text, and is said to be *passed through*.
 
 mod attribute;
 mod call;

@@ -1,4 +1,5 @@
-//! A module: one file of IR.
+//! A [`Module`], which is one file of IR. It holds the types and the globals, finds a global by
+//! name, and runs a pass on all bodies in parallel.
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};

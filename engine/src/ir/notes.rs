@@ -1,4 +1,5 @@
-//! What a value carries beside its kind and operands: metadata, attributes and its position.
+//! What a value carries beside its kind and its operands: metadata, attributes and its position in
+//! the source. The methods here read from those what is known of the value, such as its range.
 
 use std::sync::Arc;
 
@@ -123,9 +124,9 @@ impl Value {
         self.notes.as_ref().is_some_and(|notes| notes.get(kind).is_some())
     }
 
-    /// Whether its notes can make it poison or its behaviour undefined where the bare instruction
-    /// is neither. If so they hold only here: call `keep_only_location` before it moves
-    /// or stands in for another instruction.
+    /// Whether it has attributes or metadata that can make it poison, or its behaviour undefined,
+    /// where the bare instruction is neither. Such claims hold only at this place. So call
+    /// `keep_only_location` before the instruction moves or replaces another.
     #[doc(hidden)]
     pub fn has_promises(&self) -> bool {
         self.noundef

@@ -1,4 +1,5 @@
-//! Instructions that are kept as text, with holes where they name values and blocks.
+//! Instructions that are kept as text. A template has holes where the instruction names values and
+//! blocks, so passes can replace those without understanding the rest.
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
-//! Values: parameters, constants and instructions.
+//! The values of a body: parameters, constants and instructions. A [`Value`] has a [`Kind`], a type
+//! and operands, and answers what passes ask of any instruction, such as its effects and
+//! successors.
 
 use std::sync::Arc;
 

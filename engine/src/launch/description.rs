@@ -1,4 +1,5 @@
-//! A launch: which kernel to run, on what grid, with what arguments.
+//! Describes a launch: which kernel to run, on what grid, and with what arguments. It checks a
+//! launch against the limits, and gives the ids and sizes of its workgroups.
 
 use super::ElementType;
 

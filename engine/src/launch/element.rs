@@ -1,4 +1,5 @@
-//! The element types of arguments, between JSON and little-endian bytes.
+//! The element types of kernel arguments. Each takes a JSON number and gives its little-endian
+//! bytes, and writes such bytes back as JSON.
 
 use std::fmt::{self, Write};
 

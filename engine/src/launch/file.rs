@@ -1,4 +1,5 @@
-//! Reads a launch file, and notes where each part of it is.
+//! Reads a launch file. It takes JSON text, and gives a [`Launch`] with the position of each of its
+//! parts, so that later errors can point at them.
 
 use std::fmt;
 

@@ -1,4 +1,5 @@
-//! Launch files and the results of runs, for the interpreter and for simulators alike.
+//! The input and the output of running a kernel, shared by the interpreter and the simulators. A
+//! [`Launch`] is read from JSON, and the result is written as JSON.
 
 mod description;
 mod element;

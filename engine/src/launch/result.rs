@@ -1,4 +1,5 @@
-//! What a run leaves behind.
+//! The result of a run: the final contents of each buffer, and how often each instruction ran. It
+//! gives the JSON that `eggfold run` prints.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,6 @@
-//! The value domain: a bit vector that is either known or a symbolic term.
+//! [`Bits`], the type that all meanings compute with: a bit vector that is either known or a
+//! symbolic term. Its basic operations are here. They give a known result for known operands, and
+//! otherwise a new term.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};

@@ -1,4 +1,5 @@
-//! IEEE 754 operations on the encodings of half, float and double.
+//! The IEEE 754 operations on [`Bits`]. They take and give the encodings of half, float and double,
+//! and their results are the same on every host.
 
 use rustc_apfloat::ieee::{Double, Half};
 use rustc_apfloat::{Float, FloatConvert};

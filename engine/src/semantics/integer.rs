@@ -1,4 +1,5 @@
-//! Integer operations that are defined through the primitives.
+//! Further integer operations on [`Bits`], such as minimums and overflow tests. They are built from
+//! the primitives, so the prover needs to know nothing of them.
 
 use super::{Bits, IntoBits};
 

@@ -1,4 +1,5 @@
-//! The operations that every meaning is made of, and their values on known bits.
+//! The primitives: the few operations that every meaning is built from, and that the prover
+//! translates for the solver. This module takes one with known operands, and gives its result.
 
 use super::float::{decode, encode, fused_multiply_add, scale};
 

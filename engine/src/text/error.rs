@@ -1,4 +1,5 @@
-//! What is wrong with a text, and where.
+//! The error of the reader. It has a message and the place in the text, and turns a byte offset
+//! into a line and a column.
 
 /// Why a text is not valid IR.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,4 +1,5 @@
-//! Strings and names, with and without their `\XX` escapes.
+//! Converts strings and names between their bytes and their text in IR, which has quotes and `\XX`
+//! escapes.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,5 @@
-//! Splits text into tokens, which are only ranges of it.
+//! The lexer. It takes the text of a module, and gives one token at a time. A token is only a kind
+//! and a range of that text, so nothing is copied.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum TokenKind {

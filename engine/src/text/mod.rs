@@ -1,4 +1,5 @@
-//! LLVM IR as text: the reader and the printer.
+//! LLVM IR as text. [`parse`] takes text and gives a verified module, or an error with its
+//! position. [`print()`] takes a module and gives text that LLVM reads.
 //!
 //! ```
 //! # extern crate eggfold_engine as eggfold;

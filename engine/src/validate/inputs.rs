@@ -1,4 +1,5 @@
-//! Seeded inputs: edges, the functions' own constants, repeats, and random bits.
+//! Generates test inputs from a seed. It takes a type, and gives an edge case, a constant that one
+//! of the functions uses, an earlier input, or random bits.
 
 use super::Subject;
 use crate::interpret::mask;
@@ -60,7 +61,8 @@ impl Inputs {
         bits.known().unwrap_or(0)
     }
 
-    /// A small scalar, which keeps rounding errors small, loops short and indices in bounds.
+    /// A *tame* scalar: a small one, which keeps rounding errors small, loops short and indices in
+    /// bounds.
     pub(super) fn tame(&mut self, ty: Type, width: u32) -> u128 {
         if ty.is_float() {
             let value = (1.0 + self.below(64) as f64 / 32.0) * self.random.among(&[1.0, -1.0]);

@@ -1,4 +1,5 @@
-//! Translation validation: does each function of one module refine its namesake in another?
+//! Translation validation. It takes two modules, and gives a [`Verdict`] for each function on
+//! whether its version in the later module refines that in the earlier one.
 //!
 //! ```
 //! # extern crate eggfold_engine as eggfold;
@@ -173,13 +174,15 @@ impl<'a> Subject<'a> {
         self.body.blocks.iter().flat_map(|block| &block.instructions).map(move |&id| &self.body[id])
     }
 
-    /// As text, since each module numbers its compound types in its own way.
+    /// A function's type as text. The types themselves cannot be compared, because each module
+    /// numbers its compound types in its own way.
     fn signature(self) -> Vec<String> {
         let types = self.function.params.iter().map(|param| param.ty).chain([self.function.result]);
         types.map(|ty| print_type(&self.module.types, ty)).collect()
     }
 
-    /// The text of the body, with the promises that the text only refers to.
+    /// The text of the body, together with the attributes and metadata that this text only refers
+    /// to by number.
     fn fingerprint(self) -> impl PartialEq + 'a {
         let Subject { module, function, body, .. } = self;
         let promises = self.instructions().map(|it| {

@@ -1,4 +1,6 @@
-//! When one run of the later function is not allowed by one run of the earlier.
+//! States refinement as a term. It takes the encodings of two functions, and gives the condition
+//! under which a run of the later one is not allowed by a run of the earlier. It also describes
+//! such a run as a counterexample.
 
 use super::encode::{Behaviour, Event, Lane, Obstacle, Seen, World, encode, read_byte};
 use super::report::{Counterexample, list, scalar_text, value_text};
@@ -6,7 +8,8 @@ use super::tape::Tape;
 use super::{Side, Subject};
 use crate::semantics::Bits;
 
-/// What is asked of a value whose rounding the earlier function's flags leave free.
+/// How closely two values must agree, if the earlier function's fast-math flags allow a different
+/// rounding.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rounding {
     Exact,
@@ -37,7 +40,8 @@ impl Pair {
         may_be_undef: &[usize],
     ) -> Result<Pair, Obstacle> {
         let mut world = World::new(before, may_be_undef)?;
-        // In this order, nothing that the later function reads depends on the other's choices.
+        // The later function is encoded first, so that none of its terms can depend on the choices
+        // of the earlier one.
         let after = encode(after, Side::After, &mut world)?;
         let before = encode(before, Side::Before, &mut world)?;
         let mut bytes = Vec::new();
@@ -153,7 +157,8 @@ fn refines(old: Lane, new: Lane) -> Bits {
     old.poison | (!new.poison & agrees)
 }
 
-/// Within 1% and a little, which small inputs keep to however they are rounded and regrouped.
+/// Whether two floats agree to within 1% and a small absolute error. Results from small inputs do,
+/// however their arithmetic is rounded and regrouped.
 fn is_close(old: Lane, new: Lane) -> Bits {
     let [a, b] = [old, new].map(|lane| lane.bits.convert_float(64));
     !a.is_finite() | (!new.poison & a.fsub(b).fabs().fle(a.fabs().fadd(1.0).fmul(0.01)))

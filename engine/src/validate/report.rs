@@ -1,4 +1,4 @@
-//! What validation says of a function.
+//! The results of validation: the [`Verdict`] on a function, and the text of a [`Counterexample`].
 
 use std::fmt;
 

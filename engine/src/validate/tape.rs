@@ -1,4 +1,6 @@
-//! Terms as straight-line code, to be evaluated on many inputs.
+//! Evaluates terms quickly. It takes all the terms that have been built and lays them out as
+//! straight-line code, a *tape*. Given values for the variables, that gives the value of every
+//! term, for one run or many at once.
 
 use std::rc::Rc;
 
@@ -36,10 +38,10 @@ impl Word for u64 {
 #[derive(Clone, Copy)]
 struct Step {
     primitive: Primitive,
-    /// That of the first operand; zero for a variable.
+    /// The width of the first operand; zero for a variable.
     from: u32,
     width: u32,
-    /// Where the values of its operands are. The last stands in for any that it lacks.
+    /// Where the values of its operands are. If it has fewer than three, the last one is repeated.
     slots: [usize; 3],
 }
 
@@ -141,7 +143,8 @@ impl<W: Word, const N: usize> Tape<W, N> {
         steps.iter().for_each(|&index| self.step(index));
     }
 
-    /// Where `truth` holds once variables have the values of terms and `steps` have run again.
+    /// Gives some variables the values of other terms, runs `steps` again, and returns the runs in
+    /// which `truth` then holds.
     pub(super) fn rows_with(
         &mut self,
         truth: Bits,
@@ -166,7 +169,8 @@ impl<W: Word, const N: usize> Tape<W, N> {
         }
         let (earlier, later) = self.values.split_at_mut(index);
         let ([a, b, c], kept) = (slots.map(|slot| &earlier[slot]), mask(width));
-        // With the primitive a constant in each loop, the compiler leaves only its own code there.
+        // Each primitive gets a loop of its own, in which it is a constant. So the compiler removes
+        // the dispatch from that loop.
         macro_rules! each_row {
             ($primitive:expr) => {
                 for (row, value) in later[0].iter_mut().enumerate() {
@@ -215,8 +219,9 @@ impl<W: Word, const N: usize> Tape<W, N> {
         marks
     }
 
-    /// Those of the `users` of the `open` variables that `root` needs when only these change, and
-    /// for each of the variables the runs in which it matters.
+    /// Finds what must be evaluated again when only the `open` variables change. It gives those of
+    /// their `users` that `root` still depends on, and for each variable the runs in which it can
+    /// affect `root`.
     pub(super) fn residue(
         &self,
         root: Bits,
@@ -243,7 +248,8 @@ impl<W: Word, const N: usize> Tape<W, N> {
         (steps, open.iter().map(|&it| self.slot(it).map_or(0, |slot| needed[slot])).collect())
     }
 
-    /// For each operand, the runs in which it varies and the others do not settle the step.
+    /// For each operand of a step: the runs in which that operand varies, and the other operands do
+    /// not already decide the result.
     #[inline]
     fn paths(&self, step: &Step, varies: &[Rows]) -> [Rows; 3] {
         let [a, b, c] = step.slots;

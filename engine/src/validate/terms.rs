@@ -1,4 +1,5 @@
-//! Validation through terms: sampled first, since that is quick, and then solved.
+//! Validation by symbolic encoding. It takes two functions and gives a verdict, unless one of them
+//! cannot be encoded. Inputs are sampled first, since that is quick, and then the solver is asked.
 
 use super::encode::{Obstacle, Origin, World, encode};
 use super::inputs::Inputs;
@@ -30,10 +31,10 @@ impl ByTerms<'_> {
         self.solver = None;
         Ok(match self.search(Rounding::Close, &[])? {
             Verdict::Tested { inputs, .. } => {
-                Verdict::Tested { inputs, why: "its flags license another rounding".into() }
+                Verdict::Tested { inputs, why: "its flags allow another rounding".into() }
             }
             _ => Verdict::Undecided(
-                "the results differ, but its flags license another rounding".into(),
+                "the results differ, but its flags allow another rounding".into(),
             ),
         })
     }
@@ -59,8 +60,9 @@ impl ByTerms<'_> {
         })
     }
 
-    /// The parameters that may be undef and that the later function reads more than once. To one
-    /// that it reads once, undef is just some value, and the earlier function may see the same.
+    /// The parameters that the later function reads more than once, and that may be undef. The
+    /// others need not be modelled as undef: read once, an undef is just some value, and the
+    /// earlier function may see the same one.
     fn reused_parameters(&self) -> Vec<usize> {
         let [before, after] = self.subjects;
         let params = before.function.params.iter().enumerate();
@@ -121,7 +123,8 @@ impl ByTerms<'_> {
     }
 }
 
-/// `None` if a meaning asked for the value of a term, so that the terms do not tell all.
+/// Runs `work` with an empty arena of terms. Gives `None` if some meaning asked for the value of a
+/// symbolic term, because the terms then do not describe all that it does.
 fn with_fresh_terms<T>(work: impl FnOnce() -> T) -> Option<T> {
     term::clear();
     Some(work()).filter(|_| !term::has_escaped())

@@ -1,4 +1,6 @@
-//! The types that ops take, beyond what their signatures can say.
+//! Checks the types of an op. It takes the op with the types of its operands and result, and says
+//! whether they fit. That includes the conditions that a signature cannot state, such as that
+//! `trunc` narrows.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! The types of each kind of instruction.
+//! Checks the types of one instruction. It takes the instruction and its function, and gives a
+//! message if its operands or its result do not suit its kind.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;

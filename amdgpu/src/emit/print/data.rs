@@ -7,7 +7,8 @@ use crate::target::abi::{Data, Visibility};
 const WORDS_PER_LINE: usize = 8;
 
 pub(crate) fn write(out: &mut Text, data: &Data) {
-    // Code reaches a global by its distance, which is unknown if the global can be preempted.
+    // Code addresses a global relative to the program counter. That distance is not known at link
+    // time if the symbol can be preempted.
     let visibility = match data.visibility {
         Visibility::Default => Visibility::Protected,
         other => other,

@@ -14,9 +14,10 @@ struct StageRegisters {
     key: &'static str,
     /// The first of its two resource registers.
     resources: u32,
-    /// The bits of the first that order memory and promise forward progress, from gfx10 on.
+    /// The bits of the first resource register that order memory accesses and promise forward
+    /// progress, from gfx10 on.
     ordered: u32,
-    /// Its bit that spreads a workgroup over a workgroup processor.
+    /// The bit of that register which lets a workgroup spread over a workgroup processor.
     spread: u32,
     /// The register and the bit that choose waves of 32.
     wave32: (u32, u32),

@@ -12,7 +12,8 @@ const MAX_DEPTH: u32 = 200;
 
 type Operator = (&'static str, u8, fn(i64, i64) -> i64);
 
-/// With the assembler's precedences. An operator comes before any that it starts with.
+/// The binary operators, with the assembler's precedences. They are tried in order, so `<<` must
+/// come before `<`.
 const OPERATORS: [Operator; 18] = [
     ("||", 1, |a, b| (a != 0 || b != 0).into()),
     ("&&", 2, |a, b| (a != 0 && b != 0).into()),
@@ -120,7 +121,8 @@ impl Variables<'_> {
             (_, "alignto", &[value, unit]) => {
                 Ok((value as u64).checked_next_multiple_of(unit as u64).unwrap_or(0) as i64)
             }
-            // llc adds this to the count of SGPRs and takes it away again.
+            // llc writes this function into the count of SGPRs and subtracts it again, so its value
+            // does not matter.
             (_, "extrasgprs", _) => Ok(0),
             _ => Err(format!("unknown function `{name}` of {} arguments", arguments.len())),
         }

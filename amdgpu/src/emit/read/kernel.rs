@@ -34,7 +34,7 @@ pub(crate) struct Kernel {
     pub(crate) mode: Mode,
 }
 
-/// One mapping of the metadata, less the collections in it.
+/// The scalar entries of one YAML mapping in the metadata. Nested lists and mappings are left out.
 #[derive(Default)]
 struct Mapping<'a> {
     values: FxHashMap<&'a str, &'a str>,

@@ -34,7 +34,8 @@ pub struct ReadError {
 /// The cause of a [`ReadError`].
 type Parsed<T> = Result<T, String>;
 
-/// An instruction in its place. A branch's block is the index of a statement.
+/// An instruction with its position in the file. The target of a branch is the index of a
+/// statement, not of a block.
 #[derive(Clone, Debug)]
 pub(crate) struct Statement {
     pub(crate) inst: Inst,

@@ -8,13 +8,13 @@
 use eggfold_engine::cfg::{Cfg, Loops};
 use eggfold_engine::ir::{BlockId, Body};
 
-/// A topological order in which each loop is contiguous, and so is each block with all that it
-/// anchors.
+/// The order in which a wave visits the blocks. It is topological, and each loop is contiguous. So
+/// is each block together with the blocks whose [anchor](Order::anchor) it is, directly or not.
 pub(crate) struct Order {
     pub(crate) blocks: Vec<BlockId>,
     positions: Vec<u32>,
     anchors: Vec<BlockId>,
-    /// For each block, the first one that exactly the same lanes run.
+    /// For each block, the first block that is run by exactly the same lanes.
     leaders: Vec<BlockId>,
     /// For each block, the position after the last one that it anchors, directly or not.
     ends: Vec<u32>,

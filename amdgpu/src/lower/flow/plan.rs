@@ -56,7 +56,7 @@ struct Pass<'a> {
     sets: Sets,
     /// By position.
     waiting: Vec<Waiting>,
-    /// Something was learnt that an earlier block depends on.
+    /// This pass has learnt something that an earlier block depends on, so another pass is needed.
     is_stale: bool,
 }
 
@@ -163,7 +163,8 @@ impl Pass<'_> {
             }
             self.leave(block, position);
         }
-        // A header's phis were judged before the values that come round the loop.
+        // The phis of a loop's header were visited before the values that reach them along the back
+        // edge, so they may be more divergent than was thought.
         let headers = self.loops.ids().map(|inner| self.loops.header(inner));
         let mut phis = headers.flat_map(|header| {
             self.body[header]

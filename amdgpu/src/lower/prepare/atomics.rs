@@ -200,7 +200,8 @@ impl Update {
         Ok(old)
     }
 
-    /// What is narrower than a dword is changed inside the dword that holds it.
+    /// Performs the update in a compare-and-swap loop. A value that is narrower than a dword is
+    /// changed inside the dword that holds it.
     fn in_loop(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
         let mut access = self.access.clone();
         let (word, field) = (Type::int(self.bits.max(32)), Type::int(self.bits));

@@ -26,7 +26,8 @@ enum Intrinsic {
     Instruction(Op),
 }
 
-/// Each with its whole name or the start of it, and its number of arguments.
+/// The intrinsics that are lowered here. Each has its whole name or the start of it, and its number
+/// of arguments.
 const INTRINSICS: [(&str, usize, Intrinsic); 14] = [
     ("llvm.trap", 0, Intrinsic::Trap),
     ("llvm.ubsantrap", 1, Intrinsic::Trap),
@@ -192,7 +193,8 @@ impl Lowering<'_> {
         Some(id)
     }
 
-    /// An op with more than four operands, as one with fewer.
+    /// Rewrites an op that has more than four operands as one with fewer, by packing its constants
+    /// or its lanes together.
     pub(super) fn pack_operands(&mut self, op: Op, id: ValueId) -> Outcome<ValueId> {
         let (ty, mut operands) = (self.builder[id].ty, self.builder[id].operands.clone());
         if op == mov_dpp::OP {

@@ -156,7 +156,8 @@ impl Merged {
         true
     }
 
-    /// Puts an instruction at the end of a side, unless that computes the same already.
+    /// Appends an instruction to one side of the diamond, unless that side already computes the
+    /// same value.
     fn take(&mut self, body: &mut Body, side: usize, id: ValueId, substitution: &mut Substitution) {
         for operand in &mut body[id].operands {
             *operand = self.on_side(side, *operand, substitution);

@@ -22,7 +22,7 @@ pub(super) const QUEUE_SGPR: u32 = 6;
 /// How a function reads the hidden arguments.
 #[derive(Default)]
 pub(super) struct HiddenUse {
-    /// The program has their address, and so may read any.
+    /// The program has taken the address of the hidden arguments, and so may read any of them.
     pub(super) by_program: bool,
     /// Those that the code for a trap or an address space cast reads.
     by_compiler: Vec<&'static Hidden>,

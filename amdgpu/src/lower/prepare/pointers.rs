@@ -202,7 +202,8 @@ impl Lowering<'_> {
         Space::of(self.original_types[pointer.index()]).unwrap_or(Space::Flat)
     }
 
-    /// Records what an access reaches, and gives it an address of that memory's width.
+    /// Records which memory an access reaches, and gives it an address of the width that this
+    /// memory takes.
     fn aim(&mut self, id: ValueId, operand: usize, sweep: &Sweep) -> Outcome {
         let pointer = self.builder[id].operands[operand];
         let mut origin = sweep.origins.get(pointer, self.space(pointer));

@@ -22,7 +22,8 @@ use crate::target::subtarget::Feature;
 pub(super) const WORKITEM_IDS_VGPR: u32 = 31;
 /// A call passes `inreg` arguments in the SGPRs between the inputs and the return address.
 const ARGUMENT_SGPRS: std::ops::Range<u32> = 16..30;
-/// With no scratch resource to hold them, this many SGPRs from the first pass arguments too.
+/// On a chip that passes no scratch resource, the first SGPRs are free, and this many of them pass
+/// arguments too.
 const RESOURCE_SGPRS: u32 = 4;
 const RESULT_VGPRS: u32 = 32;
 /// The registers that a shader's arguments or results may fill.
@@ -223,7 +224,8 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Has hardware supply the inputs that are used. Returns whether each leaf gets no register.
+    /// Asks the hardware for the pixel shader inputs that are used. Returns, for each scalar of the
+    /// parameters, whether it is left without a register.
     fn choose_pixel_inputs(
         &mut self,
         signature: &Signature,

@@ -98,8 +98,8 @@ impl Translator<'_> {
         self.held[id.index()].truncate(count);
     }
 
-    /// Emits the code for a value that was skipped at its own place, because its users were
-    /// expected to fold it in or because it was deferred.
+    /// Emits the code for a value that was skipped where it is defined. Either its users were
+    /// expected to fold it in, or it was deferred until its carry is read.
     pub(super) fn compute_late(&mut self, id: ValueId) -> Parts {
         match self.body[id].op().and_then(Opcode::with_role) {
             Some((opcode, Role::Result)) if opcode.result_class() != Class::Scc => {
@@ -138,7 +138,7 @@ impl Translator<'_> {
             self.set_scc(condition);
         }
         let defs = SmallVec::from_slice(&inst.defs);
-        let tests_mask = self.note_quality(&inst, is_mask_logic);
+        let tests_mask = self.note_inactive_bits(&inst, is_mask_logic);
         let borrows_m0 =
             opcode == isa::v_writelane_b32::OPCODE && inst.uses.contains(&Reg::M0.into());
         self.emit(inst);
@@ -175,7 +175,8 @@ impl Translator<'_> {
         forms.iter().find(|(written, _)| *written == wide).map_or(wide, |&(_, sized)| sized)
     }
 
-    /// One source as registers or a constant, with its sign ops as modifiers where it takes them.
+    /// Gives one source as registers or a constant. A negation or an absolute value around it
+    /// becomes a source modifier, if the instruction takes one there.
     pub(super) fn source(&mut self, inst: &mut Inst, index: usize, mut id: ValueId) -> Operand {
         let opcode = inst.opcode;
         while let Some((sign @ (Pseudo::Negate | Pseudo::Absolute), &[inner])) = self.pseudo_of(id)
@@ -249,7 +250,7 @@ impl Translator<'_> {
         self.tie(inst);
     }
 
-    /// Makes a tied source a copy in the result's own registers.
+    /// Copies a tied source into the result's registers, and makes the instruction read it there.
     pub(super) fn tie(&mut self, inst: &mut Inst) {
         if let Some(index) = inst.tied_use() {
             let tied = inst.defs[0]

@@ -25,7 +25,7 @@ pub(super) enum SccHolds {
 
 /// What is known of a mask's bits for inactive lanes.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Quality {
+pub(super) enum InactiveBits {
     Unknown,
     /// All its bits are equal, those of inactive lanes included.
     Full,
@@ -34,26 +34,26 @@ pub(super) enum Quality {
 }
 
 impl Translator<'_> {
-    fn quality(&self, mask: Operand) -> Quality {
+    fn inactive_bits(&self, mask: Operand) -> InactiveBits {
         match mask {
             Operand::Reg(reg) if reg.file == File::VirtualSgpr => {
-                self.sgprs[reg.index as usize].quality
+                self.sgprs[reg.index as usize].inactive_bits
             }
-            Operand::Constant(_) => Quality::Full,
-            _ => Quality::Unknown,
+            Operand::Constant(_) => InactiveBits::Full,
+            _ => InactiveBits::Unknown,
         }
     }
 
     pub(super) fn is_clean(&self, mask: Operand) -> bool {
-        mask == Operand::Constant(0) || self.quality(mask) == Quality::Clean(self.block)
+        mask == Operand::Constant(0) || self.inactive_bits(mask) == InactiveBits::Clean(self.block)
     }
 
     /// Records what is known of the mask that an instruction writes, and says whether the `scc`
     /// that it writes tests that mask.
-    pub(super) fn note_quality(&mut self, inst: &Inst, is_mask_logic: bool) -> bool {
+    pub(super) fn note_inactive_bits(&mut self, inst: &Inst, is_mask_logic: bool) -> bool {
         let (opcode, ops) = (inst.opcode, self.mask_ops);
         if opcode.result_class() == Class::Mask {
-            self.sgprs[inst.defs[0].index as usize].quality = Quality::Clean(self.block);
+            self.sgprs[inst.defs[0].index as usize].inactive_bits = InactiveBits::Clean(self.block);
         }
         let (&[a, b, ..], true) = (&inst.uses[..], is_mask_logic) else { return false };
         let is_clean = match [a, b].map(|mask| self.is_clean(mask)) {
@@ -61,13 +61,13 @@ impl Translator<'_> {
             [true, false] => opcode == ops.and || opcode == ops.andn2,
             [false, is_clean] => is_clean && opcode == ops.and,
         };
-        let quality = match [a, b].map(|mask| self.quality(mask)) {
-            [Quality::Full, Quality::Full] => Quality::Full,
-            _ if is_clean => Quality::Clean(self.block),
-            _ => Quality::Unknown,
+        let inactive_bits = match [a, b].map(|mask| self.inactive_bits(mask)) {
+            [InactiveBits::Full, InactiveBits::Full] => InactiveBits::Full,
+            _ if is_clean => InactiveBits::Clean(self.block),
+            _ => InactiveBits::Unknown,
         };
-        self.sgprs[inst.defs[0].index as usize].quality = quality;
-        quality != Quality::Unknown && opcode.writes_scc()
+        self.sgprs[inst.defs[0].index as usize].inactive_bits = inactive_bits;
+        inactive_bits != InactiveBits::Unknown && opcode.writes_scc()
     }
 
     /// A lane mask as an operand of a scalar instruction.

@@ -40,11 +40,11 @@ struct Translator<'a> {
     layout: &'a Layout,
     mask_ops: &'static MaskOps,
     block: BlockId,
-    /// By block: its instructions, less those that leave it.
+    /// By block: its instructions, without the branches and copies on the way out of it.
     code: Vec<Vec<Inst>>,
     exits: Vec<Exit>,
     masks: Masks,
-    /// For a phi with many predecessors, the place of each.
+    /// For a phi with many predecessors: the index of each predecessor's operand.
     phi_edges: FxHashMap<ValueId, FxHashMap<BlockId, usize>>,
     /// By value: where it is, once it is computed.
     held: Vec<Parts>,

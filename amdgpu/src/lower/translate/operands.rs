@@ -14,11 +14,11 @@ use crate::target::subtarget::Feature;
 struct Bus {
     places: usize,
     has_literal_room: bool,
-    riders: SmallVec<[Rider; 2]>,
+    reads: SmallVec<[BusRead; 2]>,
 }
 
-/// A scalar source that has been given a place on the bus.
-struct Rider {
+/// A scalar source that the instruction reads over the constant bus.
+struct BusRead {
     source: Operand,
     /// The operand that replaces it: itself, or the SGPR that a constant was copied to.
     placed: Operand,
@@ -83,7 +83,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Before gfx10 only the 32-bit encodings hold a literal, beside nothing but VGPRs.
+    /// Tries to keep a literal in the instruction, and says whether that worked. Before gfx10 only
+    /// the 32-bit encodings hold a literal, and then every other source must be a VGPR.
     fn takes_literal_in_short_form(&mut self, inst: &mut Inst) -> bool {
         let (opcode, modifiers) = (inst.opcode, inst.modifiers);
         let is_plain = modifiers.neg | modifiers.abs == 0
@@ -151,7 +152,7 @@ impl Translator<'_> {
             places: inst.opcode.constant_bus_limit(self.subtarget) as usize,
             has_literal_room: self.subtarget.has(Feature::Vop3Literal)
                 && inst.opcode.takes_literal(),
-            riders: SmallVec::new(),
+            reads: SmallVec::new(),
         };
         for Claim { is_in_vgprs, need, index } in self.bus_claims(inst, &bus) {
             let (source, kind) = (inst.uses[index], self.constant_kind(inst, index));
@@ -163,12 +164,12 @@ impl Translator<'_> {
                 }
                 _ => kind != Some(ConstantKind::TooWide),
             };
-            let shared = bus.riders.iter().find(|it| it.source == source && fits(it.placed));
-            let is_full = bus.riders.len() >= bus.places;
+            let shared = bus.reads.iter().find(|it| it.source == source && fits(it.placed));
+            let is_full = bus.reads.len() >= bus.places;
             let stays_literal = kind == Some(ConstantKind::Literal) && bus.has_literal_room;
             let needs_copy = kind.is_some() && !stays_literal;
-            if let Some(rider) = shared {
-                inst.uses[index] = rider.placed;
+            if let Some(read) = shared {
+                inst.uses[index] = read.placed;
             } else if is_full && need == Need::Fixed {
                 // Only `v_writelane_b32` has two scalar sources, and `m0` may be its lane.
                 self.emit(Inst::copy(Reg::M0, source));
@@ -180,7 +181,7 @@ impl Translator<'_> {
                     self.move_source(inst, index, File::VirtualSgpr);
                 }
                 bus.has_literal_room &= !stays_literal;
-                bus.riders.push(Rider { source, placed: inst.uses[index] });
+                bus.reads.push(BusRead { source, placed: inst.uses[index] });
             }
         }
     }

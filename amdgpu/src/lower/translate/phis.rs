@@ -65,7 +65,8 @@ impl<'a> Translator<'a> {
 
     /// Which of a phi's predecessors this block is.
     fn own_edge(&mut self, phi: ValueId, from: &[BlockId]) -> Option<usize> {
-        /// A phi with more predecessors than this gets an index.
+        /// The operand for a predecessor is found by a linear search in a phi with up to this many.
+        /// A larger phi gets a table.
         const MOST_SEARCHED: usize = 16;
 
         if from.len() <= MOST_SEARCHED {

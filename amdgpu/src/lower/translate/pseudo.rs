@@ -89,7 +89,8 @@ impl Translator<'_> {
         parts
     }
 
-    /// The instruction that computes a value for one user, if it can still take an output modifier.
+    /// The instruction that computes a value, if the value has one user and that instruction can
+    /// still take an output modifier.
     fn modifiable(&mut self, operand: ValueId) -> Option<&mut Inst> {
         let (subtarget, held) = (self.subtarget, self.held[operand.index()].clone());
         let is_pair = self.body[operand].ty.is_int();

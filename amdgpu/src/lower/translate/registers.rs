@@ -7,7 +7,7 @@ use eggfold_engine::semantics::Bits;
 use smallvec::{SmallVec, smallvec};
 
 use super::Translator;
-use super::condition::Quality;
+use super::condition::InactiveBits;
 use crate::target::isa::v_readfirstlane_b32;
 use crate::target::mir::{File, Inst, Operand, Reg};
 use crate::target::subtarget::Subtarget;
@@ -19,7 +19,7 @@ pub(super) type Parts = SmallVec<[Operand; 2]>;
 pub(super) struct VirtualSgpr {
     defined_in: BlockId,
     /// What is known of it as a mask.
-    pub(super) quality: Quality,
+    pub(super) inactive_bits: InactiveBits,
 }
 
 /// A copy that later users may share.
@@ -78,7 +78,7 @@ impl Translator<'_> {
             self.vgprs = reg.end();
         } else {
             reg.index = (self.sgprs.len() as u32).next_multiple_of(alignment);
-            let new = VirtualSgpr { defined_in: self.block, quality: Quality::Unknown };
+            let new = VirtualSgpr { defined_in: self.block, inactive_bits: InactiveBits::Unknown };
             self.sgprs.resize(reg.end() as usize, new);
         }
         reg
@@ -92,7 +92,8 @@ impl Translator<'_> {
         self.held[id.index()] = parts_of(reg);
     }
 
-    /// Where a value is. One that was left to its users is computed here.
+    /// The registers or constants that hold a value. If the value was skipped in the hope that its
+    /// users would fold it in, its code is emitted now.
     pub(super) fn parts(&mut self, id: ValueId) -> Parts {
         if !self.held[id.index()].is_empty() {
             return Parts::from_slice(&self.held[id.index()]);

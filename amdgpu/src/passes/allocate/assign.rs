@@ -16,9 +16,9 @@ use crate::target::mir::{Operand, Reg, RegisterSet};
 /// Where a bundle would best start.
 #[derive(Clone, Copy, Default)]
 struct Wish {
-    /// Here a copy to or from a physical register goes away.
+    /// The position at which a copy to or from a physical register would become unnecessary.
     to_save_a_copy: Option<u32>,
-    /// In `vcc`, a vector instruction has its short encoding.
+    /// It is a lane mask. In `vcc` it would let a vector instruction use its short encoding.
     is_mask: bool,
 }
 
@@ -54,7 +54,8 @@ struct Assigner {
     taken: Occupancy,
     /// The registers that any bundle may have.
     ordinary: RegisterSet,
-    /// Those and the mask register, which a bundle gets only by asking.
+    /// The registers that a bundle may be given as its preference: the allocatable ones and the
+    /// mask register.
     wishable: RegisterSet,
     /// Where the mask register starts.
     mask: Option<u32>,
@@ -70,7 +71,8 @@ impl Assigner {
         bundle.lanes.iter().map(free).collect()
     }
 
-    /// Takes the wished place if it is free, or else, if asked to, the lowest that is.
+    /// Places a bundle where it prefers to be, if those registers are free. Otherwise it may be
+    /// asked to take the lowest free ones.
     fn place(&mut self, bundle: &Bundle, wish: Option<u32>, settles: bool) -> Option<u32> {
         let free = self.free(bundle);
         let fits = |&first: &u32| {
@@ -106,7 +108,8 @@ pub(super) fn assign(
         assigner.taken.take(segment.slots(), segment.value);
     }
 
-    // Wide bundles are the hardest to fit. Among equals, first fit in order of start wastes least.
+    // Wide bundles are the hardest to fit, so they go first. Those of equal width go in the order
+    // in which they become live, which wastes the fewest registers.
     let start = |bundle: &Bundle| bundle.lanes.iter().filter_map(Lane::start).min();
     let live = bundles.bundles.iter().enumerate().filter_map(|(root, bundle)| {
         Some((std::cmp::Reverse(bundle.lanes.len()), start(bundle)?, root))

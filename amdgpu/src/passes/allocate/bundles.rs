@@ -15,16 +15,19 @@ const MAX_WIDTH: usize = 4;
 
 #[derive(Clone, Default)]
 pub(super) struct Bundle {
-    /// For each consecutive physical register, when it is in use. None for a merged bundle.
+    /// The live range of each of its consecutive registers. It is empty once the bundle has been
+    /// merged into another.
     pub(super) lanes: SmallVec<[Lane; 1]>,
     /// The position of its first lane.
     first: i32,
-    /// What the register at position zero must be, modulo 4: one bit for each remainder.
+    /// The alignment of its first register. Bit `n` is set if that register's number may be `n`
+    /// modulo 4.
     remainders: u8,
 }
 
 pub(super) struct Bundles {
-    /// By virtual register: a forest, with each register's position relative to its parent's.
+    /// A union-find forest over the virtual registers. Each has its parent, and its position
+    /// relative to that parent.
     parents: Vec<(u32, i32)>,
     /// By the register at the root.
     pub(super) bundles: Vec<Bundle>,

@@ -113,8 +113,9 @@ impl<'a> Homes<'a> {
         }
     }
 
-    /// Of the VGPRs above the arguments and results, half are always left for values. A shader has
-    /// no other place for its SGPRs, so there they may take all.
+    /// The VGPRs that may be taken to hold spilled SGPRs. Half of those above the arguments and
+    /// results are always left for ordinary values. A shader has no scratch memory for its SGPRs,
+    /// so there all may be taken.
     fn spare_vgprs(&mut self, code: &VirtualFunction, host: Bank) -> &mut Vec<u32> {
         self.spare_vgprs.get_or_insert_with(|| {
             let insts = code.function.blocks.iter().flat_map(|block| &block.insts);
@@ -155,7 +156,8 @@ impl<'a> Homes<'a> {
             let mut insts =
                 vec![Inst::copy(vcc, exec), Inst::copy(exec, Operand::Constant(u64::MAX))];
             let (mut base, mut offset) = (STACK_POINTER, offset);
-            // With every lane on, no other VGPR is free to hold a far offset.
+            // The save runs with all lanes enabled, so it cannot borrow another VGPR for an offset
+            // that is too large for the instruction.
             if !self.is_near(offset) {
                 let is_per_lane = self.subtarget.has(Feature::ArchitectedFlatScratch);
                 let lanes = if is_per_lane { 1 } else { self.subtarget.wave_size() };
@@ -174,7 +176,7 @@ impl<'a> Homes<'a> {
         }
     }
 
-    /// Appends the instructions that fill a register from its home, or empty it there. They leave
+    /// Appends the instructions that reload a register from its home, or spill it there. They leave
     /// `scc` and `exec` as they were.
     pub(super) fn transfer(
         &self,

@@ -11,12 +11,13 @@ use crate::passes::liveness::{Segment, Segments, Slot};
 /// `side` map instead.
 const MAX_SHIFTED: usize = 64;
 
-/// Segments that overlap only where they hold the same value.
+/// The segments of one live range. Two of them may overlap only where they hold the same value.
 #[derive(Clone, Default)]
 pub(super) struct Lane {
     /// Apart and in order.
     list: Segments,
-    /// Apart from each other too, and by their starts. Only a long lane has any.
+    /// Further segments, by their starts. They do not overlap each other. Only a very long live
+    /// range has any.
     #[expect(clippy::box_collection, reason = "there is a lane for each virtual register")]
     side: Option<Box<BTreeMap<Slot, Segment>>>,
 }

@@ -10,9 +10,11 @@ const FAN_OUT: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    /// In use at all of its slots, as recorded at this level.
+    /// The registers that are in use at every slot under this entry, as recorded at this level of
+    /// the tree.
     throughout: RegisterSet,
-    /// In use at any of its slots, as recorded at this level or below.
+    /// The registers that are in use at some slot under this entry, as recorded at this level or
+    /// below.
     somewhere: RegisterSet,
 }
 
@@ -23,7 +25,8 @@ pub(super) struct Occupancy {
     levels: Vec<Vec<Entry>>,
 }
 
-/// A range as the entries at its two ends, and the entries of the next level between them.
+/// Splits a range of entries in three: the leftover entries at each end, and the entries of the
+/// next level that cover the middle.
 fn split(range: Range<usize>) -> [Range<usize>; 3] {
     let inner = range.start.div_ceil(FAN_OUT)..range.end / FAN_OUT;
     if inner.is_empty() {

@@ -5,9 +5,11 @@ use std::ops::Range;
 
 /// A segment tree, so that a long range costs little more than a short one.
 pub(super) struct Pressure {
-    /// By node: the most at any slot under it, not counting what its ancestors have taken.
+    /// By tree node: the highest pressure at any slot under it, before subtracting what `taken` has
+    /// for its ancestors.
     peaks: Vec<u32>,
-    /// By node: what has been taken from all slots under it at once.
+    /// By tree node: the number of registers that have been subtracted from all slots under it at
+    /// once.
     taken: Vec<u32>,
 }
 

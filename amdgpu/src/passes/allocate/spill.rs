@@ -12,14 +12,15 @@ use crate::target::isa::{self, Opcode};
 use crate::target::mir::{Bank, VirtualFunction, units};
 use crate::target::mir::{Inst, Operand, Reg};
 
-/// Room that is left for fetched values and for the gaps between tuples. It grows with each try.
+/// The number of registers that are left free for reloaded values and for the gaps between tuples.
+/// It grows with each attempt.
 const SLACK: u32 = 4;
 /// A use in a loop counts as this many outside it.
 const LOOP_WEIGHT: f32 = 6.0;
 
 pub(super) struct Spiller {
     bank: Bank,
-    /// The registers from this one on hold fetched values, and are never spilled.
+    /// The virtual registers from this one on hold reloaded values, and are never spilled.
     original_units: usize,
     target: u32,
 }
@@ -29,8 +30,9 @@ impl Spiller {
         Spiller { bank, original_units: code.unit_count(bank), target: limit }
     }
 
-    /// Spills enough to bring the pressure below what it was brought to last time. The last try
-    /// spills all that it can, and leaves only the operands of one instruction at a time.
+    /// Spills registers after an assignment has failed. Each call aims at a lower pressure than the
+    /// one before. The last attempt spills all that it can, so that only the operands of one
+    /// instruction at a time need registers.
     pub(super) fn relieve(
         &mut self,
         code: &mut VirtualFunction,
@@ -53,7 +55,7 @@ impl Spiller {
                 stored.extend(constant.is_none().then_some(unit));
             }
         }
-        // A home is used again once the register that had it is live no more.
+        // Two spilled registers share a home if the first is dead before the second is written.
         stored.sort_by_key(|&unit| liveness.segments[unit][0].start);
         let mut by_end = BinaryHeap::<Reverse<(Slot, usize)>>::new();
         for unit in stored {
@@ -122,7 +124,8 @@ impl Spiller {
         ranked.into_iter().map(|(_, unit)| (unit, constants[unit])).collect()
     }
 
-    /// Gives each operand that has a spilled register new ones, which live just around it.
+    /// Replaces each operand that has a spilled register by new registers, which are reloaded just
+    /// before the instruction or spilled just after it.
     fn rewrite(
         &self,
         code: &mut VirtualFunction,

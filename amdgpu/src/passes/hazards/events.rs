@@ -12,7 +12,8 @@ pub(super) enum Event {
     VectorWroteSgpr,
     WroteVgpr,
     ScalarWroteM0,
-    /// Its register's index is that of the hardware register.
+    /// A hardware register was set. The index of the event's register is the number of that
+    /// hardware register.
     SetHardwareRegister,
     StoredWideData,
     // These last to the end of their clause.
@@ -26,8 +27,8 @@ pub(super) enum Event {
     ResultBeforeExec,
     ResultAfterExec,
     CompareWroteExec,
-    // These last until something ends them.
-    /// Its register is one dword.
+    // A vector instruction read the register as a lane mask. From here on, events do not age: each
+    // lasts until some instruction ends it, and its register is one dword.
     ReadAsMask,
     /// It ends with a wait for these results.
     MaskOverwritten(Dependency),

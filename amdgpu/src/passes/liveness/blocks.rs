@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use crate::target::mir::{Predecessors, Unit};
 
-/// For each block, the walks may find this many live registers, and in all this many more.
-/// Past that their work would grow with the square of the function.
+/// The budget of exact liveness: the walks may find this many live registers for each block, and a
+/// fixed number more. Beyond that, their work would grow with the square of the function's size.
 const EXACT_PER_BLOCK: usize = 32;
 const SPARE_EXACT: usize = 1 << 17;
 /// A register that spans no more blocks than this is always walked.
@@ -19,7 +19,7 @@ pub(super) struct Occurrences {
     pub(super) first_definition: Vec<u32>,
     /// Each later block that does.
     pub(super) redefined: Vec<(Unit, u32)>,
-    /// Each block that reads it before it defines it, if it does.
+    /// Each register with the blocks that read it before any definition in the same block.
     pub(super) exposed: Vec<(Unit, u32)>,
 }
 
@@ -27,7 +27,8 @@ pub(super) struct LiveOut {
     units: Vec<Unit>,
     /// By block: where its units start. One more entry ends the last block's.
     starts: Vec<u32>,
-    /// Runs of blocks that a register is taken to live through without occurring. They do not list it.
+    /// For the registers beyond the budget: runs of blocks that one is assumed to be live through.
+    /// Those blocks do not list it.
     pub(super) crossed: Vec<(Unit, Range<u32>)>,
 }
 
@@ -129,7 +130,8 @@ impl Search<'_> {
 
 /// The blocks from which control can go back to a run of blocks.
 struct BackEdges {
-    /// At level `n` and block `b`: the block after the last predecessor of `b..b + 2^n`.
+    /// A sparse table for range maxima. Entry `b` of level `n` is the block after the last
+    /// predecessor of any block in `b..b + 2^n`.
     levels: Vec<Vec<u32>>,
 }
 

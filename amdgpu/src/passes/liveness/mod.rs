@@ -21,8 +21,9 @@ pub(super) type Slot = u32;
 pub(super) struct Segment {
     pub(super) start: Slot,
     pub(super) end: Slot,
-    /// The register whose one definition this is a copy of, or else its own. Segments with the
-    /// same value can share a register even where they overlap.
+    /// The value that the register holds. If it is only ever a copy of a register with one
+    /// definition, that is the other register, and otherwise it is its own number. Segments with
+    /// the same value can share a physical register even where they overlap.
     pub(super) value: Unit,
 }
 
@@ -171,7 +172,8 @@ fn for_each_unit(regs: impl Iterator<Item = Reg>, file: File, mut visit: impl Fn
     regs.filter(|reg| reg.file == file).for_each(|reg| units(reg).for_each(&mut visit));
 }
 
-/// Adds a segment before the others, which are in reverse order, and joins it to one that it meets.
+/// Adds a segment that comes before all the others, which are kept in reverse order. If it touches
+/// the earliest of them, the two are joined.
 #[inline]
 fn prepend(segments: &mut Segments, segment: Segment) {
     match segments.last_mut() {
@@ -255,7 +257,9 @@ impl Scan<'_> {
                 value: unit as Unit,
             }));
         } else {
-            // A load may write its unused registers until it is waited for, at the first use of the others.
+            // A load writes all its registers at some time before it is waited for, and the wait
+            // comes at the first use of any of them. So the unused ones must stay reserved until
+            // then.
             if def.count > 1 && inst.opcode.format().is_memory() {
                 let loaded = &mut self.ends[units(def)];
                 let waited = loaded.iter().copied().min().unwrap_or(DEAD);

@@ -12,7 +12,8 @@ fn select_to_legacy_extreme(root: F32) -> F32 {
     }
 }
 
-/// These choose the other operand on a tie, which shows only between zeros of different signs.
+/// These `select`s differ from the instructions when the operands compare equal. That is visible
+/// only if they are zeros of different signs.
 #[combine(predicates = [HasFminFmaxLegacy], when = !root.mode().flush_f32)]
 fn select_with_ties_to_legacy_extreme(root: F32) -> F32 {
     match root {
@@ -35,7 +36,8 @@ fn select_with_ties_to_legacy_extreme(root: F32) -> F32 {
     }
 }
 
-/// A choice between negations compares those, so that it is seen to be an extreme.
+/// A `select` between negated values is made to compare the negated values too, so that the rules
+/// above recognize a minimum or a maximum.
 #[combine(predicates = [HasFminFmaxLegacy], when = k == c.fneg())]
 fn compare_what_is_chosen(root: F32) -> F32 {
     match root {

@@ -30,8 +30,8 @@ fn fneg_through_product<T: Float>(root: V<T>) -> V<T> {
     }
 }
 
-/// Exact cancellation gives +0 whatever the signs, so a sum needs `nsz`, on itself or on its
-/// one user.
+/// `x - x` is +0 whatever the sign of `x`, so negating a sum's operands does not always negate its
+/// result. The sum, or its one user, must have `nsz`.
 #[legalize(when = one_use(inner))]
 fn fneg_through_sum<T: Float>(root: V<T>) -> V<T> {
     match root {
@@ -56,7 +56,8 @@ fn fneg_through_extreme<T: Float>(root: V<T>) -> V<T> {
     }
 }
 
-/// The legacy product gives +0 for any zero factor, and a median with a NaN is a minimum.
+/// The legacy product is +0 if either factor is a zero, and a median with a NaN is the minimum. So
+/// neither is symmetric in the sign, and they need `nsz` or `nnan`.
 #[legalize(when = one_use(inner))]
 fn fneg_through_legacy_op(root: F32) -> F32 {
     match root {

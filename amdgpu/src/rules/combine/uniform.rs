@@ -3,8 +3,8 @@
 
 use crate::rules::prelude::*;
 
-/// Whether an instruction computes `x`. A regrouping that applied to its own result would take
-/// quadratic time on a chain.
+/// Whether `x` is an instruction of the input, and not the result of a rule. A regrouping that also
+/// applied to its own results would take quadratic time on a long chain.
 fn is_written(x: Matched) -> Bits {
     static FACT: Fact = Fact::hint("is_written", |graph, x| (graph.uses(x[0]) > 0).into());
     FACT.ask([x])

@@ -4,7 +4,8 @@
 use super::promotion::grows_to;
 use crate::rules::prelude::*;
 
-/// A set bit just past the value stops a scan at its width.
+/// A narrow value is counted as a dword. A bit is set just beyond the value, so that a count of
+/// zeros stops at its width.
 #[legalize(when = grows_to(root, bits), each(Wide = [I32, I64, I128], bits = [32, 64, 128]))]
 fn promote_bit_counts<T: Int>(root: V<T>) -> V<T> {
     match root {
@@ -21,7 +22,8 @@ fn promote_bit_counts<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// A scan of an empty half gives all ones, which loses to the other half in a minimum.
+/// The hardware's scan gives all ones for a half that is zero. So an unsigned minimum picks the
+/// count of the other half.
 #[legalize(first, each(
     count = [ctlz, cttz], near = [high, low], far = [low, high],
     on_scalar = [s_flbit_i32_b64, s_ff1_i32_b64], on_vector = [v_ffbh_u32, v_ffbl_b32],

@@ -9,8 +9,9 @@ fn is_native(x: Matched) -> bool {
     matches!(x.width(), 32 | 64 | 128)
 }
 
-/// A multiplier with one bit too many is `2^width` plus the rest, and halving the sum keeps it from
-/// overflowing. For an even divisor, shifting first frees that bit instead.
+/// The multiplier may need one bit more than the type has. It is then `2^width` plus the rest, so
+/// the dividend is added to the high product, and that sum is halved so that it cannot overflow.
+/// For an even divisor, shifting the dividend first avoids the extra bit.
 #[legalize(first, when = is_native(root))]
 fn unsigned_division_by_constant<T: Int>(root: V<T>) -> V<T> {
     match root {
@@ -88,7 +89,8 @@ fn signed_division_by_constant<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// `wraps` is one if the multiplier reads as negative, which takes `x` off the high half.
+/// The signed high product of `x` and the multiplier. If the multiplier's top bit is set, it reads
+/// as negative and the product is short by `x`. Then `wraps` is one, and `x` is added back.
 #[fragment]
 fn scaled<T: Int>(x: T, multiplier: T, wraps: T, shift: T) -> T {
     ashr(add(smul_high(x, multiplier), and(x, sub(0, wraps))), shift)
@@ -110,7 +112,8 @@ fn remainder_by_constant<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// Each half is reduced on its own, and the high one counts `2^64` times.
+/// The remainder of each half is taken separately. That of the high half is then weighted by `2^64`
+/// modulo the divisor.
 #[legalize]
 fn quad_remainder_by_dword(root: I128) -> I128 {
     match root {

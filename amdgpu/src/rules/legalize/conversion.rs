@@ -25,7 +25,8 @@ fn float_from_odd_width<T: Float, U: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// What does not fit is poison, so the wider conversion will do.
+/// A float that does not fit the narrow type gives poison, so converting to a wider type and
+/// truncating is right.
 #[legalize(when = grows_to(root, bits), each(Wide = [I32, I64, I128], bits = [32, 64, 128]))]
 fn odd_width_from_float<T: Int, U: Float>(root: V<T>) -> V<T> {
     match root {
@@ -34,7 +35,8 @@ fn odd_width_from_float<T: Int, U: Float>(root: V<T>) -> V<T> {
     }
 }
 
-/// The leading dword is converted, with one sticky bit for all that is below it.
+/// The integer is normalized and its leading dword is converted. All the bits below that are
+/// collapsed into one sticky bit, so the rounding is still correct.
 #[legalize(first)]
 fn float_from_pair(root: F32) -> F32 {
     match root {
@@ -66,7 +68,8 @@ fn double_from_pair(root: F64) -> F64 {
     }
 }
 
-/// An integer that a float must round is far beyond the range of a half.
+/// The conversion goes through a float. That would round twice only for integers of more than 24
+/// bits, and those overflow a half anyway.
 #[legalize(each(convert = [uitofp, sitofp]))]
 fn half_from_wide<T: Int>(root: F16) -> F16 {
     match root {
@@ -91,7 +94,8 @@ fn float_from_quad<T: Float>(root: V<T>) -> V<T> {
     }
 }
 
-/// The high half is a scaled conversion, and what it leaves is exact.
+/// The float is scaled down and converted to give the high half. Subtracting that back is exact,
+/// and the rest converts to the low half.
 #[legalize(first, when = root.width() == bits, each(
     Half = [I32, I64], bits = [64, 128], both = [join, join128], convert = [fptoui_sat, fptoui],
 ))]
@@ -107,7 +111,8 @@ fn wide_from_float<T: Int, U: Float>(root: V<T>) -> V<T> {
     }
 }
 
-/// Only a double has the bits for what a negative high half leaves.
+/// With a negative high half, the rest that is left for the low half can need more bits than a
+/// float has. So this form is for doubles only.
 #[legalize]
 fn signed_pair_from_double(root: I64) -> I64 {
     match root {
@@ -119,7 +124,8 @@ fn signed_pair_from_double(root: I64) -> I64 {
     }
 }
 
-/// A dword saturates by itself, and is clamped for less. For more, comparisons find the limits.
+/// The hardware's conversion to a dword saturates already, and a narrower result is clamped after
+/// it. For a wider result, comparisons with the limits choose the saturated values.
 #[legalize(first, when = root.width() != 32)]
 fn saturating_conversions<T: Int, U: Float>(root: V<T>) -> V<T> {
     match root {
@@ -152,7 +158,8 @@ fn half_from_double_approximately(root: F16) -> F16 {
     }
 }
 
-/// Rounding to a float first does no harm if it goes to the odd neighbour.
+/// Rounding twice can give the wrong half. It does not if the first rounding, to a float, is
+/// round-to-odd.
 #[legalize]
 fn half_from_double(root: F16) -> F16 {
     match root {
@@ -165,7 +172,8 @@ fn half_from_double(root: F16) -> F16 {
     }
 }
 
-/// Exponents are dwords. One beyond that range scales as far as any.
+/// The instructions take a 32-bit exponent. A wider one is clamped first, to a range that already
+/// takes every float to zero or infinity.
 #[legalize(first)]
 fn exponent_operands<T: Float, U: Int>(root: V<T>) -> V<T> {
     match root {

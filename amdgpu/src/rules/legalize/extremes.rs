@@ -57,7 +57,8 @@ fn quiet_operand<T: Float>(root: V<T>) -> V<T> {
 
 macro_rules! extremes {
     ($name:ident, $ty:ident, $least:ident, $greatest:ident) => {
-        /// One kind ignores every NaN, and the other none.
+        /// `minimumnum` and `maximumnum` ignore every NaN, signalling ones too. `minimum` and
+        /// `maximum` ignore none.
         #[legalize(first, each(
             ignoring = [minimumnum, maximumnum], propagating = [minimum, maximum], instruction = [$least, $greatest],
         ))]
@@ -76,7 +77,8 @@ extremes!(half_extremes, F16, v_min_f16, v_max_f16);
 extremes!(float_extremes, F32, v_min_f32, v_max_f32);
 extremes!(double_extremes, F64, v_min_f64, v_max_f64);
 
-/// Two in one instruction. Between ordered bounds, the median takes a NaN to the lower one too.
+/// Two nested minimums or maximums fit in one instruction. A clamp between ordered bounds is a
+/// median, which takes a NaN to the lower bound as the clamp does.
 #[legalize(first)]
 fn nested_extremes(root: F32) -> F32 {
     match root {

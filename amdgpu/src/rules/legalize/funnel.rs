@@ -3,7 +3,8 @@
 
 use crate::rules::prelude::*;
 
-/// Bit 5 of the amount picks three of the four dwords, and the rest shifts those.
+/// The operands are four dwords. Bit 5 of the amount picks three neighbouring ones, and two 32-bit
+/// funnel shifts by the rest of the amount give the result.
 #[legalize(first)]
 fn funnel_shift_pairs(root: I64) -> I64 {
     match root {
@@ -27,7 +28,8 @@ fn chosen_window(is_upper: I1, x: I64, y: I64, n: I32, shift: fn(I32, I32, I32) 
     window(top, middle, select(is_upper, high(y), low(y)), n, shift)
 }
 
-/// Shifting by one first keeps the other amount below the width.
+/// A shift by the full width would be poison when the amount is zero. So that operand is shifted by
+/// one first, and then by the rest.
 #[legalize(first, when = root.width() != 32 && root.width() != 64)]
 fn funnel_shifts_as_two<T: Int>(root: V<T>) -> V<T> {
     match root {
@@ -43,7 +45,7 @@ fn funnel_shifts_as_two<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// A byte or two fit beside their neighbour in a 32-bit funnel.
+/// Two bytes or two 16-bit values fit side by side in the operands of a 32-bit funnel shift.
 #[legalize(when = (root.width() == 8 || root.width() == 16) && !scalar(root))]
 fn short_funnel_shifts<T: Int>(root: V<T>) -> V<T> {
     match root {

@@ -3,7 +3,8 @@
 
 use crate::rules::prelude::*;
 
-/// Up to this many bits of dividend, the error of a float quotient is below half a step.
+/// A dividend of up to this many bits can be divided in floating point. The quotient's error is
+/// then below half the distance between the quotients of neighbouring dividends.
 const FLOAT_EXACT_BITS: u32 = 21;
 
 fn is_variable(x: Matched) -> Bits {
@@ -11,8 +12,9 @@ fn is_variable(x: Matched) -> Bits {
     FACT.ask([x])
 }
 
-/// Half a step more on the dividend puts the quotient well between two integers. A divisor too wide
-/// for a 24-bit product has a quotient of zero.
+/// For a small dividend, one half is added to it. The exact quotient then lies well between two
+/// integers, so the truncated float quotient is right. A divisor that is too wide for a 24-bit
+/// product gives a quotient of zero, so the product does not matter there.
 #[legalize(first, when = is_variable(y))]
 fn divide_dwords(root: I32) -> I32 {
     match root {
@@ -52,7 +54,8 @@ fn small_signed_quotient(x: I32, y: I32) -> I32 {
     fptosi_sat(fmul(fadd(x, copysign(0.5, x)), v_rcp_iflag_f32(sitofp(y))))
 }
 
-/// The quotient, or up to two less: `2^32 / y` from below, after one of Newton's steps in integers.
+/// An estimate of `x / y` that is at most two too small. It multiplies by a lower bound of
+/// `2^32 / y`, which one Newton step in integers has refined.
 #[fragment]
 fn estimate(x: I32, y: I32) -> I32 {
     let scaled = fmul(v_rcp_iflag_f32(uitofp(y)), literal(2f64.powi(32) - 512.0));
@@ -60,7 +63,8 @@ fn estimate(x: I32, y: I32) -> I32 {
     umul_high(x, add(inverse, umul_high(inverse, mul(sub(0, y), inverse))))
 }
 
-/// `rest - y` unless that wraps, in which case it is the greater.
+/// `rest - y` if `rest` is at least `y`, and otherwise `rest`. A difference that wraps is greater
+/// than `rest`, so a minimum chooses between them.
 #[fragment]
 fn reduced(rest: I32, y: I32) -> I32 {
     umin(rest, sub(rest, y))
@@ -116,10 +120,11 @@ fn nonzero_low(y: I64) -> I32 {
     umax(low(y), 1)
 }
 
-/// The quotient or one less, and what that leaves.
+/// An estimate of the quotient that is at most one too small, and the remainder that goes with it.
 ///
-/// The reciprocal is a double that is low by about `2^-44`, so neither digit is ever too large. The
-/// first is short by at most `2^21`, which the second makes up.
+/// The quotient is found as two digits. The reciprocal is a double that is low by about `2^-44`, so
+/// neither digit is ever too large. The first is short by at most `2^21`, which the second makes
+/// up.
 #[fragment]
 fn long_division(x: I64, y: I64) -> (I64, I64) {
     let divisor: F64 = uitofp(y);

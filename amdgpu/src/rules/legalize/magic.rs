@@ -11,9 +11,11 @@ pub(super) struct Magic {
 }
 
 impl Magic {
-    /// The one with the least shift from `least_shift` on that serves every `x` up to `most`.
+    /// Finds the multiplier with the least shift, from `least_shift` on, that is right for every
+    /// `x` up to `most`.
     ///
-    /// Rounding `2^shift / d` up adds `excess / d`. Times `x`, that must stay below `2^shift / d`.
+    /// The multiplier is `2^shift / d` rounded up, which is too large by `excess / d`. That error
+    /// times `x` must stay below `2^shift / d`.
     fn search(divisor: u128, most: u128, least_shift: u32) -> Magic {
         let (mut quotient, mut remainder, mut shift) = (0, 1, 0);
         while shift < least_shift || ((divisor - remainder) * most).unbounded_shr(shift) != 0 {
@@ -23,7 +25,8 @@ impl Magic {
         Magic { multiplier: quotient + 1, shift }
     }
 
-    /// Powers of two and operands of more than 64 bits have none.
+    /// The multiplier for a divisor. There is none for a power of two, or for operands of more than
+    /// 64 bits.
     fn new(divisor: Bits, most: Bits, least_shift: u32) -> Option<Magic> {
         let value = divisor.known().filter(|&value| value != 0 && !value.is_power_of_two())?;
         let most = most.known().filter(|_| divisor.width() <= 64)?;
@@ -38,8 +41,8 @@ impl Magic {
         })
     }
 
-    /// For the high half of the product, so `shift` counts from there. The multiplier may have one
-    /// bit more than the operands.
+    /// The multiplier for use with the high half of the product, so `shift` counts from that half.
+    /// It may have one bit more than the operands.
     pub(super) fn in_high_half(divisor: Bits, most: Bits) -> Option<Magic> {
         let magic = Magic::new(divisor, most, divisor.width())?;
         Some(Magic { shift: magic.shift - divisor.width(), ..magic })

@@ -5,7 +5,8 @@ use super::promotion::grows_to;
 use super::quad::carry_chain;
 use crate::rules::prelude::*;
 
-/// Wide sums end in the carry itself. At other widths a sum that wraps is below its operands.
+/// A wide sum is a carry chain, whose last carry is the overflow. At other widths, a sum has
+/// overflowed if it is below an operand.
 #[legalize(first)]
 fn unsigned_overflow<T: Int>(root: I1) -> I1 {
     match root {
@@ -20,8 +21,8 @@ fn unsigned_overflow<T: Int>(root: I1) -> I1 {
     }
 }
 
-/// A sum is below `x` just if `y` is negative, and a product's high half is just its sign, unless
-/// they overflow.
+/// Without overflow, `x + y` is below `x` exactly if `y` is negative, and the high half of a
+/// product is all copies of its sign. Overflow is when that fails.
 #[legalize]
 fn other_overflow<T: Int>(root: I1) -> I1 {
     match root {

@@ -40,7 +40,8 @@ fn promote_logic<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// A shift reads only the low bits of its amount, so a mask of those does for an extension.
+/// A machine shift reads only the low bits of its amount. So masking those bits is enough, and the
+/// amount needs no full extension.
 #[legalize(when = grows_to(root, bits), each(Wide = [I32, I64, I128], bits = [32, 64, 128]))]
 fn promote_shifts<T: Int>(root: V<T>) -> V<T> {
     match root {
@@ -64,7 +65,8 @@ fn narrow_shift_as_field<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// With one factor moved to the top, the high half of the wide product is the narrow one's.
+/// Division extends its operands. For the high half of a narrow product, one factor is shifted to
+/// the top of the wide type, so that the wide high half is the narrow one.
 #[legalize(when = grows_to(root, bits), each(Wide = [I32, I64, I128], bits = [32, 64, 128]))]
 fn promote_division<T: Int>(root: V<T>) -> V<T> {
     match root {
@@ -91,7 +93,8 @@ fn promote_comparisons<T: Int>(root: I1) -> I1 {
     }
 }
 
-/// An extension to an odd width goes all the way, and one from an odd width fills its top register.
+/// An extension to an odd width extends to the whole register. An extension from an odd width first
+/// fills the unused bits of the source's top register.
 #[legalize(each(Wide = [I64, I128], bits = [64, 128]))]
 fn promote_extensions<T: Int, U: Int>(root: V<T>) -> V<T> {
     match root {

@@ -132,7 +132,8 @@ fn high_half_of_wide_product<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// A negative factor reads as `2^width` more when unsigned.
+/// Read as unsigned, a negative factor is `2^width` too large. So the signed high product is the
+/// unsigned one, less the other factor for each negative one.
 #[legalize(when = root.width() == 64 || root.width() == 128)]
 fn wide_signed_operations<T: Int>(root: V<T>) -> V<T> {
     match root {

@@ -185,11 +185,11 @@ impl Case {
         let cfg = Cfg::new(&source);
         let mut random = Random(fastrand::Rng::with_seed(1));
         let [old, new] = &*CHIPS;
-        for ((chip, rules), level) in
+        for ((chip, rules), uniformity) in
             [(old, bank::DIVERGENT), (new, bank::SCALAR), (new, bank::DIVERGENT)]
         {
             let (mut body, target) =
-                (source.clone(), Target(chip, self.mode, vec![level; self.operands.len()]));
+                (source.clone(), Target(chip, self.mode, vec![uniformity; self.operands.len()]));
             select_instructions(
                 &mut body,
                 &cfg,
@@ -209,7 +209,7 @@ impl Case {
                 let found = self.run(&body, &arguments, &mut random);
                 assert!(
                     found.is_some_and(|found| self.agrees(found, expected)),
-                    "{arguments:?} gave {found:?}, not {expected:?}, on {} at level {level:?}: {self:?}",
+                    "{arguments:?} gave {found:?}, not {expected:?}, on {} with {uniformity:?} operands: {self:?}",
                     chip.name(),
                 );
             }

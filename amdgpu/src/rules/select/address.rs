@@ -58,7 +58,8 @@ macro_rules! global_offsets {
 global_offsets!(long_global_offset, HasLongGlobalOffsets, 4096);
 global_offsets!(short_global_offset, not(HasLongGlobalOffsets), 2048);
 
-/// The memory that a flat access reaches depends on its base, so that must be inside the object.
+/// Hardware chooses between LDS, scratch and global memory by the base of a flat address, before it
+/// adds the offset. So the base must lie inside the same object.
 #[select(predicates = [HasFlatOffsets])]
 fn flat_offset(root: I64) -> I64 {
     match root {

@@ -78,7 +78,8 @@ fn multiply_24_bits(root: I32) -> I32 {
     }
 }
 
-/// Those instructions ignore the top byte, and so whatever only extends into it.
+/// The 24-bit multiplies ignore the top byte of each operand, so an op that only extends into that
+/// byte can be skipped.
 #[select]
 fn low_24_bits(root: I32) -> I32 {
     match root {
@@ -116,7 +117,8 @@ fn multiply_by_shifts(root: I32) -> I32 {
     }
 }
 
-/// The products of neighbouring indices share all but a sum, whose other part is uniform.
+/// `(x + c) * y` is `x * y + c * y`. Neighbouring indices then share the product `x * y`, and
+/// `c * y` is uniform.
 #[legalize(when = !scalar(x) && scalar(y) && !one_use(x))]
 fn product_of_neighbour(root: I32) -> I32 {
     match root {

@@ -20,7 +20,8 @@ fn mask_logic(root: I1) -> I1 {
     }
 }
 
-/// Registers hold no poison, so a choice between masks is logic too.
+/// A `select` of truth values differs from `and` and `or` only in poison. Registers hold none, so
+/// it becomes logic on lane masks.
 #[select]
 fn mask_choices(root: I1) -> I1 {
     match root {

@@ -90,7 +90,8 @@ fn wide_shifts_by_halves(root: I64) -> I64 {
     }
 }
 
-/// A dword that went to the top and part of the way back is an index, extended and scaled.
+/// A left shift by 32 and then a shorter right shift is how an index is extended and scaled. It
+/// needs only the low dword.
 #[combine(when = n != 0 && n < 32)]
 fn scaled_low_half(root: I64) -> I64 {
     match root {

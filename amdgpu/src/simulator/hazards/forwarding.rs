@@ -17,11 +17,12 @@ struct Write {
     time: u64,
     /// The time of the last scalar write of `exec` before it.
     exec_changed: u64,
-    /// If it was transcendental, how many such there had been, itself included.
+    /// If it was a transcendental instruction, its number among those, counted from one.
     transcendental: Option<u64>,
 }
 
-/// What has happened to an SGPR in a wave of 64, whose second half reads a lane mask late.
+/// The state of an SGPR in a wave of 64 lanes. The second half of such a wave reads a lane mask
+/// late, so a write that follows the read can overtake it.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Mask {
     #[default]

@@ -32,7 +32,8 @@ pub(crate) struct BankRow {
     /// The registers that the function's caller expects it to change. It keeps to these, and so has
     /// nothing to save. For an entry point they are all registers.
     pub(crate) call_clobbered: RegisterSet,
-    /// A register beyond `count` that is best for a lane mask. A value gets it only by asking.
+    /// A register beyond `count` that is best for a lane mask. Only a value that prefers it is put
+    /// there.
     pub(crate) mask_register: Option<Reg>,
     pub(crate) spills_to: SpillsTo,
 }

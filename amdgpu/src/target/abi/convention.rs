@@ -1,4 +1,5 @@
-//! The registers to which the calling convention gives a purpose.
+//! The registers to which the calling convention gives a purpose, such as the stack pointer, and
+//! those that a call may change. Lowering, the allocator and its checker all take them from here.
 
 use crate::target::abi::{Input, Layout};
 use crate::target::mir::{Reg, RegisterSet};

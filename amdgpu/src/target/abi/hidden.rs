@@ -64,7 +64,8 @@ const MULTIGRID: Content = Service("amdgpu-no-multigrid-sync-arg");
 const DEFAULT_QUEUE: Content = Service("amdgpu-no-default-queue");
 const COMPLETION_ACTION: Content = Service("amdgpu-no-completion-action");
 
-/// The buffers of `printf` and of host calls share a place here, and the first has it if needed.
+/// The hidden arguments of version 4. The buffers for `printf` and for host calls share one place,
+/// which goes to `printf` if the module uses that.
 const VERSION_4: [Hidden; 8] = [
     hidden("hidden_global_offset_x", 0, 8, GlobalOffset),
     hidden("hidden_global_offset_y", 8, 8, GlobalOffset),

@@ -18,7 +18,8 @@ pub(crate) struct LdsLayout {
     pub(crate) names_dynamic: bool,
 }
 
-/// The address that `!absolute_symbol` gives a variable. A range of several settles nothing.
+/// The address that `!absolute_symbol` gives a variable. There is none if its range has more than
+/// one address.
 pub(crate) fn absolute_address(global: &Global) -> Option<u64> {
     let &[MetadataItem::Number(_, low), MetadataItem::Number(_, high)] =
         global.metadata("absolute_symbol")?

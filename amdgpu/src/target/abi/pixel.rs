@@ -9,7 +9,8 @@ const POSITION_W: u16 = 1 << 11;
 /// The VGPRs of the first input.
 const FIRST_INPUT_VGPRS: u32 = 2;
 
-/// Two sets, with a bit for each of the first scalars and vectors that arrive in VGPRs.
+/// The inputs that a pixel shader is given, and those that it leaves room for. Each set has a bit
+/// for each of the first parameters that arrive in VGPRs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PixelInputs {
     /// Those that hardware computes.
@@ -31,7 +32,8 @@ impl PixelInputs {
     }
 }
 
-/// Hardware needs some coordinates, and for the position's `w` some that allow for perspective.
+/// Whether hardware would hang with only these inputs. It needs some barycentric coordinates, and
+/// perspective ones if the position's `w` is asked for.
 fn hangs(inputs: u16) -> bool {
     inputs & if inputs & POSITION_W == 0 { BARYCENTRIC } else { PERSPECTIVE } == 0
 }

@@ -42,7 +42,7 @@ impl Opcode {
         Opcode::with_role(op).map(|(opcode, _)| opcode)
     }
 
-    /// The instruction that an op belongs to, and what it is of it.
+    /// The instruction that an op belongs to, and which of its results the op stands for.
     #[inline]
     pub(crate) fn with_role(op: Op) -> Option<(Opcode, Role)> {
         static BY_OP: LazyLock<Vec<Option<(Opcode, Role)>>> = LazyLock::new(|| {
@@ -105,7 +105,8 @@ impl Opcode {
         self.0.arity.into()
     }
 
-    /// The type of an ALU source; that of the result for the tied old value after the sources.
+    /// The type of an ALU source. Beyond the op's operands comes the old value of a tied result,
+    /// which has the result's type.
     #[inline]
     pub(crate) fn source_type(self, index: usize) -> Ty {
         if index < self.arity() { self.0.sources[index] } else { self.0.result }

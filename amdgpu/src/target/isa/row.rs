@@ -15,7 +15,8 @@ const fn since(generation: Generation) -> u8 {
     EVERY_GENERATION << generation as u8 & EVERY_GENERATION
 }
 
-/// What ties an op to its row. A function stands for the row, which in turn holds the op.
+/// The `data` of an instruction's op. The op and the row refer to each other, and constants cannot,
+/// so a function gives the row.
 pub(super) struct Link(pub(super) fn() -> Opcode, pub(super) Role);
 
 /// One instruction.

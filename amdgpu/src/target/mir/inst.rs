@@ -163,7 +163,8 @@ impl Inst {
         true
     }
 
-    /// Whether a 16-bit operand's register number needs the bit that would name a half.
+    /// Whether some 16-bit operand is in a VGPR from 128 on. The 32-bit encodings cannot name those
+    /// on a chip that uses that bit of the number to choose a half.
     pub(crate) fn has_high_half_register(&self) -> bool {
         let is_high = |reg: Reg, ty: Ty| {
             ty.bits() == 16 && reg.is_vector() && !reg.is_virtual() && reg.index >= 128
@@ -175,7 +176,7 @@ impl Inst {
             })
     }
 
-    /// Whether some moves copy this source to this destination.
+    /// Whether there are move instructions that copy this source to this destination.
     pub(crate) fn can_copy(to: Reg, from: Operand) -> bool {
         match from {
             Operand::Reg(from) if from.is_scc() || to.is_scc() => {

@@ -1,4 +1,5 @@
-//! Sets of physical registers, as bit masks.
+//! Sets of the physical registers of one bank, as bit masks. The table of banks and the allocator
+//! use them to say which registers are free.
 
 use std::ops::Range;
 

@@ -29,8 +29,9 @@ use crate::target::abi::{Banks, Description};
 use crate::target::mir::{Bank, Function, Inst, Operand, Policy, Reg, VirtualFunction};
 use crate::target::subtarget::Subtarget;
 
-/// Needs may cross this many edges for each block, and in all this many more. Past that the work
-/// would grow with the square of the function, and the rest is checked only within each block.
+/// The budget of the search. It follows values across this many edges for each block, and a fixed
+/// number more. Beyond that the work would grow with the square of the function's size, and the
+/// rest is checked only within each block.
 const CROSSINGS_PER_BLOCK: usize = 64;
 const SPARE_CROSSINGS: usize = 1 << 18;
 

@@ -28,8 +28,8 @@ pub(super) struct Need {
 type Holders = SmallVec<[(Content<Place>, Site); 2]>;
 
 pub(super) struct Needs {
-    /// The cells that spill code writes lane by lane. That ignores the lanes' own control flow, so
-    /// none of them can hold a value as a whole.
+    /// The registers and slots that spill code writes lane by lane. Such a write ignores `exec`, so
+    /// none of them can also hold an ordinary value.
     divided: FxHashSet<Cell>,
     by_value: FxHashMap<Content<Reg>, Holders>,
     /// The values that each place must hold. It may list some that it no longer must.
@@ -117,7 +117,7 @@ impl Needs {
         !self.divided.is_empty() && self.divided.contains(&cell)
     }
 
-    /// What `to` must hold after a write, `from` must hold before it.
+    /// Moves backwards over a copy. Whatever `to` had to hold after it, `from` must hold before it.
     fn overwrite(&mut self, to: Place, from: Content<Place>) -> Finding {
         if to.lane.is_none() && self.is_divided(to.cell) {
             for lane in 0..64 {

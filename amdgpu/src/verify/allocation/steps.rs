@@ -248,7 +248,8 @@ impl<'a> Pairing<'a> {
             {
                 (in_lane(to, lane), Place::of(from))
             }
-            // The stack pointer plus a far offset, which without `scratch_*` counts all lanes' bytes.
+            // Spill code adds a large offset to the stack pointer. On a chip without `scratch_*`
+            // instructions, that offset counts the bytes of all lanes.
             (&[sum, scc], &[_, Operand::Constant(bytes)])
                 if inst.opcode == isa::s_add_u32::OPCODE =>
             {

@@ -1,5 +1,6 @@
-//! `getelementptr` as byte offsets. Constants are moved to the end, where an access can absorb
-//! them, and the rest is shared, so that neighbouring accesses are seen to have one base.
+//! Lowers `getelementptr`. It takes a base and indices, and gives additions of byte offsets. The
+//! constant part comes last, where an access can absorb it. The rest is shared between addresses,
+//! so that neighbouring accesses are seen to have one base.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -13,7 +14,8 @@ use crate::ops;
 /// A constant beyond this is left where it is: it would cost an addition for each access.
 const NEAR: i128 = 2048;
 
-/// Address arithmetic by its op (none for an offset), type and operands, with where it is defined.
+/// The address arithmetic that has been emitted, with where it is defined. The key is the op, the
+/// type and the operands. A `getelementptr` has no op.
 pub(super) type Cache = FxHashMap<(Option<Op>, Type, ValueId, ValueId), (ValueId, BlockId)>;
 
 /// An index as `extend(variable) + constant`.
@@ -104,8 +106,8 @@ impl Scalarizer<'_> {
         let Offset { mut constant, terms, stays_unsigned, is_forward } =
             self.offset_of(pointee, &operands[1..], ty)?;
         let has_nuw = flags.contains(Flags::NUW) || flags.contains(Flags::NUSW) && is_forward;
-        // A sum of unsigned parts passes only through addresses between its base and its end. So if
-        // those two are inside the object, each step is.
+        // If every part of the offset is unsigned, each partial sum lies between the base and the
+        // final address. Those two are inside the object, so each step is `inbounds` too.
         let is_unsigned = has_nuw && stays_unsigned;
         let mut kept = if is_unsigned { Flags::NUW | flags & Flags::INBOUNDS } else { Flags::NONE };
         let nsw =
@@ -188,7 +190,8 @@ impl Scalarizer<'_> {
         self.shared(Some(op), ty, flags, &[steps, operand])
     }
 
-    /// The op or offset, from an earlier one if that dominates. It keeps the flags of both alone.
+    /// Emits an op or a `getelementptr`, or reuses an equal one that dominates this place. A reused
+    /// one keeps only the flags that both have.
     fn shared(&mut self, op: Option<Op>, ty: Type, flags: Flags, operands: &[ValueId]) -> ValueId {
         let key = (op, ty, operands[0], operands[operands.len() - 1]);
         if let Some(&(known, block)) = self.addresses.get(&key)

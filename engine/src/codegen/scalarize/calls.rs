@@ -1,4 +1,5 @@
-//! The intrinsics that are not ops, but come down to ops or to nothing.
+//! Lowers the generic intrinsics that are not ops. It takes a call, finds the intrinsic by name,
+//! and gives the scalar ops that it comes down to. A hint gives none, and an unknown call is kept.
 
 use smallvec::smallvec;
 
@@ -14,7 +15,7 @@ enum Lowering {
     Nothing,
     /// Its first operand.
     Identity,
-    /// Its operand. No licence to round differently may reach across it.
+    /// Its first operand, but no fast-math flag may fuse or reassociate ops across it.
     Fence,
     /// The op over the lanes of all its operands, in order.
     Reduce(Op),

@@ -1,4 +1,6 @@
-//! Ops, lane by lane.
+//! Scalarizes ops. It takes an op and the scalars of its operands, and gives the scalars of its
+//! result. A lanewise op is repeated for each lane, and one that only moves lanes mostly needs no
+//! instruction.
 
 use smallvec::smallvec;
 
@@ -101,7 +103,8 @@ impl Scalarizer<'_> {
         lanes.min(1 << self.builder[index].ty.scalar_bits().min(16))
     }
 
-    /// If a vector's narrow lanes fill an integer of 32 or 64 bits, that and where a lane is in it.
+    /// If a vector's narrow lanes fill an integer of 32 or 64 bits, gives that integer and the bit
+    /// position of the lane at `index`.
     fn as_integer(&mut self, vector: &[ValueId], index: ValueId) -> Option<(ValueId, ValueId)> {
         let width = self.builder[vector[0]].ty.scalar_bits();
         let bits = u32::try_from(vector.len()).ok()?.checked_mul(width)?;

@@ -1,4 +1,5 @@
-//! The scalars that a value of any type is made of.
+//! Takes a type apart. Given any type, it lists the scalars that a value of it is made of, its
+//! *leaves*, each with its offset in memory.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! Loads and stores, one for each scalar.
+//! Scalarizes memory accesses. It takes a load or a store of a vector or an aggregate, and gives
+//! one access for each scalar. A back end merges them again as its instructions allow.
 
 use smallvec::{SmallVec, smallvec};
 

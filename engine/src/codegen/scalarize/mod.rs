@@ -1,4 +1,5 @@
-//! Copies a body, with every vector and aggregate taken apart into scalars.
+//! The scalarizer. It takes a body, and gives a copy in which every vector and aggregate has been
+//! taken apart into scalars. Each value of the source maps to a list of new values, its *parts*.
 
 mod address;
 mod calls;
@@ -36,7 +37,7 @@ const MOST_PARTS: usize = 1 << 25;
 /// - A `cmpxchg` gives only the old value. Constant expressions are instructions, and aliases are
 ///   what they stand for.
 /// - Hints and debug records are gone, and `!fpmath` is in the flags.
-/// - A body that had an arithmetic fence has no licence to fuse or reassociate.
+/// - A body that had an arithmetic fence loses the flags that allow fusing and reassociating.
 /// - An instruction that cannot be taken apart has its vectors rebuilt around it.
 pub fn scalarize(module: &Module, source: &Body) -> Result<Body, Unsupported> {
     let mut body = Body::default();
@@ -119,9 +120,9 @@ impl Scalarizer<'_> {
         }
         self.builder[Body::ENTRY].instructions.splice(0..0, self.prologue.drain(..));
         if self.is_fenced {
-            let licences = Flags::CONTRACT | Flags::REASSOC | Flags::ARCP;
+            let regrouping = Flags::CONTRACT | Flags::REASSOC | Flags::ARCP;
             let arithmetic = self.builder.values.iter_mut().filter(|value| value.ty.is_float());
-            arithmetic.for_each(|value| value.flags = value.flags.without(licences));
+            arithmetic.for_each(|value| value.flags = value.flags.without(regrouping));
         }
         Ok(())
     }
@@ -291,7 +292,8 @@ impl Scalarizer<'_> {
         let (block, mut parts) = (self.builder.block, Parts::new());
         let before = self.builder[block].instructions.len();
         if let Constant::Expression(_) | Constant::Elements(_) | Constant::Global(_) = constant {
-            // What the prologue computes may not lean on the rest of the body.
+            // These instructions move to the entry block, so they may not reuse addresses that the
+            // rest of the body has computed.
             let addresses = std::mem::take(&mut self.addresses);
             self.constant(value.ty, constant, &mut parts)?;
             self.addresses = addresses;

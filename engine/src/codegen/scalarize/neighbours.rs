@@ -19,7 +19,8 @@ const MOST_ADDRESSES: usize = 32;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Term {
     value: ValueId,
-    /// The flag that lets the extension pass through a sum. There is none without an extension.
+    /// The flag, `nsw` or `nuw`, that a sum needs if the extension is to be distributed over it. It
+    /// is empty if the value is not extended.
     promise: Flags,
     factor: i64,
 }

@@ -1,4 +1,5 @@
-//! Instructions on integers wider than 128 bits, as instructions on their limbs.
+//! Scalarizes integers that are wider than 128 bits. It takes an instruction on them, and emits the
+//! instructions on 32-bit limbs that [`limbs::expand`] asks for.
 
 use super::{Outcome, Parts, Scalarizer};
 use crate::ir::{Kind, Other, Type, Value, ValueId};

@@ -13,9 +13,10 @@ use super::global::Definition;
 use crate::ir::Module;
 use crate::text::MAX_ITEMS;
 
-/// A thread is not worth its start for less text than this.
+/// The least amount of text that is worth starting a thread for.
 const BYTES_PER_THREAD: usize = 64 << 10;
-/// Nor for less than the text outside bodies divided by this, since it copies the declarations.
+/// Each thread copies the module's declarations, which is about this many times quicker than
+/// reading them. A thread must save more time than its copy takes.
 const COPY_SPEEDUP: usize = 8;
 
 /// A body that another thread has read.
@@ -52,7 +53,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// One of so many readers, which together keep to the limit on items.
+    /// Makes one of several readers. They divide the limit on items among them.
     fn fork(&self, count: usize) -> Reader<'a> {
         let (types, globals) = (self.module.types.clone(), self.module.globals.clone());
         Reader {

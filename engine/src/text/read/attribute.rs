@@ -1,4 +1,5 @@
-//! Attributes, their groups, and calling conventions.
+//! Reads attributes, attribute groups and calling conventions. It takes their tokens, and gives
+//! lists in which each reference to a group has been replaced by its contents.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -21,7 +22,8 @@ enum Form {
     Range,
 }
 
-/// Outside a group, only a list of keywords tells an attribute from what comes after it.
+/// The keywords of attributes. Outside an attribute group, nothing else tells an attribute from the
+/// word that follows the list.
 const KEYWORDS: [(Form, &str); 4] = [
     (Form::Number, "align alignstack dereferenceable dereferenceable_or_null"),
     (Form::Type, "byref byval elementtype inalloca preallocated sret"),

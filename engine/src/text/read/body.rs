@@ -1,4 +1,5 @@
-//! Function bodies: blocks, local names and forward references.
+//! Reads a function's body. It takes the tokens between the braces, and gives a [`Body`] in which
+//! all local names, forward references included, have become ids.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -52,7 +53,8 @@ pub(super) struct Scope<'a> {
 
 impl Scope<'_> {
     fn reset(&mut self) {
-        // Clearing costs as much as the table is large, which one huge function must not decide.
+        // The most entries that a table keeps room for between bodies. Clearing a table takes time
+        // in proportion to its capacity, so one huge function would slow down all later ones.
         const KEPT: usize = 1024;
         self.locals.clear();
         self.locals.shrink_to(KEPT);
@@ -187,7 +189,8 @@ impl<'a> Reader<'a> {
         Ok(name)
     }
 
-    /// Defines a name as `fresh`, unless it was mentioned before: then gives what it became then.
+    /// Defines a name as `fresh`. If the name was used before its definition, this gives the
+    /// placeholder that it got then.
     fn bind(
         &mut self,
         name: Name<'a>,

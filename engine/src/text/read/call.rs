@@ -1,4 +1,5 @@
-//! Calls, of which those to known intrinsics become ops.
+//! Reads calls. A call to an intrinsic for which some crate has declared an op gives that op, if
+//! the types fit. Any other gives a [`Call`], or is passed through as text.
 
 use smallvec::SmallVec;
 

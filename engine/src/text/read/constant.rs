@@ -1,4 +1,5 @@
-//! Constants and constant expressions.
+//! Reads constants and constant expressions. It takes the expected type and the tokens, and gives a
+//! [`Constant`] of that type.
 
 use std::sync::Arc;
 
@@ -160,7 +161,7 @@ impl<'a> Reader<'a> {
         }
         let miscounted = |reader: &Self| format!("a {} has {count} elements", reader.show(ty));
         let mut elements = Vec::new();
-        // In ASCII each of these brackets is closed by the character after the next.
+        // In ASCII, `]`, `}` and `>` each come two characters after their opening bracket.
         self.list(brackets[brackets.len() - 1] + 2, |reader| {
             let index = elements.len() as u64;
             match reader.module.types.member(ty, index).filter(|_| index < count) {

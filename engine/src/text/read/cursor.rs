@@ -1,4 +1,5 @@
-//! Looking at, taking and expecting tokens.
+//! The reader's access to tokens: looking at the next one, taking it, or requiring it. These
+//! methods also make the errors for a token that was not expected.
 
 use std::borrow::Cow;
 use std::str::FromStr;

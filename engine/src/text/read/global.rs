@@ -1,4 +1,5 @@
-//! What stands at the top level of a module: variables, function headers and the rest.
+//! Reads the top level of a module. It takes the lines outside function bodies, and gives the
+//! variables, aliases and function headers. Lines that we do not model are kept as text.
 
 use super::index::Name;
 use super::opcode::Opcode;

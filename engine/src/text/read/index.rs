@@ -1,4 +1,6 @@
-//! The first pass: where each type, global, attribute group and metadata node is defined.
+//! The reader's first pass. It takes the whole text, and gives an index of where each type, global,
+//! attribute group and metadata node is defined, so that any of them may be used before its
+//! definition.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,5 @@
-//! Instructions that compute or branch.
+//! Reads the instructions that compute or branch. It takes the tokens of one instruction and gives
+//! a [`Value`]. Calls and memory instructions have modules of their own.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! Instructions that address, read or write memory.
+//! Reads the instructions that address, read or write memory. It takes the tokens after the
+//! keyword, and gives a [`Value`] with its alignment and ordering.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! Metadata. Nodes stay text; only the tuples that mean something here are looked into.
+//! Reads metadata. Nodes are kept as text for the printer. Only the tuples that mean something to
+//! us, such as `!range`, are also read into their elements.
 
 use super::{Reader, Result};
 use crate::ir::MetadataItem::Number;
@@ -67,7 +68,8 @@ impl<'a> Reader<'a> {
             match &*attachment.kind {
                 "noundef" => value.set_noundef(),
                 "range" => {
-                    // Several ranges come in order, so one from the first to the last holds them.
+                    // `!range` may list several ranges, in rising order. One range from the start
+                    // of the first to the end of the last contains them all.
                     if let [Number(ty, low), .., Number(_, high)] = *self.tuple(elements)
                         && ty == value.ty.element()
                     {
@@ -92,7 +94,8 @@ impl<'a> Reader<'a> {
         if let Some(tuple) = self.index.tuples.get(&offset) {
             return tuple.clone();
         }
-        // Which body comes to a tuple first must not change what the bodies count for.
+        // A tuple is read once, by whichever body uses it first. Its items are not counted towards
+        // that body, so that the limit does not depend on the order in which threads read bodies.
         let items = std::mem::take(&mut self.items);
         let tuple: Tuple =
             self.elsewhere(offset, Reader::tuple_elements).unwrap_or_default().into();

@@ -1,5 +1,7 @@
-//! The reader. It goes over a text three times: to find where each name is defined, to read the
-//! globals, and to read the function bodies. So only a body's own names are forward references.
+//! The reader. It takes the text of a module, and gives a verified [`Module`] or the first error.
+//!
+//! It goes over the text three times: to find where each name is defined, to read the globals, and
+//! to read the function bodies. So only a body's own names are forward references.
 
 mod ahead;
 mod attribute;

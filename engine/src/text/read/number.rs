@@ -1,4 +1,4 @@
-//! The encodings of integer and float literals.
+//! Reads numbers. It takes the text of an integer or a float literal, and gives its bits.
 
 use crate::semantics::Bits;
 use crate::text::write::widen_exactly;

@@ -1,4 +1,6 @@
-//! The keywords of instructions and the names of intrinsics, for the ops of every linked crate.
+//! Looks up instructions and intrinsics by name. It takes a keyword or a function's name, and gives
+//! the syntax to read or the ops that it may stand for. The tables cover the ops of every linked
+//! crate.
 
 use std::sync::LazyLock;
 

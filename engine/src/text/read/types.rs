@@ -1,4 +1,5 @@
-//! Types. A typed pointer is read as the opaque pointer into its address space.
+//! Reads types. It takes their tokens and gives a [`Type`], adding compound ones to the module's
+//! table. A typed pointer is read as the opaque pointer into its address space.
 
 use super::index::Lazy;
 use super::{Reader, Result};
@@ -45,7 +46,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Skips a type if a pointer to it follows, for only that may refer to the type being defined.
+    /// Skips a type if it is the pointee of a typed pointer. Only there may a type refer to the one
+    /// that is being defined.
     fn skip_pointee(&mut self) -> bool {
         let start = self.previous_end;
         let mut skipped = match self.token.kind {

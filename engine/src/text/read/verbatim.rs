@@ -1,4 +1,5 @@
-//! What is kept as text: instructions that are passed through, and debug records.
+//! Reads what is kept as text: debug records, and the instructions that are passed through. It
+//! takes their tokens, and gives a template with a hole for each value and block that they name.
 
 use super::{Reader, Result};
 use crate::ir::{BlockId, Compound, Kind, Operands, Other, Template, Type, Value, ValueId};

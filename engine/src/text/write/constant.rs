@@ -1,4 +1,5 @@
-//! Constants.
+//! Writes constants. It takes a constant and its type, and appends the text that LLVM would print
+//! for it.
 
 use super::Writer;
 use crate::ir::{Compound, Constant, Expression, ExpressionKind, Type, TypeKind, TypedConstant};

@@ -1,4 +1,5 @@
-//! Variables, aliases and function headers.
+//! Writes the globals of a module. It takes a variable, an alias or a function, and appends its
+//! definition or declaration.
 
 use super::Writer;
 use super::names::Names;

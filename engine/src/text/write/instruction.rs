@@ -1,4 +1,5 @@
-//! Blocks and instructions.
+//! Writes function bodies. It takes a body, and appends its blocks and instructions. An op that is
+//! an intrinsic becomes a call, and is recorded so that it gets a declaration.
 
 use std::sync::{Arc, LazyLock};
 

@@ -1,4 +1,4 @@
-//! The printer.
+//! The printer. It takes a module, a body or a constant, and gives its text in LLVM 22's syntax.
 
 mod constant;
 mod global;

@@ -1,4 +1,5 @@
-//! The name or number of each value and block of a body.
+//! Names the values and blocks of a body for printing. It takes a body, and gives each of them a
+//! name that is unique, or else the number that LLVM expects.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,4 +1,6 @@
-//! Calls that are not ops. One with an effect is an event, which the other function must have too.
+//! Encodes the calls that are not ops. It takes a call, and gives an unknown function of its
+//! arguments. A call with an effect is also recorded as an *event*, which the other function must
+//! have too.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! The value of one instruction.
+//! Encodes one instruction. It takes the terms of its operands, and gives those of its result,
+//! mostly through the op's meaning.
 
 use super::{Choice, Encoded, Encoder, Lane, Moment, Origin, Seen, obstacle};
 use crate::interpret::{Promises, is_computable, member_start, scalar_types, width_of};
@@ -9,10 +10,12 @@ use crate::semantics::{Bits, term};
 use crate::validate::runs::SEE_SIGNALS;
 use crate::validate::{Side, is_inexact};
 
-/// The ops whose result is as open a NaN as the operand that it comes from.
+/// The ops that pass a NaN on unchanged. If the sign and payload of their operand are not chosen
+/// yet, neither are those of their result.
 const PASS_NANS_ON: [Op; 3] = [ops::fneg::OP, ops::select::OP, ops::freeze::OP];
 
-/// Makes an instruction's choices, or the same ones again.
+/// Gives an instruction a new variable for each choice. If the instruction is encoded again, it
+/// gets the same variables.
 struct Chooser<'a> {
     all: &'a mut Vec<Choice>,
     made: &'a mut Vec<Bits>,
@@ -248,7 +251,8 @@ impl Encoder<'_> {
             lane = self.settle_nan(lane);
             lane.bits = lane.bits.quieted();
         } else if self.side == Side::After && self.world.looks > 1 {
-            // All uses see one NaN, which matters only where it may stand for a frozen value.
+            // Chooses the NaN now, so that all uses see the same one. That matters only if it may
+            // replace a frozen value.
             lane = self.settle_nan(lane);
         }
         Ok(lane)

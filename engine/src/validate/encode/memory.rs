@@ -1,4 +1,6 @@
-//! Addresses, loads and stores. Memory is one range of bytes, so any two pointers may alias.
+//! Encodes addresses, loads and stores. A store is recorded, and a load gives a term that chooses
+//! among the earlier stores and the initial contents. Memory is one range of bytes, so any two
+//! pointers may alias.
 
 use super::compute::slice;
 use super::{Encoded, Encoder, Lane, Moment, Seen, World, obstacle};
@@ -7,7 +9,8 @@ use crate::ir::{Access, Constant, Type, TypeKind, Value, ValueId};
 use crate::op::Flags;
 use crate::semantics::Bits;
 
-/// Each access is compared with all earlier ones, so their bytes are counted apart.
+/// The most bytes that a function may access. They have a limit of their own, because each access
+/// is compared with all earlier ones.
 const MAX_BYTES: usize = 256;
 
 /// One store.
@@ -21,7 +24,8 @@ pub(in crate::validate) struct Write {
     varying: Option<ValueId>,
 }
 
-/// A byte after some writes. A call may change any byte, so only this epoch's writes count.
+/// The contents of a byte after some writes. A call may change any byte, so only the writes since
+/// the last call count. The *epoch* is the number of calls so far.
 pub(in crate::validate) fn read_byte(
     world: &mut World,
     writes: &[Write],

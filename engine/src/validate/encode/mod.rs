@@ -1,4 +1,6 @@
-//! The behaviour of a function without loops, as terms over its inputs and its choices.
+//! Encodes a function symbolically. It takes a function without loops, and gives its behaviour as
+//! terms over its inputs and its choices. A *choice* is anything that IR leaves open, such as the
+//! value of an undef.
 //!
 //! Every block is encoded once, under the condition that it is reached. A value that depends on
 //! undef may differ at each use, so each use but the first computes it again.
@@ -42,7 +44,8 @@ impl From<Box<RunError>> for Obstacle {
     }
 }
 
-/// What left a choice open. Choices of one origin in two functions tend to correspond.
+/// What a choice comes from. Two choices with the same origin in the two functions often
+/// correspond, so the search tries that first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
     /// A use of this scalar of this parameter, in case it is undef.
@@ -64,7 +67,7 @@ pub(super) struct Seen {
     pub(super) lanes: Vec<Lane>,
     /// It depends on undef.
     varies: bool,
-    /// It depends on an op whose flags license another rounding.
+    /// It depends on an op whose fast-math flags allow a different rounding.
     pub(super) inexact: bool,
 }
 
@@ -78,7 +81,8 @@ pub(super) struct Behaviour {
     pub(super) choices: Vec<Choice>,
     /// Every scalar that it computes.
     pub(super) values: Vec<Bits>,
-    /// Some call is taken to do more than it can, so a counterexample need not be real.
+    /// Some call is modelled as able to do more than it really can, so a counterexample may be
+    /// spurious.
     pub(super) is_abstract: bool,
     /// A branch or memory depends on an inexact value.
     pub(super) has_inexact_effects: bool,
@@ -213,7 +217,8 @@ impl Encoder<'_> {
         self.reached[to.index()] = self.reached[to.index()] | taken;
     }
 
-    /// What is computed again for another use has had its effects already.
+    /// Makes the behaviour undefined under a condition. An instruction that is being encoded again
+    /// for another use has done so already, and is skipped.
     fn undefined_if(&mut self, condition: Bits) {
         if self.depth == 0 {
             self.behaviour.undefined = self.behaviour.undefined | (self.guard() & condition);
@@ -267,7 +272,8 @@ impl Encoder<'_> {
         }
     }
 
-    /// A use under promises. With `noundef`, poison and undef are undefined behaviour.
+    /// Encodes a use of a value that has attributes or metadata. With `noundef`, poison and undef
+    /// are undefined behaviour.
     fn promised(&mut self, id: ValueId, promises: &[Promises]) -> Encoded<Seen> {
         let mut seen = self.operand(id)?;
         self.keep(promises, &mut seen);
@@ -287,7 +293,8 @@ impl Encoder<'_> {
         seen.lanes.first().map_or_else(|| obstacle("an operand without bits"), |it| Ok(it.bits))
     }
 
-    /// A value that leaves the function, once for each look that the outside takes at it.
+    /// A value that leaves the function. It is encoded once for each use that the caller may make
+    /// of it, because an undef may differ between them.
     fn observed(&mut self, id: ValueId, promises: &[Promises]) -> Encoded<Seen> {
         let mut seen = self.promised(id, promises)?;
         self.settle_observed(&mut seen);
@@ -299,7 +306,8 @@ impl Encoder<'_> {
         Ok(seen)
     }
 
-    /// An open NaN of the earlier function matches any NaN, which needs no choice.
+    /// Chooses the NaNs in an observed value. A NaN of the earlier function whose payload is still
+    /// free matches any NaN, so it needs no choice.
     fn settle_observed(&mut self, seen: &mut Seen) {
         if self.side == Side::After {
             for lane in &mut seen.lanes {

@@ -1,5 +1,6 @@
-//! What two functions have in common: their arguments, the first contents of memory, and the
-//! results of the functions that they call.
+//! The inputs that the two compared functions share: their arguments, the initial contents of
+//! memory, and the results of the functions that they call. Each is given out as a symbolic
+//! variable.
 
 use std::collections::BTreeMap;
 
@@ -43,8 +44,8 @@ impl Lane {
 #[derive(Clone, Copy, Debug)]
 pub(in crate::validate) enum Role {
     Value(Type),
-    /// It is zero in an ordinary run: whether something is poison, say.
-    Mishap,
+    /// A truth value that is false in an ordinary run, such as whether an argument is poison.
+    Exception,
     /// Whether an argument is undef.
     Undef,
 }
@@ -91,7 +92,7 @@ impl World {
             let (mut lanes, mut undef) = (Vec::new(), Vec::new());
             for ty in scalar_types(types, param.ty)? {
                 let bits = world.input(width_of(types, ty), Role::Value(ty));
-                lanes.push(Lane::new(ty, bits, world.input(1, Role::Mishap)));
+                lanes.push(Lane::new(ty, bits, world.input(1, Role::Exception)));
                 let is_open = may_be_undef.contains(&index);
                 undef.push(if is_open { world.input(1, Role::Undef) } else { Bits::FALSE });
             }
@@ -130,7 +131,7 @@ impl World {
     /// The same for a result that may be poison.
     pub(super) fn unknown(&mut self, name: &str, arguments: &[Bits], ty: Type, width: u32) -> Lane {
         let bits = self.apply(name, arguments, width, Role::Value(ty));
-        Lane::new(ty, bits, self.apply(&format!("poison {name}"), arguments, 1, Role::Mishap))
+        Lane::new(ty, bits, self.apply(&format!("poison {name}"), arguments, 1, Role::Exception))
     }
 
     /// A byte as the caller, or the last call, left it.
@@ -142,9 +143,9 @@ impl World {
 
     /// Whether an access to a byte is undefined.
     pub(super) fn forbids(&mut self, address: Bits, writes: bool) -> Bits {
-        let mut forbidden = self.apply("unmapped", &[address], 1, Role::Mishap);
+        let mut forbidden = self.apply("unmapped", &[address], 1, Role::Exception);
         if writes {
-            forbidden = forbidden | self.apply("constant", &[address], 1, Role::Mishap);
+            forbidden = forbidden | self.apply("constant", &[address], 1, Role::Exception);
         }
         self.accesses.push((address, forbidden));
         forbidden
@@ -152,6 +153,6 @@ impl World {
 
     /// The number of the object that an address is in bounds of.
     pub(super) fn object(&mut self, address: Bits) -> Bits {
-        self.apply("object", &[address], 4, Role::Mishap)
+        self.apply("object", &[address], 4, Role::Exception)
     }
 }

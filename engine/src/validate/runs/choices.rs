@@ -1,4 +1,5 @@
-//! The choices of the earlier function that are tried in the interpreter.
+//! Supplies choices to the interpreter. A difference between two runs counts only if no choices of
+//! the earlier function explain it, so this can enumerate them, or replay those of another run.
 
 use crate::ir::{GlobalId, Kind, Value};
 use crate::op::{Choices, Op, Scalar};
@@ -55,7 +56,8 @@ impl Choices for Odometer {
         self.digits[self.next - 1]
     }
 
-    /// With either sign: the plainest NaN, or an operand that a fold would leave in its place.
+    /// Chooses a NaN of either sign. It is the default NaN, or else a NaN operand, which is what
+    /// remains if the op is folded away.
     fn nan(&mut self, plainest: Bits, operands: &[Scalar]) -> Bits {
         if !self.varies_nans {
             return plainest;

@@ -1,4 +1,5 @@
-//! Two runs that differ, as a counterexample.
+//! Describes a difference. It takes an input and what the two functions did with it, and gives a
+//! counterexample that a person can read.
 
 use super::{Run, cells_refine, wrong_memory};
 use crate::interpret::trial::{Given, Observation, Trial};

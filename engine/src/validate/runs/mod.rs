@@ -1,4 +1,5 @@
-//! Validation by running both functions in the interpreter, alone or as a whole wave.
+//! Validation by testing. It takes two functions, runs both in the interpreter on seeded inputs,
+//! and gives a verdict. A function with convergent ops runs as a whole wave.
 
 mod choices;
 mod describe;
@@ -17,7 +18,8 @@ use crate::semantics::Bits;
 
 const BUFFER_BYTES: usize = 4096;
 const STEPS_PER_LANE: u64 = 20_000;
-/// The most runs of the earlier function in search of the choices that allow one of the later.
+/// The most runs of the earlier function that are spent looking for choices under which it matches
+/// one run of the later function.
 const MAX_ATTEMPTS: usize = 1 << 10;
 /// The most such searches that may end without an answer.
 const MAX_DOUBTS: usize = 4;
@@ -39,8 +41,9 @@ pub(super) fn check(
     let [mut before, mut after] = subjects.map(|it| {
         Interpreter::new(it.module).target(target).step_limit(STEPS_PER_LANE * u64::from(lanes))
     });
-    // The interpreter settles undef at its first use, which allows less than LLVM does. So where
-    // there is undef, a difference that rests on a choice is no counterexample.
+    // The interpreter fixes the value of an undef at its first use, which allows fewer behaviours
+    // than LLVM does. So in a function with undef, a difference that depends on a choice is not
+    // reported as a counterexample.
     let uses_undef = subjects[0].body.values.iter().any(|it| it.constant().is_some_and(has_undef))
         || subjects[0].instructions().any(|it| matches!(it.kind, Kind::Alloca(_)));
     let sees_nans = may_see_into_nans(subjects[0]);
@@ -96,7 +99,7 @@ pub(super) fn check(
                 return Verdict::Undecided("the results differ, but undef may allow that".into());
             }
             Some(false) if subjects[0].instructions().any(is_inexact) => {
-                let why = "the results differ, but its flags license another rounding";
+                let why = "the results differ, but its flags allow another rounding";
                 return Verdict::Undecided(why.into());
             }
             Some(false) => {
@@ -223,8 +226,9 @@ fn are_nans(width: u32, values: [u128; 2]) -> bool {
     values.iter().all(|&bits| Bits::new(width, bits).is_nan().is_true())
 }
 
-/// The first byte that the later function may not leave so. `floats` has the sizes of the floats
-/// that are stored, any NaN of which stands for any other.
+/// The first byte of memory in which the later function differs from the earlier one in a way that
+/// is not allowed. `floats` has the sizes of the floats that are stored, because one NaN may stand
+/// for any other.
 fn first_wrong_byte(old: &[Byte], new: &[Byte], floats: &[usize]) -> Option<usize> {
     let number = |bytes: &[Byte]| {
         bytes.iter().rev().try_fold(0u128, |high, byte| match byte {

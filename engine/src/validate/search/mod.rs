@@ -1,7 +1,10 @@
-//! The search for inputs, and choices of the later function, that no choices of the earlier excuse.
+//! Searches for a counterexample to refinement. It takes two encoded functions, and looks for
+//! inputs and choices of the later one such that no choices of the earlier one give the same
+//! behaviour.
 //!
-//! An excuse gives each choice of the earlier function as a term of the later one, so one that is
-//! found for a sampled run often covers many others, and gives the solver a start.
+//! A *witness* shows that a run is no counterexample. It gives each choice of the earlier function
+//! as a term of the later one. So a witness that was found for one sampled run often covers many
+//! others, and gives the solver a start.
 
 mod sampling;
 
@@ -20,13 +23,14 @@ use crate::semantics::term::Dag;
 /// The most steps spent on trying every choice, for one run.
 const MAX_STEPS: usize = 1 << 22;
 const GUESSES: usize = 104;
-/// Most searches for an excuse end before a batch would pay.
+/// How many candidates for a witness are tried one at a time. Most searches end within those,
+/// before a batch would pay for itself.
 const TRIED_SINGLY: usize = 8;
-/// How many runs an excuse is measured on.
+/// How many runs a witness is measured on.
 const RANKING_RUNS: usize = 96;
-/// The most excuses that are kept, and the most of those that the solver is given.
-const MAX_EXCUSES: usize = 16;
-const FIRST_EXCUSES: usize = 4;
+/// The most witnesses that are kept, and the most of those that the solver is given.
+const MAX_WITNESSES: usize = 16;
+const FIRST_WITNESSES: usize = 4;
 /// Up to this many bits of choices, trying them all is quicker than guessing.
 const FEW_BITS: u32 = 6;
 
@@ -38,27 +42,28 @@ pub(super) enum Finding {
     Unknown,
 }
 
-type Excuse = Vec<Bits>;
-/// The terms that a choice may follow: its counterparts, then any value of its width.
+type Witness = Vec<Bits>;
+/// The terms that a witness may give to one choice. First come the corresponding choices of the
+/// later function, and then any of its values of that width.
 type Candidates = [Vec<Bits>; 2];
 
 pub(super) struct Search<'a> {
     pair: &'a Pair,
     differs: Bits,
     pub(super) tape: Tape,
-    /// Passes most runs, many at a time. Only the rest come to the tape.
+    /// Evaluates many runs at a time. Only the runs that it cannot clear are loaded onto the tape.
     batch: Option<Batch>,
     inputs: Inputs,
     /// The variables of a run: the inputs, then the choices of the later function.
     givens: Vec<Bits>,
-    /// The steps that `differs` or an excuse needs.
+    /// The steps that `differs` or a witness needs.
     steps: Vec<usize>,
     /// The variable of each choice of the earlier function.
     open: Vec<Bits>,
     /// The steps that depend on those.
     open_steps: Vec<usize>,
     candidates: OnceCell<Rc<[Candidates]>>,
-    excuses: Vec<Excuse>,
+    witnesses: Vec<Witness>,
     is_tame: bool,
 }
 
@@ -66,7 +71,7 @@ impl<'a> Search<'a> {
     pub(super) fn new(pair: &'a Pair, rounding: Rounding, inputs: Inputs) -> Search<'a> {
         let differs = pair.differs(rounding);
         let open: Vec<Bits> = pair.before.choices.iter().map(|choice| choice.variable).collect();
-        let (excuses, is_tame) = (vec![in_order(pair)], rounding == Rounding::Close);
+        let (witnesses, is_tame) = (vec![in_order(pair)], rounding == Rounding::Close);
         let tape = Tape::new();
         let roots = pair.after.values.iter().copied().chain([differs]);
         let (steps, choices) = (tape.cone(roots), pair.after.choices.iter());
@@ -82,24 +87,28 @@ impl<'a> Search<'a> {
             steps,
             open,
             candidates: OnceCell::new(),
-            excuses,
+            witnesses,
             is_tame,
         }
     }
 
     /// Decides for all inputs, unless the solver reaches its limit.
     pub(super) fn solve(&mut self, solver: &Solver) -> Finding {
-        if self.excuses.len() > 1 {
-            let best = self.widest_excuse();
-            self.excuses.insert(0, best);
+        if self.witnesses.len() > 1 {
+            let best = self.widest_witness();
+            self.witnesses.insert(0, best);
         }
-        let fails = |excuse: &Excuse| {
-            self.differs_with(self.open.iter().copied().zip(excuse.iter().copied()).collect())
+        let fails = |witness: &Witness| {
+            self.differs_with(self.open.iter().copied().zip(witness.iter().copied()).collect())
         };
-        let assumed =
-            self.excuses.iter().take(FIRST_EXCUSES).map(fails).fold(Bits::TRUE, |all, it| all & it);
+        let assumed = self
+            .witnesses
+            .iter()
+            .take(FIRST_WITNESSES)
+            .map(fails)
+            .fold(Bits::TRUE, |all, it| all & it);
         let candidates = self.candidates();
-        let choices = self.pair.before.choices.iter().zip(&self.excuses[0]).zip(&*candidates);
+        let choices = self.pair.before.choices.iter().zip(&self.witnesses[0]).zip(&*candidates);
         let choices = choices.map(|((&choice, &first), both)| {
             let [near, far] = both.clone();
             let strays = near.is_empty() || !matches!(choice.origin, Origin::Parameter(..));
@@ -120,9 +129,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// An excuse that suits one run may do so by chance, and the solver would have to refute each
-    /// such. This climbs towards the one that covers the most runs.
-    fn widest_excuse(&mut self) -> Excuse {
+    /// Looks for the witness that covers the most sampled runs, by hill climbing. A witness may
+    /// suit one run by chance, and the solver would have to refute each such witness in turn.
+    fn widest_witness(&mut self) -> Witness {
         let run = |index: usize| {
             let run = self.draw(index.is_multiple_of(4));
             self.load(&run);
@@ -131,10 +140,10 @@ impl<'a> Search<'a> {
         };
         let mut runs: Vec<_> = (0..RANKING_RUNS).map(run).collect();
         let candidates = self.candidates();
-        let (mut best, mut fewest) = (self.excuses[0].clone(), usize::MAX);
+        let (mut best, mut fewest) = (self.witnesses[0].clone(), usize::MAX);
         let attempts = (MAX_STEPS / self.open_steps.len().max(1) / 4).min(1000);
         for attempt in 0..attempts {
-            let excuse = self.excuses.get(attempt).cloned().unwrap_or_else(|| {
+            let witness = self.witnesses.get(attempt).cloned().unwrap_or_else(|| {
                 // One choice changes, or the few next to it, or all of them.
                 let (at, reach) =
                     (self.inputs.below(best.len()), [0, 1, 3, usize::MAX][attempt % 4]);
@@ -145,13 +154,13 @@ impl<'a> Search<'a> {
             let Search { tape, open, open_steps, differs, .. } = self;
             let misses = runs.iter_mut().filter_map(|run| {
                 std::mem::swap(tape.values(), run);
-                let is_missed = tape.rows_with(*differs, open, &excuse, open_steps) != 0;
+                let is_missed = tape.rows_with(*differs, open, &witness, open_steps) != 0;
                 std::mem::swap(tape.values(), run);
                 is_missed.then_some(())
             });
             let misses = misses.take(fewest.saturating_add(1)).count();
             if misses <= fewest {
-                (best, fewest) = (excuse, misses);
+                (best, fewest) = (witness, misses);
             }
             if fewest == 0 {
                 break;
@@ -164,37 +173,38 @@ impl<'a> Search<'a> {
         Dag::of(&[self.differs]).rebuild([self.differs], |old, _, _| values.get(&old).copied())[0]
     }
 
-    /// Whether the run on the tape has an excuse. A new one is kept.
+    /// Whether the run on the tape has a witness. If that is a new one, it is kept.
     fn judge(&mut self, solver: Option<&Solver>) -> Finding {
         self.tape.run(&self.steps);
         if self.open.is_empty() {
             return if self.tape.holds(self.differs) { Finding::Wrong } else { Finding::Right };
         }
         let Search { tape, open, open_steps, differs, .. } = self;
-        let covers = |excuse: &Excuse| tape.rows_with(*differs, open, excuse, open_steps) == 0;
-        if self.excuses.iter().any(covers) {
+        let covers = |witness: &Witness| tape.rows_with(*differs, open, witness, open_steps) == 0;
+        if self.witnesses.iter().any(covers) {
             return Finding::Right;
         }
-        self.find_excuse(solver)
+        self.find_witness(solver)
     }
 
-    /// For a run on the tape that no excuse so far covers.
-    fn find_excuse(&mut self, solver: Option<&Solver>) -> Finding {
+    /// Looks for a witness for the run on the tape, which none of the known ones covers.
+    fn find_witness(&mut self, solver: Option<&Solver>) -> Finding {
         let (steps, matters) = self.tape.residue(self.differs, &self.open, &self.open_steps);
         let matters: Vec<bool> = matters.into_iter().map(|rows| rows != 0).collect();
         let bits = self.bits_that(&matters);
         let guesses = if bits > FEW_BITS { GUESSES } else { 0 };
         let candidates = self.candidates();
-        let guess =
-            |search: &mut Search, _| search.guess(search.excuses[0].clone(), &candidates, &matters);
-        let mut excuse = self.first_that_covers(guesses, guess, &steps);
-        if excuse.is_none() && bits < 24 && steps.len() << bits <= MAX_STEPS {
+        let guess = |search: &mut Search, _| {
+            search.guess(search.witnesses[0].clone(), &candidates, &matters)
+        };
+        let mut witness = self.first_that_covers(guesses, guess, &steps);
+        if witness.is_none() && bits < 24 && steps.len() << bits <= MAX_STEPS {
             let numbered = |search: &mut Search, it| search.numbered(&matters, it as u128);
             let Some(found) = self.first_that_covers(1 << bits, numbered, &steps) else {
                 return Finding::Wrong;
             };
-            excuse = Some(self.generalize(found, &matters));
-        } else if let (None, Some(solver)) = (&excuse, solver) {
+            witness = Some(self.generalize(found, &matters));
+        } else if let (None, Some(solver)) = (&witness, solver) {
             let givens = self.givens.iter().map(|&it| (it, self.tape.constant(it)));
             let values = match solver.satisfy(!self.differs_with(givens.collect())) {
                 Answer::Never => return Finding::Wrong,
@@ -205,43 +215,43 @@ impl<'a> Search<'a> {
                 .open
                 .iter()
                 .map(|it| values.get(it).copied().unwrap_or(Bits::new(it.width(), 0)));
-            excuse = Some(self.generalize(constants.collect(), &matters));
+            witness = Some(self.generalize(constants.collect(), &matters));
         }
-        let Some(excuse) = excuse else { return Finding::Unknown };
-        if self.excuses.len() < MAX_EXCUSES {
-            self.excuses.push(excuse);
+        let Some(witness) = witness else { return Finding::Unknown };
+        if self.witnesses.len() < MAX_WITNESSES {
+            self.witnesses.push(witness);
         }
         Finding::Right
     }
 
-    /// The first of so many excuses that covers the run on the tape.
+    /// The first of so many witnesses that covers the run on the tape.
     fn first_that_covers(
         &mut self,
         count: usize,
-        mut make: impl FnMut(&mut Self, usize) -> Excuse,
+        mut make: impl FnMut(&mut Self, usize) -> Witness,
         steps: &[usize],
-    ) -> Option<Excuse> {
+    ) -> Option<Witness> {
         let (mut batch, mut next) = (None, 0);
         while next < count {
             if next == TRIED_SINGLY && count > BATCH_ROWS {
                 batch = self.tape.batch();
             }
             let Some(batch) = &mut batch else {
-                let excuse = make(self, next);
-                if self.tape.rows_with(self.differs, &self.open, &excuse, steps) == 0 {
-                    return Some(excuse);
+                let witness = make(self, next);
+                if self.tape.rows_with(self.differs, &self.open, &witness, steps) == 0 {
+                    return Some(witness);
                 }
                 next += 1;
                 continue;
             };
             let numbers = next..count.min(next + BATCH_ROWS);
-            let excuses: Vec<Excuse> = numbers.map(|number| make(self, number)).collect();
-            for (row, excuse) in excuses.iter().enumerate() {
-                let pairs = self.open.iter().zip(excuse);
+            let witnesses: Vec<Witness> = numbers.map(|number| make(self, number)).collect();
+            for (row, witness) in witnesses.iter().enumerate() {
+                let pairs = self.open.iter().zip(witness);
                 pairs.for_each(|(&open, &term)| batch.set_in(row, open, self.tape.get(term)));
             }
             let first = batch.rows_with(self.differs, &[], &[], steps).trailing_ones();
-            if let found @ Some(_) = excuses.into_iter().nth(first as usize) {
+            if let found @ Some(_) = witnesses.into_iter().nth(first as usize) {
                 return found;
             }
             next += BATCH_ROWS;
@@ -253,8 +263,9 @@ impl<'a> Search<'a> {
         self.open.iter().zip(matters).filter(|it| *it.1).map(|it| it.0.width()).sum()
     }
 
-    /// The excuse whose choices that matter are the bits of a number.
-    fn numbered(&self, matters: &[bool], mut setting: u128) -> Excuse {
+    /// The witness that takes the choices that matter from the bits of a number. Counting up tries
+    /// them all.
+    fn numbered(&self, matters: &[bool], mut setting: u128) -> Witness {
         let choice = |(&plain, &matters): (&Bits, &bool)| {
             if !matters {
                 return plain;
@@ -263,7 +274,7 @@ impl<'a> Search<'a> {
             setting >>= plain.width();
             chosen
         };
-        self.excuses[0].iter().zip(matters).map(choice).collect()
+        self.witnesses[0].iter().zip(matters).map(choice).collect()
     }
 
     /// Those of each choice of the earlier function.
@@ -280,7 +291,12 @@ impl<'a> Search<'a> {
         self.candidates.get_or_init(|| before.choices.iter().map(of).collect()).clone()
     }
 
-    fn guess(&mut self, mut guess: Excuse, candidates: &[Candidates], matters: &[bool]) -> Excuse {
+    fn guess(
+        &mut self,
+        mut guess: Witness,
+        candidates: &[Candidates],
+        matters: &[bool],
+    ) -> Witness {
         for (index, &choice) in
             self.pair.before.choices.iter().enumerate().filter(|it| matters[it.0])
         {
@@ -293,25 +309,27 @@ impl<'a> Search<'a> {
         guess
     }
 
-    /// Puts terms in place of the constants that they are equal to in this run.
-    fn generalize(&self, mut excuse: Excuse, matters: &[bool]) -> Excuse {
+    /// Makes a witness more general: each constant in it becomes a term that has this value in the
+    /// current run.
+    fn generalize(&self, mut witness: Witness, matters: &[bool]) -> Witness {
         for (index, &choice) in self.pair.before.choices.iter().enumerate() {
-            let is_equal = |it: &Bits| self.tape.constant(*it) == excuse[index];
+            let is_equal = |it: &Bits| self.tape.constant(*it) == witness[index];
             if !matters[index] {
-                excuse[index] = self.excuses[0][index];
+                witness[index] = self.witnesses[0][index];
             } else if choice.variable.width() > 1 {
                 let equal = self.candidates()[index].iter().flatten().copied().find(is_equal);
-                excuse[index] = equal.unwrap_or(excuse[index]);
+                witness[index] = equal.unwrap_or(witness[index]);
             }
         }
-        excuse
+        witness
     }
 
-    /// Takes out of a counterexample the poison and the like that it does not need.
+    /// Makes a counterexample easier to read, by removing the poison and undef inputs that it does
+    /// not need.
     fn simplify(&mut self) -> Finding {
         for &(variable, role) in &self.pair.world.inputs {
             let old = self.tape.get(variable);
-            if matches!(role, Role::Mishap | Role::Undef) && old != 0 {
+            if matches!(role, Role::Exception | Role::Undef) && old != 0 {
                 self.tape.set(variable, 0);
                 if self.judge(None) != Finding::Wrong {
                     self.tape.set(variable, old);
@@ -332,8 +350,9 @@ fn is_like(a: Choice, b: Choice) -> bool {
     a.origin == b.origin && a.variable.width() == b.variable.width()
 }
 
-/// The excuse that makes each choice as the later function makes the like one in the same place.
-fn in_order(pair: &Pair) -> Excuse {
+/// The witness in which each choice copies the corresponding choice of the later function: the one
+/// with the same origin and the same place in order.
+fn in_order(pair: &Pair) -> Witness {
     let choices = &pair.before.choices;
     let follow = |(index, &choice): (usize, &Choice)| {
         let (others, place) = (

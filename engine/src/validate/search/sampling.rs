@@ -1,5 +1,5 @@
-//! Runs on edge and random inputs, each with every setting of the later function's choices if
-//! those are few.
+//! Tests two encoded functions on edge cases and random inputs, and gives the first run that has no
+//! witness. If the later function has few choices, each input is tried with every setting of them.
 
 use super::{FEW_BITS, Finding, Search};
 use crate::ir::Type;
@@ -48,8 +48,8 @@ impl Search<'_> {
         self.load_batch(runs);
         let (mut suspects, mut tried) = (Rows::MAX >> (BATCH_ROWS - runs.len()), 0);
         while suspects != 0 {
-            if let (Some(batch), Some(excuse)) = (&mut self.batch, self.excuses.get(tried)) {
-                suspects &= batch.rows_with(self.differs, &self.open, excuse, &self.open_steps);
+            if let (Some(batch), Some(witness)) = (&mut self.batch, self.witnesses.get(tried)) {
+                suspects &= batch.rows_with(self.differs, &self.open, witness, &self.open_steps);
                 tried += 1;
                 continue;
             }
@@ -57,7 +57,7 @@ impl Search<'_> {
             suspects &= suspects - 1;
             let finding = if self.batch.is_some() {
                 self.tape.run(&self.steps);
-                self.find_excuse(*solver)
+                self.find_witness(*solver)
             } else {
                 self.judge(*solver)
             };
@@ -136,13 +136,13 @@ impl Search<'_> {
     pub(super) fn draw(&mut self, has_mishaps: bool) -> Run {
         let (given, inputs) = (&self.pair.world.inputs, &mut self.inputs);
         inputs.restart();
-        let mishaps = given.iter().filter(|it| matches!(it.1, Role::Mishap)).count();
+        let mishaps = given.iter().filter(|it| matches!(it.1, Role::Exception)).count();
         let mut run = Vec::with_capacity(self.givens.len().max(1));
         run.extend(given.iter().map(|&(variable, role)| match role {
             Role::Value(ty) if self.is_tame => inputs.tame(ty, variable.width()),
             Role::Value(ty) => inputs.any(ty, variable.width()),
             Role::Undef => (!has_mishaps || inputs.below(2) == 0).into(),
-            Role::Mishap => (has_mishaps && inputs.below(mishaps.max(2)) == 0).into(),
+            Role::Exception => (has_mishaps && inputs.below(mishaps.max(2)) == 0).into(),
         }));
         let widths = self.givens[given.len()..].iter().map(|choice| choice.width());
         run.extend(widths.map(|width| inputs.any(Type::int(width), width)));

@@ -8,7 +8,7 @@ use eggfold_engine::ops::{add, and, extractelement, trunc};
 use eggfold_engine::transform::{Builder, Substitution};
 use smallvec::{SmallVec, smallvec};
 
-use super::groups::{Fate, Group, Member, Span};
+use super::groups::{Group, Member, Span, Treatment};
 use super::pieces::{self, Piece, carrier};
 use super::transfers::{Limits, Transfer, cover, pair_offsets};
 use super::{Context, Survey, ordering};
@@ -52,7 +52,7 @@ pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
     let mut emitter = Emitter { builder, context, substitution: Substitution::default() };
     let plan = |group: &mut Group| emitter.plan(group, survey.uniformities[group.key.base]);
     let mut plans: Vec<Plan> = survey.groups.iter_mut().map(plan).collect();
-    let mut fates = survey.fates.iter();
+    let mut treatments = survey.treatments.iter();
     for &block in context.order {
         let instructions = emitter.builder.restart(block);
         for &group in survey.hoisted.iter().filter(|_| block == Body::ENTRY) {
@@ -73,9 +73,9 @@ pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
                 ordering::release(&mut emitter.builder, access);
             }
             match emitter.builder[id].kind {
-                Kind::Load(_) | Kind::Store(_) => match fates.next() {
-                    Some(&Fate::Forwarded(store)) => emitter.forward(store, id),
-                    Some(Fate::Grouped { group, member }) => {
+                Kind::Load(_) | Kind::Store(_) => match treatments.next() {
+                    Some(&Treatment::Forwarded(store)) => emitter.forward(store, id),
+                    Some(Treatment::Grouped { group, member }) => {
                         emitter.member(&survey.groups[*group], &mut plans[*group], member)
                     }
                     None => unreachable!("the survey met the same accesses"),

@@ -87,7 +87,7 @@ impl Group {
 
 /// How a load or a store is to be emitted.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Fate {
+pub(super) enum Treatment {
     Grouped {
         group: usize,
         member: Member,
@@ -109,13 +109,13 @@ impl Grouper {
         self.open.clear();
     }
 
-    pub(super) fn load(&mut self, key: Key, member: Member) -> Fate {
+    pub(super) fn load(&mut self, key: Key, member: Member) -> Treatment {
         self.close_ordered();
         let is_same = |(origin, store): &(Origin, &Member)| {
             *origin == key.origin && store.span == member.span
         };
         if let Some((_, store)) = self.open_stores(key.base).find(is_same) {
-            return Fate::Forwarded(store.id);
+            return Treatment::Forwarded(store.id);
         }
         self.open.retain(|&index| {
             let group = &self.groups[index];
@@ -125,18 +125,19 @@ impl Grouper {
                 || group.key.is_store && !key.is_unwritten && conflicts(group, key, member.span))
         });
         let known = self.groups.len();
-        let fate = self.join(key, member);
+        let treatment = self.join(key, member);
         if self.groups.len() > known {
-            // Stores that are still open may yet sink below this load.
+            // The stores of an open group are emitted at its last member, so they may yet move
+            // below this load.
             self.groups[known].written =
                 self.open_stores(key.base).map(|(_, store)| store.span).collect();
         }
-        fate
+        treatment
     }
 
     /// Adds a store. If it overwrites an earlier store of its group that nothing has read, that one
     /// is dead and is dropped.
-    pub(super) fn store(&mut self, key: Key, member: Member) -> Fate {
+    pub(super) fn store(&mut self, key: Key, member: Member) -> Treatment {
         self.close_ordered();
         self.open.retain(|&index| {
             let group = &mut self.groups[index];
@@ -157,7 +158,7 @@ impl Grouper {
 
     /// Adds a volatile or atomic access. It is merged only with the other lanes of the same
     /// volatile vector access.
-    pub(super) fn ordered(&mut self, key: Key, member: Member) -> Fate {
+    pub(super) fn ordered(&mut self, key: Key, member: Member) -> Treatment {
         self.open.retain(|&index| {
             let group = &self.groups[index];
             let follows =
@@ -173,12 +174,13 @@ impl Grouper {
         stores.flat_map(|group| group.members.iter().map(|member| (group.key.origin, member)))
     }
 
-    /// An ordered group is the only one open, and ends at any other access.
+    /// A volatile or atomic access closes all other groups. Its own group is closed here, by
+    /// whatever access comes next.
     fn close_ordered(&mut self) {
         self.open.pop_if(|index| self.groups[*index].key.policy.has(Policy::VOLATILE));
     }
 
-    fn join(&mut self, key: Key, member: Member) -> Fate {
+    fn join(&mut self, key: Key, member: Member) -> Treatment {
         let fits = |&index: &usize| self.groups[index].key == key;
         let group = self.open.iter().copied().find(fits).unwrap_or_else(|| {
             if self.open.len() == MOST_OPEN {
@@ -192,7 +194,7 @@ impl Grouper {
         if self.groups[group].members.len() == MOST_MEMBERS {
             self.open.retain(|&index| index != group);
         }
-        Fate::Grouped { group, member }
+        Treatment::Grouped { group, member }
     }
 }
 

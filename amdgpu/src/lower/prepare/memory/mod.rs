@@ -25,7 +25,7 @@ use crate::target::abi::{Description, Input, lds, packet};
 use crate::target::mir::Policy;
 use crate::target::subtarget::Subtarget;
 use clobbers::Written;
-use groups::{Fate, Group, Grouper, Key, Member, Span};
+use groups::{Group, Grouper, Key, Member, Span, Treatment};
 pub(super) use ordering::reads_atomically;
 
 /// A kernel with more bytes of arguments than this loads a struct's fields where it reads them.
@@ -63,7 +63,7 @@ struct Survey {
     /// The groups that are loaded on entry: arguments, and the dispatch packet.
     hoisted: Vec<usize>,
     /// That of each load and store, in order.
-    fates: Vec<Fate>,
+    treatments: Vec<Treatment>,
     uniformities: Uniformities<Estimate>,
     is_used: Vec<bool>,
 }
@@ -75,7 +75,7 @@ pub(super) fn lower(body: &mut Body, context: &Context) {
     let survey = Survey {
         groups: Vec::new(),
         hoisted: Vec::new(),
-        fates: Vec::with_capacity(context.targets.len()),
+        treatments: Vec::with_capacity(context.targets.len()),
         uniformities: Uniformities::new(&builder, is_divergent, Estimate::Unknown),
         is_used: vec![false; builder.values.len()],
     };
@@ -136,7 +136,8 @@ impl Surveyor<'_> {
         Estimate::Divergent
     }
 
-    /// Settles an access's fate, and says how much a load may vary if its address does not.
+    /// Decides how a load or a store is to be emitted. Returns how much its result may vary between
+    /// lanes even if its address is uniform.
     fn access(
         &mut self,
         id: ValueId,
@@ -171,13 +172,13 @@ impl Surveyor<'_> {
             _ => (Policy::default(), Position::UNKNOWN),
         };
         let key = Key { base, origin, is_store, is_unwritten, policy, source };
-        let fate = match () {
+        let treatment = match () {
             _ if is_ordered => self.grouper.ordered(key, member),
             _ if is_store => self.grouper.store(key, member),
             _ if self.is_hoisted(key, span, block) => self.hoist(key, member),
             _ => self.grouper.load(key, member),
         };
-        self.survey.fates.push(fate);
+        self.survey.treatments.push(treatment);
         if is_unwritten { Estimate::Uniform } else { Estimate::Unknown }
     }
 
@@ -211,7 +212,7 @@ impl Surveyor<'_> {
             && (block == Body::ENTRY || is_cheap())
     }
 
-    fn hoist(&mut self, key: Key, member: Member) -> Fate {
+    fn hoist(&mut self, key: Key, member: Member) -> Treatment {
         let groups = &mut self.grouper.groups;
         let known =
             self.survey.hoisted.iter().copied().find(|&group| groups[group].key.base == key.base);
@@ -222,7 +223,7 @@ impl Surveyor<'_> {
         });
         let align = Align::of(16).at_offset(member.span.start as u64);
         groups[group].members.push(Member { align, ..member });
-        Fate::Grouped { group, member }
+        Treatment::Grouped { group, member }
     }
 
     fn split(&self, address: ValueId) -> Address {

@@ -39,7 +39,8 @@ pub(super) fn scalar(builder: &mut Builder, pieces: &[Piece], span: Span, ty: Ty
     builder.reinterpret(bits, ty)
 }
 
-/// What a store of `span` takes: a piece that is just that, or else a [`carrier`].
+/// The data operand for a store of `span`. It is the piece that covers exactly that span if there
+/// is one, and otherwise a [`carrier`].
 pub(super) fn data(builder: &mut Builder, pieces: &[Piece], span: Span) -> ValueId {
     let is_exact = |piece: &&Piece| piece.span == span && is_whole(builder[piece.value].ty);
     if let Some(piece) = pieces.iter().find(is_exact) {
@@ -94,7 +95,7 @@ pub(super) fn integer(builder: &mut Builder, pieces: &[Piece], span: Span) -> Va
     builder.pack(ty, &fields)
 }
 
-/// One dword of a piece, or what is left at its end.
+/// One dword of a piece. The last one may be shorter.
 fn word_of(builder: &mut Builder, piece: &Piece, word: Span) -> ValueId {
     let index = (word.start - piece.span.start) as u32 / 4;
     let mut value = stored_bits(builder, piece.value);

@@ -53,7 +53,8 @@ impl Transfer {
     }
 }
 
-/// The members must be sorted by offset. If the smallest size is a dword, one must be so aligned.
+/// Chooses the transfers that cover all the members, which must be sorted by offset. If the
+/// smallest size is a dword, at least one member must be aligned to a dword.
 pub(super) fn cover(members: &[Member], limits: &Limits) -> SmallVec<[Transfer; 4]> {
     let mut wanted = SmallVec::<[Span; 8]>::new();
     for member in members {

@@ -1,4 +1,5 @@
-//! The rows, by family. A file of selection rules imports all of this module.
+//! The rows of the instruction table, by family. The macro here takes a row, and declares its op
+//! and its opcode. A file of selection rules imports all of this module.
 
 /// Declares rows. The list in brackets goes to each row's `#[op]`.
 ///
