@@ -16,6 +16,7 @@ pub mod __eggfold {
 
     pub use crate::op::{Flags, Op, TypeClass, TypeExpr};
     pub use crate::pattern::build::*;
+    pub use crate::pattern::probe::*;
     pub use crate::pattern::types::*;
     pub use crate::pattern::{FlagsExpr, TermId};
     pub use crate::rule::arm::{ArmSource, Arms};

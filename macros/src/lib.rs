@@ -3,6 +3,7 @@
 //! Their expansions refer to a hidden module that every eggfold prelude brings into scope.
 
 mod guard;
+mod mistake;
 mod op;
 mod pattern;
 mod predicate;

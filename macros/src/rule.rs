@@ -6,8 +6,11 @@ use darling::util::Flag;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Arm, Expr, ExprArray, FnArg, Ident, ItemFn, Meta, Pat, ReturnType, Stmt, Type};
+use syn::{
+    Arm, Expr, ExprArray, FnArg, Generics, Ident, ItemFn, Meta, Pat, ReturnType, Stmt, Type,
+};
 
+use crate::mistake::{self, Probes};
 use crate::pattern::Scope;
 use crate::result::Rewriter;
 use crate::syntax::{error, one_line, substitute};
@@ -59,6 +62,7 @@ struct Root<'a> {
     name: &'a Ident,
     ty: &'a Type,
     result: &'a Type,
+    generics: &'a Generics,
 }
 
 pub(crate) fn expand(
@@ -71,13 +75,14 @@ pub(crate) fn expand(
     let root = root(&function)?;
 
     let mut errors = darling::Error::accumulator();
+    errors.handle(mistake::too_many_types(&function));
     let mut arms = Vec::new();
     for column in options.each.as_ref().unwrap_or(&Each(Vec::new())).columns() {
         let body = syn::parse2(substitute(function.block.to_token_stream(), &column))?;
         let when = options.when.as_ref().map(|when| substitute(when.to_token_stream(), &column));
         let when: Option<Expr> = when.map(syn::parse2).transpose()?;
         for written in written_arms(&body, root.name)? {
-            arms.extend(errors.handle(arm(written, &root, when.as_ref())));
+            arms.extend(errors.handle(arm(written, &root, when.as_ref(), options.each.is_some())));
         }
     }
     // The sound arms are still emitted, so that rustc reports its own errors in them.
@@ -154,7 +159,7 @@ fn root(function: &ItemFn) -> darling::Result<Root<'_>> {
         && let Pat::Ident(name) = &*root.pat
         && let ReturnType::Type(_, result) = &signature.output
     {
-        return Ok(Root { name: &name.ident, ty: &root.ty, result });
+        return Ok(Root { name: &name.ident, ty: &root.ty, result, generics: &signature.generics });
     }
     Err(error(&signature.ident, "a rule has the form `fn name(root: T) -> T`"))
 }
@@ -166,7 +171,12 @@ fn written_arms<'a>(body: &'a syn::Block, root: &Ident) -> darling::Result<&'a [
     }
 }
 
-fn arm(written: &Arm, root: &Root<'_>, when: Option<&Expr>) -> darling::Result<TokenStream> {
+fn arm(
+    written: &Arm,
+    root: &Root<'_>,
+    when: Option<&Expr>,
+    is_repeated: bool,
+) -> darling::Result<TokenStream> {
     let (pattern, own_guard) = match &written.pat {
         Pat::Guard(guarded) => (&*guarded.pat, Some(&*guarded.guard)),
         plain => (plain, None),
@@ -176,6 +186,7 @@ fn arm(written: &Arm, root: &Root<'_>, when: Option<&Expr>) -> darling::Result<T
     let body = &written.body;
     let text = one_line(&quote!(#pattern #condition => #body));
 
+    mistake::pattern_in_result(body)?;
     let mut scope = Scope::new(root.name);
     let built_pattern = scope.pattern(pattern)?;
     let (mut rewriter, mut result) = (Rewriter::default(), (**body).clone());
@@ -190,7 +201,13 @@ fn arm(written: &Arm, root: &Root<'_>, when: Option<&Expr>) -> darling::Result<T
         .zip(capture_slots)
         .map(|(name, slot)| quote!(let #name = __eggfold::captured(#slot);));
     let line = quote_spanned!(pattern.span()=> line!());
-    let Root { name: root_name, ty, result: result_ty } = root;
+    let Root { name: root_name, ty, result: result_ty, generics } = root;
+    // One column of `each` may well have types at which an arm cannot fire.
+    let mut probes = Probes::new(!is_repeated);
+    let (built_pattern, result) =
+        (probes.attach(built_pattern), probes.attach(result.into_token_stream()));
+    probes.require_bound(generics, &quote!(#ty #pattern), body, &names);
+    let Probes { declarations, checks, .. } = probes;
     Ok(quote!({
         static SOURCE: __eggfold::ArmSource = __eggfold::ArmSource {
             text: #text,
@@ -201,9 +218,11 @@ fn arm(written: &Arm, root: &Root<'_>, when: Option<&Expr>) -> darling::Result<T
         };
         #(let #names = __eggfold::variable(#slots);)*
         #(#captures)*
+        #declarations
         let _: #ty = #root_name;
         let __pattern: #ty = #built_pattern;
         let __result: #result_ty = #result;
+        #checks
         __arms.push(&SOURCE, __pattern, __result);
     }))
 }

@@ -4,6 +4,7 @@
 //! below the ops themselves. The `rule` layer groups the terms into arms.
 
 pub(crate) mod build;
+pub(crate) mod probe;
 pub(crate) mod types;
 
 use std::ops::{BitAnd, BitOr};
