@@ -137,8 +137,8 @@ pub mod egraph {
 /// Records of e-graphs, as explanations, drawings, JSON and reports.
 pub mod inspect {
     pub use eggfold_engine::inspect::{Report, Verdict};
-    pub use eggfold_engine::trace::Link;
     pub use eggfold_engine::trace::{Attempt, Derivation, Size, Step, Times, Trace, TracedNode};
+    pub use eggfold_engine::trace::{Link, Obstacle, Refusal};
 }
 
 /// The interpreter of IR, which reports undefined behaviour.

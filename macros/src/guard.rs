@@ -7,7 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, Ident};
 
 use crate::pattern::Scope;
-use crate::syntax::mentions;
+use crate::syntax::{mentions, one_line};
 
 /// The function, if the arm needs one, and one bit for each value that it reads.
 pub(crate) fn function(scope: &Scope, guards: &[Expr], computed: &[Block]) -> (TokenStream, u16) {
@@ -44,6 +44,7 @@ pub(crate) fn function(scope: &Scope, guards: &[Expr], computed: &[Block]) -> (T
 }
 
 fn conjuncts(guard: &Expr, statements: &mut Vec<TokenStream>) {
+    let text = one_line(guard);
     match guard {
         Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
             conjuncts(&both.left, statements);
@@ -52,13 +53,13 @@ fn conjuncts(guard: &Expr, statements: &mut Vec<TokenStream>) {
         Expr::Let(binding) => {
             let (pattern, mut value) = (&binding.pat, (*binding.expr).clone());
             Symbolic.visit_expr_mut(&mut value);
-            statements.push(quote!(let #pattern = (#value) else { return false };));
+            statements.push(quote!(let #pattern = (#value) else { return __match.fails(#text) };));
         }
         _ => {
             let mut condition = guard.clone();
             Symbolic.visit_expr_mut(&mut condition);
             statements.push(
-                quote_spanned!(guard.span()=> if !__match.assume(#condition) { return false; }),
+                quote_spanned!(guard.span()=> if !__match.assume(#condition) { return __match.fails(#text); }),
             );
         }
     }

@@ -65,7 +65,9 @@ fn a_rule_that_did_not_fire_says_why() {
             .contains("HasFminFmaxLegacy is false on gfx900")
     );
     assert!(why(CANCELS, "multiply_by_shifts").contains("no pattern matched"));
-    assert!(why(&product(1234), "multiply_by_shifts").contains("guard"));
+    let refused = why(&product(1234), "multiply_by_shifts");
+    let parts = ["guard", "<stdin>:2: %r = mul i32 %a, 1234", "the arm at line", "` does not hold"];
+    assert!(parts.iter().all(|part| refused.contains(part)), "{refused}");
     assert!(why(&product(1025), "multiply_by_shifts").contains("uses its result"));
     assert!(why(&product(1025), "integer_arithmetic").contains("lost on cost"));
 }

@@ -2,6 +2,7 @@
 //! program that links it.
 
 mod doubtful;
+mod explained;
 mod wrong;
 
 use eggfold::prove::{Report, Status, Verifier};

@@ -14,6 +14,7 @@ use crate::rule::Arm;
 use crate::rule::guard::{Computed, Match, Subject};
 use crate::rule::tree::Accept;
 use crate::rule::variant::{Test, Variant};
+use crate::trace::Obstacle;
 
 /// A match whose types agree and whose guard holds.
 pub(super) struct Instance {
@@ -57,12 +58,13 @@ impl Instance {
         rewriter: &mut Rewriter<'_>,
         accept: &Accept,
         start: usize,
-    ) -> Option<()> {
+    ) -> Result<(), Obstacle> {
         let (entry, variant) = (rewriter.rules.arm(accept.arm), &accept.variant);
         self.arm = entry.arm;
-        self.bind_types(rewriter.graph(), variant, &rewriter.matches.places[start..])?;
+        self.bind_types(rewriter.graph(), variant, &rewriter.matches.places[start..])
+            .ok_or(Obstacle::Types)?;
         for (class, source) in self.classes.iter_mut().zip(&variant.sources) {
-            let source = (*source)?;
+            let source = source.ok_or(Obstacle::Types)?;
             let id = rewriter.matches.places[start + usize::from(source.place)];
             *class = if source.swapped { rewriter.swapped_predicate(id) } else { id };
         }
@@ -74,15 +76,15 @@ impl Instance {
         }
         if let Some(guard) = self.arm.source.guard {
             let subject = Subject::Graph(graph, &self.classes);
-            let mut found = Match { subject, captured: self.captured, computed: SmallVec::new() };
-            guard(&mut found).then_some(())?;
+            let mut found = Match::new(subject, self.captured);
+            guard(&mut found).then_some(()).ok_or(Obstacle::Guard(found.failed))?;
             self.computed.clear();
             found.computed.iter().for_each(|&value| self.computed.push(value));
         }
         self.is_equal =
             entry.rule.is_equal() && has_no_other_flags(graph, variant, places, &self.captured);
         (self.settles, self.exposed) = (false, 0);
-        self.look_through(graph, variant, places)
+        self.look_through(graph, variant, places).ok_or(Obstacle::SharedChoice)
     }
 
     fn bind_types(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {

@@ -12,6 +12,7 @@ use crate::graph::Graph;
 use crate::ir::{Body, Types};
 use crate::op::{Op, Spelling};
 use crate::semantics::FloatMode;
+use crate::trace::Trace;
 
 /// Counts instructions, and among equal counts prefers cheaper ops.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,7 +73,8 @@ impl Optimizer {
             if settings.record && stats.rounds == 1 {
                 (stats.selects, stats.selects_inferred_npo) = function.count_selects();
             }
-            if settings.trace && (stats.traces.is_empty() || function.rewriter.fired > 0) {
+            let earlier = stats.traces.len();
+            if settings.trace && (earlier == 0 || function.rewriter.has_news()) {
                 let extraction = function.extract(cost);
                 stats
                     .traces
@@ -89,16 +91,20 @@ impl Optimizer {
             };
             stats.count(&extraction);
             if extraction.total_cost() > before && !is_test {
+                stats.traces[earlier..].iter_mut().for_each(Trace::discard);
                 break;
             }
             stats.cost = extraction.total_cost();
             stats.times.measure("placement", || function.write(&extraction, body, &cfg, None));
+            Trace::revise(&mut stats.traces, earlier, body);
             if fold_skeleton(body) {
                 cfg = Cfg::new(body);
             } else if extraction.total_cost() == before {
                 break;
             }
         }
+        let all = stats.traces.len();
+        Trace::revise(&mut stats.traces, all, body);
         stats
     }
 

@@ -7,13 +7,14 @@ use smallvec::SmallVec;
 
 use super::instantiate::Instance;
 use super::settings::{Settings, Strategy};
+use super::trace::Outcome;
 use crate::graph::{EGraph, Graph, Node, Point, Slots};
 use crate::ir::{BlockId, Constant, Type};
 use crate::op::{Commute, Effect};
 use crate::ops;
 use crate::rule::tree::Matches;
 use crate::rule::{ArmId, Phase, RuleSet};
-use crate::trace::{Link, Size};
+use crate::trace::{Link, Obstacle, Size};
 
 /// How deeply the results of combines are themselves combined as they are built.
 const MAX_DEPTH: u32 = 10;
@@ -59,9 +60,8 @@ pub(crate) struct Rewriter<'r> {
     pub(super) fired: u64,
     pub(super) firings: Vec<Firing>,
     pub(super) cycles: BTreeSet<Vec<&'static str>>,
-    /// For a trace: the arms whose types or guard failed, and those that a better result replaced.
-    pub(super) refused: Vec<ArmId>,
-    pub(super) passed_over: Vec<ArmId>,
+    /// For a trace: what came of each match.
+    pub(super) outcomes: Vec<Outcome>,
     /// For a trace: the node of each instruction, and the size after each step.
     pub(super) own_nodes: Vec<(Point, Id)>,
     pub(super) growth: Vec<Size>,
@@ -93,8 +93,7 @@ impl<'r> Rewriter<'r> {
             fired: 0,
             firings: Vec::new(),
             cycles: BTreeSet::new(),
-            refused: Vec::new(),
-            passed_over: Vec::new(),
+            outcomes: Vec::new(),
             own_nodes: Vec::new(),
             growth: Vec::new(),
             changed: Vec::new(),
@@ -240,11 +239,6 @@ impl<'r> Rewriter<'r> {
         // A user's rule wins a tie, so that it is seen to fire.
         let rank = |offer: &&Offer| (-offer.gain, self.rules.arm(offer.arm).is_built_in);
         if let Some(best) = offers.iter().filter(is_better).min_by_key(rank) {
-            let others = offers
-                .iter()
-                .map(|offer| offer.arm)
-                .filter(|&arm| self.settings.trace && arm != best.arm);
-            self.passed_over.extend(others);
             for other in offers.iter().filter(|&other| !std::ptr::eq(other, best)) {
                 self.firings[other.nested.clone()]
                     .iter_mut()
@@ -310,15 +304,18 @@ impl<'r> Rewriter<'r> {
                 .last()
                 .is_some_and(|last| is_greedy || (rule.declaration.first && same_rule(last)))
             {
+                self.note_outcome(accept.arm, id, Err(Obstacle::Preceded));
                 continue;
             }
-            if instance.bind(self, accept, places).is_none() {
-                self.refused.extend(self.settings.trace.then_some(accept.arm));
+            if let Err(obstacle) = instance.bind(self, accept, places) {
+                self.note_outcome(accept.arm, id, Err(obstacle));
                 continue;
             }
             let earlier = self.firings.len();
             let (freed, is_equal) = (instance.freed, instance.is_equal);
-            let Some(result) = instance.build(self) else { continue };
+            let built = instance.build(self);
+            self.note_outcome(accept.arm, id, built.ok_or(Obstacle::Unbuilt));
+            let Some(result) = built else { continue };
             if result == self.graph().find(id) {
                 if is_greedy && earlier < self.firings.len() {
                     self.note_cycle(accept.arm, earlier);

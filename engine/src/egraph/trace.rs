@@ -7,14 +7,50 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::extract::{Cost, Extraction, cost_of};
 use super::load::{FunctionGraph, graph_op};
-use super::rewrite::Firing;
+use super::rewrite::{Firing, Rewriter};
 use crate::graph::Point;
-use crate::ir::{Body, Kind, TypeKind, ValueId};
+use crate::ir::{Body, Kind, Position, TypeKind, ValueId};
 use crate::op::conditions;
-use crate::trace::{Attempt, Derivation, Link, Step, Trace, TracedNode};
+use crate::rule::ArmId;
+use crate::trace::{Attempt, Derivation, Link, Obstacle, Refusal, Step, Trace, TracedNode, Use};
 
 /// How many levels of a term are written out.
 const TERM_DEPTH: u32 = 4;
+
+/// What came of one match of an arm.
+pub(super) struct Outcome {
+    arm: ArmId,
+    root: Id,
+    /// The instruction that was being loaded.
+    at: Point,
+    result: Result<Id, Obstacle>,
+}
+
+impl Rewriter<'_> {
+    #[inline]
+    pub(super) fn note_outcome(&mut self, arm: ArmId, root: Id, result: Result<Id, Obstacle>) {
+        if self.settings.trace {
+            let is_idle = result == Ok(self.graph().find(root));
+            let result = if is_idle { Err(Obstacle::Unchanged) } else { result };
+            self.outcomes.push(Outcome { arm, root, at: self.loading, result });
+        }
+    }
+
+    /// Whether a trace of it would have anything to tell.
+    pub(super) fn has_news(&self) -> bool {
+        self.fired > 0 || !self.outcomes.is_empty()
+    }
+}
+
+/// What became of the result of a firing.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    NotChosen,
+    /// It was chosen, and then rewritten or left unused.
+    Superseded,
+    /// The output has it. If it is an instruction, that has this position.
+    Used(Position),
+}
 
 struct Tracer<'a, 'r> {
     function: &'a FunctionGraph<'r>,
@@ -22,7 +58,8 @@ struct Tracer<'a, 'r> {
     body: &'a Body,
     /// By node: the firings that lead from it, with the node that each leads to.
     leads: FxHashMap<Id, Vec<(usize, Id)>>,
-    is_used: Vec<bool>,
+    /// By firing.
+    fates: Vec<Fate>,
     /// The number that the printer gives each value without a name.
     numbers: FxHashMap<ValueId, usize>,
 }
@@ -43,7 +80,7 @@ impl FunctionGraph<'_> {
             extraction,
             body,
             leads,
-            is_used: vec![false; firings.len()],
+            fates: vec![Fate::NotChosen; firings.len()],
             numbers: numbers(body),
         };
         let derivations = tracer.derivations();
@@ -77,6 +114,8 @@ impl FunctionGraph<'_> {
             growth: self.rewriter.growth.clone(),
             derivations,
             attempts: tracer.attempts(),
+            is_cut_short: graph.node_count() >= self.rewriter.max_nodes && !graph.is_machine
+                || self.rewriter.fired >= self.rewriter.settings.budget.firings,
         }
     }
 }
@@ -161,7 +200,21 @@ impl Tracer<'_, '_> {
             if graph_op(self.body, &self.body[id]).is_some() {
                 self.follow(start, &mut firings);
             }
-            firings.retain(|&index| !std::mem::replace(&mut self.is_used[index], true));
+            let fate = match self.extraction.node(function.graph(), start) {
+                Some(node) if function.graph().node(node).is_given() => {
+                    Fate::Used(Position::UNKNOWN)
+                }
+                Some(_) => Fate::Used(self.body[id].position),
+                None => Fate::Superseded,
+            };
+            firings.retain(|&index| {
+                let is_new = self.fates[index] == Fate::NotChosen;
+                if is_new {
+                    self.fates[index] =
+                        if self.was_rewritten(index) { Fate::Superseded } else { fate };
+                }
+                is_new
+            });
             // A result is simplified as it is built, before its own firing is recorded.
             firings.sort_by_key(|&index| function.rewriter.firings[index].from);
             let steps: Vec<Step> = firings.into_iter().map(|index| self.step(index)).collect();
@@ -179,6 +232,14 @@ impl Tracer<'_, '_> {
             }
         }
         derivations
+    }
+
+    /// Whether something else stands for the result of a firing. In machine code something always
+    /// does, which is no loss.
+    fn was_rewritten(&self, index: usize) -> bool {
+        let (graph, built) = (self.function.graph(), self.built_by(index));
+        let is_other = |node| graph.find(node) != graph.find(built);
+        !graph.is_machine && self.extraction.node(graph, graph.best(built)).is_some_and(is_other)
     }
 
     /// A node and those under it, as far as a term is written out.
@@ -263,22 +324,54 @@ impl Tracer<'_, '_> {
         }
     }
 
+    fn refusal(&self, outcome: &Outcome, obstacle: Obstacle) -> Refusal {
+        let (function, arm) = (self.function, self.function.rewriter.rules.arm(outcome.arm).arm);
+        let home = function.graph().class(outcome.root).home;
+        let point = [home, outcome.at].into_iter().find(|&point| point != Point::NONE);
+        let instruction = point.map(|point| &self.body[function.instructions[point.index()]]);
+        Refusal {
+            term: self.term(outcome.root, 0),
+            position: instruction.map_or(Position::UNKNOWN, |it| it.position),
+            arm: arm.text(),
+            line: arm.line(),
+            obstacle,
+        }
+    }
+
     fn attempts(&self) -> Vec<Attempt> {
         let rewriter = &self.function.rewriter;
+        let name = |arm| rewriter.rules.arm(arm).rule.name();
         let mut attempts = BTreeMap::<&str, Attempt>::new();
-        let mut count = |arm, update: &dyn Fn(&mut Attempt)| {
-            let rule = rewriter.rules.arm(arm).rule.name();
-            update(attempts.entry(rule).or_insert(Attempt { rule, ..Attempt::default() }));
-        };
-        rewriter.refused.iter().for_each(|&arm| count(arm, &|attempt| attempt.refused += 1));
-        rewriter.passed_over.iter().for_each(|&arm| count(arm, &|attempt| attempt.fired += 1));
-        for (firing, &is_used) in rewriter.firings.iter().zip(&self.is_used) {
-            firing.arm.into_iter().for_each(|arm| {
-                count(arm, &|attempt| {
-                    (attempt.fired, attempt.used) =
-                        (attempt.fired + 1, attempt.used + u64::from(is_used))
-                })
-            });
+        // A node is matched in each order of its operands, and again when their classes grow.
+        let has_result = rewriter.outcomes.iter().filter(|it| it.result.is_ok());
+        let fired: FxHashSet<_> = has_result.map(|it| (it.arm, it.root)).collect();
+        let mut seen = FxHashSet::default();
+        for outcome in
+            rewriter.outcomes.iter().filter(|it| seen.insert((it.arm, it.root, it.result)))
+        {
+            let rule = name(outcome.arm);
+            let attempt = attempts.entry(rule).or_insert(Attempt { rule, ..Attempt::default() });
+            match outcome.result {
+                Ok(_) => attempt.fired += 1,
+                Err(_) if fired.contains(&(outcome.arm, outcome.root)) => {}
+                Err(obstacle) => {
+                    attempt.refused += 1;
+                    attempt.refusals.push(self.refusal(outcome, obstacle));
+                }
+            }
+        }
+        for (firing, &fate) in rewriter.firings.iter().zip(&self.fates) {
+            let Some(attempt) = firing.arm.and_then(|arm| attempts.get_mut(name(arm))) else {
+                continue;
+            };
+            match fate {
+                Fate::NotChosen => {}
+                Fate::Superseded => attempt.superseded += 1,
+                Fate::Used(position) => {
+                    attempt.used += 1;
+                    attempt.uses.push(Use { position, was_seen: false });
+                }
+            }
         }
         attempts.into_values().collect()
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::trace::{Attempt, Derivation, Link, Trace};
+use crate::trace::{Attempt, Derivation, Link, Obstacle, Trace};
 
 /// Why an enabled rule did or did not change the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,14 @@ pub enum Verdict {
     Cost(u64),
     /// The output uses this many of its results.
     Used(u64),
+    /// A pattern matched this often, but never gave a result, and not only for types or guards.
+    Refused(u64),
+    /// This many of its results were chosen, but later rewrites changed or removed them.
+    Superseded(u64),
+    /// This many of its results were chosen, but in a round that was thrown away.
+    Discarded(u64),
+    /// No pattern matched, but a budget ran out before every node was looked at.
+    Budget,
 }
 
 impl Verdict {
@@ -25,12 +33,38 @@ impl Verdict {
             traces.iter().flat_map(|trace| &trace.attempts).filter(|attempt| attempt.rule == rule)
         };
         let total = |count: fn(&Attempt) -> u64| attempts().map(count).sum();
-        match (total(|it| it.used), total(|it| it.fired), total(|it| it.refused)) {
-            (0, 0, 0) => Verdict::Pattern,
-            (0, 0, refused) => Verdict::Guard(refused),
-            (0, fired, _) => Verdict::Cost(fired),
-            (used, ..) => Verdict::Used(used),
+        let is_by_guard = attempts()
+            .flat_map(|attempt| &attempt.refusals)
+            .all(|refusal| matches!(refusal.obstacle, Obstacle::Types | Obstacle::Guard(_)));
+        let furthest_first: [(u64, fn(u64) -> Verdict); 5] = [
+            (total(|it| it.used), Verdict::Used),
+            (total(|it| it.superseded), Verdict::Superseded),
+            (total(|it| it.discarded), Verdict::Discarded),
+            (total(|it| it.fired), Verdict::Cost),
+            (total(|it| it.refused), if is_by_guard { Verdict::Guard } else { Verdict::Refused }),
+        ];
+        match furthest_first.into_iter().find(|&(count, _)| count > 0) {
+            Some((count, verdict)) => verdict(count),
+            None if traces.iter().any(|trace| trace.is_cut_short) => Verdict::Budget,
+            None => Verdict::Pattern,
         }
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Obstacle::Guard(conjunct) => return write!(f, "`{conjunct}` does not hold"),
+            Obstacle::Types => "its types are not those of the rule",
+            Obstacle::SharedChoice => {
+                "it looks through a nondeterministic value, such as a `freeze` or an `nsz` op, that has other users"
+            }
+            Obstacle::Unbuilt => {
+                "its result cannot be built here: a constant does not fit, a cast goes the wrong way, types or lanes disagree, or an op cannot be placed"
+            }
+            Obstacle::Unchanged => "its result is, or is rewritten back to, what it matched",
+            Obstacle::Preceded => "an earlier arm had fired",
+        })
     }
 }
 
@@ -45,6 +79,17 @@ impl fmt::Display for Verdict {
                 write!(f, "fired ({count}), but lost on cost: something else was at least as cheap")
             }
             Verdict::Used(count) => write!(f, "fired, and the output uses its result ({count})"),
+            Verdict::Refused(count) => write!(f, "did not fire: no match gave a result ({count})"),
+            Verdict::Superseded(count) => {
+                write!(f, "fired ({count}), but later rewrites changed or removed what it made")
+            }
+            Verdict::Discarded(count) => write!(
+                f,
+                "fired ({count}), but that round made the function dearer and was thrown away"
+            ),
+            Verdict::Budget => {
+                write!(f, "did not fire: a budget ran out before any pattern matched")
+            }
         }
     }
 }

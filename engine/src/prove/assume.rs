@@ -49,7 +49,7 @@ impl Instance<'_> {
             assumed: Cell::new(valid),
         };
         let subject = Subject::Oracle(&questions);
-        let mut found = Match { subject, captured: self.captured, computed: SmallVec::new() };
+        let mut found = Match::new(subject, self.captured);
         if !Code::Rule.run(|| guard(&mut found)) {
             return Bits::FALSE;
         }

@@ -177,9 +177,23 @@ pub struct Match<'a> {
     pub(crate) subject: Subject<'a>,
     pub(crate) captured: [Flags; Arm::MAX_CAPTURES],
     pub(crate) computed: SmallVec<[Computed; 4]>,
+    /// The conjunct at which the guard stopped.
+    pub(crate) failed: &'static str,
 }
 
 impl<'a> Match<'a> {
+    #[inline]
+    pub(crate) fn new(subject: Subject<'a>, captured: [Flags; Arm::MAX_CAPTURES]) -> Match<'a> {
+        Match { subject, captured, computed: SmallVec::new(), failed: "" }
+    }
+
+    /// Notes the conjunct that does not hold, and gives the guard's answer.
+    #[inline]
+    pub fn fails(&mut self, conjunct: &'static str) -> bool {
+        self.failed = conjunct;
+        false
+    }
+
     /// The value in a slot.
     #[inline]
     pub fn value(&self, slot: usize) -> Matched<'a> {

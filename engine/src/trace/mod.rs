@@ -3,8 +3,11 @@
 //! They are plain data. The `egraph` layer fills them in, and `inspect` takes them and gives
 //! explanations, drawings and reports.
 
+mod attempt;
 mod times;
 
+pub(crate) use attempt::Use;
+pub use attempt::{Attempt, Obstacle, Refusal};
 pub use times::Times;
 
 use crate::graph::Id;
@@ -54,6 +57,8 @@ pub struct Trace {
     pub derivations: Vec<Derivation>,
     /// How each rule fared whose pattern matched somewhere, by name.
     pub attempts: Vec<Attempt>,
+    /// A budget ran out, so some nodes may not have been matched.
+    pub is_cut_short: bool,
 }
 
 impl Trace {
@@ -106,18 +111,4 @@ pub struct Derivation {
     pub position: Position,
     /// The rewrites of it and of the terms that they made, in order.
     pub steps: Vec<Step>,
-}
-
-/// How far one rule got.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Attempt {
-    /// The rule's name.
-    pub rule: &'static str,
-    /// How often its pattern matched but its types or its guard did not hold.
-    pub refused: u64,
-    /// How often it gave a result.
-    pub fired: u64,
-    /// How many of those results the output uses.
-    pub used: u64,
 }
