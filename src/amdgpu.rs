@@ -21,8 +21,8 @@
 //! ```
 
 pub use eggfold_amdgpu::{
-    Amdgcn, CompileError, Compiled, Compiler, Feature, Generation, Os, Subtarget, SubtargetError,
-    model,
+    Amdgcn, CompileError, Compiled, Compiler, Feature, Generation, Instruction, Os, Subtarget,
+    SubtargetError, model,
 };
 
 /// A strict simulator of wavefronts, which reads assembly text.

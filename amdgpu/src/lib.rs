@@ -39,6 +39,7 @@ pub use rules::model::model;
 pub use rules::{predicates, prelude};
 pub use simulator::{Fault, FaultKind, SimulateError, Simulator};
 pub use target::abi::Os;
+pub use target::isa::Instruction;
 pub use target::isa::table as instructions;
 pub use target::ops;
 pub use target::subtarget::{Feature, Generation, Subtarget, SubtargetError};

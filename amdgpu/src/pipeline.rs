@@ -4,9 +4,11 @@
 //! [`Pipeline`] runs them in that order, and keeps a listing of the code after those that are asked
 //! for. A new pass is one row of the list and one call of [`Watcher::pass`].
 
+use std::sync::LazyLock;
+
 use eggfold_engine::egraph::Stats;
 use eggfold_engine::ir::{Body, GlobalId, Position};
-use eggfold_engine::rule::RuleSet;
+use eggfold_engine::rule::{Rule, RuleSet};
 use eggfold_engine::trace::Times;
 
 use crate::emit::{EmitError, Finished, Resources};
@@ -252,7 +254,7 @@ impl<'a> Pipeline<'a> {
             listing::ir(name, &prepared, module)
         })?;
         let mut selected = select(prepared, subtarget, rules, *settings, adjustment.as_deref())
-            .map_err(|error| Halt::Failed(CompileError::new(&error, error.position)))?;
+            .map_err(|error| Halt::Failed(CompileError::new(error.message, error.position)))?;
         *stats = std::mem::take(&mut selected.stats);
         // The e-graph times its own parts.
         watcher.times += &stats.times;
@@ -284,7 +286,10 @@ impl<'a> Pipeline<'a> {
         let symbols = selected.prepared.symbols.iter();
         code.function.symbols = symbols.map(|&it| symbol(&self.job.module[it])).collect();
         watcher.after_machine(Stage::Translate, &code.function)?;
-        debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "after translation");
+        if cfg!(debug_assertions) || has_users_rules() {
+            let blame = |error| Halt::refusal(format!("the selected code is wrong: {error}"));
+            verify(&code.function, subtarget).map_err(blame)?;
+        }
 
         watcher.pass(Stage::Sdwa, code, |code| sdwa::fold(code, subtarget))?;
         watcher.pass(Stage::DeadCode, code, dead_code::remove)?;
@@ -317,6 +322,16 @@ impl<'a> Pipeline<'a> {
         watcher.pass(Stage::Narrowing, function, |it| narrowing::shorten(it, subtarget))?;
         Ok((std::mem::take(function), description))
     }
+}
+
+/// Whether another crate has added rules. The passes rely on legal code, which those may not give.
+fn has_users_rules() -> bool {
+    static ANY: LazyLock<bool> = LazyLock::new(|| {
+        let crate_of = |rule: &Rule| rule.module().split("::").next();
+        let is_ours = |rule| matches!(crate_of(rule), Some("eggfold_engine" | "eggfold_amdgpu"));
+        !Rule::all().iter().all(is_ours)
+    });
+    *ANY
 }
 
 /// The last stages, which turn a function whose registers are all physical into text.

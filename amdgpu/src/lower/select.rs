@@ -2,16 +2,20 @@
 //! combines, legalization and selection rules in one e-graph under the target's costs. It gives the
 //! same function with only machine ops, and the plan.
 
+use std::cell::Cell;
+
 use eggfold_engine::cfg::{Cfg, Loops};
-use eggfold_engine::codegen::{Selector, Unselected, select_instructions};
+use eggfold_engine::codegen::{Selector, select_instructions};
 use eggfold_engine::egraph::{Graph, Id, Node, Settings, Stats};
 use eggfold_engine::graph::Uniformity;
 use eggfold_engine::ir::{BlockId, Body, Constant, Kind, Type, Value};
+use eggfold_engine::op::Op;
 use eggfold_engine::ops::xor;
 use eggfold_engine::rule::RuleSet;
 use eggfold_engine::semantics::FloatMode;
 
 use crate::lower::flow::Plan;
+use crate::lower::legality::{Illegal, Offer, check_uses, explain_unknown, is_legal};
 use crate::lower::prepare::Prepared;
 use crate::rules::bank::node_uniformity;
 use crate::rules::cost;
@@ -38,11 +42,18 @@ struct Target<'a> {
     subtarget: &'a Subtarget,
     description: &'a Description,
     plan: &'a Plan,
+    /// The first machine op on offer that is not one of ours.
+    unknown: Cell<Option<Op>>,
 }
 
 impl Selector for Target<'_> {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
-        cost::is_available(graph.node(node), self.description, self.subtarget).then(|| {
+        let Target { description, subtarget, .. } = *self;
+        let is_legal = is_legal(&Offer { graph, node: graph.node(node), description, subtarget });
+        if is_legal.is_none() {
+            self.unknown.set(self.unknown.get().or(Some(graph.node(node).op())));
+        }
+        is_legal?.then(|| {
             let cost = cost::of(graph, node, self.subtarget);
             self.adjustment.map_or(cost, |adjust| adjust(graph, node, cost))
         })
@@ -71,7 +82,7 @@ pub(crate) fn select(
     rules: &RuleSet,
     settings: Settings,
     adjustment: Option<&Adjustment>,
-) -> Result<Selected, Unselected> {
+) -> Result<Selected, Illegal> {
     let body = &mut prepared.body;
     let cfg = Cfg::new(body);
     let loops = Loops::new(body, &cfg);
@@ -80,8 +91,15 @@ pub(crate) fn select(
     for &block in &plan.order.blocks {
         shape_branch(body, block, &plan);
     }
-    let target = Target { adjustment, subtarget, description: &prepared.description, plan: &plan };
-    let stats = select_instructions(body, &cfg, &loops, &target, rules, settings)?;
+    let (description, unknown) = (&prepared.description, Cell::new(None));
+    let target = Target { adjustment, subtarget, description, plan: &plan, unknown };
+    let stats = select_instructions(body, &cfg, &loops, &target, rules, settings);
+    if let Some(op) = target.unknown.get() {
+        return Err(explain_unknown(op));
+    }
+    let stats =
+        stats.map_err(|error| Illegal { message: error.to_string(), position: error.position })?;
+    check_uses(body)?;
     Ok(Selected { prepared, cfg, loops, plan, stats })
 }
 

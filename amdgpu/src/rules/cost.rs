@@ -7,7 +7,6 @@ use eggfold_engine::ops::select;
 use smallvec::SmallVec;
 
 use crate::rules::bank::SCALAR;
-use crate::target::abi::Description;
 use crate::target::isa::{Class, ConstantKind, Opcode, Role};
 use crate::target::ops::pseudo::Pseudo;
 use crate::target::ops::{fmax_legacy, fmin_legacy};
@@ -24,16 +23,6 @@ const TRACE: u32 = 1;
 /// instruction after all. So this is high enough to prefer a negation that is folded into the op
 /// below it, and too low to pay for a literal.
 const LATE_NEGATION: u32 = COPY - TRACE;
-
-/// Whether a function can have the modifier that a node stands for, if it is one.
-pub(crate) fn is_available(node: &Node, description: &Description, subtarget: &Subtarget) -> bool {
-    let has_type = || node.ty() != Type::F16 || subtarget.has(Feature::Alu16);
-    match Pseudo::of(node.op()) {
-        Some(Pseudo::Clamp) => description.clamps_nan && has_type(),
-        Some(Pseudo::Scale) => has_type(),
-        _ => true,
-    }
-}
 
 pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
     let node = graph.node(id);

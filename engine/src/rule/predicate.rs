@@ -98,6 +98,12 @@ pub(crate) fn owner(module: &str) -> Option<&'static TargetModule> {
     super::registry::TARGETS.iter().filter(encloses).max_by_key(|target| target.path.len())
 }
 
+/// Whether each target that this is a subtarget of says that it has the op.
+pub(crate) fn is_supported(subtarget: &dyn Any, op: Op) -> bool {
+    let mut targets = super::registry::TARGETS.iter().filter(|it| (it.recognizes)(subtarget));
+    targets.all(|target| (target.supports)(subtarget, op))
+}
+
 /// Makes the enclosing module a target, whose subtargets have the given type.
 ///
 /// Its rules are enabled for those subtargets only, and so is any arm that introduces its ops.

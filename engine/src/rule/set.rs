@@ -5,7 +5,7 @@ use std::any::Any;
 use wildmatch::WildMatch;
 
 use super::arm::Arm;
-use super::predicate::owner;
+use super::predicate::{is_supported, owner};
 use super::tree::Tree;
 use super::{Rule, Stage};
 use crate::dialect;
@@ -158,8 +158,10 @@ impl RuleSet {
     ) -> Result<RuleSet, RuleSetError> {
         let is_ours =
             |module: &str| owner(module).is_none_or(|target| (target.recognizes)(subtarget));
-        let exists = |op: Op| {
-            owner(op.definition().module).is_none_or(|target| (target.supports)(subtarget, op))
+        let exists = |op: Op| match owner(op.definition().module) {
+            Some(target) => (target.supports)(subtarget, op),
+            // A machine op outside any target is an instruction that a user has added to one.
+            None => !op.is_machine() || is_supported(subtarget, op),
         };
         let available: Vec<bool> = Op::all().map(|op| may_introduce(op) && exists(op)).collect();
         let mut entries = Vec::new();

@@ -72,7 +72,13 @@ impl<'a> Decoder<'a> {
     ) -> Decoder<'a> {
         let real = Opcode::all()
             .filter(|opcode| opcode.exists_on(&subtarget) && opcode.format() != Format::Pseudo);
-        let opcodes = real.map(|opcode| (opcode.name(&subtarget), opcode)).collect();
+        // A user's instruction may have been added to the table since. The table's row then counts.
+        let (built_in, declared): (Vec<_>, Vec<_>) = real.partition(|opcode| opcode.is_built_in());
+        let opcodes = declared
+            .into_iter()
+            .chain(built_in)
+            .map(|opcode| (opcode.name(&subtarget), opcode))
+            .collect();
         Decoder {
             subtarget,
             opcodes,

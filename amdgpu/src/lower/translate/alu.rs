@@ -118,7 +118,8 @@ impl Translator<'_> {
             && role == Role::Result
             && written.result_class() == Class::Scalar
             && written.format().is_salu();
-        let opcode = if is_mask_logic { self.for_wave_size(*written) } else { *written };
+        let opcode =
+            is_mask_logic.then(|| self.mask_ops.like(*written)).flatten().unwrap_or(*written);
         let mut inst = Inst::new(opcode, &[], &[]);
         inst.modifiers.clamp = role == Role::Clamped;
         let mut condition = None;
@@ -156,23 +157,6 @@ impl Translator<'_> {
             }
         }
         defs
-    }
-
-    fn for_wave_size(&self, wide: Opcode) -> Opcode {
-        let ops = self.mask_ops;
-        let forms = [
-            (isa::s_and_b64::OPCODE, ops.and),
-            (isa::s_or_b64::OPCODE, ops.or),
-            (isa::s_cselect_b64::OPCODE, ops.cselect),
-            (isa::s_xor_b64::OPCODE, ops.xor),
-            (isa::s_andn2_b64::OPCODE, ops.andn2),
-            (isa::s_orn2_b64::OPCODE, ops.orn2),
-            (isa::s_nand_b64::OPCODE, ops.nand),
-            (isa::s_nor_b64::OPCODE, ops.nor),
-            (isa::s_xnor_b64::OPCODE, ops.xnor),
-            (isa::s_not_b64::OPCODE, ops.not),
-        ];
-        forms.iter().find(|(written, _)| *written == wide).map_or(wide, |&(_, sized)| sized)
     }
 
     /// Gives one source as registers or a constant. A negation or an absolute value around it

@@ -5,12 +5,15 @@
 //! gfx900's names; [`Opcode::name`] gives each chip's.
 
 mod constant;
+mod declared;
 mod opcode;
 mod properties;
 mod row;
 pub mod table;
 
 pub(crate) use constant::{ConstantKind, Ty};
+pub use declared::Instruction;
+pub(crate) use declared::declared;
 pub(crate) use opcode::{MaskOps, Opcode, Role};
 pub(crate) use properties::{Behaviour, Branch, Class, Format, Part, Traits};
 pub(crate) use table::*;

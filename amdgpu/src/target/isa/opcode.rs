@@ -11,7 +11,7 @@ use eggfold_engine::op::Op;
 
 use super::row::{Link, Row};
 use super::table::*;
-use super::{Behaviour, Class, Format, Traits, Ty};
+use super::{Behaviour, Class, Format, Traits, Ty, declared};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// A machine instruction, in all of its encodings.
@@ -46,7 +46,11 @@ impl Opcode {
     #[inline]
     pub(crate) fn with_role(op: Op) -> Option<(Opcode, Role)> {
         static BY_OP: LazyLock<Vec<Option<(Opcode, Role)>>> = LazyLock::new(|| {
-            Op::all().map(|op| op.data().map(|Link(opcode, role)| (opcode(), *role))).collect()
+            let row = |op: Op| match op.data() {
+                Some(Link(opcode, role)) => Some((opcode(), *role)),
+                None => Some((declared(op)?.ok()?, Role::Result)),
+            };
+            Op::all().map(row).collect()
         });
         BY_OP[op.index()]
     }
@@ -55,6 +59,11 @@ impl Opcode {
     pub(crate) fn all() -> impl Iterator<Item = Opcode> {
         let rows = Op::all().filter_map(Opcode::with_role);
         rows.filter(|(_, role)| *role == Role::Result).map(|(opcode, _)| opcode)
+    }
+
+    /// Whether the table has it, and not a user's crate.
+    pub(crate) fn is_built_in(self) -> bool {
+        self.op(Role::Result).is_some_and(|op| op.data::<Link>().is_some())
     }
 
     /// Its op in this role.
@@ -292,6 +301,11 @@ macro_rules! mask_ops {
                     32 => &MaskOps { $($field: $narrow::OPCODE,)* },
                     _ => &MaskOps { $($field: $wide::OPCODE,)* },
                 }
+            }
+
+            /// The one of these that does what a 64-bit instruction does, if that is logic on masks.
+            pub(crate) fn like(&self, wide: Opcode) -> Option<Opcode> {
+                [$(($wide::OPCODE, self.$field),)*].iter().find(|it| it.0 == wide).map(|it| it.1)
             }
         }
     };

@@ -209,6 +209,10 @@ impl Traits {
         Traits(self.0 | other.0)
     }
 
+    pub(super) const fn without(self, other: Traits) -> Traits {
+        Traits(self.0 & !other.0)
+    }
+
     pub(super) const fn intersects(self, other: Traits) -> bool {
         self.0 & other.0 != 0
     }
