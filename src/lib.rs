@@ -303,7 +303,8 @@ pub mod target {
     pub use eggfold_engine::cfg::{Cfg, LoopId, Loops, reverse_postorder};
     pub use eggfold_engine::codegen::{
         Leaf, Selector, Unselected, Unsupported, drop_tokens, expand_calls, flush_to_positive_zero,
-        leaves, lower_switches, normalize_loops, promote_allocas, scalarize, select_instructions,
+        leaves, lower_switches, normalize_loops, promote_allocas, restore_calls, scalarize,
+        select_instructions,
     };
     pub use eggfold_engine::dialect::Dialect;
     pub use eggfold_engine::graph::Uniformity;
@@ -369,6 +370,9 @@ mod guides {
 
     #[doc = include_str!("../docs/rules.md")]
     struct Rules;
+
+    #[doc = include_str!("../docs/instructions.md")]
+    struct Instructions;
 
     #[doc = include_str!("../docs/proofs.md")]
     struct Proofs;

@@ -5,6 +5,7 @@
 
 use std::sync::OnceLock;
 
+use eggfold_engine::codegen::restore_calls;
 use eggfold_engine::egraph::{Graph, Id, Settings, Stats};
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::emit::{EmitError, Finished, join};
 use crate::job::{CompileError, Job, Options};
-use crate::lower::prepare::contents;
+use crate::lower::prepare::{contents, is_lowered_by_name};
 use crate::pipeline::{Halt, Outcome, Pipeline, Sizes, Watch};
 use crate::target::abi::Os;
 use crate::target::subtarget::Subtarget;
@@ -115,6 +116,7 @@ impl Compiler {
         watch: &Watch,
         printed: &mut String,
     ) -> Result<Compiled, CompileError> {
+        let module = &*restore_calls(module, is_lowered_by_name);
         let contents = contents(module)?;
         let job = Job::new(module, &contents.functions, self.subtarget, &self.options)?;
         let rules = self.rules_for(&job)?;

@@ -25,7 +25,7 @@ struct Options {
     cost: Option<Expr>,
     hides_poison: Flag,
     arithmetic: Flag,
-    data: Option<Expr>,
+    data: Option<Verbatim>,
     results: Option<ExprArray>,
 }
 
@@ -141,10 +141,10 @@ fn declare(options: &Options, function: &ItemFn, part: Part) -> darling::Result<
     let meaning = if is_whole || block.stmts.is_empty() {
         quote!(None)
     } else {
-        let indices = 0..names.len();
+        let (indices, statements) = (0..names.len(), &block.stmts);
         quote!(Some(|#eval, __operands: &[__eggfold_op::Bits]| {
             #(#[allow(unused_variables)] let #names = __operands[#indices];)*
-            #block
+            #(#statements)*
         }))
     };
     let properties = properties(options, &names, part)?;
@@ -190,7 +190,8 @@ fn declare(options: &Options, function: &ItemFn, part: Part) -> darling::Result<
                     signature: &[#(#signature),*],
                     meaning: #meaning,
                     #properties
-                };
+                }
+                .corrected();
                 __eggfold_op::Op::new(&DEFINITION)
             };
         }
@@ -235,7 +236,7 @@ fn properties(options: &Options, operands: &[&Ident], part: Part) -> darling::Re
         _ => (or(&options.cost, quote!(1)), quote!(None)),
     };
     let flags = options.flags.iter().flat_map(|list| &list.elems);
-    let data = options.data.as_ref().map_or(quote!(None), |data| quote!(Some(&#data)));
+    let data = options.data.as_ref().map_or(quote!(None), |Verbatim(data)| quote!(Some(&#data)));
     let (hides_poison, arithmetic) =
         (options.hides_poison.is_present(), options.arithmetic.is_present());
     Ok(quote! {

@@ -1,6 +1,7 @@
-//! Rules that are wrong on purpose. They have a binary of their own, since a rule is part of every
+//! Rules and ops that are wrong on purpose. They have a binary of their own, since a rule is part of every
 //! program that links it.
 
+mod back_end;
 mod doubtful;
 mod explained;
 mod wrong;

@@ -54,7 +54,8 @@ pub(crate) enum StackCall {
 
 impl StackCall {
     pub(crate) fn of(module: &Module, body: &Body, value: &Value) -> Option<StackCall> {
-        let name = module.callee_name(value)?.strip_prefix("llvm.stack")?.split('.').next()?;
+        let name = module.callee_name(value).or_else(|| value.op()?.users_intrinsic())?;
+        let name = name.strip_prefix("llvm.stack")?.split('.').next()?;
         let is_pointer = |ty: Type| ty.is_pointer() && ty.lanes().is_none();
         match (name, &value.operands[..]) {
             ("save", []) if is_pointer(value.ty) => Some(StackCall::Save(value.ty)),

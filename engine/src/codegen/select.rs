@@ -3,6 +3,8 @@
 //! It takes a body, a target's rules and its [`Selector`], and gives the same body with machine ops
 //! in place of all others, or the first op that no rule takes.
 
+use std::fmt;
+
 use egg::Id;
 
 use crate::cfg::{Cfg, Loops};
@@ -44,15 +46,28 @@ pub trait Selector {
 }
 
 /// An op that no enabled rule turns into machine instructions.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no enabled rule selects or legalizes {}{}", describe(.needed), .source_op.iter().map(|op| format!(", which {} needs", describe(op))).collect::<String>())]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unselected {
     /// Where the instruction was read.
     pub position: Position,
     needed: Typed,
     source_op: Option<Typed>,
+    /// A rule that kept applying to its own results, and so may have used up the budget.
+    runaway: Option<&'static str>,
 }
+
+impl fmt::Display for Unselected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(rule) = self.runaway {
+            write!(f, "the rule `{rule}` expands its own results without end, and ")?;
+        }
+        write!(f, "no enabled rule selects or legalizes {}", describe(&self.needed))?;
+        self.source_op.iter().try_for_each(|op| write!(f, ", which {} needs", describe(op)))
+    }
+}
+
+impl std::error::Error for Unselected {}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Typed {
@@ -152,5 +167,6 @@ fn blame(function: &FunctionGraph<'_>, body: &Body, stuck: &[Id]) -> Unselected 
         position,
         needed: typed(needed),
         source_op: (needed != instruction).then(|| typed(instruction)),
+        runaway: function.runaway_rule(),
     }
 }

@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use super::Unsupported;
 use crate::cfg::{Cfg, Loops};
 use crate::ir::{Body, Kind, Module, Type, Value, ValueId};
+use crate::op::{Effect, Op};
 use crate::text::op_named;
 use crate::verify;
 
@@ -57,7 +58,9 @@ fn unbundle(module: &Module, body: &mut Body, id: ValueId) {
     }
     let arguments = &value.operands[..value.operands.len() - 1];
     let types: Vec<Type> = arguments.iter().map(|&argument| body[argument].ty).collect();
-    let op = op_named(name).find(|&op| verify::is_op_call(&module.types, op, &types, value.ty));
+    let is_convergent = |op: Op| matches!(op.effect(), Effect::Convergent | Effect::Writes);
+    let mut ops = op_named(name).filter(|&op| op.is_built_in() || is_convergent(op));
+    let op = ops.find(|&op| verify::is_op_call(&module.types, op, &types, value.ty));
     let value = &mut body[id];
     value.operands.pop();
     match (op, &mut value.kind) {

@@ -9,6 +9,7 @@ mod instantiate;
 mod interop;
 mod load;
 mod motion;
+mod nesting;
 mod normalize;
 mod optimize;
 mod optimizer;

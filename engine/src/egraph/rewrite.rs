@@ -6,6 +6,7 @@ use egg::{Id, Language};
 use smallvec::SmallVec;
 
 use super::instantiate::Instance;
+use super::nesting::Nesting;
 use super::settings::{Settings, Strategy};
 use super::trace::Outcome;
 use crate::graph::{EGraph, Graph, Node, Point, Slots};
@@ -72,6 +73,7 @@ pub(crate) struct Rewriter<'r> {
     pub(super) is_shared: Vec<bool>,
     /// The nodes that were replaced by a combine which could undo legalization.
     pub(super) replaced_early: Vec<Id>,
+    pub(super) nesting: Nesting,
     pub(super) max_nodes: usize,
     depth: u32,
 }
@@ -100,6 +102,7 @@ impl<'r> Rewriter<'r> {
             matches: Matches::default(),
             is_shared: Vec::new(),
             replaced_early: Vec::new(),
+            nesting: Nesting::default(),
             max_nodes: instructions
                 .saturating_mul(settings.budget.growth as usize)
                 .saturating_add(SPARE_NODES),
@@ -144,6 +147,12 @@ impl<'r> Rewriter<'r> {
 
     /// Adds a node and simplifies it. Returns its own id, whose `best` its users should use.
     pub(super) fn add(&mut self, mut node: Node) -> Id {
+        if self.graph().is_machine
+            && node.operands().len() > node.op().arity()
+            && node.op().users_intrinsic().is_some()
+        {
+            return self.add_with_expansion(node);
+        }
         if let Some((op, _)) = node.op().result_of()
             && node.holds() != Slots::Projection
         {
@@ -277,8 +286,11 @@ impl<'r> Rewriter<'r> {
 
     /// Fires the legalization and selection arms that match a node.
     pub(super) fn lower(&mut self, id: Id) {
-        let mut offers = Offers::new();
+        let (mut offers, first) = (Offers::new(), self.graph().node_count());
         self.offers(id, Phase::Lower, &mut offers);
+        let mut arms = offers.iter().map(|offer| self.rules.arm(offer.arm));
+        let users_rule = arms.find(|arm| !arm.is_built_in).map(|arm| arm.rule.name());
+        self.nesting.record(id, first..self.graph().node_count(), users_rule);
         for offer in &offers {
             self.link(Some(offer.arm), id, offer.result, Link::Refines);
         }
@@ -299,6 +311,9 @@ impl<'r> Rewriter<'r> {
         for index in start..end {
             let (accept, places) = self.matches.found[index];
             let rule = self.rules.arm(accept.arm).rule;
+            if !self.rules.arm(accept.arm).is_built_in && self.nesting.is_too_deep(id) {
+                continue;
+            }
             let same_rule = |last: &Offer| std::ptr::eq(self.rules.arm(last.arm).rule, rule);
             if offers
                 .last()

@@ -40,6 +40,21 @@ impl Rewriter<'_> {
         self.add(whole)
     }
 
+    /// Adds an op whose last operand is no operand but its expansion, as
+    /// [`restore_calls`](crate::codegen::restore_calls()) leaves it. The expansion refines the op.
+    #[cold]
+    pub(super) fn add_with_expansion(&mut self, node: Node) -> Id {
+        let (operands, expansion) = node.operands().split_at(node.op().arity());
+        let id = self.add(Node::new(node.op(), node.ty(), node.flags(), operands));
+        let graph = self.graph_mut();
+        graph.add_refinement(id, expansion[0]);
+        // What a combine has made of the op may have no instructions, so users must keep the choice.
+        if !graph.node(graph.best(id)).is_given() {
+            graph.class_mut(id).forward = None;
+        }
+        id
+    }
+
     /// The node of one result of `whole`. It is not added yet.
     #[cold]
     pub(super) fn projection(&mut self, result: Op, ty: Type, whole: Id) -> Node {

@@ -11,7 +11,7 @@ use super::target::Progress;
 use super::wave::Items;
 use super::{Cell, Machine};
 use crate::ir::{Align, Constant, Type, Value, ValueId};
-use crate::op::Op;
+use crate::op::{Flags, Op};
 use crate::{ops, text, verify};
 
 const WITHOUT_EFFECT: [&str; 6] = [
@@ -35,11 +35,22 @@ impl Machine<'_> {
         items: Items,
         out: &mut Vec<Cell>,
     ) -> Run<Progress> {
-        let value = &frame.body[frame.current()];
-        if let Some(op) = self.op_called(name, arguments, frame) {
-            return self.apply(op, &arguments[..op.arity()], frame, items, out);
+        match self.op_called(name, arguments, frame) {
+            Some(op) => self.apply(op, &arguments[..op.arity()], frame, items, out),
+            None => self.by_name(&name["llvm.".len()..], arguments, frame, items, out),
         }
-        let stem = &name["llvm.".len()..];
+    }
+
+    /// Runs the intrinsic whose name is `stem` after `llvm.`, whether or not it has an op.
+    pub(super) fn by_name(
+        &mut self,
+        stem: &str,
+        arguments: &[ValueId],
+        frame: &Frame,
+        items: Items,
+        out: &mut Vec<Cell>,
+    ) -> Run<Progress> {
+        let value = &frame.body[frame.current()];
         let has_result = frame.plan.slots[frame.current().index()].count > 0;
         if has_result || !WITHOUT_EFFECT.iter().any(|prefix| stem.starts_with(prefix)) {
             self.each_lane(frame, items, |machine, lane| {
@@ -133,6 +144,27 @@ impl Machine<'_> {
                 out.push(
                     mask.map_or(Cell::POISON, |mask| pointer.with_bits(pointer.bits() & mask)),
                 );
+            }
+            (kind @ ("lround" | "llround" | "lrint" | "llrint"), [float])
+                if ops::fptosi::OP.accepts(&[float.ty], value.ty) =>
+            {
+                let round = if kind.ends_with("round") { ops::fround::OP } else { ops::frint::OP };
+                let (from, to) = (float.ty.element(), value.ty.element());
+                for &cell in float.cells {
+                    let whole = self.evaluate(round, Flags::NONE, &[(from, cell)], from)?;
+                    let integer =
+                        self.evaluate(ops::fptosi::OP, Flags::NONE, &[(from, whole)], to)?;
+                    // A result that does not fit is arbitrary, and not poison.
+                    let any = self.evaluate(ops::freeze::OP, Flags::NONE, &[(to, integer)], to)?;
+                    out.push(if cell.poison { Cell::POISON } else { any });
+                }
+            }
+            ("vector", [vector])
+                if name.starts_with("vector.reverse")
+                    && vector.ty == value.ty
+                    && value.ty.lanes().is_some() =>
+            {
+                out.extend(vector.cells.iter().rev());
             }
             ("vector", [_, _]) if parts.next() == Some("reduce") => {
                 let kind = parts.next();

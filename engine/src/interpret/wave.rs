@@ -123,10 +123,13 @@ impl<'a> Machine<'a> {
                 frame.next += 1;
                 return Ok(progress);
             }
-            Kind::Op(op) => progress = self.apply(*op, &value.operands, frame, items, out)?,
-            Kind::Call(_) if let Some(call) = StackCall::of(self.module, frame.body, value) => {
+            Kind::Call(_) | Kind::Op(_)
+                if value.has_side_effects()
+                    && let Some(call) = StackCall::of(self.module, frame.body, value) =>
+            {
                 self.move_stack(call, frame, out)?
             }
+            Kind::Op(op) => progress = self.apply(*op, &value.operands, frame, items, out)?,
             Kind::Call(call) => match self
                 .module
                 .callee_name(value)
@@ -227,6 +230,10 @@ impl<'a> Machine<'a> {
         let expected = frame.plan.slots[frame.current().index()].count * frame.active.count_ones();
         match op.spelling() {
             _ if progress != Progress::Unknown && out.len() == expected as usize => Ok(progress),
+            _ if let Some(stem) = op.users_intrinsic().and_then(|it| it.strip_prefix("llvm.")) => {
+                out.clear();
+                self.by_name(stem, operands, frame, items, out)
+            }
             Spelling::Intrinsic(name) => unsupported(format_args!(
                 "this use of `{}`",
                 name.split(".{").next().unwrap_or(name)

@@ -7,7 +7,7 @@ use super::{Attributes, GlobalId, Type};
 use crate::dialect;
 use crate::keyword::keyword_enum;
 use crate::memory::IntrinsicFamily;
-use crate::op::Effect;
+use crate::op::{Effect, Op};
 
 /// A call that is not an op.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,28 @@ impl Call {
         match self.callee {
             Callee::Global(id) => Some(id),
             _ => None,
+        }
+    }
+
+    /// Whether an op has all the effects that a call is known to have, from the callee's name or the
+    /// attributes. A call without a result is there only for its side effect.
+    pub(crate) fn may_become(op: Op, name: &str, ty: Type, attributes: [&Attributes; 2]) -> bool {
+        let has = |wanted| attributes.iter().any(|list| list.has(wanted));
+        let memory = |access: &str| {
+            attributes.iter().any(|list| list.text("memory").is_some_and(|it| it.contains(access)))
+        };
+        let family = IntrinsicFamily::of(name);
+        let is_convergent = family.is_some_and(|it| it.convergent) || has("convergent");
+        let effect = match family {
+            Some(family) => family.effect,
+            None if ty == Type::VOID || memory("write") || has("writeonly") => Effect::Writes,
+            None if memory("read") || has("readonly") => Effect::Reads,
+            None => Effect::Pure,
+        };
+        match op.effect() {
+            Effect::Writes => true,
+            own @ Effect::Convergent => effect == own || effect == Effect::Pure,
+            own => !is_convergent && (effect == own || effect == Effect::Pure),
         }
     }
 

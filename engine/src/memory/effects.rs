@@ -75,5 +75,6 @@ intrinsic_families! {
     Convergent, convergent = true: "experimental.convergence.anchor";
     Writes, convergent = false:
         "assume" "lifetime" "invariant" "memcpy" "memmove" "memset" "trap" "debugtrap"
-        "experimental.noalias.scope.decl" "experimental.constrained" "sideeffect" "donothing";
+        "experimental.noalias.scope.decl" "experimental.constrained" "sideeffect" "donothing"
+        "stacksave" "stackrestore";
 }

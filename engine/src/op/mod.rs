@@ -3,6 +3,7 @@
 pub(crate) mod condition;
 mod eval;
 pub(crate) mod flags;
+mod intrinsic;
 pub(crate) mod sample;
 mod signature;
 
@@ -14,6 +15,7 @@ use std::hash::{Hash, Hasher};
 pub use condition::{Condition, conditions};
 pub use eval::{Choices, Eval, FirstChoice, Outcome, Scalar};
 pub use flags::Flags;
+pub(crate) use intrinsic::Candidates;
 pub use signature::{TypeClass, TypeExpr};
 
 use smallvec::SmallVec;

@@ -33,6 +33,7 @@ pub(crate) fn take_terms() -> Box<[Term]> {
 /// Applies an op.
 #[inline(never)]
 pub fn apply(op: Op, operands: &[TermId], ty: TypeExpr) -> TermId {
+    let op = op.original();
     push(TermKind::Apply { op, operands: operands.into(), flags: FlagsExpr::NONE }, ty)
 }
 

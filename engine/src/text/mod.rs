@@ -24,6 +24,7 @@ pub use error::{ParseError, line_and_column};
 pub use escape::decode;
 pub(crate) use read::op_named;
 pub use read::{parse, parse_call};
+pub(crate) use write::intrinsic_name;
 pub use write::{Printer, print, print_constant};
 
 pub use crate::ir::print_type;

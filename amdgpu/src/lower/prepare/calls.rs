@@ -45,6 +45,11 @@ const INTRINSICS: [(&str, usize, Intrinsic); 14] = [
     ("llvm.amdgcn.div.fmas.f64", 4, Intrinsic::Instruction(isa::v_div_fmas_f64::OP)),
 ];
 
+/// Whether the intrinsic of this full name is lowered here.
+pub(crate) fn is_lowered_by_name(name: &str) -> bool {
+    INTRINSICS.iter().any(|row| name.starts_with(row.0))
+}
+
 impl Lowering<'_> {
     fn intrinsic(&self, id: ValueId) -> Option<Intrinsic> {
         let (value, name) = (&self.builder[id], self.module.callee_name(&self.builder[id])?);

@@ -33,6 +33,7 @@ use eggfold_engine::op::Flags;
 use eggfold_engine::transform::{self, Builder, Substitution};
 use rustc_hash::FxHashMap;
 
+pub(crate) use calls::is_lowered_by_name;
 pub(crate) use data::{contents, symbol};
 use provenance::{Origin, Origins};
 pub(crate) use refusals::check_module;

@@ -68,6 +68,10 @@ fn lowering(name: &str) -> Option<Lowering> {
     LOWERINGS.iter().find(|(prefix, _)| fits(*prefix)).map(|row| row.1)
 }
 
+pub(in crate::codegen) fn is_lowered_by_name(name: &str) -> bool {
+    lowering(name).is_some()
+}
+
 impl Scalarizer<'_> {
     /// A call whose types do not fit its intrinsic is kept, to be refused by name.
     pub(super) fn call(&mut self, value: &Value) -> Outcome<Parts> {

@@ -12,6 +12,7 @@ mod wide;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+pub(super) use calls::is_lowered_by_name;
 pub use leaves::{Leaf, leaves};
 
 use super::{Unsupported, check_size};

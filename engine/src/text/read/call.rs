@@ -3,7 +3,6 @@
 
 use smallvec::SmallVec;
 
-use super::opcode::intrinsic_ops;
 use super::verbatim::Hole;
 use super::{Reader, Result};
 use crate::ir::{Attributes, Bundle, Call, CallAttributes, Callee, Compound, Constant};
@@ -225,13 +224,21 @@ impl<'a> Reader<'a> {
     }
 
     fn intrinsic(&mut self, name: &'a str, site: &Site, ty: Type, flags: Flags) -> Option<Op> {
-        let ops = *self.index.intrinsics.entry(name).or_insert_with(|| intrinsic_ops(name));
+        let super::index::Index { intrinsics, globals, .. } = &mut self.index;
+        let ops = intrinsics.entry(name).or_insert_with(|| Op::of_intrinsic(name));
         let (types, body) = (&self.module.types, &self.scope.body);
+        let keeps_effects = |op: Op| {
+            let global = globals.get(&super::index::Name::new(name));
+            let declared = global.and_then(|id| self.module.globals.get(id.index())?.function());
+            let declared = declared.map_or(Attributes::NONE, |it| &it.attributes);
+            Call::may_become(op, name, ty, [&site.attributes.function, declared])
+        };
         let fits = |&op: &Op| {
             let mut operands = site.operands.iter().enumerate();
             op.flags().contains(flags)
                 && verify::is_op_call(types, op, &site.types, ty)
                 && operands.all(|(index, &id)| !op.is_immediate(index) || body[id].bits().is_some())
+                && (op.is_built_in() || keeps_effects(op))
         };
         ops.iter().copied().find(fits)
     }

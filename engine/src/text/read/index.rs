@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Reader, Result};
 use crate::ir::{Attributes, DataLayout, GlobalId, Tuple, Type};
-use crate::op::Op;
+use crate::op::Candidates;
 use crate::text::lexer::{Token, TokenKind};
 use crate::text::{MAX_GLOBALS, escape};
 
@@ -52,7 +52,7 @@ pub(super) struct Index<'a> {
     /// The elements of the nodes that have been looked into.
     pub(super) tuples: FxHashMap<usize, Tuple>,
     /// The ops that an intrinsic's name may stand for.
-    pub(super) intrinsics: FxHashMap<&'a str, &'static [Op]>,
+    pub(super) intrinsics: FxHashMap<&'a str, Candidates>,
     /// Where each `{` outside all brackets is closed.
     pub(super) braces: FxHashMap<usize, usize>,
 }

@@ -84,20 +84,9 @@ static OPCODES: LazyLock<FxHashMap<&str, Opcode>> = LazyLock::new(|| {
         (Spelling::Instruction(word), 1, _) => Some((word, Opcode::Cast(op))),
         _ => None,
     };
-    Op::all().filter_map(of_op).chain(FIXED.iter().copied()).collect()
-});
-
-/// The ops by the part of their names before the types.
-static INTRINSICS: LazyLock<FxHashMap<&str, Vec<Op>>> = LazyLock::new(|| {
-    let mut table = FxHashMap::<_, Vec<Op>>::default();
-    for op in Op::all() {
-        if let Spelling::Intrinsic(name) = op.spelling() {
-            let ops = table.entry(name.split_once(".{").map_or(name, |it| it.0)).or_default();
-            ops.push(op);
-            ops.sort();
-        }
-    }
-    table
+    // A later entry replaces an earlier one, so a user's op cannot take a keyword from ours.
+    let (ours, users): (Vec<Op>, Vec<Op>) = Op::all().partition(|op| op.is_built_in());
+    users.into_iter().chain(ours).filter_map(of_op).chain(FIXED.iter().copied()).collect()
 });
 
 impl Opcode {
@@ -112,27 +101,11 @@ impl Opcode {
     }
 }
 
-/// The ops that a function's name may stand for. As in LLVM, the types at the end of the name may
-/// be missing or stale: those of the call count.
-pub(super) fn intrinsic_ops(mut name: &str) -> &'static [Op] {
-    loop {
-        if let Some(ops) = INTRINSICS.get(name) {
-            return ops;
-        }
-        match name.rsplit_once('.').map(|(stem, suffix)| (stem, suffix.as_bytes())) {
-            Some((stem, [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..])) if name.len() < 200 => {
-                name = stem;
-            }
-            _ => return &[],
-        }
-    }
-}
-
 /// The ops that the keyword of an arithmetic instruction, or an intrinsic's name, may stand for.
 pub(crate) fn op_named(name: &str) -> impl Iterator<Item = Op> + use<> {
     let instruction = match Opcode::find(name) {
         Some((_, Opcode::Binary(op) | Opcode::Cast(op))) => Some(op),
         _ => None,
     };
-    instruction.into_iter().chain(intrinsic_ops(name).iter().copied())
+    instruction.into_iter().chain(Op::of_intrinsic(name))
 }

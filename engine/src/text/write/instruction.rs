@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use smallvec::SmallVec;
 
 use super::Writer;
-use super::types::mangle;
+use super::types::intrinsic_name;
 use crate::ir::print_type;
 use crate::ir::{Access, BlockId, Body, Call, CallAttributes, Callee, Kind, Ordering, Template};
 use crate::ir::{Type, Value, ValueId};
@@ -274,20 +274,7 @@ impl<'a> Writer<'a> {
     /// The name of an op at these types, which is declared unless it already is.
     fn declare(&mut self, op: Op, operands: &[Type], result: Type) -> Arc<str> {
         let types = &self.module.types;
-        let mut name = match op.spelling() {
-            Spelling::Intrinsic(pattern) => pattern.replace("{r}", &mangle(result)),
-            _ => operands
-                .iter()
-                .chain([&result])
-                .fold(format!("eggfold.{op}"), |name, &ty| format!("{name}.{}", mangle(ty))),
-        };
-        for (index, &field) in types.fields(result).unwrap_or_default().iter().enumerate() {
-            name = name.replace(&format!("{{r{index}}}"), &mangle(field));
-        }
-        for (index, &operand) in operands.iter().enumerate() {
-            name = name.replace(&format!("{{{index}}}"), &mangle(operand));
-        }
-        let name: Arc<str> = name.into();
+        let name: Arc<str> = intrinsic_name(types, op, operands, result).into();
         if self.declared.insert(name.clone()) {
             let params: Vec<_> = operands.iter().map(|&ty| print_type(types, ty)).collect();
             let result = print_type(types, result);

@@ -6,6 +6,8 @@ mod instruction;
 mod names;
 mod types;
 
+pub(crate) use types::intrinsic_name;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

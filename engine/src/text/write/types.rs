@@ -1,11 +1,31 @@
-//! Writes attributes, and types as the names of intrinsics have them.
+//! Writes lists of attributes. It also takes an op with its types, and gives the name of the
+//! intrinsic that it is written as.
 
 use crate::ir::{Attribute, Attributes, Type, TypeKind, Types, print_type};
+use crate::op::{Op, Spelling};
 use crate::semantics::sign_extended;
 use crate::text::escape::push_quoted;
 
+/// The name of the function that an op is written as a call to, at these types.
+pub(crate) fn intrinsic_name(types: &Types, op: Op, operands: &[Type], result: Type) -> String {
+    let mut name = match op.spelling() {
+        Spelling::Intrinsic(pattern) => pattern.replace("{r}", &mangle(result)),
+        _ => operands
+            .iter()
+            .chain([&result])
+            .fold(format!("eggfold.{op}"), |name, &ty| format!("{name}.{}", mangle(ty))),
+    };
+    for (index, &field) in types.fields(result).unwrap_or_default().iter().enumerate() {
+        name = name.replace(&format!("{{r{index}}}"), &mangle(field));
+    }
+    for (index, &operand) in operands.iter().enumerate() {
+        name = name.replace(&format!("{{{index}}}"), &mangle(operand));
+    }
+    name
+}
+
 /// A type as the name of an overloaded intrinsic has it.
-pub(super) fn mangle(ty: Type) -> String {
+fn mangle(ty: Type) -> String {
     let lanes = ty.lanes().map(|lanes| format!("v{lanes}")).unwrap_or_default();
     match ty.kind() {
         TypeKind::Float(bits) => format!("{lanes}f{bits}"),

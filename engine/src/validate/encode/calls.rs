@@ -25,6 +25,29 @@ pub(in crate::validate) struct Event {
 }
 
 impl Encoder<'_> {
+    /// A pure op without a meaning. As for a call, equal operands give equal results.
+    pub(super) fn uninterpreted(&mut self, name: &str, value: &Value) -> Encoded<Seen> {
+        self.spend(super::MAX_WORK / MAX_CALLS)?;
+        self.behaviour.is_abstract = true;
+        let mut seen = Seen { lanes: self.filled(value.ty, Lane::poison)?, ..Seen::default() };
+        let (mut inputs, mut name) =
+            (Vec::new(), format!("{:?} @{name} {}", value.flags, value.ty));
+        for (index, &operand) in value.operands.iter().enumerate() {
+            let site =
+                value.notes.as_ref().map_or(Attributes::NONE, |it| it.attributes.argument(index));
+            let argument = self.promised(operand, &[Promises::of_attributes(site, true)])?;
+            (seen.varies, seen.inexact) =
+                (seen.varies | argument.varies, seen.inexact | argument.inexact);
+            inputs.extend(argument.lanes.iter().flat_map(|it| [it.bits, it.poison]));
+            name += &format!(" {}", self.body[operand].ty);
+        }
+        for (index, lane) in seen.lanes.iter_mut().enumerate() {
+            let name = format!("{index} {name}");
+            *lane = self.world.unknown(&name, &inputs, lane.ty, lane.bits.width());
+        }
+        Ok(seen)
+    }
+
     pub(super) fn call(&mut self, value: &Value, call: &Call, moment: Moment) -> Encoded<Seen> {
         let target = call.target().map(|id| &self.subject.module[id]);
         let Some((callee, function)) = target.and_then(|it| Some((&it.name, it.function()?)))

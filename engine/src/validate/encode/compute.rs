@@ -46,6 +46,13 @@ impl Encoder<'_> {
             Kind::Load(access) => self.load(value, access, moment)?,
             Kind::Call(call) => self.call(value, call, moment)?,
             Kind::Op(op)
+                if !is_computable(*op)
+                    && op.effect() == Effect::Pure
+                    && let Some(name) = op.users_intrinsic() =>
+            {
+                self.uninterpreted(name, value)?
+            }
+            Kind::Op(op)
                 if !is_computable(*op) || !matches!(op.effect(), Effect::Pure | Effect::Traps) =>
             {
                 return obstacle(format_args!("`{op}`"));
