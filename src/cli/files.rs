@@ -22,6 +22,7 @@ pub(super) enum Content {
 }
 
 /// The files of one command.
+#[derive(Default)]
 pub(super) struct Files<'a> {
     inputs: Vec<&'a Path>,
     /// Each with the option that names it.

@@ -9,6 +9,7 @@ mod failure;
 mod files;
 mod graph;
 mod input;
+mod new;
 mod opt;
 mod output;
 mod pipeline;
@@ -54,6 +55,8 @@ const EXAMPLES: &[&str] = &[
     "graph input.ll --format json -o egraph.json",
     "experiment *.ll --strategy greedy,eager,saturate",
     "experiment *.ll --mcpu gfx900,gfx1100 --leave-out 'combine::*' --csv rows.csv",
+    "new my-rules",
+    "new my-rules --path ~/src/eggfold",
     "completions bash > ~/.local/share/bash-completion/completions/eggfold",
 ];
 
@@ -82,6 +85,7 @@ enum Command {
     Explain(explain::Explain),
     Graph(graph::Graph),
     Experiment(experiment::Experiment),
+    New(new::New),
     /// Writes a shell's completions
     Completions {
         /// The shell
@@ -103,6 +107,7 @@ impl Command {
             Command::Explain(command) => command.files(),
             Command::Graph(command) => command.files(),
             Command::Experiment(command) => command.files(),
+            Command::New(_) => Files::default(),
             Command::Completions { output, .. } => Files::writing(output, Content::Other),
         }
     }
@@ -118,6 +123,7 @@ impl Command {
             Command::Explain(command) => command.run(),
             Command::Graph(command) => command.run(),
             Command::Experiment(command) => command.run(),
+            Command::New(command) => command.run(),
             Command::Completions { shell, output } => output.write(&completions(shell)),
         }
     }

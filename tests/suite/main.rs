@@ -3,6 +3,7 @@
 mod cases;
 mod chips;
 mod command_line;
+mod file_runner;
 mod folds;
 mod fuzz;
 mod interpreter;
@@ -10,6 +11,7 @@ mod launch;
 mod layers;
 mod lowering;
 mod negation;
+mod new_crate;
 #[cfg(unix)]
 mod output_files;
 mod programs;

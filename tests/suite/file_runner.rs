@@ -1,8 +1,8 @@
-//! Tests of the runner: a file that is wrong in any of these ways must fail.
+//! Tests of the runner of file tests: a file that is wrong in any of these ways must fail.
 
-use libtest_mimic::Trial;
+use std::path::Path;
 
-use crate::runner::Runner;
+use eggfold_file_tests::Runner;
 
 const KERNEL: &str = "define amdgpu_kernel void @f(ptr addrspace(1) %out) {
   store i32 7, ptr addrspace(1) %out
@@ -49,26 +49,27 @@ const MISTAKES: &[(&str, &str)] = &[
 ];
 
 fn runner(source: &str) -> Runner<'_> {
-    Runner { source, command: Some("opt"), uses_llvm: false }
+    Runner {
+        program: Path::new(env!("CARGO_BIN_EXE_eggfold")),
+        source,
+        command: Some("opt"),
+        uses_llvm: false,
+    }
 }
 
-pub(crate) fn trials() -> Vec<Trial> {
-    let mistakes = || {
-        for (directives, complaint) in MISTAKES {
-            let source = format!("{}\n{KERNEL}", directives.replace("LAUNCH", LAUNCH));
-            let found = runner(&source).check().expect_err(directives);
-            assert!(found.contains(complaint), "{directives}\n{found}");
-        }
-        Ok(())
-    };
-    let blessing = || {
-        let file = |block| format!("; @g output:\n{block}\n{KERNEL}\n; @g output:\n{block}");
-        let blessed = runner(&file(";   one\n;\n;   two\n")).blessed()?;
-        assert_eq!(blessed, file(";     ret void\n"));
-        Ok(runner(&blessed).check()?)
-    };
-    vec![
-        Trial::test("runner/a_wrong_file_fails", mistakes),
-        Trial::test("runner/blessing_rewrites_only_the_blocks", blessing),
-    ]
+#[test]
+fn a_wrong_file_fails() {
+    for (directives, complaint) in MISTAKES {
+        let source = format!("{}\n{KERNEL}", directives.replace("LAUNCH", LAUNCH));
+        let found = runner(&source).check().expect_err(directives);
+        assert!(found.contains(complaint), "{directives}\n{found}");
+    }
+}
+
+#[test]
+fn blessing_rewrites_only_the_blocks() {
+    let file = |block| format!("; @g output:\n{block}\n{KERNEL}\n; @g output:\n{block}");
+    let blessed = runner(&file(";   one\n;\n;   two\n")).blessed().unwrap();
+    assert_eq!(blessed, file(";     ret void\n"));
+    runner(&blessed).check().unwrap();
 }

@@ -1,9 +1,11 @@
 //! The `launch:` directive: a launch file, with the buffers that it must leave.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::programs::{Outcome, eggfold};
+use crate::programs::{Outcome, run};
 
 pub(crate) struct Launch {
     file: Json,
@@ -44,10 +46,10 @@ impl Launch {
     }
 
     /// Runs IR or assembly.
-    pub(crate) fn run(&self, code: &str) -> Outcome {
+    pub(crate) fn run(&self, program: &Path, code: &str) -> Outcome {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, self.file.to_string()).unwrap();
-        eggfold(&["run", "-", "--launch", file.path().to_str().unwrap()], code)
+        run(program, &["run", "-", "--launch", file.path().to_str().unwrap()], code)
     }
 }
 

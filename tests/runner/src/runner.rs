@@ -1,18 +1,24 @@
 //! Runs the commands of one test file, and checks or regenerates what it expects of them.
 
+use std::path::Path;
+
 use fancy_regex::Regex;
 use pretty_assertions::StrComparison;
 
 use crate::directives::{self, CONTINUATION, Claim, Directive, INTERPRETER, Section};
 use crate::launch::{Launch, allows, buffers, says_anything};
-use crate::programs::{Outcome, eggfold, llvm};
+use crate::programs::{Outcome, llvm, run};
 
-pub(crate) struct Runner<'a> {
-    pub(crate) source: &'a str,
+/// One test file.
+pub struct Runner<'a> {
+    /// The program under test.
+    pub program: &'a Path,
+    /// The file's text.
+    pub source: &'a str,
     /// What runs if the file has no `run:`.
-    pub(crate) command: Option<&'a str>,
+    pub command: Option<&'a str>,
     /// Whether LLVM must accept each output.
-    pub(crate) uses_llvm: bool,
+    pub uses_llvm: bool,
 }
 
 type Verdict = Result<(), String>;
@@ -22,7 +28,8 @@ fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
 }
 
 impl Runner<'_> {
-    pub(crate) fn check(&self) -> Verdict {
+    /// Runs each command, and says what is first found not to hold.
+    pub fn check(&self) -> Verdict {
         for section in directives::read(self.source, self.command)? {
             let mut outputs = Vec::new();
             for &chip in &section.chips {
@@ -44,7 +51,7 @@ impl Runner<'_> {
     }
 
     /// The file, with each `output:` block as the first of its chips gives it.
-    pub(crate) fn blessed(&self) -> Result<String, String> {
+    pub fn blessed(&self) -> Result<String, String> {
         let mut lines: Vec<String> = self.source.lines().map(str::to_owned).collect();
         // Going backwards keeps the places of the blocks that are still to do.
         for section in directives::read(self.source, self.command)?.iter().rev() {
@@ -65,7 +72,7 @@ impl Runner<'_> {
         let mut arguments = vec![section.command[0], "-"];
         arguments.extend(&section.command[1..]);
         arguments.extend(options.filter(|it| !it.1.is_empty()).flat_map(<[&str; 2]>::from));
-        eggfold(&arguments, self.source)
+        run(self.program, &arguments, self.source)
     }
 
     fn check_outcome(&self, section: &Section<'_>, chip: &str, outcome: &Outcome) -> Verdict {
@@ -124,7 +131,7 @@ impl Runner<'_> {
         let places = [(INTERPRETER, self.source)].into_iter().chain(outputs);
         let (mut expected, mut checks) = (launch.expected.clone(), 0);
         for (place, code) in places.filter(|(place, _)| directives[0].applies_to(place)) {
-            let outcome = launch.run(code);
+            let outcome = launch.run(self.program, code);
             let shown = if place == INTERPRETER { "" } else { code };
             let here = |complaint| format!("{shown}\n{place}: {complaint}");
             let fault = own().find_map(|directive| match &directive.claim {
