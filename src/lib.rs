@@ -187,7 +187,7 @@ pub mod launch {
 pub mod rule {
     pub use eggfold_engine::rule::{
         Accuracy, Arm, Fact, Flaw, Matched, Predicate, Rule, RuleFilter, RuleSet, RuleSetError,
-        Stage, Witness,
+        ShuffleMask, Stage, Witness,
     };
 }
 
@@ -339,6 +339,9 @@ pub mod op_prelude {
 /// ```
 pub mod prelude {
     pub use eggfold_engine::prelude::{
+        FloatOf, IntOf, Narrow, Wide, is_aligned, is_constant, neg, no_alias, not, splat,
+    };
+    pub use eggfold_engine::prelude::{
         Poison, Undef, either, fits_signed, fits_unsigned, known_ones, known_zeros, literal,
         never_poison, never_undef, no_common_bits, nonnegative, one_use, sign_bits, unsigned_max,
     };
@@ -351,7 +354,7 @@ pub mod prelude {
     pub use eggfold_engine::prelude::{combine, fragment, legalize, predicate, select};
 
     #[doc(no_inline)]
-    pub use crate::rule::{Fact, Matched};
+    pub use crate::rule::{Fact, Matched, ShuffleMask};
     #[doc(no_inline)]
     pub use crate::{op_prelude::*, ops::*};
 }

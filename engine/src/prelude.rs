@@ -2,12 +2,15 @@
 
 pub use eggfold_macros::{combine, fragment, legalize, predicate, select};
 
+pub use crate::analysis::pointers::*;
 pub use crate::analysis::questions::*;
 pub use crate::analysis::relations::*;
 pub use crate::op_prelude::*;
 pub use crate::ops::*;
 pub use crate::pattern::build::{Poison, Undef, either, literal};
-pub use crate::rule::{Fact, Matched};
+pub use crate::pattern::types::{FloatOf, IntOf, Narrow, Wide};
+pub use crate::rule::fragments::*;
+pub use crate::rule::{Fact, Matched, ShuffleMask};
 
 /// What the attributes of rules expand to. Nothing here is a stable interface.
 #[doc(hidden)]

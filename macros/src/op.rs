@@ -27,6 +27,7 @@ struct Options {
     arithmetic: Flag,
     data: Option<Verbatim>,
     results: Option<ExprArray>,
+    on_vectors: Option<Expr>,
 }
 
 /// How an op stands to an instruction with several results.
@@ -237,6 +238,7 @@ fn properties(options: &Options, operands: &[&Ident], part: Part) -> darling::Re
     };
     let flags = options.flags.iter().flat_map(|list| &list.elems);
     let data = options.data.as_ref().map_or(quote!(None), |Verbatim(data)| quote!(Some(&#data)));
+    let on_vectors = options.on_vectors.as_ref().map_or(quote!(None), |op| quote!(Some(#op::OP)));
     let (hides_poison, arithmetic) =
         (options.hides_poison.is_present(), options.arithmetic.is_present());
     Ok(quote! {
@@ -252,6 +254,7 @@ fn properties(options: &Options, operands: &[&Ident], part: Part) -> darling::Re
         arithmetic: #arithmetic,
         data: #data,
         result_of: #result_of,
+        on_vectors: #on_vectors,
     })
 }
 

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Ident, Pat, PatIdent, PatSlice, PatTupleStruct};
 
-use crate::result::{check_flag, literal};
+use crate::result::{check_flag, is_vector, literal, vector};
 use crate::syntax::{error, is_capitalized};
 
 /// The most names, the root included, that one arm may bind.
@@ -49,6 +49,7 @@ impl Scope {
             }
             Pat::Path(path) => quote_spanned!(span=> __eggfold::literal(#path)),
             Pat::TupleStruct(call) => self.call(call)?,
+            Pat::Slice(list) if is_vector(&list.elems) => vector(list.elems.iter(), span),
             Pat::Or(or) => self.alternatives(or.cases.iter())?,
             _ => return Err(error(pattern, "expected an op, a name, a literal, `Const` or `_`")),
         })
@@ -67,6 +68,11 @@ impl Scope {
         Ok(match inner {
             None => quote!(#name),
             Some(Pat::Ident(ty)) if is_capitalized(&ty.ident) && ty.ident != "Const" => {
+                quote_spanned!(ty.span()=> __eggfold::typed::<#ty>(#name))
+            }
+            Some(inner @ Pat::Path(ty))
+                if has_type_arguments(&ty.path) && !is_const_keyword(inner) =>
+            {
                 quote_spanned!(ty.span()=> __eggfold::typed::<#ty>(#name))
             }
             Some(inner) => {
@@ -117,7 +123,8 @@ impl Scope {
 
     fn call(&mut self, call: &PatTupleStruct) -> darling::Result<TokenStream> {
         let mut operands: Vec<&Pat> = call.elems.iter().collect();
-        let flags = operands.pop_if(|last| matches!(last, Pat::Slice(_)));
+        let flags =
+            operands.pop_if(|last| matches!(last, Pat::Slice(list) if !is_vector(&list.elems)));
         let operands = operands.into_iter().map(|operand| self.pattern(operand));
         let (op, operands) = (&call.path, operands.collect::<darling::Result<Vec<_>>>()?);
         let applied = quote_spanned!(call.span()=> #op(#(#operands),*));
@@ -186,4 +193,9 @@ fn is_constant(pattern: &Pat) -> bool {
         Pat::Or(or) => or.cases.iter().all(|case| is_named(case) || is_constant(case)),
         _ => is_const_keyword(pattern),
     }
+}
+
+/// Whether a path is a type such as `Wide::<T>`, and not a constant such as `Limits::<T>::MAX`.
+fn has_type_arguments(path: &syn::Path) -> bool {
+    path.segments.last().is_some_and(|last| !last.arguments.is_none())
 }

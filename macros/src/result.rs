@@ -1,9 +1,10 @@
 //! An arm's result, or a fragment's body, as Rust that builds it.
 //!
 //! It is ordinary Rust but for three things in operand position: literals and capitalized names
-//! become constants, a trailing list becomes flags, and a `const` block is computed at match time.
+//! become constants, a list is a vector if it has only literals and else a set of flags, and a `const`
+//! block is computed at match time.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
@@ -28,6 +29,9 @@ impl Rewriter {
             }
             Expr::Group(from_macro) => self.operand(&mut from_macro.expr),
             Expr::Block(block) => self.block(&mut block.block),
+            Expr::Array(list) if is_vector(&list.elems) => {
+                *expr = Expr::Verbatim(vector(list.elems.iter(), list.span()))
+            }
             _ if is_literal(expr) => *expr = Expr::Verbatim(literal(expr)),
             _ => self.visit_expr_mut(expr),
         }
@@ -45,20 +49,66 @@ impl Rewriter {
 
     fn call(&mut self, call: &mut ExprCall) -> TokenStream {
         let mut operands: Vec<Expr> = call.args.iter().cloned().collect();
-        let flags = operands.pop_if(|last| matches!(last, Expr::Array(_)));
+        let flags =
+            operands.pop_if(|last| matches!(last, Expr::Array(list) if !is_vector(&list.elems)));
         let is_explicit = call.func.to_token_stream().to_string().starts_with("literal");
         operands.iter_mut().filter(|_| !is_explicit).for_each(|operand| self.operand(operand));
         let op = &call.func;
         let applied = quote_spanned!(call.span()=> #op(#(#operands),*));
         let (Some(Expr::Array(flags)), Expr::Path(op)) = (flags, &**op) else { return applied };
-        let named = flags.elems.iter().filter_map(capitalized_name);
-        let checks = named.map(|flag| check_flag(&op.path, flag));
-        let flags = flags.elems.iter().map(|flags| quote!(__eggfold::FlagsExpr::from(#flags)));
+        let (mut always, mut conditional, mut checks) = (Vec::new(), Vec::new(), Vec::new());
+        for element in &flags.elems {
+            let flags = match conditional_flags(element) {
+                Some((condition, flags)) => {
+                    let slot = self.computed.len() as u8;
+                    self.computed
+                        .push(syn::parse_quote!({ __eggfold::Bits::from(#condition).differs(0) }));
+                    conditional.push(quote!(#slot, __eggfold::FlagsExpr::from(#flags)));
+                    flags
+                }
+                None => {
+                    always.push(quote!(__eggfold::FlagsExpr::from(#element)));
+                    element
+                }
+            };
+            checks.extend(capitalized_name(flags).map(|flag| check_flag(&op.path, flag)));
+        }
+        let flagged =
+            quote!(__eggfold::with_flags(#applied, __eggfold::FlagsExpr::NONE #(| #always)*));
+        let flagged = conditional
+            .iter()
+            .fold(flagged, |inner, more| quote!(__eggfold::with_flags_if(#inner, #more)));
         quote!({
             #(#checks)*
-            __eggfold::with_flags(#applied, __eggfold::FlagsExpr::NONE #(| #flags)*)
+            #flagged
         })
     }
+}
+
+/// The two parts of `if condition { flags }`.
+fn conditional_flags(element: &Expr) -> Option<(&Expr, &Expr)> {
+    let Expr::If(choice) = element else { return None };
+    match (&choice.then_branch.stmts[..], &choice.else_branch) {
+        ([Stmt::Expr(flags, None)], None) => Some((&choice.cond, flags)),
+        _ => None,
+    }
+}
+
+/// Whether a list is a vector constant, and not a set of flags.
+pub(crate) fn is_vector<'a, T: ToTokens + 'a>(list: impl IntoIterator<Item = &'a T>) -> bool {
+    let is_lane = |lane: Expr| match capitalized_name(&lane) {
+        Some(name) => name == "Poison",
+        None => is_literal(&lane),
+    };
+    let mut lanes = list.into_iter().map(|it| syn::parse2(it.to_token_stream())).peekable();
+    lanes.peek().is_some() && lanes.all(|lane| lane.is_ok_and(is_lane))
+}
+
+/// A vector constant of whatever element type its place asks for.
+pub(crate) fn vector(lanes: impl Iterator<Item = impl ToTokens>, span: Span) -> TokenStream {
+    let lanes =
+        lanes.filter_map(|it| syn::parse2(it.to_token_stream()).ok()).map(|it| literal(&it));
+    quote_spanned!(span=> __eggfold::vector(&[#(#lanes),*]))
 }
 
 impl VisitMut for Rewriter {

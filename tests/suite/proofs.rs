@@ -93,6 +93,24 @@ fn every_built_in_arm_is_proved_or_listed() {
     );
 }
 
+/// `EGGFOLD_MUTANTS=1` takes every mutant, and not one in so many.
+#[test]
+#[ignore = "needs z3, and takes minutes"]
+fn no_wrong_mutant_of_a_built_in_arm_is_accepted() {
+    let odds = std::env::var("EGGFOLD_MUTANTS").map_or(40, |it| it.parse().unwrap());
+    let glob = std::env::var("EGGFOLD_RULES").unwrap_or("*".into());
+    let mutants = Verifier::new().model(eggfold::amdgpu::model).mutate(&glob, odds, 0).unwrap();
+    println!("{mutants}");
+    assert!(mutants.accepted.is_empty() && 2 * mutants.wrong > mutants.made, "{mutants}");
+}
+
+#[test]
+fn the_built_in_checker_refutes_the_wrong_mutants_of_a_rule() {
+    let verifier = Verifier::new().without_solver();
+    let mutants = verifier.mutate("powers_of_two", 1, 0).unwrap();
+    assert!(mutants.accepted.is_empty() && mutants.wrong >= 5, "{mutants}");
+}
+
 #[test]
 fn without_the_solver_arms_are_only_tested() {
     let rows = verdicts(&["--no-solver", "merge_constants"]);

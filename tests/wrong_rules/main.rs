@@ -4,9 +4,10 @@
 mod back_end;
 mod doubtful;
 mod explained;
+mod shapes;
 mod wrong;
 
-use eggfold::prove::{Report, Status, Verifier};
+use eggfold::prove::{Report, Status, Verdict, Verifier};
 use eggfold::rule::{Flaw, Rule};
 
 fn verifier() -> Verifier {
@@ -40,6 +41,28 @@ fn the_solver_alone_refutes_the_wrong_exact_rules() {
     let mut report = verifier.verify("wrong::*").unwrap();
     report.verdicts.retain(|verdict| !verdict.rule.name().starts_with("inexact"));
     assert_all_refuted(&report);
+}
+
+fn assert_shapes(verifier: &Verifier, sound: Status) {
+    let verdicts = verifier.verify("shapes::*").unwrap().verdicts;
+    let is_as_named = |verdict: &&Verdict| match verdict.rule.name().starts_with("wrong_") {
+        true => verdict.status == Status::Refuted && verdict.counterexample.is_some(),
+        false => verdict.status == sound,
+    };
+    let others: String =
+        verdicts.iter().filter(|it| !is_as_named(it)).map(ToString::to_string).collect();
+    assert!(verdicts.len() > 60 && others.is_empty(), "{others}");
+}
+
+#[test]
+fn tests_alone_tell_wrong_rules_on_lanes_widths_and_memory_from_right_ones() {
+    assert_shapes(&verifier().without_solver(), Status::Tested);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn rules_on_lanes_widths_and_memory_are_refuted_or_proved() {
+    assert_shapes(&verifier(), Status::Proved);
 }
 
 #[test]

@@ -63,7 +63,6 @@ const SYNONYMS: &[(&[Op], bool)] = &[
     (&[mbcnt_hi::OP, v_mbcnt_hi_u32_b32::OP], false),
     (&[ds_bpermute::OP, ds_bpermute_b32::OP], false),
     (&[ds_permute::OP, ds_permute_b32::OP], false),
-    (&[extractelement::OP, subregister::OP], false),
     (&[tuple2::OP, sequence2::OP], false),
     (&[tuple3::OP, sequence3::OP], false),
     (&[tuple4::OP, sequence4::OP], false),
@@ -79,9 +78,8 @@ pub fn model(
     mode: FloatMode,
     state: &mut Bits,
 ) -> Option<Bits> {
-    // A `<2 x i32>` and one of its dwords have the element type of a dword.
-    let names_dwords = (op == sequence2::OP && ty == Type::I32)
-        || (op == subregister::OP && operands[0].ty == Type::I32);
+    // A `<2 x i32>` has the element type of a dword.
+    let names_dwords = op == sequence2::OP && ty == Type::I32;
     if op.has_meaning() && !names_dwords {
         return None;
     }
@@ -202,7 +200,6 @@ impl Memory<'_> {
         match *args {
             _ if is(&[keep::OP, discard::OP]) => return Some(Bits::FALSE),
             [] if is(&[wave_barrier::OP]) => return self.other(memory_fence::OP, &[number(0)]),
-            [value] if is(&[reshape::OP]) => return Some(value),
             [old, source, fields] if is(&[dpp_move::OP, v_mov_dpp::OP]) => {
                 return Some(moved_by_dpp(old, source, fields));
             }

@@ -7,6 +7,7 @@ pub(crate) mod bounds;
 mod float_class;
 mod known_bits;
 pub(crate) mod order;
+pub(crate) mod pointers;
 mod poison;
 pub(crate) mod questions;
 pub(crate) mod region;

@@ -30,6 +30,12 @@ pub fn one_use(x: Matched<'_>) -> Bits {
     FACT.ask([x])
 }
 
+/// Whether `x` is a constant of any kind, such as a vector whose lanes differ. It promises nothing.
+pub fn is_constant(x: Matched<'_>) -> Bits {
+    static FACT: Fact = Fact::hint("is_constant", |graph, x| graph.node(x[0]).is_constant().into());
+    FACT.ask([x])
+}
+
 /// The bits of `x` that are known to be clear.
 pub fn known_zeros(x: Matched<'_>) -> Bits {
     static FACT: Fact = Fact::wide(

@@ -1,19 +1,24 @@
 //! From one match of an arm to its result in the e-graph.
 
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use egg::Id;
 use smallvec::SmallVec;
 
 use super::motion;
 use super::rewrite::Rewriter;
 use crate::graph::{Graph, Node, Point};
-use crate::ir::{Constant, Type};
-use crate::op::{Flags, Op, Shape, TypeExpr};
-use crate::ops;
+use crate::ir::{Constant, Type, TypedConstant};
+use crate::op::{Flags, Op, TypeExpr};
+use crate::ops::{self, typing::Built};
 use crate::pattern::{TermId, TermKind, literal_bits};
-use crate::rule::Arm;
-use crate::rule::guard::{Computed, Match, Subject};
-use crate::rule::tree::Accept;
-use crate::rule::variant::{Test, Variant};
+use crate::rule::guard::{Computed, Found, Match, Subject, is_constant_of, is_immediate_of};
+use crate::rule::lanes::{LaneTable, Settled};
+use crate::rule::tree::{Accept, vector_constant};
+use crate::rule::variant::{Place, Test, Variant};
+use crate::rule::{Arm, ShuffleMask};
+use crate::semantics::Bits;
 use crate::trace::Obstacle;
 
 /// A match whose types agree and whose guard holds.
@@ -75,11 +80,18 @@ impl Instance {
             *flags = *flags & graph.node(places[usize::from(place)]).flags();
         }
         if let Some(guard) = self.arm.source.guard {
-            let subject = Subject::Graph(graph, &self.classes);
+            let (arm, classes) = (self.arm, &self.classes);
+            let bound = Found { graph, arm, classes, is_refused: Cell::new(false) };
+            let subject = Subject::Graph(&bound);
             let mut found = Match::new(subject, self.captured);
-            guard(&mut found).then_some(()).ok_or(Obstacle::Guard(found.failed))?;
-            self.computed.clear();
-            found.computed.iter().for_each(|&value| self.computed.push(value));
+            // A guard is its author's code. If it panics, the arm does not fire.
+            let holds = catch_unwind(AssertUnwindSafe(|| guard(&mut found)));
+            (!bound.is_refused.get()).then_some(()).ok_or(Obstacle::Types)?;
+            holds
+                .map_err(|_| Obstacle::Guard("it does not panic"))?
+                .then_some(())
+                .ok_or(Obstacle::Guard(found.failed))?;
+            self.computed = found.computed;
         }
         self.is_equal =
             entry.rule.is_equal() && has_no_other_flags(graph, variant, places, &self.captured);
@@ -88,17 +100,24 @@ impl Instance {
     }
 
     fn bind_types(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
-        let mut bound = 0u8;
+        let (domain, mut bound) = (self.arm.domain(), 0u8);
+        let type_at = |place: Place| graph.node(places[usize::from(place)]).ty();
         for &(place, expected) in &variant.typed {
             let TypeExpr::Variable(index, class) = expected else { continue };
-            let ty = graph.node(places[usize::from(place)]).ty().element();
+            let ty = type_at(place).element();
             let known = self.types.get_mut(usize::from(index))?;
-            if !class.contains(ty) || (bound >> index & 1 == 1 && *known != ty) {
+            let is_admitted = class.contains(ty) && domain.admits(index.into(), ty);
+            if !is_admitted || (bound >> index & 1 == 1 && *known != ty) {
                 return None;
             }
             (*known, bound) = (ty, bound | 1 << index);
         }
-        Some(())
+        for &(place, expected) in &variant.typed {
+            if let TypeExpr::Computed { .. } = expected {
+                (expected.resolve(&self.types) == Some(type_at(place).element())).then_some(())?;
+            }
+        }
+        domain.admits_match((0..variant.places).map(type_at), graph.layout.as_ref()).then_some(())
     }
 
     /// Accounts for the ops below the root, or refuses to look through one.
@@ -171,10 +190,7 @@ impl Instance {
             let exposed = names.iter().enumerate().filter(|it| self.exposed >> it.0 & 1 == 1);
             exposed.for_each(|(_, &class)| graph.class_mut(class).is_exposed = true);
         }
-        let has_vectors =
-            names.iter().any(|&class| rewriter.graph().node(class).ty().lanes().is_some());
-        let result = Builder { instance: self, rewriter, built: SmallVec::new(), has_vectors }
-            .term(self.arm.result, root.lanes())?;
+        let result = Builder::new(self, rewriter).term(self.arm.result)?;
         (rewriter.graph().node(result).ty() == root).then(|| rewriter.graph().find(result))
     }
 }
@@ -193,36 +209,55 @@ fn has_no_other_flags(graph: &Graph, variant: &Variant, places: &[Id], captured:
     })
 }
 
-type Lanes = Option<u32>;
-
+/// Adds the nodes of a result, each only once its types are known to be right.
 struct Builder<'a, 'r> {
     instance: &'a Instance,
     rewriter: &'a mut Rewriter<'r>,
     /// The terms that are done. A result has few.
     built: SmallVec<[(TermId, Id); 16]>,
-    has_vectors: bool,
+    /// Empty if all is scalar.
+    lanes: LaneTable,
 }
 
-impl Builder<'_, '_> {
-    /// Builds a term. `lanes` are those that its user would have it take, if it leaves them open.
-    fn term(&mut self, id: TermId, lanes: Lanes) -> Option<Id> {
+impl<'a, 'r> Builder<'a, 'r> {
+    fn new(instance: &'a Instance, rewriter: &'a mut Rewriter<'r>) -> Builder<'a, 'r> {
+        let (arm, graph) = (instance.arm, rewriter.graph());
+        let name = |slot: usize| graph.node(instance.classes[slot]).ty();
+        let computed = |slot: usize| match &instance.computed[slot] {
+            Computed::Mask(mask) => Some(mask.lanes().clamp(1, Type::MAX_LANES)),
+            _ => None,
+        };
+        let has_vectors = arm.domain().moves_lanes
+            || (0..arm.source.names.len()).any(|slot| name(slot).lanes().is_some());
+        let lanes = match has_vectors {
+            true => arm.result_lanes(&Settled {
+                generic: &instance.types,
+                name: &name,
+                computed: &computed,
+            }),
+            false => LaneTable::new(),
+        };
+        Builder { instance, rewriter, built: SmallVec::new(), lanes }
+    }
+
+    fn term(&mut self, id: TermId) -> Option<Id> {
         let instance = self.instance;
         let term = instance.arm.term(id);
-        let element = match term.ty {
-            TypeExpr::Exact(ty) => ty,
-            TypeExpr::Variable(index, _) => instance.types[usize::from(index)],
-        };
-        let ty = element.with_lanes(lanes);
+        let lanes = self.lanes.get(id.index()).copied().flatten();
+        let ty = term.ty.resolve(&instance.types)?.with_lanes(lanes);
         let class = match &term.kind {
             TermKind::Int(_) | TermKind::Float(_) => {
                 return Some(self.rewriter.add_bits(ty, literal_bits(&term.kind, ty)?));
             }
             TermKind::Poison => return Some(self.rewriter.add_constant(ty, &Constant::Poison)),
             TermKind::Undef => return Some(self.rewriter.add_constant(ty, &Constant::Undef)),
-            &TermKind::Computed(slot) => {
-                let bits = instance.computed[usize::from(slot)].to_bits(ty)?.known()?;
-                return Some(self.rewriter.add_bits(ty, bits));
+            TermKind::Vector(lanes) => {
+                return Some(self.rewriter.add_constant(ty, &vector_constant(lanes, ty)?));
             }
+            &TermKind::Computed(slot) => {
+                return self.computed(&instance.computed[usize::from(slot)], ty);
+            }
+            &TermKind::Either(first, _) => return self.term(first),
             _ if let Some(again) = self.built(id) => {
                 // The result uses it twice, so nothing in the result has it to itself.
                 let class = self.rewriter.graph_mut().class_mut(again);
@@ -231,13 +266,18 @@ impl Builder<'_, '_> {
             }
             &TermKind::Variable(slot) => instance.classes[usize::from(slot)],
             TermKind::Apply { op, operands, flags } => {
-                let lanes =
-                    if self.has_vectors { self.own_lanes(id).unwrap_or(lanes) } else { None };
+                let holds = |slot: u8| {
+                    instance.computed[usize::from(slot)]
+                        .to_bits(Type::I1)
+                        .is_some_and(Bits::is_true)
+                };
+                let further = term.flags_if.iter().filter(|it| holds(it.0)).map(|it| it.1);
+                let flags = further.chain([*flags]).map(|it| it.evaluate(*op, &instance.captured));
                 self.apply(
                     *op,
                     operands,
-                    element.with_lanes(lanes),
-                    flags.evaluate(*op, &instance.captured),
+                    ty,
+                    op.flags_at(ty) & flags.fold(Flags::NONE, Flags::union),
                 )?
             }
             _ => return None,
@@ -250,53 +290,52 @@ impl Builder<'_, '_> {
         self.built.iter().find(|(term, _)| *term == id).map(|&(_, class)| class)
     }
 
-    /// The lanes that a term has whatever its user wants.
-    fn own_lanes(&self, id: TermId) -> Option<Lanes> {
-        let lanes_of = |class: Id| Some(self.rewriter.graph().node(class).ty().lanes());
-        match &self.instance.arm.term(id).kind {
-            _ if let Some(class) = self.built(id) => lanes_of(class),
-            &TermKind::Variable(slot) => lanes_of(self.instance.classes[usize::from(slot)]),
-            TermKind::Apply { op, operands, .. } => match op.shape() {
-                Shape::Lanewise => {
-                    let first = usize::from(*op == ops::select::OP);
-                    let data = operands
-                        .iter()
-                        .enumerate()
-                        .skip(first)
-                        .filter(|&(index, _)| !op.is_immediate(index));
-                    let lanes = data.filter_map(|(_, &operand)| self.own_lanes(operand)).next();
-                    lanes.or_else(|| self.own_lanes(*operands.first()?).filter(Option::is_some))
-                }
-                Shape::LikeOperand(index) => self.own_lanes(operands[usize::from(index)]),
-                Shape::Whole => None,
-                _ => Some(None),
-            },
-            _ => None,
+    fn computed(&mut self, value: &Computed, ty: Type) -> Option<Id> {
+        let Some(entries) = value.to_mask(self.instance.arm, ty) else {
+            let bits = value.to_bits(ty).filter(|&bits| is_constant_of(ty, bits).is_true())?;
+            return Some(self.rewriter.add_bits(ty, bits.known()?));
+        };
+        let lane = |&entry: &Bits| match entry.known().filter(|_| entry != ShuffleMask::POISON) {
+            Some(index) => TypedConstant { ty: Type::I32, value: Constant::Bits(index) },
+            None => TypedConstant { ty: Type::I32, value: Constant::Poison },
+        };
+        Some(self.rewriter.add_constant(ty, &Constant::vector(entries.iter().map(lane).collect())))
+    }
+
+    /// Whether the operands that IR writes as part of an instruction are constants that it can have.
+    fn has_valid_immediates(&self, op: Op, operands: &[Id]) -> bool {
+        let graph = self.rewriter.graph();
+        if op == ops::shufflevector::OP {
+            let [count, lanes] =
+                [0, 2].map(|it| graph.node(operands[it]).ty().lanes().unwrap_or(0));
+            let is_entry = |entry| match entry {
+                Some(Constant::Bits(index)) => index < u128::from(2 * count),
+                other => matches!(other, Some(Constant::Poison | Constant::Undef)),
+            };
+            let Some(mask) = graph.constant(operands[2]) else { return false };
+            return (0..lanes as usize).all(|lane| is_entry(mask.element(lane, Type::I32)));
         }
+        let mut immediates = operands.iter().enumerate().filter(|it| op.is_immediate(it.0));
+        immediates.all(|(_, &operand)| {
+            graph.bits(operand).is_some_and(|bits| is_immediate_of(op, bits).is_true())
+        })
     }
 
     fn apply(&mut self, op: Op, operands: &[TermId], ty: Type, flags: Flags) -> Option<Id> {
         let mut classes = SmallVec::<[Id; Node::SLOTS]>::new();
-        for (index, &operand) in operands.iter().enumerate() {
-            let follows = match op.shape() {
-                Shape::Lanewise => !op.is_immediate(index),
-                shape => shape == Shape::LikeOperand(index as u8),
+        for &operand in operands {
+            classes.push(self.term(operand)?);
+        }
+        let mut op = op;
+        if !op.is_machine() {
+            let graph = self.rewriter.graph();
+            let types: SmallVec<[Type; Node::SLOTS]> =
+                classes.iter().map(|&it| graph.node(it).ty()).collect();
+            op = match op.as_built(&types, ty)? {
+                Built::Operand => return Some(classes[0]),
+                Built::Op(op) => op,
             };
-            classes.push(self.term(operand, ty.lanes().filter(|_| follows))?);
-        }
-        let type_of = |&class: &Id| self.rewriter.graph().node(class).ty();
-        let types = || classes.iter().map(type_of).collect::<SmallVec<[Type; Node::SLOTS]>>();
-        if self.has_vectors && !op.is_machine() && !op.accepts_lanes(&types(), ty) {
-            return None;
-        }
-        if let Some(direction) = op.resizing() {
-            let from = type_of(&classes[0]);
-            if from == ty {
-                return Some(classes[0]);
-            }
-            if ty.scalar_bits().cmp(&from.scalar_bits()) != direction {
-                return None;
-            }
+            (graph.is_machine() || self.has_valid_immediates(op, &classes)).then_some(())?;
         }
         let mut node = self.rewriter.node(op, ty, flags, &classes);
         if self.rewriter.must_be_pinned(&node) {

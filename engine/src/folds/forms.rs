@@ -10,16 +10,6 @@ pub(crate) fn writes_ir(_generic: &()) -> bool {
     true
 }
 
-#[fragment]
-pub(super) fn not<T: Int>(x: T) -> T {
-    xor(x, -1)
-}
-
-#[fragment]
-pub(super) fn neg<T: Int>(x: T) -> T {
-    sub(0, x)
-}
-
 /// `a` and `b`, where `b` may be poison if `a` is false.
 #[fragment]
 pub(super) fn and_then(a: I1, b: I1) -> I1 {
@@ -103,12 +93,6 @@ fn absorbs_trunc(graph: &Graph, class: Id, depth: u32) -> bool {
 pub(super) fn truncates_freely(x: Matched<'_>) -> Bits {
     static FACT: Fact =
         Fact::hint("truncates_freely", |graph, x| absorbs_trunc(graph, x[0], 3).into());
-    FACT.ask([x])
-}
-
-/// Whether `x` is a constant of any kind, such as a vector whose lanes differ.
-pub(super) fn is_constant(x: Matched<'_>) -> Bits {
-    static FACT: Fact = Fact::hint("is_constant", |graph, x| graph.node(x[0]).is_constant().into());
     FACT.ask([x])
 }
 

@@ -7,6 +7,7 @@ mod access;
 mod effects;
 mod layout;
 mod motion;
+pub(crate) mod pointer;
 
 pub use access::{Access, Align, Alloca, AtomicOp, CmpXchg, Ordering};
 #[doc(hidden)]

@@ -196,8 +196,7 @@ impl Op {
             }
             inputs.push(bits);
         }
-        let mut bits = meaning(&mut eval, &inputs);
-        debug_assert_eq!(bits.width(), ty.scalar_bits(), "the result of {self}");
+        let mut bits = meaning(&mut eval, &inputs).zext(ty.scalar_bits().max(1));
         if ty.is_float() {
             bits = if definition.arithmetic { eval.flush_result(bits) } else { bits };
             eval.check_float(bits);

@@ -132,6 +132,8 @@ pub struct Definition {
     /// The op of which this is one result, and its index. The two ops name each other, so a function
     /// stands between them.
     pub result_of: Option<(fn() -> Op, usize)>,
+    /// The generic op that it means where an operand or its result is a vector.
+    pub on_vectors: Option<Op>,
 }
 
 // The registry is a linker section, which the lint counts as unsafe.

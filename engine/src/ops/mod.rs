@@ -11,9 +11,12 @@ mod float;
 mod integer;
 mod memory;
 mod overflow;
-mod typing;
+pub(crate) mod typing;
 mod vector;
 mod writing;
+
+/// The start of the module path of each generic op.
+pub(crate) const MODULE: &str = module_path!();
 
 pub use aggregate::*;
 pub use bits::*;

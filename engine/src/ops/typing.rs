@@ -1,15 +1,46 @@
 //! Checks the types that an op is applied to.
 //!
 //! It takes an op with the types of its operands and result, and says whether they fit. It is here
-//! because the casts and `select` have typing rules that their signatures cannot state.
+//! because casts, comparisons and the ops that move lanes have typing rules that their signatures
+//! cannot state.
 
 use std::cmp::Ordering;
 
-use super::{anyext, bitcast, fpext, fptrunc, select, sext, trunc, zext};
-use crate::op::{Op, Shape, TypeExpr};
+use super::*;
+use crate::op::{Flags, Op, Shape, TypeExpr};
 use crate::types::Type;
 
+/// What becomes of an op in a rule's result.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Built {
+    /// It is a cast to the type that its operand has already.
+    Operand,
+    /// This op. A `reshape` that keeps the lanes is a `bitcast`.
+    Op(Op),
+}
+
 impl Op {
+    /// What a result builds for it, on types that fit its signature. Nothing, if they are wrong.
+    #[inline]
+    pub(crate) fn as_built(self, operands: &[Type], result: Type) -> Option<Built> {
+        let is_cast =
+            || self.resizing().is_some() || self == reshape::OP || self == addrspacecast::OP;
+        let op = match *operands {
+            [from] if from == result && is_cast() => return Some(Built::Operand),
+            [from] if self == reshape::OP && from.lanes() == result.lanes() => bitcast::OP,
+            _ => self,
+        };
+        let is_scalar = result.lanes().is_none() && operands.iter().all(|ty| ty.lanes().is_none());
+        ((is_scalar || op.accepts_lanes(operands, result)) && op.keeps_type_rules(operands, result))
+            .then_some(Built::Op(op))
+    }
+
+    /// The flags that it may carry when its result has this type.
+    #[inline]
+    pub(crate) fn flags_at(self, result: Type) -> Flags {
+        if self == select::OP && !result.is_float() { Flags::NPO } else { self.flags() }
+    }
+
     /// Whether it can take operands of these types and give this result.
     ///
     /// Only element types and lanes are checked, not that an extension widens.
@@ -18,7 +49,7 @@ impl Op {
         let types = || operands.iter().copied().chain((!is_struct).then_some(result));
         let fits = |(&expected, ty): (&TypeExpr, Type)| match expected {
             TypeExpr::Exact(exact) => ty.element() == exact,
-            TypeExpr::Variable(_, class) => {
+            TypeExpr::Variable(_, class) | TypeExpr::Computed { class, .. } => {
                 let mut same =
                     self.signature().iter().zip(types()).filter(|(e, _)| **e == expected);
                 class.contains(ty) && same.all(|(_, other)| other.element() == ty.element())
@@ -27,6 +58,39 @@ impl Op {
         operands.len() == self.arity()
             && self.signature().iter().zip(types()).all(fits)
             && self.accepts_lanes(operands, result)
+    }
+
+    /// Whether types that fit its signature, and its shape, also keep its other rules.
+    fn keeps_type_rules(self, operands: &[Type], result: Type) -> bool {
+        let is_vector = |ty: &Type| ty.lanes().is_some();
+        let size = |ty: Type| ty.scalar_bits() * ty.lanes().unwrap_or(1);
+        let is_number = |ty: Type| ty.is_int() || ty.is_float();
+        let is_bytes = |ty: Type| size(ty) > 0 && ty.scalar_bits().is_multiple_of(8);
+        let is = |op: Op| self == op;
+        match *operands {
+            [from] if is(bitcast::OP) || is(reshape::OP) => {
+                let is_castable = is_number(from) && is_number(result)
+                    || from.is_pointer() && from.element() == result.element();
+                is_castable && size(from) == size(result)
+            }
+            [from] if let Some(direction) = self.resizing() => {
+                result.scalar_bits().cmp(&from.scalar_bits()) == direction
+            }
+            [from] if is(addrspacecast::OP) => from != result,
+            [_] if is(bswap::OP) => result.scalar_bits().is_multiple_of(16),
+            [vector] if matches!(self.shape(), Shape::Reduce(_)) => is_vector(&vector),
+            [_, _] if is(ucmp::OP) || is(scmp::OP) => result.scalar_bits() > 1,
+            [_, a, _] if is(icmp::OP) => a.is_int() || a.is_pointer(),
+            [vector, ref rest @ ..] if is(extractelement::OP) || is(insertelement::OP) => {
+                is_vector(&vector) && !rest.iter().any(is_vector)
+            }
+            [a, b, mask] if is(shufflevector::OP) => a == b && is_vector(&a) && is_vector(&mask),
+            [_, first, second] if is(phi::OP) => first == second,
+            [_, _, _] if is(getelementptr::OP) => !is_vector(&result),
+            [_, address, _] if is(load::OP) => !is_vector(&address) && is_bytes(result),
+            [_, address, value, _] if is(store::OP) => !is_vector(&address) && is_bytes(value),
+            _ => true,
+        }
     }
 
     /// For a cast, how the width of its result compares with that of its operand.
@@ -45,6 +109,11 @@ impl Op {
     }
 
     pub(crate) fn accepts_lanes(self, operands: &[Type], result: Type) -> bool {
+        let is_misplaced =
+            |(index, ty): (usize, &Type)| self.is_immediate(index) && ty.lanes().is_some();
+        if operands.iter().enumerate().any(is_misplaced) {
+            return false;
+        }
         let lanes = match self.shape() {
             Shape::Lanewise => result.lanes(),
             Shape::Pair(..) | Shape::Results(_) => operands.iter().find_map(|ty| ty.lanes()),
@@ -60,7 +129,7 @@ impl Op {
             }
         };
         operands.iter().enumerate().all(|(index, ty)| match ty.lanes() {
-            _ if self.is_immediate(index) => ty.lanes().is_none(),
+            _ if self.is_immediate(index) => true,
             None if index == 0 && self == select::OP => true,
             found => found == lanes,
         })

@@ -16,7 +16,7 @@ thread_local! {
 #[inline(never)]
 fn push(kind: TermKind, ty: TypeExpr) -> TermId {
     TERMS.with_borrow_mut(|terms| {
-        terms.push(Term { kind, ty });
+        terms.push(Term { kind, ty, flags_if: Vec::new() });
         TermId(terms.len() as u16 - 1)
     })
 }
@@ -35,6 +35,14 @@ pub(crate) fn take_terms() -> Box<[Term]> {
 pub fn apply(op: Op, operands: &[TermId], ty: TypeExpr) -> TermId {
     let op = op.original();
     push(TermKind::Apply { op, operands: operands.into(), flags: FlagsExpr::NONE }, ty)
+}
+
+/// `[0, 1, Poison]`.
+#[inline(never)]
+pub fn vector<T: AnyType>(lanes: &[T]) -> T {
+    let kinds =
+        |terms: &Vec<Term>| lanes.iter().map(|it| terms[it.term().index()].kind.clone()).collect();
+    term(TermKind::Vector(TERMS.with_borrow(kinds)))
 }
 
 /// A bound name.
@@ -71,7 +79,7 @@ pub fn bind<T: AnyType>(name: T, pattern: T) -> T {
     term(TermKind::Both(name.term(), pattern.term()))
 }
 
-/// A pattern that matches what either of two does: `a | b`, for use in a fragment.
+/// A pattern that matches what either of two does: `a | b`, for use in a fragment. In a result it is `a`.
 pub fn either<T: AnyType>(a: T, b: T) -> T {
     term(TermKind::Either(a.term(), b.term()))
 }
@@ -89,6 +97,13 @@ pub fn with_flags<T: AnyType>(applied: T, given: FlagsExpr) -> T {
             *flags = given;
         }
     });
+    applied
+}
+
+/// `if condition { flags }` in a list of flags. The condition is the `const` block in a slot.
+#[inline(never)]
+pub fn with_flags_if<T: AnyType>(applied: T, slot: u8, given: FlagsExpr) -> T {
+    TERMS.with_borrow_mut(|terms| terms[applied.term().index()].flags_if.push((slot, given)));
     applied
 }
 

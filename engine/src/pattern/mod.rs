@@ -29,6 +29,8 @@ impl TermId {
 pub(crate) struct Term {
     pub(crate) kind: TermKind,
     pub(crate) ty: TypeExpr,
+    /// The further flags of a result's op, each with the slot of the condition that it has them under.
+    pub(crate) flags_if: Vec<(u8, FlagsExpr)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +45,8 @@ pub(crate) enum TermKind {
     Float(u64),
     Poison,
     Undef,
+    /// A vector of literals and `Poison`.
+    Vector(Box<[TermKind]>),
     /// The value of the `const` block in this slot.
     Computed(u8),
     /// `name @ pattern`.

@@ -3,6 +3,8 @@
 //! A value of one of them stands for a node of the arm that is being built, so rustc's inference
 //! gives every node of a pattern or a result its type.
 
+use std::marker::PhantomData;
+
 use super::TermId;
 use crate::op::{TypeClass, TypeExpr};
 use crate::types::Type;
@@ -104,4 +106,37 @@ value_types! {
     PointerVariable[N]: Pointer = TypeExpr::Variable(N, TypeClass::Pointer);
     /// What a rule's `T: Aggregate` is instantiated with.
     AggregateVariable[N]: Aggregate = TypeExpr::Variable(N, TypeClass::Aggregate);
+}
+
+macro_rules! computed_types {
+    ($($(#[$doc:meta])* $name:ident = $doublings:literal, $class:expr; $($from:ident => $to:ident),*;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name<T>(TermId, PhantomData<T>);
+
+        impl<T: AnyType> AnyType for $name<T> {
+            const TYPE: TypeExpr = T::TYPE.scaled($doublings, $class);
+
+            fn from_term(term: TermId) -> Self {
+                Self(term, PhantomData)
+            }
+
+            fn term(self) -> TermId {
+                self.0
+            }
+        }
+
+        $(impl<T: $from> $to for $name<T> {})*
+    )*};
+}
+
+computed_types! {
+    /// The integer or float that is twice as wide as `T`. An arm does not fire where there is none.
+    Wide = 1, T::TYPE.class(); Int => Int, Float => Float;
+    /// The integer or float that is half as wide as `T`. An arm does not fire where there is none.
+    Narrow = -1, T::TYPE.class(); Int => Int, Float => Float;
+    /// The integer that is as wide as the float `T`.
+    IntOf = 0, TypeClass::Int; Float => Int;
+    /// The float that is as wide as the integer `T`. An arm does not fire where there is none.
+    FloatOf = 0, TypeClass::Float; Int => Float;
 }

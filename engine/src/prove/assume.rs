@@ -6,11 +6,15 @@ use smallvec::{SmallVec, smallvec};
 
 use super::form::Kind;
 use super::instance::Instance;
+use super::meaning::{Value, lane};
 use super::side::Given;
 use crate::ir::Type;
-use crate::op::{Scalar, conditions};
-use crate::rule::guard::{Match, Oracle, Subject};
-use crate::rule::{Fact, Witness};
+use crate::memory::pointer::Pointer;
+use crate::op::Scalar;
+use crate::ops;
+use crate::rule::guard::{Computed, Match, Oracle, Subject, is_constant_of, is_immediate_of};
+use crate::rule::lanes::Settled;
+use crate::rule::{Fact, ShuffleMask, Witness};
 use crate::semantics::term::Code;
 use crate::semantics::{Bits, FloatMode};
 
@@ -29,78 +33,186 @@ struct Questions<'a> {
     answerer: RefCell<&'a mut Answerer<'a>>,
     asked: RefCell<Vec<Asked>>,
     assumed: Cell<Bits>,
+    /// How many conjuncts of the guard have been met.
+    conjuncts: Cell<usize>,
 }
 
 impl Instance<'_> {
-    /// When the arm fires, as a truth value. The values of its `const` blocks go into `given`.
+    /// When the arm fires, as a truth value. The values of its `const` blocks, and the lanes of its
+    /// result, go into `given`.
     pub(super) fn assume(&self, given: &mut Given, answerer: &mut Answerer<'_>) -> Bits {
-        let valid = self.form.unknowns().fold(Bits::TRUE, |all, node| {
-            all & is_valid(self.ty(node), given.values[node][0].bits)
-        });
-        let Some(guard) = self.arm.source.guard.filter(|_| !valid.is_literally(0)) else {
-            return valid;
-        };
-        let mut answerer = |width, of, keeps: &dyn Fn(Bits) -> Bits| answerer(width, of, keeps);
-        let questions = Questions {
-            instance: self,
-            given,
-            answerer: RefCell::new(&mut answerer),
-            asked: RefCell::default(),
-            assumed: Cell::new(valid),
-        };
-        let subject = Subject::Oracle(&questions);
-        let mut found = Match::new(subject, self.captured);
-        if !Code::Rule.run(|| guard(&mut found)) {
+        let constants = self.form.unknowns().filter(|&node| self.ty(node) == Type::INT_CONDITION);
+        let mut assumed = constants
+            .fold(self.has_valid_immediates(given, 0..self.form.pattern + 1), |all, node| {
+                all & is_constant_of(self.ty(node), given.values[node][0][0].bits)
+            });
+        let mut computed = SmallVec::new();
+        if let Some(guard) = self.arm.source.guard.filter(|_| !assumed.is_literally(0)) {
+            let mut answerer = |width, of, keeps: &dyn Fn(Bits) -> Bits| answerer(width, of, keeps);
+            let questions = Questions {
+                instance: self,
+                given,
+                answerer: RefCell::new(&mut answerer),
+                asked: RefCell::default(),
+                assumed: Cell::new(assumed),
+                conjuncts: Cell::new(0),
+            };
+            let subject = Subject::Oracle(&questions);
+            let mut found = Match::new(subject, self.captured);
+            let holds = Code::Rule.run(|| guard(&mut found));
+            (computed, assumed) = (found.computed, questions.assumed.get() & holds);
+            self.form.conjuncts.set(self.form.conjuncts.get().max(questions.conjuncts.get()));
+            let relations =
+                questions.asked.into_inner().into_iter().filter(|it| it.slots.len() > 1);
+            given.related =
+                relations.flat_map(|it| it.slots).map(|it| self.form.slots[it]).collect();
+        }
+        if assumed.is_literally(0) || !self.settle_lanes(given, &computed) {
             return Bits::FALSE;
         }
-        let (computed, assumed) = (found.computed, questions.assumed.get());
-        let relations = questions.asked.into_inner().into_iter().filter(|it| it.slots.len() > 1);
-        given.related = relations.flat_map(|it| it.slots).map(|it| self.form.slots[it]).collect();
+        given.conditions =
+            computed.iter().map(|it| it.to_bits(Type::I1).unwrap_or(Bits::FALSE)).collect();
         for (id, node) in self.form.nodes.iter().enumerate() {
             if let Kind::Computed(slot) = node.kind {
-                let Some(bits) = computed[usize::from(slot)].to_bits(self.ty(id)) else {
+                let Some((value, is_valid)) =
+                    self.constant(given, id, &computed[usize::from(slot)])
+                else {
                     return Bits::FALSE;
                 };
-                given.values[id] = smallvec![Scalar::new(self.ty(id), bits)];
+                (given.values[id], assumed) = (smallvec![value], assumed & is_valid);
             }
         }
-        assumed
+        assumed & self.has_valid_immediates(given, self.form.pattern + 1..self.form.nodes.len())
     }
-}
 
-/// Not every four bits are an integer predicate.
-fn is_valid(ty: Type, bits: Bits) -> Bits {
-    if ty != Type::INT_CONDITION {
-        return Bits::TRUE;
+    /// Gives the result the lanes that the matcher would, and says whether it can then be built.
+    fn settle_lanes(&self, given: &mut Given, computed: &[Computed]) -> bool {
+        if !self.is_by_lane() {
+            return true;
+        }
+        let form = self.form;
+        let name = |slot: usize| self.ty(form.slots[slot]).with_lanes(self.lanes(form.slots[slot]));
+        let computed = |slot: usize| match &computed[slot] {
+            Computed::Mask(mask) => Some(mask.lanes().clamp(1, Type::MAX_LANES)),
+            _ => None,
+        };
+        let table = self.arm.result_lanes(&Settled {
+            generic: &self.types,
+            name: &name,
+            computed: &computed,
+        });
+        given
+            .lanes
+            .extend(form.nodes[form.pattern + 1..].iter().map(|node| table[node.term.index()]));
+        let lanes = |node: usize| given.lanes[node].filter(|_| !self.ty(node).is_compound());
+        let can_be_built = |id: usize| {
+            !matches!(form.nodes[id].kind, Kind::Apply(..)) || self.built(id, &lanes).is_some()
+        };
+        lanes(form.result) == lanes(form.pattern)
+            && (form.pattern + 1..form.nodes.len()).all(can_be_built)
     }
-    conditions(ty).fold(Bits::FALSE, |any, (code, _)| any | bits.equals(code))
+
+    /// The value of a `const` block in the place of a node, and whether IR has such a constant.
+    fn constant(&self, given: &Given, node: usize, computed: &Computed) -> Option<(Value, Bits)> {
+        let (ty, blank) = (self.ty(node), self.blank(given, node));
+        if let Some(entries) = computed.to_mask(self.arm, ty) {
+            let lane = |&bits: &Bits| Scalar { ty, bits, poison: bits.equals(ShuffleMask::POISON) };
+            return Some((entries.iter().map(lane).collect(), Bits::TRUE));
+        }
+        let bits = computed.to_bits(ty)?;
+        let lane = Scalar::new(ty, bits.zext(blank.lane.bits.width()));
+        Some((blank.filled(lane), is_constant_of(ty, bits)))
+    }
+
+    /// Whether the masks, alignments and the like of some nodes are ones that IR can have.
+    fn has_valid_immediates(&self, given: &Given, nodes: std::ops::Range<usize>) -> Bits {
+        let mut all = Bits::TRUE;
+        for node in &self.form.nodes[nodes] {
+            let Kind::Apply(op, operands, _) = &node.kind else { continue };
+            if *op == ops::shufflevector::OP {
+                let count = 2 * given.lanes[operands[0]].unwrap_or(1);
+                let mask = self.peek(given, operands[2], 0);
+                all = mask
+                    .iter()
+                    .fold(all, |all, entry| all & (entry.poison | entry.bits.ult(count)));
+            } else if !self.is_machine
+                && [ops::load::OP, ops::store::OP, ops::is_fpclass::OP].contains(op)
+            {
+                all = all
+                    & is_immediate_of(
+                        *op,
+                        self.peek(given, operands[operands.len() - 1], 0)[0].bits,
+                    );
+            }
+        }
+        all
+    }
 }
 
 impl Questions<'_> {
-    fn value(&self, slot: usize, copy: usize) -> Scalar {
-        let node = self.instance.form.slots[slot];
-        match &self.given.values[node][..] {
-            [] => Code::Prover.run(|| self.instance.peek(self.given, node, copy)),
-            copies => copies[copy % copies.len()],
+    fn node(&self, slot: usize) -> usize {
+        self.instance.form.slots[slot]
+    }
+
+    fn value(&self, slot: usize, copy: usize) -> Value {
+        match &self.given.values[self.node(slot)][..] {
+            [] => Code::Prover.run(|| self.instance.peek(self.given, self.node(slot), copy)),
+            copies => copies[copy % copies.len()].clone(),
         }
     }
 
-    fn witness(&self, slot: usize, copy: usize) -> Witness {
-        let value = self.value(slot, copy);
-        let others = (0..self.instance.copies()).filter(|&other| other != copy);
-        let undef = others
-            .fold(Bits::FALSE, |any, other| any | self.value(slot, other).bits.differs(value.bits));
-        Witness { value, undef, mode: self.instance.mode }
+    /// A lane as a guard sees it. To a guard, a pointer is its address in 64 bits.
+    fn plain(&self, lane: Scalar) -> Scalar {
+        let address =
+            self.instance.address_width(lane.ty).map(|width| lane.bits.zext(width).zext(64));
+        Scalar { bits: address.unwrap_or(lane.bits), ..lane }
+    }
+
+    /// One lane of one of the copies of the value in a slot.
+    fn witness(&self, slot: usize, copies: &[Value], copy: usize, at: usize) -> Witness {
+        let value = lane(&copies[copy], at);
+        let undef = copies
+            .iter()
+            .fold(Bits::FALSE, |any, other| any | lane(other, at).bits.differs(value.bits));
+        let address_width = self.instance.address_width(value.ty);
+        let lanes = self.instance.lanes(self.node(slot)).unwrap_or(1);
+        Witness {
+            value: self.plain(value),
+            undef,
+            mode: self.instance.mode,
+            bytes: (address_width.unwrap_or(value.ty.scalar_bits()) * lanes).div_ceil(8),
+            pointer: address_width.map(|_| Pointer::unpack(value.bits)),
+        }
+    }
+
+    fn require(&self, condition: Bits) -> bool {
+        self.assumed.set(self.assumed.get() & condition.differs(0));
+        !self.assumed.get().is_literally(0)
     }
 }
 
 impl Oracle for Questions<'_> {
     fn ty(&self, slot: usize) -> Type {
-        self.instance.ty(self.instance.form.slots[slot]).with_lanes(self.instance.lanes)
+        self.instance.form.reads_types.set(true);
+        self.instance.ty(self.node(slot)).with_lanes(self.instance.lanes(self.node(slot)))
+    }
+
+    fn width(&self, slot: usize) -> u32 {
+        self.instance.ty(self.node(slot)).scalar_bits()
+    }
+
+    fn address_width(&self, slot: usize) -> Option<u32> {
+        self.instance.address_width(self.instance.ty(self.node(slot)))
     }
 
     fn constant(&self, slot: usize) -> Bits {
-        self.value(slot, 0).bits
+        self.plain(self.value(slot, 0)[0]).bits
+    }
+
+    fn mask(&self, slot: usize) -> Option<ShuffleMask> {
+        (self.instance.arm.domain().masks >> slot & 1 == 1).then_some(())?;
+        let entry = |lane: &Scalar| lane.poison.select(ShuffleMask::POISON, lane.bits);
+        Some(ShuffleMask(self.value(slot, 0).iter().map(entry).collect()))
     }
 
     fn mode(&self) -> FloatMode {
@@ -112,20 +224,41 @@ impl Oracle for Questions<'_> {
         if let Some(asked) = self.asked.borrow().iter().find(is_same) {
             return asked.answer;
         }
-        let of_copy = |copy| slots.iter().map(|&slot| self.witness(slot, copy)).collect();
-        let copies: Vec<Vec<Witness>> = (0..self.instance.copies()).map(of_copy).collect();
+        let count = self.instance.copies();
+        let copies = |&slot: &usize| (0..count).map(|copy| self.value(slot, copy)).collect();
+        let values: Vec<Vec<Value>> = slots.iter().map(copies).collect();
+        let lanes = values.iter().map(|copies| copies[0].len()).max().unwrap_or(1);
+        // A fact holds of every lane of every copy.
+        let together = |index: usize| -> SmallVec<[Witness; 2]> {
+            let each = slots.iter().zip(&values);
+            each.map(|(&slot, copies)| self.witness(slot, copies, index % count, index / count))
+                .collect()
+        };
+        let witnesses: Vec<_> = (0..count * lanes).map(together).collect();
         let keeps =
-            |answer| copies.iter().fold(Bits::TRUE, |all, it| all & (fact.promise)(answer, it));
-        let first = copies[0][0].value.bits;
-        let width = if fact.is_wide { first.width() } else { 1 };
-        let answer = (self.answerer.borrow_mut())(width, first, &keeps);
-        self.assume(keeps(answer));
+            |answer| witnesses.iter().fold(Bits::TRUE, |all, it| all & (fact.promise)(answer, it));
+        let first = witnesses[0][0].value;
+        let width = if fact.is_wide { first.ty.scalar_bits().max(1) } else { 1 };
+        // The e-graph knows nothing of the bits of a struct.
+        let answer = if fact.is_wide && first.ty.is_compound() {
+            self.refuse();
+            Bits::FALSE
+        } else {
+            let answer = (self.answerer.borrow_mut())(width, first.bits, &keeps);
+            self.require(keeps(answer));
+            answer
+        };
         self.asked.borrow_mut().push(Asked { fact, slots: slots.into(), answer });
         answer
     }
 
     fn assume(&self, condition: Bits) -> bool {
-        self.assumed.set(self.assumed.get() & condition.differs(0));
-        !self.assumed.get().is_literally(0)
+        let is_dropped =
+            self.instance.dropped == Some(self.conjuncts.replace(self.conjuncts.get() + 1));
+        self.require(if is_dropped { Bits::TRUE } else { condition })
+    }
+
+    fn refuse(&self) {
+        self.require(Bits::FALSE);
     }
 }

@@ -6,12 +6,12 @@ use super::form::Form;
 use super::instance::Instance;
 use super::solver::{Answer, Solver};
 use super::symbolic::Guard;
-use super::tester::Tester;
+use super::tester::{Refutation, Tester};
 use super::{Counterexample, Model, Status, Verdict};
 use crate::op::{Flags, Op};
 use crate::ops;
 use crate::rule::set::problem;
-use crate::rule::{Accuracy, Rule, Stage};
+use crate::rule::{Accuracy, Arm, Rule, Stage};
 use crate::semantics::Bits;
 
 const FIRST_SAMPLES: usize = 48;
@@ -19,8 +19,12 @@ const FIRST_SAMPLES: usize = 48;
 const HINT_WIDTH: u32 = 4;
 /// An arm for IR counts as proved if it is up to this width. Wider types get less effort.
 const CLAIMED_WIDTH: u32 = 32;
-/// The lanes to try for an arm whose guard takes no scalar.
-const LANES: [u32; 5] = [2, 3, 4, 8, 16];
+/// Likewise for an arm that is proved lane by lane, and for the addresses in it.
+const CLAIMED_LANE_WIDTH: u32 = 8;
+/// The lanes to try in turn, until the guard can hold.
+const LANES: [Option<u32>; 6] = [None, Some(2), Some(3), Some(4), Some(8), Some(16)];
+/// How many times the usual number of inputs are shared among all the types that an arm may meet.
+const SWEEP: usize = 3;
 /// IR does not ask that these be correctly rounded.
 const UNROUNDED: [Op; 9] = [
     ops::exp::OP,
@@ -34,6 +38,16 @@ const UNROUNDED: [Op; 9] = [
     ops::pow::OP,
 ];
 
+/// An arm to check, or a mutant of one.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub(super) rule: &'static Rule,
+    pub(super) arm: &'a Arm,
+    /// The conjunct of the guard that a mutant lacks.
+    pub(super) dropped: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
 pub(super) struct Check<'a> {
     pub(super) solver: Option<&'a Solver>,
     pub(super) model: Option<Model>,
@@ -89,10 +103,12 @@ impl Verdict {
 }
 
 impl Check<'_> {
-    pub(super) fn arm(&self, rule: &'static Rule, index: usize) -> Verdict {
+    /// The verdict on a subject, which is or was made from the arm at `index`.
+    pub(super) fn arm(&self, subject: Subject<'_>, index: usize) -> Verdict {
+        let rule = subject.rule;
         let blank = Verdict::unknown(rule, index, None);
         let refuted = Verdict { status: Status::Refuted, ..blank.clone() };
-        match self.judge(blank) {
+        match self.judge(subject, blank) {
             Ok(verdict) => verdict,
             Err(Fault::Wrong(found)) => Verdict { counterexample: Some(found), ..refuted },
             Err(Fault::Unlicensed) => {
@@ -104,8 +120,8 @@ impl Check<'_> {
         }
     }
 
-    fn judge(&self, mut verdict: Verdict) -> Result<Verdict, Fault> {
-        let (rule, arm) = (verdict.rule, verdict.arm());
+    fn judge(&self, subject: Subject<'_>, mut verdict: Verdict) -> Result<Verdict, Fault> {
+        let Subject { rule, arm, .. } = subject;
         if let Some(problem) = problem(arm) {
             return Err(Fault::Unchecked(problem.into()));
         }
@@ -113,29 +129,31 @@ impl Check<'_> {
         if !is_exact && !forms.iter().all(is_licensed) {
             return Err(Fault::Unlicensed);
         }
-        let (both_ways, dictionary) = self.instances(&verdict, &forms);
+        let (both_ways, dictionary) = self.instances(subject, &forms);
         let (mut instances, reversed): (Vec<_>, Vec<_>) = both_ways.into_iter().unzip();
         if rule.is_equal() {
             instances.extend(&reversed);
         }
-        let wrong = |found| match instances.iter().find_map(Instance::opaque_op) {
+        let wrong = |refutation: Refutation<'_>| match refutation.0.opaque_op() {
             Some(op) => Fault::Unchecked(format!("`{op}` has no meaning to check it against")),
-            None => Fault::Wrong(found),
+            None => Fault::Wrong(refutation.1),
         };
-        let passes =
-            |found: Option<Counterexample>| found.map_or(Ok(()), |found| Err(wrong(found)));
-        let mut tester = Tester::new(rule.accuracy(), dictionary);
+        let passes = |outcome: Result<(), Refutation<'_>>| outcome.map_err(wrong);
+        let mut tester = Tester::new(rule.accuracy(), dictionary, 0);
         passes(tester.sample(&instances, FIRST_SAMPLES.min(self.samples)))?;
         let proof = self.prove(&instances, is_exact).map_err(wrong)?;
         let fires = tester.judged > 0 || self.can_fire(&proof.proved);
         passes(tester.exhaust(&proof.open))?;
         let samples = if proof.has_failed { self.samples } else { self.samples / 4 };
         passes(tester.sample(&proof.open, samples))?;
+        let starved = self.sweep(&mut tester, subject, &forms).map_err(wrong)?;
+        passes(self.try_to_refute(&starved, is_exact))?;
         if tester.judged == 0 && !fires {
             passes(tester.sample(&proof.open, 4 * self.samples))?;
         }
         if tester.judged == 0 && (!fires || proof.has_failed) {
             return Err(Fault::Unchecked(match proof.open.is_empty() {
+                true if arm.source.guard.is_none() => "its types never work out".into(),
                 true => "its guard can never hold".into(),
                 false => "its guard held on no input that was tried".into(),
             }));
@@ -145,9 +163,59 @@ impl Check<'_> {
             rule.stage() == Stage::Combine && !rule.is_equal() && proof.open.is_empty();
         verdict.could_be_equal = is_candidate
             && forms.iter().all(|form| form.built().next().is_some())
-            && tester.sample(&reversed, 4 * FIRST_SAMPLES).is_none()
+            && tester.sample(&reversed, 4 * FIRST_SAMPLES).is_ok()
             && self.holds_where_narrow(&reversed);
         Ok(verdict)
+    }
+
+    /// Tests an arm at every type at which it may fire. Returns the instances at which no input that
+    /// was drawn met the guard.
+    pub(super) fn sweep<'a>(
+        &self,
+        tester: &mut Tester,
+        subject: Subject<'a>,
+        forms: &'a [Form],
+    ) -> Result<Vec<Instance<'a>>, Refutation<'a>> {
+        let (samples, is_equal) = (SWEEP * self.samples, subject.rule.is_equal());
+        let mut starved = Vec::new();
+        for form in forms.iter().filter(|_| samples > 0) {
+            // An input with many lanes is worth several with one.
+            let weight = forms.len().min(4) * if subject.arm.domain().moves_lanes { 3 } else { 1 };
+            let (base, share) = (self.base(subject, form), samples.div_ceil(weight));
+            let typings = base.tested();
+            // Where there are few types, the proofs and their tests have met most of them.
+            starved.extend(tester.sweep(&typings, share.min(64 * typings.len()), is_equal)?);
+            if form.reads_types.get() {
+                starved.extend(tester.sweep(&base.tested_for_guard(), share, is_equal)?);
+            }
+        }
+        Ok(starved)
+    }
+
+    /// Has the solver look briefly at a few of the instances at which tests could not meet the guard.
+    fn try_to_refute<'a>(
+        &self,
+        starved: &[Instance<'a>],
+        is_exact: bool,
+    ) -> Result<(), Refutation<'a>> {
+        let Some(solver) = self.solver.filter(|_| is_exact).map(Solver::hurried) else {
+            return Ok(());
+        };
+        for instance in [0, starved.len() / 2].iter().filter_map(|&index| starved.get(index)) {
+            if let Some(symbolic) = instance.symbolic().filter(|it| !it.claim.has_wide_products())
+                && let Decision::Fails(inputs) = symbolic.claim.decide(&solver, true)
+            {
+                return Err(Box::new((*instance, symbolic.counterexample(instance, &inputs))));
+            }
+        }
+        Ok(())
+    }
+
+    fn base<'a>(&self, subject: Subject<'a>, form: &'a Form) -> Instance<'a> {
+        Instance {
+            dropped: subject.dropped,
+            ..Instance::new(subject.rule, subject.arm, form, self.model)
+        }
     }
 
     /// Enough for a hint, since an arm that takes it is then checked in full.
@@ -161,17 +229,29 @@ impl Check<'_> {
 
     /// The instances at which the guard may hold, narrowest first and each with its reverse, and
     /// the constants in it.
-    fn instances<'a>(
+    pub(super) fn instances<'a>(
         &self,
-        verdict: &Verdict,
+        subject: Subject<'a>,
         forms: &'a [Form],
     ) -> (Vec<(Instance<'a>, Instance<'a>)>, Vec<Bits>) {
         let (mut live, mut dictionary) = (Vec::new(), Vec::new());
         for form in forms {
-            let before = live.len();
-            for lanes in [None].into_iter().chain(LANES.map(Some)) {
-                for instance in Instance::all(verdict.rule, verdict.arm(), form, self.model, lanes)
-                {
+            let (base, before) = (self.base(subject, form), live.len());
+            let can_fire = |it: &Instance<'_>| {
+                it.with_each_setting().iter().any(|it| matches!(it.guard(), Guard::Maybe { .. }))
+            };
+            // Longer vectors are proved only for an arm that takes no shorter ones.
+            let attempts: Vec<Box<dyn Fn() -> Vec<Instance<'a>>>> =
+                match subject.arm.domain().moves_lanes {
+                    true => [false, true]
+                        .map(|long| Box::new(move || base.proved_by_lane(long, &can_fire)) as _)
+                        .into(),
+                    false => {
+                        LANES.map(|lanes| Box::new(move || base.proved_alike(lanes)) as _).into()
+                    }
+                };
+            for attempt in attempts {
+                for instance in attempt().into_iter().flat_map(Instance::with_each_setting) {
                     if let Guard::Maybe { constants, related } = instance.guard() {
                         let reversed = Instance { is_reversed: true, ..instance };
                         live.push((instance.relating(&related), reversed.relating(&related)));
@@ -193,13 +273,21 @@ impl Check<'_> {
         &self,
         instances: &[Instance<'a>],
         is_exact: bool,
-    ) -> Result<Proof<'a>, Counterexample> {
+    ) -> Result<Proof<'a>, Refutation<'a>> {
         let mut proof = Proof::default();
         let Some(solver) = self.solver.filter(|_| is_exact).map(Solver::fresh) else {
             let reason = Some("z3 was not used".into());
             return Ok(Proof { open: instances.into(), reason, has_failed: true, ..proof });
         };
         for instance in instances {
+            let narrowest = proof.proved.first().map_or(u32::MAX, Instance::width);
+            let claimed = if instance.is_by_lane() { CLAIMED_LANE_WIDTH } else { CLAIMED_WIDTH };
+            let is_wide =
+                instance.width() > claimed && narrowest <= claimed && !instance.is_machine;
+            if is_wide && !proof.open.is_empty() {
+                proof.open.push(*instance);
+                continue;
+            }
             let symbolic = if proof.has_failed { None } else { instance.symbolic() };
             let Some(symbolic) = symbolic else {
                 if !std::mem::replace(&mut proof.has_failed, true) {
@@ -209,12 +297,10 @@ impl Check<'_> {
                 continue;
             };
             // Where narrow types vouch for the algebra, wide ones get a cheap attempt only.
-            let narrowest = proof.proved.first().map_or(u32::MAX, Instance::width);
             let is_wide_product = instance.width() > EASY_PRODUCT
                 && narrowest <= EASY_PRODUCT
                 && symbolic.claim.has_wide_products();
-            let is_wide = instance.width() > CLAIMED_WIDTH && narrowest <= CLAIMED_WIDTH;
-            let is_extra = is_wide_product || is_wide && !instance.is_machine;
+            let is_extra = is_wide_product || is_wide;
             if is_extra && !proof.open.is_empty() {
                 proof.open.push(*instance);
                 continue;
@@ -228,7 +314,15 @@ impl Check<'_> {
             };
             match decision {
                 Decision::Holds => proof.proved.push(*instance),
-                Decision::Fails(inputs) => return Err(symbolic.counterexample(instance, &inputs)),
+                // An arm may rely on addresses having the widths that real ones do.
+                Decision::Fails(_) if instance.is_toy() => {
+                    let real: Vec<Instance<'a>> =
+                        instances.iter().copied().filter(|it| !it.is_toy()).collect();
+                    return self.prove(&real, is_exact);
+                }
+                Decision::Fails(inputs) => {
+                    return Err(Box::new((*instance, symbolic.counterexample(instance, &inputs))));
+                }
                 Decision::Open(reason) => {
                     proof.open.push(*instance);
                     proof.has_failed = !is_extra;

@@ -1,15 +1,21 @@
 //! An arm with one alternative of each or-pattern taken, and its names resolved.
 
+use std::cell::Cell;
+
+use super::shapes::Groups;
 use crate::ir::Type;
 use crate::op::{Op, TypeExpr};
+use crate::ops;
 use crate::pattern::{FlagsExpr, TermId, TermKind};
 use crate::rule::Arm;
 
 pub(super) enum Kind {
     /// A value that the pattern leaves open, with its name.
     Input(&'static str),
-    /// Likewise, but a constant: never poison or undef.
+    /// Likewise, but a constant: never poison or undef, and the same in every lane.
     Constant(&'static str),
+    /// Likewise, but the mask of a shuffle: a constant whose lanes may differ, or be poison.
+    Mask(&'static str),
     Literal(TermKind),
     Poison,
     Undef,
@@ -20,6 +26,9 @@ pub(super) enum Kind {
 pub(super) struct Node {
     pub(super) kind: Kind,
     pub(super) ty: TypeExpr,
+    pub(super) term: TermId,
+    /// The node that first takes it as an operand, and as which.
+    pub(super) user: Option<(usize, usize)>,
     /// It is an op of the pattern that the result uses too, so both sides see one value.
     pub(super) is_kept: bool,
 }
@@ -31,6 +40,11 @@ pub(super) struct Form {
     pub(super) slots: Vec<usize>,
     pub(super) pattern: usize,
     pub(super) result: usize,
+    pub(super) groups: Groups,
+    /// The guard has been seen to read more of a type than its width.
+    pub(super) reads_types: Cell<bool>,
+    /// The most conjuncts that the guard has been seen to test.
+    pub(super) conjuncts: Cell<usize>,
 }
 
 /// The alternative that each or-pattern takes, and the pattern that each name stands for.
@@ -73,8 +87,9 @@ impl Form {
 
     /// The inputs and the constants, by node.
     pub(super) fn unknowns(&self) -> impl Iterator<Item = usize> {
-        let is_open =
-            |&id: &usize| matches!(self.nodes[id].kind, Kind::Input(_) | Kind::Constant(_));
+        let is_open = |&id: &usize| {
+            matches!(self.nodes[id].kind, Kind::Input(_) | Kind::Constant(_) | Kind::Mask(_))
+        };
         (0..self.nodes.len()).filter(is_open)
     }
 
@@ -134,7 +149,16 @@ impl Builder<'_> {
         let slots = slots.map(|node| node.unwrap_or(pattern)).collect();
         builder.in_result = true;
         let result = builder.node(arm.result);
-        Form { nodes: builder.nodes, slots, pattern, result }
+        let groups = Groups::of(&builder.nodes[..=pattern]);
+        Form {
+            nodes: builder.nodes,
+            slots,
+            pattern,
+            result,
+            groups,
+            reads_types: Cell::new(false),
+            conjuncts: Cell::new(0),
+        }
     }
 
     fn node(&mut self, id: TermId) -> usize {
@@ -146,7 +170,7 @@ impl Builder<'_> {
             return again;
         }
         let node = match &term.kind {
-            &TermKind::Variable(slot) => self.name(slot.into(), term.ty),
+            &TermKind::Variable(slot) => self.name(slot.into(), id),
             &TermKind::Both(name, pattern) => {
                 let (named, is_constant) = (self.node(name), TermKind::AnyConstant);
                 if self.arm.term(pattern).kind == is_constant { named } else { self.node(pattern) }
@@ -158,36 +182,41 @@ impl Builder<'_> {
             TermKind::Apply { op, operands, flags } => {
                 let operands: Vec<usize> = operands.iter().map(|&it| self.node(it)).collect();
                 for (index, &operand) in operands.iter().enumerate() {
+                    let user = (self.nodes.len(), index);
                     let node = &mut self.nodes[operand];
+                    node.user.get_or_insert(user);
                     let is_predicate = [Type::INT_CONDITION, Type::FLOAT_CONDITION]
                         .map(TypeExpr::Exact)
                         .contains(&node.ty);
                     if let Kind::Input(name) = node.kind
                         && !self.in_result
-                        && (is_predicate || op.is_immediate(index))
                     {
-                        node.kind = Kind::Constant(name);
+                        if is_predicate || op.is_immediate(index) {
+                            node.kind = Kind::Constant(name);
+                        } else if *op == ops::shufflevector::OP && index == 2 {
+                            node.kind = Kind::Mask(name);
+                        }
                     }
                 }
-                self.push(Kind::Apply(*op, operands, *flags), term.ty)
+                self.push(Kind::Apply(*op, operands, *flags), id)
             }
-            TermKind::Wildcard => self.push(Kind::Input("_"), term.ty),
-            TermKind::AnyConstant => self.push(Kind::Constant("_"), term.ty),
-            TermKind::Int(_) | TermKind::Float(_) => {
-                self.push(Kind::Literal(term.kind.clone()), term.ty)
+            TermKind::Wildcard => self.push(Kind::Input("_"), id),
+            TermKind::AnyConstant => self.push(Kind::Constant("_"), id),
+            TermKind::Int(_) | TermKind::Float(_) | TermKind::Vector(_) => {
+                self.push(Kind::Literal(term.kind.clone()), id)
             }
-            TermKind::Poison => self.push(Kind::Poison, term.ty),
-            TermKind::Undef => self.push(Kind::Undef, term.ty),
-            &TermKind::Computed(slot) => self.push(Kind::Computed(slot), term.ty),
+            TermKind::Poison => self.push(Kind::Poison, id),
+            TermKind::Undef => self.push(Kind::Undef, id),
+            &TermKind::Computed(slot) => self.push(Kind::Computed(slot), id),
         };
         self.built[id.index()] = Some(node);
         node
     }
 
-    fn name(&mut self, slot: usize, ty: TypeExpr) -> usize {
+    fn name(&mut self, slot: usize, term: TermId) -> usize {
         let name = self.arm.source.names[slot];
         let Some(pattern) = self.path.bound[slot].take() else {
-            return self.push(Kind::Input(name), ty);
+            return self.push(Kind::Input(name), term);
         };
         let node = self.node(pattern);
         if let Kind::Input(own) | Kind::Constant(own) = &mut self.nodes[node].kind {
@@ -196,8 +225,9 @@ impl Builder<'_> {
         node
     }
 
-    fn push(&mut self, kind: Kind, ty: TypeExpr) -> usize {
-        self.nodes.push(Node { kind, ty, is_kept: false });
+    fn push(&mut self, kind: Kind, term: TermId) -> usize {
+        let ty = self.arm.term(term).ty;
+        self.nodes.push(Node { kind, ty, term, user: None, is_kept: false });
         self.nodes.len() - 1
     }
 }

@@ -18,18 +18,24 @@
 //! ```
 
 mod abstraction;
+mod apply;
 mod assume;
 mod check;
 mod circuits;
 mod counterexample;
 pub(crate) mod decide;
 mod form;
+mod inputs;
 mod instance;
+mod meaning;
+mod mutation;
+mod shapes;
 mod side;
 pub(crate) mod smt;
 pub(crate) mod solver;
 mod symbolic;
 mod tester;
+mod typings;
 mod verdict;
 
 use std::ffi::OsString;
@@ -44,7 +50,7 @@ use crate::op::{Op, Scalar};
 use crate::rule::set::matches;
 use crate::rule::{Rule, RuleSetError};
 use crate::semantics::{Bits, FloatMode};
-use check::Check;
+use check::{Check, Subject};
 pub use counterexample::Counterexample;
 use solver::Solver;
 pub use verdict::{Report, Status, Verdict};
@@ -128,23 +134,30 @@ impl Verifier {
         glob: &str,
         progress: impl Fn(usize, usize) + Sync,
     ) -> Result<Report, RuleSetError> {
-        let pattern = WildMatch::new(glob);
-        let rules = Rule::all().iter().filter(|rule| matches(&pattern, rule));
-        let arms: Vec<_> =
-            rules.flat_map(|rule| (0..rule.arms().len()).map(move |it| (rule, it))).collect();
-        if arms.is_empty() {
-            return Err(RuleSetError::NoSuchRule(glob.into()));
-        }
-        let solver = self.solver.clone().and_then(|program| Solver::find(program, self.effort));
+        let (arms, solver) = (arms(glob)?, self.find_solver());
         let check = Check { solver: solver.as_ref(), model: self.model, samples: self.samples };
         let done = AtomicUsize::new(0);
         let verdicts = arms.par_iter().with_max_len(1).map(|&(rule, index)| {
             // A guard or a meaning is its author's code, and meets types here that it may not expect.
-            let verdict = catch_unwind(AssertUnwindSafe(|| check.arm(rule, index)));
+            let subject = Subject { rule, arm: &rule.arms()[index], dropped: None };
+            let verdict = catch_unwind(AssertUnwindSafe(|| check.arm(subject, index)));
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, arms.len());
             let panicked = || Some("its guard or a meaning panicked".into());
             verdict.unwrap_or_else(|_| Verdict::unknown(rule, index, panicked()))
         });
         Ok(Report { verdicts: verdicts.collect(), used_solver: solver.is_some() })
     }
+
+    fn find_solver(&self) -> Option<Solver> {
+        self.solver.clone().and_then(|program| Solver::find(program, self.effort))
+    }
+}
+
+/// Each arm of the rules that match a glob, by its rule and its index.
+fn arms(glob: &str) -> Result<Vec<(&'static Rule, usize)>, RuleSetError> {
+    let pattern = WildMatch::new(glob);
+    let rules = Rule::all().iter().filter(|rule| matches(&pattern, rule));
+    let arms: Vec<_> =
+        rules.flat_map(|rule| (0..rule.arms().len()).map(move |it| (rule, it))).collect();
+    if arms.is_empty() { Err(RuleSetError::NoSuchRule(glob.into())) } else { Ok(arms) }
 }

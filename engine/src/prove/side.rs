@@ -5,16 +5,18 @@
 //! A fact relates the like copies of several inputs, as they would be if one undef lay behind all.
 //! The replacement cannot count on that, so it sees unlike copies.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::form::Kind;
 use super::instance::Instance;
+use super::meaning::{Value, lane, memory, pick};
 use crate::ir::Type;
-use crate::op::{Choices, Effect, FirstChoice, Flags, Op, Outcome, Scalar};
+use crate::memory::pointer::Pointer;
+use crate::op::{Choices, FirstChoice, Scalar, TypeClass};
 use crate::ops;
-use crate::pattern::literal_bits;
-use crate::semantics::term::Code;
-use crate::semantics::{Bits, FloatMode};
+use crate::pattern::{TermKind, literal_bits};
+use crate::rule::lanes::Lanes;
+use crate::semantics::Bits;
 
 const MAX_COPIES: usize = 4;
 
@@ -32,10 +34,17 @@ pub(super) trait Chooser: Choices {
 
 impl Chooser for FirstChoice {}
 
+/// What the uses of a value may see.
+pub(super) type Copies = SmallVec<[Value; 1]>;
+
 /// What both sides start from.
 pub(super) struct Given {
     /// By node: the copies of each input, constant and kept op, and the value of each `const` block.
-    pub(super) values: Vec<SmallVec<[Scalar; 1]>>,
+    pub(super) values: Vec<Copies>,
+    /// By node, if lanes are evaluated one by one. Those of the result are known once the guard has run.
+    pub(super) lanes: Vec<Lanes>,
+    /// By slot, the `const` blocks as conditions for flags.
+    pub(super) conditions: SmallVec<[Bits; 2]>,
     /// A kept op's behaviour is undefined.
     pub(super) undefined: Bits,
     /// The nodes that the guard asks about together.
@@ -53,27 +62,40 @@ pub(super) enum Role {
 }
 
 /// What a side does.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Behaviour {
-    /// What two uses see. They differ only if the result can be undef.
-    pub(super) seen: [Scalar; 2],
+    /// What one use sees, or two. They differ only if the result can be undef.
+    pub(super) seen: SmallVec<[Value; 1]>,
     pub(super) undefined: Bits,
     /// A digest of its side effects.
     pub(super) state: Bits,
 }
 
-impl Behaviour {
-    /// Whether `other` may stand for this, when `same` says which bits may.
-    pub(super) fn allows(&self, other: &Behaviour, same: impl Fn(Bits, Bits) -> Bits) -> Bits {
-        let [first, second] = [0, 1].map(|index| {
-            let (old, new) = (self.seen[index], other.seen[index]);
-            old.poison | (!new.poison & same(old.bits, new.bits))
-        });
-        self.undefined | (!other.undefined & self.state.equals(other.state) & first & second)
-    }
-}
-
 impl Instance<'_> {
+    /// Whether `new` may stand for `old`, when `same` says which bits may.
+    pub(super) fn allows(
+        &self,
+        old: &Behaviour,
+        new: &Behaviour,
+        same: &dyn Fn(&Scalar, &Scalar) -> Bits,
+    ) -> Bits {
+        let mut holds = !new.undefined & old.state.equals(new.state);
+        for (old, new) in old.seen.iter().zip(&new.seen) {
+            if old[0].ty == Type::MEMORY {
+                holds = holds & memory::allows(old, new);
+                continue;
+            }
+            for (&old, &new) in old.iter().zip(new) {
+                let is_same = match self.address_width(old.ty) {
+                    Some(_) => Pointer::unpack(old.bits).allows(Pointer::unpack(new.bits)),
+                    None => same(&old, &new),
+                };
+                holds = holds & (old.poison | (!new.poison & is_same));
+            }
+        }
+        old.undefined | holds
+    }
+
     fn root(&self, role: Role) -> usize {
         let is_pattern = (role == Role::Original) != self.is_reversed;
         if is_pattern { self.form.pattern } else { self.form.result }
@@ -104,16 +126,23 @@ impl Instance<'_> {
     /// Gives each input its copies, and evaluates the ops that both sides use.
     pub(super) fn given(
         &self,
-        mut input: impl FnMut(usize) -> SmallVec<[Scalar; 1]>,
+        mut input: impl FnMut(usize, Blank) -> Copies,
         choices: &mut dyn Chooser,
     ) -> Given {
         let nodes = &self.form.nodes;
         let mut given = Given {
             values: vec![SmallVec::new(); nodes.len()],
+            lanes: Vec::new(),
+            conditions: SmallVec::new(),
             undefined: Bits::FALSE,
             related: Vec::new(),
         };
-        self.form.unknowns().for_each(|node| given.values[node] = input(node));
+        if self.is_by_lane() {
+            given.lanes.extend((0..=self.form.pattern).map(|node| self.lanes(node)));
+        }
+        for node in self.form.unknowns() {
+            given.values[node] = input(node, self.blank(&given, node));
+        }
         for node in (0..nodes.len()).filter(|&node| nodes[node].is_kept) {
             let mut side = Side::new(self, &given, Role::Shared(0), choices);
             let mut copies = SmallVec::new();
@@ -130,38 +159,63 @@ impl Instance<'_> {
 
     pub(super) fn run(&self, given: &Given, role: Role, choices: &mut dyn Chooser) -> Behaviour {
         let mut side = Side::new(self, given, role, choices);
-        let mut seen = [side.value(self.root(role)); 2];
+        let mut seen: SmallVec<_> = smallvec![side.value(self.root(role))];
         let state = side.state;
         if self.observations() > 1 {
             side.forget();
-            seen[1] = side.value(self.root(role));
+            seen.push(side.value(self.root(role)));
         }
         let shared = if role == Role::Original { given.undefined } else { Bits::FALSE };
         Behaviour { seen, undefined: side.undefined | shared, state }
     }
 
-    /// One value that a node of the pattern can have.
-    pub(super) fn peek(&self, given: &Given, node: usize, copy: usize) -> Scalar {
+    /// One value that a node can have.
+    pub(super) fn peek(&self, given: &Given, node: usize, copy: usize) -> Value {
         Side::new(self, given, Role::Shared(copy), &mut FirstChoice).value(node)
     }
 
-    /// An op that neither has a meaning nor is known to the model.
-    pub(super) fn opaque_op(&self) -> Option<Op> {
-        self.form.nodes.iter().enumerate().find_map(|(id, node)| {
-            let Kind::Apply(op, operands, _) = &node.kind else { return None };
-            let zero = |&id: &usize| Scalar::new(self.ty(id), Bits::new(width(self.ty(id)), 0));
-            let operands: Vec<Scalar> = operands.iter().map(zero).collect();
-            let is_modelled = || self.modelled(*op, &operands, id, &mut Bits::new(64, 0)).is_some();
-            (!op.has_meaning() && !is_modelled()).then_some(*op)
+    /// What the value of a node is made of.
+    pub(super) fn blank(&self, given: &Given, node: usize) -> Blank {
+        let ty = self.ty(node);
+        let (width, count) =
+            if self.form.nodes[node].ty.class() == TypeClass::Aggregate && self.is_by_lane() {
+                let widths = (0..self.form.nodes.len()).map(|it| self.bits_of(self.ty(it)));
+                (widths.max().unwrap_or(1), (self.member_ops().count() + 1) * self.member_room())
+            } else {
+                let lanes = given.lanes.get(node).copied().flatten().filter(|_| !ty.is_compound());
+                (self.bits_of(ty), lanes.unwrap_or(1) as usize)
+            };
+        Blank { lane: Scalar::new(ty, Bits::new(width, 0)), count }
+    }
+
+    /// Each node that names a member of an aggregate, with the node of the index.
+    pub(super) fn member_ops(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.form.nodes.iter().enumerate().filter_map(|(id, node)| match &node.kind {
+            Kind::Apply(op, operands, _)
+                if [ops::extractvalue::OP, ops::insertvalue::OP].contains(op) =>
+            {
+                Some((id, *operands.last()?))
+            }
+            _ => None,
         })
     }
 
-    fn modelled(&self, op: Op, operands: &[Scalar], node: usize, state: &mut Bits) -> Option<Bits> {
-        let widen = |it: &Scalar| Scalar { ty: it.ty.with_lanes(self.lanes), ..*it };
-        let operands: SmallVec<[Scalar; 4]> = operands.iter().map(widen).collect();
-        let lanes = self.lanes.filter(|_| self.ty(node) != Type::VOID);
-        let bits = (self.model?)(op, &operands, self.ty(node).with_lanes(lanes), self.mode, state)?;
-        Some(bits.zext(width(self.ty(node))))
+    /// The most lanes of a member.
+    pub(super) fn member_room(&self) -> usize {
+        (0..=self.form.pattern).filter_map(|node| self.lanes(node)).max().unwrap_or(1) as usize
+    }
+}
+
+/// So many lanes like this one, which is zero.
+#[derive(Clone, Copy)]
+pub(super) struct Blank {
+    pub(super) lane: Scalar,
+    pub(super) count: usize,
+}
+
+impl Blank {
+    pub(super) fn filled(self, lane: Scalar) -> Value {
+        smallvec![lane; self.count]
     }
 }
 
@@ -169,30 +223,25 @@ fn bit(node: usize) -> u64 {
     1u64.checked_shl(node as u32).unwrap_or(0)
 }
 
-/// An op without a result has one bit, which is clear.
-fn width(ty: Type) -> u32 {
-    ty.scalar_bits().max(1)
-}
-
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Known {
-    value: Option<Scalar>,
+    value: Option<Value>,
     /// What a machine instruction reads of it where it is poison.
-    garbage: Option<Bits>,
+    garbage: SmallVec<[Bits; 1]>,
 }
 
-struct Side<'a> {
-    instance: &'a Instance<'a>,
-    given: &'a Given,
-    role: Role,
-    choices: &'a mut dyn Chooser,
+pub(super) struct Side<'a> {
+    pub(super) instance: &'a Instance<'a>,
+    pub(super) given: &'a Given,
+    pub(super) role: Role,
+    pub(super) choices: &'a mut dyn Chooser,
     /// By node.
     known: Vec<Known>,
     uses: Vec<usize>,
     /// Each use of an op's result sees copies of its own.
     repeats: bool,
-    undefined: Bits,
-    state: Bits,
+    pub(super) undefined: Bits,
+    pub(super) state: Bits,
 }
 
 impl<'a> Side<'a> {
@@ -221,163 +270,76 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn value(&mut self, id: usize) -> Scalar {
+    pub(super) fn value(&mut self, id: usize) -> Value {
         if !self.given.values[id].is_empty() {
             return self.copy(id);
         }
-        if let Some(value) = self.known[id].value
+        if let Some(value) = &self.known[id].value
             && (!self.repeats || self.is_frozen(id))
         {
-            return value;
+            return value.clone();
         }
-        let (instance, ty) = (self.instance, self.instance.ty(id));
-        let zero = Bits::new(width(ty), 0);
-        let value = match &instance.form.nodes[id].kind {
-            Kind::Literal(literal) => {
-                Scalar::new(ty, zero | literal_bits(literal, ty).unwrap_or(0))
-            }
-            Kind::Undef => Scalar::new(ty, self.choices.choose(width(ty))),
-            Kind::Apply(op, operands, _) => self.apply(id, *op, operands),
-            _ => Scalar { ty, bits: zero, poison: Bits::TRUE },
+        let blank = self.instance.blank(self.given, id);
+        let constant = |literal: &TermKind| match literal_bits(literal, blank.lane.ty) {
+            Some(bits) => Scalar { bits: blank.lane.bits | bits, ..blank.lane },
+            None => Scalar { poison: Bits::TRUE, ..blank.lane },
         };
-        self.known[id].value = Some(value);
+        let value = match &self.instance.form.nodes[id].kind {
+            Kind::Literal(TermKind::Vector(lanes)) => lanes.iter().map(constant).collect(),
+            Kind::Literal(literal) => blank.filled(constant(literal)),
+            Kind::Undef => {
+                let any =
+                    |_| Scalar { bits: self.choices.choose(blank.lane.bits.width()), ..blank.lane };
+                (0..blank.count).map(any).collect()
+            }
+            Kind::Apply(op, operands, _) => self.apply(id, *op, operands, blank),
+            _ => blank.filled(constant(&TermKind::Poison)),
+        };
+        self.known[id].value = Some(value.clone());
         value
     }
 
-    fn copy(&mut self, id: usize) -> Scalar {
+    fn copy(&mut self, id: usize) -> Value {
         let copies = &self.given.values[id];
         self.uses[id] += 1;
         match self.role {
-            Role::Shared(copy) => copies[copy % copies.len()],
+            Role::Shared(copy) => copies[copy % copies.len()].clone(),
             Role::Replacement => {
                 let rank = (self.instance.related & bit(id).wrapping_sub(1)).count_ones() as usize;
                 let first = if self.instance.related & bit(id) == 0 { 0 } else { rank };
-                copies[(first + self.uses[id] - 1) % copies.len()]
+                copies[(first + self.uses[id] - 1) % copies.len()].clone()
             }
-            Role::Original => copies[1..].iter().fold(copies[0], |chosen, &other| {
-                if other == chosen { chosen } else { pick(self.choices.choose(1), other, chosen) }
-            }),
+            Role::Original => {
+                let mut chosen = copies[0].clone();
+                for (at, chosen) in chosen.iter_mut().enumerate() {
+                    for other in copies[1..].iter().map(|copy| lane(copy, at)) {
+                        if other != *chosen {
+                            *chosen = pick(self.choices.choose(1), other, *chosen);
+                        }
+                    }
+                }
+                chosen
+            }
         }
     }
 
     /// An instruction reads a register, which holds some one value even if that is poison.
-    fn register(&mut self, id: usize) -> Scalar {
-        let value = self.value(id);
+    pub(super) fn register(&mut self, id: usize) -> Value {
+        let mut value = self.value(id);
         let is_input = matches!(self.instance.form.nodes[id].kind, Kind::Input(_));
-        if is_input || value.poison.is_literally(0) {
-            return Scalar::new(value.ty, value.bits);
+        let is_clean = is_input || value.iter().all(|lane| lane.poison.is_literally(0));
+        if !is_clean && self.known[id].garbage.is_empty() {
+            self.known[id].garbage =
+                value.iter().map(|lane| self.choices.choose(lane.bits.width())).collect();
         }
-        let garbage =
-            self.known[id].garbage.unwrap_or_else(|| self.choices.choose(value.bits.width()));
-        self.known[id].garbage = Some(garbage);
-        Scalar::new(value.ty, value.poison.select(garbage, value.bits))
-    }
-
-    fn apply(&mut self, id: usize, op: Op, operands: &[usize]) -> Scalar {
-        let read = |&it: &usize| if op.is_machine() { self.register(it) } else { self.value(it) };
-        let operands: SmallVec<[Scalar; 4]> = operands.iter().map(read).collect();
-        let (ty, flags) = (self.instance.ty(id), self.instance.flags(id));
-        if op.resizing().is_some() && operands[0].ty == ty {
-            return operands[0];
-        }
-        let modelled = self.instance.modelled(op, &operands, id, &mut self.state);
-        let outcome =
-            if modelled.is_none() { self.evaluate(op, &operands, ty, flags) } else { None };
-        let Some(Outcome { mut value, undefined }) = outcome else {
-            return self.without_meaning(op, &operands, ty, modelled);
-        };
-        self.undefined = self.undefined | undefined;
-        if op.is_arithmetic() && ty.is_float() {
-            value.bits = self.loosen_nan(op, &operands, value.bits);
+        for (at, lane) in value.iter_mut().enumerate() {
+            let bits = if is_clean {
+                lane.bits
+            } else {
+                lane.poison.select(self.known[id].garbage[at], lane.bits)
+            };
+            *lane = Scalar::new(lane.ty, bits);
         }
         value
-    }
-
-    /// Whether an op takes the liberties of IR: to keep a denormal, and to pass on a signalling NaN.
-    fn is_lax(&self, op: Op) -> bool {
-        let is_ir = self.role == Role::Original || !self.instance.is_machine;
-        is_ir && op.is_arithmetic() && !op.is_machine() && op != ops::canonicalize::OP
-    }
-
-    fn evaluate(&mut self, op: Op, operands: &[Scalar], ty: Type, flags: Flags) -> Option<Outcome> {
-        let (mode, is_lax) = (self.instance.mode, self.is_lax(op));
-        let mut choices = Replay { choices: self.choices, made: SmallVec::new(), next: 0 };
-        let flushed = Code::Rule.run(|| op.evaluate(operands, ty, flags, mode, &mut choices))?;
-        let flushes = |ty: Type| ty.is_float() && mode.flushes(ty.scalar_bits());
-        if !is_lax || !(flushes(ty) || operands.iter().any(|it| flushes(it.ty))) {
-            return Some(flushed);
-        }
-        choices.next = 0;
-        let mode = FloatMode::new(false, false, mode.ieee);
-        let kept = op.evaluate(operands, ty, flags, mode, &mut choices)?.value;
-        if kept == flushed.value {
-            return Some(flushed);
-        }
-        Some(Outcome { value: pick(self.choices.keep_denormals(), kept, flushed.value), ..flushed })
-    }
-
-    fn loosen_nan(&mut self, op: Op, operands: &[Scalar], bits: Bits) -> Bits {
-        if bits.is_nan().is_literally(0) {
-            return bits;
-        }
-        let floats = operands.iter().filter(|it| it.ty.is_float() && self.is_lax(op));
-        let may_signal = floats.fold(Bits::FALSE, |any, it| any | it.bits.is_signalling());
-        let other = self.choices.choose_nan(bits.width());
-        (bits.is_nan() & other.is_nan() & other.is_signalling().implies(may_signal))
-            .select(other, bits)
-    }
-
-    fn without_meaning(
-        &mut self,
-        op: Op,
-        operands: &[Scalar],
-        ty: Type,
-        bits: Option<Bits>,
-    ) -> Scalar {
-        let bits = bits.unwrap_or_else(|| {
-            let args: Vec<Bits> = operands.iter().map(|it| it.bits).chain([self.state]).collect();
-            if op.effect() == Effect::Writes {
-                self.state = Bits::unknown(&format!("after {op}"), &args, 64);
-            }
-            if ty == Type::VOID { Bits::FALSE } else { Bits::unknown(op.name(), &args, width(ty)) }
-        });
-        let poison = operands.iter().fold(Bits::FALSE, |any, it| any | it.poison);
-        if op.effect() == Effect::Writes {
-            self.undefined = self.undefined | poison;
-        }
-        Scalar { ty, bits, poison }
-    }
-}
-
-fn pick(condition: Bits, then: Scalar, otherwise: Scalar) -> Scalar {
-    let bits = condition.select(then.bits, otherwise.bits);
-    Scalar { ty: then.ty, bits, poison: condition.select(then.poison, otherwise.poison) }
-}
-
-/// Lets two evaluations, of which only one counts, share their choices.
-struct Replay<'a> {
-    choices: &'a mut dyn Chooser,
-    made: SmallVec<[Bits; 4]>,
-    next: usize,
-}
-
-impl Replay<'_> {
-    fn again_or(&mut self, width: u32, new: impl FnOnce(&mut dyn Chooser) -> Bits) -> Bits {
-        let again = self.made.get(self.next).copied().filter(|bits| bits.width() == width);
-        self.next += 1;
-        again.unwrap_or_else(|| {
-            self.made.push(new(self.choices));
-            self.made[self.made.len() - 1]
-        })
-    }
-}
-
-impl Choices for Replay<'_> {
-    fn choose(&mut self, width: u32) -> Bits {
-        self.again_or(width, |choices| choices.choose(width))
-    }
-
-    fn flip_zero(&mut self) -> Bits {
-        self.again_or(1, |choices| choices.flip_zero())
     }
 }

@@ -1,13 +1,15 @@
 //! One instance of an arm as a claim for the solver.
 
-use smallvec::SmallVec;
+use smallvec::smallvec;
 
 use super::counterexample::Counterexample;
 use super::decide::{Choice, Claim, evaluate};
 use super::form::Kind;
 use super::instance::Instance;
-use super::side::{Behaviour, Chooser, Given, Role};
+use super::meaning::lane;
+use super::side::{Behaviour, Blank, Chooser, Copies, Given, Role};
 use super::solver::Assignment;
+use crate::ir::Type;
 use crate::op::{Choices, Scalar};
 use crate::semantics::Bits;
 use crate::semantics::term::{self, Dag, variable};
@@ -77,14 +79,21 @@ impl Instance<'_> {
     /// Starts a new arena.
     fn symbolic_start(&self) -> (Given, Bits) {
         term::clear();
-        let input = |node: usize| -> SmallVec<_> {
-            let ty = self.ty(node);
-            let is_constant = matches!(self.form.nodes[node].kind, Kind::Constant(_));
-            let (copies, poison) =
-                if is_constant { (1, Bits::FALSE) } else { (self.copies(), variable(1)) };
-            (0..copies)
-                .map(|_| Scalar { ty, bits: variable(ty.scalar_bits().max(1)), poison })
-                .collect()
+        let input = |node: usize, blank: Blank| -> Copies {
+            let Scalar { ty, bits: zero, .. } = blank.lane;
+            let lane = |poison: Bits| Scalar { ty, bits: variable(zero.width()), poison };
+            let copies = |poison: Vec<Bits>, count| {
+                (0..count).map(|_| poison.iter().copied().map(lane).collect()).collect()
+            };
+            let any_poison = || (0..blank.count).map(|_| variable(1)).collect();
+            match self.form.nodes[node].kind {
+                Kind::Constant(_) if ty.is_pointer() => smallvec![blank.filled(blank.lane)],
+                Kind::Constant(_) => smallvec![blank.filled(lane(Bits::FALSE))],
+                Kind::Mask(_) => copies(any_poison(), 1),
+                _ if ty == Type::EDGE => copies(vec![Bits::FALSE], 1),
+                _ if ty == Type::MEMORY => copies(vec![Bits::FALSE], self.copies()),
+                _ => copies(any_poison(), self.copies()),
+            }
         };
         let mut given = self.given(input, &mut Fresh::default());
         let assumed = self.assume(&mut given, &mut |width, _, _| variable(width));
@@ -92,7 +101,7 @@ impl Instance<'_> {
     }
 
     pub(super) fn guard(&self) -> Guard {
-        if self.arm.source.guard.is_none() {
+        if self.arm.source.guard.is_none() && !self.is_by_lane() {
             return Guard::Maybe { constants: Vec::new(), related: Vec::new() };
         }
         let (Given { related, .. }, assumed) = self.symbolic_start();
@@ -107,12 +116,18 @@ impl Instance<'_> {
     /// `None` if plain Rust has looked at a symbolic value.
     pub(super) fn symbolic(&self) -> Option<Symbolic> {
         let (given, assumed) = self.symbolic_start();
+        if assumed.is_literally(0) {
+            // The guard gave up on a symbolic value, so the result has no constants or lanes.
+            return None;
+        }
         let (mut theirs, mut ours) = (Fresh::default(), Fresh::default());
         let new = self.run(&given, Role::Replacement, &mut theirs);
         let old = self.run(&given, Role::Original, &mut ours);
-        let goal = old.allows(&new, |a, b| a.equals(b));
+        let goal = self.allows(&old, &new, &|a, b| a.bits.equals(b.bits));
         let mut choices = guesses(&ours, &theirs, &given, &new);
-        match_signs(&mut choices, &ours, old.seen[0], new.seen[0]);
+        if let ([old], [new]) = (&old.seen[0][..], &new.seen[0][..]) {
+            match_signs(&mut choices, &ours, *old, *new);
+        }
         let claim = Claim { assumed, goal, choices };
         (!term::has_escaped()).then_some(Symbolic { claim, given, sides: [old, new] })
     }
@@ -125,10 +140,13 @@ fn guesses(ours: &Fresh, theirs: &Fresh, given: &Given, new: &Behaviour) -> Vec<
     let guess = |&(topic, variable): &(Topic, Bits)| {
         let (own, other, width) = (ours.about(topic), theirs.about(topic), variable.width());
         let rank = own.iter().position(|&it| it == variable).unwrap_or(0);
-        let (result, mut candidates) = (new.seen[0].bits, Vec::new());
-        if width > 1 && own.len() > 1 && result.width() == width * own.len() as u32 {
+        let (result, mut candidates) = (lane(&new.seen[0], rank).bits, Vec::new());
+        if width > 1 && new.seen[0].len() > 1 && result.width() == width && own.len() != other.len()
+        {
+            candidates.push(result);
+        } else if width > 1 && own.len() > 1 && result.width() == width * own.len() as u32 {
             candidates.push(result.extract(width * rank as u32, width));
-        } else if width > 1 && rank + 1 == own.len() {
+        } else if width > 1 && rank + 1 == own.len() && new.seen[0].len() == 1 {
             candidates.push(result.zext(width));
         }
         let twin = if topic == Topic::Denormals {
@@ -178,12 +196,15 @@ pub(super) fn likely_choices(
     if width == 1 {
         return Vec::new();
     }
-    let result = new.seen[0].bits.zext(width);
-    let inputs = given.values.iter().flatten().map(|value| value.bits);
+    let whole = new.seen[0][0].bits;
+    let result = whole.zext(width);
+    let inputs = new.seen[0][1..]
+        .iter()
+        .chain(given.values.iter().flatten().flatten())
+        .map(|lane| lane.bits);
     let alike = theirs.iter().copied().chain(inputs).filter(|bits| bits.width() == width);
     let plain =
         [result, result.fneg(), Bits::new(width, 0), Bits::ones(width), Bits::new(width, 1)];
-    let whole = new.seen[0].bits;
     let parts = (1..whole.width() / width).map(|index| whole.extract(index * width, width));
     plain.into_iter().chain(parts).chain(alike.flat_map(|bits| [bits, bits.fneg()])).collect()
 }
@@ -197,9 +218,9 @@ impl Symbolic {
         let settle = |value: &mut Scalar| {
             [value.bits, value.poison] = evaluate([value.bits, value.poison], at)
         };
-        self.given.values.iter_mut().flatten().for_each(settle);
+        self.given.values.iter_mut().flatten().flatten().for_each(settle);
         for side in &mut self.sides {
-            side.seen.iter_mut().for_each(settle);
+            side.seen.iter_mut().flatten().for_each(settle);
             [side.undefined, side.state] = evaluate([side.undefined, side.state], at);
         }
         Counterexample::new(instance, &self.given, &self.sides[0], &self.sides[1])

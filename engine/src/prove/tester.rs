@@ -1,13 +1,14 @@
 //! The built-in checker: runs the real rule on every input at narrow widths, and on edge and
 //! random inputs at the others.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::counterexample::Counterexample;
 use super::form::Kind;
+use super::inputs::{CORNERS, Draw};
 use super::instance::Instance;
-use super::side::{Behaviour, Chooser, Given, Role};
-use super::symbolic::likely_choices;
+use super::side::{Behaviour, Blank, Chooser, Copies, Given, Role};
+use super::symbolic::{Guard, likely_choices};
 use crate::op::sample::Random;
 use crate::op::{Choices, Scalar};
 use crate::rule::Accuracy;
@@ -22,6 +23,8 @@ const MAX_ENUMERATED: u32 = 4;
 const MAX_EXPLANATIONS: usize = 600;
 /// How many inputs may fail the guard for each that is wanted.
 const PATIENCE: usize = 12;
+/// How many inputs are run under one choice of flags and mode, when many types are tested.
+const PER_SETTING: usize = 3;
 /// Rounding can send one input in this many across a discontinuity of a real identity.
 const OUTLIER_ODDS: usize = 16;
 
@@ -108,111 +111,171 @@ pub(super) struct Tester {
     accuracy: Accuracy,
     /// The constants that the guard mentions.
     dictionary: Vec<Bits>,
+    /// By node, the constants that last met the guard.
+    accepted: Vec<Option<Bits>>,
     /// How many inputs have met the guard and been judged.
     pub(super) judged: usize,
     outliers: Vec<Counterexample>,
 }
 
+/// An instance, and inputs that refute it.
+pub(super) type Refutation<'a> = Box<(Instance<'a>, Counterexample)>;
+
 impl Tester {
-    pub(super) fn new(accuracy: Accuracy, dictionary: Vec<Bits>) -> Tester {
-        Tester { random: Random::new(0), accuracy, dictionary, judged: 0, outliers: Vec::new() }
+    pub(super) fn new(accuracy: Accuracy, dictionary: Vec<Bits>, seed: u64) -> Tester {
+        let random = Random::new(seed);
+        Tester {
+            random,
+            accuracy,
+            dictionary,
+            accepted: Vec::new(),
+            judged: 0,
+            outliers: Vec::new(),
+        }
+    }
+
+    /// Runs one instance until `count` inputs have met the guard, or `tries` have been drawn.
+    fn run<'a>(
+        &mut self,
+        instance: &Instance<'a>,
+        count: usize,
+        tries: usize,
+        corner: Option<usize>,
+    ) -> Result<(), Refutation<'a>> {
+        // Only the solver has a use for pointers that no target has.
+        let tries = if instance.is_toy() { 0 } else { tries };
+        let wanted = self.judged + count;
+        for _ in 0..tries {
+            // The drawing and the judging each make choices, so they take turns with the generator.
+            let mut random = Random::new(self.random.bits(64).known().unwrap_or(0) as u64);
+            let (dictionary, accepted) =
+                (std::mem::take(&mut self.dictionary), self.accepted.clone());
+            let accepted = if random.one_in(2) { &accepted[..] } else { &[] };
+            let is_moderate = self.accuracy == Accuracy::OverReals;
+            let mut draw = Draw {
+                instance,
+                random: &mut random,
+                dictionary: &dictionary,
+                accepted,
+                corner,
+                drawn: Vec::new(),
+            };
+            let found =
+                self.judge(instance, |node, blank| match is_moderate && blank.lane.ty.is_float() {
+                    true => smallvec![blank.filled(Scalar::new(
+                        blank.lane.ty,
+                        draw.random.moderate(blank.lane.bits.width())
+                    ))],
+                    false => draw.input(node, blank),
+                });
+            self.dictionary = dictionary;
+            found?;
+            if self.judged >= wanted {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Shares about `samples` inputs among very many typings, but gives each a few. Returns those at
+    /// which the guard may hold but did not.
+    pub(super) fn sweep<'a>(
+        &mut self,
+        typings: &[Instance<'a>],
+        samples: usize,
+        is_equal: bool,
+    ) -> Result<Vec<Instance<'a>>, Refutation<'a>> {
+        let share = samples.div_ceil(typings.len().max(1));
+        let settings = share.div_ceil(PER_SETTING);
+        let (mut starved, mut corner, mut turn) = (Vec::new(), 0, 0);
+        let general = std::mem::take(&mut self.dictionary);
+        for typing in typings {
+            let (before, mut last) = (self.judged, None);
+            for setting in 0..settings {
+                let mut instance = typing.with_any_setting(&mut self.random);
+                instance.is_reversed = is_equal && self.random.one_in(2);
+                let Guard::Maybe { constants, related } = instance.guard() else { continue };
+                let instance = *last.insert(instance.relating(&related));
+                self.dictionary = constants;
+                for run in 0..share.min(PER_SETTING) {
+                    turn += 1;
+                    let is_corner =
+                        if share > 1 { run == 0 && setting < CORNERS } else { turn % 3 == 0 };
+                    corner += usize::from(is_corner);
+                    self.run(&instance, 1, PATIENCE / 2, is_corner.then_some(corner))?;
+                }
+            }
+            starved.extend(last.filter(|_| self.judged == before));
+        }
+        self.dictionary = general;
+        Ok(starved)
     }
 
     /// Shares about `samples` inputs among the instances.
-    pub(super) fn sample(
+    pub(super) fn sample<'a>(
         &mut self,
-        instances: &[Instance<'_>],
+        instances: &[Instance<'a>],
         samples: usize,
-    ) -> Option<Counterexample> {
+    ) -> Result<(), Refutation<'a>> {
         let share = samples.div_ceil(instances.len().max(1));
         for instance in instances {
-            let wanted = self.judged + share;
-            for _ in 0..share * PATIENCE {
-                let inputs = self.random_inputs(instance);
-                let found = self.judge(instance, inputs);
-                if found.is_some() {
-                    return found;
-                }
-                if self.judged >= wanted {
-                    break;
-                }
-            }
+            self.run(instance, share, share * PATIENCE, None)?;
         }
         let is_wrong = self.outliers.len() > 2 + self.judged / OUTLIER_ODDS;
-        is_wrong.then(|| self.outliers.swap_remove(0))
+        match instances.first().filter(|_| is_wrong) {
+            Some(&first) => Err(Box::new((first, self.outliers.swap_remove(0)))),
+            None => Ok(()),
+        }
     }
 
     /// Runs every input, poison included, of the instances that have few.
-    pub(super) fn exhaust(&mut self, instances: &[Instance<'_>]) -> Option<Counterexample> {
-        for instance in instances {
+    pub(super) fn exhaust<'a>(&mut self, instances: &[Instance<'a>]) -> Result<(), Refutation<'a>> {
+        for instance in instances.iter().filter(|it| !it.is_by_lane()) {
             let form = instance.form;
-            let values = |node| 1u64 << instance.ty(node).scalar_bits().min(32);
+            let values = |node| 1u64 << instance.bits_of(instance.ty(node)).min(32);
             let count = |node: usize| {
                 values(node) + u64::from(matches!(form.nodes[node].kind, Kind::Input(_)))
             };
             let total = form.unknowns().map(count).fold(1, u64::saturating_mul);
             for mut index in (0..total).take_while(|_| total <= MAX_EXHAUSTIVE) {
-                let inputs = form.unknowns().map(|node| {
-                    let (ty, digit) = (instance.ty(node), index % count(node));
+                self.judge(instance, |node, Blank { lane, .. }| {
+                    let digit = index % count(node);
                     index /= count(node);
-                    let bits = Bits::new(ty.scalar_bits().max(1), digit.into());
-                    smallvec![Scalar { ty, bits, poison: (digit == values(node)).into() }]
-                });
-                let found = self.judge(instance, inputs.collect());
-                if found.is_some() {
-                    return found;
-                }
+                    let (bits, poison) = (lane.bits | digit, (digit == values(node)).into());
+                    smallvec![smallvec![Scalar { bits, poison, ..lane }]]
+                })?;
             }
         }
-        None
+        Ok(())
     }
 
-    fn random_inputs(&mut self, instance: &Instance<'_>) -> Vec<SmallVec<[Scalar; 1]>> {
-        let (random, copies) = (&mut self.random, instance.copies());
-        let mut related = Vec::new();
-        let inputs = instance.form.unknowns().map(|node| {
-            let ty = instance.ty(node);
-            if self.accuracy == Accuracy::OverReals && ty.is_float() {
-                return smallvec![Scalar::new(ty, random.moderate(ty.scalar_bits()))];
-            }
-            let is_input = matches!(instance.form.nodes[node].kind, Kind::Input(_));
-            let from_guard = !is_input && !self.dictionary.is_empty() && random.one_in(2);
-            let bits = random.value(ty, if from_guard { &self.dictionary } else { &related });
-            related.push(bits);
-            let mut values =
-                smallvec![Scalar { ty, bits, poison: (is_input && random.one_in(12)).into() }];
-            if is_input && copies > 1 && random.one_in(4) {
-                let first: Scalar = values[0];
-                values.extend((1..copies).map(|_| Scalar { bits: random.value(ty, &[]), ..first }));
-            }
-            values
-        });
-        inputs.collect()
-    }
-
-    fn judge(
+    fn judge<'a>(
         &mut self,
-        instance: &Instance<'_>,
-        inputs: Vec<SmallVec<[Scalar; 1]>>,
-    ) -> Option<Counterexample> {
-        let mut inputs = inputs.into_iter();
+        instance: &Instance<'a>,
+        input: impl FnMut(usize, Blank) -> Copies,
+    ) -> Result<(), Refutation<'a>> {
         let mut adversary = Adversary { random: &mut self.random, made: Vec::new() };
-        let mut given = instance.given(|_| inputs.next().unwrap_or_default(), &mut adversary);
+        let mut given = instance.given(input, &mut adversary);
         let mut answerer =
             |width, of, keeps: &dyn Fn(Bits) -> Bits| answer(adversary.random, width, of, keeps);
         if !instance.assume(&mut given, &mut answerer).is_true() {
-            return None;
+            return Ok(());
         }
+        let constant = |(node, copies): (&super::form::Node, &Copies)| {
+            matches!(node.kind, Kind::Constant(_)).then(|| copies[0][0].bits)
+        };
+        self.accepted = instance.form.nodes.iter().zip(&given.values).map(constant).collect();
         let new = instance.run(&given, Role::Replacement, &mut adversary);
         let theirs = adversary.made;
         let unexplained = self.explain(instance, &given, &new, &theirs);
         self.judged += 1;
-        let found = Counterexample::new(instance, &given, &unexplained?, &new);
+        let Some(old) = unexplained else { return Ok(()) };
+        let found = Counterexample::new(instance, &given, &old, &new);
         if self.accuracy == Accuracy::OverReals {
             self.outliers.push(found);
-            return None;
+            return Ok(());
         }
-        Some(found)
+        Err(Box::new((*instance, found)))
     }
 
     /// What the original does, if none of its choices allows what the replacement did.
@@ -226,18 +289,20 @@ impl Tester {
         let likely = |width| likely_choices(width, given, new, theirs);
         let mut explorer =
             Explorer { likely: &likely, path: Vec::new(), next: 0, is_complete: true };
-        let is_float = new.seen[0].ty.is_float();
-        let same = |old: Bits, new: Bits| {
-            let flushes = instance.mode.flushes(old.width());
-            Bits::from(old == new || (is_float && is_near(self.accuracy, old, new, flushes)))
+        let same = |old: &Scalar, new: &Scalar| {
+            let flushes = || instance.mode.flushes(old.bits.width());
+            Bits::from(
+                old.bits == new.bits
+                    || (old.ty.is_float() && is_near(self.accuracy, old.bits, new.bits, flushes())),
+            )
         };
-        let (mut first, mut varies) = (None, false);
+        let (mut first, mut varies) = (None::<Behaviour>, false);
         for _ in 0..MAX_EXPLANATIONS {
             let old = instance.run(given, Role::Original, &mut explorer);
-            if old.allows(new, same).is_true() {
+            if instance.allows(&old, new, &same).is_true() {
                 return None;
             }
-            varies |= first.get_or_insert(old).seen != old.seen;
+            varies |= first.get_or_insert_with(|| old.clone()).seen != old.seen;
             if !explorer.advance() {
                 // A wide choice that matters may have a value that was not tried.
                 return first.filter(|_| explorer.is_complete || !varies);

@@ -1,5 +1,8 @@
 //! One arm of a rule, as data. The matcher, the prover and the listing all read this form.
 
+use std::sync::OnceLock;
+
+use super::domain::Domain;
 use super::guard::Match;
 use crate::op::{Flags, Op};
 use crate::pattern::build::take_terms;
@@ -26,12 +29,27 @@ pub struct Arm {
     pub(crate) terms: Box<[Term]>,
     pub(crate) pattern: TermId,
     pub(crate) result: TermId,
+    domain: OnceLock<Domain>,
 }
 
 impl Arm {
     pub(crate) const MAX_NAMES: usize = 16;
     pub(crate) const MAX_CAPTURES: usize = FlagsExpr::MAX_CAPTURES;
     pub(crate) const MAX_TYPES: usize = 8;
+
+    pub(crate) fn new(
+        source: &'static ArmSource,
+        terms: Box<[Term]>,
+        pattern: TermId,
+        result: TermId,
+    ) -> Arm {
+        Arm { source, terms, pattern, result, domain: OnceLock::new() }
+    }
+
+    #[inline]
+    pub(crate) fn domain(&self) -> Domain {
+        *self.domain.get_or_init(|| Domain::of(self))
+    }
 
     /// The arm as written, on one line.
     pub fn text(&self) -> &'static str {
@@ -97,6 +115,6 @@ impl Arms {
     #[inline(never)]
     fn finish(&mut self, source: &'static ArmSource, pattern: TermId, result: TermId) {
         let terms = take_terms();
-        self.0.push(Arm { source, terms, pattern, result });
+        self.0.push(Arm::new(source, terms, pattern, result));
     }
 }

@@ -69,7 +69,7 @@ impl Site {
             TermKind::Apply { op, operands, flags } => {
                 let operands: Vec<String> =
                     operands.iter().map(|&id| self.operand(variant, id)).collect();
-                format!("{op}{operands:?}{flags:?}{:?}", term.ty)
+                format!("{op}{operands:?}{flags:?}{:?}{:?}", term.ty, term.flags_if)
             }
             other => format!("{other:?}"),
         });

@@ -1,28 +1,76 @@
 //! What a guard sees: matched values, their constants and flags, and facts about them.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 use super::arm::Arm;
+use super::{ShuffleMask, domain};
 use crate::graph::{Graph, Id};
-use crate::ir::Type;
-use crate::op::{Flags, Scalar};
+use crate::ir::{Constant, Type};
+use crate::memory::pointer::Pointer;
+use crate::op::{Flags, Op, Scalar, conditions};
+use crate::ops;
 use crate::semantics::{Bits, FloatMode, IntoBits};
 
 /// Answers a guard's questions when there is no e-graph: the prover's side of a match.
 pub(crate) trait Oracle {
     fn ty(&self, slot: usize) -> Type;
+    fn width(&self, slot: usize) -> u32;
+    fn address_width(&self, slot: usize) -> Option<u32>;
     fn constant(&self, slot: usize) -> Bits;
+    fn mask(&self, slot: usize) -> Option<ShuffleMask>;
     fn mode(&self) -> FloatMode;
     fn fact(&self, fact: &'static Fact, slots: &[usize]) -> Bits;
     /// Takes a condition as given, and says whether the guard should go on.
     fn assume(&self, condition: Bits) -> bool;
+    /// The guard has asked what has no answer, so the arm does not fire.
+    fn refuse(&self);
+}
+
+/// A match in an e-graph.
+pub(crate) struct Found<'a> {
+    pub(crate) graph: &'a Graph,
+    pub(crate) arm: &'a Arm,
+    /// The class in each slot.
+    pub(crate) classes: &'a [Id; Arm::MAX_NAMES],
+    /// The guard has asked what has no answer, or met a type that it was not checked with.
+    pub(crate) is_refused: Cell<bool>,
+}
+
+impl Found<'_> {
+    #[inline]
+    fn ty(&self, slot: usize) -> Type {
+        self.graph.facts(self.classes[slot]).ty
+    }
+
+    fn mask(&self, slot: usize) -> Option<ShuffleMask> {
+        (self.arm.domain().masks >> slot & 1 == 1).then_some(())?;
+        let constant = self.graph.constant(self.classes[slot])?;
+        let entry = |lane: u32| match constant.element(lane as usize, Type::I32) {
+            Some(Constant::Bits(index)) => Bits::new(32, index),
+            _ => ShuffleMask::POISON,
+        };
+        Some(ShuffleMask::from_fn(self.ty(slot).lanes()?, entry))
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'a> {
-    /// An e-graph, and the class in each slot.
-    Graph(&'a Graph, &'a [Id; Arm::MAX_NAMES]),
+    Graph(&'a Found<'a>),
     Oracle(&'a dyn Oracle),
+}
+
+impl Subject<'_> {
+    /// The answer to a question, or else a stand-in with which the guard runs on in vain.
+    fn or_refuse<T>(self, answer: Option<T>, stand_in: T) -> T {
+        match (&answer, self) {
+            (Some(_), _) => {}
+            (None, Subject::Graph(found)) => found.is_refused.set(true),
+            (None, Subject::Oracle(oracle)) => oracle.refuse(),
+        }
+        answer.unwrap_or(stand_in)
+    }
 }
 
 /// A value that a pattern has bound, as a guard sees it.
@@ -37,26 +85,58 @@ impl Matched<'_> {
     #[inline]
     pub fn ty(self) -> Type {
         match self.subject {
-            Subject::Graph(graph, classes) => graph.facts(classes[self.slot]).ty,
+            Subject::Graph(found) => {
+                let ty = found.ty(self.slot);
+                self.subject.or_refuse(Some(ty).filter(|&ty| domain::may_be_read(ty)), ty)
+            }
             Subject::Oracle(oracle) => oracle.ty(self.slot),
         }
     }
 
-    /// The width of one lane.
+    /// The width of one lane. That of a pointer is 64: see [`Matched::address_width`].
     #[inline]
     pub fn width(self) -> u32 {
-        self.ty().scalar_bits()
+        match self.subject {
+            Subject::Graph(found) => found.ty(self.slot).scalar_bits(),
+            Subject::Oracle(oracle) => oracle.width(self.slot),
+        }
+    }
+
+    /// The number of its lanes, which is 1 for a scalar.
+    pub fn lanes(self) -> u32 {
+        self.ty().lanes().unwrap_or(1)
     }
 
     /// The width of all its lanes together.
     pub fn size(self) -> u32 {
-        self.width() * self.ty().lanes().unwrap_or(1)
+        self.width() * self.lanes()
+    }
+
+    /// The width of a pointer in its module's data layout. The arm does not fire unless this is a
+    /// pointer of 32 or 64 bits.
+    pub fn address_width(self) -> u32 {
+        let width = match self.subject {
+            Subject::Graph(found) => {
+                domain::address_width(found.ty(self.slot), found.graph.layout.as_ref())
+            }
+            Subject::Oracle(oracle) => oracle.address_width(self.slot),
+        };
+        self.subject.or_refuse(width, 64)
+    }
+
+    /// The entries of a shuffle's mask. The arm does not fire unless the name stands only as a mask.
+    pub fn mask(self) -> ShuffleMask {
+        let mask = match self.subject {
+            Subject::Graph(found) => found.mask(self.slot),
+            Subject::Oracle(oracle) => oracle.mask(self.slot),
+        };
+        self.subject.or_refuse(mask, ShuffleMask(Box::default()))
     }
 
     /// The floating-point mode of its function.
     pub fn mode(self) -> FloatMode {
         match self.subject {
-            Subject::Graph(graph, _) => graph.mode(),
+            Subject::Graph(found) => found.graph.mode(),
             Subject::Oracle(oracle) => oracle.mode(),
         }
     }
@@ -77,6 +157,10 @@ pub struct Witness {
     pub undef: Bits,
     /// The floating-point mode of its function.
     pub mode: FloatMode,
+    /// The size of all the lanes of the value that this is one lane of, in memory.
+    pub(crate) bytes: u32,
+    /// The object and the address, if it is a pointer.
+    pub(crate) pointer: Option<Pointer>,
 }
 
 /// Something that guards can ask of values: how the e-graph answers, and what the answer promises.
@@ -124,8 +208,14 @@ impl Fact {
     #[inline]
     pub fn ask<const N: usize>(&'static self, values: [Matched<'_>; N]) -> Bits {
         match values[0].subject {
-            Subject::Graph(graph, classes) => {
-                (self.compute)(graph, &values.map(|value| classes[value.slot]))
+            // Nothing is known of the bits of a struct.
+            subject @ Subject::Graph(found)
+                if self.is_wide && found.ty(values[0].slot).is_compound() =>
+            {
+                subject.or_refuse(None, Bits::FALSE)
+            }
+            Subject::Graph(found) => {
+                (self.compute)(found.graph, &values.map(|value| found.classes[value.slot]))
             }
             Subject::Oracle(oracle) => oracle.fact(self, &values.map(|value| value.slot)),
         }
@@ -133,7 +223,7 @@ impl Fact {
 }
 
 /// The value of a `const` block, before it takes the type of its place.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Computed {
     /// Bits, to be zero-extended or truncated.
     Bits(Bits),
@@ -141,16 +231,51 @@ pub enum Computed {
     Int(i128),
     /// A float, to be rounded.
     Float(f64),
+    /// A vector of `i32`.
+    Mask(ShuffleMask),
 }
 
 impl Computed {
-    pub(crate) fn to_bits(self, ty: Type) -> Option<Bits> {
+    /// Its bits as a scalar or a splat.
+    pub(crate) fn to_bits(&self, ty: Type) -> Option<Bits> {
         let width = Some(ty.scalar_bits()).filter(|&width| width > 0)?;
-        match self {
+        match *self {
             Computed::Bits(bits) => Some(bits.zext(width)),
             Computed::Int(value) => Some(value.into_bits(width)),
             Computed::Float(value) => ty.is_float().then(|| value.into_bits(width)),
+            Computed::Mask(_) => None,
         }
+    }
+
+    /// Its entries, if it is a mask that an arm may use as a constant of this element type.
+    pub(crate) fn to_mask(&self, arm: &Arm, ty: Type) -> Option<&[Bits]> {
+        let Computed::Mask(mask) = self else { return None };
+        let fits = (1..=Type::MAX_LANES).contains(&mask.lanes()) && ty.element() == Type::I32;
+        (fits && arm.domain().moves_lanes).then_some(&mask.0)
+    }
+}
+
+/// Whether IR has a constant of a type with these bits. Not every four bits are an integer predicate,
+/// and the only pointer is null.
+#[inline]
+pub(crate) fn is_constant_of(ty: Type, bits: Bits) -> Bits {
+    match ty {
+        Type::INT_CONDITION => {
+            conditions(ty).fold(Bits::FALSE, |any, (code, _)| any | bits.equals(code))
+        }
+        _ if ty.is_pointer() => bits.equals(0),
+        _ => Bits::TRUE,
+    }
+}
+
+/// Whether an op's immediate operand may have these bits.
+pub(crate) fn is_immediate_of(op: Op, bits: Bits) -> Bits {
+    match op {
+        _ if op == ops::load::OP || op == ops::store::OP => {
+            bits.is_power_of_two() & bits.ule(1u64 << 32)
+        }
+        _ if op == ops::is_fpclass::OP => bits.ult(1 << 10),
+        _ => Bits::TRUE,
     }
 }
 
@@ -164,7 +289,7 @@ macro_rules! computed_from {
         }
     )*)*};
 }
-computed_from! { Bits: Bits; Int: bool i32 u32 i64 u64 i128; Float: f64; }
+computed_from! { Bits: Bits; Int: bool i32 u32 i64 u64 i128; Float: f64; Mask: ShuffleMask; }
 
 impl From<u128> for Computed {
     fn from(value: u128) -> Computed {
@@ -203,7 +328,7 @@ impl<'a> Match<'a> {
     /// The constant in a slot.
     pub fn constant(&self, slot: usize) -> Bits {
         match self.subject {
-            Subject::Graph(graph, classes) => graph.bits(classes[slot]).unwrap_or(Bits::FALSE),
+            Subject::Graph(found) => found.graph.bits(found.classes[slot]).unwrap_or(Bits::FALSE),
             Subject::Oracle(oracle) => oracle.constant(slot),
         }
     }

@@ -17,8 +17,12 @@
 //! ```
 
 pub(crate) mod arm;
+pub(crate) mod domain;
 mod flaw;
+pub(crate) mod fragments;
 pub(crate) mod guard;
+pub(crate) mod lanes;
+mod mask;
 pub(crate) mod predicate;
 pub(crate) mod set;
 pub(crate) mod tree;
@@ -30,6 +34,7 @@ use std::sync::{LazyLock, OnceLock};
 pub use arm::Arm;
 pub use flaw::Flaw;
 pub use guard::{Fact, Matched, Witness};
+pub use mask::ShuffleMask;
 pub use predicate::Predicate;
 #[doc(hidden)]
 pub use predicate::TargetModule;

@@ -9,8 +9,10 @@ use super::predicate::{is_supported, owner};
 use super::tree::Tree;
 use super::{Rule, Stage};
 use crate::dialect;
-use crate::op::{Op, TypeExpr};
-use crate::pattern::TermKind;
+use crate::op::{Op, TypeClass, TypeExpr};
+use crate::ops::{extractvalue, insertvalue};
+use crate::pattern::{Term, TermKind};
+use crate::types::Type;
 
 crate::index_type! {
     /// An arm of one [`RuleSet`]. Arms are numbered in the order of their rules' names.
@@ -251,18 +253,50 @@ impl Entry {
 /// What rustc cannot see to be wrong with an arm.
 pub(crate) fn problem(arm: &Arm) -> Option<&'static str> {
     let pattern = &arm.terms[..=arm.pattern.index()];
-    arm.result_terms().iter().find_map(|term| match &term.kind {
-        TermKind::Either(..) | TermKind::Wildcard | TermKind::AnyConstant | TermKind::Both(..) => {
-            Some("the result uses a fragment that is only a pattern")
-        }
-        _ => match term.ty {
-            TypeExpr::Variable(index, _) if usize::from(index) >= Arm::MAX_TYPES => {
+    let is_matched = |wanted: u8| {
+        pattern
+            .iter()
+            .any(|seen| matches!(seen.ty, TypeExpr::Variable(found, _) if found == wanted))
+    };
+    let is_pattern_only = |term: &Term| {
+        matches!(term.kind, TermKind::Wildcard | TermKind::AnyConstant | TermKind::Both(..))
+    };
+    if arm.result_terms().iter().any(is_pattern_only) {
+        return Some("the result uses a fragment that is only a pattern");
+    }
+    // A name's term has the type of its uses, so names need no look of their own.
+    arm.terms[arm.source.names.len()..].iter().find_map(|term| match term.ty {
+        TypeExpr::Variable(index, _) | TypeExpr::Computed { variable: index, .. } => {
+            if usize::from(index) >= Arm::MAX_TYPES {
                 Some("it has too many generic types")
+            } else if !is_matched(index) {
+                Some("it uses a generic type that no value in the pattern has")
+            } else {
+                misplaced_operand(arm, term)
             }
-            TypeExpr::Variable(..) if !pattern.iter().any(|seen| seen.ty == term.ty) => {
-                Some("the result uses a generic type that the pattern does not")
-            }
-            _ => None,
-        },
+        }
+        _ => misplaced_operand(arm, term),
+    })
+}
+
+/// `Memory`, `Edge` and aggregates are types to rustc like any other, but few ops can take them.
+fn misplaced_operand(arm: &Arm, term: &Term) -> Option<&'static str> {
+    let is_special = |ty: TypeExpr| [Type::MEMORY, Type::EDGE].map(TypeExpr::Exact).contains(&ty);
+    let TermKind::Apply { op, operands, .. } = &term.kind else {
+        let is_constant =
+            !matches!(term.kind, TermKind::Wildcard | TermKind::Both(..) | TermKind::Either(..));
+        return (is_constant && is_special(term.ty))
+            .then_some("memory and edges cannot be constants");
+    };
+    let types = operands.iter().map(|&it| arm.term(it).ty).chain([term.ty]);
+    types.zip(op.signature()).find_map(|(given, &declared)| {
+        let is_member = [extractvalue::OP, insertvalue::OP].contains(op)
+            && declared.class() == TypeClass::AnyType;
+        if is_special(given) && given != declared {
+            Some("only `load` and `store` take memory, and only `phi` takes an edge")
+        } else {
+            (is_member && given.class() == TypeClass::Aggregate)
+                .then_some("it looks into a member of a member")
+        }
     })
 }

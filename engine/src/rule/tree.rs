@@ -7,6 +7,7 @@ use super::arm::Arm;
 use super::variant::{MAX_PLACES, Place, Test, Variant, swapped};
 use super::{ArmId, RuleSet};
 use crate::graph::{Graph, Id, Node, leaf};
+use crate::ir::{Constant, Type, TypedConstant};
 use crate::op::Op;
 use crate::pattern::{TermId, TermKind, literal_bits};
 
@@ -73,6 +74,7 @@ impl Tree {
             TermKind::Variable(_) | TermKind::Wildcard => &mut self.unrooted,
             TermKind::Poison => &mut self.roots[leaf::poison::OP.index()].arms,
             TermKind::Undef => &mut self.roots[leaf::undef::OP.index()].arms,
+            TermKind::Vector(_) => &mut self.unrooted,
             _ => &mut self.roots[leaf::constant::OP.index()].arms,
         };
         if arms.last() != Some(&id) {
@@ -142,6 +144,19 @@ impl Tree {
     }
 }
 
+/// A vector literal as a constant of a type, unless its lanes do not fit that.
+pub(crate) fn vector_constant(lanes: &[TermKind], ty: Type) -> Option<Constant> {
+    let lane = |lane: &TermKind| {
+        let value = match lane {
+            TermKind::Poison => Constant::Poison,
+            literal => Constant::Bits(literal_bits(literal, ty)?),
+        };
+        Some(TypedConstant { ty: ty.element(), value })
+    };
+    (ty.lanes() == Some(lanes.len() as u32)).then_some(())?;
+    Some(Constant::vector(lanes.iter().map(lane).collect::<Option<_>>()?))
+}
+
 fn operand_places(first: Place, op: Op) -> String {
     let places: Vec<String> =
         (0..op.arity()).map(|index| format!("%{}", usize::from(first) + index)).collect();
@@ -190,6 +205,9 @@ impl Branch {
                 }
                 Test::Literal(place, TermKind::Int(value)) => {
                     writeln!(out, "{indent}%{place} is {value}")
+                }
+                Test::Literal(place, TermKind::Vector(lanes)) => {
+                    writeln!(out, "{indent}%{place} is {lanes:?}")
                 }
                 Test::Type(place, ty) => writeln!(out, "{indent}%{place} has type {ty}"),
                 Test::Flags(place, flags) => writeln!(out, "{indent}%{place} has flags {flags:?}"),
@@ -267,6 +285,10 @@ impl<'r> Search<'_, 'r> {
         let id = |place: &Place| self.places[usize::from(*place)];
         let node = |place: &Place| self.graph.node(id(place));
         match test {
+            Test::Literal(place, TermKind::Vector(lanes)) => {
+                let constant = vector_constant(lanes, node(place).ty());
+                constant.is_some() && constant == self.graph.constant(id(place))
+            }
             Test::Literal(place, literal) => {
                 let node = node(place);
                 node.bits().is_some_and(|bits| literal_bits(literal, node.ty()) == Some(bits))

@@ -129,7 +129,9 @@ impl Arm {
             &TermKind::Int(code) if at.source.swapped => {
                 Some(Test::Literal(place, TermKind::Int(swapped(code))))
             }
-            TermKind::Int(_) | TermKind::Float(_) => Some(Test::Literal(place, term.kind.clone())),
+            TermKind::Int(_) | TermKind::Float(_) | TermKind::Vector(_) => {
+                Some(Test::Literal(place, term.kind.clone()))
+            }
             TermKind::AnyConstant => Some(found(leaf::constant::OP)),
             TermKind::Poison => Some(found(leaf::poison::OP)),
             TermKind::Undef => Some(found(leaf::undef::OP)),
@@ -241,7 +243,7 @@ impl Variant {
         match ty {
             _ if at.implied => {}
             TypeExpr::Exact(exact) => self.tests.push(Test::Type(at.source.place, exact)),
-            TypeExpr::Variable(..) => self.typed.push((at.source.place, ty)),
+            _ => self.typed.push((at.source.place, ty)),
         }
     }
 }

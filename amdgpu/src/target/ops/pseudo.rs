@@ -47,14 +47,14 @@ impl Pseudo {
 }
 
 /// The same registers as another type. Bits above the operand's width are arbitrary.
-#[op(data = Pseudo::Reuse, cost = 0, shape = Whole)]
+#[op(data = Pseudo::Reuse, cost = 0, shape = Whole, on_vectors = eggfold_engine::ops::reshape)]
 pub fn reuse<R: AnyType>(eval: &mut Eval, a: impl AnyType) -> R {
     let width = eval.width();
     if width <= a.width() { a.zext(width) } else { eval.choose(width - a.width()).concat(a) }
 }
 
 /// The registers of `a` from the one at `first` on.
-#[op(data = Pseudo::Subregister, cost = 0, shape = Whole, immediates = [first])]
+#[op(data = Pseudo::Subregister, cost = 0, shape = Whole, immediates = [first], on_vectors = eggfold_engine::ops::extractelement)]
 pub fn subregister<R: AnyType>(eval: &mut Eval, a: impl AnyType, first: I32) -> R {
     (a >> (first << 5).zext(a.width())).zext(eval.width())
 }

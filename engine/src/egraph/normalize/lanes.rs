@@ -1,5 +1,5 @@
-//! Inserts, extracts and shuffles. They only move lanes, so they have no meaning that a rule
-//! could be proved against.
+//! Follows a lane through any number of inserts and shuffles, to the scalar or the vector that it
+//! comes from. What takes a fixed number of steps is a rule, in `folds`.
 
 use egg::Id;
 

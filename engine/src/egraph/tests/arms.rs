@@ -1,6 +1,7 @@
 //! Every arm of the folds fires, on an input that is made from its own pattern.
 //!
 //! The facts come from the real analyses, so a guard that they can never satisfy fails here.
+//! An arm that moves lanes or touches memory needs a real function, and has a file test instead.
 
 use rayon::prelude::*;
 
@@ -30,6 +31,11 @@ impl Generator<'_, '_> {
     fn ty(&mut self, ty: TypeExpr) -> Type {
         match ty {
             TypeExpr::Exact(ty) => ty,
+            TypeExpr::Computed { variable, .. } => {
+                let generic =
+                    [self.ty(TypeExpr::Variable(variable, TypeClass::Int)); Arm::MAX_TYPES];
+                ty.resolve(&generic).unwrap_or(Type::I1)
+            }
             TypeExpr::Variable(index, class) => {
                 let any = match class {
                     TypeClass::Float => self.random.among(&[Type::F16, Type::F32]),
@@ -158,6 +164,7 @@ fn every_arm_of_the_folds_fires() {
         let silent = rule
             .arms()
             .iter()
+            .filter(|arm| !arm.domain().moves_lanes)
             .filter(move |arm| !(0..ATTEMPTS).any(|seed| fires(&rules, arm, seed)));
         silent.map(|arm| format!("{}: {}", rule.name(), arm.text()))
     });
