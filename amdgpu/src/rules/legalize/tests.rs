@@ -99,7 +99,7 @@ impl Selector for Target<'_> {
     }
 
     fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
-        bank::node_level
+        bank::node_uniformity
     }
 }
 
