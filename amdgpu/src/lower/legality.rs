@@ -149,7 +149,8 @@ impl Offer<'_> {
                 self.types().all(is_data)
             }
             Pseudo::Sequence => {
-                self.types().all(is_data) && self.operand_types().all(|ty| size(ty) % 32 == 0)
+                self.types().all(is_data)
+                    && self.operand_types().all(|ty| size(ty).is_multiple_of(32))
             }
             Pseudo::Discard => true,
             Pseudo::Export => size(self.ty(0)) == 128,
