@@ -377,6 +377,9 @@ mod guides {
     #[doc = include_str!("../docs/instructions.md")]
     struct Instructions;
 
+    #[doc = include_str!("../docs/vector-rules.md")]
+    struct VectorRules;
+
     #[doc = include_str!("../docs/proofs.md")]
     struct Proofs;
 }

@@ -29,6 +29,7 @@ use proc_macro::TokenStream;
 /// | `cost = 4` | its cost, where an addition's is 1 |
 /// | `hides_poison` | a poison operand does not by itself make the result poison |
 /// | `arithmetic` | it obeys the denormal mode and quiets NaNs |
+/// | `on_vectors = reshape` | for proofs, the generic op that it means where an operand or its result is a vector |
 /// | `data = STATIC` | a value for `Op::data` |
 /// | `results = [sum, carry]` | it returns a tuple, and rules name each member by one of these ops |
 #[proc_macro_attribute]

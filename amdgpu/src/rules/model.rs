@@ -171,7 +171,7 @@ impl Memory<'_> {
         let space = match opcode.format() {
             Format::Ds => Space::Local,
             // With a resource of its own, a buffer instruction has the address that `in_buffer` gives.
-            Format::Buffer if operands.first()?.ty == Type::I64 => Space::Flat,
+            Format::Buffer if operands.first()?.ty.element() == Type::I64 => Space::Flat,
             Format::Scratch | Format::Buffer => Space::Private,
             _ => Space::Flat,
         };

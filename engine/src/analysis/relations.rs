@@ -99,8 +99,11 @@ pub fn poison_implies(a: Matched<'_>, b: Matched<'_>) -> Bits {
 }
 
 fn refines(given: Bits, x: &[Witness]) -> Bits {
-    let is_same = !x[2].value.poison & x[1].value.bits.equals(x[2].value.bits);
-    given.implies(unless_poison(&x[..2], is_same))
+    let is_same = match x[1].pointer.zip(x[2].pointer) {
+        Some((arm, other)) => arm.allows(other),
+        None => x[1].value.bits.equals(x[2].value.bits),
+    };
+    given.implies(unless_poison(&x[..2], !x[2].value.poison & is_same))
 }
 
 /// Whether `other` can stand for `arm` wherever `condition` holds.
