@@ -9,7 +9,7 @@ use syn::{
     Expr, ExprArray, FnArg, Ident, Index, ItemFn, Pat, PatType, ReturnType, Type, TypeParamBound,
 };
 
-use crate::syntax::error;
+use crate::syntax::{doc_lines, error, one_line};
 
 #[derive(FromMeta)]
 struct Options {
@@ -164,6 +164,7 @@ fn declare(options: &Options, function: &ItemFn, part: Part) -> darling::Result<
         }
     };
     let text = name.to_string().trim_start_matches("r#").to_owned();
+    let (written, docs) = (written(generics, &operands, &sig.output), doc_lines(attrs));
     let doc = format!("Names the op of [`{text}()`].");
 
     Ok(quote! {
@@ -188,6 +189,8 @@ fn declare(options: &Options, function: &ItemFn, part: Part) -> darling::Result<
                 static DEFINITION: __eggfold_op::Definition = __eggfold_op::Definition {
                     name: #text,
                     module: module_path!(),
+                    written: #written,
+                    doc: concat!(#(#docs, "\n"),*),
                     signature: &[#(#signature),*],
                     meaning: #meaning,
                     #properties
@@ -197,6 +200,16 @@ fn declare(options: &Options, function: &ItemFn, part: Part) -> darling::Result<
             };
         }
     })
+}
+
+/// The signature that rules see, after the op's name.
+fn written(generics: &syn::Generics, operands: &[&PatType], result: &ReturnType) -> String {
+    let tight = |tokens: &dyn ToTokens| one_line(&tokens).replace(" :", ":");
+    let list = |parts: Vec<String>| parts.join(", ");
+    let parameters = list(generics.params.iter().map(|it| tight(it)).collect());
+    let parameters = if parameters.is_empty() { parameters } else { format!("<{parameters}>") };
+    let operands = list(operands.iter().map(|it| tight(it)).collect());
+    format!("{parameters}({operands}) {}", tight(result)).trim_end().to_owned()
 }
 
 fn properties(options: &Options, operands: &[&Ident], part: Part) -> darling::Result<TokenStream> {

@@ -13,7 +13,7 @@ use syn::{
 use crate::mistake::{self, Probes};
 use crate::pattern::Scope;
 use crate::result::Rewriter;
-use crate::syntax::{error, one_line, substitute};
+use crate::syntax::{doc_lines, error, one_line, substitute};
 use crate::{guard, predicate};
 
 #[derive(FromMeta)]
@@ -124,10 +124,7 @@ fn declaration(stage: &str, options: &Options, function: &ItemFn) -> darling::Re
     let name = function.sig.ident.to_string();
     let line = quote_spanned!(function.sig.ident.span()=> line!());
     let stage = format_ident!("{stage}");
-    let docs = function.attrs.iter().filter_map(|attribute| match &attribute.meta {
-        Meta::NameValue(doc) if doc.path.is_ident("doc") => Some(&doc.value),
-        _ => None,
-    });
+    let docs = doc_lines(&function.attrs);
     let predicates =
         options.predicates.iter().flat_map(|list| &list.elems).map(predicate::expression);
     let predicates = predicates.collect::<darling::Result<Vec<_>>>()?;

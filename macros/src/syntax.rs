@@ -2,10 +2,18 @@
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::Ident;
+use syn::{Attribute, Expr, Ident, Meta};
 
 pub(crate) fn error(at: &impl ToTokens, message: &str) -> darling::Error {
     syn::Error::new_spanned(at, message).into()
+}
+
+/// The lines of a doc comment, as expressions for `concat!`.
+pub(crate) fn doc_lines(attributes: &[Attribute]) -> impl Iterator<Item = &Expr> {
+    attributes.iter().filter_map(|attribute| match &attribute.meta {
+        Meta::NameValue(doc) if doc.path.is_ident("doc") => Some(&doc.value),
+        _ => None,
+    })
 }
 
 /// Capitalized names are constants, flags and types; the others are ops and bound values.

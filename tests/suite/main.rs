@@ -18,6 +18,7 @@ mod programs;
 mod proofs;
 mod random_kernels;
 mod reader;
+mod reference;
 mod registers;
 mod rules_at_work;
 mod selection;

@@ -112,6 +112,9 @@ pub type Meaning = fn(&mut Eval<'_>, &[Bits]) -> Bits;
 pub struct Definition {
     pub name: &'static str,
     pub module: &'static str,
+    /// Its signature as written, after its name.
+    pub written: &'static str,
+    pub doc: &'static str,
     /// The operands' types, then the result's.
     pub signature: &'static [TypeExpr],
     pub spelling: Spelling,
@@ -162,6 +165,12 @@ impl Op {
     /// The name of its function in rules.
     pub const fn name(self) -> &'static str {
         self.0.name
+    }
+
+    /// Its module, its signature after its name, and its doc comment.
+    #[doc(hidden)]
+    pub const fn declaration(self) -> [&'static str; 3] {
+        [self.0.module, self.0.written, self.0.doc]
     }
 
     /// The number of operands.
