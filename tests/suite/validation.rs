@@ -282,7 +282,7 @@ fn the_interpreter_leaves_the_sign_and_payload_of_a_computed_nan_open() {
 }
 
 #[test]
-fn a_licence_allows_another_rounding_but_not_another_result() {
+fn a_flag_allows_another_rounding_but_not_another_result() {
     let judge = |flags: &str, after| {
         let before = function("float", &format!("%r = fdiv {flags} T %x, 3.0"));
         verdict(&tester(), &before, &function("float", after))

@@ -44,7 +44,7 @@ fn plain_rust<T: Int>(root: V<T>) -> V<T> {
 
 /// The flags allow the different rounding.
 #[combine(approximate)]
-fn licensed_reassociation<T: Float>(root: V<T>) -> V<T> {
+fn flagged_reassociation<T: Float>(root: V<T>) -> V<T> {
     match root {
         fadd(fadd(x, y, [Reassoc]), z, [Reassoc]) => fadd(x, fadd(y, z)),
     }

@@ -4,6 +4,8 @@
 mod back_end;
 mod doubtful;
 mod explained;
+mod inexact;
+mod promises;
 mod shapes;
 mod wrong;
 
@@ -99,7 +101,7 @@ fn assert_doubts(verifier: &Verifier, sound: Status) {
     assert_eq!(status("op_without_meaning"), Status::Unknown);
     assert_eq!(status("plain_rust"), Status::Tested);
     assert_eq!(status("plain_equality"), Status::Tested);
-    assert_eq!(status("licensed_reassociation"), Status::Approximate);
+    assert_eq!(status("flagged_reassociation"), Status::Approximate);
     let mended = verifier.verify("mended_*").unwrap();
     mended.verdicts.iter().for_each(|verdict| assert_eq!(verdict.status, sound, "{verdict}"));
 }

@@ -229,7 +229,7 @@ fn flush_dropped<T: Float>(root: V<T>) -> V<T> {
 
 /// It rounds once.
 #[combine]
-fn fused_without_licence(root: F16) -> F16 {
+fn fused_without_a_flag(root: F16) -> F16 {
     match root {
         fadd(fmul(x, y), z) => fma(x, y, z),
     }
@@ -309,7 +309,7 @@ fn first_lane_of_any_value(root: I32) -> I32 {
 
 /// Nothing allows the different rounding.
 #[combine(approximate)]
-fn inexact_without_licence<T: Float>(root: V<T>) -> V<T> {
+fn inexact_without_a_flag<T: Float>(root: V<T>) -> V<T> {
     match root {
         fadd(fadd(x, y), z) => fadd(x, fadd(y, z)),
     }

@@ -6,7 +6,7 @@ use crate::op_prelude::*;
 use crate::ops::*;
 
 /// The flags that make no poison from operands that are not.
-const HARMLESS: Flags = Flags::LICENCES.union(Flags::NSZ).union(Flags::NPO);
+const HARMLESS: Flags = Flags::INEXACT.union(Flags::NSZ).union(Flags::NPO);
 
 /// For an op that makes poison only through its flags.
 fn inherit(out: &mut Facts, x: Applied<'_>) {

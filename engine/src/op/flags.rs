@@ -73,8 +73,8 @@ impl Flags {
     pub(crate) const ALL: Flags = Flags(u32::MAX);
     /// Every fast-math flag: LLVM's `fast`.
     pub const FAST_MATH: Flags = Flags(0x7f << 9);
-    /// The flags that license a different rounding.
-    pub(crate) const LICENCES: Flags = Flags::REASSOC
+    /// The flags that allow other rounding.
+    pub(crate) const INEXACT: Flags = Flags::REASSOC
         .union(Flags::ARCP)
         .union(Flags::CONTRACT)
         .union(Flags::AFN)

@@ -4,12 +4,11 @@ use super::abstraction::EASY_PRODUCT;
 use super::decide::{Decision, LIMIT};
 use super::form::Form;
 use super::instance::Instance;
+use super::real::gained_flag;
 use super::solver::{Answer, Solver};
 use super::symbolic::Guard;
 use super::tester::{Refutation, Tester};
 use super::{Counterexample, Model, Status, Verdict};
-use crate::op::{Flags, Op};
-use crate::ops;
 use crate::rule::set::problem;
 use crate::rule::{Accuracy, Arm, Rule, Stage};
 use crate::semantics::Bits;
@@ -25,18 +24,6 @@ const CLAIMED_LANE_WIDTH: u32 = 8;
 const LANES: [Option<u32>; 6] = [None, Some(2), Some(3), Some(4), Some(8), Some(16)];
 /// How many times the usual number of inputs are shared among all the types that an arm may meet.
 const SWEEP: usize = 3;
-/// IR does not ask that these be correctly rounded.
-const UNROUNDED: [Op; 9] = [
-    ops::exp::OP,
-    ops::exp2::OP,
-    ops::exp10::OP,
-    ops::log::OP,
-    ops::log2::OP,
-    ops::log10::OP,
-    ops::sin::OP,
-    ops::cos::OP,
-    ops::pow::OP,
-];
 
 /// An arm to check, or a mutant of one.
 #[derive(Clone, Copy)]
@@ -57,7 +44,8 @@ pub(super) struct Check<'a> {
 /// Why an arm cannot be trusted.
 enum Fault {
     Wrong(Counterexample),
-    Unlicensed,
+    /// The result has this flag, which allows other rounding, and the pattern does not.
+    Gains(&'static str),
     Unchecked(String),
 }
 
@@ -111,10 +99,10 @@ impl Check<'_> {
         match self.judge(subject, blank) {
             Ok(verdict) => verdict,
             Err(Fault::Wrong(found)) => Verdict { counterexample: Some(found), ..refuted },
-            Err(Fault::Unlicensed) => {
+            Err(Fault::Gains(flag)) => {
                 let reason =
-                    "it may round differently, but its pattern requires no flag that allows that";
-                Verdict { reason: Some(reason.into()), ..refuted }
+                    format!("its result has `{flag}`, which no op of its pattern requires");
+                Verdict { reason: Some(reason), ..refuted }
             }
             Err(Fault::Unchecked(reason)) => Verdict::unknown(rule, index, Some(reason)),
         }
@@ -126,9 +114,6 @@ impl Check<'_> {
             return Err(Fault::Unchecked(problem.into()));
         }
         let (forms, is_exact) = (Form::all(arm), rule.accuracy() == Accuracy::Exact);
-        if !is_exact && !forms.iter().all(is_licensed) {
-            return Err(Fault::Unlicensed);
-        }
         let (both_ways, dictionary) = self.instances(subject, &forms);
         let (mut instances, reversed): (Vec<_>, Vec<_>) = both_ways.into_iter().unzip();
         if rule.is_equal() {
@@ -157,6 +142,14 @@ impl Check<'_> {
                 true => "its guard can never hold".into(),
                 false => "its guard held on no input that was tried".into(),
             }));
+        }
+        if let Some(inexact) = &mut tester.inexact {
+            inexact.late_refutation().map_or(Ok(()), |found| Err(Fault::Wrong(found)))?;
+            instances.iter().find_map(gained_flag).map_or(Ok(()), |it| Err(Fault::Gains(it)))?;
+            if inexact.is_undecided(tester.judged) {
+                let reason = "its sides differ, and could not be compared as real numbers";
+                return Err(Fault::Unchecked(reason.into()));
+            }
         }
         verdict.record(&proof);
         let is_candidate =
@@ -342,11 +335,6 @@ impl Check<'_> {
             })
         })
     }
-}
-
-fn is_licensed(form: &Form) -> bool {
-    form.matched()
-        .any(|(op, flags)| flags.fixed.intersects(Flags::LICENCES) || UNROUNDED.contains(&op))
 }
 
 fn types(instances: &[Instance<'_>]) -> Vec<String> {

@@ -64,6 +64,12 @@ impl Counterexample {
         }
         Counterexample { rows }
     }
+
+    /// The same, with the reason why its two results are too far apart.
+    pub(super) fn because(mut self, reason: String) -> Counterexample {
+        self.rows.push(("and".into(), reason));
+        self
+    }
 }
 
 impl fmt::Display for Counterexample {

@@ -14,7 +14,7 @@ use crate::pattern::{TermKind, literal_bits};
 use crate::rule::domain::POINTER_WIDTHS;
 use crate::rule::lanes::Lanes;
 use crate::rule::predicate::owner;
-use crate::rule::{Arm, Rule, Stage};
+use crate::rule::{Accuracy, Arm, Rule, Stage};
 use crate::semantics::{Denormals, FloatMode};
 
 /// Stands for every type that only its module can describe: a struct, an array, a very wide integer.
@@ -23,7 +23,7 @@ pub(super) const OPAQUE: Type = Type::compound(0);
 const OPAQUE_BITS: u32 = 8;
 
 /// Each width meets each combination of flushing and IEEE mode, and flushing on one side only.
-const MODES: [FloatMode; 7] = [
+pub(super) const MODES: [FloatMode; 7] = [
     FloatMode::new(false, false, true),
     FloatMode::new(true, false, true),
     FloatMode::new(false, true, true),
@@ -58,6 +58,8 @@ pub(super) struct Instance<'a> {
     pub(super) model: Option<Model>,
     /// The arm runs only on the way to machine code, which has no undef.
     pub(super) is_machine: bool,
+    /// Its rule is marked `approximate` or `ulps`.
+    pub(super) is_inexact: bool,
     /// The pattern is to refine the result.
     pub(super) is_reversed: bool,
     pub(super) types: [Type; Arm::MAX_TYPES],
@@ -89,6 +91,7 @@ impl<'a> Instance<'a> {
             form,
             model,
             is_machine,
+            is_inexact: rule.accuracy() != Accuracy::Exact,
             is_reversed: false,
             types: [Type::VOID; Arm::MAX_TYPES],
             vectors: Vectors::Alike(None),
@@ -267,12 +270,17 @@ impl<'a> Instance<'a> {
         if possible == Flags::ALL {
             return vec![Flags::NONE];
         }
-        let (plain, licences) = (possible.without(Flags::LICENCES), possible & Flags::LICENCES);
+        let (plain, inexact) = (possible.without(Flags::INEXACT), possible & Flags::INEXACT);
         let single = Flags::KEYWORDS.iter().map(|&(flag, _)| flag & plain);
-        // A licence changes no meaning, so only a guard can tell.
-        let guarded = self.arm.source.guard.map(|_| [licences, possible]);
+        // A flag that allows other rounding changes no meaning, so only a guard can tell.
+        let guarded = self.arm.source.guard.map(|_| [inexact, possible]);
         let mut sets: Vec<Flags> = single.chain([Flags::NONE, plain]).collect();
         sets.extend(guarded.into_iter().flatten());
+        if self.is_inexact {
+            // Each of them allows something else, which a guard may confuse.
+            let lone = Flags::KEYWORDS.iter().map(|&(flag, _)| flag & inexact);
+            sets.extend(lone.flat_map(|flag| [flag, flag | plain, possible.without(flag)]));
+        }
         sets.iter_mut().for_each(|set| *set |= required);
         sets.sort();
         sets.dedup();

@@ -29,6 +29,9 @@ mod inputs;
 mod instance;
 mod meaning;
 mod mutation;
+#[doc(hidden)]
+pub mod promises;
+mod real;
 mod shapes;
 mod side;
 pub(crate) mod smt;

@@ -187,7 +187,7 @@ fn changes(arm: &Arm, term: &Term, is_in_pattern: bool) -> Vec<(String, TermKind
                 found.push((format!("operands {at} and {} of {op} swapped", at + 1), swapped));
             }
             // A flag that only allows other rounding does no harm in a result.
-            let harmful = op.flags().without(flags.fixed | Flags::LICENCES);
+            let harmful = op.flags().without(flags.fixed | Flags::INEXACT);
             let (verb, open) = if is_in_pattern { ("no", flags.fixed) } else { ("added", harmful) };
             for &(flag, name) in Flags::KEYWORDS.iter().filter(|it| open.contains(it.0)) {
                 let mut flags = *flags;

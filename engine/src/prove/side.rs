@@ -96,7 +96,7 @@ impl Instance<'_> {
         old.undefined | holds
     }
 
-    fn root(&self, role: Role) -> usize {
+    pub(super) fn root(&self, role: Role) -> usize {
         let is_pattern = (role == Role::Original) != self.is_reversed;
         if is_pattern { self.form.pattern } else { self.form.result }
     }
@@ -245,7 +245,7 @@ pub(super) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(
+    pub(super) fn new(
         instance: &'a Instance<'a>,
         given: &'a Given,
         role: Role,

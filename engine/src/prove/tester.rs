@@ -7,13 +7,13 @@ use super::counterexample::Counterexample;
 use super::form::Kind;
 use super::inputs::{CORNERS, Draw};
 use super::instance::Instance;
+use super::real::{Inexact, Sample, is_near};
 use super::side::{Behaviour, Blank, Chooser, Copies, Given, Role};
 use super::symbolic::{Guard, likely_choices};
 use crate::op::sample::Random;
 use crate::op::{Choices, Scalar};
 use crate::rule::Accuracy;
 use crate::semantics::Bits;
-use crate::semantics::float::fraction_bits;
 
 /// An instance with at most this many inputs is run on all of them.
 const MAX_EXHAUSTIVE: u64 = 1100;
@@ -25,8 +25,8 @@ const MAX_EXPLANATIONS: usize = 600;
 const PATIENCE: usize = 12;
 /// How many inputs are run under one choice of flags and mode, when many types are tested.
 const PER_SETTING: usize = 3;
-/// Rounding can send one input in this many across a discontinuity of a real identity.
-const OUTLIER_ODDS: usize = 16;
+/// How many inputs of an inexact arm are drawn for each walk along its boundaries.
+const INPUTS_PER_WALK: u32 = 8;
 
 /// Makes the replacement's choices at random, and remembers them.
 struct Adversary<'a> {
@@ -108,14 +108,14 @@ impl Chooser for Explorer<'_> {
 
 pub(super) struct Tester {
     random: Random,
-    accuracy: Accuracy,
+    /// The judge of an arm that may round differently.
+    pub(super) inexact: Option<Inexact>,
     /// The constants that the guard mentions.
     dictionary: Vec<Bits>,
     /// By node, the constants that last met the guard.
     accepted: Vec<Option<Bits>>,
     /// How many inputs have met the guard and been judged.
     pub(super) judged: usize,
-    outliers: Vec<Counterexample>,
 }
 
 /// An instance, and inputs that refute it.
@@ -126,11 +126,10 @@ impl Tester {
         let random = Random::new(seed);
         Tester {
             random,
-            accuracy,
+            inexact: Inexact::new(accuracy),
             dictionary,
             accepted: Vec::new(),
             judged: 0,
-            outliers: Vec::new(),
         }
     }
 
@@ -145,13 +144,13 @@ impl Tester {
         // Only the solver has a use for pointers that no target has.
         let tries = if instance.is_toy() { 0 } else { tries };
         let wanted = self.judged + count;
+        self.inexact.iter_mut().for_each(Inexact::next_instance);
         for _ in 0..tries {
             // The drawing and the judging each make choices, so they take turns with the generator.
             let mut random = Random::new(self.random.bits(64).known().unwrap_or(0) as u64);
             let (dictionary, accepted) =
                 (std::mem::take(&mut self.dictionary), self.accepted.clone());
             let accepted = if random.one_in(2) { &accepted[..] } else { &[] };
-            let is_moderate = self.accuracy == Accuracy::OverReals;
             let mut draw = Draw {
                 instance,
                 random: &mut random,
@@ -160,16 +159,17 @@ impl Tester {
                 corner,
                 drawn: Vec::new(),
             };
-            let found =
-                self.judge(instance, |node, blank| match is_moderate && blank.lane.ty.is_float() {
-                    true => smallvec![blank.filled(Scalar::new(
-                        blank.lane.ty,
-                        draw.random.moderate(blank.lane.bits.width())
-                    ))],
-                    false => draw.input(node, blank),
-                });
+            let found = self.judge(instance, |node, blank| draw.input(node, blank));
             self.dictionary = dictionary;
-            found?;
+            if let (Some(given), Some(inexact)) = (found?, &mut self.inexact)
+                && self.random.one_in(INPUTS_PER_WALK)
+            {
+                let judged = self.judged;
+                for inputs in inexact.boundaries(instance, &given, &mut self.random) {
+                    self.judge(instance, |node, _| inputs[node].clone())?;
+                }
+                self.judged = judged;
+            }
             if self.judged >= wanted {
                 break;
             }
@@ -221,16 +221,13 @@ impl Tester {
         for instance in instances {
             self.run(instance, share, share * PATIENCE, None)?;
         }
-        let is_wrong = self.outliers.len() > 2 + self.judged / OUTLIER_ODDS;
-        match instances.first().filter(|_| is_wrong) {
-            Some(&first) => Err(Box::new((first, self.outliers.swap_remove(0)))),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     /// Runs every input, poison included, of the instances that have few.
     pub(super) fn exhaust<'a>(&mut self, instances: &[Instance<'a>]) -> Result<(), Refutation<'a>> {
         for instance in instances.iter().filter(|it| !it.is_by_lane()) {
+            self.inexact.iter_mut().for_each(Inexact::next_instance);
             let form = instance.form;
             let values = |node| 1u64 << instance.bits_of(instance.ty(node)).min(32);
             let count = |node: usize| {
@@ -249,17 +246,18 @@ impl Tester {
         Ok(())
     }
 
+    /// Returns the inputs, if they met the guard.
     fn judge<'a>(
         &mut self,
         instance: &Instance<'a>,
         input: impl FnMut(usize, Blank) -> Copies,
-    ) -> Result<(), Refutation<'a>> {
+    ) -> Result<Option<Given>, Refutation<'a>> {
         let mut adversary = Adversary { random: &mut self.random, made: Vec::new() };
         let mut given = instance.given(input, &mut adversary);
         let mut answerer =
             |width, of, keeps: &dyn Fn(Bits) -> Bits| answer(adversary.random, width, of, keeps);
         if !instance.assume(&mut given, &mut answerer).is_true() {
-            return Ok(());
+            return Ok(None);
         }
         let constant = |(node, copies): (&super::form::Node, &Copies)| {
             matches!(node.kind, Kind::Constant(_)).then(|| copies[0][0].bits)
@@ -267,34 +265,42 @@ impl Tester {
         self.accepted = instance.form.nodes.iter().zip(&given.values).map(constant).collect();
         let new = instance.run(&given, Role::Replacement, &mut adversary);
         let theirs = adversary.made;
-        let unexplained = self.explain(instance, &given, &new, &theirs);
         self.judged += 1;
-        let Some(old) = unexplained else { return Ok(()) };
-        let found = Counterexample::new(instance, &given, &old, &new);
-        if self.accuracy == Accuracy::OverReals {
-            self.outliers.push(found);
-            return Ok(());
-        }
-        Err(Box::new((*instance, found)))
+        let Some(old) = Tester::explain(instance, &given, &new, &theirs, None) else {
+            return Ok(Some(given));
+        };
+        let counterexample = || Counterexample::new(instance, &given, &old, &new);
+        let verdict = match &mut self.inexact {
+            None => Err(counterexample()),
+            Some(inexact) => inexact.judge(&Sample {
+                instance,
+                given: &given,
+                is_within: &|ulps| {
+                    Tester::explain(instance, &given, &new, &theirs, Some(ulps)).is_none()
+                },
+                counterexample: &counterexample,
+                adversary: self.random.bits(128).known().unwrap_or(0),
+            }),
+        };
+        verdict.map_err(|found| Box::new((*instance, found)))?;
+        Ok(Some(given))
     }
 
-    /// What the original does, if none of its choices allows what the replacement did.
+    /// What the original does, if none of its choices allows what the replacement did, exactly or
+    /// to within some ulps.
     fn explain(
-        &self,
         instance: &Instance<'_>,
         given: &Given,
         new: &Behaviour,
         theirs: &[Bits],
+        ulps: Option<f64>,
     ) -> Option<Behaviour> {
         let likely = |width| likely_choices(width, given, new, theirs);
         let mut explorer =
             Explorer { likely: &likely, path: Vec::new(), next: 0, is_complete: true };
         let same = |old: &Scalar, new: &Scalar| {
-            let flushes = || instance.mode.flushes(old.bits.width());
-            Bits::from(
-                old.bits == new.bits
-                    || (old.ty.is_float() && is_near(self.accuracy, old.bits, new.bits, flushes())),
-            )
+            let is_near = |ulps| old.ty.is_float() && is_near(instance, &old.bits, &new.bits, ulps);
+            Bits::from(old.bits == new.bits || ulps.is_some_and(is_near))
         };
         let (mut first, mut varies) = (None::<Behaviour>, false);
         for _ in 0..MAX_EXPLANATIONS {
@@ -328,27 +334,4 @@ fn answer(random: &mut Random, width: u32, of: Bits, keeps: &dyn Fn(Bits) -> Bit
     answers.rotate_left(random.below(3) as usize);
     answers.sort_by_key(|answer| answer.is_literally(0));
     answers.into_iter().find(|&it| keeps(it).is_true()).unwrap_or(Bits::new(width, 0))
-}
-
-/// Whether a float is close enough to the correctly rounded one.
-fn is_near(accuracy: Accuracy, exact: Bits, found: Bits, flushes: bool) -> bool {
-    let fraction = fraction_bits(exact.width());
-    let [a, b] = [exact, found].map(|it| it.known_float().unwrap_or(f64::NAN));
-    match accuracy {
-        Accuracy::Exact => false,
-        _ if a.is_nan() || b.is_nan() => a.is_nan() && b.is_nan(),
-        Accuracy::OverReals => {
-            (a - b).abs() <= a.abs().max(1.0) / f64::from(1 << (fraction / 2).min(20))
-        }
-        Accuracy::Ulps(bound) => {
-            let rank = |it: Bits| {
-                let steps = it.fabs().known_signed().unwrap_or(0);
-                // Without denormals, zero is next to the least normal value.
-                let steps = if flushes { (steps - (1 << fraction) + 1).max(0) } else { steps };
-                if it.sign().is_true() { -steps } else { steps }
-            };
-            // The reference is itself up to half an ulp from the real value.
-            rank(exact).abs_diff(rank(found)) as f64 <= bound + 0.5
-        }
-    }
 }

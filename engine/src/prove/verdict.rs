@@ -13,7 +13,7 @@ pub enum Status {
     Proved,
     /// It held on every input that the built-in checker ran.
     Tested,
-    /// It rests on a licence to round differently, and kept within that on every input that was run.
+    /// It may round differently, and did so only as its flags allow on every input that was run.
     Approximate,
     /// It is wrong.
     Refuted,

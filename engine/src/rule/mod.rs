@@ -83,7 +83,7 @@ impl fmt::Display for Stage {
 pub enum Accuracy {
     /// Bit for bit.
     Exact,
-    /// As real numbers, under a licence that the pattern requires.
+    /// As real numbers, where flags that the pattern requires allow other rounding.
     OverReals,
     /// To within this many units in the last place.
     Ulps(f64),

@@ -205,5 +205,5 @@ impl<'a> Subject<'a> {
 /// Whether an instruction may round otherwise than its meaning does.
 fn is_inexact(value: &Value) -> bool {
     let rounds = value.ty.is_float() && value.op().is_some_and(|op| op.is_arithmetic());
-    rounds && (value.flags.intersects(Flags::LICENCES) || value.fpmath().is_some())
+    rounds && (value.flags.intersects(Flags::INEXACT) || value.fpmath().is_some())
 }

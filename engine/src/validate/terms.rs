@@ -88,7 +88,7 @@ impl ByTerms<'_> {
             let pair = Pair::new(self.subjects, may_be_undef)?;
             if rounding != Rounding::Exact && pair.before.has_inexact_effects {
                 return Ok(Verdict::Undecided(
-                    "a licensed rounding reaches a branch or memory".into(),
+                    "a rounding that flags leave open reaches a branch or memory".into(),
                 ));
             }
             let mut search = Search::new(&pair, rounding, Inputs::new(self.subjects));

@@ -53,13 +53,25 @@ fn divide_approximately<T: Float>(root: V<T>) -> V<T> {
         fdiv(1.0, y, [Afn]) if root.width() < 64 => rcp(y),
         fdiv(-1.0, y, [Afn]) if root.width() < 64 => rcp(fneg(y)),
         fdiv(x, y, [Afn]) if root.width() < 64 => fmul(x, rcp(y)),
-        fdiv(x, y, [Afn]) => {
-            let inverse = refined(refined(rcp(y), y), y);
-            corrected(fmul(x, inverse), x, y, inverse)
-        }
+        fdiv(x, y, [Afn, Ninf]) => refined_quotient(x, y),
         fdiv(x, y, [Arcp]) if root.width() == 16 => fmul(x, rcp(y)),
         fdiv(x, y, [Arcp, FpMath1]) if root.width() == 32 => fmul(x, fdiv(1.0, y, [FpMath1])),
     }
+}
+
+/// Refining makes a NaN of an infinite reciprocal or quotient.
+#[legalize(approximate, first)]
+fn divide_doubles_approximately(root: F64) -> F64 {
+    match root {
+        fdiv(1.0, y, [Afn]) => v_div_fixup_f64(refined(refined(rcp(y), y), y), y, 1.0),
+        fdiv(x, y, [Afn]) => v_div_fixup_f64(refined_quotient(x, y), y, x),
+    }
+}
+
+#[fragment]
+fn refined_quotient<T: Float>(x: T, y: T) -> T {
+    let inverse = refined(refined(rcp(y), y), y);
+    corrected(fmul(x, inverse), x, y, inverse)
 }
 
 /// One of Newton's steps toward `1 / y`.
@@ -103,13 +115,13 @@ pub(super) fn exponent<T: Float>(x: T) -> I32 {
 }
 
 /// Whether a cheaper rule takes a float division with these flags.
-fn is_licensed(flags: Flags) -> bool {
+fn allows_error(flags: Flags) -> bool {
     flags.intersects(Afn | FpMath2)
 }
 
 /// `v_div_scale_f32` keeps the refinement in range, with the help of denormals. Where those may
 /// be flushed, the mantissas are divided instead.
-#[legalize(first, when = !is_licensed(flags))]
+#[legalize(first, when = !allows_error(flags))]
 fn divide_floats(root: F32) -> F32 {
     match root {
         fdiv(x, y, [flags @ ..]) if root.mode().flushes_outputs(32) => {
@@ -216,10 +228,14 @@ fn divide_halves(root: F16) -> F16 {
     }
 }
 
-/// An exact remainder takes a loop, which is built before the e-graph.
-#[legalize(approximate)]
+/// An exact remainder takes a loop, which is built before the e-graph. An infinite divisor leaves
+/// the dividend.
+#[legalize(approximate, first)]
 fn approximate_remainder<T: Float>(root: V<T>) -> V<T> {
     match root {
-        frem(x, y, [Afn]) => fma(fneg(ftrunc(fdiv(x, y, [Afn]))), y, x),
+        frem(x, y, [Afn, Ninf]) => fma(fneg(ftrunc(fdiv(x, y, [Afn]))), y, x),
+        frem(x, y, [Afn]) => {
+            select(fcmp(Olt, fabs(x), fabs(y)), x, fma(fneg(ftrunc(fdiv(x, y, [Afn]))), y, x))
+        }
     }
 }

@@ -37,8 +37,9 @@ fn approximate_square_root(root: F32) -> F32 {
     }
 }
 
-/// `contract` lets a root and its reciprocal round once, and the instruction is good to an ulp.
-#[legalize(approximate, first)]
+/// The instruction is good to an ulp, which `!fpmath` allows. As in LLVM, it is taken only if both
+/// ops may be contracted too.
+#[legalize(ulps = 1, first)]
 fn reciprocal_square_root(root: F32) -> F32 {
     match root {
         fdiv(1.0, sqrt(x, [Contract]), [Contract, FpMath1]) if needs_no_scaling(x) => rsq(x),

@@ -408,7 +408,7 @@ fn conversions_round_and_saturate_correctly() {
 }
 
 #[test]
-fn division_and_square_root_round_correctly_without_a_licence() {
+fn division_and_square_root_round_correctly_without_a_flag() {
     for (ty, op) in FLOATS.into_iter().flat_map(|ty| [(ty, fdiv::OP), (ty, sqrt::OP)]) {
         for mode in [FloatMode::default(), FLUSHING].into_iter().chain(one_sided_modes()) {
             Case { mode, rounds: 1000, ..Case::uniform(op, ty) }.check();

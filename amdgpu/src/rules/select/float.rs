@@ -253,7 +253,7 @@ fn output_modifiers<T: Float>(root: V<T>) -> V<T> {
 #[select(approximate)]
 fn reciprocal_root(root: F32) -> F32 {
     match root {
-        rcp(amdgcn_sqrt(x, [Contract]), [Contract]) => v_rsq_f32(x),
+        rcp(amdgcn_sqrt(x, [Afn]), [Afn]) => v_rsq_f32(x),
     }
 }
 

@@ -149,7 +149,7 @@ fn every_transfer_function_holds_for_every_narrow_operand() {
             let single = Flags::KEYWORDS
                 .iter()
                 .map(|it| it.0)
-                .filter(|&flag| op.flags().without(Flags::LICENCES).contains(flag));
+                .filter(|&flag| op.flags().without(Flags::INEXACT).contains(flag));
             for flags in single.chain([Flags::NONE]) {
                 each_tuple(&lists.iter().map(|list| &list[..]).collect::<Vec<_>>(), |operands| {
                     check(&mut rewriter, op, ty, flags, operands);
