@@ -31,7 +31,7 @@ const ENGINE: &[Layer] = &[
     Any("pattern"),
     Any("op_prelude"),
     Any("ops"),
-    Only("memory", &["keyword", "types", "op", "dialect"]),
+    Only("memory", &["keyword", "types", "semantics", "op", "dialect"]),
     Any("ir"),
     Any("cfg"),
     Any("verify"),

@@ -12,8 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Uniformity;
 use super::facts::{Facts, facts_of};
 use super::node::{Node, Point, Slots, leaf};
-use crate::ir::Constant;
-use crate::memory::DataLayout;
+use crate::ir::{Constant, DataLayout};
 use crate::semantics::{Bits, FloatMode};
 
 /// The e-graph of one function.
