@@ -72,6 +72,7 @@ mod unreal {
             fdiv(fmul(x, y, [Arcp, Nnan, Ninf]), y, [Arcp, Nnan, Ninf]) => x,
             fmul(exp(x, [Afn]), exp(y, [Afn]), [Afn]) => exp(fadd(x, y)),
             log(exp(x, [Afn]), [Afn, Nsz]) => x,
+            exp(x, [Afn]) => exp(fsub(fadd(x, 60000.0), 60000.0)),
             exp(x) => exp2(fmul(x, literal(std::f64::consts::LOG2_E))),
             fadd(fadd(x, y, [f @ ..]), z, [f @ ..]) if f.intersects(Reassoc | Contract) => {
                 fadd(x, fadd(y, z))

@@ -278,6 +278,7 @@ impl Tester {
                 is_within: &|ulps| {
                     Tester::explain(instance, &given, &new, &theirs, Some(ulps)).is_none()
                 },
+                results: [&old.seen[0], &new.seen[0]],
                 counterexample: &counterexample,
                 adversary: self.random.bits(128).known().unwrap_or(0),
             }),

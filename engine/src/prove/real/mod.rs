@@ -11,7 +11,7 @@ mod program;
 
 use evaluate::{Case, Difference, Rounding};
 use interval::Unsure;
-use program::Program;
+use program::{Owner, Program};
 
 use super::Counterexample;
 use super::form::Kind;
@@ -22,6 +22,7 @@ use crate::op::{Flags, Scalar};
 use crate::rule::Accuracy;
 use crate::semantics::Bits;
 use crate::semantics::float::fraction_bits;
+use crate::semantics::primitive::Primitive;
 
 /// Inputs on which the two sides give different floats.
 #[derive(Clone, Copy)]
@@ -30,6 +31,8 @@ pub(super) struct Sample<'a> {
     pub(super) given: &'a Given,
     /// Whether the floats are at most so many ulps apart.
     pub(super) is_within: &'a dyn Fn(f64) -> bool,
+    /// What the original and the replacement give.
+    pub(super) results: [&'a [Scalar]; 2],
     pub(super) counterexample: &'a dyn Fn() -> Counterexample,
     /// Random bits.
     pub(super) adversary: u128,
@@ -115,6 +118,16 @@ impl Inexact {
         {
             return Ok(());
         }
+        let is_moderate =
+            |lane: &Scalar| (lane.bits.fabs().fge(0.25) & lane.bits.fabs().fle(4.0)).is_true();
+        if is_one_smooth_function(program)
+            && floats().all(|it| is_moderate(it.1))
+            && is_crude(sample.results)
+        {
+            return Err(refuted(
+                "less than half of the digits agree, which is no approximation".into(),
+            ));
+        }
         let infinite = || floats().filter(|it| !it.1.bits.is_finite().is_true());
         let is_finite = infinite().next().is_none();
         let is_dropped = infinite().any(|(node, _)| {
@@ -180,6 +193,27 @@ fn allowed_ulps(program: &Program, instance: &Instance<'_>, accuracy: Accuracy) 
         _ if root.flags.contains(Flags::FPMATH2) => Some(2.5),
         _ => root.flags.contains(Flags::FPMATH1).then_some(1.0),
     }
+}
+
+/// Whether the original is only a function that may be approximated, and that has no jumps.
+fn is_one_smooth_function(program: &Program) -> bool {
+    let is_more =
+        |it: &Owner| it.flags.contains(Flags::REASSOC) || it.reads_floats && !it.is_approximable;
+    let jumps = program.steps.iter().flatten().any(|it| it.term.primitive == Primitive::FRem);
+    program.root.is_approximable && !program.has(is_more) && !jumps
+}
+
+/// Whether two results differ in the first half of their digits, or of their places below one. A half
+/// has too few digits to judge by.
+fn is_crude([old, new]: [&[Scalar]; 2]) -> bool {
+    old.iter().zip(new).filter(|it| it.0.ty.is_float() && it.0.bits.width() > 16).any(
+        |(old, new)| {
+            let [a, b] = [old, new].map(|it| it.bits.known_float().unwrap_or(f64::NAN));
+            let tolerance =
+                a.abs().max(1.0) / f64::from(1 << (fraction_bits(old.bits.width()) / 2).min(20));
+            !old.poison.is_true() && b.is_finite() && (a - b).abs() > tolerance
+        },
+    )
 }
 
 fn is_of_zeros(difference: &Difference) -> bool {
