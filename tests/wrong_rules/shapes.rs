@@ -178,9 +178,23 @@ fn right_shuffles<T: Int>(root: V<T>) -> V<T> {
 }
 
 #[combine]
+fn right_on_float_lanes<T: Float, I: Int>(root: T) -> T {
+    match root {
+        extractelement(fmul(v, c @ Const), i @ I) => fmul(extractelement(v, i), const { c }),
+        fadd(shufflevector(x, Poison, m), shufflevector(y, Poison, m)) => {
+            shufflevector(fadd(x, y), Poison, m)
+        }
+        fneg(shufflevector(x, Poison, m)) => shufflevector(fneg(x), Poison, m),
+    }
+}
+
+#[combine]
 fn right_scalarize<T: Int, I: Int>(root: T) -> T {
     match root {
         extractelement(add(v, c @ Const), i @ I) => add(extractelement(v, i), const { c }),
+        extractelement(mul(v, w), i @ Const::<I>) => {
+            mul(extractelement(v, i), extractelement(w, i))
+        }
     }
 }
 

@@ -30,9 +30,11 @@ fn shuffle_of_one<T: AnyType>(root: V<T>) -> V<T> {
         shufflevector(x, y, m) if m.mask().all(|_, index| index.uge(x.lanes())) => {
             shufflevector(y, Poison, const { m.mask().map(|index| index - x.lanes()) })
         }
-        shufflevector(x, x, m) => {
-            shufflevector(x, Poison, const { m.mask().map(|index| index.urem(x.lanes())) })
-        }
+        shufflevector(x, x, m) => shufflevector(
+            x,
+            Poison,
+            const { m.mask().map(|it| it.ult(x.lanes()).select(it, it - x.lanes())) },
+        ),
     }
 }
 

@@ -104,14 +104,14 @@ impl Side<'_> {
             [whole, _] if op == ops::extractvalue::OP => {
                 return Some(aggregates::extract(
                     whole,
-                    instance.member_room(),
+                    instance.most_lanes(),
                     &indices(),
                     like,
                     count,
                 ));
             }
             [whole, member, _] if op == ops::insertvalue::OP => {
-                return Some(aggregates::insert(whole, instance.member_room(), &indices(), member));
+                return Some(aggregates::insert(whole, instance.most_lanes(), &indices(), member));
             }
             [vector] if let Shape::Reduce(step) = op.shape() => {
                 let lanes = vector[1..].iter();

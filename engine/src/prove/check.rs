@@ -18,8 +18,8 @@ const FIRST_SAMPLES: usize = 48;
 const HINT_WIDTH: u32 = 4;
 /// An arm for IR counts as proved if it is up to this width. Wider types get less effort.
 const CLAIMED_WIDTH: u32 = 32;
-/// Likewise for an arm that is proved lane by lane, and for the addresses in it.
-const CLAIMED_LANE_WIDTH: u32 = 8;
+/// Likewise for an arm that is proved lane by lane, unless it has no types that narrow.
+const CLAIMED_LANE_WIDTH: u32 = 4;
 /// The lanes to try in turn, until the guard can hold.
 const LANES: [Option<u32>; 6] = [None, Some(2), Some(3), Some(4), Some(8), Some(16)];
 /// How many times the usual number of inputs are shared among all the types that an arm may meet.
@@ -272,11 +272,13 @@ impl Check<'_> {
             let reason = Some("z3 was not used".into());
             return Ok(Proof { open: instances.into(), reason, has_failed: true, ..proof });
         };
-        for instance in instances {
+        let is_claimed = claimed_by_lane(instances);
+        let (first, rest): (Vec<_>, Vec<_>) = instances.iter().partition(|it| is_claimed(it));
+        for instance in first.into_iter().chain(rest) {
             let narrowest = proof.proved.first().map_or(u32::MAX, Instance::width);
-            let claimed = if instance.is_by_lane() { CLAIMED_LANE_WIDTH } else { CLAIMED_WIDTH };
-            let is_wide =
-                instance.width() > claimed && narrowest <= claimed && !instance.is_machine;
+            let is_wide = !instance.is_machine
+                && (!is_claimed(instance)
+                    || instance.width() > CLAIMED_WIDTH && narrowest <= CLAIMED_WIDTH);
             if is_wide && !proof.open.is_empty() {
                 proof.open.push(*instance);
                 continue;
@@ -334,6 +336,17 @@ impl Check<'_> {
                 matches!(solver.satisfy(it.claim.assumed), Answer::When(_))
             })
         })
+    }
+}
+
+/// Which of the instances that are proved lane by lane must hold for an arm to count as proved: the
+/// narrowest, and if those have floats, only the shortest whose lanes can change places.
+fn claimed_by_lane(instances: &[Instance<'_>]) -> impl Fn(&Instance<'_>) -> bool {
+    let width = instances.iter().map(Instance::width).min().unwrap_or(0).max(CLAIMED_LANE_WIDTH);
+    let narrow = instances.iter().filter(|it| it.width() <= width);
+    let lanes = narrow.map(Instance::most_lanes).filter(|&lanes| lanes > 1).min().unwrap_or(1);
+    move |it| {
+        !it.is_by_lane() || (it.width() <= width && (it.most_lanes() <= lanes || !it.has_floats()))
     }
 }
 

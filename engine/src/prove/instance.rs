@@ -149,6 +149,11 @@ impl<'a> Instance<'a> {
         }
     }
 
+    /// The most lanes of any value of the pattern.
+    pub(super) fn most_lanes(&self) -> usize {
+        (0..=self.form.pattern).filter_map(|node| self.lanes(node)).max().unwrap_or(1) as usize
+    }
+
     pub(super) fn is_toy(&self) -> bool {
         matches!(self.pointers, Pointers::Toy(_))
     }
@@ -184,7 +189,7 @@ impl<'a> Instance<'a> {
         self.captured.iter().any(|set| set.without(required).keywords().count() == 1)
     }
 
-    fn has_floats(&self) -> bool {
+    pub(super) fn has_floats(&self) -> bool {
         (0..self.form.nodes.len()).any(|node| self.ty(node).is_float())
     }
 

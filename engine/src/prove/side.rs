@@ -180,7 +180,7 @@ impl Instance<'_> {
         let (width, count) =
             if self.form.nodes[node].ty.class() == TypeClass::Aggregate && self.is_by_lane() {
                 let widths = (0..self.form.nodes.len()).map(|it| self.bits_of(self.ty(it)));
-                (widths.max().unwrap_or(1), (self.member_ops().count() + 1) * self.member_room())
+                (widths.max().unwrap_or(1), (self.member_ops().count() + 1) * self.most_lanes())
             } else {
                 let lanes = given.lanes.get(node).copied().flatten().filter(|_| !ty.is_compound());
                 (self.bits_of(ty), lanes.unwrap_or(1) as usize)
@@ -198,11 +198,6 @@ impl Instance<'_> {
             }
             _ => None,
         })
-    }
-
-    /// The most lanes of a member.
-    pub(super) fn member_room(&self) -> usize {
-        (0..=self.form.pattern).filter_map(|node| self.lanes(node)).max().unwrap_or(1) as usize
     }
 }
 

@@ -141,8 +141,9 @@ fn guesses(ours: &Fresh, theirs: &Fresh, given: &Given, new: &Behaviour) -> Vec<
         let (own, other, width) = (ours.about(topic), theirs.about(topic), variable.width());
         let rank = own.iter().position(|&it| it == variable).unwrap_or(0);
         let (result, mut candidates) = (lane(&new.seen[0], rank).bits, Vec::new());
-        if width > 1 && new.seen[0].len() > 1 && result.width() == width && own.len() != other.len()
-        {
+        // Lanes may have changed places, so there the twin of a NaN is the lane that it ends up in.
+        let is_moved = matches!(topic, Topic::Nan(_)) || own.len() != other.len();
+        if width > 1 && !given.lanes.is_empty() && result.width() == width && is_moved {
             candidates.push(result);
         } else if width > 1 && own.len() > 1 && result.width() == width * own.len() as u32 {
             candidates.push(result.extract(width * rank as u32, width));

@@ -5,6 +5,9 @@ use std::fmt;
 use super::Counterexample;
 use crate::rule::{Arm, Rule};
 
+/// How many types a verdict prints.
+const MOST_NAMED: usize = 16;
+
 /// How far an arm can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -74,7 +77,13 @@ impl fmt::Display for Verdict {
         writeln!(f, "    {}", arm.text())?;
         for (what, types) in [("proved", &self.proved_types), ("tested", &self.tested_types)] {
             if !types.is_empty() {
-                writeln!(f, "    {what} for {}", types.join(", "))?;
+                let (named, more) = types.split_at(types.len().min(MOST_NAMED));
+                let more = if more.is_empty() {
+                    String::new()
+                } else {
+                    format!(", and {} more", more.len())
+                };
+                writeln!(f, "    {what} for {}{more}", named.join(", "))?;
             }
         }
         self.reason.iter().try_for_each(|reason| writeln!(f, "    {reason}"))?;
