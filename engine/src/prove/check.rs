@@ -273,7 +273,8 @@ impl Check<'_> {
             return Ok(Proof { open: instances.into(), reason, has_failed: true, ..proof });
         };
         let is_claimed = claimed_by_lane(instances);
-        let (first, rest): (Vec<_>, Vec<_>) = instances.iter().partition(|it| is_claimed(it));
+        let (first, rest): (Vec<&Instance<'a>>, Vec<&Instance<'a>>) =
+            instances.iter().partition(|it| is_claimed(it));
         for instance in first.into_iter().chain(rest) {
             let narrowest = proof.proved.first().map_or(u32::MAX, Instance::width);
             let is_wide = !instance.is_machine
