@@ -380,6 +380,9 @@ mod guides {
     #[doc = include_str!("../docs/vector-rules.md")]
     struct VectorRules;
 
+    #[doc = include_str!("../docs/memory-rules.md")]
+    struct MemoryRules;
+
     #[doc = include_str!("../docs/proofs.md")]
     struct Proofs;
 }

@@ -37,7 +37,7 @@ const ENGINE: &[Layer] = &[
     Any("verify"),
     Any("text"),
     Any("transform"),
-    Only("graph", &["types", "semantics", "op", "op_prelude", "ir"]),
+    Only("graph", &["types", "semantics", "op", "op_prelude", "ops", "ir"]),
     Any("rule"),
     Any("analysis"),
     Any("prelude"),

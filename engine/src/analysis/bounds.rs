@@ -88,7 +88,7 @@ fn narrow_by_op(out: &mut Bounds, graph: &Graph, class: Id, depth: u32) {
     } else if op == sext::OP {
         let (least, greatest) = operand(0).signed;
         out.narrow_signed(least, greatest);
-    } else if op == select::OP {
+    } else if op == select::OP || op == phi::OP {
         let (a, b) = (operand(1), operand(2));
         out.narrow(a.unsigned.0.min(b.unsigned.0), a.unsigned.1.max(b.unsigned.1));
         out.narrow_signed(a.signed.0.min(b.signed.0), a.signed.1.max(b.signed.1));
@@ -176,7 +176,7 @@ pub(crate) fn is_nonzero(graph: &Graph, class: Id, depth: u32) -> bool {
             }
             _ if op == or::OP => operand(0) || operand(1),
             _ if op == mul::OP => is_lossless && operand(0) && operand(1),
-            _ => op == select::OP && operand(1) && operand(2),
+            _ => (op == select::OP || op == phi::OP) && operand(1) && operand(2),
         }
         || (op == shl::OP && graph.facts(operands[0]).ones & 1 == 1)
         || (op == lshr::OP && graph.facts(operands[0]).ones & graph.facts(class).sign() != 0)
@@ -193,6 +193,6 @@ pub(crate) fn has_one_bit_at_most(graph: &Graph, class: Id, depth: u32) -> bool 
             _ if [shl::OP, lshr::OP, zext::OP, trunc::OP, bswap::OP].contains(&op) => operand(0),
             _ if op == and::OP => operand(0) || operand(1),
             _ if op == umin::OP || op == umax::OP => operand(0) && operand(1),
-            _ => op == select::OP && operand(1) && operand(2),
+            _ => (op == select::OP || op == phi::OP) && operand(1) && operand(2),
         }
 }

@@ -35,7 +35,7 @@ crate::transfer! {
     fneg => |out, x| out.classes &= negated(x[0].classes),
     fabs => |out, x| out.classes &= magnitudes(x[0].classes),
     copysign => |out, x| out.classes &= x[0].classes | negated(x[0].classes),
-    select => |out, x| out.classes &= x[1].classes | x[2].classes,
+    select | phi => |out, x| out.classes &= x[1].classes | x[2].classes,
     sitofp => |out, _| out.classes &= !(NAN | DENORMAL | NEGATIVE_ZERO),
     uitofp => |out, _| out.classes &= !(NAN | DENORMAL | NEGATIVE),
     sitofp | uitofp => |out, x| {

@@ -4,6 +4,9 @@ use crate::graph::{Applied, Facts, low_bits};
 use crate::op_prelude::*;
 use crate::ops::*;
 
+/// Every pointer has at least these bits.
+const ALIGNMENT_BITS: u32 = 16;
+
 impl Facts {
     /// Adds these known bits.
     #[inline]
@@ -168,9 +171,19 @@ crate::transfer! {
         out.learn_sign_bits((out.width() + 1).saturating_sub(x[0].signed_width()));
     },
     bitcast => |out, x| out.learn_like(&x[0]),
-    select => |out, x| {
-        if out.ty.is_int() {
+    select | phi => |out, x| {
+        if out.ty.is_int() || (out.ty.is_pointer() && !x.graph.is_machine()) {
             out.learn_like(&x[1].either(&x[2]));
+        }
+    },
+    // Only the low bits of a pointer are followed, since its width is the layout's business.
+    getelementptr => |out, x| {
+        let step = x[1].zeros.trailing_ones() + x[2].zeros.trailing_ones();
+        out.zeros |= low_bits(x[0].zeros.trailing_ones().min(step).min(ALIGNMENT_BITS));
+    },
+    ptrtoint => |out, x| {
+        if !x.graph.is_machine() {
+            out.zeros |= low_bits(x[0].zeros.trailing_ones().min(ALIGNMENT_BITS));
         }
     },
     freeze => |out, x| {

@@ -9,6 +9,7 @@ mod known_bits;
 pub(crate) mod order;
 pub(crate) mod pointers;
 mod poison;
+pub(crate) mod premises;
 pub(crate) mod questions;
 pub(crate) mod region;
 pub(crate) mod relations;

@@ -44,10 +44,16 @@ pub(crate) fn outcomes(graph: &Graph, a: Id, b: Id) -> Outcomes {
     if graph.find(a) == graph.find(b) {
         return Outcomes(Outcomes::EQUAL);
     }
+    let pair = (graph.find(a), graph.find(b));
+    let stated = graph.relations.iter().fold(Outcomes::ANY, |left, it| match (it.left, it.right) {
+        sides if sides == pair => left & Outcomes::of(it.code).0,
+        (right, other) if (other, right) == pair => left & Outcomes::of(it.code).swapped().0,
+        _ => left,
+    });
     if !graph.facts(a).ty.is_int() {
-        return Outcomes(Outcomes::ANY);
+        return Outcomes(stated);
     }
-    Outcomes(one_way(graph, a, b).0 & one_way(graph, b, a).swapped().0)
+    Outcomes(stated & one_way(graph, a, b).0 & one_way(graph, b, a).swapped().0)
 }
 
 fn one_way(graph: &Graph, a: Id, b: Id) -> Outcomes {
@@ -107,7 +113,7 @@ crate::transfer! {
 }
 
 /// The two operands of a conjunction, if `all`, or else of a disjunction, in either form.
-fn junction(graph: &Graph, node: &Node, all: bool) -> Option<[Id; 2]> {
+pub(super) fn junction(graph: &Graph, node: &Node, all: bool) -> Option<[Id; 2]> {
     let is = |id: Id, bits: u128| graph.node(id).bits() == Some(bits);
     match *node.operands() {
         [a, b] if node.op() == if all { and::OP } else { or::OP } => Some([a, b]),
@@ -118,7 +124,7 @@ fn junction(graph: &Graph, node: &Node, all: bool) -> Option<[Id; 2]> {
     }
 }
 
-fn negated(graph: &Graph, node: &Node) -> Option<Id> {
+pub(super) fn negated(graph: &Graph, node: &Node) -> Option<Id> {
     let is_not = node.op() == xor::OP && graph.node(node.operands()[1]).bits() == Some(1);
     is_not.then(|| node.operands()[0])
 }

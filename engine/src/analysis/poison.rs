@@ -32,11 +32,17 @@ total! {
     add | sub | mul | and | or | xor | udiv | sdiv | urem | srem | icmp | umin | umax | smin | smax
     | fshl | fshr | ctpop | bswap | bitreverse | uadd_sat | sadd_sat | usub_sat | ssub_sat
     | trunc | zext | sext | bitcast | select | fneg | fabs | copysign | fcmp | fadd | fsub | fmul
-    | fdiv | fma | fpext | fptrunc | uitofp | sitofp
+    | fdiv | fma | fpext | fptrunc | uitofp | sitofp | getelementptr
+    | uadd_overflows | sadd_overflows | usub_overflows | ssub_overflows | umul_overflows | smul_overflows
 }
 
 crate::transfer! {
     shl | lshr | ashr => inherit_if_in_range,
+    extractvalue | insertvalue => inherit,
+    phi => |out, x| {
+        let either = x[1].either(&x[2]);
+        (out.never_poison, out.never_undef) = (either.never_poison, either.never_undef);
+    },
     freeze => |out, _| (out.never_poison, out.never_undef) = (true, true),
 }
 

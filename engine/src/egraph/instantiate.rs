@@ -6,6 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use egg::Id;
 use smallvec::SmallVec;
 
+use super::accesses::Reach;
+use super::addresses::STRIDE_LIMIT;
 use super::motion;
 use super::rewrite::Rewriter;
 use crate::graph::{Graph, Node, Point};
@@ -23,17 +25,22 @@ use crate::trace::Obstacle;
 
 /// A match whose types agree and whose guard holds.
 pub(super) struct Instance {
-    arm: &'static Arm,
-    classes: [Id; Arm::MAX_NAMES],
+    pub(super) arm: &'static Arm,
+    pub(super) classes: [Id; Arm::MAX_NAMES],
     types: [Type; Arm::MAX_TYPES],
     captured: [Flags; Arm::MAX_CAPTURES],
     computed: SmallVec<[Computed; 4]>,
     /// The matched node whose position the result's pinned ops take.
     anchor: Option<Id>,
+    reach: Reach,
+    /// It has looked through a phi.
+    has_phi: bool,
     /// The cost of the matched nodes that only the root uses, and of the root.
     pub(super) freed: u32,
     /// The rule is `equal`, and no matched op has a flag that the arm was not checked with.
-    pub(super) is_equal: bool,
+    is_equal: bool,
+    /// Some node of the result was replaced by a refinement as it was built.
+    is_refined: Cell<bool>,
     /// The result need not make the choice that a matched op below the root makes.
     settles: bool,
     /// A bit for each name that the result takes from under an op that has other users.
@@ -50,8 +57,11 @@ impl Instance {
             captured: [Flags::ALL; Arm::MAX_CAPTURES],
             computed: SmallVec::new(),
             anchor: None,
+            reach: Reach::default(),
+            has_phi: false,
             freed: 0,
             is_equal: false,
+            is_refined: Cell::new(false),
             settles: false,
             exposed: 0,
         }
@@ -72,6 +82,12 @@ impl Instance {
             let source = source.ok_or(Obstacle::Types)?;
             let id = rewriter.matches.places[start + usize::from(source.place)];
             *class = if source.swapped { rewriter.swapped_predicate(id) } else { id };
+        }
+        if rewriter.sizes.is_some() {
+            let (graph, places) =
+                (&mut rewriter.egraph.analysis, &rewriter.matches.places[start..]);
+            let ops = variant.inner.iter().map(|inner| inner.place).chain([0]);
+            graph.note_matched(ops.map(|place| places[usize::from(place)]));
         }
         let (graph, places) = (rewriter.graph(), &rewriter.matches.places[start..]);
         self.captured = [Flags::ALL; Arm::MAX_CAPTURES];
@@ -95,7 +111,7 @@ impl Instance {
         }
         self.is_equal =
             entry.rule.is_equal() && has_no_other_flags(graph, variant, places, &self.captured);
-        (self.settles, self.exposed) = (false, 0);
+        (self.settles, self.exposed, self.is_refined) = (false, 0, Cell::new(false));
         self.look_through(graph, variant, places).ok_or(Obstacle::SharedChoice)
     }
 
@@ -124,7 +140,12 @@ impl Instance {
     fn look_through(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
         let root = graph.node(places[0]);
         self.freed = root.op().cost();
-        self.anchor = (root.point() != Point::NONE).then_some(places[0]);
+        self.has_phi = root.op() == ops::phi::OP;
+        self.anchor = (root.point() != Point::NONE && !self.has_phi).then_some(places[0]);
+        self.reach = Reach::default();
+        self.reach.include(root);
+        // One bit for each place that is a phi or below one, where a pinned op may not have run.
+        let mut joined = u64::from(self.has_phi);
         // One bit for each place whose value only the root needs.
         let mut private = 1u64;
         // Likewise for those that no earlier result has taken either.
@@ -132,6 +153,14 @@ impl Instance {
         for inner in &variant.inner {
             let id = places[usize::from(inner.place)];
             let node = graph.node(id);
+            let (is_below_phi, is_phi) =
+                (joined >> inner.parent & 1 == 1, node.op() == ops::phi::OP);
+            if is_below_phi && node.point() != Point::NONE {
+                return None;
+            }
+            joined |= u64::from(is_below_phi || is_phi) << inner.place;
+            self.has_phi |= is_phi;
+            self.reach.include(node);
             let is_kept = || {
                 let mut named =
                     variant.sources.iter().enumerate().filter(|(_, source)| {
@@ -158,6 +187,7 @@ impl Instance {
             let is_later = |anchor: Id| graph.node(anchor).point() < node.point();
             if root.point() == Point::NONE
                 && node.point() != Point::NONE
+                && !is_phi
                 && self.anchor.is_none_or(is_later)
             {
                 self.anchor = Some(id);
@@ -180,8 +210,49 @@ impl Instance {
         Some(())
     }
 
+    /// Keeps the result from running anything at another point than the root's, for a guard that
+    /// holds only there. Says whether the arm may fire for just one of the root's instructions.
+    pub(super) fn confine(&mut self, is_root_pinned: bool) -> bool {
+        self.anchor = self.anchor.filter(|_| is_root_pinned);
+        self.reach = Reach::default();
+        !self.settles
+    }
+
+    /// Whether the result that was built is equal to the root, and does not just refine it.
+    pub(super) fn is_equal(&self) -> bool {
+        self.is_equal && !self.is_refined.get()
+    }
+
+    /// Adds one node of the result at the point that it needs.
+    fn add(&self, rewriter: &mut Rewriter<'_>, mut node: Node) -> Option<Id> {
+        let (op, graph, root) = (node.op(), rewriter.graph(), self.classes[0]);
+        if !op.is_structural() {
+            if rewriter.must_be_pinned(&node) {
+                node = node.pinned(motion::point_for(rewriter, &node, self.anchor?, root)?);
+            }
+        } else if node.is_access() {
+            return rewriter.build_access(node, root, self.reach);
+        } else if op == ops::phi::OP {
+            node = node.pinned(graph.class(node.operands()[0]).latest);
+        } else if op == ops::getelementptr::OP {
+            let is_sure = rewriter.sizes?.is_pointer_sure(node.ty());
+            (is_sure && graph.node(node.operands()[2]).bits()? < STRIDE_LIMIT.into())
+                .then_some(())?;
+            let implied =
+                if node.flags().contains(Flags::INBOUNDS) { Flags::NUSW } else { Flags::NONE };
+            node = Node::new(op, node.ty(), node.flags() | implied, node.operands());
+        } else if !rewriter.is_member_typed(&node) {
+            return None;
+        }
+        Some(rewriter.add(node))
+    }
+
     /// Adds the result. There is none if its types or lanes do not work out.
     pub(super) fn build(&self, rewriter: &mut Rewriter<'_>) -> Option<Id> {
+        if !rewriter.graph().is_machine {
+            (!self.has_phi || self.respects_phis(rewriter)).then_some(())?;
+            self.claim_memories(rewriter)?;
+        }
         let root = rewriter.graph().node(self.classes[0]).ty();
         let names = &self.classes[..self.arm.source.names.len()];
         if self.settles || self.exposed != 0 {
@@ -337,16 +408,12 @@ impl<'a, 'r> Builder<'a, 'r> {
             };
             (graph.is_machine() || self.has_valid_immediates(op, &classes)).then_some(())?;
         }
-        let mut node = self.rewriter.node(op, ty, flags, &classes);
-        if self.rewriter.must_be_pinned(&node) {
-            node = node.pinned(motion::point_for(
-                self.rewriter,
-                &node,
-                self.instance.anchor?,
-                self.instance.classes[0],
-            )?);
+        let node = self.rewriter.node(op, ty, flags, &classes);
+        let id = self.instance.add(self.rewriter, node)?;
+        let graph = self.rewriter.graph();
+        if graph.best(id) != graph.find(id) && !graph.is_machine() {
+            self.instance.is_refined.set(true);
         }
-        let id = self.rewriter.add(node);
-        Some(self.rewriter.graph().best(id))
+        Some(graph.best(id))
     }
 }

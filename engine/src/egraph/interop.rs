@@ -202,8 +202,10 @@ fn parse_node(text: &str, operands: &[Id]) -> Option<Node> {
     let mut words = head.split('.');
     let name = words.next()?;
     let op = Op::all().find(|op| {
-        let is_one_node =
-            op.arity() <= Node::SLOTS && op.result_of().is_none() && op.projections().is_none();
+        let is_one_node = op.arity() <= Node::SLOTS
+            && !op.is_structural()
+            && op.result_of().is_none()
+            && op.projections().is_none();
         op.name() == name && op.arity() == operands.len() && is_one_node
     })?;
     let flag = |word: &str| {

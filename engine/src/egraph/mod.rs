@@ -2,12 +2,16 @@
 //!
 //! It takes a body and a set of rules, and gives the cheapest body that the rules lead to.
 
+mod accesses;
+mod addresses;
 mod bisect;
 mod extract;
 pub(crate) mod fold;
 mod instantiate;
 mod interop;
+mod joins;
 mod load;
+mod members;
 mod motion;
 mod nesting;
 mod normalize;

@@ -5,7 +5,7 @@ use egg::Id;
 use super::rewrite::Rewriter;
 use crate::graph::{Node, Point};
 use crate::memory::Fold;
-use crate::op::Flags;
+use crate::op::{Effect, Flags};
 use crate::ops;
 
 /// Whether two evaluations of a node on the same operands may differ.
@@ -24,7 +24,10 @@ pub(super) fn point_for(
 ) -> Option<Point> {
     let graph = rewriter.graph();
     let definition = graph.node(anchor);
-    if anchor == root {
+    // Any other op that touched memory would have to end the run of accesses that it lands in.
+    if definition.is_access() && node.op().effect() != Effect::Traps {
+        return None;
+    } else if anchor == root {
         return Some(definition.point());
     }
     let latest = node

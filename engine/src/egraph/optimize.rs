@@ -3,14 +3,15 @@
 use egg::Id;
 
 use super::extract::{Cost, cost_of};
-use super::load::FunctionGraph;
+use super::load::{FunctionGraph, Surroundings};
 use super::optimizer::{Iteration, Optimizer};
 use super::settings::Extractor;
 use super::stats::Stats;
 use crate::cfg::Cfg;
-use crate::graph::Graph;
-use crate::ir::{Body, Types};
+use crate::graph::{Graph, Point};
+use crate::ir::Body;
 use crate::op::{Op, Spelling};
+use crate::ops::extractvalue;
 use crate::semantics::FloatMode;
 use crate::trace::Trace;
 
@@ -20,23 +21,28 @@ pub struct InstructionCount;
 
 impl InstructionCount {
     fn of(op: Op) -> u32 {
-        64 + op.cost()
+        // Reading the sum from a `with.overflow` call that is there anyway beats computing it again.
+        64 + if op == extractvalue::OP { 0 } else { op.cost() }
     }
 }
 
 impl Cost for InstructionCount {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
         let op = graph.node(node).op();
-        (op.spelling() != Spelling::None).then(|| InstructionCount::of(op))
+        (op.spelling() != Spelling::None || op.is_structural()).then(|| InstructionCount::of(op))
     }
 }
 
-/// A cost that also refuses the ops that IR cannot spell.
+/// A cost that also refuses the ops that IR cannot spell. The function's own addresses, accesses, phis
+/// and members are free if the cost has no price for them.
 pub(super) struct Printable<'a>(pub(super) &'a dyn Cost);
 
 impl Cost for Printable<'_> {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
-        InstructionCount.cost(graph, node).and_then(|_| self.0.cost(graph, node))
+        InstructionCount.cost(graph, node)?;
+        let is_given =
+            || graph.node(node).op().is_structural() && graph.class(node).home != Point::NONE;
+        self.0.cost(graph, node).or_else(|| is_given().then_some(0))
     }
 }
 
@@ -47,7 +53,7 @@ impl Optimizer {
         name: &str,
         body: &mut Body,
         mode: FloatMode,
-        types: &Types,
+        surroundings: Surroundings<'_>,
     ) -> Stats {
         let (rules, settings) = (self.rules(), self.effective_settings());
         let cost = self.cost.as_deref().map_or(&InstructionCount as &dyn Cost, |cost| cost);
@@ -63,9 +69,17 @@ impl Optimizer {
         let mut cfg = Cfg::new(body);
         for round in 0..settings.budget.rounds {
             let mut graph = Graph::new(mode, body.values.len());
-            graph.layout = Some(types.layout().clone());
+            graph.layout = Some(surroundings.sizes.types().layout().clone());
             let function = stats.times.measure("combining", || {
-                let mut function = FunctionGraph::load(body, &cfg, graph, &[], rules, settings);
+                let mut function = FunctionGraph::load_within(
+                    Some(surroundings),
+                    body,
+                    &cfg,
+                    graph,
+                    &[],
+                    rules,
+                    settings,
+                );
                 self.saturate(name, round, &mut function);
                 function
             });
@@ -127,13 +141,16 @@ impl Optimizer {
 
     fn cost_as_loaded(&self, function: &FunctionGraph<'_>, body: &Body) -> u64 {
         let Some(cost) = &self.cost else {
-            let ops = function.instructions[1..].iter().filter_map(|&id| body[id].op());
+            let ops = function.instructions[1..].iter().filter_map(|&id| {
+                body[id].op().or(function.op_of(id).filter(|op| op.is_structural()))
+            });
             return ops.map(|op| u64::from(InstructionCount::of(op))).sum();
         };
         let graph = function.graph();
         let loaded =
             (0..graph.node_count()).map(Id::from).filter(|&id| function.origin(id).is_some());
-        let costs = loaded.map(|id| cost_of(graph, id, cost.as_ref()).map_or(u64::MAX, u64::from));
+        let costs = loaded
+            .map(|id| cost_of(graph, id, &Printable(cost.as_ref())).map_or(u64::MAX, u64::from));
         costs.fold(0, u64::saturating_add)
     }
 }

@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use super::addresses::Sizes;
 use super::extract::Cost;
 use super::interop::EggRewrite;
-use super::load::FunctionGraph;
+use super::load::{FunctionGraph, Surroundings};
 use super::settings::{Settings, Strategy};
 use super::stats::Stats;
 use crate::ir::Module;
@@ -115,13 +116,16 @@ impl Optimizer {
     /// Rewrites each function, in parallel on the current rayon pool. The module must be valid, as
     /// a parsed one is; [`verify`](crate::verify::verify) checks one that was built in code.
     pub fn optimize(&self, module: &mut Module) -> Stats {
+        let alignments = std::sync::OnceLock::new();
         let each = module.update_bodies(|module, id, function, body| {
             let (name, mode) = (&module[id].name, function.float_mode());
             // Rules are proved for flushing that keeps the sign, and may move a negation across it.
             if mode.has(Denormal::PositiveZero) {
                 return Stats::default();
             }
-            self.optimize_body(name, body, mode, &module.types).of_function(name)
+            let sizes = &Sizes::new(module, &alignments);
+            let surroundings = Surroundings { sizes, params: &function.params };
+            self.optimize_body(name, body, mode, surroundings).of_function(name)
         });
         each.into_iter().sum()
     }

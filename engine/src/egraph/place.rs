@@ -3,10 +3,11 @@
 use egg::Id;
 
 use super::extract::Extraction;
-use super::load::{FunctionGraph, graph_op};
+use super::load::FunctionGraph;
 use crate::cfg::{Cfg, LoopId, Loops};
 use crate::graph::Point;
 use crate::ir::{BlockId, Body, Kind};
+use crate::ops::phi;
 
 /// Where floating nodes may go besides where their instructions were.
 #[derive(Clone, Copy)]
@@ -65,7 +66,7 @@ pub(super) fn place(
     for (point, &id) in function.instructions.iter().enumerate().skip(1) {
         let (value, block) = (&body[id], block_at(Point::new(point)));
         let node_of = |id: crate::ir::ValueId| chosen(function.classes[id.index()]?);
-        if graph_op(body, value).is_some() {
+        if function.op_of(id).is_some() {
             node_of(id).into_iter().for_each(|node| _ = homes[node].get_or_insert(block));
             continue;
         }
@@ -95,6 +96,12 @@ pub(super) fn place(
             _ => block_at(earliest[index]),
         };
         blocks[index] = Some(block);
+        if node.op() == phi::OP {
+            for (&operand, &side) in node.operands()[1..].iter().zip(cfg.predecessors(block)) {
+                add_use(&mut uses, chosen(operand), side);
+            }
+            continue;
+        }
         for &operand in &*graph.instruction_operands(node) {
             add_use(&mut uses, chosen(operand), block);
         }

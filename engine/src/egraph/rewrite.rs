@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 
 use egg::{Id, Language};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::addresses::Sizes;
 use super::instantiate::Instance;
 use super::nesting::Nesting;
 use super::settings::{Settings, Strategy};
 use super::trace::Outcome;
+use crate::cfg::Cfg;
 use crate::graph::{EGraph, Graph, Node, Point, Slots};
 use crate::ir::{BlockId, Constant, Type};
-use crate::op::{Commute, Effect};
+use crate::op::{Commute, Effect, Op};
 use crate::ops;
 use crate::rule::tree::Matches;
 use crate::rule::{ArmId, Phase, RuleSet};
@@ -56,6 +59,15 @@ pub(crate) struct Rewriter<'r> {
     pub(super) phase: Phase,
     /// The block of each point.
     pub(super) blocks: Vec<BlockId>,
+    /// The function's control flow, if its phis may be nodes.
+    pub(super) cfg: Option<Cfg>,
+    /// The module, if addresses and accesses may be nodes.
+    pub(super) sizes: Option<&'r Sizes<'r>>,
+    /// In order: the point that ends each run of accesses, and that of each terminator with a result.
+    pub(super) run_ends: Vec<Point>,
+    pub(super) invokes: Vec<Point>,
+    /// The `with.overflow` call that computes an op on two operands.
+    pub(super) calls: FxHashMap<(Op, Id, Id), Id>,
     /// The instruction that is being loaded.
     pub(super) loading: Point,
     pub(super) fired: u64,
@@ -91,6 +103,11 @@ impl<'r> Rewriter<'r> {
             settings,
             phase: Phase::Combine,
             blocks: Vec::new(),
+            cfg: None,
+            sizes: None,
+            run_ends: Vec::new(),
+            invokes: Vec::new(),
+            calls: FxHashMap::default(),
             loading: Point::NONE,
             fired: 0,
             firings: Vec::new(),
@@ -162,11 +179,16 @@ impl<'r> Rewriter<'r> {
         self.order_operands(&mut node);
         let count = self.graph().node_count();
         let id = self.egraph.add_uncanonical(node);
+        let may_be_member = node.ty().element() == Type::I1 || !self.calls.is_empty();
+        if !self.graph().is_machine && usize::from(id) >= count && may_be_member {
+            self.offer_call(id);
+        }
         if usize::from(id) < count {
             self.mark_shared(id);
         } else if node.op().is_machine() {
-        } else if let Some(constant) =
-            super::fold::fold(self.graph(), &node).or_else(|| self.implied_constant(id))
+        } else if let Some(constant) = super::fold::fold(self.graph(), &node)
+            .or_else(|| self.implied_constant(id))
+            .or_else(|| self.fold_member(&node))
         {
             let constant = self.add_constant(node.ty(), &constant);
             self.link(None, id, constant, Link::Replaces);
@@ -178,7 +200,7 @@ impl<'r> Rewriter<'r> {
         id
     }
 
-    fn mark_shared(&mut self, id: Id) {
+    pub(super) fn mark_shared(&mut self, id: Id) {
         if !self.graph().is_machine {
             let count = self.graph().node_count();
             self.is_shared.resize(count, false);
@@ -220,10 +242,14 @@ impl<'r> Rewriter<'r> {
         swapped.map_or(predicate, |code| self.add_bits(self.graph().node(predicate).ty(), code))
     }
 
+    pub(super) fn is_spent(&self) -> bool {
+        (self.phase == Phase::Combine && self.graph().node_count() >= self.max_nodes)
+            || self.fired >= self.settings.budget.firings
+    }
+
     /// Fires the combines that match a node. Only a node without users yet can be replaced.
     pub(super) fn combine(&mut self, id: Id, is_new: bool) {
-        let is_spent = self.phase == Phase::Combine && self.graph().node_count() >= self.max_nodes;
-        if is_spent || self.fired >= self.settings.budget.firings {
+        if self.is_spent() {
             return;
         }
         self.depth += 1;
@@ -265,9 +291,15 @@ impl<'r> Rewriter<'r> {
         }
     }
 
+    /// Asks a bisection whether one more combine may be applied.
+    pub(super) fn may_fire(&self, arm: ArmId) -> bool {
+        let entry = self.rules.arm(arm);
+        self.settings.bisection.is_none_or(|it| it.allows(entry.rule, entry.arm))
+    }
+
     fn combine_by(&mut self, offer: &Offer, id: Id, link: Link) {
         let entry = self.rules.arm(offer.arm);
-        if self.settings.bisection.is_none_or(|it| it.allows(entry.rule, entry.arm)) {
+        if self.may_fire(offer.arm) {
             if link == Link::Replaces && self.graph().is_machine && !entry.runs_in(Phase::Cleanup) {
                 self.replaced_early.push(id);
             }
@@ -327,7 +359,6 @@ impl<'r> Rewriter<'r> {
                 continue;
             }
             let earlier = self.firings.len();
-            let (freed, is_equal) = (instance.freed, instance.is_equal);
             let built = instance.build(self);
             self.note_outcome(accept.arm, id, built.ok_or(Obstacle::Unbuilt));
             let Some(result) = built else { continue };
@@ -345,8 +376,8 @@ impl<'r> Rewriter<'r> {
                 offers.push(Offer {
                     arm: accept.arm,
                     result,
-                    gain: i64::from(freed) - cost,
-                    is_equal,
+                    gain: i64::from(instance.freed) - cost,
+                    is_equal: instance.is_equal(),
                     nested: earlier..self.firings.len(),
                 });
             }
@@ -380,17 +411,21 @@ impl<'r> Rewriter<'r> {
             self.graph_mut().class_mut(from).forward = Some(to);
         }
         if is_news {
-            self.fired += 1;
-            if self.settings.record {
-                self.firings.push(Firing {
-                    arm,
-                    from,
-                    to,
-                    link,
-                    at: self.loading,
-                    is_passed_over: false,
-                });
-            }
+            self.note_firing(arm, from, to, link);
+        }
+    }
+
+    pub(super) fn note_firing(&mut self, arm: Option<ArmId>, from: Id, to: Id, link: Link) {
+        self.fired += 1;
+        if self.settings.record {
+            self.firings.push(Firing {
+                arm,
+                from,
+                to,
+                link,
+                at: self.loading,
+                is_passed_over: false,
+            });
         }
     }
 

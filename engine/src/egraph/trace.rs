@@ -6,10 +6,10 @@ use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::extract::{Cost, Extraction, cost_of};
-use super::load::{FunctionGraph, graph_op};
+use super::load::FunctionGraph;
 use super::rewrite::{Firing, Rewriter};
 use crate::graph::Point;
-use crate::ir::{Body, Kind, Position, TypeKind, ValueId};
+use crate::ir::{Body, Kind, Position, Type, TypeKind, ValueId};
 use crate::op::conditions;
 use crate::rule::ArmId;
 use crate::trace::{Attempt, Derivation, Link, Obstacle, Refusal, Step, Trace, TracedNode, Use};
@@ -157,9 +157,12 @@ impl Tracer<'_, '_> {
                 TypeKind::Int(1) => bits.is_true().to_string(),
                 _ => bits.known_signed().unwrap_or_default().to_string(),
             },
+            _ if node.is_given() && [Type::MEMORY, Type::EDGE].contains(&node.ty()) => {
+                node.ty().to_string()
+            }
             (_, Some(input)) => self.name(input),
             _ if node.is_constant() => node.op().name().replace("listed", "constant"),
-            _ if depth > 0 && home != Point::NONE => {
+            _ if depth > 0 && home != Point::NONE && node.ty() != Type::MEMORY => {
                 self.name(self.function.instructions[home.index()])
             }
             _ if depth == TERM_DEPTH => "..".to_owned(),
@@ -191,13 +194,13 @@ impl Tracer<'_, '_> {
         for &(point, own) in &function.rewriter.own_nodes {
             let id = function.instructions[point.index()];
             let mut firings = replacements.remove(&point).unwrap_or_default();
-            let start = function.graph().best(own);
+            let start = function.classes[id.index()].unwrap_or(own);
             // The results of the arms that lost were simplified too.
             let parts = self.parts(start);
             firings.retain(|&index| {
                 parts.contains(&function.graph().best(function.rewriter.firings[index].to))
             });
-            if graph_op(self.body, &self.body[id]).is_some() {
+            if function.op_of(id).is_some() {
                 self.follow(start, &mut firings);
             }
             let fate = match self.extraction.node(function.graph(), start) {

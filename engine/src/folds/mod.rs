@@ -3,6 +3,8 @@
 //! Rules under `WritesIr` run in `opt` alone. A back end's input has met a mid-end already, and
 //! what is smallest as IR is often not the cheapest as machine code.
 
+mod addresses;
+mod aggregates;
 mod arithmetic;
 mod bit_counts;
 mod cast;
@@ -17,6 +19,9 @@ mod float_compare;
 mod forms;
 mod lanes;
 mod logic;
+mod memory;
+mod overflow;
+mod phis;
 mod reductions;
 mod saturation;
 mod select;

@@ -91,10 +91,16 @@ impl Facts {
     pub(crate) fn learn_from(&mut self, value: &Value) {
         self.never_poison |= value.is_noundef();
         self.never_undef |= value.is_noundef();
-        if let Some((low, high)) =
-            value.range().filter(|(low, high)| low < high && self.ty.is_int())
-        {
-            let common = !low_bits(128 - (low ^ (high - 1)).leading_zeros());
+        if let Some((low, high)) = value.range() {
+            self.learn_range(low, high);
+        }
+    }
+
+    /// Adds the bits that the values from `low` up to but without `high` have in common.
+    pub(crate) fn learn_range(&mut self, low: u128, high: u128) {
+        let last = high.wrapping_sub(1) & self.mask();
+        if low <= last && self.ty.is_int() {
+            let common = !low_bits(128 - (low ^ last).leading_zeros());
             self.zeros |= common & !low;
             self.ones |= common & low;
             self.settle();
@@ -102,7 +108,7 @@ impl Facts {
     }
 
     /// Clears what lies above the width, and counts the sign bits that the known bits give.
-    fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         let (mask, spare) = (self.mask(), 128 - self.width().max(1));
         self.zeros &= mask;
         self.ones &= mask;

@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::Uniformity;
 use super::facts::{Facts, facts_of};
+use super::memory::{Source, Span};
 use super::node::{Node, Point, Slots, leaf};
-use crate::ir::{Constant, DataLayout};
+use crate::ir::{Constant, DataLayout, Type};
 use crate::semantics::{Bits, FloatMode};
 
 /// The e-graph of one function.
@@ -40,6 +41,8 @@ pub(crate) struct Entry {
     pub(crate) has_settled: bool,
     /// A rule has given it a user that `uses` does not count.
     pub(crate) is_exposed: bool,
+    /// For a memory, how accesses use it.
+    pub(crate) span: Span,
     /// The refinement that new users get in its place.
     pub(crate) forward: Option<Id>,
     first_edge: Option<u32>,
@@ -51,6 +54,14 @@ struct Edge {
     next: Option<u32>,
 }
 
+/// Two classes stand to each other as the predicate of `icmp` with this code says.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Relation {
+    pub(crate) left: Id,
+    pub(crate) code: u128,
+    pub(crate) right: Id,
+}
+
 /// Every node and class of an [`EGraph`], with what is known of each.
 #[derive(Clone, Debug)]
 pub struct Graph {
@@ -60,6 +71,14 @@ pub struct Graph {
     listed_index: FxHashMap<Constant, usize>,
     /// What `range` attributes and metadata say of inputs.
     pub(crate) ranges: FxHashMap<Id, (u128, u128)>,
+    /// What holds at one instruction, while its guards are asked. Otherwise there is none.
+    pub(crate) relations: Vec<Relation>,
+    /// Where the pointers that are leaves come from.
+    pub(crate) sources: FxHashMap<Id, Source>,
+    /// The loads and stores of the match whose guard is running.
+    pub(crate) matched_accesses: Vec<Node>,
+    /// The function's own loads, by memory, address and type.
+    loads: FxHashMap<(Id, Id, Type), Id>,
     mode: FloatMode,
     /// That of the function's module. Without it, no rule that depends on the size of a pointer fires.
     pub(crate) layout: Option<DataLayout>,
@@ -76,6 +95,10 @@ impl Graph {
             listed: Vec::new(),
             listed_index: FxHashMap::default(),
             ranges: FxHashMap::default(),
+            relations: Vec::new(),
+            sources: FxHashMap::default(),
+            matched_accesses: Vec::new(),
+            loads: FxHashMap::default(),
             mode,
             layout: None,
             is_machine: false,
@@ -181,6 +204,24 @@ impl Graph {
         self.ranges.get(&class).copied()
     }
 
+    /// The node of an instruction that loads this type from this address of this memory.
+    pub(crate) fn load_of(&self, memory: Id, address: Id, ty: Type) -> Option<Id> {
+        self.loads.get(&(self.find(memory), self.find(address), ty)).copied()
+    }
+
+    /// Keeps the accesses among the nodes of a match.
+    pub(crate) fn note_matched(&mut self, nodes: impl Iterator<Item = Id>) {
+        let nodes = nodes.map(|id| &self.entries[usize::from(id)].node);
+        self.matched_accesses.clear();
+        self.matched_accesses.extend(nodes.filter(|node| node.is_access()));
+    }
+
+    pub(crate) fn note_load(&mut self, load: Id) {
+        let node = self.node(load);
+        let key = (self.find(node.operands()[0]), self.find(node.operands()[1]), node.ty());
+        self.loads.insert(key, load);
+    }
+
     /// The bits of a scalar or splat constant.
     #[inline]
     pub fn bits(&self, class: Id) -> Option<Bits> {
@@ -204,7 +245,7 @@ impl Graph {
     }
 
     /// The leaf for a constant.
-    pub(crate) fn constant_node(&mut self, ty: crate::ir::Type, constant: &Constant) -> Node {
+    pub(crate) fn constant_node(&mut self, ty: Type, constant: &Constant) -> Node {
         match constant {
             &Constant::Bits(bits) => Node::constant(ty, bits),
             Constant::Poison => Node::leaf(leaf::poison::OP, ty, 0),
@@ -280,6 +321,7 @@ impl Graph {
             uses: 0,
             has_settled: false,
             is_exposed: false,
+            span: Span::default(),
             fresh,
             forward,
             first_edge,
@@ -304,6 +346,7 @@ impl Graph {
         kept.uses += absorbed.uses;
         kept.has_settled |= absorbed.has_settled;
         kept.is_exposed |= absorbed.is_exposed;
+        kept.span.combine(absorbed.span);
         kept.fresh = kept.fresh.min(absorbed.fresh);
         // The two forwards might lead to each other. Their edges remain.
         kept.forward = None;

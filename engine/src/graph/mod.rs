@@ -6,15 +6,18 @@
 mod facts;
 pub(crate) mod float_class;
 mod index;
+mod memory;
 mod node;
 mod uniformity;
 
 pub use egg::Id;
-pub(crate) use facts::low_bits;
 pub use facts::{Applied, Facts};
 #[doc(hidden)]
 pub use facts::{Transfer, registry::TRANSFERS};
+pub(crate) use facts::{facts_of, low_bits};
+pub(crate) use index::Relation;
 pub use index::{EGraph, Graph};
+pub(crate) use memory::Source;
 pub use node::Node;
 pub(crate) use node::{Point, Slots, leaf, operand_list};
 pub use uniformity::Uniformity;

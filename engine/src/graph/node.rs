@@ -17,6 +17,7 @@ use egg::Id;
 use crate::ir::{Type, ValueId};
 use crate::op::{Flags, Op};
 use crate::op_prelude::{__eggfold_op, AnyType, op};
+use crate::ops::{load, store};
 
 /// The ops of e-nodes that have no operands.
 pub(crate) mod leaf {
@@ -155,6 +156,12 @@ impl Node {
     #[inline]
     pub(crate) fn is_link(&self) -> bool {
         self.holds == Slots::Projection || self.is_operand_list()
+    }
+
+    /// Whether it is a load or a store.
+    #[inline]
+    pub(crate) fn is_access(&self) -> bool {
+        self.op == load::OP || self.op == store::OP
     }
 
     /// Its op.

@@ -111,6 +111,13 @@ impl Types {
         self.intern(Compound::Struct { name: None, fields: fields.into(), packed: false })
     }
 
+    /// The unnamed struct with these fields, if the module has it.
+    pub(crate) fn find_tuple(&self, fields: &[Type]) -> Option<Type> {
+        self.index
+            .get(&Compound::Struct { name: None, fields: fields.into(), packed: false })
+            .copied()
+    }
+
     /// The element of any vector, with its lanes and whether it is scalable; or else the type.
     pub(crate) fn lanes_of(&self, ty: Type) -> (Type, Option<(u32, bool)>) {
         match self.get(ty) {

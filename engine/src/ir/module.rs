@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Attributes, Body, Function, Global, GlobalId, Kind, Tuple, Type, Types, Value};
+use super::{
+    Attributes, Body, Compound, Function, Global, GlobalId, Kind, Tuple, Type, Types, Value,
+};
 
 /// The types, variables and functions of one file.
 #[derive(Clone, Debug, Default)]
@@ -99,8 +101,9 @@ impl Module {
     }
 }
 
-/// Gives its struct type to each op with several results that a rule has made. The e-graph cannot,
-/// because functions are rewritten in parallel and share one table of types.
+/// Gives its struct type to each op with several results that a rule has made, and an array of bytes
+/// to each address with a new stride. The e-graph cannot, because functions are rewritten in parallel
+/// and share one table of types.
 fn type_results(types: &mut Types, body: &mut Body) {
     for index in 0..body.values.len() {
         let value = &body.values[index];
@@ -111,6 +114,12 @@ fn type_results(types: &mut Types, body: &mut Body) {
             let fields: Vec<Type> =
                 results.iter().filter_map(|op| op.result_type(&operands)).collect();
             body.values[index].ty = types.tuple(&fields);
+        } else if value.op() == Some(crate::ops::getelementptr::OP)
+            && let Some(stride) = value.operands.last().and_then(|&last| body[last].bits())
+        {
+            let bytes = types.intern(Compound::Array { element: Type::I8, length: stride as u64 });
+            body.values[index].kind = Kind::GetElementPtr(bytes);
+            body.values[index].operands.pop();
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::op_prelude::*;
 
 /// `base` plus `index` times `stride` bytes, in the same object as `base`.
 #[op(flags = [Inbounds, Nusw, Nuw], immediates = [stride])]
-pub fn getelementptr<P: Pointer>(base: P, index: impl Int, stride: I64) -> P {}
+pub fn getelementptr<P: Pointer, I: Int>(base: P, index: I, stride: I64) -> P {}
 
 /// What `memory` holds at an address, which must be a multiple of `align`.
 #[op(effect = Reads, shape = Whole, immediates = [align])]

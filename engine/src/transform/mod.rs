@@ -6,7 +6,6 @@
 mod builder;
 pub(crate) mod edit;
 pub(crate) mod limbs;
-mod overflow;
 pub(crate) mod simplify;
 mod skeleton;
 

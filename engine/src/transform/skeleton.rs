@@ -1,14 +1,12 @@
-//! Folds what stays outside the e-graph: settled branches, phis, addresses and aggregates.
+//! Folds what stays outside the e-graph: settled branches, and phis of one value.
 //!
 //! No block is added or removed, so whatever names a block stays valid.
 
-use super::edit::{phis, take_incoming, terminator, use_counts};
+use super::edit::{phis, take_incoming, terminator};
 use super::simplify::remove_trivial_phis;
-use super::{Builder, Substitution, overflow};
+use super::{Builder, Substitution};
 use crate::cfg::reverse_postorder;
-use crate::ir::{BlockId, Body, Constant, Kind, Type, Value, ValueId};
-use crate::op::Flags;
-use crate::semantics::Bits;
+use crate::ir::{BlockId, Body, Constant, Kind, Type, Value};
 
 /// Folds a function's skeleton, and says whether that changed anything.
 pub(crate) fn fold_skeleton(body: &mut Body) -> bool {
@@ -20,7 +18,7 @@ pub(crate) fn fold_skeleton(body: &mut Body) -> bool {
         clear_unreachable(body, &order);
     }
     remove_trivial_phis(body, &order);
-    forward_members(body, &order) | has_settled | (size(body) != before)
+    has_settled || size(body) != before
 }
 
 fn settle_branches(body: &mut Body) -> bool {
@@ -69,65 +67,4 @@ fn clear_unreachable(body: &mut Body, order: &[BlockId]) {
             }
         }
     }
-}
-
-/// Drops addresses that add nothing, merges others, and reads members from where they were made.
-fn forward_members(body: &mut Body, order: &[BlockId]) -> bool {
-    let uses = use_counts(body);
-    let (mut substitution, mut has_changed) = (Substitution::default(), false);
-    for &block in order {
-        for id in body[block].instructions.clone() {
-            substitution.update(&mut body[id]);
-            if let Some(same) = forwarded(body, &body[id]) {
-                substitution.replace(id, same);
-            } else if let Some(new) =
-                overflow::member(body, id, &uses).or_else(|| merged_address(body, id, &uses))
-            {
-                has_changed = true;
-                if new.constant().is_some() {
-                    substitution.replace(id, body.add(new));
-                } else {
-                    let old = &mut body[id];
-                    (old.kind, old.flags, old.operands) = (new.kind, new.flags, new.operands);
-                }
-            }
-        }
-    }
-    substitution.apply(body);
-    has_changed
-}
-
-fn forwarded(body: &Body, value: &Value) -> Option<ValueId> {
-    let (&first, rest) = value.operands.split_first()?;
-    match (&value.kind, &body[first].kind) {
-        (Kind::GetElementPtr(_), _) => {
-            let adds_nothing = rest.iter().all(|&index| body[index].bits() == Some(0));
-            (adds_nothing && body[first].ty == value.ty).then_some(first)
-        }
-        (Kind::ExtractValue(read), Kind::InsertValue(written)) if read == written => {
-            Some(body[first].operands[1])
-        }
-        _ => None,
-    }
-}
-
-/// One address for two in turn that each take a constant number of steps of one size.
-fn merged_address(body: &mut Body, id: ValueId, uses: &[u32]) -> Option<Value> {
-    let (outer, &[between, j]) = (&body[id], &body[id].operands[..]) else { return None };
-    let (inner, &[base, i]) = (&body[between], &body[between].operands[..]) else { return None };
-    let (&Kind::GetElementPtr(step), &Kind::GetElementPtr(first_step)) = (&outer.kind, &inner.kind)
-    else {
-        return None;
-    };
-    let (ty, index) = (outer.ty, body[j].ty);
-    if (first_step, body[base].ty, body[i].ty, uses[between.index()]) != (step, ty, index, 1) {
-        return None;
-    }
-    let [i, j] = [body[i].bits()?, body[j].bits()?].map(|it| Bits::new(index.scalar_bits(), it));
-    let sum = (i + j).known().filter(|_| !i.sadd_overflows(j).is_true())?;
-    // Only within one object is the whole offset sure not to wrap.
-    let common = (outer.flags & inner.flags).without(Flags::NUW);
-    let flags = if common.contains(Flags::INBOUNDS) { common } else { Flags::NONE };
-    let sum = body.add_constant(index, Constant::Bits(sum));
-    Some(Value::new(Kind::GetElementPtr(step), ty, &[base, sum]).with_flags(flags))
 }

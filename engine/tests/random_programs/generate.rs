@@ -74,6 +74,8 @@ pub(crate) struct Generator {
     has_memory: bool,
     has_undef: bool,
     has_vectors: bool,
+    /// It has more branches and assumptions, and accesses of whole bytes if it has memory.
+    is_structured: bool,
     /// The values that dominate the next instruction.
     values: Vec<(Ty, String)>,
     block: String,
@@ -83,6 +85,21 @@ pub(crate) struct Generator {
 
 /// A module whose one function is `@f`.
 pub(crate) fn program(seed: u64) -> String {
+    generator(seed).function()
+}
+
+/// One that is mostly accesses, branches, assumptions and aggregates.
+pub(crate) fn structured_program(seed: u64) -> String {
+    let mut it = generator(seed);
+    (it.is_structured, it.has_floats, it.has_vectors) = (true, false, false);
+    it.has_memory = it.one_in(2);
+    if it.has_memory {
+        (it.narrow, it.wide, it.has_undef) = (Ty::Int(8), SWAPPABLE, false);
+    }
+    it.function() + "declare void @llvm.assume(i1)\n"
+}
+
+fn generator(seed: u64) -> Generator {
     let mut it = Generator {
         random: fastrand::Rng::with_seed(seed),
         narrow: BOOL,
@@ -91,6 +108,7 @@ pub(crate) fn program(seed: u64) -> String {
         has_memory: false,
         has_undef: false,
         has_vectors: false,
+        is_structured: false,
         values: Vec::new(),
         block: "entry".into(),
         names: 0,
@@ -103,7 +121,7 @@ pub(crate) fn program(seed: u64) -> String {
     if it.one_in(16) {
         it.wide = SWAPPABLE;
     }
-    it.function()
+    it
 }
 
 impl Generator {
@@ -140,6 +158,9 @@ impl Generator {
         if self.has_memory {
             params.push("ptr %p, ptr %q".into());
         }
+        if self.has_memory && self.is_structured {
+            self.stack_slots();
+        }
         self.region(2);
         (0..1 + self.below(3)).for_each(|_| self.output());
         let (ty, last) = self.values.last().cloned().expect("there are parameters");
@@ -163,18 +184,60 @@ impl Generator {
 
     fn region(&mut self, depth: usize) {
         for _ in 0..1 + self.below(2 + 4 * depth) {
-            if depth > 0 && self.one_in(12) { self.branch(depth - 1) } else { self.instruction() }
+            if depth > 0 && self.one_in(if self.is_structured { 4 } else { 12 }) {
+                self.branch(depth - 1)
+            } else if self.is_structured {
+                self.structured_instruction()
+            } else {
+                self.instruction()
+            }
         }
+    }
+
+    fn structured_instruction(&mut self) {
+        let ty = self.narrow;
+        match self.below(16) {
+            0..=5 if self.has_memory => self.accesses(),
+            6 => self.assumption(),
+            7 => self.aggregate(ty),
+            8 => {
+                let (a, b) = (self.operand(ty), self.second(ty));
+                self.pair(ty, a, b)
+            }
+            9 => _ = self.telling_condition(),
+            _ => self.instruction(),
+        }
+        if self.one_in(3) {
+            self.output();
+        }
+    }
+
+    pub(crate) fn newest(&self) -> String {
+        self.values.last().expect("there are parameters").1.clone()
+    }
+
+    /// The value that a phi takes from the current block.
+    fn incoming(&mut self, ty: Ty, step: Option<&String>) -> String {
+        let mut value = if self.is_structured { self.second(ty) } else { self.operand(ty) };
+        if let Some(step) = step {
+            self.emit(ty, step.replace('@', &value));
+            value = self.newest();
+        }
+        format!("[ {value}, %{} ]", self.block)
     }
 
     /// A diamond or a triangle, with a phi where it ends.
     fn branch(&mut self, depth: usize) {
         let [then, otherwise, join] = ["then", "else", "join"].map(|stem| self.name(stem));
-        let (condition, ty, scope) = (self.operand(BOOL), self.any_type(), self.values.len());
+        let condition =
+            if self.is_structured { self.telling_condition() } else { self.operand(BOOL) };
+        let ty = self.any_type();
+        let step = if self.is_structured { self.common_step(ty) } else { None };
+        let scope = self.values.len();
         let (mut arms, mut incoming) = (vec![then.clone(), otherwise], Vec::new());
         if self.one_in(3) {
             arms.pop();
-            incoming.push(format!("[ {}, %{} ]", self.operand(ty), self.block));
+            incoming.push(self.incoming(ty, step.as_ref()));
         }
         _ = writeln!(
             self.text,
@@ -187,7 +250,7 @@ impl Generator {
             if self.one_in(4) {
                 self.output();
             }
-            incoming.push(format!("[ {}, %{} ]", self.operand(ty), self.block));
+            incoming.push(self.incoming(ty, step.as_ref()));
             _ = writeln!(self.text, "  br label %{join}");
             self.values.truncate(scope);
         }
@@ -215,7 +278,7 @@ impl Generator {
         ])
     }
 
-    fn constant(&mut self, ty: Ty) -> String {
+    pub(crate) fn constant(&mut self, ty: Ty) -> String {
         match ty {
             _ if self.has_undef && self.one_in(5) => {
                 self.pick(&["undef", "undef", "poison"]).into()
@@ -296,7 +359,7 @@ impl Generator {
                     format!("i1 {condition}, {ty} {}, {ty} {}", arms[0], arms[1]),
                 );
             }
-            6..=9 if self.has_memory => {
+            6..=9 if self.has_memory && !self.is_structured => {
                 let pointer = self.pointer();
                 match self.one_in(2) {
                     true => self.emit(ty, format!("load {ty}, ptr {pointer}")),

@@ -5,6 +5,9 @@
 
 mod compound;
 mod generate;
+mod structure;
+
+use std::ops::Range;
 
 use eggfold_engine::egraph::{Extractor, Optimizer, Settings, Strategy};
 use eggfold_engine::ir::Module;
@@ -49,6 +52,33 @@ mod refinements {
     }
 }
 
+/// Right rules that gain nothing, and move as much as they can.
+mod motions {
+    use eggfold_engine::prelude::*;
+
+    #[combine]
+    fn planted_hoisting<P: Pointer, T: Int, U: Int>(root: T) -> T {
+        match root {
+            load(store(m, q @ P, y @ U, _), p @ P, a) if no_alias(p, root, q, y) => load(m, p, a),
+            trunc(load::<U>(m, p @ P, _)) => load(m, p, 1),
+            add(phi(e, a, b), y) => phi(e, add(a, y), add(b, y)),
+            phi(e, xor(a, y), b) if never_poison(y) && never_undef(y) => {
+                xor(phi(e, a, xor(b, y)), y)
+            }
+        }
+    }
+
+    #[combine]
+    fn planted_reordering<P: Pointer, T: Int, U: Int>(root: Memory) -> Memory {
+        match root {
+            store(store(m, q @ P, y @ U, b), p @ P, x @ T, a) if no_alias(p, x, q, y) => {
+                store(store(m, p, x, a), q, y, b)
+            }
+            store(m, p @ P, x @ T, a) if x.width() == 16 => store(store(m, p, not(x), a), p, x, a),
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 struct Tally {
     /// It is the input, or the same as an earlier extraction.
@@ -66,11 +96,20 @@ fn optimized(module: &Module, optimizer: &Optimizer, settings: Settings) -> Modu
     module
 }
 
+fn try_programs(filter: RuleFilter, strategies: &[Strategy], seeds: Range<u64>) -> Tally {
+    try_each(generate::program, filter, strategies, seeds)
+}
+
 /// Stops at the fifth miscompile.
-fn try_programs(filter: RuleFilter, strategies: &[Strategy], seeds: std::ops::Range<u64>) -> Tally {
+fn try_each(
+    program: fn(u64) -> String,
+    filter: RuleFilter,
+    strategies: &[Strategy],
+    seeds: Range<u64>,
+) -> Tally {
     let (optimizer, mut tally) = (Optimizer::new(&filter).unwrap(), Tally::default());
     for seed in seeds {
-        let source = generate::program(seed);
+        let source = program(seed);
         let before = text::parse(&source).unwrap_or_else(|error| panic!("{error}\n{source}"));
         let strategy = strategies[seed as usize % strategies.len()];
         // Extractions often agree, and what has been judged need not be again.
@@ -127,6 +166,19 @@ fn every_extraction_refines_its_program() {
     assert!(tally.miscompiles.is_empty(), "{}", tally.miscompiles.join("\n"));
     println!("{count} programs: {tally:?}");
     assert!(tally.passed > count * 3 / 4 && tally.undecided <= tally.passed / 20, "{tally:?}");
+}
+
+#[test]
+fn accesses_phis_and_assumptions_survive_every_extraction() {
+    let (first, count) = (setting("EGGFOLD_FIRST_SEED", 0), setting("EGGFOLD_PROGRAMS", 300) / 2);
+    for (disabled, first) in [("planted_*", first), ("planted_as_*", first + count)] {
+        let filter = RuleFilter::new().disable(disabled);
+        let tally =
+            try_each(generate::structured_program, filter, &STRATEGIES, first..first + count);
+        assert!(tally.miscompiles.is_empty(), "{}", tally.miscompiles.join("\n"));
+        println!("{count} structured programs: {tally:?}");
+        assert!(tally.passed > count * 3 / 4 && tally.undecided <= tally.passed / 5, "{tally:?}");
+    }
 }
 
 /// In each, a rule reaches an `nsz` op through a negation that has other users.

@@ -1,5 +1,5 @@
-; Constant steps of an address are merged unless their sum wraps. The result is inbounds only if
-; both were.
+; Constant steps of an address are merged, in bytes if their sum would wrap. The result is inbounds
+; only if both were.
 ; run: opt --check
 ; output:
 ;   define ptr @both(ptr %p) {
@@ -13,8 +13,7 @@
 ;   }
 ;
 ;   define ptr @wraps(ptr %p) {
-;     %q = getelementptr inbounds i32, ptr %p, i8 100
-;     %r = getelementptr inbounds i32, ptr %q, i8 100
+;     %r = getelementptr inbounds i8, ptr %p, i64 800
 ;     ret ptr %r
 ;   }
 define ptr @both(ptr %p) {

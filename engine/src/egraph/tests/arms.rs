@@ -6,7 +6,9 @@
 use rayon::prelude::*;
 
 use super::*;
-use crate::ir::Constant;
+use crate::cfg::Cfg;
+use crate::graph::Point;
+use crate::ir::{BlockId, Body, Constant};
 use crate::op::sample::Random;
 use crate::op::{Flags, Op, TypeClass, TypeExpr};
 use crate::ops::*;
@@ -54,13 +56,17 @@ impl Generator<'_, '_> {
 
     fn node(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Id]) -> Id {
         let node = Node::new(op, ty, flags, operands);
-        let point = if self.rewriter.must_be_pinned(&node) { 1 } else { 0 };
-        self.rewriter.egraph.add(node.pinned(crate::graph::Point::new(point)))
+        let point = if self.rewriter.must_be_pinned(&node) || op == phi::OP { 1 } else { 0 };
+        self.rewriter.egraph.add(node.pinned(Point::new(point)))
     }
 
     /// Something of which the analyses know a little, or nothing.
     fn value(&mut self, ty: Type) -> Option<Id> {
-        if !ty.is_int() && !ty.is_float() || self.random.one_in(4) {
+        if ty == Type::EDGE {
+            let edge = input(&mut self.rewriter, ty);
+            self.rewriter.graph_mut().class_mut(edge).latest = Point::new(1);
+            return Some(edge);
+        } else if !ty.is_int() && !ty.is_float() || self.random.one_in(4) {
             return self.constant(ty);
         }
         let earlier = (!self.values.is_empty()).then(|| self.random.among(&self.values));
@@ -136,7 +142,7 @@ impl Generator<'_, '_> {
     }
 }
 
-fn fires(rules: &RuleSet, arm: &Arm, seed: u64) -> bool {
+fn fires(rules: &RuleSet, arm: &Arm, triangle: &Cfg, seed: u64) -> bool {
     let (rewriter, random) = (rewriter(rules), Random::new(seed));
     let (types, names) = Default::default();
     let mut generator = Generator {
@@ -149,7 +155,8 @@ fn fires(rules: &RuleSet, arm: &Arm, seed: u64) -> bool {
         constants: Vec::new(),
     };
     let Some(root) = generator.term(arm.pattern) else { return false };
-    generator.rewriter.blocks = vec![crate::ir::Body::ENTRY; 2];
+    generator.rewriter.blocks = vec![Body::ENTRY, BlockId::new(2)];
+    generator.rewriter.cfg = arm.pattern_ops().any(|op| op == phi::OP).then(|| triangle.clone());
     let mut offers = Default::default();
     generator.rewriter.offers(root, Phase::Combine, &mut offers);
     offers.iter().any(|offer| std::ptr::eq(rules.arm(offer.arm).arm, arm))
@@ -159,13 +166,19 @@ fn fires(rules: &RuleSet, arm: &Arm, seed: u64) -> bool {
 fn every_arm_of_the_folds_fires() {
     let is_fold = |rule: &&Rule| rule.module().contains("::folds::");
     let folds: Vec<&Rule> = Rule::all().iter().filter(is_fold).collect();
+    let source = "define void @f(i1 %c) {
+        br i1 %c, label %side, label %join
+        side: br label %join
+        join: ret void }";
+    let module = crate::text::parse(source).unwrap();
+    let triangle = &Cfg::new(module.definitions().next().unwrap().2);
     let silent = folds.par_iter().flat_map_iter(|rule| {
         let rules = RuleSet::generic(&RuleFilter::new().only(rule.name())).unwrap();
         let silent = rule
             .arms()
             .iter()
             .filter(|arm| !arm.domain().moves_lanes)
-            .filter(move |arm| !(0..ATTEMPTS).any(|seed| fires(&rules, arm, seed)));
+            .filter(move |arm| !(0..ATTEMPTS).any(|seed| fires(&rules, arm, triangle, seed)));
         silent.map(|arm| format!("{}: {}", rule.name(), arm.text()))
     });
     let silent: Vec<String> = silent.collect();

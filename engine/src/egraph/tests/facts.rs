@@ -115,8 +115,9 @@ fn every_transfer_function_holds_for_every_narrow_operand() {
         Type::FLOAT_CONDITION,
     ]);
     let types: Vec<Type> = types.collect();
-    // A lane of a vector has no scalar meaning, and a byte swap needs sixteen bits.
-    for op in ops.into_iter().filter(|&op| op.has_meaning() && op != bswap::OP) {
+    // A lane of a vector has no scalar meaning, and a byte swap needs sixteen bits. A phi has the
+    // functions of `select`.
+    for op in ops.into_iter().filter(|&op| op.has_meaning() && op != bswap::OP && op != phi::OP) {
         let mut checked = 0;
         each_tuple(&vec![&types[..]; op.arity() + 1], |types| {
             let (&&ty, operands) = types.split_last().unwrap();

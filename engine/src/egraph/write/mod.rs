@@ -1,19 +1,23 @@
 //! Writes the extracted nodes back into the function, as near to their old order as they allow.
 
+mod structure;
+
 use egg::Id;
 
 use super::extract::Extraction;
-use super::load::{FunctionGraph, graph_op};
+use super::load::FunctionGraph;
 use super::place::{Freedom, place};
 use crate::cfg::Cfg;
 use crate::graph::{Point, Slots};
-use crate::ir::{BlockId, Body, Constant, Indices, Kind, Operands, Value, ValueId};
+use crate::ir::{BlockId, Body, Constant, Indices, Kind, Operands, Type, Value, ValueId};
 use crate::op::Commute;
+use crate::ops::{load, phi};
 
 struct Writer<'a, 'r> {
     function: &'a FunctionGraph<'r>,
     extraction: &'a Extraction,
     body: &'a mut Body,
+    cfg: &'a Cfg,
     blocks: Vec<Option<BlockId>>,
     /// The value of each node that has been written.
     written: Vec<Option<ValueId>>,
@@ -34,9 +38,16 @@ impl FunctionGraph<'_> {
         let graph = self.graph();
         let blocks = place(self, extraction, body, cfg, freedom);
         let instructions = extraction.nodes().filter(|&id| !graph.node(id).is_given());
-        let (mut pinned, mut floating): (Vec<Id>, Vec<Id>) =
-            instructions.partition(|&id| graph.node(id).point() != Point::NONE);
-        pinned.sort_by_key(|&id| graph.node(id).point());
+        // Phis need only their block: they are moved to its start once it is written.
+        let (mut pinned, mut floating): (Vec<Id>, Vec<Id>) = instructions.partition(|&id| {
+            graph.node(id).point() != Point::NONE && graph.node(id).op() != phi::OP
+        });
+        // A new load reads memory as it is before the instruction at its point.
+        let place_of = |id: Id| {
+            let is_new_load = graph.node(id).op() == load::OP && self.origin(id).is_none();
+            (graph.node(id).point().index(), !is_new_load)
+        };
+        pinned.sort_by_key(|&id| place_of(id));
         floating.sort_by_key(|&id| blocks[usize::from(id)]);
         body.values.reserve_exact(extraction.nodes().count());
         let mut pinned = pinned.into_iter().peekable();
@@ -46,6 +57,7 @@ impl FunctionGraph<'_> {
             function: self,
             extraction,
             body,
+            cfg,
             blocks,
             written,
             out: Vec::new(),
@@ -74,17 +86,21 @@ impl FunctionGraph<'_> {
                         writer.node(node, id);
                     }
                 }
+                while let Some(node) = pinned.next_if(|&node| place_of(node) == (point, false)) {
+                    writer.node(node, id);
+                }
                 writer.instruction(id, block);
-                while let Some(node) =
-                    pinned.next_if(|&node| graph.node(node).point() == Point::new(point))
-                {
+                while let Some(node) = pinned.next_if(|&node| place_of(node) == (point, true)) {
                     writer.node(node, id);
                 }
                 point += 1;
             }
+            if !graph.is_machine && cfg.predecessors(block).len() == 2 {
+                writer.out.sort_by_key(|&id| !matches!(writer.body[id].kind, Kind::Phi(_)));
+            }
             writer.body[block].instructions = std::mem::take(&mut writer.out);
         }
-        writer.redirect_skeleton(cfg);
+        writer.redirect_skeleton();
     }
 }
 
@@ -95,7 +111,7 @@ impl Writer<'_, '_> {
 
     fn instruction(&mut self, id: ValueId, block: BlockId) {
         let is_here = |writer: &Self, node: &Id| writer.blocks[usize::from(*node)] == Some(block);
-        if graph_op(self.body, &self.body[id]).is_some() {
+        if self.function.op_of(id).is_some() {
             if let Some(node) = self.node_of(id).filter(|node| is_here(self, node)) {
                 let is_new = self.written[usize::from(node)].is_none()
                     && !self.function.graph().node(node).is_given();
@@ -153,6 +169,11 @@ impl Writer<'_, '_> {
             Some((_, index)) if node.holds() == Slots::Projection => {
                 Kind::ExtractValue(Indices::from_slice(&[index as u32]))
             }
+            _ if node.op().is_structural() => {
+                let kind;
+                (kind, operands) = self.structure(id, &operands);
+                kind
+            }
             _ => Kind::Op(node.op()),
         };
         let value = match function.origin(id) {
@@ -180,8 +201,13 @@ impl Writer<'_, '_> {
                 origin
             }
             None => {
-                let value = Value::new(kind, node.ty(), &operands).with_flags(node.flags());
-                self.body.add(value.located_at(&self.body[at]))
+                let ty = if node.ty() == Type::MEMORY { Type::VOID } else { node.ty() };
+                let value = Value::new(kind, ty, &operands).with_flags(node.flags());
+                let mut value = value.located_at(&self.body[at]);
+                if self.stands_for_store(id, at) {
+                    value.copy_metadata(&self.body[at]);
+                }
+                self.body.add(value)
             }
         };
         self.out.push(value);
@@ -190,7 +216,7 @@ impl Writer<'_, '_> {
 
     /// Points everything outside the e-graph at the new values. Only a debug record or unreachable
     /// code can use a value that is gone, and it gets poison.
-    fn redirect_skeleton(&mut self, cfg: &Cfg) {
+    fn redirect_skeleton(&mut self) {
         let mut is_present = vec![false; self.body.values.len()];
         self.body
             .blocks
@@ -200,12 +226,20 @@ impl Writer<'_, '_> {
         for block in self.body.block_ids() {
             for index in 0..self.body[block].instructions.len() {
                 let user = self.body[block].instructions[index];
-                if cfg.is_reachable(block) && graph_op(self.body, &self.body[user]).is_some() {
+                if user.index() >= self.function.classes.len()
+                    || self.function.op_of(user).is_some()
+                {
                     continue;
                 }
                 for position in 0..self.body[user].operands.len() {
                     let old = self.body[user].operands[position];
+                    let graph = self.function.graph();
                     self.body[user].operands[position] = match self.node_of(old) {
+                        _ if let Some(&class) = self.function.settled.get(&(user, position))
+                            && let Some(constant) = graph.constant(class) =>
+                        {
+                            self.body.add_constant(self.body[old].ty, constant)
+                        }
                         _ if matches!(self.body[old].kind, Kind::Param(_) | Kind::Constant(_)) => {
                             old
                         }

@@ -1,15 +1,21 @@
 //! Loads a function: its ops enter the e-graph, and the rest stays as a skeleton around them.
 
+mod context;
+mod structure;
+
 use egg::Id;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::addresses::Sizes;
 use super::extract::{Cost, Extraction};
 use super::optimize::Printable;
 use super::rewrite::Rewriter;
 use super::settings::Settings;
+use crate::analysis::premises::Premises;
 use crate::cfg::Cfg;
 use crate::graph::{EGraph, Graph, Node, Point, Uniformity, leaf};
-use crate::ir::{Body, Constant, Kind, Value, ValueId};
+use crate::ir::{BlockId, Body, Constant, Kind, Param, Type, Value, ValueId};
 use crate::op::{Effect, Op};
 use crate::rule::{Phase, RuleSet};
 use crate::semantics::FloatMode;
@@ -19,6 +25,12 @@ pub struct FunctionGraph<'r> {
     pub(super) rewriter: Rewriter<'r>,
     /// The class of each live value.
     pub(super) classes: Vec<Option<Id>>,
+    /// The op of each live instruction that is not in the skeleton.
+    ops: Vec<Option<Op>>,
+    /// The operands of the skeleton that are constants where they stand, by user and position.
+    pub(super) settled: FxHashMap<(ValueId, usize), Id>,
+    /// For each stride, a type of that size by which the function steps.
+    pub(super) elements: FxHashMap<u64, Type>,
     /// The live instruction at each point.
     pub(crate) instructions: Vec<ValueId>,
     /// The first instruction that each node was made from.
@@ -29,10 +41,16 @@ pub struct FunctionGraph<'r> {
     pub(super) has_redundancy: bool,
 }
 
-/// The op of an instruction that enters the e-graph. An `extractvalue` does if it reads one of an op's
-/// several results.
+/// What surrounds a function in `opt`, without which its addresses and accesses stay in the skeleton.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'r> {
+    pub(super) sizes: &'r Sizes<'r>,
+    pub(super) params: &'r [Param],
+}
+
+/// The op that an instruction applies. An `extractvalue` does if it reads one of an op's several results.
 #[inline]
-pub(super) fn graph_op(body: &Body, value: &Value) -> Option<Op> {
+fn graph_op(body: &Body, value: &Value) -> Option<Op> {
     match &value.kind {
         &Kind::Op(op) => Some(op),
         Kind::ExtractValue(indices) => {
@@ -70,14 +88,24 @@ fn reachable_operands(value: &Value, cfg: &Cfg) -> impl Iterator<Item = ValueId>
 
 struct Loader<'a, 'r> {
     body: &'a Body,
+    cfg: &'a Cfg,
     uses: Vec<u32>,
     uniformities: &'a [Uniformity],
+    params: &'a [Param],
+    /// The block that is being loaded, with the leaf for its phis and the memory of its open run.
+    block: BlockId,
+    edge: Option<Id>,
+    memory: Option<Id>,
+    premises: Premises,
+    /// For a block that one edge leads to: the terminator, and which of its successors the block is.
+    entries: FxHashMap<BlockId, (ValueId, usize)>,
     function: FunctionGraph<'r>,
 }
 
 impl<'r> FunctionGraph<'r> {
     /// Loads a function, to be stepped through by hand. An [`Optimizer`](super::Optimizer) does all of
-    /// this, for several rounds.
+    /// this, for several rounds. It also knows the module, and so has nodes for addresses, loads and
+    /// stores, which stay in the skeleton here.
     ///
     /// ```
     /// # extern crate eggfold_engine as eggfold;
@@ -140,20 +168,51 @@ impl<'r> FunctionGraph<'r> {
         rules: &'r RuleSet,
         settings: Settings,
     ) -> FunctionGraph<'r> {
+        FunctionGraph::load_within(None, body, cfg, graph, uniformities, rules, settings)
+    }
+
+    pub(super) fn load_within(
+        surroundings: Option<Surroundings<'r>>,
+        body: &Body,
+        cfg: &Cfg,
+        graph: Graph,
+        uniformities: &[Uniformity],
+        rules: &'r RuleSet,
+        settings: Settings,
+    ) -> FunctionGraph<'r> {
         let uses = live_uses(body, cfg);
         let live = uses.iter().filter(|&&count| count > 0).count();
         let mut rewriter = Rewriter::new(graph, rules, settings, live);
         rewriter.blocks.push(Body::ENTRY);
+        rewriter.cfg = (!rewriter.graph().is_machine && body.blocks.len() > 1).then(|| cfg.clone());
+        rewriter.sizes = surroundings.map(|it| it.sizes);
         let function = FunctionGraph {
             rewriter,
             classes: vec![None; body.values.len()],
+            ops: vec![None; body.values.len()],
+            settled: FxHashMap::default(),
+            elements: FxHashMap::default(),
             instructions: vec![ValueId::default()],
             origins: Vec::new(),
             roots: Vec::new(),
             has_redundancy: false,
         };
-        let mut loader = Loader { body, uses, uniformities, function };
+        let mut loader = Loader {
+            body,
+            cfg,
+            uses,
+            uniformities,
+            params: surroundings.map_or(&[], |it| it.params),
+            block: Body::ENTRY,
+            edge: None,
+            memory: None,
+            premises: Premises::default(),
+            entries: FxHashMap::default(),
+            function,
+        };
         for &block in cfg.reverse_postorder() {
+            (loader.block, loader.edge) = (block, None);
+            loader.learn_from_entry();
             for &id in &body[block].instructions {
                 if loader.uses[id.index()] > 0 || body[id].has_side_effects() {
                     loader.function.rewriter.blocks.push(block);
@@ -235,6 +294,17 @@ impl<'r> FunctionGraph<'r> {
         self.classes.get(value.index()).copied().flatten().map(|class| self.graph().find(class))
     }
 
+    /// The op that an instruction was loaded as, unless it is dead or in the skeleton.
+    #[inline]
+    pub(super) fn op_of(&self, value: ValueId) -> Option<Op> {
+        *self.ops.get(value.index())?
+    }
+
+    fn set_origin(&mut self, node: Id, value: ValueId) {
+        self.origins.resize(self.graph().node_count(), None);
+        self.origins[usize::from(node)].get_or_insert(value);
+    }
+
     pub(super) fn origin(&self, node: Id) -> Option<ValueId> {
         self.origins.get(usize::from(node)).copied().flatten()
     }
@@ -249,8 +319,19 @@ impl Loader<'_, '_> {
         let point = Point::new(self.function.instructions.len());
         self.function.instructions.push(id);
         self.function.rewriter.loading = point;
-        let class = match graph_op(self.body, value) {
-            Some(op) => self.apply(id, op, point),
+        let is_machine = self.function.graph().is_machine;
+        let loaded = match graph_op(self.body, value) {
+            Some(op) => Some((op, self.apply(id, op, point))),
+            None if is_machine => None,
+            None => self.structure(id, point),
+        };
+        self.function.ops[id.index()] = loaded.map(|(op, _)| op);
+        if loaded.is_none() && !is_machine {
+            self.pass_by(id, point);
+        }
+        let class = match loaded {
+            Some((_, class)) if self.premises.is_empty() || value.has_side_effects() => class,
+            Some((_, class)) => self.simplify_here(class),
             None if self.uses[id.index()] > 0 => self.input(id, point),
             None => return,
         };
@@ -260,6 +341,36 @@ impl Loader<'_, '_> {
         entry.uses += self.uses[id.index()];
         entry.fresh = 0;
         self.function.classes[id.index()] = Some(class);
+    }
+
+    /// Notes what an instruction of the skeleton means for the nodes around it.
+    fn pass_by(&mut self, id: ValueId, point: Point) {
+        let value = &self.body[id];
+        if value.effect() != Effect::Pure {
+            self.end_run(point);
+        }
+        if value.is_terminator() && value.ty != Type::VOID {
+            self.function.rewriter.invokes.push(point);
+        }
+        // The operands of a phi are used elsewhere, and those of the others may have any meaning.
+        let takes_values =
+            matches!(value.kind, Kind::Branch(_) | Kind::Switch(_) | Kind::Return | Kind::Call(_));
+        if takes_values && !self.premises.is_empty() {
+            for (position, &operand) in value.operands.iter().enumerate() {
+                let constant =
+                    self.function.classes[operand.index()].and_then(|it| self.operand_here(it));
+                self.function.settled.extend(constant.map(|constant| ((id, position), constant)));
+            }
+        }
+        self.learn_from(id);
+    }
+
+    /// Records that an instruction was loaded as a node, and gives the class that its users get.
+    fn adopt(&mut self, id: ValueId, own: Id, point: Point) -> Id {
+        let rewriter = &mut self.function.rewriter;
+        rewriter.own_nodes.extend(rewriter.settings.trace.then_some((point, own)));
+        self.function.set_origin(own, id);
+        self.function.graph().best(own)
     }
 
     fn apply(&mut self, id: ValueId, op: Op, point: Point) -> Id {
@@ -273,7 +384,9 @@ impl Loader<'_, '_> {
         let is_pinned = rewriter.must_be_pinned(&node);
         if is_pinned {
             node = node.pinned(shared);
+            self.end_run(point);
         }
+        let rewriter = &mut self.function.rewriter;
         let own = if op.projections().is_some() {
             rewriter.add_whole(node.as_whole(op))
         } else if value.op().is_none() {
@@ -282,13 +395,10 @@ impl Loader<'_, '_> {
         } else {
             rewriter.add(node)
         };
-        rewriter.own_nodes.extend(rewriter.settings.trace.then_some((point, own)));
         if is_pinned {
             rewriter.graph_mut().class_mut(own).facts.learn_from(value);
         }
-        self.function.origins.resize(rewriter.graph().node_count(), None);
-        self.function.origins[usize::from(own)].get_or_insert(id);
-        rewriter.graph().best(own)
+        self.adopt(id, own, point)
     }
 
     /// Scalarization writes the results of one op as instructions in a row. They share the position of
@@ -315,6 +425,7 @@ impl Loader<'_, '_> {
         entry.facts.learn_from(value);
         entry.facts.uniformity = self.uniformities.get(id.index()).copied().unwrap_or_default();
         rewriter.graph_mut().ranges.extend(value.range().map(|range| (class, range)));
+        self.note_object(id, class);
         class
     }
 
@@ -328,8 +439,14 @@ impl Loader<'_, '_> {
             {
                 self.function.rewriter.add_bits(self.body[id].ty, 0)
             }
-            _ => self.class(id),
+            _ => self.class_here(id),
         }
+    }
+
+    /// The class of a value, or the constant that it is at the instruction which is being loaded.
+    fn class_here(&mut self, id: ValueId) -> Id {
+        let class = self.class(id);
+        if self.premises.is_empty() { class } else { self.operand_here(class).unwrap_or(class) }
     }
 
     fn class(&mut self, id: ValueId) -> Id {
@@ -337,7 +454,11 @@ impl Loader<'_, '_> {
             return class;
         }
         let class = match self.body[id].constant() {
-            Some(constant) => self.function.rewriter.add_constant(self.body[id].ty, constant),
+            Some(constant) => {
+                let class = self.function.rewriter.add_constant(self.body[id].ty, constant);
+                self.note_object(id, class);
+                class
+            }
             None => self.input(id, Point::NONE),
         };
         self.function.rewriter.graph_mut().class_mut(class).uses += self.uses[id.index()];
@@ -349,13 +470,16 @@ impl Loader<'_, '_> {
         for index in 1..self.function.instructions.len() {
             let id = self.function.instructions[index];
             let value = &self.body[id];
-            if graph_op(self.body, value).is_none() {
-                let ops = reachable_operands(value, cfg)
-                    .filter(|&operand| graph_op(self.body, &self.body[operand]).is_some());
-                self.function
-                    .roots
-                    .extend(ops.filter_map(|operand| self.function.classes[operand.index()]));
-            } else if value.has_side_effects() {
+            let function = &mut self.function;
+            if function.op_of(id).is_none() {
+                for (position, operand) in reachable_operands(value, cfg).enumerate() {
+                    if function.op_of(operand).is_some()
+                        && !function.settled.contains_key(&(id, position))
+                    {
+                        function.roots.extend(function.classes[operand.index()]);
+                    }
+                }
+            } else if value.op().is_some() && value.has_side_effects() {
                 let class = self.class(id);
                 self.function.roots.push(class);
             }
