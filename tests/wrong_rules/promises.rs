@@ -41,9 +41,10 @@ fn every_fact_keeps_its_promise() {
     // This one is about the other lanes of a wave, which these graphs do not have.
     found.broken.remove("scalar");
     assert!(found.broken.is_empty(), "{}", found.broken.into_values().collect::<String>());
-    // They have no meaning that one lane's operands settle.
-    assert_eq!(Vec::from_iter(found.unbuilt), ["mbcnt_hi", "mbcnt_lo"]);
-    println!("{:#?}", found.tested);
+    // These depend on a lane's number, or take a struct.
+    let beyond = ["mbcnt_hi", "mbcnt_lo", "extractvalue", "insertvalue"];
+    found.unbuilt.retain(|op| !beyond.contains(op));
+    assert!(found.unbuilt.is_empty(), "no graph had {:?}", found.unbuilt);
 
     let mut declared = Vec::new();
     for directory in ["engine/src", "amdgpu/src"] {
