@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use crate::programs::{Outcome, eggfold};
 
@@ -60,7 +59,7 @@ fn a_new_crate_passes_its_tests_until_its_rule_is_wrong() {
     new(&directory, &[]).success();
     fs::copy(Path::new(SOURCE).join("Cargo.lock"), directory.join("Cargo.lock")).unwrap();
     let test = || {
-        let mut cargo = Command::new(env!("CARGO"));
+        let mut cargo = std::process::Command::new(env!("CARGO"));
         cargo
             .args(["test", "--offline", "--no-fail-fast", "--target-dir"])
             .arg(scratch.parent().unwrap());

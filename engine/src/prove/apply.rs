@@ -222,6 +222,7 @@ impl Side<'_> {
     }
 
     fn on_numbers(&mut self, op: Op, operands: &[Scalar], flags: Flags, ty: Type) -> Scalar {
+        self.choices.begin(op, operands);
         if let Some(value) = self.by_model(op, operands, ty) {
             return value;
         }

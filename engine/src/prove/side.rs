@@ -12,7 +12,7 @@ use super::instance::Instance;
 use super::meaning::{Value, lane, memory, pick};
 use crate::ir::Type;
 use crate::memory::pointer::Pointer;
-use crate::op::{Choices, FirstChoice, Scalar, TypeClass};
+use crate::op::{Choices, FirstChoice, Op, Scalar, TypeClass};
 use crate::ops;
 use crate::pattern::{TermKind, literal_bits};
 use crate::rule::lanes::Lanes;
@@ -21,6 +21,9 @@ use crate::semantics::Bits;
 const MAX_COPIES: usize = 4;
 
 pub(super) trait Chooser: Choices {
+    /// The choices from here on are those of this op on these operands.
+    fn begin(&mut self, _op: Op, _operands: &[Scalar]) {}
+
     /// The sign and payload of a NaN.
     fn choose_nan(&mut self, width: u32) -> Bits {
         self.choose(width)

@@ -10,7 +10,7 @@ use super::meaning::lane;
 use super::side::{Behaviour, Blank, Chooser, Copies, Given, Role};
 use super::solver::Assignment;
 use crate::ir::Type;
-use crate::op::{Choices, Scalar};
+use crate::op::{Choices, Op, Scalar};
 use crate::semantics::Bits;
 use crate::semantics::term::{self, Dag, variable};
 
@@ -25,16 +25,45 @@ enum Topic {
 
 /// Makes each choice a new variable.
 #[derive(Default)]
-struct Fresh(Vec<(Topic, Bits)>);
+struct Fresh {
+    made: Vec<(Topic, Bits)>,
+    applications: Vec<Application>,
+}
+
+/// An op on its operands, and the index of the first choice that it made.
+struct Application {
+    op: Op,
+    operands: Vec<Bits>,
+    first: usize,
+}
 
 impl Fresh {
     fn add(&mut self, topic: Topic, width: u32) -> Bits {
-        self.0.push((topic, variable(width)));
-        self.0[self.0.len() - 1].1
+        self.made.push((topic, variable(width)));
+        self.made[self.made.len() - 1].1
+    }
+
+    /// What the other side chose where it applied the same op to the same operands, as the choice at
+    /// `index` was made for. Which lane that was may depend on a mask, so this is a term.
+    fn counterpart(&self, index: usize, theirs: &Fresh) -> Option<Bits> {
+        let own = self.applications.iter().rfind(|it| it.first <= index)?;
+        let widths =
+            |it: &Application| it.operands.iter().map(|bits| bits.width()).collect::<Vec<_>>();
+        let alike =
+            theirs.applications.iter().filter(|it| it.op == own.op && widths(it) == widths(own));
+        let each = alike.filter_map(|other| {
+            let &(topic, choice) = theirs.made.get(other.first + index - own.first)?;
+            let pairs = own.operands.iter().zip(&other.operands);
+            (topic == self.made[index].0)
+                .then(|| (pairs.fold(Bits::TRUE, |all, (&a, &b)| all & a.equals(b)), choice))
+        });
+        each.fold(None, |rest, (is_same, choice)| {
+            Some(rest.map_or(choice, |rest| is_same.select(choice, rest)))
+        })
     }
 
     fn about(&self, topic: Topic) -> Vec<Bits> {
-        self.0.iter().filter(|it| it.0 == topic).map(|it| it.1).collect()
+        self.made.iter().filter(|it| it.0 == topic).map(|it| it.1).collect()
     }
 }
 
@@ -49,6 +78,11 @@ impl Choices for Fresh {
 }
 
 impl Chooser for Fresh {
+    fn begin(&mut self, op: Op, operands: &[Scalar]) {
+        let operands = operands.iter().map(|it| it.bits).collect();
+        self.applications.push(Application { op, operands, first: self.made.len() });
+    }
+
     fn choose_nan(&mut self, width: u32) -> Bits {
         self.add(Topic::Nan(width), width)
     }
@@ -136,11 +170,14 @@ impl Instance<'_> {
 /// What the original might choose. Where the sides have one shape it can do as the replacement
 /// does, and its last wide choice tends to be the result.
 fn guesses(ours: &Fresh, theirs: &Fresh, given: &Given, new: &Behaviour) -> Vec<Choice> {
-    let all_theirs: Vec<Bits> = theirs.0.iter().map(|it| it.1).collect();
-    let guess = |&(topic, variable): &(Topic, Bits)| {
+    let all_theirs: Vec<Bits> = theirs.made.iter().map(|it| it.1).collect();
+    let guess = |(index, &(topic, variable)): (usize, &(Topic, Bits))| {
         let (own, other, width) = (ours.about(topic), theirs.about(topic), variable.width());
         let rank = own.iter().position(|&it| it == variable).unwrap_or(0);
         let (result, mut candidates) = (lane(&new.seen[0], rank).bits, Vec::new());
+        if !given.lanes.is_empty() && width == 1 {
+            candidates.extend(ours.counterpart(index, theirs));
+        }
         // Lanes may have changed places, so there the twin of a NaN is the lane that it ends up in.
         let is_moved = matches!(topic, Topic::Nan(_)) || own.len() != other.len();
         if width > 1 && !given.lanes.is_empty() && result.width() == width && is_moved {
@@ -164,7 +201,7 @@ fn guesses(ours: &Fresh, theirs: &Fresh, given: &Given, new: &Behaviour) -> Vec<
         });
         Choice { variable, candidates }
     };
-    ours.0.iter().map(guess).collect()
+    ours.made.iter().enumerate().map(guess).collect()
 }
 
 /// Lets the last zero and the last NaN take whichever sign makes the results agree.
@@ -178,7 +215,7 @@ fn match_signs(choices: &mut [Choice], ours: &Fresh, old: Scalar, new: Scalar) {
     let [guessed] = Dag::of(&[old.bits]).rebuild([old.bits], first);
     let differs = (guessed ^ new.bits).sign();
     for topic in [Topic::ZeroSign, Topic::Nan(new.bits.width())] {
-        if let Some(index) = ours.0.iter().rposition(|it| it.0 == topic) {
+        if let Some(index) = ours.made.iter().rposition(|it| it.0 == topic) {
             let guess = choices[index].candidates[0];
             let flips =
                 if topic == Topic::ZeroSign { differs & new.bits.is_zero() } else { differs };
