@@ -141,3 +141,18 @@ fn plain_equality(root: I32) -> I32 {
         }
     }
 }
+
+/// The flag changes no value here, but lets later rules change the rounding.
+#[combine]
+fn exact_with_a_new_flag(root: F32) -> F32 {
+    match root {
+        fsub(x, fneg(y)) => fadd(x, y, [Reassoc]),
+        fadd(x, fneg(y)) => fsub(
+            x,
+            y,
+            [if one_use(x) {
+                Reassoc
+            }],
+        ),
+    }
+}

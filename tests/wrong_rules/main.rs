@@ -68,6 +68,14 @@ fn rules_on_lanes_widths_and_memory_are_refuted_or_proved() {
 }
 
 #[test]
+fn an_exact_rule_may_not_allow_other_rounding() {
+    let verdicts = verifier().without_solver().verify("exact_with_a_new_flag").unwrap().verdicts;
+    let is_refuted =
+        |it: &Verdict| it.status == Status::Refuted && it.to_string().contains("`reassoc`");
+    assert!(verdicts.iter().all(is_refuted), "{verdicts:?}");
+}
+
+#[test]
 #[ignore = "needs z3"]
 fn the_solver_finds_the_one_input_that_tests_miss() {
     let status = |verifier: Verifier| verifier.verify("needle").unwrap().verdicts[0].status;

@@ -22,6 +22,8 @@ const CLAIMED_WIDTH: u32 = 32;
 const CLAIMED_LANE_WIDTH: u32 = 4;
 /// The lanes to try in turn, until the guard can hold.
 const LANES: [Option<u32>; 6] = [None, Some(2), Some(3), Some(4), Some(8), Some(16)];
+/// How many times the usual number of inputs an arm gets if the solver is there and cannot prove it.
+const UNPROVABLE: usize = 16;
 /// How many times the usual number of inputs are shared among all the types that an arm may meet.
 const SWEEP: usize = 3;
 
@@ -129,7 +131,11 @@ impl Check<'_> {
         let proof = self.prove(&instances, is_exact).map_err(wrong)?;
         let fires = tester.judged > 0 || self.can_fire(&proof.proved);
         passes(tester.exhaust(&proof.open))?;
-        let samples = if proof.has_failed { self.samples } else { self.samples / 4 };
+        let samples = match (proof.has_failed, self.solver) {
+            (true, Some(_)) => UNPROVABLE * self.samples,
+            (true, None) => self.samples,
+            (false, _) => self.samples / 4,
+        };
         passes(tester.sample(&proof.open, samples))?;
         let starved = self.sweep(&mut tester, subject, &forms).map_err(wrong)?;
         passes(self.try_to_refute(&starved, is_exact))?;
@@ -143,9 +149,11 @@ impl Check<'_> {
                 false => "its guard held on no input that was tried".into(),
             }));
         }
-        if let Some(inexact) = &mut tester.inexact {
-            inexact.late_refutation().map_or(Ok(()), |found| Err(Fault::Wrong(found)))?;
-            instances.iter().find_map(gained_flag).map_or(Ok(()), |it| Err(Fault::Gains(it)))?;
+        if let Some(found) = tester.inexact.as_mut().and_then(|it| it.late_refutation()) {
+            return Err(Fault::Wrong(found));
+        }
+        instances.iter().find_map(gained_flag).map_or(Ok(()), |it| Err(Fault::Gains(it)))?;
+        if let Some(inexact) = &tester.inexact {
             if inexact.is_undecided(tester.judged) {
                 let reason = "its sides differ, and could not be compared as real numbers";
                 return Err(Fault::Unchecked(reason.into()));
@@ -244,7 +252,11 @@ impl Check<'_> {
                     }
                 };
             for attempt in attempts {
-                for instance in attempt().into_iter().flat_map(Instance::with_each_setting) {
+                for instance in attempt()
+                    .into_iter()
+                    .flat_map(Instance::with_each_setting)
+                    .flat_map(Instance::with_each_mask)
+                {
                     if let Guard::Maybe { constants, related } = instance.guard() {
                         let reversed = Instance { is_reversed: true, ..instance };
                         live.push((instance.relating(&related), reversed.relating(&related)));

@@ -167,16 +167,7 @@ impl Draw<'_> {
 
     /// Any mask, or one of the kinds that guards look for.
     fn mask(&mut self, node: usize, blank: Blank) -> Value {
-        let form = self.instance.form;
-        let source = |it: &super::form::Node| match &it.kind {
-            Kind::Apply(op, operands, _)
-                if *op == ops::shufflevector::OP && operands[2] == node =>
-            {
-                self.instance.lanes(operands[0])
-            }
-            _ => None,
-        };
-        let count = form.nodes[..=form.pattern].iter().filter_map(source).min().unwrap_or(1);
+        let count = self.instance.shuffled_lanes(node);
         let (kind, fixed, has_poison) =
             (self.random.below(10), self.random.below(2 * count), self.random.one_in(3));
         let lane = |at: u32| {

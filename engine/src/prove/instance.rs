@@ -22,6 +22,9 @@ pub(super) const OPAQUE: Type = Type::compound(0);
 /// How many bits tell such values, or the contents of memory, apart.
 const OPAQUE_BITS: u32 = 8;
 
+/// The most values of masks that are proved one by one.
+const MOST_MASKS: u32 = 16;
+
 /// Each width meets each combination of flushing and IEEE mode, and flushing on one side only.
 pub(super) const MODES: [FloatMode; 7] = [
     FloatMode::new(false, false, true),
@@ -71,6 +74,8 @@ pub(super) struct Instance<'a> {
     pub(super) mode: FloatMode,
     /// A bit for each node that the replacement reads and that a fact relates to another value.
     pub(super) related: u64,
+    /// The entries of its masks, as the digits of a number, if they are not left to the solver.
+    pub(super) masks: Option<u32>,
     /// The conjunct of the guard that a mutant lacks.
     pub(super) dropped: Option<usize>,
 }
@@ -100,6 +105,7 @@ impl<'a> Instance<'a> {
             kept_are_flagged: false,
             mode: MODES[0],
             related: 0,
+            masks: None,
             dropped: None,
         }
     }
@@ -117,6 +123,39 @@ impl<'a> Instance<'a> {
             MODES[..if it.has_floats() && !it.has_lone_flag() { MODES.len() } else { 1 }].to_vec()
         };
         vary(all, modes, |it, mode| it.mode = mode)
+    }
+
+    /// One instance for each value of its masks, if it has floats and there are few values. Float
+    /// arithmetic on lanes that the solver must first pick is too much for it.
+    pub(super) fn with_each_mask(self) -> Vec<Instance<'a>> {
+        let masks = self
+            .form
+            .unknowns()
+            .filter(|&node| matches!(self.form.nodes[node].kind, Kind::Mask(_)));
+        let values = masks.map(|node| {
+            (2 * self.shuffled_lanes(node)).saturating_pow(self.lanes(node).unwrap_or(1))
+        });
+        match values.fold(1, u32::saturating_mul) {
+            count @ 2..=MOST_MASKS
+                if self.has_floats() && self.form.matched().any(|it| it.0.is_arithmetic()) =>
+            {
+                vary(vec![self], |_| (0..count).collect(), |it, number| it.masks = Some(number))
+            }
+            _ => vec![self],
+        }
+    }
+
+    /// The lanes of each vector that a mask picks from. If it serves several shuffles, the fewest.
+    pub(super) fn shuffled_lanes(&self, mask: usize) -> u32 {
+        let source = |node: &Node| match &node.kind {
+            Kind::Apply(op, operands, _)
+                if *op == ops::shufflevector::OP && operands[2] == mask =>
+            {
+                self.lanes(operands[0])
+            }
+            _ => None,
+        };
+        self.form.nodes[..=self.form.pattern].iter().filter_map(source).min().unwrap_or(1)
     }
 
     /// An instance with its types, and any flags, mode and layout.

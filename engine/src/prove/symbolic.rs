@@ -57,9 +57,12 @@ impl Fresh {
             (topic == self.made[index].0)
                 .then(|| (pairs.fold(Bits::TRUE, |all, (&a, &b)| all & a.equals(b)), choice))
         });
-        each.fold(None, |rest, (is_same, choice)| {
-            Some(rest.map_or(choice, |rest| is_same.select(choice, rest)))
-        })
+        let each: Vec<(Bits, Bits)> = each.collect();
+        let certain = each.iter().find(|it| it.0.is_literally(1)).map(|it| it.1);
+        let (&(_, last), others) = each.split_last()?;
+        Some(
+            certain.unwrap_or_else(|| others.iter().fold(last, |rest, it| it.0.select(it.1, rest))),
+        )
     }
 
     fn about(&self, topic: Topic) -> Vec<Bits> {
@@ -113,6 +116,7 @@ impl Instance<'_> {
     /// Starts a new arena.
     fn symbolic_start(&self) -> (Given, Bits) {
         term::clear();
+        let mut digits = self.masks.unwrap_or(0);
         let input = |node: usize, blank: Blank| -> Copies {
             let Scalar { ty, bits: zero, .. } = blank.lane;
             let lane = |poison: Bits| Scalar { ty, bits: variable(zero.width()), poison };
@@ -123,6 +127,15 @@ impl Instance<'_> {
             match self.form.nodes[node].kind {
                 Kind::Constant(_) if ty.is_pointer() => smallvec![blank.filled(blank.lane)],
                 Kind::Constant(_) => smallvec![blank.filled(lane(Bits::FALSE))],
+                Kind::Mask(_) if self.masks.is_some() => {
+                    let base = 2 * self.shuffled_lanes(node);
+                    let entry = |_| {
+                        let bits = zero | (digits % base);
+                        digits /= base;
+                        Scalar { ty, bits, poison: variable(1) }
+                    };
+                    smallvec![(0..blank.count).map(entry).collect()]
+                }
                 Kind::Mask(_) => copies(any_poison(), 1),
                 _ if ty == Type::EDGE => copies(vec![Bits::FALSE], 1),
                 _ if ty == Type::MEMORY => copies(vec![Bits::FALSE], self.copies()),
@@ -175,7 +188,7 @@ fn guesses(ours: &Fresh, theirs: &Fresh, given: &Given, new: &Behaviour) -> Vec<
         let (own, other, width) = (ours.about(topic), theirs.about(topic), variable.width());
         let rank = own.iter().position(|&it| it == variable).unwrap_or(0);
         let (result, mut candidates) = (lane(&new.seen[0], rank).bits, Vec::new());
-        if !given.lanes.is_empty() && width == 1 {
+        if !given.lanes.is_empty() {
             candidates.extend(ours.counterpart(index, theirs));
         }
         // Lanes may have changed places, so there the twin of a NaN is the lane that it ends up in.

@@ -237,10 +237,19 @@ fn describe(difference: &Difference) -> String {
 
 /// A flag that allows other rounding, which the replacement has and no op of the original has.
 pub(super) fn gained_flag(instance: &Instance<'_>) -> Option<&'static str> {
+    if instance.kept_are_flagged {
+        return None;
+    }
+    let form = instance.form;
+    let of_node = |node: usize| {
+        let conditional = instance.arm.term(form.nodes[node].term).flags_if.iter();
+        conditional.fold(instance.flags(node), |all, it| all | it.1.fixed)
+    };
+    // An op that both sides share gives neither a flag that the other lacks.
     let flags = |is_pattern: bool| {
-        let nodes = (0..instance.form.nodes.len())
-            .filter(|&it| (it <= instance.form.pattern) == is_pattern);
-        nodes.fold(Flags::NONE, |all, node| all | instance.flags(node)) & Flags::INEXACT
+        let nodes = (0..form.nodes.len()).filter(|&it| (it <= form.pattern) == is_pattern);
+        let nodes = nodes.filter(|&it| !(form.nodes[it].is_kept && instance.is_reversed));
+        nodes.fold(Flags::NONE, |all, node| all | of_node(node)) & Flags::INEXACT
     };
     let old = flags(!instance.is_reversed);
     let implied = if old.contains(Flags::FPMATH2) { Flags::FPMATH1 } else { Flags::NONE };
