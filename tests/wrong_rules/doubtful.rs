@@ -156,3 +156,10 @@ fn exact_with_a_new_flag(root: F32) -> F32 {
         ),
     }
 }
+
+#[combine(approximate)]
+fn square_by_product(root: F64) -> F64 {
+    match root {
+        fneg(fneg(fneg(pow(x, 2.0, [Afn])))) => fneg(fmul(x, x)),
+    }
+}

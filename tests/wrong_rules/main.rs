@@ -170,3 +170,21 @@ fn an_equal_rule_does_not_merge_an_op_that_has_more_flags_than_it_was_proved_for
         );
     }
 }
+
+#[test]
+fn an_inexact_rule_freezes_what_it_repeats_unless_that_is_never_undef() {
+    let optimized = |attribute: &str| {
+        let source = format!(
+            "define double @f(double {attribute} %x) {{
+               %p = call afn double @llvm.pow.f64(double %x, double 2.0)
+               %a = fneg double %p  %b = fneg double %a  %c = fneg double %b  ret double %c }}"
+        );
+        let mut module = eggfold::text::parse(&source).unwrap();
+        let filter = eggfold::rule::RuleFilter::new().only("square_by_product");
+        eggfold::egraph::Optimizer::new(&filter).unwrap().optimize(&mut module);
+        eggfold::text::print(&module)
+    };
+    assert!(optimized("noundef").contains("fmul double %x, %x"));
+    let text = optimized("");
+    assert!(text.contains("freeze double %x") && text.contains("fmul"), "{text}");
+}

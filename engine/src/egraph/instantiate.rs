@@ -19,7 +19,7 @@ use crate::rule::guard::{Computed, Found, Match, Subject, is_constant_of, is_imm
 use crate::rule::lanes::{LaneTable, Settled};
 use crate::rule::tree::{Accept, vector_constant};
 use crate::rule::variant::{Place, Test, Variant};
-use crate::rule::{Arm, ShuffleMask};
+use crate::rule::{Accuracy, Arm, ShuffleMask};
 use crate::semantics::Bits;
 use crate::trace::Obstacle;
 
@@ -45,6 +45,8 @@ pub(super) struct Instance {
     settles: bool,
     /// A bit for each name that the result takes from under an op that has other users.
     exposed: u16,
+    /// A bit for each name that the result takes frozen.
+    frozen: u16,
 }
 
 impl Instance {
@@ -64,6 +66,7 @@ impl Instance {
             is_refined: Cell::new(false),
             settles: false,
             exposed: 0,
+            frozen: 0,
         }
     }
 
@@ -112,6 +115,13 @@ impl Instance {
         self.is_equal =
             entry.rule.is_equal() && has_no_other_flags(graph, variant, places, &self.captured);
         (self.settles, self.exposed, self.is_refined) = (false, 0, Cell::new(false));
+        // Real numbers know no undef, so the check of an inexact arm says nothing of repeating one.
+        let may_differ =
+            |slot: &usize| self.arm.repeats(*slot) && !graph.facts(self.classes[*slot]).never_undef;
+        let is_inexact = !graph.is_machine && entry.rule.accuracy() != Accuracy::Exact;
+        let names = 1..if is_inexact { self.arm.source.names.len() } else { 0 };
+        self.frozen = names.filter(may_differ).fold(0, |set, slot| set | 1 << slot);
+        self.is_equal &= self.frozen == 0;
         self.look_through(graph, variant, places).ok_or(Obstacle::SharedChoice)
     }
 
@@ -334,6 +344,11 @@ impl<'a, 'r> Builder<'a, 'r> {
                 let class = self.rewriter.graph_mut().class_mut(again);
                 class.uses = class.uses.max(2);
                 return Some(again);
+            }
+            &TermKind::Variable(slot) if instance.frozen >> slot & 1 == 1 => {
+                let value = instance.classes[usize::from(slot)];
+                let ty = self.rewriter.graph().node(value).ty();
+                self.rewriter.add(Node::new(ops::freeze::OP, ty, Flags::NONE, &[value]))
             }
             &TermKind::Variable(slot) => instance.classes[usize::from(slot)],
             TermKind::Apply { op, operands, flags } => {

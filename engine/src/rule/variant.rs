@@ -226,6 +226,12 @@ impl Arm {
         is_free(operands[left]) && is_free(operands[left + 1]) && (left == 0 || predicate_is_free())
     }
 
+    /// Whether the result uses the name in a slot more often than the pattern does.
+    pub(crate) fn repeats(&self, slot: usize) -> bool {
+        let name = TermId(slot as u16);
+        self.mentions(self.result, name) > self.mentions(self.pattern, name)
+    }
+
     /// How often one match of the pattern `within` meets the term `wanted`.
     fn mentions(&self, within: TermId, wanted: TermId) -> usize {
         let count = |id: &TermId| self.mentions(*id, wanted);
