@@ -5,6 +5,7 @@ mod back_end;
 mod doubtful;
 mod explained;
 mod inexact;
+mod malformed;
 mod promises;
 mod shapes;
 mod wrong;

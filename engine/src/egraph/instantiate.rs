@@ -421,7 +421,9 @@ impl<'a, 'r> Builder<'a, 'r> {
                 Built::Operand => return Some(classes[0]),
                 Built::Op(op) => op,
             };
-            (graph.is_machine() || self.has_valid_immediates(op, &classes)).then_some(())?;
+            (graph.is_machine()
+                || (op.takes_values(&types, ty) && self.has_valid_immediates(op, &classes)))
+            .then_some(())?;
         }
         let node = self.rewriter.node(op, ty, flags, &classes);
         let id = self.instance.add(self.rewriter, node)?;

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 
 use super::*;
 use crate::op::{Flags, Op, Shape, TypeExpr};
-use crate::types::Type;
+use crate::types::{Type, TypeKind};
 
 /// What becomes of an op in a rule's result.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +33,13 @@ impl Op {
         let is_scalar = result.lanes().is_none() && operands.iter().all(|ty| ty.lanes().is_none());
         ((is_scalar || op.accepts_lanes(operands, result)) && op.keeps_type_rules(operands, result))
             .then_some(Built::Op(op))
+    }
+
+    /// Whether none of its generic types is `void` or a predicate, which are no values in IR.
+    pub(crate) fn takes_values(self, operands: &[Type], result: Type) -> bool {
+        let is_value = |ty: &Type| !matches!(ty.kind(), TypeKind::Void | TypeKind::Condition);
+        let mut places = self.signature().iter().zip(operands.iter().chain([&result]));
+        places.all(|(declared, ty)| matches!(declared, TypeExpr::Exact(_)) || is_value(ty))
     }
 
     /// The flags that it may carry when its result has this type.
