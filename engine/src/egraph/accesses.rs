@@ -13,7 +13,7 @@
 
 use egg::Id;
 
-use super::addresses::SURE_ALIGNMENT;
+use super::addresses::{SURE_ALIGNMENT, Sizes};
 use super::instantiate::Instance;
 use super::rewrite::Rewriter;
 use crate::graph::{Node, Point};
@@ -64,6 +64,7 @@ impl Rewriter<'_> {
         let is_sure = |ty| self.sizes.is_some_and(|sizes| sizes.is_pointer_sure(ty));
         (ty.is_int() || ty.is_float() || ty.is_pointer() && is_sure(ty))
             && ty.scalar_bits().is_multiple_of(8)
+            && self.sizes.is_some_and(Sizes::is_layout_usual)
     }
 
     /// Adds a pinned load or store, and notes what it does with its memory.

@@ -14,6 +14,10 @@ pub(super) const STRIDE_LIMIT: u64 = 1 << 31;
 /// No layout aligns a scalar to less than its size or this, whichever is smaller.
 pub(super) const SURE_ALIGNMENT: u64 = 4;
 
+/// Their pointers have 64 bits, and their least significant byte comes first.
+const USUAL_ARCHITECTURES: [&str; 6] =
+    ["x86_64", "aarch64", "arm64", "riscv64", "nvptx64", "spir64"];
+
 /// What an instruction adds to its base.
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -93,13 +97,23 @@ impl<'a> Sizes<'a> {
         let size = self.types().size_of(ty);
         let is_usual = size.is_power_of_two()
             && size == self.types().store_size_of(ty)
-            && (!ty.is_pointer() || self.module.triple.is_none() && self.is_pointer_sure(ty));
+            && (!ty.is_pointer() || self.is_pointer_sure(ty));
         (self.is_layout_stated || is_usual).then_some(size.max(1))
+    }
+
+    /// Whether bytes are in the order, and plain pointers of the width, that we take them to be.
+    pub(super) fn is_layout_usual(&self) -> bool {
+        let is_usual = |triple: &str| {
+            let architecture = triple.split('-').next().unwrap_or_default();
+            USUAL_ARCHITECTURES.contains(&architecture) && !triple.ends_with("32")
+        };
+        self.is_layout_stated || self.module.triple.as_deref().is_none_or(is_usual)
     }
 
     /// Whether a pointer of this type has the width that we take it to have.
     pub(super) fn is_pointer_sure(&self, pointer: Type) -> bool {
-        self.is_layout_stated || self.types().bits_of(pointer.element()) == 64
+        self.is_layout_stated
+            || self.is_layout_usual() && self.types().bits_of(pointer.element()) == 64
     }
 
     /// The bytes from one element of an array of this type to the next.
