@@ -6,22 +6,23 @@ use crate::graph::{Graph, Id};
 /// How many stores a load looks back past.
 const MAX_STORES: usize = 8;
 
-fn was_accessed(graph: &Graph, values: &[Id]) -> bool {
-    let &[memory, address, value] = values else { return false };
+fn was_accessed(graph: &Graph, load: Id) -> bool {
+    let (&[memory, address, _], ty) = (graph.node(load).operands(), graph.node(load).ty()) else {
+        return false;
+    };
     let before = |&memory: &Id| graph.node(memory).operands().first().copied();
-    std::iter::successors(Some(memory), before).take(MAX_STORES).any(|memory| {
+    std::iter::successors(Some(memory), before).skip(1).take(MAX_STORES).any(|memory| {
         let written = graph.node(memory).operands().get(1);
         written.is_some_and(|&it| graph.find(it) == graph.find(address))
-            || graph.load_of(memory, address, graph.node(value).ty()).is_some()
+            || graph.load_of(memory, address, ty).is_some()
     })
 }
 
-/// Whether a recent access to `p` may have left a value like `x` at hand. Without one, moving a load
-/// would only lose its metadata.
-fn is_at_hand(memory: Matched<'_>, p: Matched<'_>, x: Matched<'_>) -> Bits {
-    static FACT: Fact =
-        Fact::hint("is_at_hand", |graph, values| was_accessed(graph, values).into());
-    FACT.ask([memory, p, x])
+/// Whether an access before the last store may have left the value of a load at hand. Without one,
+/// moving the load would only lose its metadata.
+fn is_at_hand(load: Matched<'_>) -> Bits {
+    static FACT: Fact = Fact::hint("is_at_hand", |graph, x| was_accessed(graph, x[0]).into());
+    FACT.ask([load])
 }
 
 /// A load gives what was stored there last.
@@ -30,7 +31,7 @@ fn forward_store<P: Pointer, T: AnyType, U: AnyType>(root: V<T>) -> V<T> {
     match root {
         load(store(_, p @ P, x @ T, _), p, _) => x,
         load(store(m, q @ P, y @ U, _), p @ P, align)
-            if is_at_hand(m, p, root) && no_alias(p, root, q, y) =>
+            if is_at_hand(root) && no_alias(p, root, q, y) =>
         {
             load(m, p, align)
         }
