@@ -12,7 +12,7 @@ fn settled_phi<T: AnyType>(root: V<T>) -> V<T> {
 }
 
 /// What both sides do is done once, after they meet.
-#[combine(predicates = [WritesIr], each(op = [add, sub, mul, and, or, xor, shl, lshr, ashr]))]
+#[combine(predicates = [WritesIr], each(op = [add, sub, and, or, xor, shl, lshr, ashr]))]
 fn sink_arithmetic<T: Int>(root: V<T>) -> V<T> {
     match root {
         phi(e, a @ op(x, z, [f @ ..]), b @ op(y, z, [f @ ..])) if one_use(a) && one_use(b) => {
