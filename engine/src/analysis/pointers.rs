@@ -78,8 +78,7 @@ fn are_apart(graph: &Graph, values: &[Id]) -> bool {
     // The size of a compound type is not known here.
     let bytes = |value: Id| Some(bytes_of(graph, value)).filter(|&it| it > 0).unwrap_or(u32::MAX);
     let [(base, first), (other, second)] = [p, q].map(|it| base_and_offset(graph, it));
-    let is_wide_enough =
-        crate::rule::domain::address_width(graph.node(p).ty(), graph.layout.as_ref());
+    let is_wide_enough = crate::rule::domain::address_width(graph.node(p).ty(), &graph.layout);
     is_wide_enough.is_some()
         && base == other
         && second.wrapping_sub(first) >= bytes(x)

@@ -42,10 +42,13 @@ pub(crate) struct Premises {
     claims: FxHashMap<Id, Vec<(BlockId, Claim)>>,
 }
 
+/// The least value, and the one past the greatest.
+type Interval = (u128, u128);
+
 /// The facts that hold at one instruction, or while they are swapped in, those that hold everywhere.
 #[derive(Default)]
 pub(crate) struct Overlay {
-    classes: SmallVec<[(Id, Facts, Option<(u128, u128)>); 4]>,
+    classes: SmallVec<[(Id, Facts, Option<Interval>); 4]>,
     relations: Vec<Relation>,
 }
 

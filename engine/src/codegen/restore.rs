@@ -52,7 +52,7 @@ pub fn restore_calls(module: &Module, is_lowered: impl Fn(&str) -> bool) -> Cow<
                     let restored = restored.to_mut();
                     let callee = *declared.entry(name.clone()).or_insert_with(|| {
                         let declaration = GlobalKind::Function(Function::new(&types, value.ty));
-                        let new = Global::new(&*name, declaration);
+                        let new = Global::new(&name, declaration);
                         module.find(&name).unwrap_or_else(|| restored.add(new))
                     });
                     let (call, body) =

@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use crate::dialect;
+use crate::graph::KnownLayout;
 use crate::ir::{Body, Compound, Module, Type, TypeKind, Types, Value};
 
 /// Strides and constant offsets are below this, so they fit an index of 32 bits.
@@ -108,6 +109,14 @@ impl<'a> Sizes<'a> {
             USUAL_ARCHITECTURES.contains(&architecture) && !triple.ends_with("32")
         };
         self.is_layout_stated || self.module.triple.as_deref().is_none_or(is_usual)
+    }
+
+    pub(super) fn known_layout(&self) -> KnownLayout {
+        match (self.is_layout_stated, self.is_layout_usual()) {
+            (true, _) => KnownLayout::Stated(self.types().layout().clone()),
+            (_, true) => KnownLayout::Assumed(self.types().layout().clone()),
+            _ => KnownLayout::Bytes { is_little_endian: false },
+        }
     }
 
     /// Whether a pointer of this type has the width that we take it to have.

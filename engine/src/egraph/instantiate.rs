@@ -143,7 +143,7 @@ impl Instance {
                 (expected.resolve(&self.types) == Some(type_at(place).element())).then_some(())?;
             }
         }
-        domain.admits_match((0..variant.places).map(type_at), graph.layout.as_ref()).then_some(())
+        domain.admits_match((0..variant.places).map(type_at), &graph.layout).then_some(())
     }
 
     /// Accounts for the ops below the root, or refuses to look through one.
@@ -428,7 +428,7 @@ impl<'a, 'r> Builder<'a, 'r> {
         let node = self.rewriter.node(op, ty, flags, &classes);
         let id = self.instance.add(self.rewriter, node)?;
         let graph = self.rewriter.graph();
-        if graph.best(id) != graph.find(id) && !graph.is_machine() {
+        if graph.best(id) != graph.find(id) {
             self.instance.is_refined.set(true);
         }
         Some(graph.best(id))

@@ -69,7 +69,7 @@ impl Optimizer {
         let mut cfg = Cfg::new(body);
         for round in 0..settings.budget.rounds {
             let mut graph = Graph::new(mode, body.values.len());
-            graph.layout = Some(surroundings.sizes.types().layout().clone());
+            graph.layout = surroundings.sizes.known_layout();
             let function = stats.times.measure("combining", || {
                 let mut function = FunctionGraph::load_within(
                     Some(surroundings),

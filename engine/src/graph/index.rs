@@ -62,6 +62,17 @@ pub(crate) struct Relation {
     pub(crate) right: Id,
 }
 
+/// How much is known of the data layout of a function's module.
+#[derive(Clone, Debug)]
+pub(crate) enum KnownLayout {
+    /// The module states it, or its target does.
+    Stated(DataLayout),
+    /// Whoever reads the output may assume another. Only pointers of 64 bits are sure to be that wide.
+    Assumed(DataLayout),
+    /// Nothing is known of pointers.
+    Bytes { is_little_endian: bool },
+}
+
 /// Every node and class of an [`EGraph`], with what is known of each.
 #[derive(Clone, Debug)]
 pub struct Graph {
@@ -80,8 +91,7 @@ pub struct Graph {
     /// The function's own loads, by memory, address and type.
     loads: FxHashMap<(Id, Id, Type), Id>,
     mode: FloatMode,
-    /// That of the function's module. Without it, no rule that depends on the size of a pointer fires.
-    pub(crate) layout: Option<DataLayout>,
+    pub(crate) layout: KnownLayout,
     /// The result is machine code, in which nothing is undef and nothing traps.
     pub(crate) is_machine: bool,
     pub(crate) uniformity: fn(&Node, Uniformity) -> Uniformity,
@@ -100,7 +110,7 @@ impl Graph {
             matched_accesses: Vec::new(),
             loads: FxHashMap::default(),
             mode,
-            layout: None,
+            layout: KnownLayout::Bytes { is_little_endian: true },
             is_machine: false,
             uniformity: |_, operands| operands,
         }

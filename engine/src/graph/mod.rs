@@ -15,6 +15,7 @@ pub use facts::{Applied, Facts};
 #[doc(hidden)]
 pub use facts::{Transfer, registry::TRANSFERS};
 pub(crate) use facts::{facts_of, low_bits};
+pub(crate) use index::KnownLayout;
 pub(crate) use index::Relation;
 pub use index::{EGraph, Graph};
 pub(crate) use memory::Source;

@@ -36,7 +36,8 @@ impl Verdict {
         let is_by_guard = attempts()
             .flat_map(|attempt| &attempt.refusals)
             .all(|refusal| matches!(refusal.obstacle, Obstacle::Types | Obstacle::Guard(_)));
-        let furthest_first: [(u64, fn(u64) -> Verdict); 5] = [
+        type OfCount = fn(u64) -> Verdict;
+        let furthest_first: [(u64, OfCount); 5] = [
             (total(|it| it.used), Verdict::Used),
             (total(|it| it.superseded), Verdict::Superseded),
             (total(|it| it.discarded), Verdict::Discarded),

@@ -153,11 +153,9 @@ impl Check<'_> {
             return Err(Fault::Wrong(found));
         }
         instances.iter().find_map(gained_flag).map_or(Ok(()), |it| Err(Fault::Gains(it)))?;
-        if let Some(inexact) = &tester.inexact {
-            if inexact.is_undecided(tester.judged) {
-                let reason = "its sides differ, and could not be compared as real numbers";
-                return Err(Fault::Unchecked(reason.into()));
-            }
+        if tester.inexact.as_ref().is_some_and(|it| it.is_undecided(tester.judged)) {
+            let reason = "its sides differ, and could not be compared as real numbers";
+            return Err(Fault::Unchecked(reason.into()));
         }
         verdict.record(&proof);
         let is_candidate =

@@ -5,7 +5,7 @@
 
 use super::Arm;
 use super::predicate::owner;
-use crate::memory::DataLayout;
+use crate::graph::KnownLayout;
 use crate::op::{Op, Shape, TypeExpr};
 use crate::ops::*;
 use crate::pattern::TermKind;
@@ -88,7 +88,7 @@ impl Domain {
     pub(crate) fn admits_match(
         self,
         mut types: impl Iterator<Item = Type>,
-        layout: Option<&DataLayout>,
+        layout: &KnownLayout,
     ) -> bool {
         if !(self.moves_lanes || self.reads_addresses) {
             return true;
@@ -99,8 +99,11 @@ impl Domain {
                     || !ty.is_pointer()
                     || address_width(ty, layout).is_some())
         };
-        !(self.reads_bytes && layout.is_some_and(DataLayout::is_big_endian))
-            && types.all(is_checked)
+        let is_little_endian = match layout {
+            KnownLayout::Stated(it) | KnownLayout::Assumed(it) => !it.is_big_endian(),
+            &KnownLayout::Bytes { is_little_endian } => is_little_endian,
+        };
+        (is_little_endian || !self.reads_bytes) && types.all(is_checked)
     }
 }
 
@@ -126,8 +129,13 @@ pub(crate) fn may_be_read(ty: Type) -> bool {
 }
 
 /// The size of a pointer, if it is one at which arms are checked: all its bits are an address.
-pub(crate) fn address_width(pointer: Type, layout: Option<&DataLayout>) -> Option<u32> {
-    let (TypeKind::Pointer(space), layout) = (pointer.kind(), layout?) else { return None };
+pub(crate) fn address_width(pointer: Type, layout: &KnownLayout) -> Option<u32> {
+    let (layout, widths) = match layout {
+        KnownLayout::Stated(layout) => (layout, &POINTER_WIDTHS[..]),
+        KnownLayout::Assumed(layout) => (layout, &[64][..]),
+        KnownLayout::Bytes { .. } => return None,
+    };
+    let TypeKind::Pointer(space) = pointer.kind() else { return None };
     let width = layout.pointer_bits(space);
-    (POINTER_WIDTHS.contains(&width) && layout.index_bits(space) == width).then_some(width)
+    (widths.contains(&width) && layout.index_bits(space) == width).then_some(width)
 }

@@ -117,7 +117,7 @@ impl Matched<'_> {
     pub fn address_width(self) -> u32 {
         let width = match self.subject {
             Subject::Graph(found) => {
-                domain::address_width(found.ty(self.slot), found.graph.layout.as_ref())
+                domain::address_width(found.ty(self.slot), &found.graph.layout)
             }
             Subject::Oracle(oracle) => oracle.address_width(self.slot),
         };

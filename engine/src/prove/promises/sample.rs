@@ -50,7 +50,8 @@ impl Sample {
     pub(super) fn new(seed: u64) -> Sample {
         let mut random = Random::new(seed);
         let mut graph = Graph::new(random.among(&MODES), 0);
-        (graph.is_machine, graph.layout) = (random.one_in(3), Some(DataLayout::default()));
+        (graph.is_machine, graph.layout) =
+            (random.one_in(3), crate::graph::KnownLayout::Stated(DataLayout::default()));
         let [usual, other] = [0; 2].map(|_| {
             let widths = [1 + random.below(4), 1 + random.below(128), 8 << random.below(5)];
             Type::int(random.among(&widths))
