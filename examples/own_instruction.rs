@@ -8,11 +8,18 @@
 //! cargo test --example own_instruction
 //! ```
 
-use eggfold::amdgpu::Instruction;
 use eggfold::amdgpu::prelude::*;
+use eggfold::amdgpu::{Generation, Instruction};
+
+/// The opcode numbers are needed only for code objects.
+const LERP: Instruction = Instruction::vop3("v_lerp_u8")
+    .opcode(Generation::Gfx7, 333)
+    .opcode(Generation::Gfx9, 461)
+    .opcode(Generation::Gfx10, 333)
+    .opcode(Generation::Gfx11, 533);
 
 /// The average of each pair of bytes, rounded up where that byte of `round` is odd.
-#[op(data = Instruction::vop3("v_lerp_u8"), commutative, cost = 1)]
+#[op(data = LERP, commutative, cost = 1)]
 fn v_lerp_u8(a: I32, b: I32, round: I32) -> I32 {
     let byte = |low: u32| {
         let (a, b) = (a.extract(low, 8).zext(9), b.extract(low, 8).zext(9));
@@ -47,7 +54,7 @@ mod tests {
     use std::process::{Command, Stdio};
 
     use eggfold::amdgpu::simulator::{Program, Simulator};
-    use eggfold::amdgpu::{Compiler, Subtarget};
+    use eggfold::amdgpu::{Compiled, Compiler, FileType, Subtarget};
     use eggfold::launch::Launch;
     use eggfold::rule::RuleFilter;
 
@@ -71,9 +78,10 @@ mod tests {
         ret void
     }";
 
-    fn compile(chip: &str) -> String {
+    fn compile(chip: &str) -> Compiled {
         let compiler = Compiler::new(Subtarget::new(chip).unwrap(), &RuleFilter::new()).unwrap();
-        compiler.compile(&eggfold::text::parse(BLEND).unwrap()).unwrap().assembly
+        let compiler = compiler.file_type(FileType::Loadable).keep_assembly();
+        compiler.compile(&eggfold::text::parse(BLEND).unwrap()).unwrap()
     }
 
     #[test]
@@ -92,28 +100,33 @@ mod tests {
         .unwrap();
         let expected = [0xff00_1801_u32, 0xff01_1802, 0x8001_1180, 0x8002_1281];
         for chip in CHIPS {
-            let program = Program::parse(&compile(chip)).unwrap();
-            let result = Simulator::new().run(&program, &launch).unwrap().to_json();
-            assert!(result.contains(&format!("{expected:?}")), "{chip}: {result}");
-            assert!(result.contains(r#""v_lerp_u8": 2"#), "{chip}: {result}");
+            let compiled = compile(chip);
+            for program in
+                [Program::parse(&compiled.assembly), Program::from_object(compiled.bytes())]
+            {
+                let result = Simulator::new().run(&program.unwrap(), &launch).unwrap().to_json();
+                assert!(result.contains(&format!("{expected:?}")), "{chip}: {result}");
+                assert!(result.contains(r#""v_lerp_u8": 2"#), "{chip}: {result}");
+            }
         }
     }
 
     #[test]
     #[ignore = "needs LLVM 22"]
-    fn llvm_assembles_it() {
+    fn llvm_gives_it_the_same_opcode() {
         let tools = std::env::var_os("LLVM_BIN").unwrap_or("/usr/lib/llvm-22/bin".into());
         for chip in CHIPS {
             let mut assembler = Command::new(PathBuf::from(&tools).join("llvm-mc"))
-                .args(["-triple=amdgcn-amd-amdhsa", &format!("-mcpu={chip}")])
+                .args(["-triple=amdgcn-amd-amdhsa", &format!("-mcpu={chip}"), "-filetype=obj"])
                 .stdin(Stdio::piped())
                 .stdout(Stdio::piped())
                 .spawn()
                 .unwrap();
-            assembler.stdin.take().unwrap().write_all(compile(chip).as_bytes()).unwrap();
+            assembler.stdin.take().unwrap().write_all(compile(chip).assembly.as_bytes()).unwrap();
             let output = assembler.wait_with_output().unwrap();
             assert!(output.status.success(), "{chip}");
-            assert!(String::from_utf8_lossy(&output.stdout).contains("v_lerp_u8"), "{chip}");
+            // Our reader knows the instruction only by the numbers that we have stated.
+            Program::from_object(&output.stdout).unwrap();
         }
     }
 }

@@ -21,11 +21,11 @@
 //! ```
 
 pub use eggfold_amdgpu::{
-    Amdgcn, CompileError, Compiled, Compiler, Feature, Generation, Instruction, Os, Subtarget,
-    SubtargetError, model,
+    Amdgcn, CodeObjectVersion, CompileError, Compiled, Compiler, Feature, FileType, Generation,
+    Instruction, Os, Subtarget, SubtargetError, model,
 };
 
-/// A strict simulator of wavefronts, which reads assembly text.
+/// A strict simulator of wavefronts, which reads assembly text and code objects.
 ///
 /// ```
 /// use eggfold::amdgpu::simulator::{Program, Simulator};

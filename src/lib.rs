@@ -371,6 +371,9 @@ mod guides {
     #[doc = include_str!("../docs/tutorial.md")]
     struct Tutorial;
 
+    #[doc = include_str!("../docs/code-objects.md")]
+    struct CodeObjects;
+
     #[doc = include_str!("../docs/rules.md")]
     struct Rules;
 

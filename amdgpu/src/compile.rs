@@ -1,7 +1,7 @@
 //! The whole back end, as users see it.
 //!
 //! A [`Compiler`] takes a module, sends each of its functions through the pipeline, and gives the
-//! assembly of them all.
+//! assembly or the code object of them all.
 
 use std::sync::OnceLock;
 
@@ -12,19 +12,20 @@ use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
 use rayon::prelude::*;
 
-use crate::emit::{EmitError, Finished, join};
+use crate::emit::{EmitError, FileType, Finished, Joined, join};
 use crate::job::{CompileError, Job, Options};
 use crate::lower::prepare::{contents, is_lowered_by_name};
 use crate::pipeline::{Halt, Outcome, Pipeline, Sizes, Watch};
-use crate::target::abi::Os;
+use crate::target::abi::{CodeObject, Os};
 use crate::target::subtarget::Subtarget;
 
 /// A compiled module.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Compiled {
-    /// Its assembly.
+    /// Its assembly. It is empty if only a binary [file](Compiler::file_type) was asked for.
     pub assembly: String,
+    object: Option<Vec<u8>>,
     /// How many instructions that has, not counting waits and nops.
     pub instructions: usize,
     /// What the e-graphs did.
@@ -32,6 +33,13 @@ pub struct Compiled {
     /// For the command line: how many instructions each stage left.
     #[doc(hidden)]
     pub sizes: Sizes,
+}
+
+impl Compiled {
+    /// The file of the type that [was asked for](Compiler::file_type).
+    pub fn bytes(&self) -> &[u8] {
+        self.object.as_deref().unwrap_or(self.assembly.as_bytes())
+    }
 }
 
 /// Compiles modules for one subtarget. It can be shared between threads and used again.
@@ -76,6 +84,35 @@ impl Compiler {
     /// Sets the runtime, in place of the one that a module's triple names.
     pub fn os(self, os: Os) -> Compiler {
         Compiler { options: Options { os: Some(os), ..self.options }, ..self }
+    }
+
+    /// Sets what [`Compiled::bytes`] gives. It is assembly otherwise.
+    ///
+    /// ```
+    /// # mod eggfold { pub use {eggfold_amdgpu as amdgpu, eggfold_engine::*}; }
+    /// use eggfold::amdgpu::{Compiler, FileType, Subtarget};
+    /// use eggfold::{rule::RuleFilter, text};
+    ///
+    /// let compiler = Compiler::new(Subtarget::new("gfx1100")?, &RuleFilter::new())?;
+    /// let module = text::parse("define amdgpu_kernel void @k() {\n ret void\n}")?;
+    /// let compiled = compiler.file_type(FileType::Loadable).compile(&module)?;
+    /// assert!(compiled.bytes().starts_with(b"\x7fELF"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn file_type(mut self, file_type: FileType) -> Compiler {
+        self.options.outputs.file_type = file_type;
+        self
+    }
+
+    /// Fills in [`Compiled::assembly`] beside a binary file too.
+    pub fn keep_assembly(mut self) -> Compiler {
+        self.options.outputs.keeps_assembly = true;
+        self
+    }
+
+    /// Sets the version of HSA's conventions for modules that have no flag for it.
+    pub fn code_object_version(self, code_object: CodeObject) -> Compiler {
+        Compiler { options: Options { code_object, ..self.options }, ..self }
     }
 
     /// Gives every float op these fast-math flags.
@@ -142,13 +179,14 @@ impl Compiler {
             }
         }
         let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).collect();
-        let assembly = match watch.stop_after {
-            Some(_) => listings,
-            None => join(&functions, &data, &contents.printf_formats, &job.subtarget, job.platform)
+        let (formats, outputs) = (&contents.printf_formats, self.options.outputs);
+        let Joined { assembly, object } = match watch.stop_after {
+            Some(_) => Joined { assembly: listings, object: None },
+            None => join(&functions, &data, formats, &job.subtarget, job.platform, outputs)
                 .map_err(|error| at_its_symbol(&error, module))?,
         };
         let instructions = functions.iter().map(Finished::instructions).sum();
-        Ok(Compiled { assembly, instructions, stats: stats.into_iter().sum(), sizes })
+        Ok(Compiled { assembly, object, instructions, stats: stats.into_iter().sum(), sizes })
     }
 
     /// The rules for a job's wave size.
@@ -182,7 +220,10 @@ impl Compiler {
 }
 
 fn at_its_symbol(error: &EmitError, module: &Module) -> CompileError {
-    let global = if let EmitError::Name { name, .. } = error { module.find(name) } else { None };
+    let global = match error {
+        EmitError::Name { name, .. } | EmitError::Link { name, .. } => module.find(name),
+        _ => None,
+    };
     CompileError::new(error, global.map_or(Position::UNKNOWN, |id| module[id].position))
 }
 

@@ -7,9 +7,10 @@ use eggfold_engine::egraph::Settings;
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 
+use crate::emit::Outputs;
 use crate::lower::prepare::{Unsupported, check_module};
 use crate::lower::select::Adjustment;
-use crate::target::abi::{Os, Platform};
+use crate::target::abi::{CodeObject, Os, Platform};
 use crate::target::subtarget::Subtarget;
 
 /// Why a module was not compiled.
@@ -49,6 +50,9 @@ pub(crate) struct Options {
     pub(crate) settings: Settings,
     /// The runtime, in place of the one that a module's triple names.
     pub(crate) os: Option<Os>,
+    /// The version of a module that has no flag for it.
+    pub(crate) code_object: CodeObject,
+    pub(crate) outputs: Outputs,
     /// The fast-math flags that every float op gets.
     pub(crate) assumed: Flags,
     pub(crate) adjustment: Option<Box<Adjustment>>,
@@ -76,7 +80,7 @@ impl<'a> Job<'a> {
         options: &'a Options,
     ) -> Result<Job<'a>, CompileError> {
         check_module(module)?;
-        let platform = Platform::of(module, options.os)?;
+        let platform = Platform::of(module, options.os, options.code_object)?;
         let mut functions = Vec::with_capacity(ids.len());
         for &id in ids {
             let own = module[id].function().map_or(Ok(subtarget), |it| subtarget.for_function(it));

@@ -1,6 +1,6 @@
 //! The AMDGPU back end and simulator of eggfold. The back end takes a module of LLVM IR and gives
-//! assembly for one chip. The simulator takes assembly and a launch, and gives the kernel's
-//! results.
+//! assembly or a code object for one chip. The simulator takes either and a launch, and gives the
+//! kernel's results.
 //!
 //! Depend on the `eggfold` crate, which offers what is stable of this one.
 
@@ -30,6 +30,7 @@ mod compile;
 mod tests;
 
 pub use compile::{Compiled, Compiler};
+pub use emit::FileType;
 pub use emit::read::{Program, ReadError};
 pub use interpret::Amdgcn;
 pub use job::CompileError;
@@ -38,7 +39,7 @@ pub use pipeline::{Sizes, Stage, Watch};
 pub use rules::model::model;
 pub use rules::{predicates, prelude};
 pub use simulator::{Fault, FaultKind, SimulateError, Simulator};
-pub use target::abi::Os;
+pub use target::abi::{CodeObject as CodeObjectVersion, Os};
 pub use target::isa::Instruction;
 pub use target::isa::table as instructions;
 pub use target::ops;

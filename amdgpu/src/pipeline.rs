@@ -1,4 +1,4 @@
-//! The stages that one function goes through: from IR to the text of its machine code.
+//! The stages that one function goes through: from IR to the text or the bytes of its code.
 //!
 //! [`Stage`] is the one list of them, which the command line and the reported times read.
 //! [`Pipeline`] runs them in that order, and keeps a listing of the code after those that are asked
@@ -11,7 +11,7 @@ use eggfold_engine::ir::{Body, GlobalId, Position};
 use eggfold_engine::rule::{Rule, RuleSet};
 use eggfold_engine::trace::Times;
 
-use crate::emit::{EmitError, Finished, Resources};
+use crate::emit::{EmitError, Finished, Outputs, Resources};
 use crate::job::{CompileError, Job, Options};
 use crate::listing;
 use crate::lower::prepare::{prepare, symbol};
@@ -238,7 +238,7 @@ impl<'a> Pipeline<'a> {
         if matches!(description.kind, Kind::Shader(_)) && has_frame {
             return Err(Halt::refusal("scratch memory in a shader is not supported"));
         }
-        finish(function, &description, &mut self.watcher)
+        finish(function, &description, self.job.options.outputs, &mut self.watcher)
     }
 
     /// The stages on IR.
@@ -334,10 +334,11 @@ fn has_users_rules() -> bool {
     *ANY
 }
 
-/// The last stages, which turn a function whose registers are all physical into text.
+/// The last stages, which turn a function whose registers are all physical into text or bytes.
 pub(crate) fn finish(
     mut function: Function,
     description: &Description,
+    outputs: Outputs,
     watcher: &mut Watcher<'_>,
 ) -> Result<Finished, Halt> {
     let (function, subtarget) = (&mut function, watcher.subtarget);
@@ -352,8 +353,8 @@ pub(crate) fn finish(
     watcher.pass(Stage::Waits, function, |it| waits::insert(it, description.kind, subtarget))?;
     watcher.pass(Stage::Hazards, function, |it| hazards::insert(it, subtarget))?;
     watcher.pass(Stage::FarBranches, function, branches::shorten)?;
-    let print = || Finished::new(function, description, used, instructions, subtarget);
-    Ok(watcher.times.measure("printing", print))
+    let print = || Finished::new(function, description, used, instructions, outputs, subtarget);
+    Ok(watcher.times.measure("printing", print)?)
 }
 
 impl From<Shortage> for CompileError {

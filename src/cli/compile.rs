@@ -1,9 +1,9 @@
-//! `eggfold compile`: IR to AMDGPU assembly.
+//! `eggfold compile`: IR to AMDGPU assembly or a code object.
 
 use std::io::Write;
 use std::path::PathBuf;
 
-use eggfold_amdgpu::{Compiler, Os, Subtarget};
+use eggfold_amdgpu::{CodeObjectVersion, Compiler, FileType, Os, Subtarget};
 use eggfold_engine::ir::Module;
 use eggfold_engine::op::Flags;
 use eggfold_engine::trace::Times;
@@ -16,7 +16,7 @@ use super::report::StageSize;
 use super::rewriting::Rewriting;
 use super::stages::Stages;
 
-/// Compiles LLVM IR to AMDGPU assembly
+/// Compiles LLVM IR to AMDGPU assembly or a code object
 #[derive(clap::Args)]
 pub(super) struct Compile {
     /// The IR, or `-` for standard input
@@ -28,6 +28,14 @@ pub(super) struct Compile {
     /// amdgcn-amd-amdhsa or amdgcn-amd-amdpal [default: the file's, or else the first]
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
+    /// What to write
+    #[arg(long, value_enum, value_name = "TYPE", default_value = "asm")]
+    filetype: Kind,
+    /// The version of HSA's conventions, unless the file has a flag for it [default: 6]
+    #[arg(long, value_enum, value_name = "N")]
+    amdhsa_code_object_version: Option<Version>,
+    #[command(flatten)]
+    _unneeded: Unneeded,
     /// Let all float arithmetic ignore the sign of zero
     #[arg(long)]
     no_signed_zeros: bool,
@@ -35,6 +43,38 @@ pub(super) struct Compile {
     stages: Stages,
     #[command(flatten)]
     rewriting: Rewriting,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Kind {
+    /// Assembly
+    Asm,
+    /// An object for a linker
+    Obj,
+    /// A code object for a runtime to load
+    Hsaco,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Version {
+    #[value(name = "4")]
+    V4,
+    #[value(name = "5")]
+    V5,
+    #[value(name = "6")]
+    V6,
+}
+
+/// The options that llc's users pass, with the values that ask for what we do anyway.
+#[derive(clap::Args)]
+struct Unneeded {
+    /// How hard to search; today it makes no difference
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["1", "2", "3"], overrides_with = "level")]
+    level: Option<String>,
+    #[arg(long, hide = true, value_parser = ["amdgcn"])]
+    march: Option<String>,
+    #[arg(long, hide = true, value_parser = ["pic"])]
+    relocation_model: Option<String>,
 }
 
 /// The options that choose a subtarget.
@@ -45,7 +85,7 @@ struct Chip {
     mcpu: Option<String>,
     /// Target features, such as +wavefrontsize64,+cumode; they outweigh the file's
     #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
-    mattr: Option<String>,
+    mattr: Vec<String>,
 }
 
 impl Chip {
@@ -68,7 +108,7 @@ impl Chip {
             }
         };
         let subtarget = Subtarget::new(chip).map_err(Failure::bad_input)?;
-        subtarget.with_attributes(self.mattr.as_deref().unwrap_or("")).map_err(Failure::bad_input)
+        subtarget.with_attributes(&self.mattr.join(",")).map_err(Failure::bad_input)
     }
 }
 
@@ -83,19 +123,41 @@ fn attribute_values<'a>(module: &'a Module, key: &'a str) -> impl Iterator<Item 
 impl Compile {
     pub(super) fn files(&self) -> Files<'_> {
         let report = self.rewriting.reporting.report.as_deref();
-        Files::writing(&self.output, Content::Assembly)
-            .and("--report", report)
-            .reading([&self.file])
+        let content = if self.filetype == Kind::Asm { Content::Assembly } else { Content::Binary };
+        Files::writing(&self.output, content).and("--report", report).reading([&self.file])
+    }
+
+    /// Tells the compiler what to write.
+    fn choose_output(&self, compiler: Compiler) -> Compiler {
+        let compiler = compiler.file_type(match self.filetype {
+            Kind::Asm => FileType::Assembly,
+            Kind::Obj => FileType::Relocatable,
+            Kind::Hsaco => FileType::Loadable,
+        });
+        let compiler = compiler.code_object_version(match self.amdhsa_code_object_version {
+            Some(Version::V4) => CodeObjectVersion::V4,
+            Some(Version::V5) => CodeObjectVersion::V5,
+            Some(Version::V6) => CodeObjectVersion::V6,
+            None => CodeObjectVersion::default(),
+        });
+        // The report shows the assembly.
+        if self.rewriting.reporting.report.is_some() { compiler.keep_assembly() } else { compiler }
     }
 
     pub(super) fn run(self) -> Result<(), Failure> {
+        let watch = self.stages.watch();
+        if watch.stop_after.is_some() && self.filetype != Kind::Asm {
+            return Err(Failure::bad_input(
+                "`--stop-after` writes text, so it needs `--filetype=asm`",
+            ));
+        }
         let mut times = Times::default();
         let input = Input::read(&self.file)?;
         let module = times.measure("reading", || input.module())?;
         let (subtarget, filter) = (self.chip.subtarget(module)?, self.rewriting.filter.build());
         let compiler = times.measure("building the rules", || Compiler::new(subtarget, &filter));
-        let mut compiler =
-            compiler.map_err(Failure::bad_input)?.settings(self.rewriting.settings());
+        let compiler = compiler.map_err(Failure::bad_input)?.settings(self.rewriting.settings());
+        let mut compiler = self.choose_output(compiler);
         if let Some(triple) = &self.mtriple {
             let unknown = || {
                 Failure::bad_input(format!(
@@ -109,7 +171,7 @@ impl Compile {
         }
         // Freeing the decision trees would only delay the exit.
         let (compiler, mut printed) = (Box::leak(Box::new(compiler)), String::new());
-        let compiled = compiler.compile_watched(module, &self.stages.watch(), &mut printed);
+        let compiled = compiler.compile_watched(module, &watch, &mut printed);
         std::io::stderr().write_all(printed.as_bytes()).ok();
         let mut compiled = compiled
             .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
@@ -120,7 +182,7 @@ impl Compile {
             sizes.map(|(stage, instructions)| StageSize { stage, instructions }).collect();
         self.rewriting.reporting.write(
             &input,
-            &compiled.assembly,
+            (&compiled.assembly, compiled.bytes()),
             &compiled.stats,
             &stages,
             &self.output,

@@ -1,7 +1,7 @@
-//! Where an output's path leads, and how a text gets there without harming what was there before.
+//! Where an output's path leads, and how a result gets there without harming what was there before.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -63,20 +63,36 @@ impl Destination {
         }
     }
 
+    /// Whether what is written there is shown on a terminal.
+    pub(super) fn is_terminal(&self) -> bool {
+        match self {
+            Destination::Stdout => io::stdout().is_terminal(),
+            Destination::Stderr => io::stderr().is_terminal(),
+            // Only a device is opened, since opening a pipe would wait for its other end.
+            #[cfg(unix)]
+            Destination::Stream(path) => {
+                use std::os::unix::fs::FileTypeExt;
+                fs::metadata(path).is_ok_and(|it| it.file_type().is_char_device())
+                    && OpenOptions::new().append(true).open(path).is_ok_and(|it| it.is_terminal())
+            }
+            _ => false,
+        }
+    }
+
     /// Does all that can be done without a visible effect.
-    pub(super) fn prepare(self, text: &str) -> io::Result<Pending<'_>> {
+    pub(super) fn prepare(self, bytes: &[u8]) -> io::Result<Pending<'_>> {
         let stream: Box<dyn Write> = match self {
             Destination::Stdout => Box::new(io::stdout()),
             Destination::Stderr => Box::new(io::stderr()),
             Destination::Stream(path) => Box::new(OpenOptions::new().append(true).open(path)?),
-            Destination::File(path) => return Ok(Pending::File(draft(&path, text)?, path)),
+            Destination::File(path) => return Ok(Pending::File(draft(&path, bytes)?, path)),
         };
-        Ok(Pending::Stream(stream, text))
+        Ok(Pending::Stream(stream, bytes))
     }
 }
 
-/// A temporary file beside `path`, with the text and with the permissions that `path` has.
-fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+/// A temporary file beside `path`, with the bytes and with the permissions that `path` has.
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     // Created as any new file is, a temporary one gets the usual permissions.
     let create = |name: &Path| File::create_new(name);
     let directory = path.parent().unwrap_or(path);
@@ -92,13 +108,13 @@ fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
         }
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.as_file_mut().write_all(text.as_bytes())?;
+    file.as_file_mut().write_all(bytes)?;
     Ok(file)
 }
 
 /// An output that is ready to appear. Dropping it leaves no trace.
 pub(super) enum Pending<'a> {
-    Stream(Box<dyn Write>, &'a str),
+    Stream(Box<dyn Write>, &'a [u8]),
     File(NamedTempFile, PathBuf),
 }
 
@@ -106,8 +122,8 @@ impl Pending<'_> {
     pub(super) fn commit(self) -> io::Result<()> {
         match self {
             Pending::File(file, path) => file.persist(path).map(drop).map_err(|it| it.error),
-            Pending::Stream(mut stream, text) => {
-                match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+            Pending::Stream(mut stream, bytes) => {
+                match stream.write_all(bytes).and_then(|()| stream.flush()) {
                     // A reader that has seen enough is no failure.
                     Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
                     other => other,

@@ -123,7 +123,8 @@ impl Experiment {
             return Err(Failure::bad_input("no file is left"));
         }
         let rows = self.csv.as_deref().map(|path| csv(&complete.concat()).map(|text| (path, text)));
-        self.output.write_with(&table(&complete), rows.transpose().map_err(Failure::bad_input)?)
+        let rows = rows.transpose().map_err(Failure::bad_input)?;
+        self.output.write_with(table(&complete).as_bytes(), rows)
     }
 
     fn configurations(&self) -> Result<Vec<(Row<'_>, Pipeline)>, Failure> {

@@ -18,6 +18,7 @@ use super::output::{Output, cannot_write};
 pub(super) enum Content {
     Ir,
     Assembly,
+    Binary,
     Other,
 }
 
@@ -57,6 +58,11 @@ impl<'a> Files<'a> {
                 true => "standard output".to_owned(),
                 false => format!("`{option} {}`", path.display()),
             };
+            if content == Content::Binary && target.destination.is_terminal() {
+                return Err(Failure::bad_input(format!(
+                    "{name} is a terminal, and the output is binary; name a file with `-o`"
+                )));
+            }
             if let Some((other, _)) = earlier.iter().find(|(_, other)| other.clashes_with(&target))
             {
                 return Err(Failure::bad_input(format!("{other} and {name} are the same file")));

@@ -21,6 +21,12 @@ pub(super) struct Input {
 impl Input {
     /// Reads a file, or standard input for `-`.
     pub(super) fn read(path: &Path) -> Result<Input, Failure> {
+        let (name, bytes) = Input::read_bytes(path)?;
+        Input::decode(name, bytes)
+    }
+
+    /// The name and the contents of a file that may be binary.
+    pub(super) fn read_bytes(path: &Path) -> Result<(String, Vec<u8>), Failure> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
         let read = match is_stdin {
@@ -29,6 +35,10 @@ impl Input {
         };
         let bytes =
             read.map_err(|error| Failure::bad_input(format!("cannot read {name}: {error}")))?;
+        Ok((name, bytes))
+    }
+
+    pub(super) fn decode(name: String, bytes: Vec<u8>) -> Result<Input, Failure> {
         if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
             return Err(Failure::bad_input(format!(
                 "{name}: this is not LLVM IR as UTF-8 text; convert bitcode with `llvm-dis`, \

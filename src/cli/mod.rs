@@ -40,10 +40,12 @@ const EXAMPLES: &[&str] = &[
     "opt input.ll -o output.ll",
     "opt input.ll --disable-rule 'folds::shift::*' --stats --report report.html",
     "compile kernel.ll --mcpu gfx900 -o kernel.s",
+    "compile kernel.ll --mcpu gfx900 --filetype=hsaco -o kernel.hsaco",
     "compile - -mcpu=gfx1100 -mtriple=amdgcn-amd-amdpal < shader.ll",
     "compile kernel.ll --mcpu gfx900 --print-after select --stop-after allocate",
     "run kernel.ll --launch launch.json",
     "run kernel.s --launch launch.json",
+    "run kernel.hsaco --launch launch.json",
     "run function.ll --call 'f(1, poison)'",
     "check input.ll output.ll",
     "verify 'fused_*'",
@@ -170,17 +172,34 @@ fn completions(shell: clap_complete::Shell) -> String {
 
 /// The process's arguments, with llc's `-mcpu=gfx900` and with `--stats json` as clap needs them.
 fn arguments() -> Vec<OsString> {
-    let (mut given, mut arguments) = (std::env::args_os().peekable(), Vec::new());
+    let (mut given, mut arguments) = (std::env::args_os().peekable(), Vec::<OsString>::new());
+    let mut is_like_llc = false;
     while let Some(argument) = given.next_if(|argument| argument != "--") {
         let format =
             given.next_if(|next| argument == "--stats" && (next == "json" || next == "text"));
+        let is_value = arguments.last().is_some_and(|last| last == "--mattr");
+        is_like_llc |= argument == "compile";
         arguments.push(match (argument.to_str(), format) {
             (_, Some(format)) => format!("--stats={}", format.display()).into(),
-            (Some(text), _) if text.starts_with("-m") => format!("-{text}").into(),
+            _ if is_value => argument,
+            (Some(text), _) if text.starts_with("--O") => text[1..].into(),
+            (Some(text), _) if text.starts_with("-m") || is_like_llc && is_long_option(text) => {
+                format!("-{text}").into()
+            }
             _ => argument,
         });
     }
     arguments.into_iter().chain(given).collect()
+}
+
+/// Whether an argument with one dash is a whole word, as llc's options are, and not a short option
+/// with its value.
+fn is_long_option(argument: &str) -> bool {
+    match argument.as_bytes() {
+        [b'-', b'o', ..] => argument.starts_with("-opt-") || argument.starts_with("-optimize-"),
+        [b'-', first, second, ..] => first.is_ascii_lowercase() && second.is_ascii_lowercase(),
+        _ => false,
+    }
 }
 
 /// The calling thread is one of them, so one job starts no thread.

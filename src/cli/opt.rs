@@ -55,6 +55,7 @@ impl Opt {
             std::io::stderr().write_all(verdicts.text().as_bytes()).ok();
             verdicts.outcome()?;
         }
-        self.rewriting.reporting.write(&input, &output.text, &stats, &[], &self.output)
+        let result = (&*output.text, output.text.as_bytes());
+        self.rewriting.reporting.write(&input, result, &stats, &[], &self.output)
     }
 }

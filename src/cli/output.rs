@@ -20,19 +20,19 @@ impl Output {
     }
 
     pub(super) fn write(&self, text: &str) -> Result<(), Failure> {
-        self.write_with(text, None)
+        self.write_with(text.as_bytes(), None)
     }
 
     /// Writes the result, and a second file that an option asked for.
     pub(super) fn write_with(
         &self,
-        text: &str,
+        bytes: &[u8],
         second: Option<(&Path, String)>,
     ) -> Result<(), Failure> {
-        let second = second.as_ref().map(|(path, text)| (*path, text.as_str()));
+        let second = second.as_ref().map(|(path, text)| (*path, text.as_bytes()));
         let mut ready = Vec::new();
-        for (path, text) in second.into_iter().chain([(self.path(), text)]) {
-            let pending = Destination::of(path).and_then(|it| it.prepare(text));
+        for (path, bytes) in second.into_iter().chain([(self.path(), bytes)]) {
+            let pending = Destination::of(path).and_then(|it| it.prepare(bytes));
             ready.push((path, pending.map_err(|error| cannot_write(path, &error))?));
         }
         // Writing to a stream may still fail, so no file is replaced until that is done.

@@ -48,11 +48,12 @@ impl Reporting {
         settings.record(needs_firings || self.stats.is_some()).trace(self.report.is_some())
     }
 
-    /// Writes the result of a run, and what was asked about it.
+    /// Writes the result of a run, and what was asked about it. `file` holds the result, as that
+    /// text or in binary.
     pub(super) fn write(
         &self,
         input: &Input,
-        result: &str,
+        (result, file): (&str, &[u8]),
         stats: &Stats,
         stages: &[StageSize],
         output: &Output,
@@ -68,7 +69,7 @@ impl Reporting {
         };
         std::io::stderr().write_all(counts.as_bytes()).ok();
         let page = || Report::new(&input.name, &input.text, result, stats).to_html();
-        output.write_with(result, self.report.as_deref().map(|path| (path, page())))
+        output.write_with(file, self.report.as_deref().map(|path| (path, page())))
     }
 }
 

@@ -1,4 +1,4 @@
-//! `eggfold run`: IR in the interpreter, or assembly in the simulator.
+//! `eggfold run`: IR in the interpreter, or assembly or a code object in the simulator.
 
 use std::path::PathBuf;
 
@@ -20,7 +20,7 @@ use super::output::Output;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true))]
 pub(super) struct Run {
-    /// The IR or the assembly, or `-` for standard input
+    /// The IR, the assembly or the code object, or `-` for standard input
     file: PathBuf,
     /// The launch file: a kernel, its grid and its arguments
     #[arg(long, value_name = "JSON", group = "what")]
@@ -44,9 +44,15 @@ impl Run {
     }
 
     pub(super) fn run(self) -> Result<(), Failure> {
-        let input = Input::read(&self.file)?;
+        let (name, bytes) = Input::read_bytes(&self.file)?;
+        if is_object(&name, &bytes) {
+            return self.output.write(&(self.run_object(name, &bytes)? + "\n"));
+        }
+        let input = Input::decode(name, bytes)?;
         let result = match (&self.launch, &self.call) {
-            (Some(path), _) if is_assembly(&input) => self.simulate(&input, &Input::read(path)?)?,
+            (Some(path), _) if is_assembly(&input) => {
+                self.run_assembly(&input, &Input::read(path)?)?
+            }
             (Some(path), _) => self.launch(&input, &Input::read(path)?)?,
             (None, call) => self.call(&input, call.as_deref().unwrap_or_default())?,
         };
@@ -64,12 +70,40 @@ impl Run {
         Ok(result.map_err(|error| failure(&error, input, launch))?.to_json())
     }
 
-    fn simulate(&self, input: &Input, launch: &Input) -> Result<String, Failure> {
+    fn run_assembly(&self, input: &Input, launch: &Input) -> Result<String, Failure> {
         let program = Program::parse(&input.text)
             .map_err(|error| Failure::bad_input(&error).at(input, Some(error.offset)))?;
+        self.simulate(&program, launch, |status, message, offset| {
+            Failure::new(status, message).at(input, offset)
+        })
+    }
+
+    fn run_object(&self, name: String, bytes: &[u8]) -> Result<String, Failure> {
+        let Some(path) = &self.launch else {
+            return Err(Failure::bad_input(format!(
+                "{name}: `--call` takes IR, not a code object"
+            )));
+        };
+        let program = Program::from_object(bytes).map_err(|error| match error.offset {
+            0 => Failure::bad_input(format!("{name}: {error}")),
+            offset => Failure::bad_input(format!("{name}: at byte {offset:#x}: {error}")),
+        })?;
+        self.simulate(&program, &Input::read(path)?, |status, message, offset| {
+            let place = offset.and_then(|it| program.locate(it)).map(|it| format!("\n  at {it}"));
+            Failure::new(status, format!("{name}: {message}{}", place.unwrap_or_default()))
+        })
+    }
+
+    /// `blame` makes a failure that points at the program, or at an offset in its file.
+    fn simulate(
+        &self,
+        program: &Program,
+        launch: &Input,
+        blame: impl Fn(Status, String, Option<usize>) -> Failure,
+    ) -> Result<String, Failure> {
         let simulator = self.max_steps.into_iter().fold(Simulator::new(), Simulator::step_limit);
-        let result = simulator.run(&program, &read_launch(launch)?);
-        Ok(result.map_err(|error| simulator_failure(&error, input, launch))?.to_json())
+        let result = simulator.run(program, &read_launch(launch)?);
+        Ok(result.map_err(|error| simulator_failure(&error, launch, blame))?.to_json())
     }
 
     fn call(&self, input: &Input, call: &str) -> Result<String, Failure> {
@@ -85,6 +119,10 @@ impl Run {
             ty => text::print_constant(module, &TypedConstant { ty, value }),
         })
     }
+}
+
+fn is_object(name: &str, bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x7fELF") || [".o", ".hsaco", ".co"].iter().any(|end| name.ends_with(end))
 }
 
 fn is_assembly(input: &Input) -> bool {
@@ -111,18 +149,22 @@ fn failure(error: &RunError, input: &Input, launch: &Input) -> Failure {
     }
 }
 
-fn simulator_failure(error: &SimulateError, input: &Input, launch: &Input) -> Failure {
+fn simulator_failure(
+    error: &SimulateError,
+    launch: &Input,
+    blame: impl Fn(Status, String, Option<usize>) -> Failure,
+) -> Failure {
     let fault = match error {
         SimulateError::Fault(fault) => fault,
         SimulateError::Launch(it) if it.offset.is_some() => {
             return Failure::bad_input(error).at(launch, it.offset);
         }
-        _ => return Failure::bad_input(error).at(input, None),
+        _ => return blame(Status::BadInput, error.to_string(), None),
     };
     let status = match fault.kind {
         FaultKind::StepLimit => Status::Undecided,
         FaultKind::Unsupported => Status::BadInput,
         _ => Status::Finding,
     };
-    Failure::new(status, fault).at(input, Some(fault.offset))
+    blame(status, fault.to_string(), Some(fault.offset))
 }

@@ -87,12 +87,17 @@ fn a_file_of_another_kind_is_called_that() {
             b"#pragma OPENCL EXTENSION cl_khr_fp64 : enable".to_vec(),
         ] {
             fs::write(path("k.ll"), &kernel).and(fs::write(path("k.json"), &launch)).unwrap();
+            let is_object = name != "k.json" && bytes.starts_with(b"\x7fELF");
             fs::write(path(name), bytes).unwrap();
             let code = path(if name == "k.s" { name } else { "k.ll" });
             let Outcome { status, stderr, .. } =
                 eggfold(&["run", &code, "--launch", &path("k.json")], "");
-            let says_so =
-                stderr.contains(&format!("this is not {kind}")) && stderr.contains("UTF-8 text");
+            let says_so = match is_object {
+                true => stderr.contains("the ELF file is damaged"),
+                false => {
+                    stderr.contains(&format!("this is not {kind}")) && stderr.contains("UTF-8 text")
+                }
+            };
             assert!(status == 2 && says_so, "{stderr}");
         }
     }

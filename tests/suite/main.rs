@@ -2,6 +2,7 @@
 
 mod cases;
 mod chips;
+mod code_objects;
 mod command_line;
 mod file_runner;
 mod folds;

@@ -1,26 +1,64 @@
-//! Assembly text, written and read.
+//! Assembly text and code objects, written and read.
 //!
-//! Writing takes functions that have been through every pass. [`Finished`] is one function's text,
-//! and [`join`] makes a module of those, with its descriptors, data and metadata. [`read`] takes
-//! such text, ours or llc's, and gives the program that the simulator runs.
+//! Writing takes functions that have been through every pass. [`Finished`] is one function's text
+//! or bytes, and [`join`] makes a module of those, with its descriptors, data and metadata. [`read`]
+//! takes such a file, ours or LLVM's, and gives the program that the simulator runs.
 
-pub(crate) mod print;
-pub(crate) mod read;
+// What the writers and the readers share.
+mod descriptor;
+mod layouts;
+mod metadata;
 mod resources;
 mod sections;
 mod symbols;
 mod syntax;
+
+pub(crate) mod encode;
+mod object;
+pub(crate) mod print;
+pub(crate) mod read;
 
 pub(crate) use resources::Resources;
 use sections::Sections;
 
 use rustc_hash::FxHashSet;
 
-use crate::emit::print::text::{Symbol, Text};
-use crate::emit::print::{Printer, data, descriptor, metadata, pal};
+use self::encode::Encoded;
+use self::metadata::Map;
 use crate::target::abi::{Data, Description, Kind, Os, Platform, Visibility};
-use crate::target::mir::{BlockId, Function};
-use crate::target::subtarget::{Feature, Subtarget};
+use crate::target::mir::Function;
+use crate::target::subtarget::Subtarget;
+
+/// A kind of file that the compiler writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileType {
+    /// Text for LLVM's assembler.
+    #[default]
+    Assembly,
+    /// An ELF object for a linker.
+    Relocatable,
+    /// An ELF code object for a runtime to load, which is often called `.hsaco`.
+    Loadable,
+}
+
+/// What is to be made of a module.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outputs {
+    pub(crate) file_type: FileType,
+    /// Assembly is wanted beside a binary file.
+    pub(crate) keeps_assembly: bool,
+}
+
+impl Outputs {
+    fn has_text(self) -> bool {
+        self.keeps_assembly || !self.has_bytes()
+    }
+
+    fn has_bytes(self) -> bool {
+        self.file_type != FileType::Assembly
+    }
+}
 
 /// Why machine code could not be written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,12 +87,32 @@ pub(crate) enum EmitError {
     /// The user has put a function and a variable in one section.
     #[error("code and data together in the section {0:?} are not supported")]
     MixedSection(String),
+    /// An instruction cannot be turned into bytes.
+    #[error("the instruction `{name}` cannot be in a code object: {cause}")]
+    Encoding {
+        /// Its mnemonic.
+        name: &'static str,
+        /// Why not.
+        cause: &'static str,
+    },
+    /// A reference to a symbol cannot be settled.
+    #[error("the reference to `{name}` cannot be in this kind of file: {cause}")]
+    Link {
+        /// The symbol.
+        name: String,
+        /// Why not.
+        cause: &'static str,
+    },
+    /// The module does not fit an ELF file.
+    #[error("cannot write the object: {0}")]
+    Elf(String),
 }
 
-/// A function as text, ready for [`join`].
+/// A function as text or bytes, ready for [`join`]. The one that is not wanted is empty.
 #[derive(Clone, Debug)]
 pub(crate) struct Finished {
     code: String,
+    encoded: Encoded,
     description: Description,
     used: Resources,
     /// The globals whose addresses its code takes.
@@ -69,24 +127,19 @@ impl Finished {
         description: &Description,
         used: Resources,
         instructions: usize,
+        outputs: Outputs,
         subtarget: &Subtarget,
-    ) -> Finished {
-        let Description { name, linkage, visibility, alignment, .. } = description;
-        let mut printer = Printer::new(name, &function.symbols, subtarget);
-        let symbol = Symbol {
-            name,
-            linkage: *linkage,
-            visibility: *visibility,
-            alignment: *alignment,
-            kind: "@function",
+    ) -> Result<Finished, EmitError> {
+        let code = match outputs.has_text() {
+            true => print::module::function(function, description, subtarget),
+            false => String::new(),
         };
-        printer.out.define(&symbol);
-        printer.blocks(function);
-        let end = BlockId(function.blocks.len() as u32);
-        printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
-        printer.label(end).put("-").symbol(name).put("\n");
+        let encoded = match outputs.has_bytes() {
+            true => encode::function(function, subtarget)?,
+            false => Encoded::default(),
+        };
         let (description, symbols) = (description.clone(), function.symbols.clone());
-        Finished { code: printer.out.0, description, used, instructions, symbols }
+        Ok(Finished { code, encoded, description, used, instructions, symbols })
     }
 
     pub(crate) fn instructions(&self) -> usize {
@@ -114,54 +167,68 @@ fn check_names(functions: &[Finished], globals: &[Data], os: Os) -> Result<(), E
     )
 }
 
-/// The assembly of a module, with the descriptors and metadata that its runtime reads.
+/// All that goes into a file, whether as text or as bytes.
+struct Unit<'a> {
+    functions: &'a [Finished],
+    globals: &'a [Data],
+    sections: Sections<'a>,
+    metadata: Map<'a>,
+    /// The symbols whose addresses code takes.
+    addressed: FxHashSet<&'a String>,
+    subtarget: &'a Subtarget,
+    platform: Platform,
+}
+
+impl Unit<'_> {
+    /// Code addresses a function relative to the program counter. That distance is not known at
+    /// link time if the symbol can be preempted.
+    fn must_protect(&self, function: &Description) -> bool {
+        function.visibility == Visibility::Default && self.addressed.contains(&function.name)
+    }
+
+    fn has_descriptor(&self, function: &Description) -> bool {
+        self.platform.os == Os::Hsa && function.kind == Kind::Kernel
+    }
+}
+
+/// Some chips prefetch past the last instruction. There the code is padded with `s_code_end` to a
+/// multiple of this many bytes, and then for three such cache lines more.
+const CACHE_LINE: u32 = 128;
+const PREFETCHED_WORDS: u32 = 3 * CACHE_LINE / 4;
+const CODE_END: u32 = 0xbf9f_0000;
+
+/// A module's files.
+pub(crate) struct Joined {
+    /// It is empty if it was not wanted.
+    pub(crate) assembly: String,
+    pub(crate) object: Option<Vec<u8>>,
+}
+
+/// Makes a module, with the descriptors and metadata that its runtime reads.
 pub(crate) fn join(
     functions: &[Finished],
     globals: &[Data],
     printf_formats: &[String],
     subtarget: &Subtarget,
-    Platform { os, code_object }: Platform,
-) -> Result<String, EmitError> {
-    check_names(functions, globals, os)?;
+    platform: Platform,
+    outputs: Outputs,
+) -> Result<Joined, EmitError> {
+    check_names(functions, globals, platform.os)?;
     let sections = Sections::new(functions.iter().map(|one| &one.description), globals)?;
-    let mut out =
-        Text(String::with_capacity(functions.iter().map(|one| one.code.len() + 4096).sum()));
-    out.put("\t.amdgcn_target \"amdgcn-amd-").put(if os == Os::Hsa {
-        "amdhsa--"
-    } else {
-        "amdpal--"
-    });
-    out.put(subtarget.name()).put("\"\n");
-    if os == Os::Hsa {
-        out.put("\t.amdhsa_code_object_version ").number(code_object as u8).put("\n");
-    }
-    let addressed: FxHashSet<&String> = functions.iter().flat_map(|one| &one.symbols).collect();
-    for Finished { code, description, used, .. } in functions {
-        // Code addresses a function relative to the program counter. That distance is not known at
-        // link time if the symbol can be preempted.
-        if description.visibility == Visibility::Default && addressed.contains(&description.name) {
-            out.put("\t.protected ").symbol(&description.name).put("\n");
-        }
-        sections.enter(&mut out, description.section.as_deref(), ".text");
-        out.put(code);
-        if os == Os::Hsa && description.kind == Kind::Kernel {
-            descriptor::write(&mut out, description, used, subtarget);
-        }
-    }
-    if subtarget.has(Feature::InstructionPrefetch) {
-        // These chips prefetch past the last instruction, so `s_code_end` pads three cache lines.
-        out.put("\t.text\n\t.p2alignl 7, 0xbf9f0000\n\t.fill 96, 4, 0xbf9f0000\n");
-    }
-    for global in globals {
-        if global.aliasee.is_none() {
-            sections.enter(&mut out, global.section.as_deref(), global.usual_section());
-        }
-        data::write(&mut out, global);
-    }
     let entries = functions.iter().map(|one| (&one.description, &one.used));
-    match os {
-        Os::Hsa => metadata::write(&mut out, entries, printf_formats, subtarget, code_object),
-        Os::Pal => pal::write(&mut out, entries, subtarget),
-    }
-    Ok(out.0)
+    let metadata = match platform.os {
+        Os::Hsa => {
+            metadata::hsa::describe(entries, printf_formats, subtarget, platform.code_object)
+        }
+        Os::Pal => metadata::pal::describe(entries, subtarget),
+    };
+    let addressed = functions.iter().flat_map(|one| &one.symbols).collect();
+    let unit = Unit { functions, globals, sections, metadata, addressed, subtarget, platform };
+    let object = match outputs.file_type {
+        FileType::Assembly => None,
+        FileType::Relocatable => Some(object::relocatable(&unit)?),
+        FileType::Loadable => Some(object::loadable(&unit)?),
+    };
+    let assembly = if outputs.has_text() { print::module::write(&unit) } else { String::new() };
+    Ok(Joined { assembly, object })
 }

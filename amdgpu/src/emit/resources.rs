@@ -61,6 +61,27 @@ impl Resources {
         }
     }
 
+    /// The number of VGPRs by which the field that allocates them counts.
+    pub(crate) fn vgpr_granule(subtarget: &Subtarget) -> u32 {
+        if subtarget.wave_size() == 32 { 8 } else { 4 }
+    }
+
+    /// The same for SGPRs.
+    pub(crate) const SGPR_GRANULE: u32 = 8;
+
+    /// The field of the first resource register that allocates VGPRs.
+    pub(crate) fn vgpr_granules(&self, subtarget: &Subtarget) -> u32 {
+        self.vgprs.max(1).div_ceil(Resources::vgpr_granule(subtarget)) - 1
+    }
+
+    /// The field that allocates SGPRs.
+    pub(crate) fn sgpr_granules(&self, subtarget: &Subtarget) -> u32 {
+        match subtarget.has(Feature::FixedSgprAllocation) {
+            true => 0,
+            false => self.allocated_sgprs(subtarget).max(1).div_ceil(Resources::SGPR_GRANULE) - 1,
+        }
+    }
+
     /// The SGPRs with the special ones that hardware stacks on top of them.
     pub(crate) fn allocated_sgprs(&self, subtarget: &Subtarget) -> u32 {
         let special = match subtarget.generation() {

@@ -1,4 +1,4 @@
-//! Writes the directives for sections that the user has named. It takes the module's functions and
+//! Settles the flags of sections that the user has named. It takes the module's functions and
 //! variables, and refuses a section that would hold both.
 //!
 //! The assembler wants the same flags each time a section is entered, so they are settled first,
@@ -7,11 +7,10 @@
 use rustc_hash::FxHashMap;
 
 use super::EmitError;
-use crate::emit::print::text::Text;
 use crate::target::abi::{Data, Description};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Holds {
+pub(super) enum Holds {
     Constants,
     /// Variables, or addresses that the loader writes.
     Variables,
@@ -42,17 +41,8 @@ impl<'a> Sections<'a> {
         Ok(Sections(sections))
     }
 
-    /// Writes the directive for a section, or the `usual` one if there is no name.
-    pub(super) fn enter(&self, out: &mut Text, name: Option<&str>, usual: &str) {
-        let Some((name, holds)) = name.and_then(|name| self.0.get_key_value(name)) else {
-            out.put("\t").put(usual).put("\n");
-            return;
-        };
-        let flags = match holds {
-            Holds::Constants => "a",
-            Holds::Variables => "aw",
-            Holds::Code => "ax",
-        };
-        out.put("\t.section ").quoted(name).put(",").quoted(flags).put(",@progbits\n");
+    /// What a section that the user has named holds.
+    pub(super) fn holds(&self, name: &str) -> Holds {
+        self.0.get(name).copied().unwrap_or(Holds::Variables)
     }
 }

@@ -1,9 +1,11 @@
 //! The spellings that the assembly printer and reader share: named registers, modifiers, DPP
 //! controls and export targets. Each table is read in both directions, so the two cannot disagree.
 
-use crate::target::isa::{self, Behaviour, Class, Opcode};
-use crate::target::mir::{BufferMode, Message, Omod, Reg, Relocation, Select, Unused};
-use crate::target::subtarget::{Generation, Subtarget};
+use crate::target::isa::{self, Behaviour, Class, Format, Opcode, Ty};
+use crate::target::mir::{
+    BufferMode, Inst, Message, Omod, Policy, Reg, Relocation, Select, Unused,
+};
+use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// The named SGPRs. Each half of a pair is its name with `_lo` or `_hi`.
 pub(super) const SPECIAL_REGISTERS: [(&str, Reg); 8] = [
@@ -100,9 +102,36 @@ pub(super) fn shows_source(opcode: Opcode, index: usize) -> bool {
         && !(index == 1 && matches!(opcode.behaviour(), Behaviour::SaveExec))
 }
 
+/// The type by which the assembler chooses the code of an ALU source's constant. It takes the
+/// exponent of `v_ldexp_f16` for a half.
+pub(super) fn constant_type(inst: &Inst, index: usize) -> Ty {
+    if inst.opcode == isa::v_ldexp_f16::OPCODE { Ty::F16 } else { inst.source_type(index) }
+}
+
 /// Whether an LDS compare-and-swap names the expected value before the new one.
 pub(super) fn expects_first(opcode: Opcode, subtarget: &Subtarget) -> bool {
     opcode.has(isa::Traits::COMPARES) && subtarget.generation() < Generation::Gfx11
+}
+
+/// The cache bits that a memory instruction has on a chip, of those that its policy asks for.
+#[inline]
+pub(super) fn cache_bits(inst: &Inst, subtarget: &Subtarget) -> Policy {
+    let (format, has) = (inst.opcode.format(), |bits| inst.modifiers.policy.has(bits));
+    let [glc, slc, dlc] = match inst.opcode.behaviour() {
+        // A load through a resource has the policy that the program gave it. On gfx7 a scalar load
+        // has no bits for one.
+        _ if format == Format::Smem && inst.opcode.has(isa::Traits::RESOURCE) => {
+            [subtarget.generation() > Generation::Gfx7 && has(Policy::GLC), false, has(Policy::DLC)]
+        }
+        _ if !format.is_vmem() => return Policy(0),
+        Behaviour::Atomic { .. } => [!inst.defs.is_empty(), has(Policy::SLC), false],
+        Behaviour::Load { .. } if has(Policy::VOLATILE) => [true, has(Policy::SLC), true],
+        _ => [Policy::GLC, Policy::SLC, Policy::DLC].map(has),
+    };
+    let only_if = |is_set, bit| if is_set { bit } else { Policy(0) };
+    only_if(glc, Policy::GLC)
+        | only_if(slc, Policy::SLC)
+        | only_if(dlc && subtarget.has(Feature::DlcBit), Policy::DLC)
 }
 
 /// The bytes that one unit of a scalar load's offset stands for.

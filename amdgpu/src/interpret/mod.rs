@@ -66,7 +66,7 @@ impl Target for Amdgcn {
         let setting = Setting {
             launch: dispatch.launch,
             arguments: dispatch.arguments,
-            code_object: CodeObject::of(dispatch.module).unwrap_or_default(),
+            code_object: CodeObject::of(dispatch.module, CodeObject::default()).unwrap_or_default(),
             fixed_lds: dispatch.fixed_group_bytes,
             dynamic_lds: dispatch.dynamic_group_bytes,
         };

@@ -2,6 +2,7 @@
 //! access names an address and gets bytes, or faults if it strays out of its region.
 
 use super::{Fault, FaultKind, garbage};
+use crate::emit::read::Section;
 
 /// Each region has 2^33 addresses to itself.
 const SLOT_BITS: u32 = 33;
@@ -27,6 +28,8 @@ pub(super) struct Region {
 #[derive(Default)]
 pub(super) struct Memory {
     regions: Vec<Region>,
+    /// The sections of an ELF file, in order. They keep their distances from its code.
+    sections: Vec<Region>,
 }
 
 impl Memory {
@@ -51,8 +54,19 @@ impl Memory {
         self.allocate(name.into(), bytes, 1, false)
     }
 
-    /// The region in whose slot an address lies.
+    /// Adds a section after those that there are.
+    pub(super) fn load(&mut self, section: &Section) {
+        let (name, base) = (format!("the section {:?}", section.name), CODE_BASE + section.address);
+        let (bytes, is_writable) = (section.bytes.clone(), section.is_writable);
+        self.sections.push(Region { name, base, bytes, is_writable });
+    }
+
+    /// The region in whose slot an address lies, or the last section that starts before it.
     pub(super) fn region(&mut self, address: u64) -> Option<&mut Region> {
+        if (CODE_BASE..SCRATCH_BASE).contains(&address) {
+            let after = self.sections.partition_point(|section| section.base <= address);
+            return self.sections[..after].last_mut();
+        }
         self.regions.get_mut((address >> SLOT_BITS).checked_sub(RESERVED_SLOTS)? as usize)
     }
 

@@ -1,4 +1,4 @@
-//! A strict simulator of wavefronts. It takes assembly and a launch, and gives the buffers' final
+//! A strict simulator of wavefronts. It takes a program and a launch, and gives the buffers' final
 //! contents and the counts of executed instructions, or a fault.
 //!
 //! It runs each wave as far as it can before the next, fills what nothing has written with garbage,
@@ -56,7 +56,7 @@ pub struct Fault {
     pub kind: FaultKind,
     /// How.
     pub message: String,
-    /// The byte offset of the instruction in the assembly.
+    /// The byte offset of the instruction in the assembly or the ELF file.
     pub offset: usize,
 }
 
@@ -146,5 +146,10 @@ impl Program {
     /// Reads a file, which names its chip in `.amdgcn_target`.
     pub fn parse(text: &str) -> Result<Program, ReadError> {
         Program::read(text, check_shape)
+    }
+
+    /// Reads an ELF file for HSA: a code object, or an object that needs no other.
+    pub fn from_object(bytes: &[u8]) -> Result<Program, ReadError> {
+        Program::read_object(bytes, memory::CODE_BASE, check_shape)
     }
 }

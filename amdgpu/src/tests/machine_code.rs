@@ -40,12 +40,11 @@ fn finish(
     chip: &Subtarget,
 ) -> Result<Finished, String> {
     let watch = Watch::default();
-    pipeline::finish(function, description, &mut Watcher::new(&watch, "k", chip)).map_err(|halt| {
-        match halt {
+    pipeline::finish(function, description, <_>::default(), &mut Watcher::new(&watch, "k", chip))
+        .map_err(|halt| match halt {
             Halt::Failed(error) => error.message,
             other => panic!("{other:?}"),
-        }
-    })
+        })
 }
 
 /// The instructions that come out, separated by `|`.
@@ -297,7 +296,7 @@ amdhsa.kernels:
     let skipped = &mut function.blocks[2].insts;
     *skipped = vec![skipped[0].clone(); 17_000];
     let finished = finish(function, &program.kernels[0].description, &subtarget).unwrap();
-    join(&[finished], &[], &[], &subtarget, Platform::default()).unwrap()
+    join(&[finished], &[], &[], &subtarget, Platform::default(), <_>::default()).unwrap().assembly
 }
 
 #[test]
@@ -372,7 +371,16 @@ fn module(subtarget: &Subtarget, os: Os) -> String {
         Data { relocations: vec![pointer], ..global("pointer", &[0; 12]) },
         Data { writable: true, ..global("zeros", &[0; 64]) },
     ];
-    join(&functions, &globals, &[], subtarget, Platform { os, ..Platform::default() }).unwrap()
+    join(
+        &functions,
+        &globals,
+        &[],
+        subtarget,
+        Platform { os, ..Platform::default() },
+        <_>::default(),
+    )
+    .unwrap()
+    .assembly
 }
 
 #[test]

@@ -14,6 +14,8 @@
 mod directives;
 mod launch;
 #[doc(hidden)]
+pub mod objects;
+#[doc(hidden)]
 pub mod programs;
 mod runner;
 

@@ -7,6 +7,7 @@ use pretty_assertions::StrComparison;
 
 use crate::directives::{self, CONTINUATION, Claim, Directive, INTERPRETER, Section};
 use crate::launch::{Launch, allows, buffers, says_anything};
+use crate::objects::describe;
 use crate::programs::{Outcome, llvm, run};
 
 /// One test file.
@@ -65,12 +66,16 @@ impl Runner<'_> {
         Ok(lines.join("\n") + "\n")
     }
 
-    /// The file goes to standard input, so that its name is in no message.
     fn run(&self, section: &Section<'_>, chip: &str) -> Outcome {
+        self.run_with(section, chip, &[])
+    }
+
+    /// The file goes to standard input, so that its name is in no message.
+    fn run_with(&self, section: &Section<'_>, chip: &str, further: &[&str]) -> Outcome {
         let (name, features) = chip.split_at(chip.find('+').unwrap_or(chip.len()));
         let options = [("--mcpu", name), ("--mattr", features)].into_iter();
         let mut arguments = vec![section.command[0], "-"];
-        arguments.extend(&section.command[1..]);
+        arguments.extend(section.command[1..].iter().chain(further));
         arguments.extend(options.filter(|it| !it.1.is_empty()).flat_map(<[&str; 2]>::from));
         run(self.program, &arguments, self.source)
     }
@@ -89,9 +94,31 @@ impl Runner<'_> {
             .map_err(|complaint| format!("line {}: {complaint}", directive.line))?;
         }
         match self.uses_llvm && status == 0 {
-            true => llvm_accepts(&section.command, chip, &outcome.stdout),
+            true => self.llvm_agrees(section, chip, &outcome.stdout),
             false => Ok(()),
         }
+    }
+
+    /// Has LLVM verify or assemble an output, if that is meant for it. Our object must then be the
+    /// one that LLVM has made.
+    fn llvm_agrees(&self, section: &Section<'_>, chip: &str, output: &str) -> Verdict {
+        let folder = tempfile::tempdir().unwrap();
+        let [ours, theirs] = ["ours.o", "theirs.o"].map(|name| folder.path().join(name));
+        llvm_accepts(&section.command, chip, output, &theirs)?;
+        if !theirs.exists() || section.command.iter().any(|word| word.contains("-filetype")) {
+            return Ok(());
+        }
+        let outcome =
+            self.run_with(section, chip, &["--filetype=obj", "-o", ours.to_str().unwrap()]);
+        // A user's instruction needs no opcode until it is to be in an object.
+        if outcome.stderr.contains("states no `opcode`") {
+            return Ok(());
+        }
+        require(outcome.status == 0, || format!("there is no object\n{}", outcome.stderr))?;
+        let [ours, theirs] = [ours, theirs].map(|path| describe(&std::fs::read(path).unwrap()));
+        require(ours == theirs, || {
+            format!("the object differs from llvm-mc's\n{}", StrComparison::new(&theirs, &ours))
+        })
     }
 
     fn check_text(&self, directive: &Directive<'_>, text: &str) -> Verdict {
@@ -189,8 +216,8 @@ fn as_block(text: &str) -> Vec<String> {
     text.trim_end().lines().map(|line| comment(line).trim_end().to_owned()).collect()
 }
 
-/// Has LLVM assemble or verify an output, if that is meant for it.
-fn llvm_accepts(command: &[&str], chip: &str, output: &str) -> Verdict {
+/// Has LLVM assemble or verify an output, if that is meant for it. Its object goes to `object`.
+fn llvm_accepts(command: &[&str], chip: &str, output: &str, object: &Path) -> Verdict {
     let is_private = |word: &&str| word.starts_with("--stop-after") || word.ends_with("-npo");
     let outcome = match command[0] {
         _ if command.iter().any(is_private) => return Ok(()),
@@ -210,7 +237,11 @@ fn llvm_accepts(command: &[&str], chip: &str, output: &str) -> Verdict {
             }
             let (triple, mattr) =
                 (format!("-triple={triple}"), format!("-mattr={}", features.join(",")));
-            llvm("llvm-mc", &[&triple, &mcpu, &mattr, "-filetype=obj", "-o", "/dev/null"], output)
+            llvm(
+                "llvm-mc",
+                &[&triple, &mcpu, &mattr, "-filetype=obj", "-o", object.to_str().unwrap()],
+                output,
+            )
         }
         _ => return Ok(()),
     };

@@ -1,9 +1,9 @@
 //! Instructions that a user declares, rightly and wrongly.
 
 use eggfold::amdgpu::prelude::*;
-use eggfold::amdgpu::{Feature, Generation, Instruction};
+use eggfold::amdgpu::{Feature, FileType, Generation, Instruction};
 
-use super::{CHIPS, compile, interpret, kernel, simulate};
+use super::{CHIPS, compile, compiler, interpret, kernel, simulate};
 
 /// One bit for each group of four, set if any of those is.
 #[op(data = Instruction::sop1("s_quadmask_b32"))]
@@ -47,6 +47,14 @@ fn own_instructions(root: I32) -> I32 {
         fptosi(ffloor(a)) => floor_to_int(a),
         mul(a, b) => made_up(a, b),
     }
+}
+
+#[test]
+fn a_code_object_needs_the_instructions_opcode() {
+    let module = kernel("%r = call i32 @llvm.amdgcn.sad.u8(i32 %x, i32 %y, i32 0)");
+    let compiler = compiler("gfx900", &[]);
+    let message = compiler.file_type(FileType::Loadable).compile(&module).unwrap_err().message;
+    assert!(message.contains("`v_sad_u8`") && message.contains("no `opcode`"), "{message}");
 }
 
 #[track_caller]

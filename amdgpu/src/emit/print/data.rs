@@ -2,17 +2,12 @@
 //! directives that define it in its section.
 
 use super::text::{Symbol, Text};
-use crate::target::abi::{Data, Visibility};
+use crate::target::abi::Data;
 
 const WORDS_PER_LINE: usize = 8;
 
 pub(crate) fn write(out: &mut Text, data: &Data) {
-    // Code addresses a global relative to the program counter. That distance is not known at link
-    // time if the symbol can be preempted.
-    let visibility = match data.visibility {
-        Visibility::Default => Visibility::Protected,
-        other => other,
-    };
+    let visibility = data.fixed_visibility();
     let Data { name, linkage, alignment, .. } = data;
     let symbol =
         Symbol { name, linkage: *linkage, visibility, alignment: *alignment, kind: "@object" };

@@ -3,9 +3,8 @@
 
 use super::Printer;
 use crate::emit::syntax::{self, word_for};
-use crate::target::isa::{Behaviour, Format, Traits};
+use crate::target::isa::{Behaviour, Format};
 use crate::target::mir::{Inst, Operand, Policy};
-use crate::target::subtarget::{Feature, Generation};
 
 impl Printer<'_> {
     fn field(&mut self, name: &str, value: i32) {
@@ -54,20 +53,9 @@ impl Printer<'_> {
         } else {
             self.field(" offset:", access.offset);
         }
-        if format == Format::Smem && inst.opcode.has(Traits::RESOURCE) {
-            // A load through a resource has the policy that the program gave it. On gfx7 a scalar
-            // load has no bits for one.
-            let has_glc = self.subtarget.generation() > Generation::Gfx7;
-            self.flag(has_glc && access.policy.has(Policy::GLC), " glc");
-            let has_dlc = self.subtarget.has(Feature::DlcBit);
-            self.flag(has_dlc && access.policy.has(Policy::DLC), " dlc");
-        } else if format.is_vmem() {
-            let has = |bits| access.policy.has(bits);
-            let bypasses = is_load && has(Policy::VOLATILE);
-            self.flag(if is_atomic { dst.is_some() } else { has(Policy::GLC) || bypasses }, " glc");
-            self.flag(has(Policy::SLC), " slc");
-            let has_dlc = self.subtarget.has(Feature::DlcBit) && !is_atomic;
-            self.flag(has_dlc && (has(Policy::DLC) || bypasses), " dlc");
-        }
+        let bits = syntax::cache_bits(inst, self.subtarget);
+        self.flag(bits.has(Policy::GLC), " glc");
+        self.flag(bits.has(Policy::SLC), " slc");
+        self.flag(bits.has(Policy::DLC), " dlc");
     }
 }

@@ -5,13 +5,9 @@
 use rustc_hash::FxHashMap;
 
 use super::expression::Variables;
-use super::{Parsed, Place, ReadError, words};
+use super::{MAX_DATA, MAX_INSTRUCTIONS, Parsed, Place, ReadError, words};
 use crate::target::abi::{Data, DataRelocation, Linkage};
 use crate::target::subtarget::Subtarget;
-
-/// The most bytes of all globals together.
-const MAX_DATA: usize = 256 << 20;
-const MAX_INSTRUCTIONS: usize = 1 << 21;
 
 /// Directives that change nothing that we model.
 const IGNORED: &[&str] = &[

@@ -70,15 +70,8 @@ impl<'a> Decoder<'a> {
         labels: &'a FxHashMap<String, Place>,
         check: super::ShapeCheck,
     ) -> Decoder<'a> {
-        let real = Opcode::all()
-            .filter(|opcode| opcode.exists_on(&subtarget) && opcode.format() != Format::Pseudo);
-        // A user's instruction may have been added to the table since. The table's row then counts.
-        let (built_in, declared): (Vec<_>, Vec<_>) = real.partition(|opcode| opcode.is_built_in());
-        let opcodes = declared
-            .into_iter()
-            .chain(built_in)
-            .map(|opcode| (opcode.name(&subtarget), opcode))
-            .collect();
+        let named = |opcode: Opcode| (opcode.name(&subtarget), opcode);
+        let opcodes = super::real_opcodes(&subtarget).map(named).collect();
         Decoder {
             subtarget,
             opcodes,

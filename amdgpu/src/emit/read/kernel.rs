@@ -1,5 +1,5 @@
-//! Reads kernel descriptors and the metadata that goes with them. It takes their text, and gives
-//! what the simulator needs to start each kernel: its arguments, preloaded registers,
+//! Reads kernel descriptors and the metadata that goes with them. It takes their fields, and
+//! gives what the simulator needs to start each kernel: its arguments, preloaded registers,
 //! floating-point mode and resource limits.
 
 use rustc_hash::FxHashMap;
@@ -34,22 +34,39 @@ pub(crate) struct Kernel {
     pub(crate) mode: Mode,
 }
 
-/// The scalar entries of one YAML mapping in the metadata. Nested lists and mappings are left out.
+/// A value in the metadata.
+#[derive(Clone, Copy)]
+pub(super) enum Scalar<'a> {
+    /// As assembly spells it.
+    Yaml(&'a str),
+    Text(&'a str),
+    Number(u32),
+}
+
+/// The scalar entries of one mapping in the metadata. Nested lists and mappings are left out.
 #[derive(Default)]
-struct Mapping<'a> {
-    values: FxHashMap<&'a str, &'a str>,
-    offset: usize,
+pub(super) struct Mapping<'a> {
+    pub(super) values: FxHashMap<&'a str, Scalar<'a>>,
+    pub(super) offset: usize,
 }
 
 impl Mapping<'_> {
     fn number(&self, key: &str, default: Option<u32>) -> Result<u32, ReadError> {
-        let missing = || default.ok_or_else(|| format!("the metadata lacks `{key}`"));
-        let value = self.values.get(key).map_or_else(missing, |text| words::number(text));
+        let value = match self.values.get(key) {
+            Some(Scalar::Yaml(text)) => words::number(text),
+            Some(&Scalar::Number(number)) => Ok(number),
+            Some(Scalar::Text(_)) => Err(format!("`{key}` in the metadata is not a number")),
+            None => default.ok_or_else(|| format!("the metadata lacks `{key}`")),
+        };
         value.map_err(|message| ReadError { message, offset: self.offset })
     }
 
-    fn text(&self, key: &str) -> String {
-        let text = self.values.get(key).map_or("", |text| text.trim_start_matches("!str "));
+    pub(super) fn text(&self, key: &str) -> String {
+        let text = match self.values.get(key) {
+            Some(Scalar::Yaml(text)) => text.trim_start_matches("!str "),
+            Some(&Scalar::Text(text)) => return text.to_owned(),
+            _ => "",
+        };
         match text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
             Some(inner) => inner.replace("''", "'"),
             None if text.starts_with('"') => words::symbol(text).unwrap_or_default().0,
@@ -60,10 +77,10 @@ impl Mapping<'_> {
 
 /// A kernel's entry in the metadata.
 #[derive(Default)]
-struct Entry<'a> {
-    own: Mapping<'a>,
-    arguments: Vec<Mapping<'a>>,
-    required_size: Vec<u32>,
+pub(super) struct Entry<'a> {
+    pub(super) own: Mapping<'a>,
+    pub(super) arguments: Vec<Mapping<'a>>,
+    pub(super) required_size: Vec<u32>,
 }
 
 /// Reads the little YAML that code objects use: a list of kernels, each with lists in it.
@@ -80,12 +97,13 @@ fn entries<'a>(lines: &[Line<'a>]) -> Vec<Entry<'a>> {
             entries.push(Entry::default());
         }
         let Some(entry) = entries.last_mut() else { continue };
-        let pair =
-            |text: &'a str| text.split_once(':').map(|(key, value)| (key.trim(), value.trim()));
+        let pair = |text: &'a str| {
+            text.split_once(':').map(|(key, value)| (key.trim(), Scalar::Yaml(value.trim())))
+        };
         if is_own {
             entry.own.values.extend(pair(text));
             entry.own.offset = line.offset;
-            list = pair(text).unwrap_or_default().0;
+            list = pair(text).map_or("", |pair| pair.0);
         } else if list == ".args" {
             entry
                 .arguments
@@ -131,10 +149,20 @@ impl Outline<'_> {
             None => default
                 .ok_or_else(|| error(format!("`.amdhsa_{name}` is missing"), descriptor.offset)),
         };
+        Kernel::new(&descriptor.name, self.subtarget()?, field)
+    }
+}
+
+impl Kernel {
+    /// From its descriptor, of which `field` reads a directive by its name and its default.
+    pub(super) fn new(
+        name: &str,
+        mut subtarget: Subtarget,
+        field: impl Fn(&str, Option<u32>) -> Result<u32, ReadError>,
+    ) -> Result<Kernel, ReadError> {
         let number = |name, default: u32| field(name, Some(default));
         let flag = |name, default: bool| number(name, default.into()).map(|value| value != 0);
 
-        let mut subtarget = self.subtarget()?;
         if !flag("wavefront_size32", true)? {
             subtarget = subtarget.with_attributes("+wavefrontsize64").unwrap_or(subtarget);
         }
@@ -146,7 +174,7 @@ impl Outline<'_> {
             }
         }
         let mode = Mode::read(number)?;
-        let mut description = Description::new(&descriptor.name, Kind::Kernel);
+        let mut description = Description::new(name, Kind::Kernel);
         description.inputs = inputs;
         description.lds_bytes = number("group_segment_fixed_size", 0)?;
         description.scratch_bytes = number("private_segment_fixed_size", 0)?;
@@ -171,10 +199,9 @@ impl Outline<'_> {
             mode,
         })
     }
-}
 
-impl Kernel {
-    fn describe(&mut self, entry: &Entry<'_>) -> Result<(), ReadError> {
+    /// Adds what its metadata says.
+    pub(super) fn describe(&mut self, entry: &Entry<'_>) -> Result<(), ReadError> {
         let description = &mut self.description;
         self.kernarg_bytes = entry.own.number(".kernarg_segment_size", Some(self.kernarg_bytes))?;
         description.argument_alignment = entry.own.number(".kernarg_segment_align", Some(4))?;

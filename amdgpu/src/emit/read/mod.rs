@@ -1,5 +1,6 @@
 //! Reads the assembly that we or llc write. It takes the text of a file, and gives a [`Program`] of
-//! decoded instructions, globals and kernels, or an error with its place in the text.
+//! decoded instructions, globals and kernels, or an error with its place in the text. [`object`]
+//! does the same for an ELF file.
 
 #[cfg(test)]
 mod blocks;
@@ -8,6 +9,7 @@ mod expression;
 mod instruction;
 mod kernel;
 mod modifiers;
+pub(crate) mod object;
 mod operand;
 mod words;
 
@@ -16,18 +18,22 @@ use rustc_hash::FxHashMap;
 pub(crate) use kernel::Kernel;
 
 use crate::target::abi::Data;
-use crate::target::isa::Format;
+use crate::target::isa::{Format, Opcode};
 use crate::target::mir::{Encoding, Inst};
 use crate::target::subtarget::Subtarget;
 
-/// Why assembly could not be read.
+/// The most bytes of all globals together.
+const MAX_DATA: usize = 256 << 20;
+const MAX_INSTRUCTIONS: usize = 1 << 21;
+
+/// Why assembly or a code object could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
 pub struct ReadError {
     /// The cause.
     pub message: String,
-    /// The byte offset of the statement.
+    /// The byte offset of the statement. In an ELF file it is that of the instruction, or else zero.
     pub offset: usize,
 }
 
@@ -40,7 +46,7 @@ type Parsed<T> = Result<T, String>;
 pub(crate) struct Statement {
     pub(crate) inst: Inst,
     pub(crate) mnemonic: Box<str>,
-    /// Where it is in the text.
+    /// Where it is in the file.
     pub(crate) offset: usize,
     /// Where it is in the code, in bytes.
     pub(crate) address: u64,
@@ -55,10 +61,35 @@ pub(crate) enum Place {
     Data { global: usize, offset: usize },
 }
 
+/// A section of an ELF file, as it is in memory.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Section {
+    pub(crate) name: String,
+    /// Where it is, from the address at which the file is loaded.
+    pub(crate) address: u64,
+    /// Where it is in the file.
+    offset: usize,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) is_writable: bool,
+    pub(crate) is_code: bool,
+}
+
+impl Section {
+    fn end(&self) -> u64 {
+        self.address + self.bytes.len() as u64
+    }
+
+    /// Which of these sections, in order of address, has a byte, and where.
+    fn find(sections: &[Section], address: u64) -> Option<(usize, usize)> {
+        let index = sections.partition_point(|section| section.end() <= address);
+        Some((index, address.checked_sub(sections.get(index)?.address)? as usize))
+    }
+}
+
 /// Says what is wrong with the number, kinds or sizes of an instruction's operands.
 pub(crate) type ShapeCheck = fn(&Inst, &Subtarget) -> Result<(), &'static str>;
 
-/// A file of assembly.
+/// A file of assembly, or a code object.
 ///
 /// ```
 /// # mod eggfold { pub mod amdgpu { pub use eggfold_amdgpu as simulator; } }
@@ -75,7 +106,9 @@ pub struct Program {
     pub(crate) labels: FxHashMap<String, Place>,
     /// The names that operands refer to.
     pub(crate) symbols: Vec<String>,
+    /// Assembly has globals, and an ELF file has sections.
     pub(crate) globals: Vec<Data>,
+    pub(crate) sections: Vec<Section>,
     pub(crate) kernels: Vec<Kernel>,
     /// The statements at which `.size` ends a function, in order.
     pub(crate) ends: Vec<usize>,
@@ -120,13 +153,31 @@ impl Program {
         }
         let (subtarget, symbols) = (outline.subtarget()?, decoder.into_symbols());
         let directives::Outline { labels, globals, ends, .. } = outline;
-        Ok(Program { subtarget, code, labels, symbols, globals, kernels, ends })
+        Ok(Program {
+            subtarget,
+            code,
+            labels,
+            symbols,
+            globals,
+            sections: Vec::new(),
+            kernels,
+            ends,
+        })
     }
 
     /// The chip, with its default wave size.
     pub fn subtarget(&self) -> Subtarget {
         self.subtarget
     }
+}
+
+/// The rows that a file for this chip can have. A user's instruction may have been added to the
+/// table since it was declared. The table's rows come last, so that they count.
+fn real_opcodes(subtarget: &Subtarget) -> impl Iterator<Item = Opcode> {
+    let real = Opcode::all()
+        .filter(|opcode| opcode.exists_on(subtarget) && opcode.format() != Format::Pseudo);
+    let (built_in, declared): (Vec<_>, Vec<_>) = real.partition(|opcode| opcode.is_built_in());
+    declared.into_iter().chain(built_in)
 }
 
 /// A line's mnemonic and its instruction.

@@ -4,13 +4,14 @@
 
 use super::Parsed;
 use super::words::{self, lookup, number};
+use crate::emit::layouts::Encodings;
 use crate::emit::syntax;
 use crate::target::isa::{Behaviour, Format, Traits};
 use crate::target::mir::{
     BufferMode, Counts, Dependency, Dpp, DppControl, Encoding, HardwareField, Inst, Modifiers,
     Policy,
 };
-use crate::target::subtarget::{Generation, Subtarget};
+use crate::target::subtarget::Subtarget;
 
 /// Whether a word can only be a modifier.
 pub(super) fn is_modifier(word: &str) -> bool {
@@ -128,16 +129,7 @@ pub(super) fn counts(words: &[&str], subtarget: &Subtarget) -> Parsed<u64> {
     let mut counts = Counts::NONE;
     for word in words.iter().filter(|word| **word != "&") {
         if let Some(bits) = words::integer(word) {
-            let field = |low: u32, width: u32| (bits >> low) as u8 & ((1 << width) - 1);
-            let vm = field(0, 4) | field(14, 2) << 4;
-            counts = match subtarget.generation() {
-                Generation::Gfx7 => Counts { vm: field(0, 4), exp: field(4, 3), lgkm: field(8, 4) },
-                Generation::Gfx9 => Counts { vm, exp: field(4, 3), lgkm: field(8, 4) },
-                Generation::Gfx10 => Counts { vm, exp: field(4, 3), lgkm: field(8, 6) },
-                Generation::Gfx11 => {
-                    Counts { vm: field(10, 6), exp: field(0, 3), lgkm: field(4, 6) }
-                }
-            };
+            counts = Encodings::of(subtarget).counts(bits as u32);
             continue;
         }
         let fields =

@@ -105,7 +105,7 @@ fn alias(module: &Module, global: &Global) -> Outcome<Data> {
 /// share a section and no other module may replace them.
 fn check_distances(module: &Module, variables: &[(GlobalId, Data)]) -> Outcome {
     fn section_of(data: &Data) -> &str {
-        data.section.as_deref().unwrap_or(data.usual_section())
+        data.section.as_deref().unwrap_or(data.usual_section().name())
     }
     let mut relocations = variables.iter().flat_map(|(_, data)| &data.relocations);
     if relocations.all(|relocation| relocation.relative_to.is_none()) {

@@ -87,6 +87,7 @@ impl<'a> Dispatch<'a> {
 
     fn load_globals(&mut self) -> Result<(), LaunchError> {
         let (program, memory) = (self.program, &mut self.memory);
+        program.sections.iter().filter(|it| !it.is_code).for_each(|it| memory.load(it));
         let load = |global: &Data| {
             memory.allocate(
                 format!("`{}`", global.name),

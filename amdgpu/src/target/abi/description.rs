@@ -272,15 +272,42 @@ pub(crate) struct Data {
     pub aliasee: Option<(String, i64)>,
 }
 
+/// Where a function or a global goes unless it asks for a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UsualSection {
+    Code,
+    Constants,
+    /// Constants that hold addresses, which the loader writes.
+    Relocated,
+    Variables,
+    /// Variables that start as zeros, and take no room in the file.
+    Zeros,
+}
+
+impl UsualSection {
+    pub(crate) fn name(self) -> &'static str {
+        [".text", ".rodata", ".data.rel.ro", ".data", ".bss"][self as usize]
+    }
+}
+
 impl Data {
-    /// The directive that enters its section, unless it asks for one.
-    pub(crate) fn usual_section(&self) -> &'static str {
+    /// Who loads it. Code addresses a global relative to the program counter. That distance is not
+    /// known at link time if the symbol can be preempted.
+    pub(crate) fn fixed_visibility(&self) -> Visibility {
+        match self.visibility {
+            Visibility::Default => Visibility::Protected,
+            other => other,
+        }
+    }
+
+    /// Its section, unless it asks for one.
+    pub(crate) fn usual_section(&self) -> UsualSection {
         let is_zero = || self.relocations.is_empty() && self.bytes.iter().all(|&byte| byte == 0);
         match self.writable {
-            true if is_zero() => ".section .bss,\"aw\",@nobits",
-            true => ".data",
-            false if self.relocations.is_empty() => ".section .rodata,\"a\",@progbits",
-            false => ".section .data.rel.ro,\"aw\",@progbits",
+            true if is_zero() => UsualSection::Zeros,
+            true => UsualSection::Variables,
+            false if self.relocations.is_empty() => UsualSection::Constants,
+            false => UsualSection::Relocated,
         }
     }
 }

@@ -16,11 +16,11 @@ mod source;
 pub(crate) use banks::{BankRow, Banks, SpillsTo};
 pub(crate) use description::{
     Argument, Data, DataRelocation, Description, Kind, LARGEST_WORKGROUP, Linkage, RegisterCounts,
-    Stage, ValueKind, Visibility,
+    Stage, UsualSection, ValueKind, Visibility,
 };
 pub(crate) use inputs::{Input, Inputs, Layout, WORKITEM_ID_BITS};
 pub(crate) use mode::Mode;
 pub(crate) use pixel::PixelInputs;
-pub use platform::Os;
-pub(crate) use platform::{CodeObject, Platform};
+pub(crate) use platform::Platform;
+pub use platform::{CodeObject, Os};
 pub(crate) use source::{ArgumentSource, KernelSource, Phase};

@@ -29,21 +29,27 @@ impl Os {
 
 /// A version of HSA's code objects. It decides where the hidden kernel arguments are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum CodeObject {
+#[non_exhaustive]
+pub enum CodeObject {
+    /// Version 4.
     V4 = 4,
+    /// Version 5.
     V5 = 5,
+    /// Version 6.
     #[default]
     V6 = 6,
 }
 
 impl CodeObject {
-    /// The version that a module's flag names. LLVM 18 and earlier spell the flag the second way.
-    pub(crate) fn of(module: &Module) -> Result<CodeObject, Unsupported> {
+    /// The version that a module's flag names, or else `unflagged`. LLVM 18 and earlier spell the
+    /// flag the second way.
+    pub(crate) fn of(module: &Module, unflagged: CodeObject) -> Result<CodeObject, Unsupported> {
         let names = ["amdhsa_code_object_version", "amdgpu_code_object_version"];
         match names.into_iter().find_map(|name| Some((name, module.flag(name)?))) {
             Some((_, 400)) => Ok(CodeObject::V4),
             Some((_, 500)) => Ok(CodeObject::V5),
-            Some((_, 600)) | None => Ok(CodeObject::V6),
+            Some((_, 600)) => Ok(CodeObject::V6),
+            None => Ok(unflagged),
             Some((name, other)) => Err(Unsupported::new(
                 format!("the module flag `{name}` with the value {other}, not 400, 500 or 600,"),
                 Position::UNKNOWN,
@@ -60,8 +66,13 @@ pub(crate) struct Platform {
 }
 
 impl Platform {
-    /// The platform of a module. `os` overrides the one that its triple names.
-    pub(crate) fn of(module: &Module, os: Option<Os>) -> Result<Platform, Unsupported> {
+    /// The platform of a module. `os` overrides the one that its triple names, and its flag
+    /// overrides `version`.
+    pub(crate) fn of(
+        module: &Module,
+        os: Option<Os>,
+        version: CodeObject,
+    ) -> Result<Platform, Unsupported> {
         let os = match (os, module.triple.as_deref()) {
             (Some(os), _) => os,
             (None, None) => Os::Hsa,
@@ -72,7 +83,8 @@ impl Platform {
                 Unsupported::new(what, Position::UNKNOWN)
             })?,
         };
-        let code_object = if os == Os::Hsa { CodeObject::of(module)? } else { <_>::default() };
+        let code_object =
+            if os == Os::Hsa { CodeObject::of(module, version)? } else { <_>::default() };
         Ok(Platform { os, code_object })
     }
 }

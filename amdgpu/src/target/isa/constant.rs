@@ -45,26 +45,28 @@ pub(crate) enum ConstantKind {
 /// A float that has an operand code.
 pub(crate) struct InlineFloat {
     pub(crate) text: &'static str,
+    /// Its code in a source field.
+    pub(crate) code: u32,
     half: u16,
     single: u32,
     double: u64,
 }
 
-const fn inline(text: &'static str, half: u16, value: f64) -> InlineFloat {
-    InlineFloat { text, half, single: (value as f32).to_bits(), double: value.to_bits() }
+const fn inline(text: &'static str, code: u32, half: u16, value: f64) -> InlineFloat {
+    InlineFloat { text, code, half, single: (value as f32).to_bits(), double: value.to_bits() }
 }
 
 /// 1/(2π) comes last, as not every chip has it.
 pub(crate) static INLINE_FLOATS: [InlineFloat; 9] = [
-    inline("1.0", 0x3c00, 1.0),
-    inline("-1.0", 0xbc00, -1.0),
-    inline("0.5", 0x3800, 0.5),
-    inline("-0.5", 0xb800, -0.5),
-    inline("2.0", 0x4000, 2.0),
-    inline("-2.0", 0xc000, -2.0),
-    inline("4.0", 0x4400, 4.0),
-    inline("-4.0", 0xc400, -4.0),
-    inline("0.15915494309189532", 0x3118, f64::from_bits(0x3fc4_5f30_6dc9_c882)),
+    inline("1.0", 242, 0x3c00, 1.0),
+    inline("-1.0", 243, 0xbc00, -1.0),
+    inline("0.5", 240, 0x3800, 0.5),
+    inline("-0.5", 241, 0xb800, -0.5),
+    inline("2.0", 244, 0x4000, 2.0),
+    inline("-2.0", 245, 0xc000, -2.0),
+    inline("4.0", 246, 0x4400, 4.0),
+    inline("-4.0", 247, 0xc400, -4.0),
+    inline("0.15915494309189532", 248, 0x3118, f64::from_bits(0x3fc4_5f30_6dc9_c882)),
 ];
 
 impl InlineFloat {

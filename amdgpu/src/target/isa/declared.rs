@@ -10,7 +10,7 @@ use eggfold_engine::op::{Commute, Effect, Op, Shape, TypeExpr, Variance};
 use eggfold_engine::semantics::{Bits, FloatMode};
 
 use super::row::Row;
-use super::{Format, Opcode, Traits};
+use super::{Code, Family, Format, Opcode, Traits};
 use crate::target::subtarget::{Feature, Generation};
 
 /// Makes an op a machine instruction, as its `data`.
@@ -93,6 +93,20 @@ impl Instruction {
         Instruction { row: self.row.named(first, mnemonic), ..self }
     }
 
+    /// Its opcode number on this generation alone, as AMD's manual lists it for the encoding that it
+    /// was declared with. Without one it can be in assembly, but not in a code object.
+    pub const fn opcode(mut self, generation: Generation, number: u16) -> Instruction {
+        let family = match (self.row.format, self.sources) {
+            (Format::Sop, 1) => Family::Sop1,
+            (Format::Sop, _) => Family::Sop2,
+            (Format::Vop1, _) => Family::Vop1,
+            (Format::Vop2, _) => Family::Vop2,
+            _ => Family::Vop3,
+        };
+        self.row.codes[generation as usize] = Some(Code::new(family, number));
+        self
+    }
+
     /// It runs on the transcendental unit, whose results some chips must wait for.
     pub const fn transcendental(self) -> Instruction {
         Instruction { row: self.row.with(Traits::TRANSCENDENTAL), ..self }
@@ -114,6 +128,7 @@ impl Instruction {
     fn row_for(&self, op: Op) -> Result<Row, String> {
         self.check_mnemonics(op)?;
         self.check_signature(op)?;
+        self.check_numbers()?;
         check_meaning(op)?;
         let row = if op.commute() == Commute::Operands { self.row.commutes() } else { self.row };
         Ok(row.costs(op.cost() as u16).declare(op))
@@ -139,6 +154,23 @@ impl Instruction {
             if let Some(other) = declarations().filter(is_same).map(|it| it.0).min() {
                 return Err(format!("the op `{other}` is `{name}` too"));
             }
+        }
+        Ok(())
+    }
+
+    /// A greater number would spill into another field, or mean another encoding.
+    fn check_numbers(&self) -> Result<(), String> {
+        for (generation, code) in self.row.codes.into_iter().enumerate() {
+            let Some(Code { family, number, .. }) = code else { continue };
+            let limit = match family {
+                Family::Vop2 => 62,
+                Family::Sop2 => 96,
+                Family::Vop1 => 128,
+                Family::Sop1 => 256,
+                _ if generation == Generation::Gfx7 as usize => 512,
+                _ => 1024,
+            };
+            require(number < limit, &format!("its opcode {number} is not below {limit}"))?;
         }
         Ok(())
     }

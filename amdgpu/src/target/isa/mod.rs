@@ -4,6 +4,7 @@
 //! and the simulator share, and an [`Opcode`] for machine code: `v_add_f32::OPCODE`. Items have
 //! gfx900's names; [`Opcode::name`] gives each chip's.
 
+mod codes;
 mod constant;
 mod declared;
 mod opcode;
@@ -11,7 +12,8 @@ mod properties;
 mod row;
 pub mod table;
 
-pub(crate) use constant::{ConstantKind, Ty};
+pub(crate) use codes::{Code, Family};
+pub(crate) use constant::{ConstantKind, INLINE_FLOATS, Ty};
 pub use declared::Instruction;
 pub(crate) use declared::declared;
 pub(crate) use opcode::{MaskOps, Opcode, Role};

@@ -11,7 +11,7 @@ use eggfold_engine::op::Op;
 
 use super::row::{Link, Row};
 use super::table::*;
-use super::{Behaviour, Class, Format, Traits, Ty, declared};
+use super::{Behaviour, Class, Code, Format, Traits, Ty, declared};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// A machine instruction, in all of its encodings.
@@ -76,6 +76,12 @@ impl Opcode {
     #[inline]
     pub(crate) fn name(self, subtarget: &Subtarget) -> &'static str {
         self.0.names[subtarget.generation() as usize]
+    }
+
+    /// Its opcode number on a chip. A user's instruction may lack one.
+    #[inline]
+    pub(crate) fn code(self, subtarget: &Subtarget) -> Option<Code> {
+        self.0.codes[subtarget.generation() as usize]
     }
 
     /// Whether the chip has it.
@@ -226,7 +232,9 @@ impl Opcode {
     /// Whether it takes `clamp`.
     pub(crate) fn takes_clamp(self, subtarget: &Subtarget) -> bool {
         let saturates = self.op(Role::Clamped).is_some() && subtarget.has(Feature::IntegerClamp);
-        saturates || self.0.result.is_float() && !self.has(Traits::SHORT_ONLY)
+        // On gfx7 the second result's field takes the place of that bit.
+        let has_bit = !self.writes_carry() || subtarget.generation() > Generation::Gfx7;
+        saturates || has_bit && self.0.result.is_float() && !self.has(Traits::SHORT_ONLY)
     }
 
     /// Whether it takes an output modifier.

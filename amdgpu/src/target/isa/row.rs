@@ -4,10 +4,11 @@
 
 use eggfold_engine::op::{Op, TypeExpr};
 
+use super::codes::Codes;
 use super::{Behaviour, Class, Format, Opcode, Role, Traits, Ty};
 use crate::target::subtarget::{Feature, Generation};
 
-const GENERATIONS: usize = 4;
+pub(super) const GENERATIONS: usize = 4;
 const EVERY_GENERATION: u8 = (1 << GENERATIONS) - 1;
 
 /// The generations from this one on, as a mask.
@@ -28,6 +29,7 @@ pub(super) struct Row {
     pub(super) cost: u16,
     /// By generation; empty until `declare` fills in the op's name.
     pub(super) names: [&'static str; GENERATIONS],
+    pub(super) codes: Codes,
     pub(super) generations: u8,
     /// The generations on which it has a 32-bit vector encoding.
     pub(super) short: u8,
@@ -53,6 +55,7 @@ impl Row {
             traits: Traits::NONE,
             cost: if format.is_vmem() || matches!(format, Format::Ds) { 4 } else { 1 },
             names: [""; GENERATIONS],
+            codes: [None; GENERATIONS],
             generations: EVERY_GENERATION,
             short: if has_short { EVERY_GENERATION } else { 0 },
             feature: None,
@@ -136,6 +139,10 @@ impl Row {
             index += 1;
         }
         self
+    }
+
+    pub(super) const fn numbered(self, codes: Codes) -> Row {
+        Row { codes, ..self }
     }
 
     /// Its name on gfx7 alone.

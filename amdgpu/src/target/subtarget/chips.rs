@@ -72,6 +72,18 @@ pub(super) fn features(generation: Generation, own: &[Feature]) -> FeatureSet {
     common(generation).iter().copied().flatten().chain(own).copied().collect()
 }
 
+/// What the flags in the header of an ELF file call each chip.
+#[rustfmt::skip]
+pub(super) const ELF_NUMBERS: &[(&str, u8)] = &[
+    ("gfx700", 0x22), ("gfx701", 0x23), ("gfx702", 0x24), ("gfx703", 0x25), ("gfx704", 0x26),
+    ("gfx705", 0x3b),
+    ("gfx900", 0x2c), ("gfx902", 0x2d), ("gfx904", 0x2e), ("gfx906", 0x2f), ("gfx909", 0x31),
+    ("gfx90c", 0x32),
+    ("gfx1030", 0x36), ("gfx1031", 0x37), ("gfx1032", 0x38), ("gfx1033", 0x39), ("gfx1034", 0x3e),
+    ("gfx1035", 0x3d), ("gfx1036", 0x45),
+    ("gfx1100", 0x41), ("gfx1101", 0x46), ("gfx1102", 0x47), ("gfx1103", 0x44),
+];
+
 /// Each row has names, their generation, and their features beyond those of that generation. Chips
 /// that differ in nothing that we use share a row.
 pub(super) const CHIPS: &[(&[&str], Generation, &[Feature])] = &[
@@ -79,7 +91,7 @@ pub(super) const CHIPS: &[(&[&str], Generation, &[Feature])] = &[
     (&["gfx701", "gfx702"], Gfx7, &[FastFmaF32]),
     (&["gfx900", "gfx902", "gfx909", "gfx90c"], Gfx9, &[MadMix, D16Loads]),
     (&["gfx904"], Gfx9, &[FmaMix, D16Loads]),
-    (&["gfx906"], Gfx9, &[FmaMix, FmacF32, VectorXnor]),
+    (&["gfx906"], Gfx9, &[FmaMix, FmacF32, VectorXnor, SramEcc]),
     (&["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"], Gfx10, &[]),
     (&["gfx1100", "gfx1102"], Gfx11, &[UserSgprInitBug]),
     (&["gfx1101", "gfx1103"], Gfx11, &[]),

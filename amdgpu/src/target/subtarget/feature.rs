@@ -110,6 +110,9 @@ pub enum Feature {
     /// A run of memory instructions may be replayed after a page fault.
     #[doc(hidden)]
     Xnack,
+    /// The chip can run with error correction in its SRAM, and a target id says whether code minds.
+    #[doc(hidden)]
+    SramEcc,
     /// A `scratch_*` instruction may have no address register.
     #[doc(hidden)]
     ScratchWithoutBase,

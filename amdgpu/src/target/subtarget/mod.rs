@@ -8,7 +8,7 @@ mod feature;
 
 use std::ops::RangeInclusive;
 
-use self::chips::CHIPS;
+use self::chips::{CHIPS, ELF_NUMBERS};
 pub use self::feature::Feature;
 use self::feature::Feature::*;
 pub(crate) use self::feature::FeatureSet;
@@ -93,6 +93,16 @@ impl Subtarget {
     /// The names of all known chips.
     pub fn chips() -> impl Iterator<Item = &'static str> {
         CHIPS.iter().flat_map(|(names, ..)| names.iter().copied())
+    }
+
+    /// The chip that the header of an ELF file names by this number.
+    pub(crate) fn of_elf_number(number: u8) -> Option<Subtarget> {
+        Subtarget::new(ELF_NUMBERS.iter().find(|row| row.1 == number)?.0).ok()
+    }
+
+    /// What the header of an ELF file calls it.
+    pub(crate) fn elf_number(&self) -> u8 {
+        ELF_NUMBERS.iter().find(|row| row.0 == self.name).map_or(0, |row| row.1)
     }
 
     /// The same with a feature turned on or off.
@@ -190,6 +200,13 @@ mod tests {
     fn an_unknown_chip_lists_the_known_ones() {
         let message = Subtarget::new("gfx1").unwrap_err().to_string();
         assert!(message.contains("`gfx1`") && message.contains("gfx900, "), "{message}");
+    }
+
+    #[test]
+    fn each_chip_has_its_own_elf_number() {
+        for chip in Subtarget::chips().map(|name| Subtarget::new(name).unwrap()) {
+            assert_eq!(Subtarget::of_elf_number(chip.elf_number()), Some(chip));
+        }
     }
 
     #[test]

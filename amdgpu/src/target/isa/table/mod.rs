@@ -29,7 +29,8 @@ macro_rules! instruction {
         impl $name {
             /// The instruction.
             pub(crate) const OPCODE: Opcode = {
-                static ROW: Row = $row.declare($name::OP)$(.op(Role::$role, $other::OP))*;
+                static ROW: Row =
+                    $row.numbered($name::CODES).declare($name::OP)$(.op(Role::$role, $other::OP))*;
                 Opcode(&ROW)
             };
 

@@ -1,11 +1,10 @@
-//! Writes the metadata note that PAL, AMD's graphics runtime, reads. It takes each function's
+//! Describes the metadata that PAL, AMD's graphics runtime, reads. It takes each function's
 //! description and register counts, and gives the values of the hardware registers that configure
 //! its pipeline stage.
 
 use std::collections::BTreeMap;
 
-use super::metadata::Entry;
-use super::text::Text;
+use super::{Entry, Map, Node};
 use crate::target::abi::{Input, Kind, Layout, Mode, PixelInputs, Stage};
 use crate::target::subtarget::{Feature, Subtarget};
 
@@ -25,10 +24,10 @@ struct StageRegisters {
 
 fn stage_registers(stage: Stage) -> StageRegisters {
     let (key, resources, ordered, spread, wave32) = match stage {
-        Stage::Compute => ("cs", 0x2e12, 3 << 30, 1 << 29, (0x2e00, 1 << 15)),
-        Stage::Geometry => ("gs", 0x2c8a, 1 << 25, 1 << 27, (0xa2d5, 1 << 22)),
-        Stage::Pixel => ("ps", 0x2c0a, 1 << 25, 0, (0xa1b6, 1 << 15)),
-        Stage::Vertex => ("vs", 0x2c4a, 1 << 27, 0, (0xa2d5, 1 << 23)),
+        Stage::Compute => (".cs", 0x2e12, 3 << 30, 1 << 29, (0x2e00, 1 << 15)),
+        Stage::Geometry => (".gs", 0x2c8a, 1 << 25, 1 << 27, (0xa2d5, 1 << 22)),
+        Stage::Pixel => (".ps", 0x2c0a, 1 << 25, 0, (0xa1b6, 1 << 15)),
+        Stage::Vertex => (".vs", 0x2c4a, 1 << 27, 0, (0xa2d5, 1 << 23)),
     };
     StageRegisters { key, resources, ordered, spread, wave32 }
 }
@@ -37,18 +36,13 @@ fn stage_registers(stage: Stage) -> StageRegisters {
 fn resource_words(stage: Stage, (description, used): Entry<'_>, subtarget: &Subtarget) -> [u32; 2] {
     let (mode, StageRegisters { ordered, spread, .. }) =
         (description.float_mode, stage_registers(stage));
-    let vgpr_granule = if subtarget.wave_size() == 32 { 8 } else { 4 };
     let has = |feature| subtarget.has(feature);
-    let sgpr_granules = match has(Feature::FixedSgprAllocation) {
-        true => 0,
-        false => used.allocated_sgprs(subtarget).max(1).div_ceil(8) - 1,
-    };
-    let first = (used.vgprs.div_ceil(vgpr_granule) - 1)
+    let first = used.vgpr_granules(subtarget)
         | Mode::denormal_field(mode, 32) << 16
         | Mode::denormal_field(mode, 64) << 18
         | u32::from(description.clamps_nan) << 21
         | u32::from(mode.ieee) << 23
-        | sgpr_granules << 6
+        | used.sgpr_granules(subtarget) << 6
         | if has(Feature::OrderedMemoryMode) { ordered } else { 0 }
         | if has(Feature::WorkgroupProcessors) && !description.cu_mode { spread } else { 0 };
     let lds = if stage == Stage::Compute { description.lds_bytes.div_ceil(512) << 15 } else { 0 };
@@ -69,11 +63,10 @@ fn input_fields(layout: &Layout) -> u32 {
 }
 
 /// A pipeline has one function for each stage; of several, the last counts.
-pub(crate) fn write<'a>(
-    out: &mut Text,
+pub(crate) fn describe<'a>(
     functions: impl Iterator<Item = Entry<'a>>,
     subtarget: &Subtarget,
-) {
+) -> Map<'a> {
     const INPUTS_ENABLED: u32 = 0xa1b3;
     const INPUTS_PLACED: u32 = 0xa1b4;
     let stages: BTreeMap<Stage, Entry<'_>> = functions
@@ -83,17 +76,17 @@ pub(crate) fn write<'a>(
             Kind::Callable => None,
         })
         .collect();
-    let mut registers = BTreeMap::<u32, u32>::new();
-    out.put("\t.amdgpu_pal_metadata\n---\namdpal.pipelines:\n  - .hardware_stages:");
-    out.put(if stages.is_empty() { " {}\n" } else { "\n" });
+    let (mut described, mut registers) = (Map::new(), BTreeMap::<u32, u32>::new());
     for (&stage, &(description, used)) in &stages {
         let StageRegisters { key, resources, wave32, .. } = stage_registers(stage);
-        out.put("      .").put(key).put(":\n        .entry_point: _amdgpu_").put(key).put("_main");
-        out.put("\n        .entry_point_symbol: ").yaml(&description.name);
-        out.put("\n        .scratch_memory_size: ")
-            .number(description.scratch_bytes.next_multiple_of(16));
-        out.put("\n        .sgpr_count: ").number(used.allocated_sgprs(subtarget));
-        out.put("\n        .vgpr_count: ").number(used.vgprs).put("\n");
+        let fields = vec![
+            (".entry_point", Node::Word(format!("_amdgpu_{}_main", &key[1..]).into())),
+            (".entry_point_symbol", Node::text(&description.name)),
+            (".scratch_memory_size", Node::Number(description.scratch_bytes.next_multiple_of(16))),
+            (".sgpr_count", Node::Number(used.allocated_sgprs(subtarget))),
+            (".vgpr_count", Node::Number(used.vgprs)),
+        ];
+        described.push((key, Node::Map(fields)));
         registers.extend((resources..).zip(resource_words(stage, (description, used), subtarget)));
         if subtarget.wave_size() == 32 {
             *registers.entry(wave32.0).or_default() |= wave32.1;
@@ -103,9 +96,9 @@ pub(crate) fn write<'a>(
             registers.extend([(INPUTS_ENABLED, enabled.into()), (INPUTS_PLACED, placed.into())]);
         }
     }
-    out.put(if registers.is_empty() { "    .registers: {}\n" } else { "    .registers:\n" });
-    for (register, value) in registers {
-        out.put("      ").hex(register.into()).put(": ").hex(value.into()).put("\n");
-    }
-    out.put("...\n\t.end_amdgpu_pal_metadata\n");
+    let pipeline = vec![
+        (".hardware_stages", Node::Map(described)),
+        (".registers", Node::Registers(registers)),
+    ];
+    vec![("amdpal.pipelines", Node::List(vec![Node::Map(pipeline)]))]
 }

@@ -1,0 +1,96 @@
+//! Writes what surrounds the instructions in a file of assembly: the target, sections, symbols,
+//! kernel descriptors and padding.
+
+use super::text::{Symbol, Text};
+use super::{Printer, data, metadata};
+use crate::emit::sections::Holds;
+use crate::emit::{CACHE_LINE, CODE_END, Finished, PREFETCHED_WORDS, Unit, descriptor};
+use crate::target::abi::{Description, Os, UsualSection};
+use crate::target::mir::{BlockId, Function};
+use crate::target::subtarget::{Feature, Subtarget};
+
+/// A function's directives and instructions.
+pub(in crate::emit) fn function(
+    function: &Function,
+    description: &Description,
+    subtarget: &Subtarget,
+) -> String {
+    let Description { name, linkage, visibility, alignment, .. } = description;
+    let mut printer = Printer::new(name, &function.symbols, subtarget);
+    let symbol = Symbol {
+        name,
+        linkage: *linkage,
+        visibility: *visibility,
+        alignment: *alignment,
+        kind: "@function",
+    };
+    printer.out.define(&symbol);
+    printer.blocks(function);
+    let end = BlockId(function.blocks.len() as u32);
+    printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
+    printer.label(end).put("-").symbol(name).put("\n");
+    printer.out.0
+}
+
+pub(in crate::emit) fn write(unit: &Unit<'_>) -> String {
+    let Unit { functions, subtarget, platform, .. } = *unit;
+    let mut out =
+        Text(String::with_capacity(functions.iter().map(|one| one.code.len() + 4096).sum()));
+    let os = if platform.os == Os::Hsa { "amdhsa--" } else { "amdpal--" };
+    out.put("\t.amdgcn_target \"amdgcn-amd-").put(os).put(subtarget.name()).put("\"\n");
+    if platform.os == Os::Hsa {
+        out.put("\t.amdhsa_code_object_version ").number(platform.code_object as u8).put("\n");
+    }
+    for one @ Finished { code, description, .. } in functions {
+        if unit.must_protect(description) {
+            out.put("\t.protected ").symbol(&description.name).put("\n");
+        }
+        enter(&mut out, unit, description.section.as_deref(), UsualSection::Code);
+        out.put(code);
+        if unit.has_descriptor(description) {
+            write_descriptor(&mut out, unit, one);
+        }
+    }
+    if subtarget.has(Feature::InstructionPrefetch) {
+        out.put("\t.text\n\t.p2alignl ").number(CACHE_LINE.ilog2()).put(", ").hex(CODE_END.into());
+        out.put("\n\t.fill ").number(PREFETCHED_WORDS).put(", 4, ").hex(CODE_END.into()).put("\n");
+    }
+    for global in unit.globals {
+        if global.aliasee.is_none() {
+            enter(&mut out, unit, global.section.as_deref(), global.usual_section());
+        }
+        data::write(&mut out, global);
+    }
+    metadata::write(&mut out, &unit.metadata, platform.os);
+    out.0
+}
+
+/// Writes the directive for a section, or for the `usual` one if there is no name.
+fn enter(out: &mut Text, unit: &Unit<'_>, name: Option<&str>, usual: UsualSection) {
+    let Some(name) = name else {
+        out.put(match usual {
+            UsualSection::Code => "\t.text\n",
+            UsualSection::Constants => "\t.section .rodata,\"a\",@progbits\n",
+            UsualSection::Relocated => "\t.section .data.rel.ro,\"aw\",@progbits\n",
+            UsualSection::Variables => "\t.data\n",
+            UsualSection::Zeros => "\t.section .bss,\"aw\",@nobits\n",
+        });
+        return;
+    };
+    let flags = match unit.sections.holds(name) {
+        Holds::Constants => "a",
+        Holds::Variables => "aw",
+        Holds::Code => "ax",
+    };
+    out.put("\t.section ").quoted(name).put(",").quoted(flags).put(",@progbits\n");
+}
+
+fn write_descriptor(out: &mut Text, unit: &Unit<'_>, kernel: &Finished) {
+    enter(out, unit, None, UsualSection::Constants);
+    out.put("\t.p2align ").number(descriptor::BYTES.ilog2()).put("\n\t.amdhsa_kernel ");
+    out.symbol(&kernel.description.name).put("\n");
+    descriptor::describe(&kernel.description, &kernel.used, unit.subtarget, |field, value| {
+        out.put("\t\t.amdhsa_").put(field.name).put(" ").number(value).put("\n");
+    });
+    out.put("\t.end_amdhsa_kernel\n");
+}
