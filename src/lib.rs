@@ -73,7 +73,9 @@ pub use eggfold_engine::{declare_dialect, intrinsic_families, ops, target, trans
 pub mod text {
     #[doc(hidden)]
     pub use eggfold_engine::text::{MAX_GLOBALS, MAX_ITEMS};
-    pub use eggfold_engine::text::{ParseError, Printer, parse, print, print_constant, print_type};
+    pub use eggfold_engine::text::{
+        ParseError, Printer, SourceLine, SourceLines, parse, print, print_constant, print_type,
+    };
 }
 
 /// LLVM IR in memory.

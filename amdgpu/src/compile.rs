@@ -12,7 +12,7 @@ use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
 use rayon::prelude::*;
 
-use crate::emit::{EmitError, FileType, Finished, Joined, join};
+use crate::emit::{EmitError, FileType, Finished, Joined, Strings, join};
 use crate::job::{CompileError, Job, Options};
 use crate::lower::prepare::{contents, is_lowered_by_name};
 use crate::pipeline::{Halt, Outcome, Pipeline, Sizes, Watch};
@@ -179,10 +179,12 @@ impl Compiler {
             }
         }
         let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).collect();
-        let (formats, outputs) = (&contents.printf_formats, self.options.outputs);
+        let strings =
+            Strings { printf_formats: &contents.printf_formats, files: job.lines.files() };
+        let outputs = self.options.outputs;
         let Joined { assembly, object } = match watch.stop_after {
             Some(_) => Joined { assembly: listings, object: None },
-            None => join(&functions, &data, formats, &job.subtarget, job.platform, outputs)
+            None => join(&functions, &data, strings, &job.subtarget, job.platform, outputs)
                 .map_err(|error| at_its_symbol(&error, module))?,
         };
         let instructions = functions.iter().map(Finished::instructions).sum();

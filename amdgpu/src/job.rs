@@ -6,6 +6,7 @@
 use eggfold_engine::egraph::Settings;
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
+use eggfold_engine::text::SourceLines;
 
 use crate::emit::Outputs;
 use crate::lower::prepare::{Unsupported, check_module};
@@ -65,6 +66,7 @@ pub(crate) struct Job<'a> {
     pub(crate) options: &'a Options,
     pub(crate) module: &'a Module,
     pub(crate) platform: Platform,
+    pub(crate) lines: SourceLines,
     /// The chip, with the module's wave size.
     pub(crate) subtarget: Subtarget,
     /// Each with its own target features.
@@ -90,7 +92,7 @@ impl<'a> Job<'a> {
         }
         subtarget.wave_size = common_wave_size(module, &functions)?.unwrap_or(subtarget.wave_size);
         functions.iter_mut().for_each(|(_, own)| own.wave_size = subtarget.wave_size);
-        Ok(Job { options, module, platform, subtarget, functions })
+        Ok(Job { options, module, platform, lines: SourceLines::of(module), subtarget, functions })
     }
 }
 

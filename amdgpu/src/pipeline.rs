@@ -14,6 +14,7 @@ use eggfold_engine::trace::Times;
 use crate::emit::{EmitError, Finished, Outputs, Resources};
 use crate::job::{CompileError, Job, Options};
 use crate::listing;
+use crate::lower::lines;
 use crate::lower::prepare::{prepare, symbol};
 use crate::lower::select::{Selected, select};
 use crate::lower::translate::translate;
@@ -282,7 +283,11 @@ impl<'a> Pipeline<'a> {
             description.inputs.insert(Input::PrivateSegmentBuffer);
         }
         let layout = Layout::new(description.inputs, subtarget);
-        let code = &mut watcher.time(Stage::Translate, || translate(selected, &layout, subtarget));
+        let (body, start) = (&selected.prepared.body, self.job.module[self.id].position);
+        let by_value;
+        (description.lines, by_value) = lines::number(body, start, &self.job.lines);
+        let code = &mut watcher
+            .time(Stage::Translate, || translate(selected, &by_value, &layout, subtarget));
         let symbols = selected.prepared.symbols.iter();
         code.function.symbols = symbols.map(|&it| symbol(&self.job.module[it])).collect();
         watcher.after_machine(Stage::Translate, &code.function)?;

@@ -16,6 +16,7 @@ use crate::support::{eggfold, launch_of, llvm, parse, read, zeros};
 const CHIPS: [&str; 4] = ["gfx700", "gfx900", "gfx1030", "gfx1100"];
 const BINARY: [FileType; 2] = [FileType::Relocatable, FileType::Loadable];
 const LINKED: &str = "inputs/linked.ll";
+const WITH_LINES: &str = "files/compile/source_lines.ll";
 const EMPTY: &str = "define amdgpu_kernel void @f() {\n ret void\n}";
 
 fn compiler(chip: &str, file_type: FileType) -> Compiler {
@@ -202,6 +203,51 @@ fn a_code_object_has_what_the_linkers_has() {
         llvm("ld.lld", &["-shared", text(&object), "-o", text(&theirs)], "").success();
         for option in ["--dyn-syms", "--dynamic", "--relocs", "--segments", "--notes"] {
             assert_eq!(summary(&ours, option), summary(&theirs, option), "{chip} {option}");
+        }
+    }
+}
+
+#[test]
+fn debug_information_changes_no_instruction() {
+    let source = read(WITH_LINES);
+    let is_debug = |line: &&str| line.starts_with('!') || line.contains("#dbg");
+    let bare = |line: &str| match line.split_once("!dbg") {
+        Some((code, _)) if line.ends_with('{') => format!("{code}{{\n"),
+        Some((code, _)) => format!("{}\n", code.trim_end_matches([',', ' '])),
+        None => format!("{line}\n"),
+    };
+    let stripped: String = source.lines().filter(|line| !is_debug(line)).map(bare).collect();
+    for chip in CHIPS {
+        let [with, without] = [&source, &stripped].map(|it| compile(it, chip, FileType::Loadable));
+        let is_code = |line: &&str| !line.starts_with("\t.loc ") && !line.starts_with("\t.file ");
+        assert!(with.assembly.lines().filter(is_code).eq(without.assembly.lines()), "{chip}");
+        let has_table = |it: &Compiled| it.bytes().windows(11).any(|name| name == b".debug_line");
+        assert_eq!([&with, &without].map(has_table), [true, false]);
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn line_tables_are_the_assemblers() {
+    let folder = tempfile::tempdir().unwrap();
+    let [ours, theirs] = ["ours", "theirs"].map(|name| folder.path().join(name));
+    // The assembler's table goes on to the end of the section, and ours to that of each function.
+    let rows = |path: &Path| {
+        let table = llvm("llvm-dwarfdump", &["--debug-line", text(path)], "").success();
+        let rows = table.lines().filter(|it| it.starts_with("0x") && !it.contains("end_sequence"));
+        rows.map(str::to_owned).collect::<Vec<_>>()
+    };
+    for (chip, file_type) in CHIPS.into_iter().zip(BINARY.into_iter().cycle()) {
+        let compiled = compile(&read(WITH_LINES), chip, file_type);
+        fs::write(&ours, compiled.bytes()).unwrap();
+        llvm("llvm-dwarfdump", &["--verify", text(&ours)], "").success();
+        if file_type == FileType::Relocatable {
+            assemble(&compiled.assembly, "amdhsa", chip, &theirs);
+            assert_eq!(rows(&ours), rows(&theirs));
+        } else {
+            let listing = llvm("llvm-objdump", &["-dl", text(&ours)], "").success();
+            let (_, inlined) = listing.split_once("; /include/square.h:2\n").expect(&listing);
+            assert!(inlined.split("\n;").next().unwrap().contains("v_mul_lo_u32"), "{listing}");
         }
     }
 }

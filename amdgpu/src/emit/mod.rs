@@ -130,12 +130,13 @@ impl Finished {
         outputs: Outputs,
         subtarget: &Subtarget,
     ) -> Result<Finished, EmitError> {
+        let lines = description.lines.changes(&function.blocks);
         let code = match outputs.has_text() {
-            true => print::module::function(function, description, subtarget),
+            true => print::module::function(function, description, &lines, subtarget),
             false => String::new(),
         };
         let encoded = match outputs.has_bytes() {
-            true => encode::function(function, subtarget)?,
+            true => encode::function(function, &lines, subtarget)?,
             false => Encoded::default(),
         };
         let (description, symbols) = (description.clone(), function.symbols.clone());
@@ -173,6 +174,7 @@ struct Unit<'a> {
     globals: &'a [Data],
     sections: Sections<'a>,
     metadata: Map<'a>,
+    files: &'a [String],
     /// The symbols whose addresses code takes.
     addressed: FxHashSet<&'a String>,
     subtarget: &'a Subtarget,
@@ -197,6 +199,14 @@ const CACHE_LINE: u32 = 128;
 const PREFETCHED_WORDS: u32 = 3 * CACHE_LINE / 4;
 const CODE_END: u32 = 0xbf9f_0000;
 
+/// The strings that a module's code refers to by number.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Strings<'a> {
+    pub(crate) printf_formats: &'a [String],
+    /// The paths of the source files.
+    pub(crate) files: &'a [String],
+}
+
 /// A module's files.
 pub(crate) struct Joined {
     /// It is empty if it was not wanted.
@@ -208,7 +218,7 @@ pub(crate) struct Joined {
 pub(crate) fn join(
     functions: &[Finished],
     globals: &[Data],
-    printf_formats: &[String],
+    Strings { printf_formats, files }: Strings<'_>,
     subtarget: &Subtarget,
     platform: Platform,
     outputs: Outputs,
@@ -223,7 +233,8 @@ pub(crate) fn join(
         Os::Pal => metadata::pal::describe(entries, subtarget),
     };
     let addressed = functions.iter().flat_map(|one| &one.symbols).collect();
-    let unit = Unit { functions, globals, sections, metadata, addressed, subtarget, platform };
+    let unit =
+        Unit { functions, globals, sections, metadata, files, addressed, subtarget, platform };
     let object = match outputs.file_type {
         FileType::Assembly => None,
         FileType::Relocatable => Some(object::relocatable(&unit)?),

@@ -70,7 +70,7 @@ impl Allocation {
         let mut description = selected.prepared.description.clone();
         description.inputs.insert(Input::PrivateSegmentBuffer);
         let layout = Layout::new(description.inputs, &chip);
-        let mut code = translate(&selected, &layout, &chip);
+        let mut code = translate(&selected, &[], &layout, &chip);
         vcc::precolour(&mut code, &chip);
         dead_code::remove(&mut code);
         let mut banks = Banks::new(&description, &layout, &chip);

@@ -297,7 +297,7 @@ fn every_form_reads_back() {
 fn encoded_forms(subtarget: &Subtarget) -> Vec<(String, Vec<u32>)> {
     let encoded = |block| {
         let alone = Function { blocks: vec![block], symbols: Vec::new() };
-        (listing(&alone, subtarget), encode::function(&alone, subtarget).unwrap().words)
+        (listing(&alone, subtarget), encode::function(&alone, &[], subtarget).unwrap().words)
     };
     every_form(subtarget).blocks.into_iter().map(encoded).collect()
 }

@@ -296,7 +296,9 @@ amdhsa.kernels:
     let skipped = &mut function.blocks[2].insts;
     *skipped = vec![skipped[0].clone(); 17_000];
     let finished = finish(function, &program.kernels[0].description, &subtarget).unwrap();
-    join(&[finished], &[], &[], &subtarget, Platform::default(), <_>::default()).unwrap().assembly
+    join(&[finished], &[], <_>::default(), &subtarget, Platform::default(), <_>::default())
+        .unwrap()
+        .assembly
 }
 
 #[test]
@@ -374,7 +376,7 @@ fn module(subtarget: &Subtarget, os: Os) -> String {
     join(
         &functions,
         &globals,
-        &[],
+        <_>::default(),
         subtarget,
         Platform { os, ..Platform::default() },
         <_>::default(),

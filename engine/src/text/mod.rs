@@ -17,11 +17,13 @@
 mod error;
 mod escape;
 mod lexer;
+mod lines;
 mod read;
 mod write;
 
 pub use error::{ParseError, line_and_column};
 pub use escape::decode;
+pub use lines::{SourceLine, SourceLines};
 pub(crate) use read::op_named;
 pub use read::{parse, parse_call};
 pub(crate) use write::intrinsic_name;

@@ -51,7 +51,7 @@ fn own_instructions(root: I32) -> I32 {
 
 #[test]
 fn a_code_object_needs_the_instructions_opcode() {
-    let module = kernel("%r = call i32 @llvm.amdgcn.sad.u8(i32 %x, i32 %y, i32 0)");
+    let module = kernel("%r = call i32 @llvm.amdgcn.sad.u8(i32 %x, i32 %s, i32 0)");
     let compiler = compiler("gfx900", &[]);
     let message = compiler.file_type(FileType::Loadable).compile(&module).unwrap_err().message;
     assert!(message.contains("`v_sad_u8`") && message.contains("no `opcode`"), "{message}");

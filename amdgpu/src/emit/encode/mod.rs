@@ -4,6 +4,8 @@
 mod alu;
 mod memory;
 
+use eggfold_engine::text::SourceLine;
+
 use super::EmitError;
 use super::layouts::{Encodings, Field, Fields, LITERAL, Layout, ZERO};
 use crate::target::isa::{self, Code, Family, Format, INLINE_FLOATS, Ty};
@@ -15,6 +17,8 @@ use crate::target::subtarget::{Feature, Subtarget};
 pub(crate) struct Encoded {
     pub(crate) words: Vec<u32>,
     pub(crate) fixups: Vec<Fixup>,
+    /// The words at which the source line changes.
+    pub(crate) lines: Vec<(usize, SourceLine)>,
 }
 
 /// A literal that is to hold part of an address.
@@ -27,21 +31,30 @@ pub(crate) struct Fixup {
     pub(crate) addend: i32,
 }
 
-pub(crate) fn function(function: &Function, subtarget: &Subtarget) -> Result<Encoded, EmitError> {
+/// `lines` has the places where the source line changes, counted in instructions.
+pub(crate) fn function(
+    function: &Function,
+    lines: &[(usize, SourceLine)],
+    subtarget: &Subtarget,
+) -> Result<Encoded, EmitError> {
     let mut out = Encoded::default();
     out.words.reserve(function.blocks.iter().map(|block| 2 * block.insts.len()).sum());
     let (mut starts, mut branches) = (Vec::with_capacity(function.blocks.len() + 1), Vec::new());
     let end = BlockId(function.blocks.len() as u32);
     let to_end = Inst::branch(isa::s_branch::OPCODE, end, subtarget);
+    let (mut lines, mut count) = (lines.iter().peekable(), 0);
     for (block, next) in function.blocks.iter().zip(1..) {
         starts.push(out.words.len());
         for inst in &block.insts {
+            let line = lines.next_if(|change| change.0 == count);
+            count += 1;
             // A shader returns by falling into the next part.
             let inst = match inst.opcode == isa::pseudo_shader_return::OPCODE {
                 true if next == end.0 => continue,
                 true => &to_end,
                 false => inst,
             };
+            out.lines.extend(line.map(|change| (out.words.len(), change.1)));
             branches.extend(inst.target().map(|target| (out.words.len(), target, inst.opcode)));
             let refuse = |cause| EmitError::Encoding { name: inst.opcode.name(subtarget), cause };
             Encoder::write(inst, subtarget, &mut out).map_err(refuse)?;

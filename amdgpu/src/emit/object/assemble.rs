@@ -3,11 +3,12 @@
 
 use std::borrow::Cow;
 
+use gimli::write::RelocationTarget;
 use object::elf::{STT_FUNC, STT_NOTYPE, STT_OBJECT};
 use rustc_hash::FxHashMap;
 
 use super::elf::RelocationType;
-use super::{Contents, Object, Place, Relocation, Section, Symbol, note};
+use super::{Contents, Object, Place, Relocation, Section, Symbol, debug, note};
 use crate::emit::descriptor::{self, Packed};
 use crate::emit::sections::Holds;
 use crate::emit::{CACHE_LINE, CODE_END, EmitError, Finished, PREFETCHED_WORDS, Unit};
@@ -44,6 +45,7 @@ pub(super) fn object<'a>(unit: &'a Unit<'_>) -> Result<Object<'a>, EmitError> {
     let contents = if unit.platform.os == Os::Hsa { Contents::Note } else { Contents::FileNote };
     let note = assembler.named_section(".note", contents);
     assembler.append(note, note::ALIGNMENT, 0, &note::pack(&unit.metadata)?);
+    assembler.debug_sections()?;
     Ok(assembler.object)
 }
 
@@ -216,6 +218,47 @@ impl<'a> Assembler<'a> {
             _ => {
                 let cause = "it is subtracted from an address in another section";
                 return Err(EmitError::Link { name: base_name.clone(), cause });
+            }
+        }
+        Ok(())
+    }
+
+    fn debug_sections(&mut self) -> Result<(), EmitError> {
+        let sections = debug::sections(self.unit.functions, self.unit.files)?;
+        let mut starts = FxHashMap::default();
+        for (id, contents) in &sections {
+            let section = self.named_section(id.name(), Contents::Debug);
+            starts.insert(*id, self.append(section, 1, 0, contents.bytes.slice()));
+        }
+        for (id, contents) in &sections {
+            for relocation in &contents.relocations {
+                let place = match relocation.target {
+                    RelocationTarget::Section(id) => starts.get(&id).copied(),
+                    RelocationTarget::Symbol(index) => {
+                        let symbol = self.symbols[&*self.unit.functions[index].description.name];
+                        self.object.symbols[symbol].place
+                    }
+                };
+                // A label of its own keeps it at this very code, whatever may replace the function.
+                let (name, linkage, visibility) =
+                    (".L".into(), Linkage::Internal, Visibility::Default);
+                let symbol = self.object.symbols.len();
+                self.object.symbols.push(Symbol {
+                    name,
+                    place,
+                    size: 0,
+                    ty: STT_NOTYPE,
+                    linkage,
+                    visibility,
+                });
+                let ty = if relocation.size == 8 {
+                    RelocationType::ABS64
+                } else {
+                    RelocationType::ABS32
+                };
+                let entry =
+                    Relocation { offset: relocation.offset, ty, symbol, addend: relocation.addend };
+                self.object.sections[starts[id].section].relocations.push(entry);
             }
         }
         Ok(())

@@ -131,7 +131,9 @@ impl<'a> Linker<'a> {
             writer.add_dynamic_string(symbols[index].name.as_bytes());
         }
         let mut deferred = Vec::new();
-        for (index, section) in object.sections.iter().enumerate() {
+        for (index, section) in
+            object.sections.iter().enumerate().filter(|it| it.1.contents.is_loaded())
+        {
             let addresses = section.relocations.iter().filter(|it| it.ty == RelocationType::ABS64);
             deferred.extend(addresses.map(|relocation| (index, relocation)));
         }
@@ -304,13 +306,14 @@ impl<'a> Linker<'a> {
     /// A section's bytes, with the distances in it filled in.
     fn relocated(&self, index: usize, start: usize) -> Result<Vec<u8>, EmitError> {
         let section = &self.object.sections[index];
-        let mut bytes = section.bytes.clone();
+        // Debug information counts addresses from the start of the file in memory.
+        let (mut bytes, is_loaded) = (section.bytes.clone(), section.contents.is_loaded());
         for &Relocation { offset, ty, symbol, addend } in &section.relocations {
             let symbol = &self.object.symbols[symbol];
             let refuse = |cause| Err(EmitError::Link { name: symbol.name.to_string(), cause });
             match self.locate(symbol) {
-                _ if ty == RelocationType::ABS64 => {}
-                _ if !ty.is_relative || ty.is_indirect => {
+                _ if is_loaded && ty == RelocationType::ABS64 => {}
+                _ if is_loaded && !ty.is_relative || ty.is_indirect => {
                     return refuse("a loader fills in only addresses of 64 bits");
                 }
                 None => return refuse("another module defines it, so its distance is not known"),

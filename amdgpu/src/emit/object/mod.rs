@@ -4,6 +4,7 @@
 //! Both start from one [`Object`], whose sections have their bytes but no addresses yet.
 
 mod assemble;
+mod debug;
 pub(super) mod elf;
 mod loadable;
 mod note;
@@ -47,6 +48,7 @@ enum Contents {
     Zeros,
     /// A note that is not loaded, as PAL's is.
     FileNote,
+    Debug,
 }
 
 impl Contents {
@@ -69,7 +71,7 @@ impl Section<'_> {
     fn header(&self, name: Option<StringId>, offset: usize, address: usize) -> SectionHeader {
         let (sh_type, flags) = match self.contents {
             Contents::Note | Contents::FileNote => (standard::SHT_NOTE, 0),
-            Contents::Constants => (standard::SHT_PROGBITS, 0),
+            Contents::Constants | Contents::Debug => (standard::SHT_PROGBITS, 0),
             Contents::Code => (standard::SHT_PROGBITS, standard::SHF_EXECINSTR),
             Contents::Relocated | Contents::Variables => {
                 (standard::SHT_PROGBITS, standard::SHF_WRITE)

@@ -1,6 +1,8 @@
 //! Writes the instructions and labels of one function. It takes machine code and a subtarget, and
 //! gives text in the syntax that LLVM's assembler accepts for that chip.
 
+use eggfold_engine::text::SourceLine;
+
 use super::text::Text;
 use crate::emit::syntax::{self, word_for};
 use crate::target::isa::{self, Class, Format, Traits, Ty};
@@ -40,6 +42,16 @@ impl<'a> Printer<'a> {
     }
 
     pub(crate) fn blocks(&mut self, function: &Function) {
+        self.blocks_with_lines(function, &[]);
+    }
+
+    /// `lines` has the places where the source line changes, counted in instructions.
+    pub(crate) fn blocks_with_lines(
+        &mut self,
+        function: &Function,
+        mut lines: &[(usize, SourceLine)],
+    ) {
+        let mut count = 0;
         let mut is_target = vec![false; function.blocks.len()];
         let branches = function.blocks.iter().flat_map(|block| &block.insts);
         for target in branches.filter_map(Inst::target) {
@@ -54,6 +66,14 @@ impl<'a> Printer<'a> {
                 self.label(id).put(":\n");
             }
             for inst in &block.insts {
+                if let [(start, SourceLine { file, line, column, .. }), rest @ ..] = lines
+                    && *start == count
+                {
+                    self.out.put("\t.loc ").number(file + 1).put(" ").number(*line);
+                    self.out.put(" ").number(*column).put("\n");
+                    lines = rest;
+                }
+                count += 1;
                 self.out.put("\t");
                 if inst.opcode != isa::pseudo_shader_return::OPCODE {
                     self.instruction(inst);

@@ -1,6 +1,8 @@
 //! Writes what surrounds the instructions in a file of assembly: the target, sections, symbols,
 //! kernel descriptors and padding.
 
+use eggfold_engine::text::SourceLine;
+
 use super::text::{Symbol, Text};
 use super::{Printer, data, metadata};
 use crate::emit::sections::Holds;
@@ -13,6 +15,7 @@ use crate::target::subtarget::{Feature, Subtarget};
 pub(in crate::emit) fn function(
     function: &Function,
     description: &Description,
+    lines: &[(usize, SourceLine)],
     subtarget: &Subtarget,
 ) -> String {
     let Description { name, linkage, visibility, alignment, .. } = description;
@@ -25,7 +28,7 @@ pub(in crate::emit) fn function(
         kind: "@function",
     };
     printer.out.define(&symbol);
-    printer.blocks(function);
+    printer.blocks_with_lines(function, lines);
     let end = BlockId(function.blocks.len() as u32);
     printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
     printer.label(end).put("-").symbol(name).put("\n");
@@ -40,6 +43,9 @@ pub(in crate::emit) fn write(unit: &Unit<'_>) -> String {
     out.put("\t.amdgcn_target \"amdgcn-amd-").put(os).put(subtarget.name()).put("\"\n");
     if platform.os == Os::Hsa {
         out.put("\t.amdhsa_code_object_version ").number(platform.code_object as u8).put("\n");
+    }
+    for (path, number) in unit.files.iter().zip(1u32..) {
+        out.put("\t.file ").number(number).put(" ").string(path).put("\n");
     }
     for one @ Finished { code, description, .. } in functions {
         if unit.must_protect(description) {

@@ -54,6 +54,19 @@ impl Text {
         self.put("\"").put(name).put("\"")
     }
 
+    /// A string for the assembler, with octal escapes.
+    pub(crate) fn string(&mut self, text: &str) -> &mut Text {
+        self.put("\"");
+        for byte in text.bytes() {
+            if byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\') || byte == b' ' {
+                self.0.push(byte.into());
+            } else {
+                self.put("\\").number(byte >> 6).number(byte >> 3 & 7).number(byte & 7);
+            }
+        }
+        self.put("\"")
+    }
+
     /// A YAML string. The assembler's lexer sees it first, so all punctuation is escaped.
     pub(crate) fn yaml(&mut self, text: &str) -> &mut Text {
         self.put("!str \"");

@@ -25,7 +25,7 @@ use crate::lower::select::Selected;
 use crate::target::abi::Layout;
 use crate::target::isa::{self, Behaviour, MaskOps, Opcode};
 use crate::target::mir::VirtualFunction;
-use crate::target::mir::{File, Inst, Operand, Reg};
+use crate::target::mir::{File, Inst, LineId, Operand, Reg};
 use crate::target::ops::pseudo::Pseudo;
 use crate::target::subtarget::Subtarget;
 
@@ -64,10 +64,14 @@ struct Translator<'a> {
     scc: SccHolds,
     /// Counts instructions, to tell how long ago a copy was last used.
     clock: u32,
+    /// The source line of the value that is being translated.
+    line: LineId,
 }
 
+/// `lines` has the source line of each value, or is empty.
 pub(crate) fn translate(
     selected: &Selected,
+    lines: &[LineId],
     layout: &Layout,
     subtarget: &Subtarget,
 ) -> VirtualFunction {
@@ -98,21 +102,23 @@ pub(crate) fn translate(
         deferred: Vec::new(),
         scc: SccHolds::Nothing,
         clock: 0,
+        line: LineId::default(),
     };
     translator.enter_function();
     for &block in &selected.plan.order.blocks {
-        translator.translate_block(block);
+        translator.translate_block(block, lines);
     }
     translator.assemble()
 }
 
 impl<'a> Translator<'a> {
-    fn translate_block(&mut self, block: BlockId) {
+    fn translate_block(&mut self, block: BlockId, lines: &[LineId]) {
         let body = self.body;
         self.block = block;
         self.scc = SccHolds::Nothing;
         self.note_carries();
         for &id in &body[block].instructions {
+            self.line = lines.get(id.index()).copied().unwrap_or_default();
             match body[id].kind {
                 Kind::Phi(_) => self.read_phi(id),
                 Kind::Op(op) => match (Opcode::with_role(op), Pseudo::of(op)) {
@@ -142,7 +148,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn emit(&mut self, inst: Inst) {
+    fn emit(&mut self, mut inst: Inst) {
+        inst.modifiers.line = self.line;
         if inst.defs.last() == Some(&Reg::SCC) {
             self.scc = SccHolds::Nothing;
         }

@@ -6,6 +6,7 @@ use eggfold_engine::semantics::{Denormals, FloatMode};
 
 use super::hidden::Hidden;
 use super::{ArgumentSource, CodeObject, Inputs, KernelSource, PixelInputs, Platform};
+use crate::target::mir::Lines;
 
 /// The most work-items that any workgroup may have.
 pub(crate) const LARGEST_WORKGROUP: u32 = 1024;
@@ -167,6 +168,8 @@ pub(crate) struct Description {
     pub required_workgroup_size: Option<[u32; 3]>,
     /// Whether the grid must be a multiple of the workgroup.
     pub uniform_workgroups: bool,
+    /// The source lines that its instructions refer to.
+    pub lines: Lines,
 }
 
 impl Description {
@@ -202,6 +205,7 @@ impl Description {
             max_workgroup_size: LARGEST_WORKGROUP,
             required_workgroup_size: None,
             uniform_workgroups: false,
+            lines: Lines::default(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The fields of an instruction that are not operands: source and output modifiers, offsets, cache
 //! bits and the choice of encoding. The default of each changes nothing.
 
-use super::{Dpp, Policy};
+use super::{Dpp, LineId, Policy};
 
 /// The fields of an instruction that are not operands. The default changes nothing.
 ///
@@ -39,6 +39,8 @@ pub(crate) struct Modifiers {
     pub export: Export,
     /// It issues together with the next instruction, and both read before either writes.
     pub dual: bool,
+    /// The source line that it came from.
+    pub line: LineId,
 }
 
 impl Modifiers {

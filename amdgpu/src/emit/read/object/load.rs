@@ -18,6 +18,7 @@ type Symbols<'a> = SymbolTable<'a, Header>;
 
 /// Every section ends below this address.
 const ADDRESSES: u64 = 1 << 32;
+const MAX_METADATA: usize = 16 << 20;
 
 /// A symbol that the file defines.
 pub(super) struct Symbol<'a> {
@@ -65,7 +66,7 @@ pub(super) fn load(file: &[u8], base: u64) -> Parsed<Image<'_>> {
     loader.place_sections()?;
     loader.relocate(if is_linked { &dynamic } else { &all })?;
     let (symbols, metadata) =
-        (loader.defined(if all.is_empty() { &dynamic } else { &all }), loader.notes()?);
+        (loader.defined(if all.is_empty() { &dynamic } else { &all })?, loader.notes()?);
     Ok(Image { subtarget, sections: loader.sections, symbols, metadata })
 }
 
@@ -150,13 +151,23 @@ impl<'a> Loader<'a> {
         Some(symbol.st_value(Little).wrapping_add(if self.is_linked { 0 } else { start }))
     }
 
-    fn defined(&self, symbols: &Symbols<'a>) -> Vec<Symbol<'a>> {
-        let read = |(index, symbol): (SymbolIndex, &'a Sym64<Little>)| {
-            let name = str::from_utf8(symbols.symbol_name(Little, symbol).ok()?).ok()?;
+    fn defined(&self, symbols: &Symbols<'a>) -> Parsed<Vec<Symbol<'a>>> {
+        let (mut defined, mut total) = (Vec::new(), 0);
+        for (index, symbol) in symbols.enumerate() {
+            let name = symbols.symbol_name(Little, symbol).map_err(damaged)?;
+            // Names may share their bytes, so the file's size does not limit this.
+            total += name.len();
+            if total > MAX_DATA {
+                return Err(format!("the names of the symbols take more than {MAX_DATA} bytes"));
+            }
             let (size, is_function) = (symbol.st_size(Little), symbol.st_type() == elf::STT_FUNC);
-            Some(Symbol { name, address: self.address(symbols, index, symbol)?, size, is_function })
-        };
-        symbols.enumerate().filter_map(read).collect()
+            if let (Ok(name), Some(address)) =
+                (str::from_utf8(name), self.address(symbols, index, symbol))
+            {
+                defined.push(Symbol { name, address, size, is_function });
+            }
+        }
+        Ok(defined)
     }
 
     fn notes(&self) -> Parsed<Vec<&'a [u8]>> {
@@ -170,7 +181,10 @@ impl<'a> Loader<'a> {
                 found.extend(is_metadata.then(|| note.desc()));
             }
         }
-        Ok(found)
+        match found.iter().map(|note| note.len()).sum::<usize>() > MAX_METADATA {
+            true => Err(format!("the metadata takes more than {MAX_METADATA} bytes")),
+            false => Ok(found),
+        }
     }
 
     fn relocate(&mut self, symbols: &Symbols<'a>) -> Parsed<()> {

@@ -7,7 +7,7 @@ mod load;
 mod memory;
 
 use rmpv::ValueRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::decode::{Decoder, Found};
 use self::load::Image;
@@ -176,11 +176,11 @@ fn kernels(image: &Image<'_>) -> Result<Vec<(Kernel, u64)>, ReadError> {
         image.metadata.iter().map(|it| tree(it)).collect::<Parsed<_>>().map_err(unplaced)?;
     let entries = trees.iter().flat_map(|tree| list(tree, "amdhsa.kernels")).map(entry);
     let by_symbol: FxHashMap<_, _> = entries.map(|it| (it.own.text(".symbol"), it)).collect();
-    let mut kernels = Vec::new();
+    let (mut kernels, mut seen) = (Vec::new(), FxHashSet::default());
     for symbol in image.symbols.iter().filter(|it| !it.is_function) {
         let is_described = by_symbol.contains_key(symbol.name);
         let Some(name) = symbol.name.strip_suffix(".kd") else { continue };
-        if !is_described && symbol.size != descriptor::BYTES as u64 {
+        if !is_described && symbol.size != descriptor::BYTES as u64 || !seen.insert(name) {
             continue;
         }
         let found = Section::find(&image.sections, symbol.address);
