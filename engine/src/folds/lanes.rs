@@ -32,14 +32,6 @@ fn scalarize_integer<T: Int, I: Int>(root: T) -> T {
     }
 }
 
-/// Likewise for floats.
-#[combine(predicates = [WritesIr], when = one_use(whole), each(op = [fadd, fmul]))]
-fn scalarize_float<T: Float, I: Int>(root: T) -> T {
-    match root {
-        extractelement(whole @ op(insertelement(_, x, i @ I), v), i) => op(x, extractelement(v, i)),
-    }
-}
-
 /// Two casts that keep the bits are one, or none.
 #[combine(predicates = [WritesIr])]
 fn merge_reshapes<T: AnyType, U: AnyType, W: AnyType>(root: V<T>) -> V<T> {

@@ -47,12 +47,6 @@
 ;     ret i32 %r
 ;   }
 ;
-;   define float @one_float_sum(<4 x float> %u, <4 x float> %v, float %x, i32 %i) {
-;     %1 = extractelement <4 x float> %v, i32 %i
-;     %r = fadd float %x, %1
-;     ret float %r
-;   }
-;
 ;   define <4 x i32> @there_and_back(<4 x i32> %v) {
 ;     ret <4 x i32> %v
 ;   }
@@ -132,13 +126,6 @@ define i32 @one_product(<4 x i32> %v, i32 %x, i32 %i) {
   %s = mul <4 x i32> %w, %v
   %r = extractelement <4 x i32> %s, i32 %i
   ret i32 %r
-}
-
-define float @one_float_sum(<4 x float> %u, <4 x float> %v, float %x, i32 %i) {
-  %w = insertelement <4 x float> %u, float %x, i32 %i
-  %s = fadd <4 x float> %v, %w
-  %r = extractelement <4 x float> %s, i32 %i
-  ret float %r
 }
 
 define <4 x i32> @there_and_back(<4 x i32> %v) {

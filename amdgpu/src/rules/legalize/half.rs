@@ -28,7 +28,7 @@ fn half_functions(root: F16) -> F16 {
 
 /// Without 16-bit arithmetic, every op goes this way.
 #[legalize(predicates = [not(HasAlu16)], each(op = [
-    ffloor, fceil, ftrunc, frint, canonicalize, sqrt, sin, cos, frexp_mant, rcp, rsq, amdgcn_sqrt,
+    ffloor, fceil, ftrunc, frint, canonicalize, sqrt, frexp_mant, rcp, rsq, amdgcn_sqrt,
 ]))]
 fn unary_half_as_float(root: F16) -> F16 {
     match root {
@@ -36,7 +36,15 @@ fn unary_half_as_float(root: F16) -> F16 {
     }
 }
 
-/// The same for two operands.
+/// A sine that is rounded to a float first may end up one step from the nearest half.
+#[legalize(predicates = [not(HasAlu16)], ulps = 1, each(op = [sin, cos]))]
+fn half_trigonometry_as_float(root: F16) -> F16 {
+    match root {
+        op(x) => v_cvt_f16_f32(op(widened(x))),
+    }
+}
+
+/// Without 16-bit arithmetic, ops on two halves go through floats too.
 #[legalize(predicates = [not(HasAlu16)], each(op = [
     fadd, fsub, fmul, minnum, maxnum, minimum, maximum, minimumnum, maximumnum,
 ]))]
