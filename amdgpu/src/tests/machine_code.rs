@@ -2,7 +2,7 @@
 //! lines of assembly, with the fault or the waits and nops that are expected.
 
 use crate::emit::read::Program;
-use crate::emit::{Finished, join};
+use crate::emit::{FileType, Finished, Joined, Outputs, join};
 use crate::pipeline::{self, Halt, Watch, Watcher};
 use crate::target::abi::{
     Argument, CodeObject, Data, DataRelocation, Description, Input, Kind, Os, Platform, Stage,
@@ -266,7 +266,7 @@ fn a_branch_on_vcc_survives_a_scalar_load_on_gfx7() {
 }
 
 /// A loop that runs three times and skips a body too long for one branch on all but the last.
-fn far_branches() -> String {
+fn far_branches() -> Joined {
     let source = r#".amdgcn_target "amdgcn-amd-amdhsa--gfx900"
 k:      s_load_dwordx2 s[0:1], s[0:1], 0
         s_mov_b32 s4, 0
@@ -295,19 +295,23 @@ amdhsa.kernels:
     let (mut function, subtarget) = (program.function("k").unwrap(), program.subtarget());
     let skipped = &mut function.blocks[2].insts;
     *skipped = vec![skipped[0].clone(); 17_000];
-    let finished = finish(function, &program.kernels[0].description, &subtarget).unwrap();
-    join(&[finished], &[], <_>::default(), &subtarget, Platform::default(), <_>::default())
-        .unwrap()
-        .assembly
+    let (watch, description) = (Watch::default(), &program.kernels[0].description);
+    let outputs = Outputs { file_type: FileType::Relocatable, keeps_assembly: true };
+    let watcher = &mut Watcher::new(&watch, "k", &subtarget);
+    let finished = pipeline::finish(function, description, outputs, watcher).unwrap();
+    join(&[finished], &[], <_>::default(), &subtarget, Platform::default(), outputs).unwrap()
 }
 
 #[test]
 fn far_branches_arrive() {
     let launch = r#"{"kernel": "k", "grid": [1, 1, 1], "workgroup": [1, 1, 1],
                      "args": [{"kind": "buffer", "type": "u32", "data": [0]}]}"#;
-    let program = Program::parse(&far_branches()).unwrap();
-    let mut result = Simulator::new().run(&program, &Launch::from_json(launch).unwrap()).unwrap();
-    assert_eq!(result.args.remove(0).unwrap().bytes, (3 + 17_000 * 0x12345u32).to_le_bytes());
+    let (Joined { assembly, object }, launch) =
+        (far_branches(), Launch::from_json(launch).unwrap());
+    for program in [Program::parse(&assembly), Program::from_object(&object.unwrap())] {
+        let mut result = Simulator::new().run(&program.unwrap(), &launch).unwrap();
+        assert_eq!(result.args.remove(0).unwrap().bytes, (3 + 17_000 * 0x12345u32).to_le_bytes());
+    }
 }
 
 const ODD_NAME: &str = "odd 'name'; #1: é, // x";
@@ -407,7 +411,12 @@ fn modules_assemble_and_link() {
         let (triple, cpu) = (format!("-triple=amdgcn-amd-{os}"), format!("-mcpu={chip}"));
         llvm("llvm-mc", &[&triple, &cpu, "-filetype=obj", "-o", &object], &text);
     };
-    assemble("amdhsa", "gfx900", far_branches());
+    let far = far_branches();
+    assemble("amdhsa", "gfx900", far.assembly);
+    std::fs::write(&linked, far.object.unwrap()).unwrap();
+    let [theirs, ours] =
+        [&object, &linked].map(|it| llvm("llvm-readelf", &["-x", ".text", it], ""));
+    assert!(ours == theirs, "the far branches are encoded differently");
     for chip in CHIPS {
         let subtarget = Subtarget::new(chip).unwrap();
         assemble("amdpal", chip, module(&subtarget, Os::Pal));
