@@ -49,7 +49,7 @@ stages! {
     Translate "translate" "Makes machine code on virtual registers, with phis and `exec` spelled out",
     Sdwa "sdwa" "Folds the extraction of bytes and halves into their users",
     DeadCode "dead-code" "Removes instructions whose results are unused",
-    Schedule "schedule" "Issues loads early",
+    Schedule "schedule" "Orders each block so that a wave seldom waits",
     Vcc "vcc" "Puts masks in `vcc` for the instructions that can name no other register",
     Allocate "allocate" "Assigns physical registers, and spills",
     Tidy "tidy" "Removes the control flow that allocation has left without a purpose",
@@ -298,10 +298,8 @@ impl<'a> Pipeline<'a> {
 
         watcher.pass(Stage::Sdwa, code, |code| sdwa::fold(code, subtarget))?;
         watcher.pass(Stage::DeadCode, code, dead_code::remove)?;
-        let vgprs = subtarget
-            .vgpr_limit(description.max_workgroup_size)
-            .min(description.register_limits.vgprs);
-        watcher.pass(Stage::Schedule, code, |code| schedule::schedule(code, vgprs, subtarget))?;
+        watcher
+            .pass(Stage::Schedule, code, |it| schedule::schedule(it, &description, subtarget))?;
         watcher.pass(Stage::Vcc, code, |code| {
             if vcc::precolour(code, subtarget) {
                 dead_code::remove(code);

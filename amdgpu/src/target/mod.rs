@@ -6,5 +6,7 @@ pub(crate) mod abi;
 pub(crate) mod features;
 pub(crate) mod isa;
 pub(crate) mod mir;
+pub(crate) mod occupancy;
 pub mod ops;
 pub(crate) mod subtarget;
+pub(crate) mod timing;

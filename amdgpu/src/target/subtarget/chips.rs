@@ -54,7 +54,7 @@ const SINCE_GFX10: &[Feature] = &[
     FmacF32, FmaMix, VectorXnor, DenormModeInst, DppRowShare, Vop3Literal, WideConstantBus, Wave32,
     LargeVgprFile, FixedSgprAllocation, NullRegister, CmpxWritesOnlyExec, HalfWaveCrossbar,
     InstructionPrefetch, D16Loads, StoreCounter, BackOffBarrier, WorkgroupProcessors, DlcBit,
-    OrderedMemoryMode, ScratchWithoutBase, PrimitiveExport, FifthPositionExport,
+    OrderedMemoryMode, ScratchWithoutBase, PrimitiveExport, FifthPositionExport, PipelinedAlu,
 ];
 
 /// The lists of features that all chips of a generation have.
@@ -93,6 +93,8 @@ pub(super) const CHIPS: &[(&[&str], Generation, &[Feature])] = &[
     (&["gfx904"], Gfx9, &[FmaMix, D16Loads]),
     (&["gfx906"], Gfx9, &[FmaMix, FmacF32, VectorXnor, SramEcc]),
     (&["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"], Gfx10, &[]),
-    (&["gfx1100", "gfx1102"], Gfx11, &[UserSgprInitBug]),
-    (&["gfx1101", "gfx1103"], Gfx11, &[]),
+    (&["gfx1100"], Gfx11, &[UserSgprInitBug, LargerVgprFile]),
+    (&["gfx1101"], Gfx11, &[LargerVgprFile]),
+    (&["gfx1102"], Gfx11, &[UserSgprInitBug]),
+    (&["gfx1103"], Gfx11, &[]),
 ];

@@ -155,6 +155,12 @@ pub enum Feature {
     /// A SIMD holds 1024 VGPRs of 32 lanes, not 256 of 64.
     #[doc(hidden)]
     LargeVgprFile,
+    /// A SIMD holds half as many VGPRs again: 1536.
+    #[doc(hidden)]
+    LargerVgprFile,
+    /// A wave may issue an instruction while the ALU still works on its last ones.
+    #[doc(hidden)]
+    PipelinedAlu,
     /// A tuple of VGPRs must start at an even register. No chip in the table has this yet.
     #[doc(hidden)]
     AlignedVgprTuples,

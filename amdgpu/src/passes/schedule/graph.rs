@@ -1,0 +1,296 @@
+//! Works out what each instruction of a block must follow, and what it does to the use of registers.
+//!
+//! It takes a block and gives its nodes, in order. A node may move only upwards, and only if it is the
+//! one writer of its results and no earlier node reads them. So it has to follow nothing but what it reads: the writers of its operands,
+//! the last store to its memory, and the last change of `exec`.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::passes::dead_code::is_pure;
+use crate::passes::liveness::{Liveness, Slot};
+use crate::target::isa::{Behaviour, Format, Opcode};
+use crate::target::mir::{
+    Bank, Encoding, Inst, Operand, PerBank, Policy, Reg, VirtualFunction, units,
+};
+use crate::target::timing::Latencies;
+
+/// Instructions that stay together: most often one, or else those from a write of `scc` to its last read.
+#[derive(Default)]
+pub(super) struct Node {
+    pub(super) insts: Range<u32>,
+    /// The nodes whose results it reads.
+    pub(super) reads: SmallVec<[u32; 4]>,
+    /// The last other node that it must follow.
+    pub(super) after: Option<u32>,
+    pub(super) is_movable: bool,
+    pub(super) is_load: bool,
+    /// Moving it tends to cost an instruction, so only a load may bring it up. Either it can write only
+    /// `vcc`, which may be in use further up, or it sets a VGPR to a constant that one may hold already.
+    pub(super) is_best_left: bool,
+    /// How long it takes to issue, and how long after that its results come.
+    pub(super) length: u32,
+    pub(super) latency: u32,
+    /// The VGPRs and the SGPRs that it writes.
+    pub(super) vgprs: u32,
+    pub(super) sgprs: u32,
+    /// The entries of [`Graph::dying`] that it reads.
+    pub(super) dying: SmallVec<[u32; 4]>,
+}
+
+/// A VGPR that is not needed after this block.
+#[derive(Clone, Copy)]
+pub(super) struct Dying {
+    /// How many nodes read it, and the last of those, if it dies there.
+    pub(super) readers: u32,
+    pub(super) last: Option<u32>,
+}
+
+pub(super) struct Graph {
+    pub(super) nodes: Vec<Node>,
+    pub(super) dying: Vec<Dying>,
+    /// By node: the most VGPRs in use from just before it to just before its end.
+    pub(super) pressure: Vec<u32>,
+}
+
+pub(super) fn is_load(inst: &Inst) -> bool {
+    matches!(
+        inst.opcode.behaviour(),
+        Behaviour::Load { .. } | Behaviour::Pair { stores: false, .. }
+    )
+}
+
+/// One bit for each kind of memory that an instruction may touch: global, LDS, scratch.
+fn memories(inst: &Inst) -> u8 {
+    match inst.opcode.format() {
+        Format::Smem => 0,
+        Format::Global | Format::Flat if inst.modifiers.policy.has(Policy::INVARIANT) => 0,
+        Format::Global => 1,
+        Format::Ds => 2,
+        Format::Buffer | Format::Scratch => 4,
+        _ => 7,
+    }
+}
+
+/// Whether an instruction only names registers anew. Allocation nearly always removes such a copy.
+fn is_free(inst: &Inst) -> bool {
+    let is_renaming = |from: Reg| from.is_vector() == inst.defs[0].is_vector() && !from.is_scc();
+    inst.opcode == Opcode::UNDEF
+        || (inst.opcode == Opcode::COPY && inst.uses[0].reg().is_some_and(is_renaming))
+}
+
+/// The instructions of each node.
+fn runs(insts: &[Inst]) -> Vec<Range<u32>> {
+    let (mut runs, mut last_scc) = (Vec::<Range<u32>>::with_capacity(insts.len()), 0);
+    for (index, inst) in (0..).zip(insts) {
+        let mut first: u32 = index;
+        for operand in &inst.uses {
+            match operand {
+                Operand::Reg(reg) if reg.is_scc() => first = first.min(last_scc),
+                // The sums of a symbol's address must follow `s_getpc_b64` at once.
+                Operand::Symbol { .. } => first = first.min(index.saturating_sub(1)),
+                _ => {}
+            }
+        }
+        while let Some(run) = runs.pop_if(|run| run.end > first) {
+            first = first.min(run.start);
+        }
+        runs.push(first..index + 1);
+        if inst.defs.contains(&Reg::SCC) {
+            last_scc = index;
+        }
+    }
+    runs
+}
+
+/// Keeps what is copied into a store's tuple below the store before it. Then the two tuples can have the
+/// same registers, and what they have in common, such as zeros, is written once.
+fn keep_tuples_apart(nodes: &mut [Node], store: &Node, earlier: Option<u32>) {
+    for &copy in &store.reads {
+        let parts = if nodes[copy as usize].length == 0 {
+            nodes[copy as usize].reads.clone()
+        } else {
+            SmallVec::new()
+        };
+        for part in parts.into_iter().filter(|&part| earlier < Some(part)) {
+            let part = &mut nodes[part as usize];
+            if part.is_movable && !part.is_load {
+                part.after = part.after.max(earlier);
+            }
+        }
+    }
+}
+
+/// Keeps what is known of each virtual register from block to block.
+pub(super) struct Builder<'a> {
+    liveness: &'a Liveness,
+    latencies: Latencies,
+    writers: PerBank<Vec<u8>>,
+    /// The last node to write and to read each register, and for a VGPR its entry among the dying. All are
+    /// numbered through all blocks from 1, so that those of earlier blocks need not be cleared.
+    last_writer: PerBank<Vec<u32>>,
+    last_reader: PerBank<Vec<u32>>,
+    entry: Vec<u32>,
+    first_node: u32,
+    first_entry: u32,
+}
+
+/// The last nodes so far that others must follow.
+#[derive(Default)]
+struct Fences {
+    /// By kind of memory.
+    stores: [Option<u32>; 3],
+    /// A write of a physical register.
+    physical: Option<u32>,
+    /// A change of `exec`, or a read of the `scc` that the block was entered with.
+    all: Option<u32>,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn new(
+        code: &VirtualFunction,
+        liveness: &'a Liveness,
+        latencies: Latencies,
+    ) -> Builder<'a> {
+        let mut writers = PerBank::new(|bank| vec![0u8; code.unit_count(bank)]);
+        for &def in
+            code.function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.defs)
+        {
+            if let Some(bank) = Bank::of_virtual(def) {
+                writers[bank][units(def)]
+                    .iter_mut()
+                    .for_each(|count| *count = count.saturating_add(1));
+            }
+        }
+        let last_writer = PerBank::new(|bank| vec![0; code.unit_count(bank)]);
+        let last_reader = PerBank::new(|bank| vec![0; code.unit_count(bank)]);
+        let entry = vec![0; code.unit_count(Bank::Vector)];
+        Builder {
+            liveness,
+            latencies,
+            writers,
+            last_writer,
+            last_reader,
+            entry,
+            first_node: 1,
+            first_entry: 1,
+        }
+    }
+
+    /// `start` is the block's first slot, and `pressure` has the VGPRs in use at each slot.
+    pub(super) fn block(&mut self, insts: &[Inst], start: Slot, pressure: &[u32]) -> Graph {
+        let runs = runs(insts);
+        let in_use = |run: &Range<u32>| {
+            let slots = (start + 2 * run.start) as usize..(start + 2 * run.end - 1) as usize;
+            pressure[slots].iter().copied().max().unwrap_or(0)
+        };
+        let pressure = runs.iter().map(in_use).collect();
+        let mut graph =
+            Graph { nodes: Vec::with_capacity(runs.len()), dying: Vec::new(), pressure };
+        let (mut fences, mut last_store) = (Fences::default(), None);
+        let reads_scc = |inst: &Inst| inst.used_regs().any(|reg| reg.is_scc());
+        let first_of_scc =
+            insts.iter().find(|inst| reads_scc(inst) || inst.defs.contains(&Reg::SCC));
+        for (index, run) in (0..).zip(runs) {
+            let mut node =
+                Node { insts: run.clone(), is_movable: true, after: fences.all, ..Node::default() };
+            for at in run {
+                let inst = &insts[at as usize];
+                self.add_uses(&mut graph, &mut node, inst, start + 2 * at, &fences);
+                self.add_effects(&mut node, index, inst, &mut fences);
+            }
+            if index == 0 && first_of_scc.is_some_and(reads_scc) {
+                fences.all = Some(0);
+            }
+            node.reads.retain(|&mut it| it != index);
+            node.after = node.after.filter(|_| node.is_movable);
+            if !node.is_movable
+                && !node.is_load
+                && insts[node.insts.start as usize].opcode.format().is_vmem()
+            {
+                keep_tuples_apart(&mut graph.nodes, &node, last_store.replace(index));
+            }
+            graph.nodes.push(node);
+        }
+        self.first_node += graph.nodes.len() as u32;
+        self.first_entry += graph.dying.len() as u32;
+        graph
+    }
+
+    fn add_uses(
+        &mut self,
+        graph: &mut Graph,
+        node: &mut Node,
+        inst: &Inst,
+        slot: Slot,
+        fences: &Fences,
+    ) {
+        let index = graph.nodes.len() as u32;
+        for reg in inst.used_regs() {
+            let Some(bank) = Bank::of_virtual(reg) else {
+                node.after = node.after.max(fences.physical.filter(|_| !reg.is_scc()));
+                continue;
+            };
+            for unit in units(reg) {
+                self.last_reader[bank][unit] = self.first_node + index;
+                let writer = self.last_writer[bank][unit].checked_sub(self.first_node);
+                node.reads.extend(writer.filter(|it| !node.reads.contains(it)));
+                if bank != Bank::Vector || self.writers[bank][unit] != 1 {
+                    continue;
+                }
+                let entry = self.entry[unit].checked_sub(self.first_entry).unwrap_or_else(|| {
+                    graph.dying.push(Dying { readers: 0, last: None });
+                    graph.dying.len() as u32 - 1
+                });
+                self.entry[unit] = self.first_entry + entry;
+                let dying = &mut graph.dying[entry as usize];
+                if !node.dying.contains(&entry) {
+                    node.dying.push(entry);
+                    dying.readers += 1;
+                }
+                let segments = &self.liveness.segments[unit];
+                let ends_here = segments.binary_search_by_key(&slot, |segment| segment.end).is_ok();
+                dying.last = ends_here.then_some(index);
+            }
+        }
+    }
+
+    fn add_effects(&mut self, node: &mut Node, index: u32, inst: &Inst, fences: &mut Fences) {
+        let touched = (0..3).filter(|kind| memories(inst) >> kind & 1 == 1);
+        if !is_pure(inst) && !inst.opcode.format().is_valu() {
+            touched.for_each(|kind| fences.stores[kind] = Some(index));
+        } else if is_load(inst) {
+            node.after = touched.map(|kind| fences.stores[kind]).fold(node.after, Option::max);
+        }
+        node.is_movable &= is_pure(inst);
+        let sets_constant =
+            inst.opcode == Opcode::COPY && inst.defs[0].is_vector() && inst.uses[0].reg().is_none();
+        node.is_best_left |= sets_constant || inst.modifiers.encoding == Encoding::E32;
+        node.is_load |= is_load(inst);
+        if !is_free(inst) {
+            node.length += 1;
+            node.latency = node.latency.max(self.latencies.get(inst.opcode) - 1);
+        }
+        for &def in &inst.defs {
+            match Bank::of_virtual(def) {
+                Some(bank) => {
+                    // A register with one writer is read before it if it goes around a loop.
+                    let is_its_own = |unit: usize| {
+                        self.writers[bank][unit] == 1
+                            && self.last_reader[bank][unit] < self.first_node
+                    };
+                    node.is_movable &= units(def).all(is_its_own);
+                    self.last_writer[bank][units(def)].fill(self.first_node + index);
+                    *(if bank == Bank::Vector { &mut node.vgprs } else { &mut node.sgprs }) +=
+                        u32::from(def.count);
+                }
+                None if def.is_scc() => {}
+                None => {
+                    (node.is_movable, fences.physical) = (false, Some(index));
+                    fences.all = fences.all.max(def.overlaps(Reg::EXEC).then_some(index));
+                }
+            }
+        }
+    }
+}

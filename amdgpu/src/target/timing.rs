@@ -1,0 +1,66 @@
+//! How long instructions take, for the scheduler.
+//!
+//! It takes an instruction and gives the time from its issue until its result can be read, in units of
+//! the time between two issues. The figures are those of LLVM's models, as `llvm-mca` prints them. That
+//! of memory is a typical one: a real access may take several times as long.
+
+use super::isa::{Format, Opcode, Traits, Ty};
+use super::subtarget::{Feature, Subtarget};
+
+/// The latency of each kind of instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Latencies {
+    scalar: u32,
+    vector: u32,
+    /// Integer products, and what else runs at a quarter of the rate.
+    slow: u32,
+    transcendental: u32,
+    double: u32,
+    /// Scalar memory and LDS.
+    near_memory: u32,
+    far_memory: u32,
+}
+
+/// A wave issues nothing else until an ALU instruction is done, so no order of those is faster.
+const BLOCKING: Latencies = Latencies {
+    scalar: 1,
+    vector: 1,
+    slow: 1,
+    transcendental: 1,
+    double: 1,
+    near_memory: 5,
+    far_memory: 80,
+};
+const PIPELINED: Latencies = Latencies {
+    scalar: 2,
+    vector: 5,
+    slow: 8,
+    transcendental: 10,
+    double: 22,
+    near_memory: 20,
+    far_memory: 320,
+};
+
+impl Latencies {
+    pub(crate) fn of(subtarget: &Subtarget) -> Latencies {
+        if subtarget.has(Feature::PipelinedAlu) { PIPELINED } else { BLOCKING }
+    }
+
+    /// Whether the order of ALU instructions matters.
+    pub(crate) fn has_alu_stalls(&self) -> bool {
+        self.vector > 1
+    }
+
+    pub(crate) fn get(&self, opcode: Opcode) -> u32 {
+        match opcode.format() {
+            Format::Smem | Format::Ds => self.near_memory,
+            format if format.is_vmem() => self.far_memory,
+            format if format.is_salu() => self.scalar,
+            format if !format.is_valu() => self.vector,
+            _ if opcode.arity() > 0 && opcode.source_type(0) == Ty::F64 => self.double,
+            _ if opcode.has(Traits::TRANSCENDENTAL) => self.transcendental,
+            _ if opcode.cost() > 2 => self.slow,
+            _ => self.vector,
+        }
+    }
+}
