@@ -131,6 +131,9 @@ impl Check<'_> {
         let proof = self.prove(&instances, is_exact).map_err(wrong)?;
         let fires = tester.judged > 0 || self.can_fire(&proof.proved);
         passes(tester.exhaust(&proof.open))?;
+        if proof.has_failed && (self.solver.is_some() || !is_exact) {
+            passes(tester.cross_edges(&proof.open))?;
+        }
         let samples = match (proof.has_failed, self.solver) {
             (true, Some(_)) => UNPROVABLE * self.samples,
             (true, None) => self.samples,

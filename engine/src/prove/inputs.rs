@@ -19,6 +19,31 @@ use crate::semantics::Bits;
 /// How many kinds of [`Draw::corner`] there are.
 pub(super) const CORNERS: usize = 5;
 
+/// The magnitudes at which float code tends to go wrong, each with how many steps to go from it.
+const MAGNITUDES: [(f64, i32); 13] = [
+    (0.0, 0),
+    (0.0, 1),
+    (0.5, -1),
+    (0.5, 0),
+    (1.0, -1),
+    (1.0, 0),
+    (1.0, 1),
+    (2.0, 0),
+    (3.0, -1),
+    (3.0, 0),
+    (f64::INFINITY, -1),
+    (f64::INFINITY, 0),
+    (f64::NAN, 0),
+];
+pub(super) const FLOAT_EDGES: usize = 2 * MAGNITUDES.len();
+
+/// One of those magnitudes, with either sign.
+pub(super) fn float_edge(width: u32, index: usize) -> Bits {
+    let (value, steps) = MAGNITUDES[index / 2];
+    let magnitude = Bits::float(width, value) + steps;
+    if index % 2 == 1 { magnitude.fneg() } else { magnitude }
+}
+
 /// The drawing of one set of inputs.
 pub(super) struct Draw<'a> {
     pub(super) instance: &'a Instance<'a>,

@@ -223,7 +223,7 @@ impl<'a> Instance<'a> {
     }
 
     /// Such an instance meets the usual mode only: those with no flag and with all meet the others.
-    fn has_lone_flag(&self) -> bool {
+    pub(super) fn has_lone_flag(&self) -> bool {
         let required = self.form.matched().fold(Flags::NONE, |all, (_, flags)| all | flags.fixed);
         self.captured.iter().any(|set| set.without(required).keywords().count() == 1)
     }

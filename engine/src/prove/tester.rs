@@ -5,7 +5,7 @@ use smallvec::smallvec;
 
 use super::counterexample::Counterexample;
 use super::form::Kind;
-use super::inputs::{CORNERS, Draw};
+use super::inputs::{CORNERS, Draw, FLOAT_EDGES, float_edge};
 use super::instance::Instance;
 use super::real::{Inexact, Sample, is_near};
 use super::side::{Behaviour, Blank, Chooser, Copies, Given, Role};
@@ -240,6 +240,28 @@ impl Tester {
                     index /= count(node);
                     let (bits, poison) = (lane.bits | digit, (digit == values(node)).into());
                     smallvec![smallvec![Scalar { bits, poison, ..lane }]]
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs every pair of edge values on the instances whose inputs are one or two floats.
+    pub(super) fn cross_edges<'a>(
+        &mut self,
+        instances: &[Instance<'a>],
+    ) -> Result<(), Refutation<'a>> {
+        for instance in instances.iter().filter(|it| !it.is_by_lane() && !it.has_lone_flag()) {
+            let types: Vec<_> = instance.form.unknowns().map(|node| instance.ty(node)).collect();
+            if types.len() > 2 || !types.iter().all(|ty| ty.is_float()) {
+                continue;
+            }
+            self.inexact.iter_mut().for_each(Inexact::next_instance);
+            for mut index in 0..FLOAT_EDGES.pow(types.len() as u32) {
+                self.judge(instance, |_, Blank { lane, .. }| {
+                    let bits = float_edge(lane.bits.width(), index % FLOAT_EDGES);
+                    index /= FLOAT_EDGES;
+                    smallvec![smallvec![Scalar { bits, ..lane }]]
                 })?;
             }
         }

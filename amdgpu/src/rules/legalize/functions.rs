@@ -71,7 +71,8 @@ fn power(root: F32) -> F32 {
     match root {
         pow(x, y) => {
             let (magnitude, half) = (exp2(fmul_legacy(y, log2(fabs(x)))), fmul(y, 0.5));
-            let is_odd = fcmp(Oeq, fract(half), 0.5);
+            // The fraction of a negative number is rounded, and might come to a half that way.
+            let is_odd = fcmp(Oeq, fract(fabs(half)), 0.5);
             let is_complex = and(is_fpclass(x, 0x18), fcmp(Une, ftrunc(y), y));
             select(is_complex, literal(f64::NAN), select(is_odd, copysign(magnitude, x), magnitude))
         }
