@@ -59,7 +59,7 @@ mod tests {
             let description = Description {
                 lds_bytes,
                 max_workgroup_size: 256,
-                ..Description::new("f".into(), Kind::Kernel)
+                ..Description::new("f", Kind::Kernel)
             };
             let occupancy = Occupancy::new(&description, &subtarget);
             [1, 41, 97].map(|vgprs| (occupancy.waves(vgprs), occupancy.free_vgprs(vgprs)))
