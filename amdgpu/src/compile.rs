@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use eggfold_engine::codegen::restore_calls;
+use eggfold_engine::codegen::{lower_bfloat, restore_calls};
 use eggfold_engine::egraph::{Graph, Id, Settings, Stats};
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::emit::{EmitError, FileType, Finished, Joined, Strings, join};
 use crate::job::{CompileError, Job, Options};
-use crate::lower::prepare::{contents, is_lowered_by_name};
+use crate::lower::prepare::{check_module, contents, is_lowered_by_name};
 use crate::pipeline::{Halt, Outcome, Pipeline, Sizes, Watch};
 use crate::target::abi::{CodeObject, Os};
 use crate::target::subtarget::Subtarget;
@@ -153,9 +153,17 @@ impl Compiler {
         watch: &Watch,
         printed: &mut String,
     ) -> Result<Compiled, CompileError> {
+        let refused = check_module(module, &self.subtarget).err().map(|it| (None, it.into()));
+        let mut errors = Vec::from_iter(refused);
+        let module = &*lower_bfloat(module);
         let module = &*restore_calls(module, is_lowered_by_name);
-        let contents = contents(module)?;
-        let job = Job::new(module, &contents.functions, self.subtarget, &self.options)?;
+        let with_earlier = |error: CompileError| {
+            let errors = errors.iter().cloned().chain([(None, error.clone())]).collect();
+            CompileError::all(errors, module, &self.subtarget).err().unwrap_or(error)
+        };
+        let contents = contents(module).map_err(|error| with_earlier(error.into()))?;
+        let job = Job::new(module, &contents.functions, self.subtarget, &self.options)
+            .map_err(with_earlier)?;
         let rules = self.rules_for(&job)?;
         let run = |(id, subtarget): &(GlobalId, Subtarget)| {
             Pipeline::new(&job, rules, *id, subtarget, watch).run()
@@ -170,14 +178,14 @@ impl Compiler {
             *printed += &outcome.printed;
             sizes.add(outcome.sizes);
             stats.push(outcome.stats);
-            let locate = |error: CompileError| error.within(module, id, &self.subtarget);
             match outcome.result {
                 Ok(finished) => functions.push(finished),
                 Err(Halt::Stopped(listing)) => listings += &listing,
-                Err(Halt::Short(shortage)) => return Err(locate(shortage.into())),
-                Err(Halt::Failed(error)) => return Err(locate(error)),
+                Err(Halt::Short(shortage)) => errors.push((Some(id), shortage.into())),
+                Err(Halt::Failed(error)) => errors.push((Some(id), error)),
             }
         }
+        CompileError::all(errors, module, &self.subtarget)?;
         let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).collect();
         let strings =
             Strings { printf_formats: &contents.printf_formats, files: job.lines.files() };

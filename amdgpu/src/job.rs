@@ -7,27 +7,53 @@ use eggfold_engine::egraph::Settings;
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 use eggfold_engine::text::SourceLines;
+use rustc_hash::FxHashSet;
 
 use crate::emit::Outputs;
-use crate::lower::prepare::{Unsupported, check_module};
+use crate::lower::prepare::Unsupported;
 use crate::lower::select::Adjustment;
 use crate::target::abi::{CodeObject, Os, Platform};
 use crate::target::subtarget::Subtarget;
 
 /// Why a module was not compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
+#[error("{message}{}", further.iter().map(|it| format!("\n{it}")).collect::<String>())]
 #[non_exhaustive]
 pub struct CompileError {
     /// The cause, with the function's name if it lies in one.
     pub message: String,
     /// Where the construct was read.
     pub position: Position,
+    /// The other things that the module needs and we lack, each once. They have none of their own.
+    pub further: Vec<CompileError>,
 }
 
 impl CompileError {
     pub(crate) fn new(cause: impl ToString, position: Position) -> CompileError {
-        CompileError { message: cause.to_string(), position }
+        CompileError { message: cause.to_string(), position, further: Vec::new() }
+    }
+
+    /// Fails with all of these errors, each of which may lie in a function. A cause that several
+    /// functions share is given for the first.
+    pub(crate) fn all(
+        errors: Vec<(Option<GlobalId>, CompileError)>,
+        module: &Module,
+        chip: &Subtarget,
+    ) -> Result<(), CompileError> {
+        /// More than these would bury the first.
+        const MOST_CAUSES: usize = 100;
+        let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
+        for (id, mut error) in errors {
+            let further = std::mem::take(&mut error.further);
+            let new =
+                [error].into_iter().chain(further).filter(|it| seen.insert(it.message.clone()));
+            all.extend(new.map(|it| match id {
+                Some(id) => it.within(module, id, chip),
+                None => it,
+            }));
+        }
+        let mut all = all.into_iter().take(MOST_CAUSES);
+        all.next().map_or(Ok(()), |first| Err(CompileError { further: all.collect(), ..first }))
     }
 
     /// Names the function that the error lies in, and points there if at nothing closer.
@@ -41,7 +67,8 @@ impl CompileError {
 
 impl From<Unsupported> for CompileError {
     fn from(error: Unsupported) -> CompileError {
-        CompileError::new(&error, error.position)
+        let first = CompileError::new(&error, error.position);
+        CompileError { further: error.further.into_iter().map(Into::into).collect(), ..first }
     }
 }
 
@@ -81,7 +108,6 @@ impl<'a> Job<'a> {
         mut subtarget: Subtarget,
         options: &'a Options,
     ) -> Result<Job<'a>, CompileError> {
-        check_module(module)?;
         let platform = Platform::of(module, options.os, options.code_object)?;
         let mut functions = Vec::with_capacity(ids.len());
         for &id in ids {

@@ -50,7 +50,8 @@ eggfold_engine::target!(Subtarget, |subtarget, op| {
 });
 
 eggfold_engine::declare_dialect!(
-    eggfold_engine::dialect::Dialect::new("amdgcn")
+    // The architecture is `amdgcn`, or after LLVM 22 `amdgpu` with a version.
+    eggfold_engine::dialect::Dialect::new("amdg")
         .layout(concat!(
             "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32",
             "-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32",

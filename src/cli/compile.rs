@@ -91,6 +91,7 @@ struct Chip {
 impl Chip {
     fn subtarget(&self, module: &Module) -> Result<Subtarget, Failure> {
         let mut named = attribute_values(module, "target-cpu");
+        let of_triple = module.triple.as_deref().and_then(chip_of_triple);
         let chip = match (self.mcpu.as_deref(), named.next()) {
             (Some(chip), _) => chip,
             (None, Some(chip)) => match named.find(|&other| other != chip) {
@@ -101,6 +102,7 @@ impl Chip {
                 }
                 None => chip,
             },
+            (None, None) if let Some(chip) = &of_triple => chip,
             (None, None) => {
                 return Err(Failure::bad_input(
                     "the file has no \"target-cpu\": name a chip with --mcpu, such as gfx900",
@@ -110,6 +112,12 @@ impl Chip {
         let subtarget = Subtarget::new(chip).map_err(Failure::bad_input)?;
         subtarget.with_attributes(&self.mattr.join(",")).map_err(Failure::bad_input)
     }
+}
+
+/// The chip that a triple such as `amdgpu9.42-amd-amdhsa` names.
+fn chip_of_triple(triple: &str) -> Option<String> {
+    let (major, minor) = triple.split('-').next()?.strip_prefix("amdgpu")?.split_once('.')?;
+    (minor.len() == 2).then(|| format!("gfx{major}{minor}"))
 }
 
 /// The value of a string attribute on each function that the module defines.
@@ -173,8 +181,7 @@ impl Compile {
         let (compiler, mut printed) = (Box::leak(Box::new(compiler)), String::new());
         let compiled = compiler.compile_watched(module, &watch, &mut printed);
         std::io::stderr().write_all(printed.as_bytes()).ok();
-        let mut compiled = compiled
-            .map_err(|error| Failure::bad_input(&error).at(&input, error.position.offset()))?;
+        let mut compiled = compiled.map_err(|error| Failure::refusal(&error, &input))?;
         times += &compiled.stats.times;
         compiled.stats.times = times;
         let sizes = compiled.sizes.by_name();

@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use eggfold_amdgpu::CompileError;
 use eggfold_engine::text::line_and_column;
 
 use super::input::Input;
@@ -22,6 +23,8 @@ pub(super) struct Failure {
     status: Status,
     message: String,
     places: Vec<Place>,
+    /// Other causes, which are shown after this one.
+    further: Vec<Failure>,
 }
 
 #[derive(Debug)]
@@ -35,11 +38,18 @@ struct Place {
 
 impl Failure {
     pub(super) fn new(status: Status, message: impl ToString) -> Failure {
-        Failure { status, message: message.to_string(), places: Vec::new() }
+        Failure { status, message: message.to_string(), places: Vec::new(), further: Vec::new() }
     }
 
     pub(super) fn bad_input(message: impl ToString) -> Failure {
         Failure::new(Status::BadInput, message)
+    }
+
+    /// Everything in an input that the back end has refused.
+    pub(super) fn refusal(error: &CompileError, input: &Input) -> Failure {
+        let one =
+            |it: &CompileError| Failure::bad_input(&it.message).at(input, it.position.offset());
+        Failure { further: error.further.iter().map(one).collect(), ..one(error) }
     }
 
     /// Points at a byte of an input too, or else only names the input.
@@ -59,6 +69,7 @@ impl Failure {
 
     pub(super) fn report(self) -> ExitCode {
         self.show(Level::ERROR, &self.message);
+        self.further.iter().for_each(|it| it.show(Level::ERROR, &it.message));
         ExitCode::from(self.status as u8)
     }
 

@@ -59,9 +59,8 @@ impl Pipeline {
                 })
             }
             Pipeline::Compile(compiler) => {
-                let compiled = compiler.compile(module).map_err(|error| {
-                    Failure::bad_input(&error).at(input, error.position.offset())
-                })?;
+                let compiled =
+                    compiler.compile(module).map_err(|error| Failure::refusal(&error, input))?;
                 Ok(Outcome { instructions: compiled.instructions, stats: compiled.stats })
             }
         }

@@ -202,7 +202,12 @@ fn invalid_bodies_are_refused_with_position_and_cause() {
         ("%y = fadd i8 %x, %x\nret i8 %y", "2:1: `fadd` cannot take `i8`, `i8` and give `i8`"),
         ("%y = zext i8 %x to i4\nret i8 0", "2:1: `zext` cannot take `i8` and give `i4`"),
         ("%y = and nsw i8 %x, 1", "2:10: `nsw` is not a flag of this instruction"),
-        ("%y = fneg float 0.1", "2:17: `0.1` is not exactly a `float`"),
+        (
+            "%y = fneg float 0x3FB999999999999A",
+            "2:17: `0x3FB999999999999A` is not exactly a `float`",
+        ),
+        ("%y = fneg float f0x3C00", "2:17: expected a value of type `float`, found `f0x3C00`"),
+        ("%y = fneg half +snan(0x0)", "2:22: `0x0` is not the payload of such a NaN"),
         ("%y = frobnicate i8 %x", "2:6: expected an instruction, found `frobnicate`"),
         ("br label %nowhere", "2:10: `%nowhere` is not defined"),
         ("a:\nbr label %a", "3:1: nothing may branch to the entry block"),

@@ -4,6 +4,7 @@
 //! switches or irreducible loops. [`select_instructions`] takes that and a target's [`Selector`],
 //! and gives a body of machine ops.
 
+mod bfloat;
 mod bulk_memory;
 mod denormals;
 mod dynamic_stack;
@@ -18,6 +19,7 @@ mod ssa;
 mod switches;
 mod tokens;
 
+pub use bfloat::lower_bfloat;
 pub use denormals::flush_to_positive_zero;
 pub(crate) use dynamic_stack::StackCall;
 pub use inline::expand_calls;
@@ -28,6 +30,8 @@ pub use scalarize::{Leaf, leaves, scalarize};
 pub use select::{Selector, Unselected, select_instructions};
 pub use switches::lower_switches;
 pub use tokens::drop_tokens;
+
+use rustc_hash::FxHashSet;
 
 use crate::ir::{Body, Position};
 
@@ -40,12 +44,27 @@ pub struct Unsupported {
     pub what: String,
     /// Where it was read.
     pub position: Position,
+    /// The other constructs that the same pass could not compile.
+    pub further: Vec<Unsupported>,
 }
 
 impl Unsupported {
     /// Refuses the construct that the noun phrase `what` names.
     pub fn new(what: impl Into<String>, position: Position) -> Unsupported {
-        Unsupported { what: what.into(), position }
+        Unsupported { what: what.into(), position, further: Vec::new() }
+    }
+
+    /// Refuses all of these, each once, unless there are none.
+    pub fn all(causes: impl IntoIterator<Item = Unsupported>) -> Result<(), Unsupported> {
+        let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
+        for mut cause in causes {
+            let further = std::mem::take(&mut cause.further);
+            all.extend(
+                [cause].into_iter().chain(further).filter(|it| seen.insert(it.what.clone())),
+            );
+        }
+        let mut all = all.into_iter();
+        all.next().map_or(Ok(()), |first| Err(Unsupported { further: all.collect(), ..first }))
     }
 }
 

@@ -105,7 +105,19 @@ impl Machine<'_> {
     }
 
     fn updated(&mut self, op: AtomicOp, ty: Type, old: Cell, operand: Cell) -> Run<Cell> {
-        let mut apply = |op: Op| self.evaluate(op, Flags::NONE, &[(ty, old), (ty, operand)], ty);
+        let mut apply = |op: Op| {
+            if !(op.is_arithmetic() && ty.is_int()) {
+                return self.evaluate(op, Flags::NONE, &[(ty, old), (ty, operand)], ty);
+            }
+            // These integers are the bits of `bfloat`s.
+            let widened = |mut cell: Cell| {
+                cell.undef <<= 2;
+                cell.with_bits(cell.bits() << 16)
+            };
+            let floats = [old, operand].map(|cell| (Type::F32, widened(cell)));
+            let float = self.evaluate(op, Flags::NONE, &floats, Type::F32)?;
+            self.evaluate(ops::float_to_bfloat::OP, Flags::NONE, &[(Type::F32, float)], ty)
+        };
         let formula: fn(Bits, Bits) -> Bits = match op {
             AtomicOp::Xchg => return Ok(operand),
             _ if ty.is_compound() => return unsupported("atomics on this type"),

@@ -38,6 +38,7 @@ pub(crate) mod trial;
 mod wave;
 mod wide;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -51,6 +52,7 @@ pub(crate) use promise::Promises;
 pub(crate) use target::NoTarget;
 pub use target::{Dispatch, GroupLayout, Progress, Target, WaveOp};
 
+use crate::codegen::lower_bfloat;
 use crate::ir::{Constant, GlobalId, Module};
 use crate::launch::{Launch, RunResult};
 use crate::op::{Choices, FirstChoice};
@@ -123,6 +125,10 @@ impl<'a> Interpreter<'a> {
         launch: &Launch,
         choices: &mut dyn Choices,
     ) -> Result<RunResult, RunError> {
+        if let Cow::Owned(module) = &lower_bfloat(self.module) {
+            let mut lowered = Interpreter { module, plans: FxHashMap::default(), ..*self };
+            return lowered.machine(choices).launch(launch).map_err(|error| *error);
+        }
         self.machine(choices).launch(launch).map_err(|error| *error)
     }
 

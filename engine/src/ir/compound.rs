@@ -30,7 +30,7 @@ pub enum Compound {
     },
     /// An integer of more than 128 bits.
     WideInt(u32),
-    /// A float that is only passed through, such as `bfloat` or `fp128`, with its width.
+    /// A float that no op takes, such as `bfloat` or `fp128`, with its width.
     OtherFloat(&'static str, u32),
     /// A vector that is scalable, very long, or of compound elements.
     Vector {
@@ -45,6 +45,10 @@ pub enum Compound {
     Function(Signature),
     /// A type that is only passed through, such as `token` or `metadata`, as it is written.
     Opaque(Arc<str>),
+}
+
+impl Compound {
+    const BFLOAT: Compound = Compound::OtherFloat("bfloat", 16);
 }
 
 /// What a function takes and gives.
@@ -163,6 +167,16 @@ impl Types {
         for index in 0..self.entries.len() {
             self.extents[index] = self.measure(&self.entries[index]);
         }
+    }
+
+    /// Whether it is the scalar `bfloat`.
+    pub(crate) fn is_bfloat(&self, ty: Type) -> bool {
+        self.get(ty) == Some(&Compound::BFLOAT)
+    }
+
+    /// Whether the module mentions `bfloat`.
+    pub(crate) fn has_bfloat(&self) -> bool {
+        self.index.contains_key(&Compound::BFLOAT)
     }
 
     /// Whether it is a struct or an array.

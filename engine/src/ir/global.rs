@@ -273,8 +273,11 @@ impl Function {
     /// How its arithmetic treats denormals and signalling NaNs.
     pub fn float_mode(&self) -> FloatMode {
         let denormals = |key| self.attributes.string(key).map(Denormals::parse);
-        let others = denormals("denormal-fp-math").unwrap_or(Denormals::KEPT);
-        let floats = denormals("denormal-fp-math-f32").unwrap_or(others);
+        let newer = self.attributes.text("denormal_fpenv").map(Denormals::parse_environment);
+        let [floats, others] = newer.unwrap_or_else(|| {
+            let others = denormals("denormal-fp-math").unwrap_or(Denormals::KEPT);
+            [denormals("denormal-fp-math-f32").unwrap_or(others), others]
+        });
         let stated = dialect::ieee_attributes().filter_map(|name| self.attributes.string(name));
         let ieee = stated.map(|value| value == "true").min();
         FloatMode::with_denormals(floats, others, ieee.unwrap_or(!self.convention.is_shader()))

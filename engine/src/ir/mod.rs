@@ -27,6 +27,7 @@ pub(crate) use metadata::Tuple;
 pub use module::Module;
 pub use notes::Position;
 pub(crate) use notes::{Attachment, Metadata, Notes};
+pub(crate) use template::Operation;
 pub use template::{Other, Template};
 pub use type_name::print_type;
 pub(crate) use type_name::{push_number, push_type, struct_body};

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::BlockId;
-use crate::op::Effect;
+use crate::op::{Effect, Flags, Op};
 
 /// The text of an instruction. Its holes take the operands and the successors in order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,4 +28,14 @@ pub struct Other {
     pub(crate) template: Template,
     pub(crate) is_terminator: bool,
     pub(crate) effect: Effect,
+    /// The op that it would be, if an op could take its types.
+    pub(crate) operation: Option<Operation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Operation {
+    pub(crate) op: Op,
+    pub(crate) flags: Flags,
+    /// That of a comparison. It is not among the operands.
+    pub(crate) predicate: Option<u128>,
 }

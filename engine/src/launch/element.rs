@@ -3,6 +3,9 @@
 
 use std::fmt::{self, Write};
 
+use rustc_apfloat::ieee::{BFloat, Double};
+use rustc_apfloat::{Float, FloatConvert};
+
 use crate::semantics::{Bits, sign_extended};
 
 /// The type of an argument's elements.
@@ -31,18 +34,21 @@ pub enum ElementType {
     F32,
     /// A double.
     F64,
+    /// A `bfloat`.
+    Bf16,
 }
 
 use ElementType::*;
 
 impl ElementType {
-    pub(super) const ALL: [ElementType; 11] = [U8, I8, U16, I16, U32, I32, U64, I64, F16, F32, F64];
+    pub(super) const ALL: [ElementType; 12] =
+        [U8, I8, U16, I16, U32, I32, U64, I64, F16, Bf16, F32, F64];
 
     /// Its size in bytes.
     pub const fn size(self) -> usize {
         match self {
             U8 | I8 => 1,
-            U16 | I16 | F16 => 2,
+            U16 | I16 | F16 | Bf16 => 2,
             U32 | I32 | F32 => 4,
             U64 | I64 | F64 => 8,
         }
@@ -55,13 +61,18 @@ impl ElementType {
     /// The encoding of a JSON value, unless it does not fit. An integer may be given as signed or
     /// as unsigned, whichever the type is, and may be written as a float.
     pub(super) fn encode(self, json: &str) -> Option<u64> {
-        if let F16 | F32 | F64 = self {
+        if let F16 | Bf16 | F32 | F64 = self {
             let value = match json {
                 "\"nan\"" => f64::NAN,
                 "\"inf\"" => f64::INFINITY,
                 "\"-inf\"" => f64::NEG_INFINITY,
                 _ => json.parse().ok().filter(|value: &f64| value.is_finite())?,
             };
+            if self == Bf16 {
+                let nearest: BFloat =
+                    Double::from_bits(value.to_bits().into()).convert(&mut false).value;
+                return Some(nearest.to_bits() as u64);
+            }
             return Bits::float(self.bits(), value).known().map(|bits| bits as u64);
         }
         let value = whole_number(json)?;
@@ -76,6 +87,7 @@ impl ElementType {
             I8 | I16 | I32 | I64 => {
                 return write!(out, "{}", sign_extended(raw.into(), self.bits()));
             }
+            Bf16 => Bits::new(32, (raw << 16).into()).convert_float(64),
             F16 | F32 | F64 => Bits::new(self.bits(), raw.into()).convert_float(64),
         };
         match f64::from_bits(float.known().unwrap_or_default() as u64) {

@@ -65,6 +65,7 @@ fn spelled_as(name: &str) -> Candidates {
 
 fn is_type(suffix: &str) -> bool {
     matches!(suffix.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..])
+        || matches!(suffix, "bf16" | "half" | "bfloat" | "float" | "double")
 }
 
 /// The op that this one repeats, or else itself.

@@ -43,6 +43,14 @@ pub fn fptrunc<R: Float>(eval: &mut Eval, a: impl Float) -> R {
     a.convert_float(eval.width())
 }
 
+/// The bits of the nearest `bfloat`, which is the high half of a float. A NaN is made quiet.
+#[op(cost = 4)]
+pub fn float_to_bfloat(a: F32) -> I16 {
+    let (kept, rest) = (a.extract(16, 16), a.extract(0, 16));
+    let is_up = !rest.ult(0x8001) | rest.equals(0x8000) & kept.bit(0);
+    a.is_nan().select(kept | 0x40, kept + is_up.zext(16))
+}
+
 /// Widens a float.
 #[op(instruction = fpext, flags = [FastMath], arithmetic)]
 pub fn fpext<R: Float>(eval: &mut Eval, a: impl Float) -> R {

@@ -11,6 +11,7 @@ pub(crate) mod primitive;
 pub(crate) mod term;
 
 pub use bits::{Bits, IntoBits};
+pub(crate) use float::fraction_bits;
 pub(crate) use integer::sign_extended;
 pub use mode::{Denormal, Denormals, FloatMode};
 pub use primitive::{RealFunction, Rounding};

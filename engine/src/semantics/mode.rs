@@ -53,15 +53,24 @@ impl Denormals {
     pub const OUTPUTS_FLUSHED: Denormals =
         Denormals { outputs: Denormal::Flushed, ..Denormals::KEPT };
 
+    /// Reads what `denormal_fpenv` has in its parentheses, such as `ieee, float: preservesign|ieee`.
+    /// Gives the treatments of floats and of the other types.
+    pub(crate) fn parse_environment(text: &str) -> [Denormals; 2] {
+        let (others, floats) =
+            text.split_once("float:").map_or((text, None), |it| (it.0, Some(it.1)));
+        let others = Denormals::parse(others.trim_end_matches([',', ' ']));
+        [floats.map_or(others, Denormals::parse), others]
+    }
+
     /// Reads an attribute's value: `OUTPUTS,INPUTS`, or one word for both.
     pub(crate) fn parse(value: &str) -> Denormals {
-        let word = |word| match word {
-            "preserve-sign" => Denormal::Flushed,
-            "positive-zero" => Denormal::PositiveZero,
+        let word = |word: &str| match word.trim() {
+            "preserve-sign" | "preservesign" => Denormal::Flushed,
+            "positive-zero" | "positivezero" => Denormal::PositiveZero,
             "dynamic" => Denormal::Dynamic,
             _ => Denormal::Kept,
         };
-        let (outputs, inputs) = value.split_once(',').unwrap_or((value, ""));
+        let (outputs, inputs) = value.split_once([',', '|']).unwrap_or((value, ""));
         let inputs = if inputs.is_empty() { outputs } else { inputs };
         Denormals { inputs: word(inputs), outputs: word(outputs) }
     }

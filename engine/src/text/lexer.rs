@@ -112,7 +112,7 @@ pub(super) fn token_at(text: &[u8], at: usize) -> Token {
         b'%' => named(Local),
         b'@' => named(Global),
         b'0'..=b'9' | b'-' | b'+' => match name_end(start + 1) {
-            end if text.get(end) == Some(&b'+') && text[end - 1] | 0x20 == b'e' => {
+            end if text.get(end) == Some(&b'+') && matches!(text[end - 1] | 0x20, b'e' | b'p') => {
                 (Number, name_end(end + 1))
             }
             end => or_label(Number, end),

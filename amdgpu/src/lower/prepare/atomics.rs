@@ -5,11 +5,13 @@
 //! the host or to another device, and PCIe has only addition, exchange and compare-and-swap. Any
 //! other instruction may then do nothing, or not be atomic, whatever its scope.
 
+use std::convert::Infallible;
+
 use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{
     Access, Align, AtomicOp, Body, CmpXchg, Kind, Ordering, Type, Types, Value, ValueId,
 };
-use eggfold_engine::op::Flags;
+use eggfold_engine::op::{Flags, Op};
 use eggfold_engine::op_prelude::{Eq, Ne, Uge, Ugt};
 use eggfold_engine::ops;
 use eggfold_engine::transform::{Builder, expand_each};
@@ -55,7 +57,7 @@ pub(super) fn expand(
             && Space::of(body[value.operands[0]].ty) == Some(Space::Private)
     };
     let has_flat_scratch = !is_kernel || body.values.iter().any(exposes_scratch);
-    expand_each(body, |builder, id| {
+    let expand = |builder: &mut Builder, id| -> Outcome<_> {
         let Some(update) = Update::of(builder, id, types, subtarget)? else { return Ok(None) };
         match update.space {
             Some(Space::Private) => update.unshared(builder).map(Some),
@@ -65,7 +67,16 @@ pub(super) fn expand(
             _ if update.method == Method::Instruction => Ok(None),
             _ => update.shared(builder, types).map(Some),
         }
-    })
+    };
+    // What is refused becomes `undef`, so that later passes can find what else the body lacks.
+    let mut refused = Vec::new();
+    let Ok(()) = expand_each::<Infallible>(body, |builder, id| {
+        Ok(expand(builder, id).unwrap_or_else(|error| {
+            refused.push(error);
+            Some(builder.undef(builder[id].ty))
+        }))
+    });
+    Unsupported::all(refused)
 }
 
 /// The access of a `cmpxchg`, ordered as its success and its failure both ask.
@@ -273,6 +284,9 @@ impl Update {
                 return Err(Unsupported::new(what, self.value.position));
             }
         };
+        if op.is_arithmetic() && self.value.ty.is_int() {
+            return Ok(on_bfloats(builder, op, [old, data]));
+        }
         let steps_by_one = matches!(operation, AtomicOp::UIncWrap | AtomicOp::UDecWrap);
         let operand = if steps_by_one { builder.bits(self.value.ty, 1) } else { data };
         let plain = builder.binary(op, Flags::NONE, old, operand);
@@ -290,4 +304,14 @@ impl Update {
         };
         Ok(builder.select(is_special, special, plain))
     }
+}
+
+/// A float operation on integers is one on the bits of `bfloat`s.
+fn on_bfloats(builder: &mut Builder, op: Op, operands: [ValueId; 2]) -> ValueId {
+    let [a, b] = operands.map(|bits| {
+        let word = builder.pack(Type::I32, &[(bits, 16)]);
+        builder.reinterpret(word, Type::F32)
+    });
+    let float = builder.binary(op, Flags::NONE, a, b);
+    builder.op(ops::float_to_bfloat::OP, Type::I16, &[float])
 }

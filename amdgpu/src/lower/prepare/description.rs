@@ -5,7 +5,7 @@
 use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Function, Global, Module, Position, Type};
 
-use super::{Outcome, data, refusals};
+use super::{Outcome, data};
 use crate::target::abi::{
     Description, KernelSource, Kind, LARGEST_WORKGROUP, Mode, Platform, RegisterCounts, Stage,
 };
@@ -44,7 +44,6 @@ pub(super) fn describe(
     subtarget: &Subtarget,
     platform: Platform,
 ) -> Outcome<Description> {
-    refusals::check_function(global, function)?;
     let refuse = |what: String| Err(Unsupported::new(what, global.position));
     let kind = match function.convention.keyword() {
         "amdgpu_kernel" | "spir_kernel" => Kind::Kernel,

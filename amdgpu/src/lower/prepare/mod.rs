@@ -104,23 +104,32 @@ pub(crate) fn prepare(
     assumed: Flags,
 ) -> Outcome<Prepared> {
     let global = &module[id];
-    let locate = |error: Unsupported| match error.position {
-        Position::UNKNOWN => Unsupported::new(error.what, global.position),
+    let locate = |mut error: Unsupported| match error.position {
+        Position::UNKNOWN => {
+            error.position = global.position;
+            error
+        }
         _ => error,
     };
     let function = global
         .function()
         .ok_or_else(|| Unsupported::new("compiling a variable", global.position))?;
-    let body = scalar_body(module, id, subtarget, assumed).map_err(locate)?;
-    lower(module, id, function, subtarget, platform, body).map_err(locate)
+    let mut refused = Vec::from_iter(refusals::check_function(global, function).err());
+    let prepared = scalar_body(module, id, subtarget, assumed, &mut refused)
+        .and_then(|body| lower(module, id, function, subtarget, platform, body));
+    Unsupported::all(refused.into_iter().chain(prepared.as_ref().err().cloned()))
+        .map_err(locate)?;
+    prepared
 }
 
-/// The passes that know little or nothing of the target.
+/// The passes that know little or nothing of the target. What they refuse and can go on after is
+/// added to `refused`.
 fn scalar_body(
     module: &Module,
     id: GlobalId,
     subtarget: &Subtarget,
     assumed: Flags,
+    refused: &mut Vec<Unsupported>,
 ) -> Outcome<Body> {
     let mut whole = codegen::expand_calls(module, id, assumed)?;
     codegen::drop_tokens(module, &mut whole)?;
@@ -131,7 +140,7 @@ fn scalar_body(
     size::check(&body)?;
     codegen::lower_switches(&mut body);
     let is_kernel = module[id].function().is_some_and(Function::is_kernel);
-    atomics::expand(&mut body, &module.types, subtarget, is_kernel)?;
+    refused.extend(atomics::expand(&mut body, &module.types, subtarget, is_kernel).err());
     iterative::expand(&mut body);
     codegen::promote_allocas(&mut body, &module.types)?;
     transform::remove_dead(&mut body);

@@ -29,9 +29,9 @@ struct Sweep<'a> {
     globals: Vec<(GlobalId, ValueId)>,
     /// For flat pointers into LDS or scratch memory, their address there.
     segment_addresses: FxHashMap<ValueId, ValueId>,
-    /// The first unsupported type. It is reported only if no instruction is refused, since an
-    /// instruction's name tells the user more.
-    bad_type: Option<Unsupported>,
+    /// The unsupported types and constants. They are listed after the instructions, whose names
+    /// tell the user more.
+    bad_types: Vec<Unsupported>,
 }
 
 impl Lowering<'_> {
@@ -48,29 +48,30 @@ impl Lowering<'_> {
             is_used,
             globals: Vec::new(),
             segment_addresses: FxHashMap::default(),
-            bad_type: None,
+            bad_types: Vec::new(),
         };
         let results = self.result_registers()?;
-        for &block in order {
-            for index in 0..self.builder[block].instructions.len() {
-                self.inspect(self.builder[block].instructions[index], &mut sweep)?;
-            }
-        }
-        sweep.bad_type.take().map_or(Ok(()), Err)?;
+        let instructions = order.iter().flat_map(|&block| &self.builder[block].instructions);
+        let refused: Vec<_> =
+            instructions.filter_map(|&id| self.inspect(id, &mut sweep).err()).collect();
+        Unsupported::all(refused.into_iter().chain(sweep.bad_types.drain(..)))?;
         // Arguments on the stack come first in the frame.
         self.in_prologue(|this| {
             this.receive_arguments(signature, &sweep.is_used)?;
             this.place_globals(&sweep.globals)
         })?;
+        let mut refused = Vec::new();
         for &block in order {
             for id in self.builder.restart(block) {
-                match self.instruction(id, &mut sweep)? {
-                    Some(value) if value != id => self.substitution.replace(id, value),
-                    Some(_) => {}
-                    None => self.builder.place(id),
+                match self.instruction(id, &mut sweep) {
+                    Ok(Some(value)) if value != id => self.substitution.replace(id, value),
+                    Ok(Some(_)) => {}
+                    Ok(None) => self.builder.place(id),
+                    Err(error) => refused.push(error),
                 }
             }
         }
+        Unsupported::all(refused)?;
         self.builder[Body::ENTRY].instructions.splice(0..0, self.prologue.drain(..));
         std::mem::take(&mut self.substitution).apply(&mut self.builder);
         Ok(results)
@@ -125,7 +126,7 @@ impl Lowering<'_> {
                 }
                 _ => continue,
             };
-            sweep.bad_type.get_or_insert_with(|| self.refuse(what, id));
+            sweep.bad_types.push(self.refuse(what, id));
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! A result may hold generic ops, which are legalized or selected in turn. It carries no flags, so
 //! nothing in an expansion is approximated a second time.
 
+mod bfloat;
 mod bit_counts;
 mod constant_division;
 mod conversion;

@@ -19,9 +19,11 @@ impl Os {
     /// The runtime that a triple names, if we compile for it. One that names none means HSA.
     pub fn of_triple(triple: &str) -> Option<Os> {
         let mut fields = triple.split('-');
-        match (fields.next(), fields.nth(1)) {
-            (Some("amdgcn"), Some("amdpal")) => Some(Os::Pal),
-            (Some("amdgcn"), None | Some("" | "amdhsa" | "unknown")) => Some(Os::Hsa),
+        let is_ours = |name: &&str| *name == "amdgcn" || name.starts_with("amdgpu");
+        fields.next().filter(is_ours)?;
+        match fields.nth(1) {
+            Some("amdpal") => Some(Os::Pal),
+            None | Some("" | "amdhsa" | "unknown") => Some(Os::Hsa),
             _ => None,
         }
     }

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::index::Lazy;
+use super::opcode::Opcode;
 use super::{Reader, Result};
 use crate::dialect;
 use crate::ir::{Attribute, Attributes, Constant, Convention};
@@ -22,8 +23,7 @@ enum Form {
     Range,
 }
 
-/// The keywords of attributes. Outside an attribute group, nothing else tells an attribute from the
-/// word that follows the list.
+/// The keywords of attributes. Any other word is one only where it can be nothing else.
 const KEYWORDS: [(Form, &str); 4] = [
     (Form::Number, "align alignstack dereferenceable dereferenceable_or_null"),
     (Form::Type, "byref byval elementtype inalloca preallocated sret"),
@@ -48,6 +48,29 @@ const KEYWORDS: [(Form, &str); 4] = [
     ),
 ];
 
+/// What a list of attributes belongs to, which decides what may follow it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Result,
+    Parameter,
+    Argument,
+    Function,
+    Group,
+}
+
+/// The words that may follow the attributes of a result, apart from integer types.
+const TYPE_WORDS: &str = "void float ptr half double bfloat fp128 x86_fp80 ppc_fp128 x86_amx \
+                          x86_mmx token metadata label target addrspace";
+
+/// The words that may start a value, apart from numbers and constant expressions.
+const VALUE_WORDS: &str = "true false null poison undef zeroinitializer none c splat blockaddress \
+                           dso_local_equivalent no_cfi ptrauth inf nan qnan snan distinct";
+
+/// The words that may follow the attributes of a function or a call, apart from instructions.
+const LATER_WORDS: &str = "section partition code_model gc prefix prologue personality comdat to \
+                           tail musttail notail define declare attributes target source_filename \
+                           module uselistorder uselistorder_bb";
+
 static FORMS: LazyLock<FxHashMap<&str, Form>> = LazyLock::new(|| {
     let rows = KEYWORDS.into_iter();
     rows.flat_map(|(form, words)| words.split(' ').map(move |word| (word, form))).collect()
@@ -56,9 +79,9 @@ static FORMS: LazyLock<FxHashMap<&str, Form>> = LazyLock::new(|| {
 impl<'a> Reader<'a> {
     /// The attributes of a parameter, an argument or a result.
     #[inline]
-    pub(super) fn value_attributes(&mut self) -> Result<Attributes> {
+    pub(super) fn value_attributes(&mut self, place: Place) -> Result<Attributes> {
         let mut list = Vec::new();
-        while let Some(attribute) = self.attribute()? {
+        while let Some(attribute) = self.attribute(place)? {
             list.push(attribute);
         }
         Ok(list.into())
@@ -75,7 +98,7 @@ impl<'a> Reader<'a> {
                     true => sole_group = Some(group),
                     false => list.extend(group.iter().cloned()),
                 }
-            } else if let Some(attribute) = self.attribute()? {
+            } else if let Some(attribute) = self.attribute(Place::Function)? {
                 list.push(attribute);
             } else {
                 break;
@@ -123,22 +146,46 @@ impl<'a> Reader<'a> {
         self.expect(b'{')?;
         let mut list = Vec::new();
         while !self.eat(b'}') {
-            list.push(match (self.attribute()?, self.word()) {
-                _ if list.len() == Attributes::MAX_LENGTH => {
-                    return self.fail(format!("a group has at most {} attributes", list.len()));
-                }
-                (Some(attribute), _) => attribute,
-                (None, "") => return self.expected("an attribute"),
-                (None, word) => {
-                    self.advance();
-                    self.plain_attribute(word.to_owned().into())?
-                }
-            });
+            if list.len() == Attributes::MAX_LENGTH {
+                return self.fail(format!("a group has at most {} attributes", list.len()));
+            }
+            match self.attribute(Place::Group)? {
+                Some(attribute) => list.push(attribute),
+                None => return self.expected("an attribute"),
+            }
         }
         Ok(list.into())
     }
 
-    fn attribute(&mut self) -> Result<Option<Attribute>> {
+    /// Whether the current word, which is not among [`KEYWORDS`], is an attribute of a newer LLVM.
+    /// It is if it cannot be what follows the list, and that does follow.
+    fn is_new_attribute(&mut self, place: Place) -> bool {
+        let word = self.word();
+        let is_among = |words: &str| words.split(' ').any(|it| it == word);
+        let is_number = matches!(
+            word.as_bytes(),
+            [b'i', b'0'..=b'9', ..] | [b'f' | b's' | b'u', b'0', b'x', ..]
+        );
+        let is_other = match place {
+            Place::Group | Place::Parameter => return true,
+            _ if is_number => true,
+            Place::Result => is_among(TYPE_WORDS),
+            Place::Argument => is_among(VALUE_WORDS) || Opcode::find(word).is_some(),
+            Place::Function => {
+                let is_on_next_line = self.text[self.previous_end..self.token.start].contains('\n');
+                return !(is_on_next_line || is_among(LATER_WORDS) || Opcode::find(word).is_some());
+            }
+        };
+        !is_other
+            && self.elsewhere(self.token.end, |reader| {
+                let is_closed = !reader.at(b'(') || reader.skip_brackets(b'(').is_ok();
+                let is_end = reader.at(b',') || reader.at(b')');
+                let is_name = reader.token.kind == TokenKind::Global && place == Place::Result;
+                is_closed && !is_end && !is_name
+            })
+    }
+
+    fn attribute(&mut self, place: Place) -> Result<Option<Attribute>> {
         let (keyword, form) = match self.token.kind {
             TokenKind::String => {
                 let key = self.string()?;
@@ -147,6 +194,10 @@ impl<'a> Reader<'a> {
             }
             TokenKind::Word => match FORMS.get_key_value(self.word()) {
                 Some((&keyword, &form)) => (keyword, form),
+                None if self.is_new_attribute(place) => {
+                    let word = self.advance();
+                    return self.plain_attribute(self.text_of(word).to_owned().into()).map(Some);
+                }
                 None => return Ok(None),
             },
             _ => return Ok(None),

@@ -3,6 +3,7 @@
 
 use smallvec::SmallVec;
 
+use super::attribute::Place;
 use super::verbatim::Hole;
 use super::{Reader, Result};
 use crate::ir::{Attributes, Bundle, Call, CallAttributes, Callee, Compound, Constant};
@@ -33,7 +34,7 @@ impl<'a> Reader<'a> {
     pub(super) fn call(&mut self, first: Token, opcode: &'static str, tail: Tail) -> Result<Value> {
         let (flags, convention) = (self.flags(Flags::FAST_MATH)?, self.convention()?);
         let mut site = Site::default();
-        site.attributes.result = self.value_attributes()?;
+        site.attributes.result = self.value_attributes(Place::Result)?;
         let program_space = self.module.types.layout().program_space();
         let space = self.address_space()?.unwrap_or(program_space);
         site.is_irregular = opcode != "call" || space != program_space;
@@ -141,7 +142,11 @@ impl<'a> Reader<'a> {
                 site.is_irregular = true;
                 return Ok(());
             }
-            let (ty, attributes) = (reader.ty()?, reader.value_attributes()?);
+            let ty = reader.ty()?;
+            // After `metadata` may stand a type.
+            let place =
+                if reader.is_opaque(ty, "metadata") { Place::Result } else { Place::Argument };
+            let attributes = reader.value_attributes(place)?;
             if !attributes.is_empty() {
                 site.attributes.arguments.resize(site.types.len(), Attributes::default());
                 site.attributes.arguments.push(attributes);

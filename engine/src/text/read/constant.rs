@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::index::Name;
+use super::number::Format;
 use super::opcode::Opcode;
 use super::{Reader, Result, number};
 use crate::ir::{Compound, Constant, Expression, ExpressionKind, GlobalId};
@@ -70,17 +71,19 @@ impl<'a> Reader<'a> {
             _ if ty.lanes().is_some() => None,
             TypeKind::Int(width) => number::integer(text).map(|it| it & u128::MAX >> (128 - width)),
             TypeKind::Float(width) => {
-                let loose = || number::loose_float(text, width);
-                let exact = number::float(text, width);
-                if exact.is_none() && !self.loose_floats && number::float(text, 64).is_some() {
-                    return self.complain(self.token, &format!("is not exactly a `{ty}`"));
-                }
-                exact.or_else(|| loose().filter(|_| self.loose_floats))
+                return self.float(ty, Format::Ieee(width)).map(Constant::Bits);
+            }
+            _ if self.module.types.is_bfloat(ty) => {
+                return Ok(Constant::Opaque(
+                    format!("0xR{:04X}", self.float(ty, Format::BFloat)?).into(),
+                ));
             }
             _ => {
                 let fits = match self.module.types.get(ty) {
                     Some(Compound::WideInt(_)) => number::integer(text).is_some(),
-                    Some(Compound::OtherFloat(..)) => self.token.kind == TokenKind::Number,
+                    Some(Compound::OtherFloat(..)) => {
+                        self.token.kind == TokenKind::Number || text.starts_with("f0x")
+                    }
                     _ => false,
                 };
                 if fits {
@@ -93,6 +96,30 @@ impl<'a> Reader<'a> {
         let Some(bits) = bits else { return self.expected_value(ty) };
         self.advance();
         Ok(Constant::Bits(bits))
+    }
+
+    fn float(&mut self, ty: Type, format: Format) -> Result<u128> {
+        let (token, text) = (self.token, self.text_of(self.token));
+        let has_payload = text.ends_with("nan") && self.text[token.end..].starts_with('(');
+        if has_payload {
+            self.advance();
+            self.expect(b'(')?;
+            let digits = self.take(TokenKind::Number, "the payload of a NaN")?;
+            self.expect(b')')?;
+            let payload = self.text_of(digits).strip_prefix("0x").and_then(number::hexadecimal);
+            return match payload.and_then(|it| number::named_float(text, Some(it), format)) {
+                Some(bits) => Ok(bits),
+                None => self.complain(digits, "is not the payload of such a NaN"),
+            };
+        }
+        let loose = || self.loose_floats.then(|| number::loose_float(text, format)).flatten();
+        match number::float(text, format).or_else(loose) {
+            Some(bits) => Ok((self.advance(), bits).1),
+            None if text.starts_with("0x") && number::float(text, Format::Ieee(64)).is_some() => {
+                self.complain(token, &format!("is not exactly a {}", self.show(ty)))
+            }
+            None => self.expected_value(ty),
+        }
     }
 
     pub(super) fn global_id(&self, token: Token) -> Result<GlobalId> {
@@ -191,6 +218,9 @@ impl<'a> Reader<'a> {
             (Constant::Bits(_) | Constant::Poison | Constant::Undef, Some(_)) => Ok(lane.value),
             (Constant::Global(_) | Constant::Expression(_), Some(lanes)) if lanes <= 64 => {
                 Ok(Constant::vector(vec![lane; lanes as usize]))
+            }
+            (Constant::Opaque(bits), _) if self.module.types.is_bfloat(element) => {
+                Ok(Constant::Opaque(format!("splat (bfloat {bits})").into()))
             }
             _ => self.opaque_constant(start),
         }

@@ -1,6 +1,7 @@
 //! Reads the top level of a module. It takes the lines outside function bodies, and gives the
 //! variables, aliases and function headers. Lines that we do not model are kept as text.
 
+use super::attribute::Place;
 use super::index::Name;
 use super::opcode::Opcode;
 use super::{Reader, Result};
@@ -274,7 +275,7 @@ impl<'a> Reader<'a> {
         }
         let (mut global, _) = self.qualifiers()?;
         function.convention = self.convention()?;
-        function.result_attributes = self.value_attributes()?;
+        function.result_attributes = self.value_attributes(Place::Result)?;
         function.result = if self.word() == "void" { self.any_type()? } else { self.ty()? };
         let name = self.take(TokenKind::Global, "the function's name")?;
         let param_names = self.params(&mut function)?;
@@ -317,7 +318,9 @@ impl<'a> Reader<'a> {
             if !function.variadic {
                 reader.count_item()?;
                 let ty = reader.ty()?;
-                function.params.push(Param { ty, attributes: reader.value_attributes()? });
+                function
+                    .params
+                    .push(Param { ty, attributes: reader.value_attributes(Place::Parameter)? });
                 names.push((reader.token.kind == TokenKind::Local).then(|| reader.advance()));
             }
             Ok(())

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::opcode::Opcode;
 use super::{Reader, Result};
-use crate::ir::{Indices, Kind, Operands, Tail, Type, Value, ValueId};
+use crate::ir::{Indices, Kind, Operands, Operation, Tail, Type, Value, ValueId};
 use crate::op::{Flags, Op, conditions};
 use crate::text::lexer::{Token, TokenKind};
 use crate::{ops, verify};
@@ -111,7 +111,13 @@ impl<'a> Reader<'a> {
         let types: SmallVec<[Type; 4]> = operands.iter().map(|&it| self.type_of(it)).collect();
         verify::check_op(&self.module.types, op, &types, ty)
             .or_else(|message| self.fail_at(first.start, message))?;
-        self.pass_through(first, value.opcode(), ty, op.effect())
+        let mut passed = self.pass_through(first, value.opcode(), ty, op.effect())?;
+        if let Kind::Other(other) = &mut passed.kind {
+            let is_comparison = operands.len() > passed.operands.len();
+            let predicate = self.scope.body[operands[0]].bits().filter(|_| is_comparison);
+            other.operation = Some(Operation { op, flags, predicate });
+        }
+        Ok(passed)
     }
 
     fn binary(&mut self, first: Token, op: Op) -> Result<Value> {

@@ -119,8 +119,14 @@ impl<'a> Reader<'a> {
             template = Template(template.0.replacen(" npo ", " ", 1).into());
         }
         let is_terminator = TERMINATORS.contains(&opcode);
-        let other =
-            Other { opcode, successors: successors.into(), template, is_terminator, effect };
+        let other = Other {
+            opcode,
+            successors: successors.into(),
+            template,
+            is_terminator,
+            effect,
+            operation: None,
+        };
         Ok(Value { operands, ..Value::new(Kind::Other(Box::new(other)), ty, &[]) })
     }
 
