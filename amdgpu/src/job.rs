@@ -13,7 +13,7 @@ use crate::emit::Outputs;
 use crate::lower::prepare::Unsupported;
 use crate::lower::select::Adjustment;
 use crate::target::abi::{CodeObject, Os, Platform};
-use crate::target::subtarget::Subtarget;
+use crate::target::subtarget::{Feature, Setting, Subtarget};
 
 /// Why a module was not compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -116,25 +116,39 @@ impl<'a> Job<'a> {
                 |error| CompileError::new(error, Position::UNKNOWN).within(module, id, &subtarget);
             functions.push((id, own.map_err(blame)?.under(platform.os)));
         }
-        subtarget.wave_size = common_wave_size(module, &functions)?.unwrap_or(subtarget.wave_size);
+        let is_too_old = platform.os == Os::Hsa && platform.code_object < CodeObject::V6;
+        if subtarget.has(Feature::Generic) && is_too_old {
+            let message = format!("{} needs version 6 of code objects", subtarget.name());
+            return Err(CompileError::new(message, Position::UNKNOWN));
+        }
+        for setting in Setting::ALL {
+            let what = format_args!("settings of `{}`", setting.name());
+            if let Some(is_on) = common(module, &functions, |it| it.setting(setting), what)? {
+                subtarget = subtarget.with_setting(setting, is_on);
+                functions.iter_mut().for_each(|(_, own)| *own = own.with_setting(setting, is_on));
+            }
+        }
+        let size = common(module, &functions, Subtarget::chosen_wave_size, "wave sizes")?;
+        subtarget.wave_size = size.unwrap_or(subtarget.wave_size);
         functions.iter_mut().for_each(|(_, own)| own.wave_size = subtarget.wave_size);
         Ok(Job { options, module, platform, lines: SourceLines::of(module), subtarget, functions })
     }
 }
 
-/// The wave size that the functions ask for, if any does. One file of assembly has only one.
-fn common_wave_size(
+/// What the functions ask for, if any does, of something that a file has only one of.
+fn common<T: PartialEq>(
     module: &Module,
     functions: &[(GlobalId, Subtarget)],
-) -> Result<Option<u8>, CompileError> {
-    let mut sizes =
-        functions.iter().filter_map(|(id, it)| Some((&module[*id], it.chosen_wave_size()?)));
-    let Some((first, size)) = sizes.next() else { return Ok(None) };
-    match sizes.find(|other| other.1 != size) {
-        None => Ok(Some(size)),
+    choice: impl Fn(&Subtarget) -> Option<T>,
+    what: impl std::fmt::Display,
+) -> Result<Option<T>, CompileError> {
+    let mut choices = functions.iter().filter_map(|(id, it)| Some((&module[*id], choice(it)?)));
+    let Some((first, chosen)) = choices.next() else { return Ok(None) };
+    match choices.find(|other| other.1 != chosen) {
+        None => Ok(Some(chosen)),
         Some((other, _)) => {
             let (first, name) = (&first.name, &other.name);
-            let message = format!("`@{first}` and `@{name}` ask for different wave sizes");
+            let message = format!("`@{first}` and `@{name}` ask for different {what}");
             Err(CompileError::new(message, other.position))
         }
     }

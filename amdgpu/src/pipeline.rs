@@ -354,7 +354,8 @@ pub(crate) fn finish(
     let used = Resources::of(function, description, subtarget)?;
     let instructions = function.blocks.iter().map(|block| block.insts.len()).sum();
     watcher.pass(Stage::Waits, function, |it| waits::insert(it, description.kind, subtarget))?;
-    watcher.pass(Stage::Hazards, function, |it| hazards::insert(it, subtarget))?;
+    watcher
+        .pass(Stage::Hazards, function, |it| hazards::insert(it, description.kind, subtarget))?;
     watcher.pass(Stage::FarBranches, function, branches::shorten)?;
     let print = || Finished::new(function, description, used, instructions, outputs, subtarget);
     Ok(watcher.times.measure("printing", print)?)

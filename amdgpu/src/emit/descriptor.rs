@@ -12,6 +12,7 @@ pub(super) const BYTES: usize = 64;
 pub(super) const ENTRY_OFFSET: usize = 16;
 
 // The bits at which its words of flags start.
+const RESOURCES3: u32 = 8 * 44;
 const RESOURCES1: u32 = 8 * 48;
 const RESOURCES2: u32 = 8 * 52;
 const PROPERTIES: u32 = 8 * 56;
@@ -51,14 +52,18 @@ fields! {
     LAST_WORKITEM_ID "system_vgpr_workitem_id" RESOURCES2 + 11, 2;
     WAVE32 "wavefront_size32" PROPERTIES + 10, 1;
     DYNAMIC_STACK "uses_dynamic_stack" PROPERTIES + 11, 1;
+    PRELOADED "user_sgpr_kernarg_preload_length" PROPERTIES + 16, 7;
+    FIRST_PRELOADED "user_sgpr_kernarg_preload_offset" PROPERTIES + 23, 9;
     VGPRS "next_free_vgpr" 0, 0;
     SGPRS "next_free_sgpr" 0, 0;
+    ACCUMULATOR_OFFSET "accum_offset" 0, 0;
     RESERVES_VCC "reserve_vcc" 0, 0;
     RESERVES_FLAT_SCRATCH "reserve_flat_scratch" 0, 0;
 }
 
-// The assembler computes these two.
+// The assembler computes these.
 const VGPR_GRANULES: Field = Field { name: "", low: RESOURCES1, width: 6 };
+const ACCUMULATOR_QUADS: Field = Field { name: "", low: RESOURCES3, width: 6 };
 const SGPR_GRANULES: Field = Field { name: "", low: RESOURCES1 + 6, width: 4 };
 
 /// Each input in SGPRs that the chip has, with the flag that asks for it.
@@ -93,8 +98,11 @@ pub(super) fn describe(
         state(field, 1);
     }
     state(LAST_WORKITEM_ID, layout.workitem_ids() - 1);
-    state(VGPRS, used.vgprs);
+    state(VGPRS, used.all_vgprs());
     state(SGPRS, used.sgprs);
+    if subtarget.has(Feature::Accumulators) {
+        state(ACCUMULATOR_OFFSET, used.accumulator_offset());
+    }
     state(RESERVES_VCC, used.vcc.into());
     match subtarget.has(Feature::ArchitectedFlatScratch) {
         true => state(HAS_SCRATCH, (description.scratch_bytes > 0).into()),
@@ -108,8 +116,10 @@ pub(super) fn describe(
     }
     state(DENORMALS_32, Mode::denormal_field(mode, 32));
     state(DENORMALS_16_64, Mode::denormal_field(mode, 64));
-    state(DX10_CLAMP, description.clamps_nan.into());
-    state(IEEE, mode.ieee.into());
+    if !subtarget.has(Feature::NoIeeeMode) {
+        state(DX10_CLAMP, description.clamps_nan.into());
+        state(IEEE, mode.ieee.into());
+    }
 }
 
 /// A descriptor as a code object holds it.
@@ -130,6 +140,9 @@ impl Packed {
         describe(description, used, subtarget, |field, value| packed.set(field, value));
         packed.set(VGPR_GRANULES, used.vgpr_granules(subtarget));
         packed.set(SGPR_GRANULES, used.sgpr_granules(subtarget));
+        if subtarget.has(Feature::Accumulators) {
+            packed.set(ACCUMULATOR_QUADS, used.accumulator_offset() / 4 - 1);
+        }
         packed
     }
 
@@ -154,6 +167,8 @@ impl Packed {
             let (allocated, all) =
                 ((self.get(SGPR_GRANULES) + 1) * Resources::SGPR_GRANULE, subtarget.sgpr_limit());
             return Some(if has(Feature::FixedSgprAllocation) { all } else { allocated.min(all) });
+        } else if name == ACCUMULATOR_OFFSET.name {
+            return Some((self.get(ACCUMULATOR_QUADS) + 1) * 4);
         } else if name == SPREADS.name && !has(Feature::WorkgroupProcessors) {
             return None;
         }

@@ -26,8 +26,9 @@ use rustc_hash::FxHashSet;
 use self::encode::Encoded;
 use self::metadata::Map;
 use crate::target::abi::{Data, Description, Kind, Os, Platform, Visibility};
+use crate::target::isa;
 use crate::target::mir::Function;
-use crate::target::subtarget::Subtarget;
+use crate::target::subtarget::{Feature, Subtarget};
 
 /// A kind of file that the compiler writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -193,11 +194,28 @@ impl Unit<'_> {
     }
 }
 
-/// Some chips prefetch past the last instruction. There the code is padded with `s_code_end` to a
-/// multiple of this many bytes, and then for three such cache lines more.
-const CACHE_LINE: u32 = 128;
-const PREFETCHED_WORDS: u32 = 3 * CACHE_LINE / 4;
-const CODE_END: u32 = 0xbf9f_0000;
+/// `s_nop 0`, which fills gaps in code.
+const NOP: u32 = 0xbf80_0000;
+
+/// Some chips prefetch past the last instruction. There the code is padded with one instruction to
+/// a whole cache line, and then for some lines more.
+struct Padding {
+    word: u32,
+    line_bytes: u32,
+    words: u32,
+}
+
+impl Padding {
+    fn of(subtarget: &Subtarget) -> Option<Padding> {
+        const CODE_END: u32 = 0xbf9f_0000;
+        let (word, line_bytes, lines) = match isa::s_code_end::OPCODE.exists_on(subtarget) {
+            true => (CODE_END, 128, 3),
+            false => (NOP, 64, 16),
+        };
+        let padding = Padding { word, line_bytes, words: lines * line_bytes / 4 };
+        subtarget.has(Feature::InstructionPrefetch).then_some(padding)
+    }
+}
 
 /// The strings that a module's code refers to by number.
 #[derive(Clone, Copy, Default)]

@@ -4,13 +4,15 @@
 
 use super::EmitError;
 use crate::target::abi::{Description, Kind, Layout, RegisterCounts};
-use crate::target::mir::{File, Function, Reg};
+use crate::target::isa::Traits;
+use crate::target::mir::{File, Function, Inst, Reg};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// The registers that a function needs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Resources {
     pub(crate) vgprs: u32,
+    pub(crate) accumulators: u32,
     /// The numbered ones.
     pub(crate) sgprs: u32,
     pub(crate) vcc: bool,
@@ -29,14 +31,24 @@ impl Resources {
             true => RegisterCounts { sgprs: layout.sgprs(), vgprs: layout.vgprs() },
             false => description.shader_inputs,
         };
-        let mut used = Resources { vgprs: vgprs.max(1), sgprs, vcc: false, flat_scratch: false };
+        let mut used = Resources {
+            vgprs: vgprs.max(1),
+            accumulators: 0,
+            sgprs,
+            vcc: false,
+            flat_scratch: false,
+        };
         for inst in function.blocks.iter().flat_map(|block| &block.insts) {
             inst.defs.iter().for_each(|&reg| used.count(reg));
             inst.used_regs().for_each(|reg| used.count(reg));
+            if subtarget.has(Feature::ShiftAmountBug) {
+                used.look_past_shift_amount(inst);
+            }
         }
         let workgroup = if is_kernel { description.max_workgroup_size } else { 1 };
         let limits = [
             ("VGPRs", used.vgprs, subtarget.vgpr_limit(workgroup)),
+            ("vector registers", used.all_vgprs(), subtarget.vector_register_limit(workgroup)),
             ("SGPRs", used.sgprs, subtarget.sgpr_limit()),
             ("bytes of LDS", description.lds_bytes, subtarget.lds_limit()),
             ("bytes of scratch", description.declared_scratch_bytes(), subtarget.scratch_limit()),
@@ -52,6 +64,9 @@ impl Resources {
     #[inline]
     fn count(&mut self, reg: Reg) {
         match reg.file {
+            File::Vgpr if reg.is_accumulator() => {
+                self.accumulators = self.accumulators.max(reg.end() - Reg::FIRST_ACCUMULATOR)
+            }
             File::Vgpr => self.vgprs = self.vgprs.max(reg.end()),
             File::Sgpr if !reg.is_special() => self.sgprs = self.sgprs.max(reg.end()),
             _ => {
@@ -61,9 +76,32 @@ impl Resources {
         }
     }
 
+    /// The amount of a 64-bit shift may not be the last register that the wave is given.
+    fn look_past_shift_amount(&mut self, inst: &Inst) {
+        if inst.opcode.has(Traits::NARROW_BUS)
+            && let Some(amount) = inst.uses[0].reg().filter(|reg| reg.is_vector())
+            && amount.end().is_multiple_of(8)
+        {
+            self.vgprs = self.vgprs.max(amount.end() + 1);
+        }
+    }
+
+    /// Where the accumulator registers start in the wave's share of the file.
+    pub(crate) fn accumulator_offset(&self) -> u32 {
+        self.vgprs.max(1).next_multiple_of(4)
+    }
+
+    /// The size of that share.
+    pub(crate) fn all_vgprs(&self) -> u32 {
+        match self.accumulators {
+            0 => self.vgprs,
+            count => self.accumulator_offset() + count,
+        }
+    }
+
     /// The number of VGPRs by which the field that allocates them counts.
     pub(crate) fn vgpr_granule(subtarget: &Subtarget) -> u32 {
-        if subtarget.wave_size() == 32 { 8 } else { 4 }
+        if subtarget.wave_size() == 32 || subtarget.has(Feature::Accumulators) { 8 } else { 4 }
     }
 
     /// The same for SGPRs.
@@ -71,7 +109,7 @@ impl Resources {
 
     /// The field of the first resource register that allocates VGPRs.
     pub(crate) fn vgpr_granules(&self, subtarget: &Subtarget) -> u32 {
-        self.vgprs.max(1).div_ceil(Resources::vgpr_granule(subtarget)) - 1
+        self.all_vgprs().max(1).div_ceil(Resources::vgpr_granule(subtarget)) - 1
     }
 
     /// The field that allocates SGPRs.
@@ -86,6 +124,7 @@ impl Resources {
     pub(crate) fn allocated_sgprs(&self, subtarget: &Subtarget) -> u32 {
         let special = match subtarget.generation() {
             Generation::Gfx7 if self.flat_scratch => 4,
+            Generation::Gfx9 if subtarget.has(Feature::ArchitectedFlatScratch) => 6,
             _ if self.flat_scratch => 6,
             _ if subtarget.has(Feature::Xnack) => 4,
             _ => 2 * u32::from(self.vcc),

@@ -3,17 +3,20 @@
 
 use crate::target::isa::{self, Behaviour, Class, Format, Opcode, Ty};
 use crate::target::mir::{
-    BufferMode, Inst, Message, Omod, Policy, Reg, Relocation, Select, Unused,
+    BufferMode, Inst, Message, Omod, Operand, Policy, Reg, Relocation, Scope, Select, Unused,
 };
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// The named SGPRs. Each half of a pair is its name with `_lo` or `_hi`.
-pub(super) const SPECIAL_REGISTERS: [(&str, Reg); 8] = [
+pub(super) const SPECIAL_REGISTERS: [(&str, Reg); 11] = [
     ("vcc", Reg::VCC),
     ("exec", Reg::EXEC),
     ("m0", Reg::M0),
     ("null", Reg::NULL),
     ("ttmp2", Reg::TTMP2),
+    ("ttmp7", Reg::TTMP7),
+    ("ttmp8", Reg::TTMP8),
+    ("ttmp9", Reg::TTMP9),
     ("flat_scratch", Reg::FLAT_SCRATCH),
     ("src_shared_base", Reg::SHARED_BASE),
     ("src_private_base", Reg::PRIVATE_BASE),
@@ -60,13 +63,47 @@ pub(super) const BUFFER_MODES: [(&str, BufferMode); 4] = [
     ("addr64", BufferMode::Address64),
 ];
 
+/// By the value of gfx12's field.
+pub(super) const SCOPES: [&str; 4] = ["SCOPE_CU", "SCOPE_SE", "SCOPE_DEV", "SCOPE_SYS"];
+
+/// What gfx12's temporal hints start with, and the rest of each by its value.
+pub(super) fn temporal_hints(inst: &Inst, scope: u8) -> (&'static str, [&'static str; 8]) {
+    let bypass_or = |other| if scope == Scope::System as u8 { "BYPASS" } else { other };
+    match inst.opcode.behaviour() {
+        Behaviour::Atomic { .. } => {
+            ("TH_ATOMIC_", ["RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""])
+        }
+        Behaviour::Store { .. } => {
+            ("TH_STORE_", ["RT", "NT", "HT", bypass_or("WB"), "NT_RT", "RT_NT", "NT_HT", "NT_WB"])
+        }
+        _ => ("TH_LOAD_", ["RT", "NT", "HT", bypass_or("LU"), "NT_RT", "RT_NT", "NT_HT", ""]),
+    }
+}
+
+/// The words for the cache bits of the chips before gfx12.
+pub(super) fn cache_words(inst: &Inst, subtarget: &Subtarget) -> [(&'static str, Policy); 3] {
+    match subtarget.has(Feature::ScopeBits) && inst.opcode.format() != Format::Smem {
+        true => [("sc0", Policy::GLC), ("nt", Policy::SLC), ("sc1", Policy::SC1)],
+        false => [("glc", Policy::GLC), ("slc", Policy::SLC), ("dlc", Policy::DLC)],
+    }
+}
+
+/// Whether assembly gives it the number of the workgroup's barrier, which machine code leaves out.
+pub(super) fn names_barrier(opcode: Opcode) -> bool {
+    opcode == isa::s_barrier_signal::OPCODE || opcode == isa::s_barrier_wait::OPCODE
+}
+
+/// What CDNA calls `row_share`.
+pub(super) const ROW_BROADCAST: &str = "row_newbcast";
+
 /// The DPP controls that take a count, each with its code for a count of zero.
-pub(super) const DPP_COUNTED: [(&str, u16); 5] = [
+pub(super) const DPP_COUNTED: [(&str, u16); 6] = [
     ("row_shl", 0x100),
     ("row_shr", 0x110),
     ("row_ror", 0x120),
     ("row_share", 0x150),
     ("row_xmask", 0x160),
+    (ROW_BROADCAST, 0x150),
 ];
 
 pub(super) const DPP_FIXED: [(&str, u16); 8] = [
@@ -99,7 +136,13 @@ pub(super) fn word_for<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &
 pub(super) fn shows_source(opcode: Opcode, index: usize) -> bool {
     opcode.tied_source() != Some(index)
         && !matches!(opcode.source_class(index), Class::Scc | Class::Vcc)
+        && !(index == 3 && opcode.has(isa::Traits::TRUTH_TABLE))
         && !(index == 1 && matches!(opcode.behaviour(), Behaviour::SaveExec))
+}
+
+/// Whether a source is a constant that always follows the instruction as a word of its own.
+pub(super) fn is_always_literal(opcode: Opcode, index: usize) -> bool {
+    opcode.source_class(index) == Class::Immediate && opcode.source_type(index).is_float()
 }
 
 /// The type by which the assembler chooses the code of an ALU source's constant. It takes the
@@ -116,6 +159,9 @@ pub(super) fn expects_first(opcode: Opcode, subtarget: &Subtarget) -> bool {
 /// The cache bits that a memory instruction has on a chip, of those that its policy asks for.
 #[inline]
 pub(super) fn cache_bits(inst: &Inst, subtarget: &Subtarget) -> Policy {
+    if subtarget.has(Feature::ScopeField) || subtarget.has(Feature::ScopeBits) {
+        return scoped_bits(inst, subtarget);
+    }
     let (format, has) = (inst.opcode.format(), |bits| inst.modifiers.policy.has(bits));
     let [glc, slc, dlc] = match inst.opcode.behaviour() {
         // A load through a resource has the policy that the program gave it. On gfx7 a scalar load
@@ -132,6 +178,43 @@ pub(super) fn cache_bits(inst: &Inst, subtarget: &Subtarget) -> Policy {
     only_if(glc, Policy::GLC)
         | only_if(slc, Policy::SLC)
         | only_if(dlc && subtarget.has(Feature::DlcBit), Policy::DLC)
+}
+
+/// The same on the chips whose instructions have a scope.
+fn scoped_bits(inst: &Inst, subtarget: &Subtarget) -> Policy {
+    let (opcode, policy) = (inst.opcode, inst.modifiers.policy);
+    let has_field = subtarget.has(Feature::ScopeField);
+    let (scope, two) =
+        (if has_field { Policy::SCOPE } else { Policy::SC1 }, Policy::GLC | Policy::SLC);
+    let all = if has_field { scope | two | Policy::DLC } else { scope | two };
+    let only = |bits: Policy| Policy(policy.0 & bits.0);
+    let bits = match opcode.behaviour() {
+        _ if opcode.has(isa::Traits::SCOPED) => {
+            only(if has_field { scope } else { scope | Policy::GLC })
+        }
+        _ if opcode.format() == Format::Smem && opcode.has(isa::Traits::RESOURCE) => {
+            only(if has_field { scope | two } else { Policy::GLC })
+        }
+        _ if !opcode.format().is_vmem() => Policy(0),
+        Behaviour::Atomic { .. } if inst.defs.is_empty() => only(scope | Policy::SLC),
+        Behaviour::Atomic { .. } => only(scope | Policy::SLC) | Policy::GLC,
+        _ if policy.has(Policy::VOLATILE) => only(all) | Policy::reaching(Scope::System, subtarget),
+        _ => only(all),
+    };
+    // The last hint is reserved for loads.
+    let is_reserved = bits.0 & 7 == 7 && matches!(opcode.behaviour(), Behaviour::Load { .. });
+    if is_reserved { Policy(bits.0 & !7) } else { bits }
+}
+
+/// The scalar offset of a buffer access. On gfx12 it cannot be a constant, and `null` is zero.
+pub(super) fn buffer_offset(inst: &Inst, subtarget: &Subtarget) -> Operand {
+    match inst.access().extra {
+        Operand::Off | Operand::Constant(0) if subtarget.has(Feature::RegisterBufferOffset) => {
+            Reg::NULL.into()
+        }
+        Operand::Off => Operand::Constant(0),
+        other => other,
+    }
 }
 
 /// The bytes that one unit of a scalar load's offset stands for.

@@ -108,9 +108,9 @@ impl Target for Amdgcn {
             wave.finish(|wave, _, _| number(wave.wave_size() as u32))
         } else if op == ops::dispatch_id::OP {
             wave.finish(|_, _, _| number(0))
-        } else if op == ops::barrier::OP {
+        } else if op == ops::barrier::OP || op == ops::barrier_wait::OP {
             Progress::Barrier
-        } else if op == ops::wave_barrier::OP {
+        } else if op == ops::wave_barrier::OP || op == ops::barrier_signal::OP {
             Progress::Done
         } else {
             lanes::execute(wave)

@@ -122,6 +122,7 @@ impl Offer<'_> {
         let holds = |slot: Ty, ty: Type| match slot {
             _ if is_mask_logic => ty == Type::I1,
             Ty::Bit => ty == Type::I1,
+            Ty::F32x2 => false,
             _ => is_data(ty) && ty.lanes().is_none() && size(ty) <= slot.bits(),
         };
         let fits = |index: usize| {

@@ -155,6 +155,8 @@ fn shorten_constant(inst: &mut Inst, subtarget: &Subtarget) {
     let signed = signed.filter(|_| i16::try_from(bits as i32).is_ok());
     let short = signed.or(unsigned.filter(|_| u16::try_from(bits as u32).is_ok()));
     let is_in_place = inst.uses[0].reg() == inst.defs.first().copied();
-    inst.opcode =
-        short.filter(|short| short.tied_source().is_none() || is_in_place).unwrap_or(inst.opcode);
+    let fits = |short: &Opcode| {
+        short.exists_on(subtarget) && (short.tied_source().is_none() || is_in_place)
+    };
+    inst.opcode = short.filter(fits).unwrap_or(inst.opcode);
 }

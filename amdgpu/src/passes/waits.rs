@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::dataflow::{self, State};
 use crate::target::abi::Kind;
-use crate::target::isa::{self, Behaviour, Branch, Format};
-use crate::target::mir::{Counts, Fence, File, Function, Inst, Policy, Reg};
+use crate::target::isa::{self, Behaviour, Branch, Format, Opcode};
+use crate::target::mir::{Counts, Fence, File, Function, Inst, Policy, Reg, Scope};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,13 +17,17 @@ enum Counter {
     Lgkm,
     /// Stores, where they do not count as `Vm`.
     Vs,
+    /// Scalar loads and messages, where they do not count as `Lgkm`.
+    Km,
 }
 
 use Counter::*;
 
+const COUNTERS: usize = Km as usize + 1;
+
 /// For each counter, how many operations may stay outstanding.
-type Wait = [u8; 4];
-const NO_WAIT: Wait = [Counts::ANY; 4];
+type Wait = [u8; COUNTERS];
+const NO_WAIT: Wait = [Counts::ANY; COUNTERS];
 
 /// Registers that an outstanding operation will write or, for an export, read.
 #[derive(Clone, Copy)]
@@ -42,10 +46,10 @@ struct Scoreboard<'a> {
     /// it needs no search of that list.
     footprint: u128,
     /// The counters that may not be zero.
-    busy: [bool; 4],
+    busy: [bool; COUNTERS],
     /// By counter: whether its operations may complete out of order. Then only a wait for zero
     /// guarantees that a given one is done.
-    unordered: [bool; 4],
+    unordered: [bool; COUNTERS],
     scalar_load_in_flight: bool,
     /// What a volatile access leaves for the next instruction to wait for.
     owed: Wait,
@@ -63,17 +67,24 @@ fn footprint(reg: Reg) -> u128 {
 pub(crate) fn insert(function: &mut Function, kind: Kind, subtarget: &Subtarget) {
     // A caller may have anything in flight.
     let is_called = kind == Kind::Callable;
+    let is_split = subtarget.has(Feature::SplitCounters);
     let entry = Scoreboard {
         subtarget,
         pending: SmallVec::new(),
         footprint: 0,
-        busy: [is_called, is_called, is_called, is_called && subtarget.has(Feature::StoreCounter)],
-        unordered: [false; 4],
+        busy: [true, true, true, subtarget.has(Feature::StoreCounter), is_split]
+            .map(|exists| exists && is_called),
+        unordered: [false; COUNTERS],
         scalar_load_in_flight: false,
-        owed: if is_called { [0, 0, 0, Counts::ANY] } else { NO_WAIT },
+        owed: if is_called { [0, 0, 0, Counts::ANY, 0] } else { NO_WAIT },
         vccz_is_stale: is_called,
     };
     dataflow::run(function, entry);
+    if is_called && is_split {
+        // These count what only the caller can have issued.
+        let others = [isa::s_wait_samplecnt::OPCODE, isa::s_wait_bvhcnt::OPCODE];
+        function.blocks[0].insts.splice(..0, others.map(|opcode| Inst::immediate(opcode, 0)));
+    }
     for block in &mut function.blocks {
         block.insts.retain(|inst| inst.opcode != isa::memory_fence::OPCODE);
     }
@@ -83,10 +94,15 @@ impl Scoreboard<'_> {
     /// The greatest count that waits for anything.
     fn limit(&self, counter: Counter) -> u8 {
         match (counter, self.subtarget.generation()) {
-            (Exp, _) => 0,
+            (Exp | Km, _) => 0,
             (Vm, Generation::Gfx7) | (Lgkm, Generation::Gfx7 | Generation::Gfx9) => 14,
             _ => 62,
         }
+    }
+
+    /// The counter of scalar loads.
+    fn scalar(&self) -> Counter {
+        if self.subtarget.has(Feature::SplitCounters) { Km } else { Lgkm }
     }
 
     /// What must complete before `inst` may touch its registers.
@@ -97,7 +113,8 @@ impl Scoreboard<'_> {
         }
         // These return in order, so a later one may overwrite an earlier one's result.
         let is_ordered_load =
-            matches!(inst.opcode.format(), Format::Global | Format::Scratch | Format::Buffer);
+            matches!(inst.opcode.format(), Format::Global | Format::Scratch | Format::Buffer)
+                && !self.subtarget.has(Feature::UnorderedLoadWrites);
         for &Pending { reg, counter, later } in &self.pending {
             let unordered = self.unordered[counter as usize];
             let reads = counter != Exp && inst.used_regs().any(|used| used.overlaps(reg));
@@ -113,13 +130,23 @@ impl Scoreboard<'_> {
     fn drains(&self, inst: &Inst) -> &'static [Counter] {
         let (opcode, has) = (inst.opcode, |feature| self.subtarget.has(feature));
         match (opcode.format(), opcode.behaviour()) {
+            // A store that goes to the system may otherwise overtake earlier accesses.
+            (format, Behaviour::Store { .. })
+                if has(Feature::ScopeField) && format.is_vmem() && reaches_system(inst) =>
+            {
+                &[Vm, Vs, Km]
+            }
             // A scalar load could otherwise see a later store.
             (format, Behaviour::Store { .. } | Behaviour::Atomic { .. })
                 if self.scalar_load_in_flight
                     && format != Format::Ds
                     && format != Format::Scratch =>
             {
-                &[Lgkm]
+                if self.scalar() == Km {
+                    &[Km]
+                } else {
+                    &[Lgkm]
+                }
             }
             (_, Behaviour::Branch(Branch::Vcc(_)))
                 if has(Feature::VcczBug) && self.vccz_is_stale =>
@@ -129,19 +156,25 @@ impl Scoreboard<'_> {
             (_, Behaviour::Special) if opcode == isa::memory_fence::OPCODE => {
                 let fence = fence_of(inst);
                 match (fence.has(Fence::LOCAL), self.leaves_first_cache(fence)) {
-                    (true, true) => &[Vm, Vs, Lgkm],
+                    (true, true) => &[Vm, Vs, Lgkm, Km],
                     (false, true) => &[Vm, Vs],
-                    (true, false) => &[Lgkm],
+                    (true, false) => &[Lgkm, Km],
                     (false, false) => &[],
                 }
             }
             // Where loads may stay in flight, stores and LDS accesses still complete, since IR that
             // has a barrier without fences often counts on it to order them.
-            (_, Behaviour::Special) if opcode == isa::s_barrier::OPCODE => {
-                if has(Feature::BackOffBarrier) { &[Lgkm, Vs] } else { &[Vm, Exp, Lgkm] }
+            (_, Behaviour::Special)
+                if opcode == isa::s_barrier::OPCODE || opcode == isa::s_barrier_signal::OPCODE =>
+            {
+                if has(Feature::BackOffBarrier) {
+                    &[Lgkm, Km, Vs]
+                } else {
+                    &[Vm, Exp, Lgkm]
+                }
             }
             (_, Behaviour::Special) if opcode.ends_flow() && opcode != isa::s_endpgm::OPCODE => {
-                &[Vm, Exp, Lgkm]
+                &[Vm, Exp, Lgkm, Km]
             }
             _ => &[],
         }
@@ -161,10 +194,13 @@ impl Scoreboard<'_> {
                 (self.busy[index], self.unordered[index]) = (false, false);
             }
         }
-        self.scalar_load_in_flight &= self.busy[Lgkm as usize];
+        self.scalar_load_in_flight &= self.busy[self.scalar() as usize];
         self.pending.retain(|pending| pending.later < wait[pending.counter as usize]);
         self.footprint = self.pending.iter().fold(0, |bits, pending| bits | footprint(pending.reg));
-        let [vm, exp, lgkm, vs] = wait;
+        if self.subtarget.has(Feature::SplitCounters) {
+            return wait_on_each(wait, insert);
+        }
+        let [vm, exp, lgkm, vs, _] = wait;
         let counts = Counts { vm, exp, lgkm };
         if counts != Counts::NONE {
             insert(Inst::immediate(isa::s_waitcnt::OPCODE, counts.bits()));
@@ -174,18 +210,47 @@ impl Scoreboard<'_> {
         }
     }
 
+    /// An operation on the caches that lie between this wave and those that a fence concerns.
+    fn on_caches(&self, opcode: Opcode, fence: Fence) -> Inst {
+        let mut inst = Inst::new(opcode, &[], &[]);
+        inst.modifiers.policy = Policy::reaching(fence.scope(), self.subtarget);
+        inst
+    }
+
+    /// Starts to write back what a release must make visible. The fence's wait covers that.
+    fn write_back(&mut self, fence: Fence, insert: &mut impl FnMut(Inst)) {
+        let has = |feature| self.subtarget.has(feature);
+        let (opcode, counter, narrowest) = match () {
+            _ if has(Feature::ScopeField) => (isa::global_wb::OPCODE, Vs, Scope::System),
+            // Each die of the device has a second-level cache of its own.
+            _ if has(Feature::ScopeBits) => (isa::buffer_wbl2::OPCODE, Vm, Scope::Device),
+            _ if has(Feature::CacheWriteback) => (isa::buffer_wbl2::OPCODE, Vm, Scope::System),
+            _ => return,
+        };
+        if fence.has(Fence::RELEASE) && fence.scope() >= narrowest {
+            insert(self.on_caches(opcode, fence));
+            self.busy[counter as usize] = true;
+        }
+    }
+
     fn invalidate(&self, fence: Fence, insert: &mut impl FnMut(Inst)) {
-        if fence.has(Fence::ACQUIRE) && self.leaves_first_cache(fence) {
-            let outer = fence.has(Fence::DEVICE).then_some(isa::buffer_gl1_inv::OPCODE);
-            let first_level = match fence.has(Fence::UNMARKED) {
-                true => isa::buffer_wbinvl1::OPCODE,
-                false => isa::buffer_wbinvl1_vol::OPCODE,
-            };
-            let inner = [isa::buffer_gl0_inv::OPCODE, first_level];
-            for opcode in
-                outer.into_iter().chain(inner).filter(|opcode| opcode.exists_on(self.subtarget))
-            {
-                insert(Inst::new(opcode, &[], &[]));
+        if !fence.has(Fence::ACQUIRE) || !self.leaves_first_cache(fence) {
+            return;
+        }
+        let is_unmarked = fence.has(Fence::UNMARKED);
+        // From the outermost cache inwards. Each chip has a few of these.
+        let candidates = [
+            (isa::buffer_invl2::OPCODE, fence.has(Fence::SYSTEM)),
+            (isa::buffer_gl1_inv::OPCODE, fence.has(Fence::DEVICE)),
+            (isa::buffer_gl0_inv::OPCODE, true),
+            (isa::buffer_wbinvl1::OPCODE, is_unmarked),
+            (isa::buffer_wbinvl1_vol::OPCODE, !is_unmarked),
+            (isa::buffer_inv::OPCODE, true),
+            (isa::global_inv::OPCODE, true),
+        ];
+        for (opcode, is_needed) in candidates {
+            if is_needed && opcode.exists_on(self.subtarget) {
+                insert(self.on_caches(opcode, fence));
             }
         }
     }
@@ -221,10 +286,10 @@ impl Scoreboard<'_> {
             Format::Export => self.issue(Exp, inst.used_regs().chain([Reg::EXEC]), true),
             Format::Ds => self.issue(Lgkm, defs(), false),
             Format::Sop if inst.opcode == isa::s_sendmsg_rtn_b32::OPCODE => {
-                self.issue(Lgkm, defs(), true)
+                self.issue(self.scalar(), defs(), true)
             }
             Format::Smem => {
-                self.issue(Lgkm, defs(), true);
+                self.issue(self.scalar(), defs(), true);
                 self.scalar_load_in_flight = true;
                 self.vccz_is_stale |= self.subtarget.has(Feature::VcczBug);
             }
@@ -247,6 +312,35 @@ impl Scoreboard<'_> {
             self.vccz_is_stale = def != Reg::VCC || format == Format::Smem || is_corrupted;
         }
     }
+}
+
+/// Writes a wait for the chips that have an instruction for each counter.
+fn wait_on_each([mut vm, exp, mut lgkm, mut vs, km]: Wait, insert: &mut impl FnMut(Inst)) {
+    let joint = [
+        (isa::s_wait_loadcnt_dscnt::OPCODE, &mut vm),
+        (isa::s_wait_storecnt_dscnt::OPCODE, &mut vs),
+    ];
+    for (opcode, count) in joint {
+        if *count != Counts::ANY && lgkm != Counts::ANY {
+            insert(Inst::immediate(opcode, u16::from_le_bytes([lgkm, *count]).into()));
+            (*count, lgkm) = (Counts::ANY, Counts::ANY);
+        }
+    }
+    let single = [
+        (isa::s_wait_loadcnt::OPCODE, vm),
+        (isa::s_wait_expcnt::OPCODE, exp),
+        (isa::s_wait_dscnt::OPCODE, lgkm),
+        (isa::s_wait_storecnt::OPCODE, vs),
+        (isa::s_wait_kmcnt::OPCODE, km),
+    ];
+    for (opcode, count) in single.into_iter().filter(|it| it.1 != Counts::ANY) {
+        insert(Inst::immediate(opcode, count.into()));
+    }
+}
+
+fn reaches_system(inst: &Inst) -> bool {
+    let policy = inst.modifiers.policy;
+    policy.has(Policy::VOLATILE) || policy.scope() == Scope::System as u8
 }
 
 fn fence_of(inst: &Inst) -> Fence {
@@ -280,6 +374,9 @@ impl State for Scoreboard<'_> {
         let mut wait = std::mem::replace(&mut self.owed, NO_WAIT);
         if self.footprint != 0 {
             self.dependencies(inst, &mut wait);
+        }
+        if inst.opcode == isa::memory_fence::OPCODE {
+            self.write_back(fence_of(inst), &mut insert);
         }
         self.drains(inst).iter().for_each(|&counter| wait[counter as usize] = 0);
         if wait != NO_WAIT {

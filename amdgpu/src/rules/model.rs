@@ -54,6 +54,8 @@ const SYNONYMS: &[(&[Op], bool)] = &[
     (&[load_local_pair::OP, ds_read2::OP], false),
     (&[store_local_pair::OP, ds_write2::OP], true),
     (&[barrier::OP, s_barrier::OP], true),
+    (&[s_barrier_signal::OP], true),
+    (&[s_barrier_wait::OP], true),
     (&[export_words::OP, exp_words::OP], true),
     (&[symbol_address::OP, pc_relative::OP], false),
     (&[local_aperture::OP, shared_base::OP], false),
@@ -154,12 +156,12 @@ impl Memory<'_> {
             [address, data, policy] if let Some(space) = space(&STORES) => {
                 self.write("store", place(space, address, operands[1].ty, policy), data)
             }
-            [operation, address, data] if let Some(space) = space(&ATOMICS) => {
-                let place = place(space, address, operands[2].ty, number(0));
+            [operation, address, data, policy] if let Some(space) = space(&ATOMICS) => {
+                let place = place(space, address, operands[2].ty, policy);
                 self.update(place, |old| atomic_result(operation, old, data.zext(old.width())))
             }
-            [address, expected, new] => {
-                let place = place(space(&SWAPS)?, address, operands[2].ty, number(0));
+            [address, expected, new, policy] => {
+                let place = place(space(&SWAPS)?, address, operands[2].ty, policy);
                 let [expected, new] = [expected, new].map(|it| it.zext(8 * place.bytes));
                 self.update(place, |old| old.equals(expected).select(new, old))
             }
@@ -200,6 +202,8 @@ impl Memory<'_> {
         match *args {
             _ if is(&[keep::OP, discard::OP]) => return Some(Bits::FALSE),
             [] if is(&[wave_barrier::OP]) => return self.other(memory_fence::OP, &[number(0)]),
+            [_] if op == barrier_signal::OP => return self.other(s_barrier_signal::OP, &[]),
+            [_] if op == barrier_wait::OP => return self.other(s_barrier_wait::OP, &[]),
             [old, source, fields] if is(&[dpp_move::OP, v_mov_dpp::OP]) => {
                 return Some(moved_by_dpp(old, source, fields));
             }

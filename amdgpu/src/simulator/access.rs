@@ -119,6 +119,9 @@ impl Dispatch<'_> {
         };
         let offset = value(wave, access.extra, 0).wrapping_add_signed(access.offset.into());
         let mut bytes = [0; 64];
+        let Behaviour::Load { bytes: size, signed, .. } = inst.opcode.behaviour() else {
+            return Err(unsupported(inst));
+        };
         let bytes = &mut bytes[..usize::from(dst.count) * 4];
         let (base, limit) =
             match inst.opcode.has(Traits::RESOURCE).then(|| Resource::new(wave, base)) {
@@ -128,13 +131,19 @@ impl Dispatch<'_> {
                 ),
                 None => (wave.scalar(base), u64::MAX),
             };
-        let (address, length) = (base.wrapping_add(offset), limit.min(bytes.len() as u64) as usize);
+        let (address, length) = (base.wrapping_add(offset), limit.min(size.into()) as usize);
         // Hardware drops the low two bits of each part, so a carry between those would be lost.
-        if !(base | value(wave, access.extra, 0) | offset).is_multiple_of(4) {
-            return Err(bad_access("a scalar load's base or offset is not a multiple of four"));
+        if !(base | value(wave, access.extra, 0) | offset).is_multiple_of(size.min(4).into()) {
+            let unit = if size == 2 { "two" } else { "four" };
+            return Err(bad_access(format!(
+                "a scalar load's base or offset is not a multiple of {unit}"
+            )));
         } else if length > 0 {
             self.memory.read(address, &mut bytes[..length])?;
             wave.counters.note_scalar_read(address..address + length as u64);
+        }
+        if signed && bytes[usize::from(size) - 1] >= 0x80 {
+            bytes[size.into()..].fill(0xff);
         }
         for (unit, word) in (0..).zip(bytes.as_chunks().0) {
             wave.set_scalar(dst.unit(unit), u32::from_le_bytes(*word).into());
@@ -161,9 +170,13 @@ impl Dispatch<'_> {
             }
             (Format::Scratch, saddr) => {
                 let scalar = value(wave, access.saddr, lane).wrapping_add_signed(offset.into());
+                let has = |feature| self.kernel.subtarget.has(feature);
                 let has_two_bases = saddr.is_some() && access.vaddr.is_vector();
-                if has_two_bases && vaddr % 4 + scalar % 4 >= 4 {
+                if has(Feature::ScratchSwizzleBug) && has_two_bases && vaddr % 4 + scalar % 4 >= 4 {
                     return Err(bad_access("its scratch address carries out of the low two bits"));
+                }
+                if has(Feature::SignedScratchBase) {
+                    return self.scratch_target(wave, vaddr.wrapping_add(scalar));
                 }
                 // The registers are unsigned, and the sum does not wrap.
                 let sum = u32::try_from(vaddr.wrapping_add(scalar));

@@ -127,7 +127,9 @@ impl Dispatch<'_> {
     fn scalar(&self, wave: &mut Wave, inst: &Inst, pc: usize) -> Result<(), Fault> {
         let sources: SmallVec<[u64; 4]> =
             inst.uses.iter().map(|&source| self.scalar_source(wave, source, pc)).collect();
-        let meaning = |role| Meaning::of(inst.opcode, role, FloatMode::default())?.apply(&sources);
+        let is_float = inst.opcode.op(Role::Result).is_some_and(|op| op.is_arithmetic());
+        let mode = if is_float { wave.float_mode()? } else { FloatMode::default() };
+        let meaning = |role| Meaning::of(inst.opcode, role, mode)?.apply(&sources);
         let result = meaning(Role::Result).ok_or_else(|| unsupported(inst))?;
         if let Behaviour::SaveExec = inst.opcode.behaviour() {
             wave.set_scalar(inst.defs[0], sources[1]);
@@ -149,10 +151,14 @@ impl Dispatch<'_> {
         match () {
             _ if is(isa::s_endpgm::OPCODE) => return Ok(Some(Stop::End)),
             _ if is(isa::s_barrier::OPCODE) => return Ok(Some(Stop::Barrier)),
-            _ if is(isa::s_waitcnt::OPCODE) => wave.counters.wait(Counts::from_bits(sources[0])),
-            _ if is(isa::s_waitcnt_vscnt::OPCODE) => {
-                wave.counters.wait_for_stores(sources[0] as u8)
+            _ if is(isa::s_barrier_signal::OPCODE) => wave.signalled = Some(wave.counters.progress),
+            _ if is(isa::s_barrier_wait::OPCODE) && wave.signalled.is_none() => {
+                let message = "it waits for a barrier that it has not signalled";
+                return Err(Fault::new(FaultKind::MissingBarrier, message));
             }
+            _ if is(isa::s_barrier_wait::OPCODE) => return Ok(Some(Stop::Barrier)),
+            _ if wave.counters.run_on_one_counter(inst) => {}
+            _ if is(isa::s_waitcnt::OPCODE) => wave.counters.wait(Counts::from_bits(sources[0])),
             // Nothing receives an export, but it holds its registers all the same.
             _ if is(isa::export::OPCODE) => wave.counters.export(inst),
             _ if trap::takes_part(inst.opcode) => {

@@ -10,7 +10,7 @@ use super::wave::{SLOTS, slots};
 use super::{Fault, FaultKind};
 use crate::target::isa::{self, Behaviour, Format, Opcode};
 use crate::target::mir::{Counts, Inst, Message, Reg};
-use crate::target::subtarget::{Generation, Subtarget};
+use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// A class of operations that complete in the order in which they were issued.
 ///
@@ -36,13 +36,16 @@ const STREAMS: [Stream; 7] =
     [Vector, Store, Lds, Scalar, PositionExport, ParameterExport, PixelExport];
 
 impl Stream {
-    pub(super) fn counter(self) -> &'static str {
-        match self {
-            Vector => "vmcnt",
-            Store => "vscnt",
-            Lds | Scalar => "lgkmcnt",
-            PositionExport | ParameterExport | PixelExport => "expcnt",
-        }
+    /// The name of its counter, on a chip with or without a counter for each stream.
+    fn counter(self, is_split: bool) -> &'static str {
+        let names = match self {
+            Vector => ["vmcnt", "loadcnt"],
+            Store => ["vscnt", "storecnt"],
+            Lds => ["lgkmcnt", "dscnt"],
+            Scalar => ["lgkmcnt", "kmcnt"],
+            PositionExport | ParameterExport | PixelExport => ["expcnt"; 2],
+        };
+        names[usize::from(is_split)]
     }
 
     /// An export does not write its registers. It reads them, and `exec`, some time after it issues.
@@ -56,11 +59,12 @@ impl Stream {
 pub(super) struct Ticket {
     stream: Stream,
     number: u64,
+    is_split: bool,
 }
 
 impl Ticket {
     pub(super) fn counter(self) -> &'static str {
-        self.stream.counter()
+        self.stream.counter(self.is_split)
     }
 }
 
@@ -69,16 +73,18 @@ impl Ticket {
 pub(super) struct Progress {
     issued: [u64; STREAMS.len()],
     complete: [u64; STREAMS.len()],
+    /// Each stream has a counter of its own.
+    is_split: bool,
 }
 
 impl Progress {
-    pub(super) fn is_outstanding(&self, Ticket { stream, number }: Ticket) -> bool {
+    pub(super) fn is_outstanding(&self, Ticket { stream, number, .. }: Ticket) -> bool {
         self.complete[stream as usize] < number && number <= self.issued[stream as usize]
     }
 
     /// The ticket that the stream's next operation will get.
     pub(super) fn next(&self, stream: Stream) -> Ticket {
-        Ticket { stream, number: self.issued[stream as usize] + 1 }
+        Ticket { stream, number: self.issued[stream as usize] + 1, is_split: self.is_split }
     }
 
     fn busy_streams(&self) -> impl Iterator<Item = Stream> {
@@ -97,6 +103,8 @@ impl Progress {
 
 pub(super) struct Counters {
     generation: Generation,
+    /// A wave may enter a barrier with operations outstanding.
+    backs_off: bool,
     pub(super) progress: Progress,
     /// By register and stream: the last operation that loads the register, or exports it.
     stamps: Vec<[u64; STREAMS.len()]>,
@@ -108,21 +116,26 @@ pub(super) struct Counters {
 }
 
 fn missing(what: &str, counter: &str) -> Result<(), Fault> {
-    let message = format!("{what}, with no `s_waitcnt` on `{counter}` that covers it");
+    let message = format!("{what}, with no wait on `{counter}` that covers it");
     Err(Fault::new(FaultKind::MissingWait, message))
 }
 
 fn is_invalidation(opcode: Opcode) -> bool {
     let older = [isa::buffer_wbinvl1::OPCODE, isa::buffer_wbinvl1_vol::OPCODE];
     let newer = [isa::buffer_gl0_inv::OPCODE, isa::buffer_gl1_inv::OPCODE];
-    older.contains(&opcode) || newer.contains(&opcode)
+    let scoped = [isa::buffer_inv::OPCODE, isa::global_inv::OPCODE];
+    [older, newer, scoped].as_flattened().contains(&opcode)
 }
 
 impl Counters {
     pub(super) fn new(subtarget: &Subtarget) -> Counters {
         Counters {
             generation: subtarget.generation(),
-            progress: Progress::default(),
+            backs_off: subtarget.has(Feature::BackOffBarrier),
+            progress: Progress {
+                is_split: subtarget.has(Feature::SplitCounters),
+                ..Progress::default()
+            },
             stamps: vec![[0; STREAMS.len()]; SLOTS],
             scalar_reads: Vec::new(),
             last_atomic_read: None,
@@ -133,6 +146,10 @@ impl Counters {
     /// The stream of a vector memory instruction, where it does not reach LDS.
     pub(super) fn vector_stream(&self, inst: &Inst) -> Stream {
         if inst.defs.is_empty() && self.generation >= Generation::Gfx10 { Store } else { Vector }
+    }
+
+    fn counter(&self, stream: Stream) -> &'static str {
+        stream.counter(self.progress.is_split)
     }
 
     pub(super) fn has_scalar_loads(&self) -> bool {
@@ -151,7 +168,7 @@ impl Counters {
         }
         for stream in self.progress.busy_streams() {
             if !stream.is_export() && inst.used_regs().any(|reg| self.is_pending(reg, stream)) {
-                return missing("it reads the result of a load", stream.counter());
+                return missing("it reads the result of a load", self.counter(stream));
             }
             if !inst.opcode.format().is_memory() {
                 self.check_overwrite(inst, stream)?;
@@ -163,10 +180,11 @@ impl Counters {
     fn check_overwrite(&self, inst: &Inst, stream: Stream) -> Result<(), Fault> {
         match inst.defs.iter().find(|&&def| self.is_pending(def, stream)) {
             None => Ok(()),
-            Some(_) if stream.is_export() => {
-                missing("it overwrites a register that an export has yet to read", stream.counter())
-            }
-            Some(_) => missing("it overwrites the result of a load", stream.counter()),
+            Some(_) if stream.is_export() => missing(
+                "it overwrites a register that an export has yet to read",
+                self.counter(stream),
+            ),
+            Some(_) => missing("it overwrites the result of a load", self.counter(stream)),
         }
     }
 
@@ -177,10 +195,10 @@ impl Counters {
             && inst.uses[0].constant() == Some(Message::DEALLOC_VGPRS);
         // These chips cannot take a wave out of a barrier to handle an access that faults.
         if inst.opcode == isa::s_barrier::OPCODE
-            && self.generation < Generation::Gfx10
+            && !self.backs_off
             && let Some(stream) = self.progress.busy_streams().next()
         {
-            missing("it enters a barrier during a memory operation", stream.counter())
+            missing("it enters a barrier during a memory operation", self.counter(stream))
         } else if is_invalidation(inst.opcode)
             && let Some(read) = outstanding(self.last_atomic_read)
         {
@@ -195,8 +213,11 @@ impl Counters {
     /// Counts an instruction whose lanes go to these streams, of which a flat one may have two.
     ///
     /// Results of one ordered stream arrive in order, so there a load may overwrite an earlier one's.
+    /// That no longer holds of vector memory on gfx12.
     pub(super) fn issue(&mut self, inst: &Inst, streams: &[Stream]) -> Result<(), Fault> {
-        for busy in self.progress.busy_streams().filter(|&it| it == Scalar || streams != [it]) {
+        let is_unordered =
+            |it| it == Scalar || it == Vector && self.generation >= Generation::Gfx12;
+        for busy in self.progress.busy_streams().filter(|&it| is_unordered(it) || streams != [it]) {
             self.check_overwrite(inst, busy)?;
         }
         for &stream in streams {
@@ -251,7 +272,10 @@ impl Counters {
     pub(super) fn check_store(&self, bytes: Range<u64>) -> Result<(), Fault> {
         match self.scalar_reads.iter().any(|read| read.start < bytes.end && bytes.start < read.end)
         {
-            true => missing("it stores to bytes that a scalar load has yet to read", "lgkmcnt"),
+            true => missing(
+                "it stores to bytes that a scalar load has yet to read",
+                self.counter(Scalar),
+            ),
             false => Ok(()),
         }
     }
@@ -272,8 +296,33 @@ impl Counters {
         }
     }
 
-    /// Runs `s_waitcnt_vscnt`.
-    pub(super) fn wait_for_stores(&mut self, count: u8) {
-        self.progress.leave_outstanding(Store, count);
+    /// Runs an instruction that waits on counters which its name gives, or that counts on one without
+    /// an access. Says whether it was one.
+    pub(super) fn run_on_one_counter(&mut self, inst: &Inst) -> bool {
+        const WAITS: [(Opcode, &[Stream], Option<Stream>); 8] = [
+            (isa::s_waitcnt_vscnt::OPCODE, &[Store], None),
+            (isa::s_wait_loadcnt::OPCODE, &[Vector], None),
+            (isa::s_wait_storecnt::OPCODE, &[Store], None),
+            (isa::s_wait_dscnt::OPCODE, &[Lds], None),
+            (isa::s_wait_kmcnt::OPCODE, &[Scalar], None),
+            (isa::s_wait_expcnt::OPCODE, &[PositionExport, ParameterExport, PixelExport], None),
+            (isa::s_wait_loadcnt_dscnt::OPCODE, &[Lds], Some(Vector)),
+            (isa::s_wait_storecnt_dscnt::OPCODE, &[Lds], Some(Store)),
+        ];
+        if let Some(&(_, streams, by_high_byte)) = WAITS.iter().find(|row| row.0 == inst.opcode) {
+            let [low, high, ..] = inst.uses[0].constant().unwrap_or(0).to_le_bytes();
+            streams.iter().for_each(|&stream| self.progress.leave_outstanding(stream, low));
+            by_high_byte.inspect(|&stream| self.progress.leave_outstanding(stream, high));
+            if !self.has_scalar_loads() {
+                self.scalar_reads.clear();
+            }
+        } else if inst.opcode == isa::global_inv::OPCODE {
+            self.take_ticket(Vector, std::iter::empty());
+        } else if inst.opcode == isa::global_wb::OPCODE {
+            self.take_ticket(Store, std::iter::empty());
+        } else {
+            return false;
+        }
+        true
     }
 }

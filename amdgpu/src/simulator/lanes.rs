@@ -5,7 +5,7 @@
 use super::Fault;
 use super::control::unsupported;
 use super::wave::{Lanes, Wave};
-use crate::target::isa::{self, Opcode};
+use crate::target::isa::{self, Opcode, Traits};
 use crate::target::mir::{Inst, Operand};
 
 /// Runs a vector ALU instruction on the values of its sources.
@@ -30,6 +30,15 @@ pub(super) fn run(
         }
         _ if is(isa::v_mbcnt_hi_u32_b32::OPCODE) => {
             each_lane(0, &|lane| Some(count_below(a[lane] << 32, lane)))
+        }
+        _ if inst.opcode.has(Traits::ACCUMULATOR_RESULT) || is(isa::v_accvgpr_read_b32::OPCODE) => {
+            each_lane(0, &|lane| Some(a[lane]))
+        }
+        _ if is(isa::v_pk_mov_b32::OPCODE) => {
+            let half = |pair: u64, source: u8| {
+                pair >> (32 * (inst.modifiers.op_sel >> source & 1)) & 0xffff_ffff
+            };
+            each_lane(0, &|lane| Some(half(a[lane], 0) | half(b[lane], 1) << 32))
         }
         _ if is(isa::v_swap_b32::OPCODE) => {
             each_lane(0, &|lane| Some(a[lane]));

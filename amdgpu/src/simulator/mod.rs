@@ -122,8 +122,9 @@ impl Simulator {
                     waiting.extend((stop == Stop::Barrier).then_some(wave));
                 }
                 dispatch.lds.pass_barrier();
-                for wave in &waiting {
-                    dispatch.visibility.pass_barrier(wave.id, wave.counters.progress);
+                for wave in &mut waiting {
+                    let progress = wave.signalled.take().unwrap_or(wave.counters.progress);
+                    dispatch.visibility.pass_barrier(wave.id, progress);
                 }
                 waves = waiting;
             }

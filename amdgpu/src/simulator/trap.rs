@@ -8,7 +8,7 @@ use super::wave::Wave;
 use super::{Fault, FaultKind};
 use crate::target::isa::{self, Format, Opcode};
 use crate::target::mir::{Inst, Message, Reg};
-use crate::target::subtarget::Generation;
+use crate::target::subtarget::{Feature, Generation};
 
 /// The operand of `s_trap` that asks the handler to abort the queue.
 const ABORT: u64 = 2;
@@ -51,6 +51,7 @@ impl Dispatch<'_> {
     /// Runs an instruction that [takes part](takes_part) in trapping.
     pub(super) fn trap(&self, wave: &mut Wave, inst: &Inst, operand: u64) -> Result<(), Fault> {
         let is = |opcode: Opcode| inst.opcode == opcode;
+        let may_ignore = self.kernel.subtarget.has(Feature::TrapMayBeIgnored);
         match self.kernel.subtarget.generation() {
             _ if is(isa::s_sendmsg_rtn_b32::OPCODE) && operand == Message::GET_DOORBELL => {
                 wave.set_scalar(inst.defs[0], 0xa5a5_a800 | DOORBELL);
@@ -67,7 +68,7 @@ impl Dispatch<'_> {
             _ if is(isa::s_sethalt::OPCODE) && wave.trap != Trap::Reported => {
                 return stop("the wave halts without having asked for its queue to be aborted");
             }
-            Generation::Gfx11 if is(isa::s_trap::OPCODE) && operand == ABORT => {
+            _ if may_ignore && is(isa::s_trap::OPCODE) && operand == ABORT => {
                 wave.trap = Trap::Ignored;
             }
             Generation::Gfx7 if operand == ABORT && wave.scalar(Reg::sgprs(0, 2)) != self.queue => {

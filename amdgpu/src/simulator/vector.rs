@@ -50,7 +50,8 @@ impl Dispatch<'_> {
         if !matches!(inst.opcode.behaviour(), Behaviour::Alu) {
             return lanes::run(wave, inst, &sources);
         }
-        let mut written = wave.exec();
+        let is_once = inst.opcode.result_class() == Class::Scalar;
+        let mut written = if is_once { 1 } else { wave.exec() };
         if let Encoding::Dpp(dpp) = inst.modifiers.encoding {
             written = permute(&mut sources[0], dpp, written);
         }
@@ -70,7 +71,7 @@ impl Dispatch<'_> {
             }
         }
         for &reg in inst.defs.iter().filter(|reg| reg.is_scalar()) {
-            wave.set_scalar(reg, mask);
+            wave.set_scalar(reg, if is_once { results[0] } else { mask });
         }
         Ok(())
     }
@@ -106,7 +107,7 @@ impl Operation<'_> {
         let mut results = self.apply(role, registers, modifiers.op_sel, modifiers.neg)?;
         if ty.is_packed() {
             let high = self.apply(role, registers, !modifiers.op_sel_hi_flip, modifiers.neg_hi)?;
-            results.iter_mut().zip(high).for_each(|(low, high)| *low |= high << 16);
+            results.iter_mut().zip(high).for_each(|(low, high)| *low |= high << ty.lane_bits());
         }
         let gather = |bits: &Lanes<u64>| {
             lanes_of(self.written).fold(0, |mask, lane| mask | bits[lane] << lane)
@@ -168,7 +169,7 @@ impl Operation<'_> {
                 let field = Bits::new(length, (bits >> low).into());
                 bits = known(if has(sdwa.sext, index) { field.sext(32) } else { field });
             }
-            _ if is_high && width == 16 => bits >>= 16,
+            _ if is_high && (width == 16 || ty.is_packed()) => bits >>= width,
             _ => {}
         }
         let sign = 1 << (width - 1);

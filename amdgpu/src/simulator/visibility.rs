@@ -69,7 +69,8 @@ impl Visibility {
     pub(super) fn new(program: &Program, kernel: &Kernel) -> Visibility {
         let opcodes = || program.code.iter().map(|statement| statement.inst.opcode);
         Visibility {
-            has_barriers: opcodes().any(|opcode| opcode == isa::s_barrier::OPCODE),
+            has_barriers: opcodes()
+                .any(|it| it == isa::s_barrier::OPCODE || it == isa::s_barrier_wait::OPCODE),
             has_atomics: opcodes().any(|it| matches!(it.behaviour(), Behaviour::Atomic { .. })),
             group_shares_cache: !kernel.subtarget.has(Feature::WorkgroupProcessors)
                 || kernel.description.cu_mode,
@@ -141,7 +142,7 @@ impl Visibility {
             _ => return Ok(()),
         };
         let message = format!(
-            "it may overtake another wave's access, which no `s_waitcnt` on `{}` covered before \
+            "it may overtake another wave's access, which no wait on `{}` covered before \
              that wave's last {handover}",
             old.ticket.counter()
         );

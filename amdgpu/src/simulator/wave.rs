@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use eggfold_engine::semantics::FloatMode;
 
-use super::counters::Counters;
+use super::counters::{Counters, Progress};
 use super::hazards::Hazards;
 use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use super::trap::Trap;
@@ -14,7 +14,9 @@ use super::visibility::WaveId;
 use super::{Fault, FaultKind, garbage, garbage_bytes};
 use crate::emit::read::Kernel;
 use crate::target::abi::Mode;
+use crate::target::isa::{self, Opcode};
 use crate::target::mir::{File, Inst, Reg};
+use crate::target::subtarget::Feature;
 
 /// A value for each lane.
 pub(super) type Lanes<T> = [T; 64];
@@ -30,8 +32,8 @@ pub(super) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 const SGPRS: usize = 128;
-/// The length of a table that has an entry for each SGPR and each VGPR.
-pub(super) const SLOTS: usize = SGPRS + 256;
+/// The length of a table that has an entry for each scalar and each vector register.
+pub(super) const SLOTS: usize = SGPRS + 512;
 
 /// The entries of such a table for a run of registers. `scc` and `null` have none.
 #[inline]
@@ -60,6 +62,8 @@ pub(super) struct Wave {
     /// One lane's scratch after another.
     pub(super) scratch: Vec<u8>,
     pub(super) trap: Trap,
+    /// What it had outstanding when it signalled the barrier that it has yet to pass.
+    pub(super) signalled: Option<Progress>,
     pub(super) counters: Counters,
     pub(super) hazards: Hazards,
 }
@@ -70,6 +74,10 @@ impl Wave {
         let vgpr = |number: u64| {
             std::array::from_fn(|lane| garbage(seed + 128 + number * 64 + lane as u64))
         };
+        let vector_registers = match kernel.accumulators {
+            0 => kernel.vgprs.max(kernel.layout.vgprs()),
+            count => Reg::FIRST_ACCUMULATOR + count,
+        };
         let mut wave = Wave {
             id,
             index,
@@ -77,12 +85,13 @@ impl Wave {
             pc,
             steps: 0,
             sgprs: std::array::from_fn(|number| garbage(seed + number as u64)),
-            vgprs: (0..kernel.vgprs.max(kernel.layout.vgprs()).into()).map(vgpr).collect(),
+            vgprs: (0..vector_registers.into()).map(vgpr).collect(),
             scc: garbage(seed) & 1 == 1,
             mode: kernel.mode,
             indexed: 0,
             scratch: garbage_bytes(seed, (kernel.description.scratch_bytes * size) as usize),
             trap: Trap::None,
+            signalled: None,
             counters: Counters::new(&kernel.subtarget),
             hazards: Hazards::new(&kernel.subtarget),
         };
@@ -156,6 +165,9 @@ impl Wave {
     }
 }
 
+const WIDE_SHIFTS: [Opcode; 3] =
+    [isa::v_lshlrev_b64::OPCODE, isa::v_lshrrev_b64::OPCODE, isa::v_ashrrev_i64::OPCODE];
+
 /// Checks that the descriptor declares each register of an instruction.
 pub(super) fn check_registers(inst: &Inst, kernel: &Kernel) -> Result<(), Fault> {
     for reg in inst.used_regs().chain(inst.defs.iter().copied()) {
@@ -163,6 +175,13 @@ pub(super) fn check_registers(inst: &Inst, kernel: &Kernel) -> Result<(), Fault>
             format!("it uses {file}{}, and the descriptor declares {count}", reg.end() - 1)
         };
         let message = match reg.file {
+            File::Vgpr if reg.is_accumulator() => {
+                let (end, count) = (reg.end() - Reg::FIRST_ACCUMULATOR, kernel.accumulators);
+                if end <= count {
+                    continue;
+                }
+                format!("it uses a{}, and the descriptor declares {count}", end - 1)
+            }
             File::Vgpr if reg.end() > kernel.vgprs => beyond("v", kernel.vgprs),
             File::Sgpr if !reg.is_special() && reg.end() > kernel.sgprs => {
                 beyond("s", kernel.sgprs)
@@ -175,6 +194,16 @@ pub(super) fn check_registers(inst: &Inst, kernel: &Kernel) -> Result<(), Fault>
             }
             _ => continue,
         };
+        return Err(Fault::new(FaultKind::BeyondDescriptor, message));
+    }
+    // The chip looks at the next register too, which must be this wave's.
+    let given = (kernel.vgprs + kernel.accumulators).next_multiple_of(8);
+    let is_last = |amount: Reg| amount.is_vector() && amount.end() == given;
+    if kernel.subtarget.has(Feature::ShiftAmountBug)
+        && WIDE_SHIFTS.contains(&inst.opcode)
+        && inst.uses[0].reg().is_some_and(is_last)
+    {
+        let message = "the amount of its 64-bit shift is in the wave's last VGPR";
         return Err(Fault::new(FaultKind::BeyondDescriptor, message));
     }
     Ok(())

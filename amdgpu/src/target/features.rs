@@ -7,7 +7,7 @@ use eggfold_engine::ir::Function;
 
 use crate::target::abi::Os;
 use crate::target::subtarget::Feature::{self, *};
-use crate::target::subtarget::{FeatureSet, Generation, Subtarget, SubtargetError};
+use crate::target::subtarget::{FeatureSet, Generation, Setting, Subtarget, SubtargetError};
 
 /// What a name with `+` or `-` before it does.
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ enum Meaning {
     Wave(u8),
     /// Turns a feature on or off.
     Switch(Feature),
+    /// Says that the device has a setting on or off.
+    Device(Setting),
     /// Names a feature that our code relies on where the chip has it, so `-` is refused there.
     Relied(Feature),
     /// Names instructions that chips have from this generation on, so `-` is refused there.
@@ -41,6 +43,15 @@ const NAMES: &[(Meaning, &[&str])] = &[
     (Since(Generation::Gfx9), &["gfx8-insts", "gfx9-insts"]),
     (Since(Generation::Gfx10), &["gfx10-insts", "gfx10-3-insts"]),
     (Since(Generation::Gfx11), &["gfx11-insts"]),
+    (Since(Generation::Gfx12), &["gfx12-insts"]),
+    (Device(Setting::Xnack), &["xnack"]),
+    (Device(Setting::SramEcc), &["sramecc", "sram-ecc"]),
+    (Relied(Accumulators), &["gfx90a-insts", "mai-insts"]),
+    (Relied(ScopeBits), &["gfx940-insts"]),
+    (Relied(Cdna4Mfma), &["gfx950-insts"]),
+    (Relied(PackedF32), &["packed-fp32-ops"]),
+    (Relied(ScalarFloat), &["salu-float"]),
+    (Relied(KernargPreload), &["kernarg-preload"]),
     (Relied(Alu16), &["16-bit-insts"]),
     (Relied(AddNoCarry), &["add-no-carry-insts"]),
     (Relied(ApertureRegisters), &["aperture-regs"]),
@@ -67,14 +78,15 @@ const NAMES: &[(Meaning, &[&str])] = &[
     (Quirk(TransUseHazard), &["valu-trans-use-hazard"]),
     (Quirk(TrapMayBeIgnored), &["priv-enabled-trap2-nop-bug"]),
     (Quirk(UserSgprInitBug), &["user-sgpr-init16-bug"]),
-    (Lacking, &["architected-sgprs", "globally-addressable-scratch", "precise-memory"]),
+    (Quirk(ArchitectedSgprs), &["architected-sgprs"]),
+    (Lacking, &["globally-addressable-scratch", "precise-memory"]),
     (Lacking, &["required-export-priority", "wavefrontsize16"]),
-    // Our code runs whether these are on or off, and its target id says so.
-    (Ignored, &["xnack", "sramecc", "xnack-support", "sramecc-support", "sram-ecc", "tgsplit"]),
+    // These describe the chip, or allow what our descriptors do not ask for.
+    (Ignored, &["xnack-support", "sramecc-support", "tgsplit"]),
     // These steer LLVM's own passes.
     (Ignored, &["promote-alloca", "load-store-opt", "enable-ds128", "flat-for-global"]),
     (Ignored, &["si-scheduler", "unsafe-ds-offset-folding", "real-true16", "dumpcode"]),
-    (Ignored, &["auto-waitcnt-before-barrier", "fast-fmaf", "packed-fp32-ops", "vopd"]),
+    (Ignored, &["auto-waitcnt-before-barrier", "fast-fmaf", "vopd"]),
     (Ignored, &["unaligned-scratch-access", "max-private-element-size-4"]),
     (Ignored, &["max-private-element-size-8", "max-private-element-size-16"]),
     // Clang lists these for what the chip can do.
@@ -113,6 +125,8 @@ fn entries(list: &str) -> impl Iterator<Item = Entry<'_>> {
 #[derive(Clone, Copy, Debug, Default, Eq)]
 pub(crate) struct Chosen {
     wave_size: bool,
+    /// By [`Setting`].
+    settings: [bool; 2],
     features: FeatureSet,
 }
 
@@ -139,7 +153,9 @@ impl Subtarget {
     /// The subtarget with a function's own features. As in llc, an unknown name has no effect.
     pub(crate) fn for_function(self, function: &Function) -> Result<Subtarget, SubtargetError> {
         let list = function.attributes.string("target-features").unwrap_or_default();
-        entries(list).try_fold(self, |subtarget, entry| subtarget.apply(&entry, self.chosen))
+        let settings = Setting::ALL.map(|setting| self.setting(setting).is_some());
+        let settled = Chosen { settings, ..self.chosen };
+        entries(list).try_fold(self, |subtarget, entry| subtarget.apply(&entry, settled))
     }
 
     /// The subtarget under a runtime. Only HSA installs a trap handler, and only HSA is known to
@@ -175,6 +191,11 @@ impl Subtarget {
                 self.chosen.features = self.chosen.features.with(feature, true);
                 false
             }
+            Device(setting) if settled.settings[setting as usize] => false,
+            Device(setting) => {
+                self = self.with_setting(setting, entry.is_on);
+                false
+            }
             Relied(feature) => !entry.is_on && self.has(feature),
             Since(generation) => !entry.is_on && self.generation() >= generation,
             Basic => !entry.is_on,
@@ -192,5 +213,5 @@ impl Subtarget {
 /// Whether a feature changes the state that a wave starts with, so that it cannot be turned off.
 /// The other quirks are errata, and working around one that is absent does no harm.
 fn is_abi(feature: Feature) -> bool {
-    matches!(feature, ArchitectedFlatScratch | PackedWorkitemIds)
+    matches!(feature, ArchitectedFlatScratch | ArchitectedSgprs | PackedWorkitemIds)
 }

@@ -24,6 +24,7 @@ impl Occupancy {
         let is_rdna = subtarget.has(Feature::LargeVgprFile);
         let halves = subtarget.wave_size() / 32;
         let (file, granule, slots) = match (is_rdna, subtarget.has(Feature::LargerVgprFile)) {
+            _ if subtarget.has(Feature::Accumulators) => (512, 8, 8),
             (false, _) => (256, 4, 10),
             (true, false) => (1024 / halves, 16 / halves, 16),
             (true, true) => (1536 / halves, 24 / halves, 16),

@@ -9,7 +9,8 @@ use crate::emit::read::object::decode::Decoder;
 use crate::target::isa::{self, Behaviour, Class, Format, Opcode, Role, Traits, Ty};
 use crate::target::mir::{
     Access, Block, BlockId, BufferMode, Counts, Dpp, DppControl, Encoding, Export, Function,
-    HardwareField, Inst, Message, Modifiers, Omod, Operand, Policy, Reg, Sdwa, Select, Unused,
+    HardwareField, Inst, Message, Modifiers, Omod, Operand, Policy, Reg, Scope, Sdwa, Select,
+    Unused,
 };
 use crate::target::subtarget::{Feature, Subtarget};
 use crate::verify::{check_shape, verify};
@@ -18,12 +19,14 @@ use pretty_assertions::assert_eq;
 
 use super::llvm;
 
-const CHIPS: [&str; 5] = ["gfx700", "gfx900", "gfx906", "gfx1030", "gfx1100"];
+const CHIPS: [&str; 9] =
+    ["gfx700", "gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1150", "gfx1201"];
 
 fn alu(opcode: Opcode, subtarget: &Subtarget) -> Inst {
     let reg = |class, ty: Ty, index| match (class, ty.registers(subtarget)) {
         (Class::Mask | Class::Vcc, _) => Reg::vcc(subtarget),
         (Class::Scc, _) => Reg::SCC,
+        (Class::Accumulator, count) => Reg::accumulators(index, count),
         (Class::Scalar, count) => {
             Reg::sgprs(if opcode.format().is_valu() { 6 } else { index }, count)
         }
@@ -37,6 +40,7 @@ fn alu(opcode: Opcode, subtarget: &Subtarget) -> Inst {
         Class::Immediate if opcode == isa::s_sendmsg_rtn_b32::OPCODE => {
             Operand::Constant(Message::GET_DOORBELL)
         }
+        Class::Immediate if opcode.has(Traits::TRUTH_TABLE) => Operand::Constant(0xca),
         Class::Immediate => {
             Operand::Constant(HardwareField { register: 1, offset: 4, width: 2 }.bits())
         }
@@ -125,7 +129,8 @@ fn alu_forms(plain: Inst, subtarget: &Subtarget) -> Vec<Inst> {
 fn moves() -> Vec<Inst> {
     let named = [Reg::VCC, Reg::EXEC, Reg::FLAT_SCRATCH, Reg::SHARED_BASE, Reg::PRIVATE_BASE];
     let halves = named[..3].iter().flat_map(|reg| [reg.unit(0), reg.unit(1)]);
-    let narrow = halves.chain([Reg::M0, Reg::NULL, Reg::TTMP2]).map(Operand::Reg);
+    let narrow =
+        halves.chain([Reg::M0, Reg::NULL, Reg::TTMP2, Reg::TTMP7, Reg::TTMP9]).map(Operand::Reg);
     let floats = |ty| isa::INLINE_FLOATS.iter().map(move |it| Operand::Constant(it.bits(ty)));
     let integers = [64, 65, -16i32 as u32, -17i32 as u32].map(|it| Operand::Constant(it.into()));
     let narrow = narrow.chain(floats(Ty::I32)).chain(integers);
@@ -210,7 +215,7 @@ fn memory_forms(opcode: Opcode, subtarget: &Subtarget) -> Vec<Inst> {
             ));
             let offset = if opcode.format() == Format::Ds { offsets[1] } else { 0 };
             let single = Access { offset: offset.max(offsets[1].min(8)), ..access };
-            let policies = [Policy::GLC, Policy::SLC];
+            let policies = [Policy::GLC, Policy::SLC | Policy::SC1, Policy(3).with_scope(2)];
             forms.extend(policies.map(|policy| Inst::memory(opcode, Access { policy, ..single })));
         }
     }
@@ -228,7 +233,16 @@ fn memory_forms(opcode: Opcode, subtarget: &Subtarget) -> Vec<Inst> {
         }
         _ => Vec::new(),
     };
-    [forms, further].concat()
+    let to_accumulators = |inst: &Inst| {
+        let moved = |reg: Reg| Reg::accumulators(reg.index, reg.count);
+        let Access { dst, data, .. } = inst.access();
+        let data = data.reg().map_or(data, |reg| moved(reg).into());
+        Inst::memory(opcode, Access { dst: dst.map(moved), data, ..inst.access() })
+    };
+    // The assembler refuses them for some atomics.
+    let is_plain = |_: &&Inst| !matches!(opcode.behaviour(), Behaviour::Atomic { .. });
+    let in_accumulators = forms.iter().step_by(5).filter(is_plain).map(to_accumulators).collect();
+    [forms, further, in_accumulators].concat()
 }
 
 fn forms(opcode: Opcode, subtarget: &Subtarget) -> Vec<Inst> {
@@ -239,6 +253,11 @@ fn forms(opcode: Opcode, subtarget: &Subtarget) -> Vec<Inst> {
             let counts =
                 [Counts { vm, ..Counts::NONE }, Counts { exp: 2, lgkm: 5, ..Counts::NONE }];
             counts.map(|counts| Inst::immediate(opcode, counts.bits())).into()
+        }
+        (Format::Sopp, _) if opcode.has(Traits::SCOPED) => {
+            let mut inst = Inst::new(opcode, &[], &[]);
+            inst.modifiers.policy = Policy::reaching(Scope::System, subtarget);
+            vec![inst]
         }
         (Format::Sopp, _) => {
             vec![Inst::new(opcode, &[], &[Operand::Constant(3)][..opcode.arity()])]

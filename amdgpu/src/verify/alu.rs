@@ -13,8 +13,9 @@ use crate::target::subtarget::{Feature, Subtarget};
 fn fits(reg: Reg, class: Class, ty: Ty, subtarget: &Subtarget) -> bool {
     let file_fits = match class {
         Class::Scc => return reg.is_scc(),
-        Class::Any => !reg.is_scc(),
-        Class::Vgpr => reg.is_vector(),
+        Class::Any => !reg.is_scc() && !reg.is_accumulator(),
+        Class::Vgpr => reg.is_vector() && !reg.is_accumulator(),
+        Class::Accumulator => reg.is_accumulator(),
         Class::Scalar | Class::Mask => reg.is_scalar(),
         Class::Vcc => reg.is_scalar() && (reg.is_virtual() || reg.index == Reg::VCC.index),
         Class::Immediate => false,
@@ -82,7 +83,7 @@ fn literal(inst: &Inst, subtarget: &Subtarget) -> Result<Option<usize>, &'static
                 let (ty, is_field) =
                     (inst.source_type(index), inst.opcode.source_class(index) == Class::Immediate);
                 match ty.constant_kind(bits, subtarget) {
-                    _ if is_field && !inst.opcode.format().is_valu() => continue,
+                    _ if is_field && !ty.is_float() => continue,
                     ConstantKind::Inline if !is_field => continue,
                     ConstantKind::TooWide => return Err("a constant does not fit a literal"),
                     _ if ty == Ty::F64 => Operand::Constant(bits >> 32),
@@ -192,7 +193,9 @@ fn modifiers(inst: &Inst, subtarget: &Subtarget) -> Verdict {
         require(all(modifiers.neg, &|index| opcode.takes_neg(index)), "a source takes no neg")?;
         require(all(modifiers.abs, &|index| opcode.takes_abs(index)), "a source takes no abs")?;
         require(
-            all(modifiers.neg_hi, &|index| opcode.source_type(index) == Ty::F16x2),
+            all(modifiers.neg_hi, &|index| {
+                matches!(opcode.source_type(index), Ty::F16x2 | Ty::F32x2)
+            }),
             "a source takes no neg_hi",
         )?;
     }
@@ -200,7 +203,7 @@ fn modifiers(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     require(modifiers.omod == Omod::None || opcode.takes_omod(), "it takes no output modifier")?;
     require(modifiers.op_sel == 0 || opcode.takes_op_sel(), "it takes no op_sel")?;
     require(
-        modifiers.op_sel_hi_flip == 0 || opcode.format() == Format::Vop3p,
+        modifiers.op_sel_hi_flip == 0 || opcode.format() == Format::Vop3p && opcode.takes_op_sel(),
         "it takes no op_sel_hi",
     )
 }

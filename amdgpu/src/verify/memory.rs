@@ -23,6 +23,15 @@ pub(super) fn shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     require(inst.uses.len() == 4 && inst.defs.len() <= 1, "it has the wrong number of operands")?;
     let access = inst.access();
     require(address_fits(inst, &access, subtarget), "its address registers do not fit its format")?;
+    let in_accumulators = |operand: Operand| operand.reg().map(Reg::is_accumulator);
+    let second = if inst.opcode.format() == Format::Ds { access.extra } else { Operand::Off };
+    let files = [access.dst.map_or(Operand::Off, Operand::Reg), access.data, second];
+    let files = files.map(in_accumulators);
+    require(
+        in_accumulators(access.vaddr) != Some(true)
+            && !(files.contains(&Some(true)) && files.contains(&Some(false))),
+        "only all of its data together can be in accumulator registers",
+    )?;
     require(data_fits(inst, &access), "its data is in the wrong file or has the wrong size")
 }
 
@@ -44,7 +53,10 @@ fn address_fits(inst: &Inst, access: &Access, subtarget: &Subtarget) -> bool {
                 BufferMode::Address64 if !has(Feature::BufferAddress64) => return false,
                 BufferMode::IndexAndOffset | BufferMode::Address64 => 2,
             };
-            let is_inline = |bits| Ty::I32.constant_kind(bits, subtarget) == ConstantKind::Inline;
+            let is_inline = |bits| match has(Feature::RegisterBufferOffset) {
+                true => bits == 0,
+                false => Ty::I32.constant_kind(bits, subtarget) == ConstantKind::Inline,
+            };
             (is_off(vaddr) || is_vector(vaddr, width))
                 && is_scalar(saddr, 4)
                 && (is_off(extra) || is_scalar(extra, 1) || extra.constant().is_some_and(is_inline))
@@ -69,7 +81,7 @@ fn data_fits(inst: &Inst, access: &Access) -> bool {
     // The number of registers in the result, the data and the second data; zero for none.
     let [result, data, second] = match opcode.behaviour() {
         Behaviour::Load { bytes, .. } if opcode.format() == Format::Smem => {
-            return is_scalar(dst, bytes / 4) && is_off(access.data);
+            return is_scalar(dst, bytes.div_ceil(4)) && is_off(access.data);
         }
         Behaviour::Load { bytes, part, .. } => {
             [bytes.div_ceil(4), u8::from(part != Part::Whole && !is_off(access.data)), 0]

@@ -145,6 +145,7 @@ impl Verifier<'_> {
     fn register(&self, reg: Reg, needs_alignment: bool) -> Verdict {
         let has = |feature| self.subtarget.has(feature);
         let exists = match reg.file {
+            File::Vgpr if reg.is_accumulator() => has(Feature::Accumulators) && reg.end() <= 512,
             File::Vgpr => reg.end() <= 256,
             File::Sgpr if !reg.is_special() => reg.end() <= self.subtarget.sgpr_limit(),
             File::Sgpr if reg.is_null() => has(Feature::NullRegister),
@@ -154,6 +155,8 @@ impl Verifier<'_> {
             File::Sgpr => {
                 let within = |whole: Reg| whole.index <= reg.index && reg.end() <= whole.end();
                 [Reg::VCC, Reg::EXEC, Reg::M0, Reg::TTMP2].into_iter().any(within)
+                    || [Reg::TTMP7, Reg::TTMP8, Reg::TTMP9].contains(&reg)
+                        && has(Feature::ArchitectedSgprs)
                     || within(Reg::FLAT_SCRATCH) && has(Feature::FlatScratchRegister)
             }
             File::Scc => true,

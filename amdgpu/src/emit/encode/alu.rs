@@ -2,7 +2,7 @@
 
 use super::Encoder;
 use crate::emit::layouts::{self, DPP_WORD, FIRST_VGPR, Field, SDWA_COMPARE_WORD, SDWA_WORD};
-use crate::emit::syntax::{constant_type, shows_source};
+use crate::emit::syntax::{constant_type, is_always_literal, shows_source};
 use crate::target::isa::{Class, Family, Format, Traits, Ty};
 use crate::target::mir::{Dpp, Encoding, Reg, Sdwa};
 
@@ -10,8 +10,12 @@ impl Encoder<'_> {
     pub(super) fn scalar(&mut self) {
         let (inst, opcode) = (self.inst, self.inst.opcode);
         self.set_register(Field::Dst, inst.defs.first().copied().filter(|def| !def.is_scc()));
-        let shown = (0..opcode.arity()).filter(|&index| shows_source(opcode, index));
-        for (index, field) in shown.zip(Field::SOURCES) {
+        if let Some(index) = (0..opcode.arity()).find(|&index| is_always_literal(opcode, index)) {
+            self.set_literal(inst.uses[index], inst.source_type(index));
+        }
+        let has_field =
+            |&index: &usize| shows_source(opcode, index) && !is_always_literal(opcode, index);
+        for (index, field) in (0..opcode.arity()).filter(has_field).zip(Field::SOURCES) {
             let (source, is_short) = (inst.uses[index], self.code.family == Family::Sopk);
             match (source.constant(), opcode.source_class(index)) {
                 // The second constant of `s_setreg_imm32_b32` is always a literal.
@@ -47,6 +51,11 @@ impl Encoder<'_> {
         fields[Field::OpSelHi] = (modifiers.op_sel_hi_flip ^ if is_mixed { 0 } else { 7 }).into();
         fields[Field::Clamp] = modifiers.clamp.into();
         fields[Field::Omod] = modifiers.omod as u32;
+        if opcode.has(Traits::TRUTH_TABLE) {
+            let table = inst.uses[3].constant().unwrap_or(0) as u32;
+            [fields[Field::Neg], fields[Field::Abs], fields[Field::Omod]] =
+                [table, table >> 3, table >> 6];
+        }
         match modifiers.encoding {
             Encoding::Sdwa(sdwa) => self.sdwa(sdwa),
             Encoding::Dpp(dpp) => self.dpp(dpp),

@@ -17,16 +17,23 @@ impl Encoder<'_> {
         self.set_register(Field::Saddr, access.saddr.reg());
         self.set_register(Field::Data0, data);
         self.fields[Field::Offset] = access.offset as u32;
-        let bits = syntax::cache_bits(self.inst, self.subtarget);
-        self.fields[Field::Glc] = bits.has(Policy::GLC).into();
-        self.fields[Field::Slc] = bits.has(Policy::SLC).into();
-        self.fields[Field::Dlc] = bits.has(Policy::DLC).into();
+        self.fields[Field::Accumulates] =
+            data.or(access.dst).is_some_and(Reg::is_accumulator).into();
+        self.cache_bits();
         match opcode.format() {
             Format::Smem => self.scalar_offsets(&access),
             Format::Ds => self.lds(&access),
             Format::Buffer => self.buffer(&access, data),
             _ => self.flat(&access),
         }
+    }
+
+    pub(super) fn cache_bits(&mut self) {
+        let bits = syntax::cache_bits(self.inst, self.subtarget);
+        self.fields[Field::Glc] = bits.has(Policy::GLC).into();
+        self.fields[Field::Slc] = bits.has(Policy::SLC).into();
+        self.fields[Field::Dlc] = bits.has(Policy::DLC).into();
+        self.fields[Field::Scope] = bits.scope().into();
     }
 
     fn scalar_offsets(&mut self, access: &Access) {
@@ -65,7 +72,8 @@ impl Encoder<'_> {
 
     fn buffer(&mut self, access: &Access, data: Option<Reg>) {
         self.set_register(Field::Data0, data.or(access.dst));
-        let offset = if access.extra == Operand::Off { Operand::Constant(0) } else { access.extra };
+        let offset = syntax::buffer_offset(self.inst, self.subtarget);
+        self.fields[Field::IsUntyped] = 1;
         self.fields[Field::Soffset] = self.source(offset, Ty::I32);
         let flags: &[Field] = match self.inst.modifiers.buffer {
             _ if access.vaddr == Operand::Off => &[],

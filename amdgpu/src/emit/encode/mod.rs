@@ -7,8 +7,9 @@ mod memory;
 use eggfold_engine::text::SourceLine;
 
 use super::EmitError;
-use super::layouts::{Encodings, Field, Fields, LITERAL, Layout, ZERO};
-use crate::target::isa::{self, Code, Family, Format, INLINE_FLOATS, Ty};
+use super::layouts::{Encodings, Field, Fields, LITERAL, Layout, MINUS_ONE, ZERO};
+use super::syntax;
+use crate::target::isa::{self, Code, Family, Format, INLINE_FLOATS, Traits, Ty};
 use crate::target::mir::{BlockId, Counts, Function, Inst, Operand, Reg, Relocation, SymbolId};
 use crate::target::subtarget::{Feature, Subtarget};
 
@@ -101,7 +102,7 @@ impl Encoder<'_> {
         encoder.fields[Field::Op] = encoder.code.number.into();
         let layout = encoder.layout().ok_or("the chip lacks its encoding")?;
         let bits = layout.pack(&encoder.fields);
-        out.words.extend(&[bits as u32, (bits >> 32) as u32][..layout.words]);
+        out.words.extend((0..layout.words).map(|word| (bits >> (32 * word)) as u32));
         out.words.extend(encoder.extension);
         if let Some(Operand::Symbol { symbol, relocation, addend }) = encoder.literal {
             out.fixups.push(Fixup { word: out.words.len(), symbol, relocation, addend });
@@ -162,6 +163,13 @@ impl Encoder<'_> {
         };
         if self.code.family == Family::Sopk {
             self.set_register(Field::Dst, Some(Reg::NULL));
+        } else if syntax::names_barrier(self.inst.opcode) {
+            (self.fields[Field::Src0], self.fields[Field::Immediate]) = (MINUS_ONE, u32::MAX);
+        } else if self.inst.opcode.has(Traits::SCOPED) {
+            self.cache_bits();
+            if self.code.family == Family::Global {
+                self.set_register(Field::Saddr, Some(Reg::NULL));
+            }
         }
     }
 

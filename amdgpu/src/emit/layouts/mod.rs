@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::target::isa::{Code, Family};
 use crate::target::mir::{Counts, File, Reg};
-use crate::target::subtarget::{Generation, Subtarget};
+use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 // The codes of a source field, beside those of the scalar registers and the inline floats.
 /// The integers from 0 to 64 start here, and those from -1 to -16 follow.
@@ -22,6 +22,8 @@ pub(super) const DPP: u32 = 250;
 /// The next word is the constant.
 pub(super) const LITERAL: u32 = 255;
 pub(super) const FIRST_VGPR: u32 = 256;
+/// The code of -1, by which gfx12 names the workgroup's barrier.
+pub(super) const MINUS_ONE: u32 = ZERO + 65;
 /// In the scalar address of a flat instruction: there is none, where `null` does not say so.
 pub(super) const NO_ADDRESS: u32 = 0x7f;
 
@@ -75,6 +77,12 @@ pub(super) enum Field {
     Glc,
     Slc,
     Dlc,
+    /// The field of gfx12, or `sc1`.
+    Scope,
+    /// The data or the result is in accumulator registers.
+    Accumulates,
+    /// A buffer access of gfx12 has 1 here unless it converts its data.
+    IsUntyped,
     Enabled,
     Target,
     Compressed,
@@ -123,7 +131,7 @@ struct Part {
 }
 
 impl Part {
-    fn mask(self) -> u64 {
+    fn mask(self) -> u128 {
         (1 << self.width) - 1
     }
 }
@@ -145,14 +153,14 @@ impl Layout {
     }
 
     /// Its bits. Fields that it lacks, and the bits of a value that it has no room for, are dropped.
-    pub(super) fn pack(&self, fields: &Fields) -> u64 {
-        let place = |it: Part| (u64::from(fields[it.field] >> it.skipped) & it.mask()) << it.low;
+    pub(super) fn pack(&self, fields: &Fields) -> u128 {
+        let place = |it: Part| (u128::from(fields[it.field] >> it.skipped) & it.mask()) << it.low;
         self.parts().fold(self.marker.into(), |bits, part| bits | place(part))
     }
 
     /// Adds its fields to `fields`, and says whether they account for all the bits that are set.
-    pub(super) fn unpack(&self, bits: u64, fields: &mut Fields) -> bool {
-        let mut known = u64::from(self.mask);
+    pub(super) fn unpack(&self, bits: u128, fields: &mut Fields) -> bool {
+        let mut known = u128::from(self.mask);
         for part in self.parts() {
             fields[part.field] |= ((bits >> part.low & part.mask()) as u32) << part.skipped;
             known |= part.mask() << part.low;
@@ -186,9 +194,12 @@ impl Encodings {
     pub(super) fn of(subtarget: &Subtarget) -> &'static Encodings {
         match subtarget.generation() {
             Generation::Gfx7 => &tables::GFX7,
+            Generation::Gfx9 if subtarget.has(Feature::ScopeBits) => &tables::CDNA3,
+            Generation::Gfx9 if subtarget.has(Feature::Accumulators) => &tables::CDNA2,
             Generation::Gfx9 => &tables::GFX9,
             Generation::Gfx10 => &tables::GFX10,
             Generation::Gfx11 => &tables::GFX11,
+            Generation::Gfx12 => &tables::GFX12,
         }
     }
 
@@ -214,10 +225,10 @@ impl Encodings {
     }
 
     /// The code of a run's first register in a source field. A field that can hold only VGPRs has
-    /// the low eight bits of that.
+    /// the low eight bits of that. Another field says whether it is an accumulator register.
     pub(super) fn register_code(&self, reg: Reg) -> u32 {
         if reg.file == File::Vgpr {
-            return FIRST_VGPR + reg.index;
+            return FIRST_VGPR + reg.index % Reg::FIRST_ACCUMULATOR;
         }
         match self.renumbered.iter().find(|(whole, _)| whole.overlaps(reg.unit(0))) {
             Some((whole, code)) => code + reg.index - whole.index,

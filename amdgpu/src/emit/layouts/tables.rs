@@ -123,7 +123,7 @@ pub(super) static GFX7: Encodings = Encodings {
 const FLAT9: &[&[Part]] =
     &[FLAT, &[at(Offset, 0, 13), flag(Glc, 16), flag(Slc, 17), at(Saddr, 48, 7)]];
 
-pub(super) static GFX9: Encodings = Encodings {
+pub(super) const GFX9: Encodings = Encodings {
     families: &[
         (Family::Vop1, VOP1), (Family::Vopc, VOPC), (Family::Vop2, VOP2),
         (Family::Sop1, SOP1), (Family::Sopc, SOPC), (Family::Sopp, SOPP), (Family::Sopk, SOPK),
@@ -149,6 +149,47 @@ pub(super) static GFX9: Encodings = Encodings {
         (Reg::SHARED_BASE, 235), (Reg::PRIVATE_BASE, 237),
     ],
     counters: unmarked(&[&[at(Vm, 0, 4), at(Exp, 4, 3), at(Lgkm, 8, 4), above(Vm, 4, 14, 2)]]),
+};
+
+const CDNA_FLAT: &[Part] =
+    &[at(Offset, 0, 13), flag(Glc, 16), flag(Slc, 17), at(Saddr, 48, 7), flag(Accumulates, 55)];
+const CDNA_BUFFER: &[Part] = &[flag(Offen, 12), flag(Idxen, 13), flag(Slc, 17), flag(Accumulates, 55)];
+const CDNA_DS: Layout = layout(2, 0x36, 26, &[DS, &[at(Op, 17, 8), flag(Accumulates, 25)]]);
+const CDNA_SMEM: Layout =
+    layout(2, 0x30, 26, &[SMEM, &[flag(HasSoffset, 14), flag(Glc, 16), flag(HasOffset, 17)]]);
+
+pub(super) static CDNA2: Encodings = Encodings {
+    families: &[
+        (Family::Vop1, VOP1), (Family::Vopc, VOPC), (Family::Vop2, VOP2),
+        (Family::Sop1, SOP1), (Family::Sopc, SOPC), (Family::Sopp, SOPP), (Family::Sopk, SOPK),
+        (Family::Sop2, SOP2),
+        (Family::Vop3p, layout(2, 0x1a7, 23, VOP3P)),
+        (Family::Vop3, layout(2, 0x34, 26, VOP3A)),
+        (Family::Smem, CDNA_SMEM),
+        (Family::Ds, CDNA_DS),
+        (Family::Flat, segment(0, 14, &[FLAT, CDNA_FLAT])),
+        (Family::Scratch, segment(1, 14, &[FLAT, CDNA_FLAT])),
+        (Family::Global, segment(2, 14, &[FLAT, CDNA_FLAT])),
+        (Family::Buffer, layout(2, 0x38, 26, &[BUFFER, CDNA_BUFFER])),
+    ],
+    ..GFX9
+};
+
+pub(super) static CDNA3: Encodings = Encodings {
+    families: &[
+        (Family::Vop1, VOP1), (Family::Vopc, VOPC), (Family::Vop2, VOP2),
+        (Family::Sop1, SOP1), (Family::Sopc, SOPC), (Family::Sopp, SOPP), (Family::Sopk, SOPK),
+        (Family::Sop2, SOP2),
+        (Family::Vop3p, layout(2, 0x1a7, 23, VOP3P)),
+        (Family::Vop3, layout(2, 0x34, 26, VOP3A)),
+        (Family::Smem, CDNA_SMEM),
+        (Family::Ds, CDNA_DS),
+        (Family::Flat, segment(0, 14, &[FLAT, CDNA_FLAT, &[flag(Scope, 25)]])),
+        (Family::Scratch, segment(1, 14, &[FLAT, CDNA_FLAT, &[flag(Scope, 25), flag(HasVaddr, 13)]])),
+        (Family::Global, segment(2, 14, &[FLAT, CDNA_FLAT, &[flag(Scope, 25)]])),
+        (Family::Buffer, layout(2, 0x38, 26, &[BUFFER, CDNA_BUFFER, &[flag(Scope, 15)]])),
+    ],
+    ..GFX9
 };
 
 const FLAT10: &[&[Part]] =
@@ -183,7 +224,7 @@ pub(super) static GFX10: Encodings = Encodings {
 const FLAT11: &[Part] =
     &[at(Offset, 0, 13), flag(Dlc, 13), flag(Glc, 14), flag(Slc, 15), at(Saddr, 48, 7)];
 
-pub(super) static GFX11: Encodings = Encodings {
+pub(super) const GFX11: Encodings = Encodings {
     families: &[
         (Family::Vop1, VOP1), (Family::Vopc, VOPC), (Family::Vop2, VOP2),
         (Family::Sop1, SOP1), (Family::Sopc, SOPC), (Family::Sopp, SOPP), (Family::Sopk, SOPK),
@@ -208,4 +249,40 @@ pub(super) static GFX11: Encodings = Encodings {
         (Reg::SHARED_BASE, 235), (Reg::PRIVATE_BASE, 237),
     ],
     counters: unmarked(&[&[at(Exp, 0, 3), at(Lgkm, 4, 6), at(Vm, 10, 6)]]),
+};
+
+/// What all vector memory but LDS has on gfx12. The three cache bits are its temporal hint.
+const VMEM12: &[Part] = &[
+    at(Op, 14, 8), at(Scope, 50, 2), flag(Glc, 52), flag(Slc, 53), flag(Dlc, 54),
+    at(Vaddr, 64, 8), at(Offset, 72, 24),
+];
+const FLAT12: &[Part] = &[at(Saddr, 0, 7), at(Dst, 32, 8), at(Data0, 55, 8)];
+
+pub(super) static GFX12: Encodings = Encodings {
+    families: &[
+        (Family::Vop1, VOP1), (Family::Vopc, VOPC), (Family::Vop2, VOP2),
+        (Family::Sop1, SOP1), (Family::Sopc, SOPC), (Family::Sopp, SOPP), (Family::Sopk, SOPK),
+        (Family::Sop2, SOP2),
+        (Family::Vop3, layout(2, 0x35, 26, VOP3A)),
+        (Family::Vop3p, layout(2, 0xcc, 24, VOP3P)),
+        (Family::Vopd, VOPD),
+        (Family::Smem, layout(2, 0x3d, 26, &[&[
+            above(Saddr, 1, 0, 6), at(Dst, 6, 7), at(Op, 13, 6), at(Scope, 21, 2), flag(Glc, 23),
+            flag(Slc, 24), at(Offset, 32, 24), at(Soffset, 57, 7),
+        ]])),
+        (Family::Ds, layout(2, 0x36, 26, &[DS, &[at(Op, 18, 8)]])),
+        (Family::Flat, layout(3, 0xec, 24, &[VMEM12, FLAT12])),
+        (Family::Scratch, layout(3, 0xed, 24, &[VMEM12, FLAT12, &[flag(HasVaddr, 49)]])),
+        (Family::Global, layout(3, 0xee, 24, &[VMEM12, FLAT12])),
+        (Family::Buffer, layout(3, 0x31, 26, &[VMEM12, &[
+            at(Soffset, 0, 7), at(Data0, 32, 8), at(Saddr, 41, 7), flag(IsUntyped, 55),
+            flag(Offen, 62), flag(Idxen, 63),
+        ]])),
+        (Family::Exp, layout(2, 0x3e, 26, &[EXPORT])),
+    ],
+    renumbered: &[
+        (Reg::TTMP2, 110), (Reg::TTMP7, 115), (Reg::TTMP8, 116), (Reg::TTMP9, 117),
+        (Reg::NULL, 124), (Reg::M0, 125), (Reg::SHARED_BASE, 235), (Reg::PRIVATE_BASE, 237),
+    ],
+    ..GFX11
 };

@@ -19,7 +19,7 @@ pub(in crate::emit) fn describe<'a>(
         let formats = printf_formats.iter().map(|format| Node::text(format)).collect();
         map.push(("amdhsa.printf", Node::List(formats)));
     }
-    let target = format!("amdgcn-amd-amdhsa--{}", subtarget.name());
+    let target = format!("amdgcn-amd-amdhsa--{}", subtarget.target_id());
     let minor = if code_object == CodeObject::V4 { 1 } else { 2 };
     map.push(("amdhsa.target", Node::Word(target.into())));
     map.push(("amdhsa.version", Node::Numbers(vec![1, minor])));
@@ -38,7 +38,10 @@ fn kernel<'a>((description, used): Entry<'a>, subtarget: &Subtarget) -> Map<'a> 
     field(".kernarg_segment_align", description.argument_alignment.max(least_alignment));
     field(".max_flat_workgroup_size", description.max_workgroup_size);
     field(".sgpr_count", used.allocated_sgprs(subtarget));
-    field(".vgpr_count", used.vgprs);
+    field(".vgpr_count", used.all_vgprs());
+    if subtarget.has(Feature::Accumulators) {
+        field(".agpr_count", used.accumulators);
+    }
     field(".wavefront_size", subtarget.wave_size());
     if description.platform.code_object >= CodeObject::V5 {
         if description.uniform_workgroups {

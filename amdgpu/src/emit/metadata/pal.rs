@@ -40,7 +40,7 @@ fn resource_words(stage: Stage, (description, used): Entry<'_>, subtarget: &Subt
     let first = used.vgpr_granules(subtarget)
         | Mode::denormal_field(mode, 32) << 16
         | Mode::denormal_field(mode, 64) << 18
-        | u32::from(description.clamps_nan) << 21
+        | u32::from(description.clamps_nan && !has(Feature::NoIeeeMode)) << 21
         | u32::from(mode.ieee) << 23
         | used.sgpr_granules(subtarget) << 6
         | if has(Feature::OrderedMemoryMode) { ordered } else { 0 }

@@ -11,12 +11,8 @@ use super::elf::RelocationType;
 use super::{Contents, Object, Place, Relocation, Section, Symbol, debug, note};
 use crate::emit::descriptor::{self, Packed};
 use crate::emit::sections::Holds;
-use crate::emit::{CACHE_LINE, CODE_END, EmitError, Finished, PREFETCHED_WORDS, Unit};
+use crate::emit::{EmitError, Finished, NOP, Padding, Unit};
 use crate::target::abi::{Data, DataRelocation, Linkage, Os, UsualSection, Visibility};
-use crate::target::subtarget::Feature;
-
-/// `s_nop 0`, which fills the gaps between functions.
-const NOP: u32 = 0xbf80_0000;
 
 /// An object's sections take less than this together, so that 32 bits reach across it.
 const MAX_BYTES: usize = 1 << 31;
@@ -32,9 +28,9 @@ pub(super) fn object<'a>(unit: &'a Unit<'_>) -> Result<Object<'a>, EmitError> {
     let text = assembler.section(None, UsualSection::Code);
     assembler.object.sections[text].alignment = 4;
     unit.functions.iter().for_each(|function| assembler.function(function));
-    if unit.subtarget.has(Feature::InstructionPrefetch) {
-        let words = CODE_END.to_le_bytes().repeat(PREFETCHED_WORDS as usize);
-        assembler.append(text, CACHE_LINE as usize, CODE_END, &words);
+    if let Some(Padding { word, line_bytes, words }) = Padding::of(unit.subtarget) {
+        let bytes = word.to_le_bytes().repeat(words as usize);
+        assembler.append(text, line_bytes as usize, word, &bytes);
     }
     let variables = unit.globals.iter().filter(|it| it.aliasee.is_none());
     let places: Vec<_> = variables.map(|global| (global, assembler.variable(global))).collect();

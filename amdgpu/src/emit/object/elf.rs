@@ -5,31 +5,41 @@ use object::write::elf::FileHeader;
 
 use crate::target::abi::{Os, Platform};
 use crate::target::mir::Relocation;
-use crate::target::subtarget::{Feature, Subtarget};
+use crate::target::subtarget::{Feature, Setting, Subtarget};
 
 pub(in crate::emit) const OS_HSA: u8 = 64;
 const OS_PAL: u8 = 65;
 /// The header's ABI version is the code object version less this.
 pub(in crate::emit) const ABI_VERSION_BIAS: u8 = 2;
 
-// In the header's flags: the code runs whether the feature is on or off.
-const XNACK_ANY: u32 = 0x100;
-const SRAM_ECC_ANY: u32 = 0x400;
-/// PAL keeps the flags of version 3, which have one bit for each feature.
-const PAL_SRAM_ECC: u32 = 0x200;
+/// In the header's flags, by [`Setting`]: the lowest of two bits. They hold 1 if the code runs either
+/// way, 2 if it needs the setting off, and 3 if on.
+const SETTING_SHIFTS: [u32; 2] = [10, 8];
+/// PAL keeps the flags of version 3, which have one bit for each.
+const PAL_SETTING_SHIFTS: [u32; 2] = [9, 8];
+/// The first version of a generic target.
+const GENERIC_VERSION: u32 = 1 << 24;
 
 pub(in crate::emit) const NOTE_OWNER: &[u8] = b"AMDGPU";
 pub(in crate::emit) const NOTE_METADATA: u32 = 32;
 
 pub(super) fn header(e_type: u16, subtarget: &Subtarget, platform: Platform) -> FileHeader {
-    let (os_abi, abi_version, sram_ecc) = match platform.os {
-        Os::Hsa => (OS_HSA, platform.code_object as u8 - ABI_VERSION_BIAS, SRAM_ECC_ANY),
-        Os::Pal => (OS_PAL, 0, PAL_SRAM_ECC),
+    let (os_abi, abi_version) = match platform.os {
+        Os::Hsa => (OS_HSA, platform.code_object as u8 - ABI_VERSION_BIAS),
+        Os::Pal => (OS_PAL, 0),
     };
-    let flag = |feature, bits| if subtarget.has(feature) { bits } else { 0 };
+    let bits = |setting: Setting| match (platform.os, subtarget.setting(setting)) {
+        _ if !subtarget.has(setting.support()) => 0,
+        (Os::Hsa, is_on) => {
+            is_on.map_or(1, |is_on| 2 + u32::from(is_on)) << SETTING_SHIFTS[setting as usize]
+        }
+        (Os::Pal, is_on) => u32::from(is_on != Some(false)) << PAL_SETTING_SHIFTS[setting as usize],
+    };
+    let is_versioned = subtarget.has(Feature::Generic) && platform.os == Os::Hsa;
     let e_flags = u32::from(subtarget.elf_number())
-        | flag(Feature::Xnack, XNACK_ANY)
-        | flag(Feature::SramEcc, sram_ecc);
+        | bits(Setting::SramEcc)
+        | bits(Setting::Xnack)
+        | if is_versioned { GENERIC_VERSION } else { 0 };
     FileHeader {
         os_abi,
         abi_version,
@@ -38,6 +48,15 @@ pub(super) fn header(e_type: u16, subtarget: &Subtarget, platform: Platform) -> 
         e_entry: 0,
         e_flags,
     }
+}
+
+/// The chip with the settings that the flags of a header for HSA ask for.
+pub(in crate::emit) fn with_settings(chip: Subtarget, flags: u32) -> Subtarget {
+    let apply = |chip: Subtarget, setting| match flags >> SETTING_SHIFTS[setting as usize] & 3 {
+        bits @ 2.. => chip.with_setting(setting, bits == 3),
+        _ => chip,
+    };
+    Setting::ALL.into_iter().fold(chip, apply)
 }
 
 /// A type of relocation.

@@ -105,8 +105,12 @@ impl<'a> Printer<'a> {
     }
 
     #[inline]
-    fn register(&mut self, reg: Reg) {
+    fn register(&mut self, mut reg: Reg) {
         let prefix = match reg.file {
+            File::Vgpr if reg.is_accumulator() => {
+                reg.index -= Reg::FIRST_ACCUMULATOR;
+                "a"
+            }
             File::Vgpr => "v",
             File::Sgpr if reg.is_special() => return self.special_register(reg),
             File::Sgpr => "s",
@@ -200,13 +204,14 @@ impl<'a> Printer<'a> {
                 self.separate();
                 self.value(operand, Ty::I16);
             }
-            None => {}
+            None if inst.opcode.has(Traits::SCOPED) => self.cache_bits(inst),
+            None => self.flag(syntax::names_barrier(inst.opcode), " -1"),
         }
     }
 
     fn export(&mut self, inst: &Inst) {
         let export = inst.modifiers.export;
-        self.out.put("exp ");
+        self.out.put(inst.opcode.name(self.subtarget)).put(" ");
         for (name, first, count) in syntax::EXPORT_TARGETS {
             if (first..first + count).contains(&export.target) {
                 self.out.put(name);
@@ -327,6 +332,9 @@ impl<'a> Printer<'a> {
         } else if op_sel != 0 {
             self.bit_list(" op_sel", op_sel & 7 | (op_sel >> 3) << arity, arity + 1);
         }
+        if inst.opcode.has(Traits::TRUTH_TABLE) {
+            self.out.put(" bitop3:").hex(inst.uses[3].constant().unwrap_or(0) & 0xff);
+        }
         self.flag(clamp, " clamp");
         if omod != Omod::None {
             self.out.put(" ").put(word_for(&syntax::OMODS, omod));
@@ -359,6 +367,9 @@ impl<'a> Printer<'a> {
         } else {
             match word_for(&syntax::DPP_COUNTED, control & !15) {
                 "" => out.put(" ").put(word_for(&syntax::DPP_FIXED, control)),
+                _ if dpp.control.is_row_share() && !self.subtarget.has(Feature::DppRowShare) => {
+                    out.put(" ").put(syntax::ROW_BROADCAST).put(":").number(control & 15)
+                }
                 name => out.put(" ").put(name).put(":").number(control & 15),
             };
         }

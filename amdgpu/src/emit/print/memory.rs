@@ -4,7 +4,8 @@
 use super::Printer;
 use crate::emit::syntax::{self, word_for};
 use crate::target::isa::{Behaviour, Format};
-use crate::target::mir::{Inst, Operand, Policy};
+use crate::target::mir::{Inst, Operand};
+use crate::target::subtarget::Feature;
 
 impl Printer<'_> {
     fn field(&mut self, name: &str, value: i32) {
@@ -37,7 +38,9 @@ impl Printer<'_> {
             }
             Format::Ds => [dst, vaddr, data, extra],
             Format::Flat => [dst, vaddr, data, None],
-            Format::Buffer => [data.or(dst), vaddr, saddr, extra.or(Some(Operand::Constant(0)))],
+            Format::Buffer => {
+                [data.or(dst), vaddr, saddr, Some(syntax::buffer_offset(inst, self.subtarget))]
+            }
             _ => [dst, vaddr, data, saddr],
         };
         operands.into_iter().flatten().for_each(|operand| self.operand(operand));
@@ -53,9 +56,26 @@ impl Printer<'_> {
         } else {
             self.field(" offset:", access.offset);
         }
+        self.cache_bits(inst);
+    }
+
+    pub(super) fn cache_bits(&mut self, inst: &Inst) {
         let bits = syntax::cache_bits(inst, self.subtarget);
-        self.flag(bits.has(Policy::GLC), " glc");
-        self.flag(bits.has(Policy::SLC), " slc");
-        self.flag(bits.has(Policy::DLC), " dlc");
+        if bits.0 == 0 {
+        } else if self.subtarget.has(Feature::ScopeField) {
+            let (prefix, hints) = syntax::temporal_hints(inst, bits.scope());
+            if let hint @ 1.. = usize::from(bits.0 & 7) {
+                self.out.put(" th:").put(prefix).put(hints[hint]);
+            }
+            if let scope @ 1.. = usize::from(bits.scope()) {
+                self.out.put(" scope:").put(syntax::SCOPES[scope]);
+            }
+        } else {
+            for (word, _) in
+                syntax::cache_words(inst, self.subtarget).iter().filter(|it| bits.has(it.1))
+            {
+                self.out.put(" ").put(word);
+            }
+        }
     }
 }

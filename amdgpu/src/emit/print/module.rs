@@ -6,10 +6,10 @@ use eggfold_engine::text::SourceLine;
 use super::text::{Symbol, Text};
 use super::{Printer, data, metadata};
 use crate::emit::sections::Holds;
-use crate::emit::{CACHE_LINE, CODE_END, Finished, PREFETCHED_WORDS, Unit, descriptor};
+use crate::emit::{Finished, Padding, Unit, descriptor};
 use crate::target::abi::{Description, Os, UsualSection};
 use crate::target::mir::{BlockId, Function};
-use crate::target::subtarget::{Feature, Subtarget};
+use crate::target::subtarget::Subtarget;
 
 /// A function's directives and instructions.
 pub(in crate::emit) fn function(
@@ -40,7 +40,8 @@ pub(in crate::emit) fn write(unit: &Unit<'_>) -> String {
     let mut out =
         Text(String::with_capacity(functions.iter().map(|one| one.code.len() + 4096).sum()));
     let os = if platform.os == Os::Hsa { "amdhsa--" } else { "amdpal--" };
-    out.put("\t.amdgcn_target \"amdgcn-amd-").put(os).put(subtarget.name()).put("\"\n");
+    let id = if platform.os == Os::Hsa { subtarget.target_id() } else { subtarget.name().into() };
+    out.put("\t.amdgcn_target \"amdgcn-amd-").put(os).put(&id).put("\"\n");
     if platform.os == Os::Hsa {
         out.put("\t.amdhsa_code_object_version ").number(platform.code_object as u8).put("\n");
     }
@@ -57,9 +58,9 @@ pub(in crate::emit) fn write(unit: &Unit<'_>) -> String {
             write_descriptor(&mut out, unit, one);
         }
     }
-    if subtarget.has(Feature::InstructionPrefetch) {
-        out.put("\t.text\n\t.p2alignl ").number(CACHE_LINE.ilog2()).put(", ").hex(CODE_END.into());
-        out.put("\n\t.fill ").number(PREFETCHED_WORDS).put(", 4, ").hex(CODE_END.into()).put("\n");
+    if let Some(Padding { word, line_bytes, words }) = Padding::of(subtarget) {
+        out.put("\t.text\n\t.p2alignl ").number(line_bytes.ilog2()).put(", ").hex(word.into());
+        out.put("\n\t.fill ").number(words).put(", 4, ").hex(word.into()).put("\n");
     }
     for global in unit.globals {
         if global.aliasee.is_none() {

@@ -198,7 +198,8 @@ impl<'a> Outline<'a> {
         match (name, &arguments[..]) {
             (".amdgcn_target", _) => {
                 let target = text.trim_matches('"');
-                let chip = target.split(':').next().and_then(|triple| triple.rsplit('-').next());
+                // The chip's name may have dashes too.
+                let chip = target.splitn(5, '-').nth(4);
                 self.subtarget = Some(
                     Subtarget::new(chip.unwrap_or(target)).map_err(|error| error.to_string())?,
                 );

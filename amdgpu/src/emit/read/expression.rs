@@ -116,6 +116,10 @@ impl Variables<'_> {
         match (take(text, ')'), name, &arguments[..]) {
             (false, ..) => Err("an expression lacks a `)`".to_owned()),
             (_, "", &[value]) => Ok(value),
+            // The accumulator registers start at a multiple of four.
+            (_, "totalnumvgprs", &[accumulators, vgprs]) if accumulators > 0 => {
+                Ok((vgprs.wrapping_add(3) & !3).wrapping_add(accumulators))
+            }
             (_, "max" | "totalnumvgprs", all) => Ok(all.iter().copied().max().unwrap_or(0)),
             (_, "or", all) => Ok(all.iter().fold(0, |bits, value| bits | value)),
             (_, "alignto", &[value, unit]) => {

@@ -125,7 +125,9 @@ impl<'a> Decoder<'a> {
         inst.modifiers.encoding = encoding;
         let (trailing, operands): (Vec<_>, Vec<_>) =
             words::split(text, b", \t").into_iter().partition(|word| modifiers::is_modifier(word));
-        trailing.into_iter().try_for_each(|word| modifiers::apply(&mut inst, word))?;
+        trailing
+            .into_iter()
+            .try_for_each(|word| modifiers::apply(&mut inst, word, &self.subtarget))?;
         let mut words = operands.into_iter().peekable();
         match opcode.format() {
             Format::Sopp => self.control(&mut inst, &mut words)?,
@@ -197,6 +199,8 @@ impl<'a> Decoder<'a> {
                 return Err(format!("`{word}` is not a label in the code"));
             };
             *inst = Inst::branch(opcode, BlockId(index as u32), &self.subtarget);
+        } else if syntax::names_barrier(opcode) && words::integer(next(words)?) != Some(-1) {
+            return Err("only the workgroup's barrier, -1, is modelled".to_owned());
         } else if opcode.arity() == 1 {
             let words: Vec<_> = words.collect();
             let bits = match words[..] {
@@ -258,6 +262,9 @@ impl<'a> Decoder<'a> {
                 }
                 _ if syntax::shows_source(opcode, index) => {
                     self.source(inst, index, next(words)?)?
+                }
+                Class::Immediate => {
+                    Operand::Constant(std::mem::take(&mut inst.modifiers.offset) as u64)
                 }
                 Class::Scc => Reg::SCC.into(),
                 Class::Vcc => Reg::vcc(&subtarget).into(),

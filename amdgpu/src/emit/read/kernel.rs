@@ -25,6 +25,7 @@ pub(crate) struct Kernel {
     pub(crate) hidden: Vec<(String, Argument)>,
     pub(crate) kernarg_bytes: u32,
     pub(crate) vgprs: u32,
+    pub(crate) accumulators: u32,
     pub(crate) sgprs: u32,
     pub(crate) reserves_vcc: bool,
     pub(crate) reserves_flat_scratch: bool,
@@ -174,6 +175,12 @@ impl Kernel {
             }
         }
         let mode = Mode::read(number)?;
+        let mode = if subtarget.has(Feature::NoIeeeMode) { mode.without_ieee_bits() } else { mode };
+        let all_vgprs = field("next_free_vgpr", None)?;
+        let vgprs = match subtarget.has(Feature::Accumulators) {
+            true => all_vgprs.min(field("accum_offset", None)?),
+            false => all_vgprs,
+        };
         let mut description = Description::new(name, Kind::Kernel);
         description.inputs = inputs;
         description.lds_bytes = number("group_segment_fixed_size", 0)?;
@@ -190,7 +197,8 @@ impl Kernel {
             layout: Layout::exact(inputs, number("user_sgpr_count", 0)?.min(32), &subtarget),
             hidden: Vec::new(),
             kernarg_bytes: number("kernarg_size", 0)?,
-            vgprs: field("next_free_vgpr", None)?,
+            vgprs,
+            accumulators: all_vgprs - vgprs,
             sgprs: field("next_free_sgpr", None)?,
             reserves_vcc: flag("reserve_vcc", true)?,
             reserves_flat_scratch: flag("reserve_flat_scratch", true)?,

@@ -9,14 +9,17 @@ use crate::emit::syntax;
 use crate::target::isa::{Behaviour, Format, Traits};
 use crate::target::mir::{
     BufferMode, Counts, Dependency, Dpp, DppControl, Encoding, HardwareField, Inst, Modifiers,
-    Policy,
+    Policy, Scope,
 };
-use crate::target::subtarget::Subtarget;
+use crate::target::subtarget::{Feature, Subtarget};
 
 /// Whether a word can only be a modifier.
 pub(super) fn is_modifier(word: &str) -> bool {
-    const BARE: [&str; 12] = [
+    const BARE: &[&str] = &[
         "clamp",
+        "sc0",
+        "sc1",
+        "nt",
         "glc",
         "slc",
         "dlc",
@@ -41,9 +44,14 @@ fn list(text: &str, width: u32) -> Parsed<u8> {
     })
 }
 
-pub(super) fn apply(inst: &mut Inst, word: &str) -> Parsed<()> {
+pub(super) fn apply(inst: &mut Inst, word: &str, subtarget: &Subtarget) -> Parsed<()> {
     let (name, value) = word.split_once(':').unwrap_or((word, ""));
+    let has_policy = inst.opcode.format().is_memory() || inst.opcode.has(Traits::SCOPED);
     let known = match inst.opcode.format() {
+        _ if has_policy && let Some(bits) = cache_bits(inst, name, value, subtarget) => {
+            inst.modifiers.policy = inst.modifiers.policy | bits;
+            true
+        }
         format if format.is_memory() => memory(inst, name, value)?,
         format if format.is_valu() => vector(inst, word, name, value)?,
         Format::Export => {
@@ -64,8 +72,25 @@ pub(super) fn apply(inst: &mut Inst, word: &str) -> Parsed<()> {
     if known { Ok(()) } else { Err(format!("this instruction takes no `{word}`")) }
 }
 
+fn cache_bits(inst: &Inst, name: &str, value: &str, subtarget: &Subtarget) -> Option<Policy> {
+    let position =
+        |words: &[&str], word| words.iter().position(|it| *it == word).map(|it| it as u8);
+    match name {
+        _ if !subtarget.has(Feature::ScopeField) => {
+            lookup(&syntax::cache_words(inst, subtarget), name)
+        }
+        "scope" => Some(Policy(0).with_scope(position(&syntax::SCOPES, value)?)),
+        // One hint has another name at the widest scope.
+        "th" => [Scope::ComputeUnit, Scope::System].into_iter().find_map(|scope| {
+            let (prefix, hints) = syntax::temporal_hints(inst, scope as u8);
+            position(&hints, value.strip_prefix(prefix).filter(|it| !it.is_empty())?).map(Policy)
+        }),
+        _ => None,
+    }
+}
+
 fn memory(inst: &mut Inst, name: &str, value: &str) -> Parsed<bool> {
-    let Modifiers { policy, buffer, offset, offset1, .. } = &mut inst.modifiers;
+    let Modifiers { buffer, offset, offset1, .. } = &mut inst.modifiers;
     match (name, inst.opcode.behaviour()) {
         ("offset0", Behaviour::Pair { stride, .. }) => {
             *offset = i32::from(number::<u8>(value)?) * i32::from(stride)
@@ -74,9 +99,6 @@ fn memory(inst: &mut Inst, name: &str, value: &str) -> Parsed<bool> {
             *offset1 = i32::from(number::<u8>(value)?) * i32::from(stride)
         }
         ("offset", _) => *offset = number(value)?,
-        ("glc", _) => *policy = *policy | Policy::GLC,
-        ("slc", _) => *policy = *policy | Policy::SLC,
-        ("dlc", _) => *policy = *policy | Policy::DLC,
         ("offen", _) if *buffer == BufferMode::Index => *buffer = BufferMode::IndexAndOffset,
         _ => return Ok(lookup(&syntax::BUFFER_MODES, name).map(|mode| *buffer = mode).is_some()),
     }
@@ -90,6 +112,10 @@ fn vector(inst: &mut Inst, word: &str, name: &str, value: &str) -> Parsed<bool> 
         || lookup(&syntax::SELECTS, value).ok_or_else(|| format!("unknown part `{value}`"));
     match (name, &mut modifiers.encoding) {
         ("clamp", _) => modifiers.clamp = true,
+        // It waits here until the sources before it have been read.
+        ("bitop3", _) if opcode.has(Traits::TRUTH_TABLE) => {
+            modifiers.offset = number::<u8>(value)?.into()
+        }
         ("neg_lo", _) => modifiers.neg = list(value, 1)?,
         ("neg_hi", _) => modifiers.neg_hi = list(value, 1)?,
         ("op_sel", _) => {

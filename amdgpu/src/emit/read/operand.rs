@@ -18,9 +18,10 @@ pub(super) fn register(word: &str) -> Option<(Reg, bool)> {
             _ => {}
         }
     }
-    let (file, limit) = match word.as_bytes().first()? {
-        b'v' => (File::Vgpr, 256),
-        b's' => (File::Sgpr, Reg::VCC.index),
+    let (file, base, limit) = match word.as_bytes().first()? {
+        b'v' => (File::Vgpr, 0, 256),
+        b'a' => (File::Vgpr, Reg::FIRST_ACCUMULATOR, 256),
+        b's' => (File::Sgpr, 0, Reg::VCC.index),
         _ => return None,
     };
     let numbers = word[1..].trim_end_matches(".l").trim_end_matches(".h");
@@ -29,7 +30,7 @@ pub(super) fn register(word: &str) -> Option<(Reg, bool)> {
     let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
     let (index, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
     let count = u8::try_from(last.checked_sub(index)?).ok()?.checked_add(1)?;
-    (last < limit).then_some((Reg { file, index, count }, word.ends_with(".h")))
+    (last < limit).then(|| (Reg { file, index: base + index, count }, word.ends_with(".h")))
 }
 
 /// What an operand of this type reads for a number.

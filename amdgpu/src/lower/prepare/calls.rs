@@ -81,6 +81,9 @@ impl Lowering<'_> {
                 self.debug_trap();
                 Some(id)
             }
+            Some(Intrinsic::Export) if !self.subtarget.has(Feature::Exports) => {
+                return Err(self.refuse(format!("an export on {}", self.subtarget.name()), id));
+            }
             Some(Intrinsic::CompressedExport) if !self.subtarget.has(Feature::CompressedExport) => {
                 return Err(
                     self.refuse(format!("a compressed export on {}", self.subtarget.name()), id)

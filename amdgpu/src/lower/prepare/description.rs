@@ -76,6 +76,7 @@ pub(super) fn describe(
     }
     (description.linkage, description.visibility) = data::binding(global);
     description.float_mode = Mode::provided(function.float_mode(), description.kind);
+    description.float_mode.ieee &= !subtarget.has(Feature::NoIeeeMode);
     description.clamps_nan = function.attributes.string("amdgpu-dx10-clamp") != Some("false");
     description.pixel_inputs.placed = number(function, "InitialPSInputAddr")?.unwrap_or(0) as u16;
     description.uniform_workgroups =

@@ -11,11 +11,12 @@ use eggfold_engine::op::Flags;
 use eggfold_engine::ops::xor;
 use eggfold_engine::transform::Builder;
 
-use crate::target::ops::barrier;
+use crate::target::ops::{barrier, barrier_wait};
 
 /// Swaps the sides of each branch outside loops whose second side stores and meets no barrier.
 pub(super) fn put_first(body: &mut Body) {
-    let is_barrier = |value: &Value| value.op() == Some(barrier::OP);
+    let is_barrier =
+        |value: &Value| value.op().is_some_and(|op| op == barrier::OP || op == barrier_wait::OP);
     if !body.values.iter().any(is_barrier) {
         return;
     }

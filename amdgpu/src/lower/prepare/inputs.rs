@@ -10,6 +10,7 @@ use super::hidden::QUEUE_SGPR;
 use super::signature::WORKITEM_IDS_VGPR;
 use super::{Lowering, Outcome, Register, Source};
 use crate::target::abi::{Input, Kind, WORKITEM_ID_BITS};
+use crate::target::mir::Reg;
 use crate::target::ops::{self, join};
 use crate::target::subtarget::Feature;
 
@@ -43,6 +44,12 @@ impl Lowering<'_> {
             _ if op == ops::implicitarg_ptr::OP => self.hidden_arguments(id)?,
             (_, None, None) => return Ok(None),
             (Kind::Kernel | Kind::Callable, _, Some(axis)) => self.workitem_id(axis),
+            (Kind::Kernel | Kind::Callable, Some(&(_, input, _)), _)
+                if self.subtarget.has(Feature::ArchitectedSgprs)
+                    && Input::WORKGROUP_IDS.contains(&input) =>
+            {
+                self.architected_workgroup_id(input)
+            }
             (Kind::Kernel, Some(&(_, input, _)), _) => {
                 let is_word = Input::WORKGROUP_IDS.contains(&input);
                 self.parameter(Source::Input(input), if is_word { Type::I32 } else { Type::I64 })
@@ -51,6 +58,20 @@ impl Lowering<'_> {
             _ => return Err(self.refuse(format!("`{op}` in this kind of function"), id)),
         };
         Ok(Some(self.builder.resize(value, ty)))
+    }
+
+    /// Hardware provides a coordinate only if the kernel asks for it, wherever it puts it.
+    fn architected_workgroup_id(&mut self, input: Input) -> ValueId {
+        if self.description.kind == Kind::Kernel {
+            self.description.inputs.insert(input);
+        }
+        let (op, operand) = match input {
+            Input::WorkgroupIdX => return self.passed(Reg::TTMP9.index, Type::I32),
+            Input::WorkgroupIdY => (and::OP, 0xffff),
+            _ => (lshr::OP, 16),
+        };
+        let both = self.passed(Reg::TTMP7.index, Type::I32);
+        self.builder.binary_with(op, Flags::NONE, both, operand)
     }
 
     /// The `i32` or `i64` in the SGPRs from `first` on.

@@ -17,6 +17,7 @@ use super::signature::Signature;
 use super::{Lowering, Outcome, Register};
 use crate::target::abi::Input;
 use crate::target::ops::{self, high, join};
+use crate::target::subtarget::Feature;
 
 /// The null pointer of LDS and scratch memory, where zero is a valid address.
 pub(super) const SEGMENT_NULL: u32 = u32::MAX;
@@ -164,6 +165,15 @@ impl Lowering<'_> {
     fn op(&mut self, op: Op, id: ValueId, sweep: &mut Sweep) -> Outcome<Option<ValueId>> {
         let ty = self.builder[id].ty;
         Ok(Some(match self.builder[id].operands[..] {
+            [] if op == ops::barrier::OP && self.subtarget.has(Feature::SplitBarrier) => {
+                for (half, ty) in
+                    [(ops::barrier_signal::OP, Type::I32), (ops::barrier_wait::OP, Type::I16)]
+                {
+                    let workgroup = self.builder.bits(ty, u128::MAX);
+                    self.builder.op(half, Type::VOID, &[workgroup]);
+                }
+                id
+            }
             [] => return self.input(op, id),
             [pointer] if op == addrspacecast::OP => self.cast(id, pointer, sweep)?,
             [source] if op == ptrtoint::OP || op == inttoptr::OP => self.builder.resize(source, ty),

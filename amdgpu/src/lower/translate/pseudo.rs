@@ -187,6 +187,10 @@ impl Translator<'_> {
         self.emit(Inst::new(isa::s_addc_u32::OPCODE, &[high, Reg::SCC], &uses));
         let result = self.fresh(File::VirtualSgpr, 2);
         self.emit(Inst::copy(result, address));
+        if self.subtarget.has(Feature::ShortProgramCounter) {
+            let high = self.operate(isa::s_sext_i32_i16::OPCODE, &[result.unit(1).into()]);
+            return smallvec![result.unit(0).into(), high.into()];
+        }
         parts_of(result)
     }
 

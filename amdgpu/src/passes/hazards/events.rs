@@ -2,8 +2,8 @@
 //! something that a later instruction must keep its distance from, and says after how long it stops
 //! mattering.
 
-use crate::target::isa::{self, Format};
-use crate::target::mir::{Dependency, HardwareField, Inst, Reg};
+use crate::target::isa::{self, Format, Traits};
+use crate::target::mir::{Dependency, Encoding, HardwareField, Inst, Modifiers, Reg, Select};
 
 /// Something that happened to a register lately.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,9 @@ pub(super) enum Event {
     VectorWroteSgpr,
     WroteVgpr,
     ScalarWroteM0,
+    WroteTranscendental,
+    /// SDWA or `op_sel` moved a result within its register.
+    WrotePart,
     /// A hardware register was set. The index of the event's register is the number of that
     /// hardware register.
     SetHardwareRegister,
@@ -40,8 +43,8 @@ impl Event {
     /// The age at which it stops mattering.
     pub(super) fn lifetime(self) -> u8 {
         match self {
-            ScalarWroteM0 | StoredWideData | CompareWroteExec => 1,
-            WroteVgpr | SetHardwareRegister => 2,
+            ScalarWroteM0 | WroteTranscendental | WrotePart | CompareWroteExec => 1,
+            WroteVgpr | StoredWideData | SetHardwareRegister => 2,
             VectorResult => 3,
             VectorWroteSgpr | ResultAfterExec => 5,
             Transcendental { .. } => 6,
@@ -81,4 +84,11 @@ pub(super) fn hardware_register(inst: &Inst) -> Option<Reg> {
         [isa::s_getreg_b32::OPCODE, isa::s_setreg_b32::OPCODE, isa::s_setreg_imm32_b32::OPCODE];
     let bits = opcodes.contains(&inst.opcode).then(|| inst.uses[0].constant())??;
     Some(Reg::sgprs(HardwareField::from_bits(bits).register.into(), 1))
+}
+
+/// Whether an instruction starts a [`WrotePart`].
+pub(super) fn moves_result(inst: &Inst) -> bool {
+    matches!(inst.modifiers.encoding, Encoding::Sdwa(sdwa) if sdwa.result != Select::Dword)
+        || inst.modifiers.op_sel & Modifiers::RESULT_HIGH != 0
+        || inst.opcode.has(Traits::WRITES_HIGH)
 }

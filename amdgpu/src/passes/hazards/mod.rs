@@ -3,12 +3,14 @@
 
 mod events;
 mod remedies;
+mod sgpr_reads;
 mod tracking;
 
 use smallvec::SmallVec;
 
 use self::events::{Event, Recent};
 use super::dataflow::{self, State};
+use crate::target::abi::Kind;
 use crate::target::isa;
 use crate::target::mir::{Function, Inst, Operand, Reg};
 use crate::target::subtarget::{Feature, Subtarget};
@@ -29,18 +31,23 @@ struct Hazards {
     recent: SmallVec<[Recent; 8]>,
 }
 
-pub(crate) fn insert(function: &mut Function, subtarget: &Subtarget) {
+pub(crate) fn insert(function: &mut Function, kind: Kind, subtarget: &Subtarget) {
     if subtarget.has(Feature::WaitStates) || counts_vector_instructions(subtarget) {
         dataflow::run(function, Hazards { subtarget: *subtarget, recent: SmallVec::new() });
     }
-    if has_forwarding_hazards(subtarget) {
+    if subtarget.has(Feature::SgprReadHazard) {
+        dataflow::run(function, sgpr_reads::SgprReads::new(kind));
+    }
+    if has_forwarding_hazards(subtarget) || subtarget.has(Feature::SgprReadHazard) {
         function.blocks.iter_mut().for_each(|block| keep_distances(&mut block.insts));
     }
 }
 
 /// Whether the chip has a hazard whose distance is measured in vector instructions.
 fn counts_vector_instructions(subtarget: &Subtarget) -> bool {
-    subtarget.has(Feature::TransUseHazard) || has_forwarding_hazards(subtarget)
+    subtarget.has(Feature::TransUseHazard)
+        || subtarget.has(Feature::CmpxPermlaneHazard)
+        || has_forwarding_hazards(subtarget)
 }
 
 fn has_forwarding_hazards(subtarget: &Subtarget) -> bool {

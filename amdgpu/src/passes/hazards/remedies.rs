@@ -26,6 +26,9 @@ impl Hazards {
         let is_dpp = matches!(inst.modifiers.encoding, Encoding::Dpp(_));
         let wait = |states: u8| (age < states).then(|| Remedy::WaitStates(states - age));
         let wait_for = |results: Dependency| Some(Remedy::Dependency(results.operand()));
+        let is_slow = format.is_valu() && self.subtarget.has(Feature::SlowForwarding);
+        let writes = |reg: Reg| inst.defs.iter().any(|def| def.overlaps(reg));
+        let reads_lane = || opcode.has(Traits::SCALAR_RESULT);
         match event {
             // Lanes that DPP leaves alone are read from the destination.
             WroteVgpr if is_dpp && (reads(reg) || inst.defs[0].overlaps(reg)) => wait(2),
@@ -47,6 +50,19 @@ impl Hazards {
                 wait(4)
             }
             VectorWroteSgpr if is_dpp && reg.overlaps(Reg::EXEC) => wait(5),
+            VectorWroteSgpr
+                if is_slow
+                    && reg.overlaps(Reg::EXEC)
+                    && (reads_lane() || opcode == isa::v_writelane_b32::OPCODE) =>
+            {
+                wait(4)
+            }
+            VectorWroteSgpr if is_slow && reads(reg) => wait(2),
+            WroteVgpr if is_slow && reads_lane() && reads(reg) => wait(1),
+            WroteTranscendental if is_slow && !opcode.has(Traits::TRANSCENDENTAL) && reads(reg) => {
+                wait(1)
+            }
+            WrotePart if is_slow && (reads(reg) || writes(reg)) => wait(1),
             ScalarWroteM0 if opcode.has(Traits::READS_M0) || opcode == isa::s_sendmsg::OPCODE => {
                 wait(1)
             }
@@ -54,9 +70,7 @@ impl Hazards {
                 let is_brief = inst.defs.is_empty() && !self.subtarget.has(Feature::SlowSetreg);
                 wait(if is_brief { 1 } else { 2 })
             }
-            StoredWideData if format.is_valu() && inst.defs.iter().any(|def| def.overlaps(reg)) => {
-                wait(1)
-            }
+            StoredWideData if format.is_valu() && writes(reg) => wait(1 + u8::from(is_slow)),
             Transcendental { .. } if format.is_valu() && reads(reg) => {
                 wait_for(Dependency::VECTOR_RESULTS)
             }

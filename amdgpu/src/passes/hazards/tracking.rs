@@ -2,7 +2,7 @@
 //! or ends the events that the instruction affects, and adds those that it starts.
 
 use super::events::Event::*;
-use super::events::{Clause, Recent, hardware_register};
+use super::events::{Clause, Recent, hardware_register, moves_result};
 use super::{Hazards, counts_vector_instructions, has_forwarding_hazards};
 use crate::target::isa::{self, Class, Format, Traits};
 use crate::target::mir::{Dependency, Inst, Reg};
@@ -39,6 +39,16 @@ impl Hazards {
                     self.note(ScalarWroteM0, def)
                 }
                 _ => {}
+            }
+        }
+        if subtarget.has(Feature::SlowForwarding)
+            && let Some(&def) = inst.defs.first().filter(|def| format.is_valu() && def.is_vector())
+        {
+            if inst.opcode.has(Traits::TRANSCENDENTAL) {
+                self.note(WroteTranscendental, def);
+            }
+            if moves_result(inst) {
+                self.note(WrotePart, def);
             }
         }
         if let Some(clause) = running {

@@ -168,8 +168,8 @@ macro_rules! atomics {
             ))]
             fn atomic<T: Int>(root: V<T>) -> V<T> {
                 match root {
-                    $atomic(OPERATION, a, x) if root.width() == 32 => on_dword($mode(a), x, 0),
-                    $atomic(OPERATION, a, x) if root.width() == 64 => on_pair($mode(a), x, 0),
+                    $atomic(OPERATION, a, x, policy) if root.width() == 32 => on_dword($mode(a), x, policy),
+                    $atomic(OPERATION, a, x, policy) if root.width() == 64 => on_pair($mode(a), x, policy),
                 }
             }
 
@@ -177,8 +177,8 @@ macro_rules! atomics {
             #[select(predicates = [$($predicate),*])]
             fn compare_and_swap<T: Int>(root: V<T>) -> V<T> {
                 match root {
-                    $compare(a, expected, new) if root.width() == 32 => $swap($mode(a), new, expected, 0),
-                    $compare(a, expected, new) if root.width() == 64 => $wide_swap($mode(a), new, expected, 0),
+                    $compare(a, expected, new, policy) if root.width() == 32 => $swap($mode(a), new, expected, policy),
+                    $compare(a, expected, new, policy) if root.width() == 64 => $wide_swap($mode(a), new, expected, policy),
                 }
             }
         }
@@ -216,8 +216,10 @@ atomics!(local_atomics, [], atomic_local, compare_swap_local, local_address:
 #[legalize(predicates = [not(HasGlobalInsts)])]
 fn global_atomic_as_flat<T: Int>(root: V<T>) -> V<T> {
     match root {
-        atomic_global(operation, a, x) => atomic_flat(operation, a, x),
-        compare_swap_global(a, expected, new) => compare_swap_flat(a, expected, new),
+        atomic_global(operation, a, x, policy) => atomic_flat(operation, a, x, policy),
+        compare_swap_global(a, expected, new, policy) => {
+            compare_swap_flat(a, expected, new, policy)
+        }
     }
 }
 
@@ -225,7 +227,7 @@ fn global_atomic_as_flat<T: Int>(root: V<T>) -> V<T> {
 #[select]
 fn local_float_sum(root: I32) -> I32 {
     match root {
-        atomic_local(FADD, a, x) => ds_add_f32(local_address(a), x, 0),
+        atomic_local(FADD, a, x, policy) => ds_add_f32(local_address(a), x, policy),
     }
 }
 
@@ -233,9 +235,11 @@ fn local_float_sum(root: I32) -> I32 {
 #[select]
 fn results_that_nobody_needs<T: Int, U: AnyType>(root: Void) -> Void {
     match root {
-        update_global(operation, a, x @ T) => discard(atomic_global(operation, a, x)),
-        update_local(operation, a, x @ T) => discard(atomic_local(operation, a, x)),
-        update_flat(operation, a, x @ T) => discard(atomic_flat(operation, a, x)),
+        update_global(operation, a, x @ T, policy) => {
+            discard(atomic_global(operation, a, x, policy))
+        }
+        update_local(operation, a, x @ T, policy) => discard(atomic_local(operation, a, x, policy)),
+        update_flat(operation, a, x @ T, policy) => discard(atomic_flat(operation, a, x, policy)),
         store_local_pair(a, x @ T, y, offsets) => ds_write2(a, x, y, offsets),
         keep(x @ U) => discard(x),
     }
@@ -246,6 +250,8 @@ fn results_that_nobody_needs<T: Int, U: AnyType>(root: Void) -> Void {
 fn barriers(root: Void) -> Void {
     match root {
         barrier() => s_barrier(),
+        barrier_signal(-1) => s_barrier_signal(),
+        barrier_wait(-1) => s_barrier_wait(),
         wave_barrier() => memory_fence(0),
         export_words(words, fields) => exp_words(words, fields),
     }

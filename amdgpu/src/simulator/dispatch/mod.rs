@@ -188,6 +188,12 @@ fn check_limits(kernel: &Kernel, launch: &Launch) -> Result<(), LaunchError> {
     }
     let limits = [
         ("VGPRs", kernel.vgprs, subtarget.vgpr_limit(size)),
+        (
+            "vector registers",
+            kernel.vgprs + kernel.accumulators,
+            subtarget.vector_register_limit(size),
+        ),
+        ("accumulator registers", kernel.accumulators, 256),
         ("bytes of LDS", description.lds_bytes, subtarget.lds_limit()),
         ("bytes of scratch", description.scratch_bytes, subtarget.scratch_limit()),
         ("bytes of arguments", kernel.kernarg_bytes, MAX_KERNARG_BYTES),

@@ -49,7 +49,20 @@ impl Dispatch<'_> {
             (Input::WorkgroupInfo, u64::from(wave.index == 0) << 31 | u64::from(waves)),
             (Input::WaveOffset, offset),
         ];
+        let is_architected = kernel.subtarget.has(Feature::ArchitectedSgprs);
+        if is_architected {
+            let [x, y, z] = [0, 1, 2].map(|axis| {
+                let is_given = kernel.layout.inputs().contains(Input::WORKGROUP_IDS[axis]);
+                if is_given { u64::from(group[axis]) } else { 0 }
+            });
+            wave.set_scalar(Reg::TTMP9, x);
+            wave.set_scalar(Reg::TTMP7, y | z << 16);
+            wave.set_scalar(Reg::TTMP8, u64::from(wave.index) << 25);
+        }
         for (input, value) in values {
+            if is_architected && Input::WORKGROUP_IDS.contains(&input) {
+                continue;
+            }
             let Some(location) = kernel.layout.location(input) else { continue };
             wave.set_scalar(location.reg, value);
             if input == Input::PrivateSegmentBuffer {

@@ -1,4 +1,4 @@
-//! The hazards of gfx11: results that are not forwarded to an instruction which follows closely.
+//! The hazards since gfx11: results that are not forwarded to an instruction which follows closely.
 //!
 //! The clock counts vector ALU instructions. The manual lists none of these hazards, so the
 //! distances are those of the errata that LLVM documents.
@@ -6,7 +6,7 @@
 use crate::simulator::wave::{SLOTS, slots};
 use crate::target::isa::{self, Class, Format, Opcode, Traits};
 use crate::target::mir::{Dependency, Inst, Message, Reg};
-use crate::target::subtarget::Subtarget;
+use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 const PERMUTES: [Opcode; 3] =
     [isa::v_permlane16_b32::OPCODE, isa::v_permlanex16_b32::OPCODE, isa::v_permlane64_b32::OPCODE];
@@ -33,7 +33,9 @@ enum Mask {
 }
 
 pub(in crate::simulator) struct Forwarding {
+    /// It is a wave of 64 on a chip where that matters.
     is_wave64: bool,
+    delays_transcendentals: bool,
     now: u64,
     transcendentals: u64,
     /// All results up to this time are in their VGPRs.
@@ -49,7 +51,8 @@ pub(in crate::simulator) struct Forwarding {
 impl Forwarding {
     pub(super) fn new(subtarget: &Subtarget) -> Forwarding {
         Forwarding {
-            is_wave64: subtarget.wave_size() == 64,
+            is_wave64: subtarget.wave_size() == 64 && subtarget.generation() == Generation::Gfx11,
+            delays_transcendentals: subtarget.has(Feature::TransUseHazard),
             now: 0,
             transcendentals: 0,
             drained: 0,
@@ -88,7 +91,7 @@ impl Forwarding {
             let is_recent = |count| self.transcendentals - count <= 1 && self.now - write.time <= 5;
             write.transcendental.is_some_and(is_recent)
         };
-        if in_flight().any(is_late) {
+        if self.delays_transcendentals && in_flight().any(is_late) {
             let why = "it reads the result of a recent transcendental";
             return needs(Dependency::VECTOR_RESULTS, why);
         }
@@ -178,6 +181,6 @@ impl Forwarding {
     }
 }
 
-fn needs(results: Dependency, why: &str) -> Result<(), String> {
+pub(super) fn needs(results: Dependency, why: &str) -> Result<(), String> {
     Err(format!("{why}, and needs `s_waitcnt_depctr {:#x}` before it", results.operand()))
 }

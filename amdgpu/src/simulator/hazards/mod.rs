@@ -5,9 +5,11 @@
 //! `s_nop`, so a row that is missing there shows up as a fault here.
 
 mod forwarding;
+mod sgpr_cache;
 mod wait_states;
 
 use forwarding::Forwarding;
+use sgpr_cache::SgprCache;
 use wait_states::WaitStates;
 
 use super::counters::Counters;
@@ -17,7 +19,7 @@ use crate::target::subtarget::{Generation, Subtarget};
 
 pub(super) enum Hazards {
     WaitStates(Box<WaitStates>),
-    Forwarding(Box<Forwarding>),
+    Forwarding(Box<Forwarding>, Option<Box<SgprCache>>),
     /// gfx10.3 resolves all dependencies but those on memory.
     None,
 }
@@ -29,7 +31,10 @@ impl Hazards {
                 Hazards::WaitStates(Box::new(WaitStates::new(subtarget)))
             }
             Generation::Gfx10 => Hazards::None,
-            Generation::Gfx11 => Hazards::Forwarding(Box::new(Forwarding::new(subtarget))),
+            generation => Hazards::Forwarding(
+                Box::new(Forwarding::new(subtarget)),
+                (generation == Generation::Gfx12).then(Box::default),
+            ),
         }
     }
 
@@ -37,7 +42,9 @@ impl Hazards {
     pub(super) fn check(&self, inst: &Inst) -> Result<(), Fault> {
         let verdict = match self {
             Hazards::WaitStates(checker) => checker.check(inst),
-            Hazards::Forwarding(checker) => checker.check(inst),
+            Hazards::Forwarding(checker, cache) => checker
+                .check(inst)
+                .and_then(|()| cache.as_ref().map_or(Ok(()), |it| it.check(inst))),
             Hazards::None => Ok(()),
         };
         verdict.map_err(|message| Fault::new(FaultKind::MissingWaitState, message))
@@ -47,7 +54,10 @@ impl Hazards {
     pub(super) fn record(&mut self, inst: &Inst, counters: &Counters) {
         match self {
             Hazards::WaitStates(checker) => checker.record(inst, counters),
-            Hazards::Forwarding(checker) => checker.record(inst),
+            Hazards::Forwarding(checker, cache) => {
+                checker.record(inst);
+                cache.iter_mut().for_each(|it| it.record(inst));
+            }
             Hazards::None => {}
         }
     }

@@ -8,8 +8,8 @@ use std::collections::VecDeque;
 
 use crate::simulator::counters::Counters;
 use crate::simulator::wave::{SLOTS, slots};
-use crate::target::isa::{self, Behaviour, Branch, Format, Opcode};
-use crate::target::mir::{Encoding, HardwareField, Inst, Reg};
+use crate::target::isa::{self, Behaviour, Branch, Format, Opcode, Traits};
+use crate::target::mir::{Encoding, HardwareField, Inst, Modifiers, Reg};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// The first instruction of a row of the table.
@@ -19,6 +19,9 @@ enum Cause {
     ScalarWrite,
     /// A store or an atomic with more than 64 bits of data, which it reads late.
     WideStore,
+    Transcendental,
+    /// A result that SDWA or `op_sel` puts elsewhere than at bit 0, or cuts short.
+    ShiftedResult,
 }
 
 /// The clock starts here, so that a stamp of zero is long ago.
@@ -34,10 +37,11 @@ const READS_M0: [Opcode; 3] =
 
 pub(in crate::simulator) struct WaitStates {
     is_gfx9: bool,
+    is_cdna3: bool,
     replays_clauses: bool,
     now: u64,
     /// By register and [`Cause`]: the time just after the last such instruction.
-    stamps: [[u64; 3]; SLOTS],
+    stamps: [[u64; 5]; SLOTS],
     /// By hardware register: the time just after it was last set.
     set_at: [u64; 64],
     /// The last few of the memory instructions of one kind that have just run back to back.
@@ -59,9 +63,10 @@ impl WaitStates {
     pub(super) fn new(subtarget: &Subtarget) -> WaitStates {
         WaitStates {
             is_gfx9: subtarget.generation() == Generation::Gfx9,
+            is_cdna3: subtarget.has(Feature::SlowForwarding),
             replays_clauses: subtarget.has(Feature::Xnack),
             now: START,
-            stamps: [[0; 3]; SLOTS],
+            stamps: [[0; 5]; SLOTS],
             set_at: [0; 64],
             clause: VecDeque::new(),
             vccz_is_stale: false,
@@ -113,8 +118,33 @@ impl WaitStates {
             self.require(2, since, "DPP reads a VGPR that was just written")?;
             self.require(5, written(Some(Reg::EXEC)), "DPP follows a vector write of exec")?;
         }
+        if self.is_cdna3 {
+            self.check_forwarding(inst)?;
+        }
         let since = self.last(Cause::WideStore, inst.defs.iter().copied());
-        self.require(1, since, "it overwrites the data of a store of more than 64 bits")
+        let states = if self.is_cdna3 { 2 } else { 1 };
+        self.require(states, since, "it overwrites the data of a store of more than 64 bits")
+    }
+
+    /// The rows that the manual of CDNA 3 adds.
+    fn check_forwarding(&self, inst: &Inst) -> Result<(), String> {
+        let sgprs = inst.used_regs().filter(|reg| reg.is_scalar());
+        let why = "it reads an SGPR that the vector ALU just wrote";
+        self.require(2, self.last(Cause::VectorWrite, sgprs), why)?;
+        if ONE_LANE.contains(&inst.opcode) || inst.opcode == isa::v_readfirstlane_b32::OPCODE {
+            let why = "it moves one lane after a vector write of exec";
+            self.require(4, self.last(Cause::VectorWrite, [Reg::EXEC]), why)?;
+            let source = inst.uses[0].reg().filter(|reg| reg.is_vector());
+            let why = "it reads a lane of a VGPR that was just written";
+            self.require(1, self.last(Cause::VectorWrite, source), why)?;
+        }
+        if !inst.opcode.has(Traits::TRANSCENDENTAL) {
+            let since = self.last(Cause::Transcendental, inst.used_regs());
+            self.require(1, since, "it reads the result of a transcendental")?;
+        }
+        let touched = inst.used_regs().chain(inst.defs.iter().copied());
+        let why = "part of one of its registers was just written";
+        self.require(1, self.last(Cause::ShiftedResult, touched), why)
     }
 
     fn check_scalar(&self, inst: &Inst) -> Result<(), String> {
@@ -157,6 +187,18 @@ impl WaitStates {
         if format.is_valu() || format.is_salu() {
             let cause = if format.is_valu() { Cause::VectorWrite } else { Cause::ScalarWrite };
             inst.defs.iter().for_each(|&def| self.stamp(cause, def));
+        }
+        let is_shifted = match inst.modifiers.encoding {
+            Encoding::Sdwa(sdwa) => sdwa.result.field() != (0, 32),
+            _ => opcode.has(Traits::WRITES_HIGH) || inst.modifiers.op_sel >= Modifiers::RESULT_HIGH,
+        };
+        for &def in inst.defs.iter().filter(|def| def.is_vector()) {
+            if is_shifted {
+                self.stamp(Cause::ShiftedResult, def);
+            }
+            if opcode.has(Traits::TRANSCENDENTAL) {
+                self.stamp(Cause::Transcendental, def);
+            }
         }
         if SETREG.contains(&opcode) {
             self.set_at[hardware_register(inst)] = self.now;

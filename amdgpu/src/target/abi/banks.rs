@@ -1,8 +1,8 @@
 //! The registers that one function may use, as a table with a row for each bank.
 //!
 //! It takes the subtarget and the function's calling convention, and gives [`Banks`]. The allocator
-//! and the allocation checker know of a bank only what its row says. A further bank, such as the
-//! accumulator registers of gfx90a, is one more [`Bank`] and one more row.
+//! and the allocation checker know of a bank only what its row says. A further bank is one more
+//! [`Bank`] and one more row.
 
 use std::ops::{Index, IndexMut};
 
@@ -77,6 +77,8 @@ impl Banks {
             Kind::Shader(_) => RegisterSet::CAPACITY,
             _ => subtarget.vgpr_limit(description.max_workgroup_size),
         };
+        // One more must be left to allocate if the last holds the amount of a shift.
+        let vgprs = vgprs - u32::from(subtarget.has(Feature::ShiftAmountBug));
         let vector = BankRow {
             bank: Bank::Vector,
             count: vgprs.min(limits.vgprs),

@@ -36,6 +36,11 @@ impl Mode {
         fields.into_iter().try_fold(0, add).map(Mode)
     }
 
+    /// How a chip that lacks the two bits behaves.
+    pub(crate) fn without_ieee_bits(self) -> Mode {
+        Mode(self.0 & !(1 << IEEE) | 1 << DX10_CLAMP)
+    }
+
     /// The mode that hardware provides to a function whose attributes ask for `wanted`.
     ///
     /// Hardware cannot flush to +0, so the function's own code does that. An entry point has no

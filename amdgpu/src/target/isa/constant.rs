@@ -25,6 +25,8 @@ pub(crate) enum Ty {
     I32,
     /// A float.
     F32,
+    /// Two floats.
+    F32x2,
     /// 64 bits that are not a double.
     I64,
     /// A double.
@@ -88,13 +90,13 @@ impl Ty {
             Ty::Bit => 1,
             Ty::I16 | Ty::F16 => 16,
             Ty::I16x2 | Ty::F16x2 | Ty::I32 | Ty::F32 => 32,
-            Ty::I64 | Ty::F64 => 64,
+            Ty::F32x2 | Ty::I64 | Ty::F64 => 64,
         }
     }
 
     /// The width of one lane.
     pub(crate) const fn lane_bits(self) -> u32 {
-        if self.is_packed() { 16 } else { self.bits() }
+        if self.is_packed() { self.bits() / 2 } else { self.bits() }
     }
 
     /// How many registers hold it. A `Bit` is taken for a lane mask.
@@ -107,12 +109,12 @@ impl Ty {
 
     /// Whether it is a float or a pair of them.
     pub(crate) const fn is_float(self) -> bool {
-        matches!(self, Ty::F16 | Ty::F16x2 | Ty::F32 | Ty::F64)
+        matches!(self, Ty::F16 | Ty::F16x2 | Ty::F32 | Ty::F32x2 | Ty::F64)
     }
 
     /// Whether it is a pair.
     pub(crate) const fn is_packed(self) -> bool {
-        matches!(self, Ty::I16x2 | Ty::F16x2)
+        matches!(self, Ty::I16x2 | Ty::F16x2 | Ty::F32x2)
     }
 
     /// The IR type of one lane.
@@ -121,6 +123,7 @@ impl Ty {
             Ty::Void => Type::VOID,
             Ty::I16x2 => Type::I16,
             Ty::F16x2 => Type::F16,
+            Ty::F32x2 => Type::F32,
             _ if self.is_float() => Type::float(self.bits()),
             _ => Type::int(self.bits()),
         }
@@ -149,6 +152,11 @@ impl Ty {
 
     /// The inline constant that both lanes of a pair equal, if they do.
     pub(crate) fn inline_splat(self, bits: u64, subtarget: &Subtarget) -> Option<u64> {
+        if self == Ty::F32x2 {
+            let low = bits & 0xffff_ffff;
+            let is_inline = low <= 64 || Ty::F32.inline_float(low, subtarget).is_some();
+            return (low == bits >> 32 && is_inline).then_some(low);
+        }
         let lane = if self == Ty::F16x2 { Ty::F16 } else { Ty::I16 };
         let is_splat = self.is_packed() && bits as u16 == (bits >> 16) as u16;
         (is_splat && lane.constant_kind(bits, subtarget) == ConstantKind::Inline).then(|| {
@@ -171,6 +179,7 @@ impl Ty {
             Ty::F64 if bits as u32 != 0 || (-16..=64).contains(&(bits as i64 >> 32)) => {
                 ConstantKind::TooWide
             }
+            Ty::F32x2 => ConstantKind::TooWide,
             Ty::I64 | Ty::Bit if bits >> 31 != 0 => ConstantKind::TooWide,
             _ => ConstantKind::Literal,
         }

@@ -9,9 +9,9 @@ use std::sync::LazyLock;
 
 use eggfold_engine::op::Op;
 
-use super::row::{Link, Row};
+use super::row::{Exception, Link, Row};
 use super::table::*;
-use super::{Behaviour, Class, Code, Format, Traits, Ty, declared};
+use super::{Behaviour, Class, Code, Family, Format, Traits, Ty, declared};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// A machine instruction, in all of its encodings.
@@ -75,13 +75,20 @@ impl Opcode {
     /// Its mnemonic on a chip, without the suffix of an encoding.
     #[inline]
     pub(crate) fn name(self, subtarget: &Subtarget) -> &'static str {
-        self.0.names[subtarget.generation() as usize]
+        self.exception(subtarget)
+            .map_or(self.0.names[subtarget.generation() as usize], |it| it.name)
+    }
+
+    #[inline]
+    fn exception(self, subtarget: &Subtarget) -> Option<&'static Exception> {
+        self.0.exception.filter(|it| subtarget.has(it.feature))
     }
 
     /// Its opcode number on a chip. A user's instruction may lack one.
     #[inline]
     pub(crate) fn code(self, subtarget: &Subtarget) -> Option<Code> {
-        self.0.codes[subtarget.generation() as usize]
+        let usual = self.0.codes[subtarget.generation() as usize];
+        self.exception(subtarget).map(|it| it.code).or(usual)
     }
 
     /// Whether the chip has it.
@@ -89,6 +96,7 @@ impl Opcode {
     pub(crate) fn exists_on(self, subtarget: &Subtarget) -> bool {
         self.0.generations >> subtarget.generation() as u8 & 1 == 1
             && self.0.feature.is_none_or(|feature| subtarget.has(feature))
+            && self.0.dropped_with.is_none_or(|feature| !subtarget.has(feature))
     }
 
     /// Its family of encodings.
@@ -140,11 +148,12 @@ impl Opcode {
         self.0.result
     }
 
-    /// What an ALU instruction's first def is: `Vgpr`, `Scalar`, `Mask` or `Scc`.
+    /// What an ALU instruction's first def is: `Vgpr`, `Accumulator`, `Scalar`, `Mask` or `Scc`.
     #[inline]
     pub(crate) fn result_class(self) -> Class {
         match (self.format().is_valu(), self.0.result) {
             (true, Ty::Bit) => Class::Mask,
+            (true, _) if self.has(Traits::ACCUMULATOR_RESULT) => Class::Accumulator,
             (true, _) if !self.has(Traits::SCALAR_RESULT) => Class::Vgpr,
             (false, Ty::Bit) => Class::Scc,
             _ => Class::Scalar,
@@ -188,6 +197,7 @@ impl Opcode {
     #[inline]
     pub(crate) fn has_e32(self, subtarget: &Subtarget) -> bool {
         self.0.short >> subtarget.generation() as u8 & 1 == 1
+            && self.exception(subtarget).is_none_or(|it| it.code.family != Family::Vop3)
     }
 
     fn has_lane_forms(self) -> bool {
@@ -234,12 +244,14 @@ impl Opcode {
         let saturates = self.op(Role::Clamped).is_some() && subtarget.has(Feature::IntegerClamp);
         // On gfx7 the second result's field takes the place of that bit.
         let has_bit = !self.writes_carry() || subtarget.generation() > Generation::Gfx7;
-        saturates || has_bit && self.0.result.is_float() && !self.has(Traits::SHORT_ONLY)
+        let is_float = self.0.result.is_float() && self.format().is_valu();
+        saturates || has_bit && is_float && !self.has(Traits::SHORT_ONLY)
     }
 
     /// Whether it takes an output modifier.
     pub(crate) fn takes_omod(self) -> bool {
         self.0.result.is_float()
+            && self.format().is_valu()
             && self.format() != Format::Vop3p
             && !self.has(Traits::SHORT_ONLY)
             && !self.has(Traits::OP_SEL)
@@ -253,7 +265,7 @@ impl Opcode {
 
     /// Whether it takes `op_sel`.
     pub(crate) fn takes_op_sel(self) -> bool {
-        self.format() == Format::Vop3p || self.has(Traits::OP_SEL)
+        self.format() == Format::Vop3p && self.arity() > 1 || self.has(Traits::OP_SEL)
     }
 
     /// How many different SGPRs and literals it may read.

@@ -74,6 +74,8 @@ pub(crate) enum Class {
     Any,
     /// A VGPR.
     Vgpr,
+    /// An accumulator register.
+    Accumulator,
     /// An SGPR or a constant.
     Scalar,
     /// A lane mask in SGPRs.
@@ -202,6 +204,15 @@ impl Traits {
     pub(crate) const DUAL: Traits = Traits(1 << 19);
     /// It may be the second half of a dual-issue instruction.
     pub(crate) const DUAL_SECOND: Traits = Traits(1 << 20);
+
+    /// Its floats come in pairs, each in two registers.
+    pub(crate) const PACKED_F32: Traits = Traits(1 << 31);
+    /// Its result is an accumulator register.
+    pub(crate) const ACCUMULATOR_RESULT: Traits = Traits(1 << 30);
+    /// It acts on a cache, and takes a scope as a memory instruction does.
+    pub(crate) const SCOPED: Traits = Traits(1 << 29);
+    /// Its last source is a table of truth values, which assembly writes as a modifier.
+    pub(crate) const TRUTH_TABLE: Traits = Traits(1 << 28);
 
     pub(super) const NONE: Traits = Traits(0);
 

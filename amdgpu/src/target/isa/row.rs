@@ -5,10 +5,10 @@
 use eggfold_engine::op::{Op, TypeExpr};
 
 use super::codes::Codes;
-use super::{Behaviour, Class, Format, Opcode, Role, Traits, Ty};
+use super::{Behaviour, Class, Code, Format, Opcode, Role, Traits, Ty};
 use crate::target::subtarget::{Feature, Generation};
 
-pub(super) const GENERATIONS: usize = 4;
+pub(super) const GENERATIONS: usize = 5;
 const EVERY_GENERATION: u8 = (1 << GENERATIONS) - 1;
 
 /// The generations from this one on, as a mask.
@@ -19,6 +19,14 @@ const fn since(generation: Generation) -> u8 {
 /// The `data` of an instruction's op. The op and the row refer to each other, and constants cannot,
 /// so a function gives the row.
 pub(super) struct Link(pub(super) fn() -> Opcode, pub(super) Role);
+
+/// How the chips with a feature spell an instruction, where that is not their generation's way.
+#[derive(Clone, Copy)]
+pub(super) struct Exception {
+    pub(super) feature: Feature,
+    pub(super) name: &'static str,
+    pub(super) code: Code,
+}
 
 /// One instruction.
 #[derive(Clone, Copy)]
@@ -34,6 +42,9 @@ pub(super) struct Row {
     /// The generations on which it has a 32-bit vector encoding.
     pub(super) short: u8,
     pub(super) feature: Option<Feature>,
+    /// The chips with this feature lack it.
+    pub(super) dropped_with: Option<Feature>,
+    pub(super) exception: Option<&'static Exception>,
     pub(super) twin: Option<fn() -> Opcode>,
     pub(super) tied: Option<u8>,
     pub(super) arity: u8,
@@ -59,6 +70,8 @@ impl Row {
             generations: EVERY_GENERATION,
             short: if has_short { EVERY_GENERATION } else { 0 },
             feature: None,
+            dropped_with: None,
+            exception: None,
             twin: None,
             tied: None,
             arity: 0,
@@ -119,6 +132,14 @@ impl Row {
 
     pub(super) const fn needs(self, feature: Feature) -> Row {
         Row { feature: Some(feature), ..self }
+    }
+
+    pub(super) const fn unless(self, feature: Feature) -> Row {
+        Row { dropped_with: Some(feature), ..self }
+    }
+
+    pub(super) const fn but(self, exception: &'static Exception) -> Row {
+        Row { exception: Some(exception), ..self }
     }
 
     /// It has a 32-bit encoding before this generation only.
@@ -206,6 +227,7 @@ impl Row {
             (true, _, 16) if packed => Ty::F16x2,
             (_, true, 16) if packed => Ty::I16x2,
             (true, _, 16) => Ty::F16,
+            (true, _, 32) if self.traits.intersects(Traits::PACKED_F32) => Ty::F32x2,
             (true, _, 32) => Ty::F32,
             (true, ..) => Ty::F64,
             (_, true, 1) => Ty::Bit,

@@ -62,6 +62,12 @@ impl DppControl {
     /// Whether the chip has this control.
     pub(crate) fn exists_on(self, subtarget: &Subtarget) -> bool {
         self.feature().is_some_and(|feature| subtarget.has(feature))
+            || self.is_row_share() && subtarget.has(Feature::DppRowBroadcast)
+    }
+
+    /// Whether all lanes of a row read one of them.
+    pub(crate) fn is_row_share(self) -> bool {
+        self.0 & !15 == 0x150
     }
 
     /// What a chip needs for it, if it is a control at all.

@@ -7,6 +7,7 @@ use smallvec::smallvec;
 
 use super::{Inst, Modifiers, Operand, Reg};
 use crate::target::isa::Opcode;
+use crate::target::subtarget::{Feature, Subtarget};
 
 macro_rules! bit_set {
     ($(#[$doc:meta])* $name:ident { $($(#[$bit_doc:meta])* $bit:ident = $value:expr,)* }) => {
@@ -35,6 +36,9 @@ macro_rules! bit_set {
 
 bit_set! {
     /// The `policy` operand of a memory op. Bits that an instruction lacks on a chip are dropped.
+    ///
+    /// CDNA 3 calls the first two bits `sc0` and `nt`. On gfx12 the first three are one number, the
+    /// temporal hint.
     Policy {
         /// Bypasses the first-level cache. Atomics get it from whether they return a value.
         GLC = 1,
@@ -46,6 +50,11 @@ bit_set! {
         VOLATILE = 8,
         /// No store can change what a load reads, so the scheduler may move it. It then clears this.
         INVARIANT = 16,
+        /// On gfx12, the field that says how far the access is coherent. See [`Scope`].
+        SCOPE = 96,
+        /// On CDNA 3, the access is coherent with the device, or with `sc0` with the system. An
+        /// atomic is so with the system.
+        SC1 = 32,
         /// The instruction, of any format, was there before register allocation. The allocation
         /// checker sets this to tell such instructions from spill code, and clears it again.
         ORIGINAL = 128,
@@ -67,6 +76,73 @@ bit_set! {
         /// The runtime does not mark shared memory as volatile, so an acquire drops every line of
         /// the first-level cache and not just those.
         UNMARKED = 16,
+        /// Beside `DEVICE`: the host and other devices take part too.
+        SYSTEM = 32,
+        /// Earlier stores leave the caches that those who take part do not share.
+        RELEASE = 64,
+    }
+}
+
+/// Who must see an access, as gfx12 numbers it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    ComputeUnit,
+    ShaderEngine,
+    Device,
+    System,
+}
+
+impl Fence {
+    /// The narrowest scope that has all who take part.
+    pub(crate) fn scope(self) -> Scope {
+        match () {
+            _ if self.has(Fence::SYSTEM) => Scope::System,
+            _ if self.has(Fence::DEVICE) => Scope::Device,
+            _ if self.has(Fence::WORKGROUP) => Scope::ShaderEngine,
+            _ => Scope::ComputeUnit,
+        }
+    }
+}
+
+impl Policy {
+    /// With this value in gfx12's field.
+    pub(crate) fn with_scope(self, scope: u8) -> Policy {
+        Policy(self.0 & !Policy::SCOPE.0 | scope << 5 & Policy::SCOPE.0)
+    }
+
+    /// The value of that field.
+    pub(crate) fn scope(self) -> u8 {
+        (self.0 & Policy::SCOPE.0) >> 5
+    }
+
+    /// That of a load, a store or an operation on caches that is to reach so far, on the chips where
+    /// an instruction says so.
+    pub(crate) fn reaching(scope: Scope, subtarget: &Subtarget) -> Policy {
+        match scope {
+            _ if subtarget.has(Feature::ScopeField) => Policy(0).with_scope(scope as u8),
+            _ if !subtarget.has(Feature::ScopeBits) => Policy(0),
+            Scope::ComputeUnit | Scope::ShaderEngine => Policy(0),
+            Scope::Device => Policy::SC1,
+            Scope::System => Policy::SC1 | Policy::GLC,
+        }
+    }
+
+    /// The same for an atomic update.
+    pub(crate) fn of_atomic(scope: Scope, subtarget: &Subtarget) -> Policy {
+        match subtarget.has(Feature::ScopeBits) {
+            true if scope == Scope::System => Policy::SC1,
+            true => Policy(0),
+            false => Policy::reaching(scope, subtarget),
+        }
+    }
+
+    /// That of data which will not be needed again soon.
+    pub(crate) fn streaming(subtarget: &Subtarget) -> Policy {
+        match () {
+            _ if subtarget.has(Feature::ScopeField) => Policy::GLC,
+            _ if subtarget.has(Feature::ScopeBits) => Policy::SLC,
+            _ => Policy::GLC | Policy::SLC,
+        }
     }
 }
 

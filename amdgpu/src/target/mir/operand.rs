@@ -9,7 +9,7 @@ use crate::target::subtarget::Subtarget;
 pub(crate) enum File {
     /// Scalar registers. `vcc`, `exec`, `m0` and the like lie above the numbered ones.
     Sgpr,
-    /// Vector registers.
+    /// Vector registers. The accumulator registers, where there are any, follow the 256 others.
     Vgpr,
     /// The scalar condition code.
     Scc,
@@ -41,6 +41,12 @@ impl Reg {
     pub(crate) const PRIVATE_BASE: Reg = Reg::sgprs(114, 2);
     /// One of the trap handler's temporaries, which only a privileged wave can write.
     pub(crate) const TTMP2: Reg = Reg::sgprs(118, 1);
+    /// Where hardware puts the workgroup's y and z, 16 bits each, on the chips that do.
+    pub(crate) const TTMP7: Reg = Reg::sgprs(116, 1);
+    /// Its bits 25 to 29 number the wave in its workgroup there.
+    pub(crate) const TTMP8: Reg = Reg::sgprs(117, 1);
+    /// And the workgroup's x.
+    pub(crate) const TTMP9: Reg = Reg::sgprs(119, 1);
     /// Reads as zero and discards writes, at a count of one or two.
     pub(crate) const NULL: Reg = Reg::sgprs(120, 1);
     /// The index and LDS limit register.
@@ -58,6 +64,20 @@ impl Reg {
     /// A run of physical VGPRs.
     pub(crate) const fn vgprs(index: u32, count: u8) -> Reg {
         Reg { file: File::Vgpr, index, count }
+    }
+
+    /// The index of `a0` among the vector registers.
+    pub(crate) const FIRST_ACCUMULATOR: u32 = 256;
+
+    /// A run of accumulator registers.
+    pub(crate) const fn accumulators(index: u32, count: u8) -> Reg {
+        Reg::vgprs(Reg::FIRST_ACCUMULATOR + index, count)
+    }
+
+    /// Whether it is an accumulator register.
+    #[inline]
+    pub(crate) const fn is_accumulator(self) -> bool {
+        matches!(self.file, File::Vgpr) && self.index >= Reg::FIRST_ACCUMULATOR
     }
 
     /// As much of `vcc` as a lane mask fills.

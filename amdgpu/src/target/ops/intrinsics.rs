@@ -68,6 +68,14 @@ pub fn is_private(pointer: impl Pointer) -> I1 {}
 #[op(intrinsic = "llvm.amdgcn.s.barrier", effect = Writes)]
 pub fn barrier() {}
 
+/// Says that this wave has reached a barrier. The workgroup's is -1.
+#[op(intrinsic = "llvm.amdgcn.s.barrier.signal", effect = Writes, immediates = [barrier])]
+pub fn barrier_signal(barrier: I32) {}
+
+/// Waits until every wave has said so.
+#[op(intrinsic = "llvm.amdgcn.s.barrier.wait", effect = Writes, immediates = [barrier])]
+pub fn barrier_wait(barrier: I16) {}
+
 /// Emits nothing, but no memory access moves across it.
 #[op(intrinsic = "llvm.amdgcn.wave.barrier", effect = Writes)]
 pub fn wave_barrier() {}

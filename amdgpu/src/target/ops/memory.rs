@@ -108,40 +108,40 @@ pub fn store_flat<T: AnyType>(address: I64, data: T, policy: I32) {}
 pub fn store_local_pair<T: Int>(address: I32, first: T, second: T, offsets: I32) {}
 
 /// An [`atomic`] operation on an `i32` or `i64` in global memory; gives the old value.
-#[op(effect = Writes, variance = Divergent, immediates = [operation], cost = 4)]
-pub fn atomic_global<T: Int>(operation: I32, address: I64, data: T) -> T {}
+#[op(effect = Writes, variance = Divergent, immediates = [operation, policy], cost = 4)]
+pub fn atomic_global<T: Int>(operation: I32, address: I64, data: T, policy: I32) -> T {}
 
 /// As [`atomic_global()`], in LDS.
-#[op(effect = Writes, variance = Divergent, immediates = [operation], cost = 4)]
-pub fn atomic_local<T: Int>(operation: I32, address: I32, data: T) -> T {}
+#[op(effect = Writes, variance = Divergent, immediates = [operation, policy], cost = 4)]
+pub fn atomic_local<T: Int>(operation: I32, address: I32, data: T, policy: I32) -> T {}
 
 /// As [`atomic_global()`], through a flat address.
-#[op(effect = Writes, variance = Divergent, immediates = [operation], cost = 4)]
-pub fn atomic_flat<T: Int>(operation: I32, address: I64, data: T) -> T {}
+#[op(effect = Writes, variance = Divergent, immediates = [operation, policy], cost = 4)]
+pub fn atomic_flat<T: Int>(operation: I32, address: I64, data: T, policy: I32) -> T {}
 
 /// An [`atomic_global()`] whose result is not needed.
-#[op(effect = Writes, immediates = [operation], cost = 4)]
-pub fn update_global<T: Int>(operation: I32, address: I64, data: T) {}
+#[op(effect = Writes, immediates = [operation, policy], cost = 4)]
+pub fn update_global<T: Int>(operation: I32, address: I64, data: T, policy: I32) {}
 
 /// An [`atomic_local()`] whose result is not needed. It is never an exchange.
-#[op(effect = Writes, immediates = [operation], cost = 4)]
-pub fn update_local<T: Int>(operation: I32, address: I32, data: T) {}
+#[op(effect = Writes, immediates = [operation, policy], cost = 4)]
+pub fn update_local<T: Int>(operation: I32, address: I32, data: T, policy: I32) {}
 
 /// An [`atomic_flat()`] whose result is not needed.
-#[op(effect = Writes, immediates = [operation], cost = 4)]
-pub fn update_flat<T: Int>(operation: I32, address: I64, data: T) {}
+#[op(effect = Writes, immediates = [operation, policy], cost = 4)]
+pub fn update_flat<T: Int>(operation: I32, address: I64, data: T, policy: I32) {}
 
 /// Atomically stores `new` if global memory holds `expected`; gives the old `i32` or `i64`.
-#[op(effect = Writes, variance = Divergent, cost = 4)]
-pub fn compare_swap_global<T: Int>(address: I64, expected: T, new: T) -> T {}
+#[op(effect = Writes, variance = Divergent, immediates = [policy], cost = 4)]
+pub fn compare_swap_global<T: Int>(address: I64, expected: T, new: T, policy: I32) -> T {}
 
 /// As [`compare_swap_global()`], in LDS.
-#[op(effect = Writes, variance = Divergent, cost = 4)]
-pub fn compare_swap_local<T: Int>(address: I32, expected: T, new: T) -> T {}
+#[op(effect = Writes, variance = Divergent, immediates = [policy], cost = 4)]
+pub fn compare_swap_local<T: Int>(address: I32, expected: T, new: T, policy: I32) -> T {}
 
 /// As [`compare_swap_global()`], through a flat address.
-#[op(effect = Writes, variance = Divergent, cost = 4)]
-pub fn compare_swap_flat<T: Int>(address: I64, expected: T, new: T) -> T {}
+#[op(effect = Writes, variance = Divergent, immediates = [policy], cost = 4)]
+pub fn compare_swap_flat<T: Int>(address: I64, expected: T, new: T, policy: I32) -> T {}
 
 /// Uses a value and does nothing, so that a volatile load stays.
 #[op(effect = Writes, shape = Whole, cost = 0)]

@@ -161,7 +161,7 @@ pub enum Feature {
     /// A wave may issue an instruction while the ALU still works on its last ones.
     #[doc(hidden)]
     PipelinedAlu,
-    /// A tuple of VGPRs must start at an even register. No chip in the table has this yet.
+    /// A tuple of VGPRs must start at an even register.
     #[doc(hidden)]
     AlignedVgprTuples,
     /// Every wave gets all SGPRs, so a program does not say how many it needs.
@@ -230,11 +230,131 @@ pub enum Feature {
     /// The export target `pos4`.
     #[doc(hidden)]
     FifthPositionExport,
+    /// The chip can run with [`Feature::Xnack`], and a target id says whether code minds.
+    #[doc(hidden)]
+    XnackSupport,
+    /// It stands for a family of chips, and its code runs on each of them.
+    #[doc(hidden)]
+    Generic,
+    /// Shaders can export, with no further care.
+    #[doc(hidden)]
+    Exports,
+    /// A wave has up to 256 accumulator registers, which come from the same file as its VGPRs.
+    #[doc(hidden)]
+    Accumulators,
+    /// Arithmetic on pairs of floats, and `v_pk_mov_b32`.
+    #[doc(hidden)]
+    PackedF32,
+    /// `v_fmac_f64`, which takes the 32-bit encoding of `v_mul_legacy_f32`.
+    #[doc(hidden)]
+    FmacF64,
+    /// `v_fmaak_f32` and `v_fmamk_f32`.
+    #[doc(hidden)]
+    FmaLiterals,
+    /// `v_mov_b64`.
+    #[doc(hidden)]
+    WideMove,
+    /// `v_lshl_add_u64`.
+    #[doc(hidden)]
+    WideShiftAdd,
+    /// `v_bitop3_b32` and `v_bitop3_b16`.
+    #[doc(hidden)]
+    TruthTables,
+    /// `v_minimum3_f32` and `v_maximum3_f32`.
+    #[doc(hidden)]
+    Minimum3,
+    /// The scalar unit computes with floats and halves.
+    #[doc(hidden)]
+    ScalarFloat,
+    /// `global_atomic_add_f32`.
+    #[doc(hidden)]
+    GlobalFloatAdd,
+    /// `flat_atomic_add_f32`.
+    #[doc(hidden)]
+    FlatFloatAdd,
+    /// The DPP control `row_newbcast`, which is `row_share` by another name.
+    #[doc(hidden)]
+    DppRowBroadcast,
+    /// A workgroup may have 160 KiB of LDS.
+    #[doc(hidden)]
+    LargeLds,
+    /// Hardware can put a kernel's first arguments in SGPRs.
+    #[doc(hidden)]
+    KernargPreload,
+    /// The workgroup's coordinates are in two of the trap handler's registers.
+    #[doc(hidden)]
+    ArchitectedSgprs,
+    /// The second-level cache may hold stores back until `buffer_wbl2`.
+    #[doc(hidden)]
+    CacheWriteback,
+    /// Memory instructions have `sc0`, `sc1` and `nt` in place of `glc` and `slc`.
+    #[doc(hidden)]
+    ScopeBits,
+    /// Memory instructions have a scope and a temporal hint in place of cache bits.
+    #[doc(hidden)]
+    ScopeField,
+    /// Loads, stores, LDS and scalar memory each have a counter and a wait instruction.
+    #[doc(hidden)]
+    SplitCounters,
+    /// A wave signals a barrier by one instruction, and waits for it by another.
+    #[doc(hidden)]
+    SplitBarrier,
+    /// Loads count down in order, but may write their VGPRs in another.
+    #[doc(hidden)]
+    UnorderedLoadWrites,
+    /// The mode register has no IEEE bit and no bit for `clamp`: a NaN is always clamped to zero.
+    #[doc(hidden)]
+    NoIeeeMode,
+    /// `s_getpc_b64` gives 48 bits, and does not extend their sign.
+    #[doc(hidden)]
+    ShortProgramCounter,
+    /// The registers of a scratch address may be negative.
+    #[doc(hidden)]
+    SignedScratchBase,
+    /// Erratum: with two scratch bases, a carry out of the low two bits goes astray.
+    #[doc(hidden)]
+    ScratchSwizzleBug,
+    /// Erratum: a 64-bit shift misreads an amount in the wave's last VGPR.
+    #[doc(hidden)]
+    ShiftAmountBug,
+    /// Wait states are due before the vector ALU reads its own SGPRs, transcendentals or parts.
+    #[doc(hidden)]
+    SlowForwarding,
+    /// Erratum: `v_permlane16` may not come right after `v_cmpx`.
+    #[doc(hidden)]
+    CmpxPermlaneHazard,
+    /// Erratum: once the vector ALU has read an SGPR, later writes of it must be awaited.
+    #[doc(hidden)]
+    SgprReadHazard,
+    /// The scalar offset of a buffer access cannot be a constant.
+    #[doc(hidden)]
+    RegisterBufferOffset,
+    /// The matrix instructions of CDNA 2.
+    #[doc(hidden)]
+    Mfma,
+    /// Those of them on few bytes or bfloats, which CDNA 3 has dropped.
+    #[doc(hidden)]
+    NarrowMfma,
+    /// The matrix instructions of CDNA 3, with its names, numbers and timing for the older ones.
+    #[doc(hidden)]
+    Cdna3Mfma,
+    /// The matrix instructions of CDNA 4, with its timing.
+    #[doc(hidden)]
+    Cdna4Mfma,
+    /// Matrix instructions on floats with a shortened fraction.
+    #[doc(hidden)]
+    Xf32Mfma,
+    /// Eight-bit floats have no negative zero and no infinity, unlike those of the OCP standard.
+    #[doc(hidden)]
+    UnsignedZeroFp8,
+    /// LDS loads that transpose a matrix.
+    #[doc(hidden)]
+    TransposedLds,
 }
 
-/// A set of features. It has room for 128.
+/// A set of features. It has room for 192.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct FeatureSet([u64; 2]);
+pub(crate) struct FeatureSet([u64; 3]);
 
 impl FeatureSet {
     #[inline]

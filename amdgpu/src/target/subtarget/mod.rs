@@ -5,6 +5,7 @@
 
 mod chips;
 mod feature;
+mod target_id;
 
 use std::ops::RangeInclusive;
 
@@ -12,6 +13,7 @@ use self::chips::{CHIPS, ELF_NUMBERS};
 pub use self::feature::Feature;
 use self::feature::Feature::*;
 pub(crate) use self::feature::FeatureSet;
+pub(crate) use self::target_id::Setting;
 use crate::target::features::Chosen;
 use crate::target::isa::Format;
 
@@ -21,12 +23,14 @@ use crate::target::isa::Format;
 pub enum Generation {
     /// GCN 2.
     Gfx7,
-    /// GCN 5.
+    /// GCN 5, and CDNA, which grew from it.
     Gfx9,
     /// RDNA 2.
     Gfx10,
     /// RDNA 3.
     Gfx11,
+    /// RDNA 4.
+    Gfx12,
 }
 
 /// Why a chip or an attribute was refused.
@@ -44,6 +48,12 @@ pub enum SubtargetError {
     /// The attribute asks for code that we cannot make for this chip.
     #[error("the target feature `{0}` is not supported on {1}")]
     UnsupportedAttribute(String, &'static str),
+    /// A part of a target id is not a setting of its chip.
+    #[error(
+        "`{0}` cannot be in a target id of {1}; the settings are `sramecc` and `xnack`, on the \
+             chips that have them, once each and with `+` or `-` behind"
+    )]
+    UnknownSetting(String, &'static str),
     /// The chip has only waves of 64.
     #[error("{0} has no waves of 32 lanes")]
     NoWave32(&'static str),
@@ -75,19 +85,26 @@ pub struct Subtarget {
     generation: Generation,
     features: FeatureSet,
     pub(crate) wave_size: u8,
+    /// By [`Setting`]: whether the code needs it on or off, if it minds.
+    settings: [Option<bool>; 2],
     pub(crate) chosen: Chosen,
 }
 
 impl Subtarget {
-    /// The chip of this name, with its default wave size.
+    /// The chip of this name or target id, such as `gfx90a:sramecc+:xnack-`, with its default wave
+    /// size.
     pub fn new(chip: &str) -> Result<Subtarget, SubtargetError> {
+        let mut parts = chip.split(':');
+        let chip = parts.next().unwrap_or(chip);
         let found = CHIPS.iter().find_map(|&(names, generation, own)| {
             let name = names.iter().find(|name| **name == chip)?;
             let features = chips::features(generation, own);
             let wave_size = if features.contains(Wave32) { 32 } else { 64 };
-            Some(Subtarget { name, generation, features, wave_size, chosen: Chosen::default() })
+            let (settings, chosen) = ([None; 2], Chosen::default());
+            Some(Subtarget { name, generation, features, wave_size, settings, chosen })
         });
-        found.ok_or_else(|| SubtargetError::UnknownChip(chip.to_owned()))
+        let plain = found.ok_or_else(|| SubtargetError::UnknownChip(chip.to_owned()))?;
+        parts.try_fold(plain, Subtarget::with_part_of_id)
     }
 
     /// The names of all known chips.
@@ -147,25 +164,31 @@ impl Subtarget {
         match self.generation {
             Generation::Gfx7 => 100,
             Generation::Gfx9 => 102,
-            Generation::Gfx10 | Generation::Gfx11 => 106,
+            _ => 106,
         }
     }
 
     /// The most VGPRs that a wave may use if a workgroup of this many work-items is to fit.
     pub(crate) fn vgpr_limit(&self, workgroup_size: u32) -> u32 {
+        self.vector_register_limit(workgroup_size).min(256)
+    }
+
+    /// The same for VGPRs and accumulator registers together.
+    pub(crate) fn vector_register_limit(&self, workgroup_size: u32) -> u32 {
         const SIMDS: u32 = 4;
         let waves = workgroup_size.div_ceil(self.wave_size()).div_ceil(SIMDS).max(1);
-        let (file, granule) = match (self.has(LargeVgprFile), self.wave_size) {
-            (false, _) => (256, 4),
-            (true, 32) => (1024, 16),
-            (true, _) => (512, 8),
+        let (file, granule, most) = match (self.has(LargeVgprFile), self.wave_size) {
+            _ if self.has(Accumulators) => (512, 8, 512),
+            (false, _) => (256, 4, 256),
+            (true, 32) => (1024, 16, 256),
+            (true, _) => (512, 8, 256),
         };
-        (file / waves / granule * granule).min(256)
+        (file / waves / granule * granule).min(most)
     }
 
     /// The most LDS bytes that a workgroup may use.
     pub(crate) const fn lds_limit(&self) -> u32 {
-        65536
+        if self.has(LargeLds) { 160 << 10 } else { 64 << 10 }
     }
 
     /// The most scratch bytes that a work-item may use.
@@ -179,8 +202,10 @@ impl Subtarget {
     pub(crate) const fn offset_range(&self, format: Format) -> RangeInclusive<i32> {
         match (format, self.generation) {
             (Format::Smem, Generation::Gfx7) => 0..=i32::MAX,
-            (Format::Smem, _) => 0..=0xf_ffff,
             (Format::Ds, _) => 0..=0xffff,
+            (Format::Global, Generation::Gfx12) => -0x80_0000..=0x7f_ffff,
+            (_, Generation::Gfx12) => 0..=0x7f_ffff,
+            (Format::Smem, _) => 0..=0xf_ffff,
             (Format::Buffer, _) => 0..=4095,
             (_, Generation::Gfx7) => 0..=0,
             (Format::Global, Generation::Gfx10) => -2048..=2047,

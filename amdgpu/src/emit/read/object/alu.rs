@@ -28,7 +28,13 @@ impl Reader<'_> {
         for index in 0..opcode.arity() {
             let source = match opcode.source_class(index) {
                 Class::Mask if !self.is_long() => Reg::vcc(subtarget).into(),
-                Class::Immediate if opcode.format().is_valu() => {
+                Class::Immediate if opcode.has(Traits::TRUTH_TABLE) => {
+                    let Modifiers { neg, abs, omod, .. } = inst.modifiers;
+                    inst.modifiers =
+                        Modifiers { neg: 0, abs: 0, omod: Omod::None, ..inst.modifiers };
+                    Operand::Constant((neg | abs << 3 | (omod as u8) << 6).into())
+                }
+                _ if syntax::is_always_literal(opcode, index) => {
                     self.source(LITERAL, inst.source_type(index), opcode)?
                 }
                 _ if shows_source(opcode, index) => {
@@ -61,6 +67,7 @@ impl Reader<'_> {
             Class::Scc => None,
             Class::Mask if self.is_long() => Some(mask(Field::Dst, true)?),
             Class::Mask => Some(mask(Field::MaskDst, self.is_set(Field::HasMaskDst))?),
+            Class::Accumulator => Some(Reg::accumulators(self.fields[Field::Dst], 1)),
             Class::Vgpr => {
                 let whole = self.vgprs(Field::Dst, ty.registers(subtarget))?;
                 Some(self.half(whole, ty, Modifiers::RESULT_HIGH, &mut inst.modifiers))
@@ -109,6 +116,9 @@ impl Reader<'_> {
         // Where `v_cmp_class_f16` names halves, its mask of classes is a half too.
         let width = if opcode == isa::v_cmp_class_f16::OPCODE { Ty::I16 } else { ty };
         Ok(match self.source(code, ty, opcode)? {
+            Operand::Reg(reg) if class == Class::Accumulator => {
+                Reader::accumulators_if(true, reg).into()
+            }
             Operand::Reg(reg) => self.half(reg, width, 1 << index, &mut inst.modifiers).into(),
             other => other,
         })

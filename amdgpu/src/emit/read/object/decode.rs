@@ -3,10 +3,15 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::emit::layouts::{self, Encodings, FIRST_VGPR, Field, Fields, LITERAL, Layout, ZERO};
+use crate::emit::layouts::{
+    Encodings, FIRST_VGPR, Field, Fields, LITERAL, Layout, MINUS_ONE, ZERO,
+};
 use crate::emit::print::Printer;
 use crate::emit::read::{Parsed, ShapeCheck, real_opcodes};
-use crate::target::isa::{self, Behaviour, Code, Family, Format, INLINE_FLOATS, Opcode, Ty};
+use crate::emit::syntax;
+use crate::target::isa::{
+    self, Behaviour, Code, Family, Format, INLINE_FLOATS, Opcode, Traits, Ty,
+};
 use crate::target::mir::{BlockId, Counts, Inst, Operand, Reg};
 use crate::target::subtarget::Subtarget;
 
@@ -61,7 +66,7 @@ impl Decoder {
         let first = *words.first().ok_or(Reader::CUT_OFF)?;
         let (family, layout) = encodings.recognize(first).ok_or("its encoding is not modelled")?;
         let own = words.get(..layout.words).ok_or(Reader::CUT_OFF)?;
-        let bits = own.iter().rfold(0, |bits, &word| bits << 32 | u64::from(word));
+        let bits = own.iter().rfold(0, |bits, &word| bits << 32 | u128::from(word));
         let mut fields = Fields::ZERO;
         let mut is_known = layout.unpack(bits, &mut fields);
         let row = |number| self.rows.get(&(*family, number)).copied().ok_or(UNKNOWN_OPCODE);
@@ -86,7 +91,7 @@ impl Decoder {
         };
         let (mut inst, mut second) = (Inst::new(opcode, &[], &[]), None);
         match opcode.format() {
-            Format::Sopp => reader.control(&mut inst),
+            Format::Sopp => reader.control(&mut inst)?,
             Format::Export => reader.export(&mut inst),
             format if format.is_memory() => reader.memory(&mut inst)?,
             _ => reader.alu(&mut inst)?,
@@ -154,9 +159,13 @@ impl Reader<'_> {
         self.register(FIRST_VGPR + self.fields[field], count)
     }
 
+    /// The same run among the accumulator registers, if a bit says that it is there.
+    pub(super) fn accumulators_if(is_there: bool, reg: Reg) -> Reg {
+        if is_there && reg.is_vector() { Reg::accumulators(reg.index, reg.count) } else { reg }
+    }
+
     /// What a source of this type reads for a code.
     pub(super) fn source(&mut self, code: u32, ty: Ty, opcode: Opcode) -> Decoded<Operand> {
-        const MINUS_ONE: u32 = layouts::ZERO + 65;
         let bits = match code {
             ZERO..MINUS_ONE => u64::from(code - ZERO),
             MINUS_ONE.. if code < MINUS_ONE + 16 => !u64::from(code - MINUS_ONE),
@@ -176,7 +185,7 @@ impl Reader<'_> {
         }))
     }
 
-    fn control(&self, inst: &mut Inst) {
+    fn control(&self, inst: &mut Inst) -> Decoded<()> {
         let (opcode, bits) = (inst.opcode, self.fields[Field::Immediate]);
         if let Behaviour::Branch(_) = opcode.behaviour() {
             *inst = Inst::branch(opcode, BlockId(bits as i16 as u32), self.subtarget);
@@ -184,7 +193,15 @@ impl Reader<'_> {
             inst.uses.push(Operand::Constant(Counts::bits(self.encodings.counts(bits))));
         } else if opcode.arity() == 1 {
             inst.uses.push(Operand::Constant(bits.into()));
+        } else if opcode.has(Traits::SCOPED) {
+            inst.modifiers.policy = self.policy();
+        } else if syntax::names_barrier(opcode)
+            && self.fields[Field::Src0] != MINUS_ONE
+            && bits != 0xffff
+        {
+            return Err("only the workgroup's barrier is modelled");
         }
+        Ok(())
     }
 
     fn export(&self, inst: &mut Inst) {

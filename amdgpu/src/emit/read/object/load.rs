@@ -83,10 +83,12 @@ fn subtarget(header: &Header) -> Parsed<Subtarget> {
         return Err(format!("code object version {version} is not supported; 4 to 6 are"));
     }
     let number = header.e_flags(Little) as u8;
-    Subtarget::of_elf_number(number).ok_or_else(|| {
-        let known = Subtarget::chips().collect::<Vec<_>>().join(", ");
-        format!("the ELF file is for the unknown chip {number:#x}; the known ones are {known}")
-    })
+    let chip = Subtarget::of_elf_number(number);
+    chip.map(|chip| crate::emit::object::elf::with_settings(chip, header.e_flags(Little)))
+        .ok_or_else(|| {
+            let known = Subtarget::chips().collect::<Vec<_>>().join(", ");
+            format!("the ELF file is for the unknown chip {number:#x}; the known ones are {known}")
+        })
 }
 
 struct Loader<'a> {

@@ -11,7 +11,9 @@ impl Reader<'_> {
     pub(super) fn memory(&mut self, inst: &mut Inst) -> Decoded<()> {
         let (opcode, format) = (inst.opcode, inst.opcode.format());
         let [result, data, second] = self.sizes(inst);
-        let vgprs = |field, count| (count > 0).then(|| self.vgprs(field, count)).transpose();
+        let place = |reg| Reader::accumulators_if(self.is_set(Field::Accumulates), reg);
+        let vgprs =
+            |field, count| (count > 0).then(|| self.vgprs(field, count).map(place)).transpose();
         let operand =
             |field, count| vgprs(field, count).map(|it| it.map_or(Operand::Off, Operand::Reg));
         let mut access = Access {
@@ -23,13 +25,9 @@ impl Reader<'_> {
             data: operand(Field::Data0, data)?,
             extra: operand(Field::Data1, second)?,
             offset: self.fields[Field::Offset] as i32,
+            policy: self.policy(),
             ..Access::default()
         };
-        let bits =
-            [(Field::Glc, Policy::GLC), (Field::Slc, Policy::SLC), (Field::Dlc, Policy::DLC)];
-        for (_, bit) in bits.into_iter().filter(|&(field, _)| self.is_set(field)) {
-            access.policy = access.policy | bit;
-        }
         let mut others = Modifiers::default();
         match format {
             Format::Smem => self.scalar_address(&mut access, opcode.has(Traits::RESOURCE))?,
@@ -40,6 +38,12 @@ impl Reader<'_> {
         *inst = Inst::memory(opcode, access);
         (inst.modifiers.offset1, inst.modifiers.buffer) = (others.offset1, others.buffer);
         Ok(())
+    }
+
+    pub(super) fn policy(&self) -> Policy {
+        let [glc, slc, dlc, scope] =
+            [Field::Glc, Field::Slc, Field::Dlc, Field::Scope].map(|it| self.fields[it] as u8);
+        Policy(glc | slc << 1 | dlc << 2).with_scope(scope)
     }
 
     /// The number of registers in the result, the data and the second data of LDS; zero for none.
@@ -120,6 +124,9 @@ impl Reader<'_> {
 
     fn flat_address(&self, access: &mut Access, format: Format) -> Decoded<()> {
         if format == Format::Flat {
+            if self.subtarget.has(Feature::ScopeField) {
+                access.offset = self.signed_offset();
+            }
             access.vaddr = self.vgprs(Field::Vaddr, 2)?.into();
             return Ok(());
         }

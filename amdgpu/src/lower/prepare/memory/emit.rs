@@ -87,7 +87,7 @@ pub(super) fn emit(builder: Builder, context: &Context, mut survey: Survey) {
                 _ => emitter.builder.place(id),
             }
             ordered.inspect(|access| {
-                ordering::acquire(&mut emitter.builder, access, context.description)
+                ordering::acquire(&mut emitter.builder, access, is_fence, context.description)
             });
             emitter.builder.values[first_new..].iter_mut().for_each(|new| new.position = position);
         }
@@ -174,7 +174,9 @@ impl Emitter<'_> {
             let flags = sum.flags;
             self.builder[id].operands[0] = self.address(base, offset as i64, flags, space);
         }
-        if let Some(old) = ordering::atomic(&mut self.builder, id, space, is_used) {
+        if let Some(old) =
+            ordering::atomic(&mut self.builder, id, space, is_used, self.context.subtarget)
+        {
             self.substitution.replace(id, old);
         }
     }

@@ -167,7 +167,7 @@ impl Surveyor<'_> {
             _ if access.ordering != Ordering::NotAtomic => (Policy::VOLATILE, Position::UNKNOWN),
             _ if access.volatile => (Policy::VOLATILE, value.position),
             _ if value.has_metadata("nontemporal") => {
-                (Policy::GLC | Policy::SLC, Position::UNKNOWN)
+                (Policy::streaming(self.context.subtarget), Position::UNKNOWN)
             }
             _ => (Policy::default(), Position::UNKNOWN),
         };

@@ -9,8 +9,9 @@ use crate::lower::prepare::atomics::{merged_orderings, native};
 use crate::lower::prepare::provenance::Space;
 use crate::target::abi::{Description, Os};
 use crate::target::isa::memory_fence;
-use crate::target::mir::Fence;
+use crate::target::mir::{Fence, Policy};
 use crate::target::ops::*;
+use crate::target::subtarget::Subtarget;
 
 /// How an instruction is ordered, if it is atomic or a fence.
 pub(super) fn access_of(value: &Value) -> Option<Access> {
@@ -30,7 +31,8 @@ fn reach(access: &Access) -> Fence {
     match access.scope.as_deref().map(|scope| scope.trim_end_matches("-one-as")) {
         Some("singlethread" | "wavefront") => Fence::default(),
         Some("workgroup") => Fence::LOCAL | Fence::WORKGROUP,
-        _ => Fence::LOCAL | Fence::DEVICE,
+        Some("agent") => Fence::LOCAL | Fence::DEVICE,
+        _ => Fence::LOCAL | Fence::DEVICE | Fence::SYSTEM,
     }
 }
 
@@ -57,12 +59,17 @@ pub(super) fn shows_other_stores(value: &Value, has_atomic_reads: bool) -> bool 
 /// Emits the fence that goes before an access.
 pub(super) fn release(builder: &mut Builder, access: &Access) {
     if access.ordering.releases() {
-        emit_fence(builder, reach(access));
+        emit_fence(builder, reach(access) | Fence::RELEASE);
     }
 }
 
-/// Emits the fence that goes after an access. It orders all that a release does, too.
-pub(super) fn acquire(builder: &mut Builder, access: &Access, description: &Description) {
+/// Emits the fence that goes after an access. For a `fence` it is the release too.
+pub(super) fn acquire(
+    builder: &mut Builder,
+    access: &Access,
+    is_fence: bool,
+    description: &Description,
+) {
     if !access.ordering.acquires() {
         return;
     }
@@ -75,7 +82,8 @@ pub(super) fn acquire(builder: &mut Builder, access: &Access, description: &Desc
         Os::Hsa => Fence::ACQUIRE,
         Os::Pal => Fence::ACQUIRE | Fence::UNMARKED,
     };
-    emit_fence(builder, reach | invalidation);
+    let releases = is_fence && access.ordering.releases();
+    emit_fence(builder, reach | invalidation | if releases { Fence::RELEASE } else { Fence(0) });
 }
 
 fn emit_fence(builder: &mut Builder, fence: Fence) {
@@ -89,6 +97,7 @@ pub(super) fn atomic(
     id: ValueId,
     space: Space,
     is_used: bool,
+    subtarget: &Subtarget,
 ) -> Option<ValueId> {
     let [returning, silent, compare_swap] = match space {
         Space::Local => [atomic_local::OP, update_local::OP, compare_swap_local::OP],
@@ -100,6 +109,8 @@ pub(super) fn atomic(
     let (ty, mut operands) = (builder[id].ty, builder[id].operands.clone());
     let word = Type::int(ty.scalar_bits());
     operands[1..].iter_mut().for_each(|data| *data = builder.reinterpret(*data, word));
+    let scope = reach(&access_of(&builder[id])?).scope();
+    operands.push(builder.word(Policy::of_atomic(scope, subtarget).0.into()));
     let mut op = compare_swap;
     if let Kind::AtomicRmw(operation, _) = builder[id].kind {
         let operation = native(operation)?;

@@ -13,6 +13,7 @@ const SAVE_EXEC: Row = SOP.with(Traits::SCC_NONZERO).does(Behaviour::SaveExec);
 const SAVE_EXEC32: Row = SAVE_EXEC.needs(Wave32);
 const REGISTER: Row = SOP.special().source(0, Class::Immediate);
 const CACHE: Row = Row::new(Format::Sopp).special().slow();
+const SCOPED: Row = CACHE.with(Traits::SCOPED);
 
 const fn branch(condition: Branch) -> Row {
     SOPP.does(Behaviour::Branch(condition))
@@ -45,7 +46,11 @@ instructions! { [effect = Writes, shape = Whole]
     s_getpc_b64() -> I64, SOP.special();
     s_setpc_b64(address: I64), SOP.special().with(Traits::ENDS_FLOW);
     s_swappc_b64(address: I64) -> I64, SOP.special();
-    s_barrier(), SOPP;
+    s_barrier(), SOPP.before(Gfx12);
+    /// Says that this wave has reached the workgroup's barrier, which assembly calls -1.
+    s_barrier_signal(), SOPP.since(Gfx12);
+    /// Waits until all waves have.
+    s_barrier_wait(), SOPP.since(Gfx12);
     s_code_end(), HINT.since(Gfx10);
 
     s_and_saveexec_b32(a: I32, exec: I32) -> I32, SAVE_EXEC32 => a & exec;
@@ -70,25 +75,41 @@ instructions! { [effect = Writes, shape = Whole]
     s_movrels_b32(first: I32) -> I32, SOP.special().with(Traits::READS_M0);
     s_movreld_b32(a: I32) -> I32, SOP.special().with(Traits::READS_M0);
 
-    buffer_wbinvl1(), CACHE.before(Gfx10);
-    buffer_wbinvl1_vol(), CACHE.before(Gfx10);
-    buffer_gl0_inv(), CACHE.since(Gfx10);
-    buffer_gl1_inv(), CACHE.since(Gfx10);
+    buffer_wbinvl1(), CACHE.before(Gfx10).unless(ScopeBits);
+    buffer_wbinvl1_vol(), CACHE.before(Gfx10).unless(ScopeBits);
+    buffer_wbl2(), SCOPED.needs(CacheWriteback);
+    buffer_invl2(), CACHE.needs(CacheWriteback).unless(ScopeBits);
+    buffer_inv(), SCOPED.needs(ScopeBits);
+    global_inv(), SCOPED.since(Gfx12);
+    global_wb(), SCOPED.since(Gfx12);
+    buffer_gl0_inv(), CACHE.before(Gfx12).since(Gfx10);
+    buffer_gl1_inv(), CACHE.before(Gfx12).since(Gfx10);
     /// Its fields are in `Export`.
-    export(), Row::new(Format::Export).special().named(Gfx7, "exp");
+    export(), Row::new(Format::Export).special().needs(Exports).named(Gfx7, "exp").named(Gfx12, "export");
 }
 
 instructions! { [effect = Writes, shape = Whole, immediates = [bits]]
     /// Orders memory accesses as the bits of a `Fence` say.
     memory_fence(bits: I32), PSEUDO.costs(0);
     /// Its operand is `Counts::bits`.
-    s_waitcnt(bits: I32), HINT;
-    s_waitcnt_vscnt(bits: I32), HINT.needs(StoreCounter);
-    s_waitcnt_depctr(bits: I32), HINT.since(Gfx10);
+    s_waitcnt(bits: I32), HINT.before(Gfx12);
+    s_waitcnt_vscnt(bits: I32), HINT.before(Gfx12).needs(StoreCounter);
+    s_wait_loadcnt(bits: I32), HINT.since(Gfx12);
+    s_wait_storecnt(bits: I32), HINT.since(Gfx12);
+    s_wait_samplecnt(bits: I32), HINT.since(Gfx12);
+    s_wait_bvhcnt(bits: I32), HINT.since(Gfx12);
+    s_wait_expcnt(bits: I32), HINT.since(Gfx12);
+    s_wait_dscnt(bits: I32), HINT.since(Gfx12);
+    s_wait_kmcnt(bits: I32), HINT.since(Gfx12);
+    /// Its high byte is the first count, and its low byte the second.
+    s_wait_loadcnt_dscnt(bits: I32), HINT.since(Gfx12);
+    /// Its high byte is the first count, and its low byte the second.
+    s_wait_storecnt_dscnt(bits: I32), HINT.since(Gfx12);
+    s_waitcnt_depctr(bits: I32), HINT.named(Gfx12, "s_wait_alu").since(Gfx10);
     s_nop(bits: I32), HINT;
     s_clause(bits: I32), HINT.since(Gfx10);
     s_delay_alu(bits: I32), HINT.since(Gfx11);
-    s_inst_prefetch(bits: I32), HINT.since(Gfx10).named(Gfx11, "s_set_inst_prefetch_distance");
+    s_inst_prefetch(bits: I32), HINT.before(Gfx12).since(Gfx10).named(Gfx11, "s_set_inst_prefetch_distance");
     /// Sends a `Message`, whose payload is in `m0`.
     s_sendmsg(bits: I32), HINT;
     s_sethalt(bits: I32), SOPP;

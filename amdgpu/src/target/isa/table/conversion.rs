@@ -7,7 +7,7 @@ const DOUBLE: Row = VOP1.slow();
 const HALF: Row = VOP1.needs(Alu16);
 const PACK: Row = VOP3.short_before(Gfx9);
 
-fn half_toward_zero(eval: &Eval, a: Bits) -> Bits {
+pub(super) fn half_toward_zero(eval: &Eval, a: Bits) -> Bits {
     let nearest = a.convert_float(16);
     eval.flush_result(nearest.convert_float(32).fabs().fgt(a.fabs()).select(nearest - 1, nearest))
 }

@@ -7,7 +7,12 @@ use crate::target::ops::{coarse, coarse_reciprocal};
 
 const DUAL: Row = VOP2.with(Traits::DUAL);
 const MAD: Row = VOP2.needs(MadMacF32);
-const FMAK: Row = DUAL.since(Gfx10);
+const FMAK: Row = DUAL.needs(FmaLiterals);
+const LONG_MUL_LEGACY: Exception =
+    Exception { feature: FmacF64, name: "v_mul_legacy_f32", code: Code::new(Family::Vop3, 673) };
+const PAIRS: Row = Row::new(Format::Vop3p).with(Traits::PACKED_F32).needs(PackedF32).commutes();
+const IEEE: Row = VOP3.commutes().since(Gfx12);
+const IEEE3: Row = VOP3.commutes().needs(Minimum3);
 const EXTREME3: Row = VOP3.commutes().with(Traits::MIN_MAX);
 const TRANSCENDENTAL: Row = VOP1.slow().with(Traits::TRANSCENDENTAL);
 const DOUBLE1: Row = VOP1.slow();
@@ -19,7 +24,7 @@ fn legacy_product(a: Bits, b: Bits) -> Bits {
 }
 
 /// The transcendental unit knows no float denormals, whatever the mode.
-fn without_denormals(a: Bits, function: impl Fn(Bits) -> Bits) -> Bits {
+pub(super) fn without_denormals(a: Bits, function: impl Fn(Bits) -> Bits) -> Bits {
     function(a.flushed()).flushed()
 }
 
@@ -35,7 +40,7 @@ instructions! { [arithmetic]
     v_sub_f32(a: F32, b: F32) -> F32, DUAL.twin(v_subrev_f32::opcode) => a.fsub(b);
     v_subrev_f32(a: F32, b: F32) -> F32, DUAL.twin(v_sub_f32::opcode) => b.fsub(a);
     v_mul_f32(a: F32, b: F32) -> F32, DUAL.commutes() => a.fmul(b);
-    v_mul_legacy_f32(a: F32, b: F32) -> F32, DUAL.commutes().named(Gfx11, "v_mul_dx9_zero_f32")
+    v_mul_legacy_f32(a: F32, b: F32) -> F32, DUAL.but(&LONG_MUL_LEGACY).commutes().named(Gfx11, "v_mul_dx9_zero_f32")
         => legacy_product(a, b);
 
     v_fma_f32(a: F32, b: F32, c: F32) -> F32, VOP3.commutes() => a.fma(b, c);
@@ -54,19 +59,31 @@ instructions! { [arithmetic]
         VOP3.commutes().since(Gfx10).named(Gfx11, "v_fma_dx9_zero_f32")
         => (a.is_zero() | b.is_zero()).select(c.fadd(0.0), a.fma(b, c));
 
-    v_min_f32(eval: &mut Eval, a: F32, b: F32) -> F32, DUAL.commutes().with(Traits::MIN_MAX)
+    v_min_f32(eval: &mut Eval, a: F32, b: F32) -> F32, DUAL.named(Gfx12, "v_min_num_f32").commutes().with(Traits::MIN_MAX)
         => least(eval, a, b);
-    v_max_f32(eval: &mut Eval, a: F32, b: F32) -> F32, DUAL.commutes().with(Traits::MIN_MAX)
+    v_max_f32(eval: &mut Eval, a: F32, b: F32) -> F32, DUAL.named(Gfx12, "v_max_num_f32").commutes().with(Traits::MIN_MAX)
         => greatest(eval, a, b);
-    v_min3_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3
+    v_min3_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3.named(Gfx12, "v_min3_num_f32")
         => least(eval, least(eval, a, b), c);
-    v_max3_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3
+    v_max3_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3.named(Gfx12, "v_max3_num_f32")
         => greatest(eval, greatest(eval, a, b), c);
-    v_med3_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3 => median(eval, a, b, c);
-    v_minmax_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3.since(Gfx11)
+    v_med3_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3.named(Gfx12, "v_med3_num_f32") => median(eval, a, b, c);
+    v_minmax_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3.named(Gfx12, "v_minmax_num_f32").since(Gfx11)
         => greatest(eval, least(eval, a, b), c);
-    v_maxmin_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3.since(Gfx11)
+    v_maxmin_f32(eval: &mut Eval, a: F32, b: F32, c: F32) -> F32, EXTREME3.named(Gfx12, "v_maxmin_num_f32").since(Gfx11)
         => least(eval, greatest(eval, a, b), c);
+
+    v_minimum_f32(a: F32, b: F32) -> F32, IEEE => minimum_of(a, b);
+    v_maximum_f32(a: F32, b: F32) -> F32, IEEE => maximum_of(a, b);
+    v_minimum3_f32(a: F32, b: F32, c: F32) -> F32, IEEE3 => minimum_of(minimum_of(a, b), c);
+    v_maximum3_f32(a: F32, b: F32, c: F32) -> F32, IEEE3 => maximum_of(maximum_of(a, b), c);
+    v_minimummaximum_f32(a: F32, b: F32, c: F32) -> F32, IEEE => maximum_of(minimum_of(a, b), c);
+    v_maximumminimum_f32(a: F32, b: F32, c: F32) -> F32, IEEE => minimum_of(maximum_of(a, b), c);
+
+    // The op of each of these gives the meaning of one of its two floats.
+    v_pk_add_f32(a: F32, b: F32) -> F32, PAIRS => a.fadd(b);
+    v_pk_mul_f32(a: F32, b: F32) -> F32, PAIRS => a.fmul(b);
+    v_pk_fma_f32(a: F32, b: F32, c: F32) -> F32, PAIRS => a.fma(b, c);
 
     v_floor_f32(a: F32) -> F32, VOP1 => a.round(Rounding::Down);
     v_ceil_f32(a: F32) -> F32, VOP1 => a.round(Rounding::Up);
@@ -93,13 +110,17 @@ instructions! { [arithmetic]
     /// The cosine of whole turns.
     v_cos_f32(a: F32) -> F32, TRANSCENDENTAL => a.real(RealFunction::CosTurns);
 
-    v_add_f64(a: F64, b: F64) -> F64, DOUBLE.commutes() => a.fadd(b);
-    v_mul_f64(a: F64, b: F64) -> F64, DOUBLE.commutes() => a.fmul(b);
+    v_add_f64(a: F64, b: F64) -> F64, DOUBLE.short_since(Gfx12).commutes() => a.fadd(b);
+    v_mul_f64(a: F64, b: F64) -> F64, DOUBLE.short_since(Gfx12).commutes() => a.fmul(b);
     v_fma_f64(a: F64, b: F64, c: F64) -> F64, DOUBLE.commutes() => a.fma(b, c);
-    v_min_f64(eval: &mut Eval, a: F64, b: F64) -> F64, DOUBLE.commutes().with(Traits::MIN_MAX)
+    v_min_f64(eval: &mut Eval, a: F64, b: F64) -> F64, DOUBLE.short_since(Gfx12).named(Gfx12, "v_min_num_f64").commutes().with(Traits::MIN_MAX)
         => least(eval, a, b);
-    v_max_f64(eval: &mut Eval, a: F64, b: F64) -> F64, DOUBLE.commutes().with(Traits::MIN_MAX)
+    v_max_f64(eval: &mut Eval, a: F64, b: F64) -> F64, DOUBLE.short_since(Gfx12).named(Gfx12, "v_max_num_f64").commutes().with(Traits::MIN_MAX)
         => greatest(eval, a, b);
+    v_fmac_f64(a: F64, b: F64, c: F64) -> F64, VOP2.slow().commutes().tied(2).needs(FmacF64)
+        => a.fma(b, c);
+    v_minimum_f64(a: F64, b: F64) -> F64, IEEE.slow() => minimum_of(a, b);
+    v_maximum_f64(a: F64, b: F64) -> F64, IEEE.slow() => maximum_of(a, b);
     v_floor_f64(a: F64) -> F64, DOUBLE1 => a.round(Rounding::Down);
     v_ceil_f64(a: F64) -> F64, DOUBLE1 => a.round(Rounding::Up);
     v_trunc_f64(a: F64) -> F64, DOUBLE1 => a.round(Rounding::TowardZero);

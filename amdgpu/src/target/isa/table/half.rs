@@ -46,7 +46,7 @@ instructions! { []
     v_min3_u16(a: I16, b: I16, c: I16) -> I16, HALF3.commutes() => a.umin(b).umin(c);
     v_max3_u16(a: I16, b: I16, c: I16) -> I16, HALF3.commutes() => a.umax(b).umax(c);
     v_med3_u16(a: I16, b: I16, c: I16) -> I16, HALF3.commutes() => unsigned_median(a, b, c);
-    v_mov_b16(a: I16) -> I16, VOP1.since(Gfx11) => a;
+    v_mov_b16(a: I16) -> I16, VOP1.since(Gfx11).before(Gfx12) => a;
     v_not_b16(a: I16) -> I16, VOP1.since(Gfx11) => !a;
     v_and_b16(a: I16, b: I16) -> I16, BITWISE => a & b;
     v_or_b16(a: I16, b: I16) -> I16, BITWISE => a | b;
@@ -89,17 +89,19 @@ instructions! { [arithmetic]
     v_mac_f16(a: F16, b: F16, c: F16) -> F16, GFX9_ONLY.commutes().tied(2) => multiply_add(a, b, c);
     v_madak_f16(a: F16, b: F16, k: F16) -> F16, with_literal(GFX9_ONLY, 2) => multiply_add(a, b, k);
     v_madmk_f16(a: F16, k: F16, c: F16) -> F16, with_literal(GFX9_ONLY, 1) => multiply_add(a, k, c);
-    v_min_f16(eval: &mut Eval, a: F16, b: F16) -> F16, HALF2.commutes() => least(eval, a, b);
-    v_max_f16(eval: &mut Eval, a: F16, b: F16) -> F16, HALF2.commutes() => greatest(eval, a, b);
-    v_min3_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, HALF3.commutes()
+    v_min_f16(eval: &mut Eval, a: F16, b: F16) -> F16, HALF2.named(Gfx12, "v_min_num_f16").commutes() => least(eval, a, b);
+    v_max_f16(eval: &mut Eval, a: F16, b: F16) -> F16, HALF2.named(Gfx12, "v_max_num_f16").commutes() => greatest(eval, a, b);
+    v_min3_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, HALF3.named(Gfx12, "v_min3_num_f16").commutes()
         => least(eval, least(eval, a, b), c);
-    v_max3_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, HALF3.commutes()
+    v_max3_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, HALF3.named(Gfx12, "v_max3_num_f16").commutes()
         => greatest(eval, greatest(eval, a, b), c);
-    v_med3_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, HALF3.commutes() => median(eval, a, b, c);
-    v_minmax_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, VOP3.commutes().since(Gfx11)
+    v_med3_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, HALF3.named(Gfx12, "v_med3_num_f16").commutes() => median(eval, a, b, c);
+    v_minmax_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, VOP3.named(Gfx12, "v_minmax_num_f16").commutes().since(Gfx11)
         => greatest(eval, least(eval, a, b), c);
-    v_maxmin_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, VOP3.commutes().since(Gfx11)
+    v_maxmin_f16(eval: &mut Eval, a: F16, b: F16, c: F16) -> F16, VOP3.named(Gfx12, "v_maxmin_num_f16").commutes().since(Gfx11)
         => least(eval, greatest(eval, a, b), c);
+    v_minimum_f16(a: F16, b: F16) -> F16, HALF3.commutes().since(Gfx12) => minimum_of(a, b);
+    v_maximum_f16(a: F16, b: F16) -> F16, HALF3.commutes().since(Gfx12) => maximum_of(a, b);
     v_floor_f16(a: F16) -> F16, HALF1 => a.round(Rounding::Down);
     v_ceil_f16(a: F16) -> F16, HALF1 => a.round(Rounding::Up);
     v_trunc_f16(a: F16) -> F16, HALF1 => a.round(Rounding::TowardZero);
@@ -119,8 +121,8 @@ instructions! { [arithmetic]
     v_pk_add_f16(a: F16, b: F16) -> F16, PACKED.commutes() => a.fadd(b);
     v_pk_mul_f16(a: F16, b: F16) -> F16, PACKED.commutes() => a.fmul(b);
     v_pk_fma_f16(a: F16, b: F16, c: F16) -> F16, PACKED.commutes() => a.fma(b, c);
-    v_pk_min_f16(eval: &mut Eval, a: F16, b: F16) -> F16, PACKED.commutes() => least(eval, a, b);
-    v_pk_max_f16(eval: &mut Eval, a: F16, b: F16) -> F16, PACKED.commutes() => greatest(eval, a, b);
+    v_pk_min_f16(eval: &mut Eval, a: F16, b: F16) -> F16, PACKED.named(Gfx12, "v_pk_min_num_f16").commutes() => least(eval, a, b);
+    v_pk_max_f16(eval: &mut Eval, a: F16, b: F16) -> F16, PACKED.named(Gfx12, "v_pk_max_num_f16").commutes() => greatest(eval, a, b);
 
     // A source that `op_sel_hi` marks as a half is extended to a float first.
     v_mad_mix_f32(a: F32, b: F32, c: F32) -> F32, MIX.needs(MadMix) => multiply_add(a, b, c);

@@ -8,6 +8,16 @@ const CARRY: Row = VOP2.short_before(Gfx10);
 const FUSED: Row = VOP3.since(Gfx9);
 const SHIFT64: Row = VOP3.slow().with(Traits::NARROW_BUS);
 const WIDE_MAD: Row = VOP3.slow().commutes().with(Traits::WIDE_MAD);
+const TRUTH_TABLE: Row =
+    VOP3.needs(TruthTables).with(Traits::TRUTH_TABLE).source(3, Class::Immediate);
+
+fn look_up([a, b, c]: [Bits; 3], table: Bits) -> Bits {
+    let row = |index: u32| {
+        let is = |bit: u32, source: Bits| if index & bit == 0 { !source } else { source };
+        is(4, a) & is(2, b) & is(1, c) & table.bit(index).sext(a.width())
+    };
+    (1..8).fold(row(0), |any, index| any | row(index))
+}
 
 fn unsigned24(a: Bits, b: Bits) -> Bits {
     a.zext(24).zext(64) * b.zext(24).zext(64)
@@ -81,9 +91,16 @@ instructions! { []
     v_mul_hi_i32_i24(a: I32, b: I32) -> I32, VOP2.commutes() => signed24(a, b).extract(32, 32);
     v_mad_u32_u24(a: I32, b: I32, c: I32) -> I32, VOP3.commutes() => unsigned24(a, b).zext(32) + c;
     v_mad_i32_i24(a: I32, b: I32, c: I32) -> I32, VOP3.commutes() => signed24(a, b).zext(32) + c;
-    v_mad_u64_u32(a: I32, b: I32, c: I64) -> I64, WIDE_MAD => a.zext(64) * b.zext(64) + c,
+    v_mov_b64<T>(a: T) -> T, VOP1.wide().needs(WideMove) => a;
+    /// Hardware shifts by no more than four, and takes a greater count for zero.
+    v_lshl_add_u64(a: I64, count: I32, b: I64) -> I64, VOP3.needs(WideShiftAdd)
+        => (a << (count & 7).ule(4).select(count & 7, 0).zext(64)) + b;
+    /// Each bit of the result is the bit of `table` that the sources' bits number, with `a`'s highest.
+    v_bitop3_b32(a: I32, b: I32, c: I32, table: I32) -> I32, TRUTH_TABLE => look_up([a, b, c], table);
+    v_bitop3_b16(a: I16, b: I16, c: I16, table: I32) -> I16, TRUTH_TABLE => look_up([a, b, c], table);
+    v_mad_u64_u32(a: I32, b: I32, c: I64) -> I64, WIDE_MAD.named(Gfx12, "v_mad_co_u64_u32") => a.zext(64) * b.zext(64) + c,
         Second v_mad_u64_u32_carry => (a.zext(64) * b.zext(64)).uadd_overflows(c);
-    v_mad_i64_i32(a: I32, b: I32, c: I64) -> I64, WIDE_MAD => a.sext(64) * b.sext(64) + c,
+    v_mad_i64_i32(a: I32, b: I32, c: I64) -> I64, WIDE_MAD.named(Gfx12, "v_mad_co_i64_i32") => a.sext(64) * b.sext(64) + c,
         Second v_mad_i64_i32_carry => (a.sext(65) * b.sext(65) + c.sext(65)).sign();
 
     v_min_i32(a: I32, b: I32) -> I32, VOP2.commutes() => a.smin(b);
@@ -127,7 +144,7 @@ instructions! { []
         VOP2.twin(v_lshrrev_b32::opcode).before(Gfx9) => a >> amount(count, a);
     v_ashr_i32(a: I32, count: I32) -> I32,
         VOP2.twin(v_ashrrev_i32::opcode).before(Gfx9) => a.ashr(amount(count, a));
-    v_lshlrev_b64(count: I32, a: I64) -> I64, SHIFT64.since(Gfx9) => a << amount(count, a);
+    v_lshlrev_b64(count: I32, a: I64) -> I64, SHIFT64.short_since(Gfx12).since(Gfx9) => a << amount(count, a);
     v_lshrrev_b64(count: I32, a: I64) -> I64, SHIFT64.since(Gfx9) => a >> amount(count, a);
     v_ashrrev_i64(count: I32, a: I64) -> I64, SHIFT64.since(Gfx9) => a.ashr(amount(count, a));
     v_lshl_b64(a: I64, count: I32) -> I64, SHIFT64.before(Gfx9) => a << amount(count, a);

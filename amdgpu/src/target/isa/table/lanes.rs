@@ -7,6 +7,7 @@ const ONE_LANE: Row = VOP3.special().source(1, Class::Scalar).with(Traits::PLAIN
 const PERMUTE: Row = VOP3.special().since(Gfx10).source(0, Class::Vgpr);
 const PERMUTE16: Row = PERMUTE.source(1, Class::Scalar).source(2, Class::Scalar).tied(3);
 const CROSSBAR: Row = Row::new(Format::Ds).special();
+const ACCUMULATOR_MOVE: Row = Row::new(Format::Vop3p).special().needs(Accumulators);
 const RELATIVE: Row = VOP1.special().with(Traits::READS_M0).with(Traits::PLAIN).except(Gfx9);
 
 instructions! { [effect = Convergent, variance = Uniform, shape = Whole]
@@ -48,5 +49,12 @@ instructions! { [effect = Writes, shape = Whole]
     v_movrels_b32(first: I32) -> I32, RELATIVE.source(0, Class::Vgpr);
     /// Writes the VGPR that lies `m0` after its def.
     v_movreld_b32(a: I32) -> I32, RELATIVE;
+    /// Takes a register of each source, as `op_sel` says.
+    v_pk_mov_b32(low: I64, high: I64) -> I64, Row::new(Format::Vop3p).special().needs(PackedF32);
+    v_accvgpr_read_b32(a: I32) -> I32, ACCUMULATOR_MOVE.source(0, Class::Accumulator);
+    v_accvgpr_write_b32(a: I32) -> I32, ACCUMULATOR_MOVE.with(Traits::ACCUMULATOR_RESULT);
+    v_accvgpr_mov_b32(a: I32) -> I32,
+        VOP1.special().needs(Accumulators).source(0, Class::Accumulator)
+            .with(Traits::ACCUMULATOR_RESULT).with(Traits::PLAIN).with(Traits::SHORT_ONLY);
     v_nop(), VOP1.special().with(Traits::PLAIN).with(Traits::SHORT_ONLY);
 }

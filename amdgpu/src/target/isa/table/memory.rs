@@ -32,7 +32,11 @@ const fn atomic(bytes: u8, update: fn(Bits, Bits, Bits) -> Bits) -> Behaviour {
 
 /// Accesses to half of a register came with gfx9.
 const fn access(row: Row, behaviour: Behaviour, gfx11_name: &'static str) -> Row {
-    let row = row.does(behaviour).named(Gfx11, gfx11_name);
+    let mut row = row.does(behaviour);
+    row.names[Gfx11 as usize] = gfx11_name;
+    if row.names[Gfx12 as usize].is_empty() {
+        row.names[Gfx12 as usize] = gfx11_name;
+    }
     match behaviour {
         Behaviour::Load { part: Low | High, .. } | Behaviour::Store { part: High, .. } => {
             row.since(Gfx9)
@@ -97,6 +101,12 @@ accesses! { load "s_":
     s_load_dwordx4 "load_b128" = SMEM, load(16, false, Whole);
     s_load_dwordx8 "load_b256" = SMEM, load(32, false, Whole);
     s_load_dwordx16 "load_b512" = SMEM, load(64, false, Whole);
+    s_load_dwordx3 "load_b96" = SMEM.since(Gfx12), load(12, false, Whole);
+    s_load_ubyte "load_u8" = SMEM.since(Gfx12), load(1, false, Whole);
+    s_load_sbyte "load_i8" = SMEM.since(Gfx12), load(1, true, Whole);
+    s_load_ushort "load_u16" = SMEM.since(Gfx12), load(2, false, Whole);
+    s_load_sshort "load_i16" = SMEM.since(Gfx12), load(2, true, Whole);
+    s_buffer_load_dwordx3 "buffer_load_b96" = SCALAR_BUFFER.since(Gfx12), load(12, false, Whole);
     s_buffer_load_dword "buffer_load_b32" = SCALAR_BUFFER, load(4, false, Whole);
     s_buffer_load_dwordx2 "buffer_load_b64" = SCALAR_BUFFER, load(8, false, Whole);
     s_buffer_load_dwordx4 "buffer_load_b128" = SCALAR_BUFFER, load(16, false, Whole);
@@ -218,8 +228,8 @@ accesses! { compare:
 }
 
 accesses! { atomic "":
-    flat_atomic_add_f32 "flat_atomic_add_f32" = FLAT.since(Gfx11), atomic(4, |old, a, _| old.fadd(a));
-    global_atomic_add_f32 "global_atomic_add_f32" = GLOBAL.since(Gfx11),
+    flat_atomic_add_f32 "flat_atomic_add_f32" = FLAT.needs(FlatFloatAdd), atomic(4, |old, a, _| old.fadd(a));
+    global_atomic_add_f32 "global_atomic_add_f32" = GLOBAL.needs(GlobalFloatAdd),
         atomic(4, |old, a, _| old.flushed().fadd(a.flushed()).flushed());
 }
 
@@ -273,8 +283,8 @@ accesses! { atomic "ds_":
     ds_xor_b32 "xor_b32" = DS, atomic(4, |old, a, _| old ^ a);
     ds_inc_u32 "inc_u32" = DS, atomic(4, increment);
     ds_dec_u32 "dec_u32" = DS, atomic(4, decrement);
-    ds_min_f32 "min_f32" = DS, atomic(4, |old, a, _| old.fmin(a));
-    ds_max_f32 "max_f32" = DS, atomic(4, |old, a, _| old.fmax(a));
+    ds_min_f32 "min_f32" = DS.named(Gfx12, "ds_min_num_f32"), atomic(4, |old, a, _| old.fmin(a));
+    ds_max_f32 "max_f32" = DS.named(Gfx12, "ds_max_num_f32"), atomic(4, |old, a, _| old.fmax(a));
     ds_wrxchg_b64 "storexchg_b64" = DS.with(Traits::ALWAYS_RETURNS), atomic(8, |_, a, _| a);
     ds_add_u64 "add_u64" = DS, atomic(8, |old, a, _| old + a);
     ds_sub_u64 "sub_u64" = DS, atomic(8, |old, a, _| old - a);
@@ -287,8 +297,8 @@ accesses! { atomic "ds_":
     ds_xor_b64 "xor_b64" = DS, atomic(8, |old, a, _| old ^ a);
     ds_inc_u64 "inc_u64" = DS, atomic(8, increment);
     ds_dec_u64 "dec_u64" = DS, atomic(8, decrement);
-    ds_min_f64 "min_f64" = DS, atomic(8, |old, a, _| old.fmin(a));
-    ds_max_f64 "max_f64" = DS, atomic(8, |old, a, _| old.fmax(a));
+    ds_min_f64 "min_f64" = DS.named(Gfx12, "ds_min_num_f64"), atomic(8, |old, a, _| old.fmin(a));
+    ds_max_f64 "max_f64" = DS.named(Gfx12, "ds_max_num_f64"), atomic(8, |old, a, _| old.fmax(a));
     ds_add_f32 "add_f32" = DS.since(Gfx9).needs(LdsFloatAdd), atomic(4, |old, a, _| old.fadd(a));
 }
 

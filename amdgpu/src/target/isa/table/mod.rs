@@ -69,6 +69,7 @@ mod integer;
 mod lanes;
 mod memory;
 mod scalar;
+mod scalar_float;
 mod vocabulary;
 
 pub use computing::*;
@@ -82,5 +83,5 @@ pub mod effectful {
 /// The rest, whose operands are stable.
 pub mod computing {
     pub use super::{compare::*, conversion::*, division::*, float::*};
-    pub use super::{half::*, integer::*, lanes::*, scalar::*};
+    pub use super::{half::*, integer::*, lanes::*, scalar::*, scalar_float::*};
 }

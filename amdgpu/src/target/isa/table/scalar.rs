@@ -5,7 +5,8 @@ use super::vocabulary::*;
 
 const LOGIC: Row = SOP.with(Traits::SCC_NONZERO);
 const SOPK: Row = Row::new(Format::Sopk).source(1, Class::Immediate);
-const SOPK_UNSIGNED: Row = SOPK.with(Traits::UNSIGNED_CONSTANT);
+const COMPARE: Row = SOPK.before(Gfx12);
+const COMPARE_UNSIGNED: Row = COMPARE.with(Traits::UNSIGNED_CONSTANT);
 
 /// The offset and the width that the second source of `s_bfe_*` packs.
 fn field(a: Bits, packed: Bits) -> (Bits, Bits) {
@@ -36,15 +37,15 @@ instructions! { []
     s_cselect_b32<T>(then: T, otherwise: T, scc: I1) -> T, SOP => scc.select(then, otherwise);
     s_cselect_b64<T>(then: T, otherwise: T, scc: I1) -> T, SOP.wide() => scc.select(then, otherwise);
 
-    s_add_u32(a: I32, b: I32) -> I32, SOP.commutes() => a + b,
+    s_add_u32(a: I32, b: I32) -> I32, SOP.named(Gfx12, "s_add_co_u32").commutes() => a + b,
         Second s_add_u32_scc => a.uadd_overflows(b);
-    s_sub_u32(a: I32, b: I32) -> I32, SOP => a - b, Second s_sub_u32_scc => a.ult(b);
-    s_add_i32(a: I32, b: I32) -> I32, SOP.commutes() => a + b,
+    s_sub_u32(a: I32, b: I32) -> I32, SOP.named(Gfx12, "s_sub_co_u32") => a - b, Second s_sub_u32_scc => a.ult(b);
+    s_add_i32(a: I32, b: I32) -> I32, SOP.named(Gfx12, "s_add_co_i32").commutes() => a + b,
         Second s_add_i32_scc => a.sadd_overflows(b);
-    s_sub_i32(a: I32, b: I32) -> I32, SOP => a - b, Second s_sub_i32_scc => a.ssub_overflows(b);
-    s_addc_u32(a: I32, b: I32, carry: I1) -> I32, SOP.commutes() => a + b + carry.zext(32),
+    s_sub_i32(a: I32, b: I32) -> I32, SOP.named(Gfx12, "s_sub_co_i32") => a - b, Second s_sub_i32_scc => a.ssub_overflows(b);
+    s_addc_u32(a: I32, b: I32, carry: I1) -> I32, SOP.named(Gfx12, "s_add_co_ci_u32").commutes() => a + b + carry.zext(32),
         Second s_addc_u32_scc => carry_out(a, b, carry);
-    s_subb_u32(a: I32, b: I32, borrow: I1) -> I32, SOP => a - b - borrow.zext(32),
+    s_subb_u32(a: I32, b: I32, borrow: I1) -> I32, SOP.named(Gfx12, "s_sub_co_ci_u32") => a - b - borrow.zext(32),
         Second s_subb_u32_scc => borrow_out(a, b, borrow);
     s_lshl1_add_u32(a: I32, b: I32) -> I32, SOP.since(Gfx9) => (a << 1) + b,
         Second s_lshl1_add_u32_scc => shifted_sum_overflows(a, 1, b);
@@ -57,6 +58,9 @@ instructions! { []
     s_mul_i32(a: I32, b: I32) -> I32, SOP.commutes() => a * b;
     s_mul_hi_u32(a: I32, b: I32) -> I32, SOP.commutes().since(Gfx9) => a.umul_high(b);
     s_mul_hi_i32(a: I32, b: I32) -> I32, SOP.commutes().since(Gfx9) => a.smul_high(b);
+    s_add_nc_u64(a: I64, b: I64) -> I64, SOP.commutes().since(Gfx12) => a + b;
+    s_sub_nc_u64(a: I64, b: I64) -> I64, SOP.since(Gfx12) => a - b;
+    s_mul_u64(a: I64, b: I64) -> I64, SOP.commutes().since(Gfx12) => a * b;
     s_abs_i32(a: I32) -> I32, LOGIC => a.abs();
     s_absdiff_i32(a: I32, b: I32) -> I32, LOGIC.commutes() => (a - b).abs();
     s_min_i32(a: I32, b: I32) -> I32, SOP => a.smin(b), Second s_min_i32_scc => a.slt(b);
@@ -141,19 +145,19 @@ instructions! { []
 
     // The constant of these is given extended to 32 bits.
     s_movk_i32(k: I32) -> I32, Row::new(Format::Sopk).source(0, Class::Immediate) => k;
-    s_addk_i32(a: I32, k: I32) -> I32, SOPK.tied(0) => a + k,
+    s_addk_i32(a: I32, k: I32) -> I32, SOPK.named(Gfx12, "s_addk_co_i32").tied(0) => a + k,
         Second s_addk_i32_scc => a.sadd_overflows(k);
     s_mulk_i32(a: I32, k: I32) -> I32, SOPK.tied(0) => a * k;
-    s_cmpk_eq_i32(a: I32, k: I32) -> I1, SOPK => a.equals(k);
-    s_cmpk_lg_i32(a: I32, k: I32) -> I1, SOPK => a.differs(k);
-    s_cmpk_lt_i32(a: I32, k: I32) -> I1, SOPK => a.slt(k);
-    s_cmpk_le_i32(a: I32, k: I32) -> I1, SOPK => a.sle(k);
-    s_cmpk_gt_i32(a: I32, k: I32) -> I1, SOPK => a.sgt(k);
-    s_cmpk_ge_i32(a: I32, k: I32) -> I1, SOPK => a.sge(k);
-    s_cmpk_eq_u32(a: I32, k: I32) -> I1, SOPK_UNSIGNED => a.equals(k);
-    s_cmpk_lg_u32(a: I32, k: I32) -> I1, SOPK_UNSIGNED => a.differs(k);
-    s_cmpk_lt_u32(a: I32, k: I32) -> I1, SOPK_UNSIGNED => a.ult(k);
-    s_cmpk_le_u32(a: I32, k: I32) -> I1, SOPK_UNSIGNED => a.ule(k);
-    s_cmpk_gt_u32(a: I32, k: I32) -> I1, SOPK_UNSIGNED => a.ugt(k);
-    s_cmpk_ge_u32(a: I32, k: I32) -> I1, SOPK_UNSIGNED => a.uge(k);
+    s_cmpk_eq_i32(a: I32, k: I32) -> I1, COMPARE => a.equals(k);
+    s_cmpk_lg_i32(a: I32, k: I32) -> I1, COMPARE => a.differs(k);
+    s_cmpk_lt_i32(a: I32, k: I32) -> I1, COMPARE => a.slt(k);
+    s_cmpk_le_i32(a: I32, k: I32) -> I1, COMPARE => a.sle(k);
+    s_cmpk_gt_i32(a: I32, k: I32) -> I1, COMPARE => a.sgt(k);
+    s_cmpk_ge_i32(a: I32, k: I32) -> I1, COMPARE => a.sge(k);
+    s_cmpk_eq_u32(a: I32, k: I32) -> I1, COMPARE_UNSIGNED => a.equals(k);
+    s_cmpk_lg_u32(a: I32, k: I32) -> I1, COMPARE_UNSIGNED => a.differs(k);
+    s_cmpk_lt_u32(a: I32, k: I32) -> I1, COMPARE_UNSIGNED => a.ult(k);
+    s_cmpk_le_u32(a: I32, k: I32) -> I1, COMPARE_UNSIGNED => a.ule(k);
+    s_cmpk_gt_u32(a: I32, k: I32) -> I1, COMPARE_UNSIGNED => a.ugt(k);
+    s_cmpk_ge_u32(a: I32, k: I32) -> I1, COMPARE_UNSIGNED => a.uge(k);
 }

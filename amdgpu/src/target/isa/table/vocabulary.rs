@@ -4,8 +4,8 @@
 
 pub(super) use eggfold_engine::op_prelude::*;
 
-pub(super) use crate::target::isa::row::{Link, Row};
-pub(super) use crate::target::isa::{Behaviour, Class, Format, Opcode, Role, Traits};
+pub(super) use crate::target::isa::row::{Exception, Link, Row};
+pub(super) use crate::target::isa::{Behaviour, Class, Code, Family, Format, Opcode, Role, Traits};
 pub(super) use crate::target::subtarget::Feature::*;
 pub(super) use crate::target::subtarget::Generation::*;
 
@@ -114,4 +114,17 @@ pub(super) fn reciprocal(a: Bits) -> Bits {
 pub(super) const fn with_literal(row: Row, index: usize) -> Row {
     let row = row.with(Traits::SHORT_ONLY).with(Traits::PLAIN);
     row.source(index, Class::Immediate).source(3 - index, Class::Vgpr)
+}
+
+/// IEEE 754's `minimum` or `maximum`, given the lesser or the greater number.
+fn or_nan(a: Bits, b: Bits, number: Bits) -> Bits {
+    a.is_nan().select(a.quieted(), b.is_nan().select(b.quieted(), number))
+}
+
+pub(super) fn minimum_of(a: Bits, b: Bits) -> Bits {
+    or_nan(a, b, a.fmin(b))
+}
+
+pub(super) fn maximum_of(a: Bits, b: Bits) -> Bits {
+    or_nan(a, b, a.fmax(b))
 }
