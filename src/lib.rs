@@ -306,7 +306,7 @@ pub mod target {
     pub use eggfold_engine::codegen::{
         Leaf, Selector, Unselected, Unsupported, drop_tokens, expand_calls, flush_to_positive_zero,
         leaves, lower_bfloat, lower_switches, normalize_loops, promote_allocas, restore_calls,
-        scalarize, select_instructions,
+        scalarize, select_instructions, unroll_loops,
     };
     pub use eggfold_engine::dialect::Dialect;
     pub use eggfold_engine::graph::Uniformity;

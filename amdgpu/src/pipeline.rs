@@ -44,7 +44,7 @@ macro_rules! stages {
 }
 
 stages! {
-    Prepare "prepare" "Inlines calls, splits vectors, and lowers pointers, arguments and memory",
+    Prepare "prepare" "Inlines calls, unrolls loops, splits vectors, and lowers pointers, arguments and memory",
     Select "select" "Combines, legalizes and selects instructions in one e-graph",
     Translate "translate" "Makes machine code on virtual registers, with phis and `exec` spelled out",
     Sdwa "sdwa" "Folds the extraction of bytes and halves into their users",

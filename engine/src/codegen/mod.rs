@@ -18,6 +18,7 @@ mod select;
 mod ssa;
 mod switches;
 mod tokens;
+mod unroll;
 
 pub use bfloat::lower_bfloat;
 pub use denormals::flush_to_positive_zero;
@@ -30,6 +31,7 @@ pub use scalarize::{Leaf, leaves, scalarize};
 pub use select::{Selector, Unselected, select_instructions};
 pub use switches::lower_switches;
 pub use tokens::drop_tokens;
+pub use unroll::unroll_loops;
 
 use rustc_hash::FxHashSet;
 

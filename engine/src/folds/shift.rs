@@ -126,6 +126,7 @@ fn sign_shifts<T: Int>(root: V<T>) -> V<T> {
 fn funnel_shifts<T: Int>(root: V<T>) -> V<T> {
     match root {
         or(shl(x, a @ Const), lshr(y, b @ Const)) if a + b == root.width() => fshl(x, y, a),
+        add(shl(x, a @ Const), lshr(y, b @ Const)) if a + b == root.width() => fshl(x, y, a),
         or(shl(x, n), lshr(y, sub(w @ Const, n))) if w == root.width() => fshl(x, y, n),
         or(shl(x, sub(w @ Const, n)), lshr(y, n)) if w == root.width() => fshr(x, y, n),
         or(shl(x, and(n, m @ Const)), lshr(x, and(neg(n), m))) if is_amount_mask(m) => {

@@ -26,6 +26,7 @@ pub use metadata::MetadataItem;
 pub(crate) use metadata::Tuple;
 pub use module::Module;
 pub use notes::Position;
+pub(crate) use notes::Unrolling;
 pub(crate) use notes::{Attachment, Metadata, Notes};
 pub(crate) use template::Operation;
 pub use template::{Other, Template};

@@ -62,6 +62,15 @@ pub(crate) struct Notes {
     pub attributes: CallAttributes,
     pub(crate) range: Option<(u128, u128)>,
     pub(crate) fpmath: Option<f32>,
+    pub(crate) unrolling: Option<Unrolling>,
+}
+
+/// What the `llvm.loop.unroll` metadata of a loop's latch asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unrolling {
+    Never,
+    By(u32),
+    Fully,
 }
 
 impl Notes {
@@ -112,6 +121,10 @@ impl Value {
         {
             self.set_range(low, high);
         }
+    }
+
+    pub(crate) fn unrolling(&self) -> Option<Unrolling> {
+        self.notes.as_ref()?.unrolling
     }
 
     /// The error in ulps that `!fpmath` allows.

@@ -133,6 +133,7 @@ fn scalar_body(
 ) -> Outcome<Body> {
     let mut whole = codegen::expand_calls(module, id, assumed)?;
     codegen::drop_tokens(module, &mut whole)?;
+    codegen::unroll_loops(&mut whole);
     let mut body = codegen::scalarize(module, &whole)?;
     if let Some(function) = module[id].function() {
         codegen::flush_to_positive_zero(&mut body, function.float_mode());
@@ -143,6 +144,7 @@ fn scalar_body(
     refused.extend(atomics::expand(&mut body, &module.types, subtarget, is_kernel).err());
     iterative::expand(&mut body);
     codegen::promote_allocas(&mut body, &module.types)?;
+    stack::make_slots_private(&mut body);
     transform::remove_dead(&mut body);
     size::check(&body)?;
     transform::simplify_flow(&mut body);

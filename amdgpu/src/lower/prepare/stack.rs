@@ -4,9 +4,12 @@
 //! registers, and last the dynamic stack. Where that starts is known only after register
 //! allocation, so the code takes it as one more input, in [`FRAME_SIZE`].
 
-use eggfold_engine::ir::{Align, Type, ValueId};
+use std::convert::Infallible;
+
+use eggfold_engine::ir::{self, Align, Body, Type, Value, ValueId};
 use eggfold_engine::op::Flags;
-use eggfold_engine::ops::{add, and};
+use eggfold_engine::ops::{add, addrspacecast, and};
+use eggfold_engine::transform::expand_each;
 
 use super::provenance::Space;
 use super::{Lowering, Outcome, Register, Source};
@@ -15,6 +18,23 @@ use crate::target::abi::convention::FRAME_SIZE;
 
 /// A caller keeps the stack pointer a multiple of this many bytes. A kernel's frame starts at zero.
 const STACK_ALIGNMENT: u64 = 16;
+
+/// Turns each `alloca` of a flat pointer, as tinygrad writes them, into a private one and a cast.
+pub(super) fn make_slots_private(body: &mut Body) {
+    let is_flat_slot =
+        |value: &Value| matches!(value.kind, ir::Kind::Alloca(_)) && value.ty == Type::pointer(0);
+    if !body.values.iter().any(is_flat_slot) {
+        return;
+    }
+    let Ok(()) = expand_each::<Infallible>(body, |builder, id| {
+        Ok(is_flat_slot(&builder[id]).then(|| {
+            let mut slot = builder[id].clone();
+            slot.ty = Type::pointer(5);
+            let slot = builder.push(slot);
+            builder.op(addrspacecast::OP, Type::pointer(0), &[slot])
+        }))
+    });
+}
 
 impl Lowering<'_> {
     pub(super) fn stack_slot(&mut self, id: ValueId, ty: Type, align: Align) -> Outcome<ValueId> {

@@ -144,11 +144,15 @@ impl Scalarizer<'_> {
         }
         match &value.kind {
             Kind::Op(op) => self.op(*op, value),
-            Kind::Phi(_) => Ok(self
-                .leaves(value.ty)?
-                .iter()
-                .map(|leaf| self.builder.phi(leaf.ty, &[]))
-                .collect()),
+            Kind::Phi(_) => {
+                let leaves = self.leaves(value.ty)?;
+                let phis: Parts =
+                    leaves.iter().map(|leaf| self.builder.phi(leaf.ty, &[])).collect();
+                if let (&[phi], Some((low, high))) = (&phis[..], value.range()) {
+                    self.builder[phi].set_range(low, high);
+                }
+                Ok(phis)
+            }
             Kind::Load(access) => self.load(access, value),
             Kind::Store(access) => self.store(access, value),
             Kind::CmpXchg(_) => self.compare_exchange(value),

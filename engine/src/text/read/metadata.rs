@@ -2,8 +2,10 @@
 //! us, such as `!range`, are also read into their elements.
 
 use super::{Reader, Result};
-use crate::ir::MetadataItem::Number;
-use crate::ir::{Attachment, Constant, Global, Metadata, MetadataItem, Tuple, Type, Value};
+use crate::ir::MetadataItem::{Number, Text};
+use crate::ir::{
+    Attachment, Constant, Global, Metadata, MetadataItem, Tuple, Type, Unrolling, Value,
+};
 use crate::semantics::Bits;
 use crate::text::lexer::{Token, TokenKind};
 
@@ -76,6 +78,10 @@ impl<'a> Reader<'a> {
                         value.set_range(low, high);
                     }
                 }
+                "llvm.loop" => {
+                    let unrolling = self.elsewhere(elements, Reader::unrolling);
+                    value.notes_mut().unrolling = unrolling.ok().flatten();
+                }
                 "fpmath" => {
                     if let [Number(Type::F32, bits)] = *self.tuple(elements) {
                         let ulps = Bits::new(32, bits).known_float();
@@ -87,6 +93,29 @@ impl<'a> Reader<'a> {
             value.notes_mut().metadata.push(attachment);
         }
         Ok(())
+    }
+
+    /// What the nodes that a loop's node lists say of unrolling.
+    fn unrolling(&mut self) -> Result<Option<Unrolling>> {
+        /// Real loops have a handful, and many branches may share one node.
+        const MOST_HINTS: usize = 16;
+        self.eat_word("distinct");
+        self.expect(b'!')?;
+        self.expect(b'{')?;
+        for _ in 0..MOST_HINTS {
+            let (_, elements) = self.node()?;
+            return Ok(Some(match &*self.tuple(elements) {
+                [Text(name)] if **name == *b"llvm.loop.unroll.disable" => Unrolling::Never,
+                [Text(name)] if **name == *b"llvm.loop.unroll.full" => Unrolling::Fully,
+                [Text(name)] if **name == *b"llvm.loop.unroll.enable" => Unrolling::Fully,
+                [Text(name), Number(_, count)] if **name == *b"llvm.loop.unroll.count" => {
+                    Unrolling::By(*count as u32)
+                }
+                _ if self.eat(b',') => continue,
+                _ => break,
+            }));
+        }
+        Ok(None)
     }
 
     /// The elements of the node at an offset. A node that is no tuple has none.
@@ -117,7 +146,7 @@ impl<'a> Reader<'a> {
         self.count_item()?;
         if self.at(b'!') && self.peek().kind == TokenKind::String {
             self.advance();
-            return Ok(MetadataItem::Text(self.string()?.into()));
+            return Ok(Text(self.string()?.into()));
         }
         let is_node =
             matches!(self.token.kind, TokenKind::MetadataName | TokenKind::MetadataNumber);
