@@ -310,7 +310,9 @@ pub mod target {
     };
     pub use eggfold_engine::dialect::Dialect;
     pub use eggfold_engine::graph::Uniformity;
-    pub use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, WaveOp};
+    pub use eggfold_engine::interpret::{
+        Action, Cell, Dispatch, GroupLayout, Progress, Target, Transfer, WaveOp,
+    };
     pub use eggfold_engine::transform::{
         Substitution, compact, expand_each, remove_dead, simplify_flow, use_counts, wide_literal,
     };

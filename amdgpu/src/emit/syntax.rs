@@ -136,7 +136,7 @@ pub(super) fn word_for<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &
 pub(super) fn shows_source(opcode: Opcode, index: usize) -> bool {
     opcode.tied_source() != Some(index)
         && !matches!(opcode.source_class(index), Class::Scc | Class::Vcc)
-        && !(index == 3 && opcode.has(isa::Traits::TRUTH_TABLE))
+        && !(index == 3 && (opcode.has(isa::Traits::TRUTH_TABLE) || opcode.has(isa::Traits::SIGNS)))
         && !(index == 1 && matches!(opcode.behaviour(), Behaviour::SaveExec))
 }
 

@@ -11,7 +11,20 @@ use crate::target::ops;
 
 type Handler = fn(&mut WaveOp<'_>) -> Progress;
 
-const HANDLERS: [(Op, Handler); 12] = [
+const HANDLERS: [(Op, Handler); 16] = [
+    (ops::ds_swizzle::OP, |wave| {
+        wave.finish(|wave, lane, _| {
+            match ops::swizzled_lane(lane, scalar(wave, 1, lane).unwrap_or(0) as usize) {
+                source if wave.is_active(source) => wave.operand(0, source, 0),
+                _ => Cell::new(0),
+            }
+        })
+    }),
+    (ops::permlane16::OP, |wave| permute_rows(wave, false)),
+    (ops::permlanex16::OP, |wave| permute_rows(wave, true)),
+    (ops::permlane64::OP, |wave| {
+        wave.finish(|wave, lane, element| wave.operand(0, lane ^ 32, element))
+    }),
     (ops::ballot::OP, |wave| ballot(wave, |wave, lane| Some(scalar(wave, 0, lane)? != 0))),
     (ops::amdgcn_icmp::OP, compare),
     (ops::amdgcn_fcmp::OP, compare),
@@ -92,6 +105,24 @@ fn compare(wave: &mut WaveOp<'_>) -> Progress {
             if ty.is_float() { predicate.compare_floats(a, b) } else { predicate.compare(a, b) }
                 .is_true(),
         )
+    })
+}
+
+fn permute_rows(wave: &mut WaveOp<'_>, crosses: bool) -> Progress {
+    let first = wave.active_lanes().next().unwrap_or(0);
+    let [Some(low), Some(high), Some(fetches_inactive), Some(is_bound)] =
+        [2, 3, 4, 5].map(|at| scalar(wave, at, first))
+    else {
+        return wave.finish(|_, _, _| Cell::POISON);
+    };
+    wave.finish(|wave, lane, element| {
+        match ops::selected_lane(lane, (high << 32 | low) as u64, crosses) {
+            source if wave.is_active(source) || fetches_inactive == 1 => {
+                wave.operand(1, source, element)
+            }
+            _ if is_bound == 1 => Cell::new(0),
+            _ => wave.operand(0, lane, element),
+        }
     })
 }
 

@@ -2,16 +2,20 @@
 //! interpreter calls [`Amdgcn`] for whatever generic IR does not define, and gets back the values
 //! that the hardware and the runtime would supply.
 
+mod control;
 mod lanes;
+mod named;
 mod segments;
 
 use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, WaveOp};
 use eggfold_engine::ir::{Function, GlobalId, Module};
 use eggfold_engine::launch::Launch;
+use eggfold_engine::op::Op;
 
 use crate::target::abi::CodeObject;
 use crate::target::abi::lds::LdsLayout;
 use crate::target::ops;
+use crate::target::ops::named::Named;
 use crate::target::subtarget::Subtarget;
 use segments::{Segment, Setting};
 
@@ -83,6 +87,11 @@ impl Target for Amdgcn {
         Some(GroupLayout::new(layout.offsets, layout.bytes))
     }
 
+    fn op_of_call(&self, name: &str) -> Option<Op> {
+        // Which op it is does not matter, since the name decides.
+        Named::of(name).map(|_| ops::keep::OP)
+    }
+
     fn execute(&self, wave: &mut WaveOp<'_>) -> Progress {
         let op = wave.op();
         let number = |value: u32| Cell::new(value.into());
@@ -112,6 +121,12 @@ impl Target for Amdgcn {
             Progress::Barrier
         } else if op == ops::wave_barrier::OP || op == ops::barrier_signal::OP {
             Progress::Done
+        } else if let Some(named) = Named::of(wave.callee()) {
+            named::execute(wave, named)
+        } else if op == ops::make_resource::OP {
+            named::make_resource(wave)
+        } else if let Some(progress) = control::execute(wave) {
+            progress
         } else {
             lanes::execute(wave)
         }

@@ -20,6 +20,10 @@ use crate::target::subtarget::{Feature, Subtarget};
 /// The widest value that any instruction reads or writes.
 const MOST_BITS: u32 = 512;
 
+/// The instructions that read or set a field of a hardware register.
+pub(super) const HARDWARE_REGISTERS: [Opcode; 3] =
+    [isa::s_getreg_b32::OPCODE, isa::s_setreg_b32::OPCODE, isa::s_setreg_imm32_b32::OPCODE];
+
 /// Why selection gave no code that can be translated.
 #[derive(Debug)]
 pub(crate) struct Illegal {
@@ -104,6 +108,10 @@ impl Offer<'_> {
             Behaviour::Special if opcode == isa::pseudo_trap_with_queue::OPCODE => {
                 self.ty(0) == Type::I64
             }
+            Behaviour::Special if HARDWARE_REGISTERS.contains(&opcode) => {
+                self.is_constant(0)
+                    && (opcode != isa::s_setreg_imm32_b32::OPCODE || self.is_constant(1))
+            }
             Behaviour::Special => {
                 matches!(format, Format::Sopp | Format::Pseudo)
                     && !opcode.ends_flow()
@@ -153,6 +161,11 @@ impl Offer<'_> {
                 self.types().all(is_data)
                     && self.operand_types().all(|ty| size(ty).is_multiple_of(32))
             }
+            Pseudo::BufferRecord => {
+                size(self.ty(0)) == 128 && self.is_uniform(0) && self.is_uniform(1)
+            }
+            Pseudo::PermuteRows => isa::v_permlane16_b32::OPCODE.exists_on(subtarget),
+            Pseudo::SwapRows => subtarget.has(Feature::RowSwaps),
             Pseudo::Discard => true,
             Pseudo::Export => size(self.ty(0)) == 128,
             Pseudo::SccFromMask => self.ty(0) == Type::I1 && self.is_uniform(0),
@@ -201,6 +214,10 @@ pub(super) fn check_uses(body: &Body) -> Result<(), Illegal> {
             let is_address = || index == 0 && opcode.is_some_and(|it| it.format().is_memory());
             let is_taken = match pseudo_of(source) {
                 Some(Pseudo::Displaced) => is_address(),
+                Some(Pseudo::BufferOffset) => {
+                    is_address() && opcode.is_some_and(|it| it.format() == Format::Buffer)
+                }
+                Some(Pseudo::BufferRecord) => index == 0 && own == Some(Pseudo::BufferOffset),
                 Some(Pseudo::BaseAndOffset | Pseudo::InBuffer) => {
                     is_address() || index == 0 && own == Some(Pseudo::Displaced)
                 }

@@ -21,7 +21,6 @@ use crate::rules::bank::node_uniformity;
 use crate::rules::cost;
 use crate::target::abi::Description;
 use crate::target::isa::{Format, Opcode};
-use crate::target::ops::pseudo::in_buffer;
 use crate::target::ops::scc;
 use crate::target::subtarget::Subtarget;
 
@@ -132,7 +131,7 @@ impl Selected {
     pub(crate) fn touches_private_memory(&self) -> bool {
         let body = &self.prepared.body;
         body.values.iter().any(|value| match value.op().and_then(Opcode::of).map(Opcode::format) {
-            Some(Format::Buffer) => body[value.operands[0]].op() != Some(in_buffer::OP),
+            Some(Format::Buffer) => body[value.operands[0]].ty != Type::I64,
             format => format == Some(Format::Scratch),
         })
     }

@@ -19,7 +19,20 @@ pub(crate) const UNIFORM: Uniformity = Uniformity::Uniform;
 pub(crate) const DIVERGENT: Uniformity = Uniformity::Divergent;
 
 /// Ops besides float arithmetic that only the vector unit does.
-const VECTOR_ONLY: [Op; 17] = [
+const VECTOR_ONLY: &[Op] = &[
+    ops::load_buffer::OP,
+    ops::int_dot2::OP,
+    ops::int_dot4::OP,
+    ops::int_dot8::OP,
+    ops::half_dot2::OP,
+    ops::bfloat_dot2::OP,
+    ops::pack_fp8::OP,
+    ops::pack_scaled_fp8::OP,
+    ops::fp8_to_float::OP,
+    ops::unpack_fp8::OP,
+    ops::unpack_scaled_fp8::OP,
+    ops::trig_preop::OP,
+    float_to_bfloat::OP,
     bswap::OP,
     ops::load_global::OP,
     ops::load_local::OP,

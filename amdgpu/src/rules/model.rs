@@ -10,6 +10,7 @@ use eggfold_engine::semantics::FloatMode;
 
 use crate::rules::prelude::*;
 use crate::target::isa::{Behaviour, Format, Opcode, Part, Role, Traits};
+use crate::target::mir::Fence;
 use crate::target::ops::atomic;
 use crate::target::ops::pseudo::Pseudo;
 
@@ -19,9 +20,12 @@ enum Space {
     Flat,
     Local,
     Private,
+    /// What resources describe.
+    Buffer,
 }
 
-const LOADS: [(Op, Space); 6] = [
+const LOADS: [(Op, Space); 7] = [
+    (load_buffer::OP, Space::Buffer),
     (load_global::OP, Space::Flat),
     (load_flat::OP, Space::Flat),
     (load_scalar::OP, Space::Flat),
@@ -29,13 +33,15 @@ const LOADS: [(Op, Space); 6] = [
     (load_local::OP, Space::Local),
     (load_private::OP, Space::Private),
 ];
-const STORES: [(Op, Space); 4] = [
+const STORES: [(Op, Space); 5] = [
+    (store_buffer::OP, Space::Buffer),
     (store_global::OP, Space::Flat),
     (store_flat::OP, Space::Flat),
     (store_local::OP, Space::Local),
     (store_private::OP, Space::Private),
 ];
-const ATOMICS: [(Op, Space); 6] = [
+const ATOMICS: [(Op, Space); 7] = [
+    (atomic_buffer::OP, Space::Buffer),
     (atomic_global::OP, Space::Flat),
     (atomic_flat::OP, Space::Flat),
     (atomic_local::OP, Space::Local),
@@ -43,7 +49,8 @@ const ATOMICS: [(Op, Space); 6] = [
     (update_flat::OP, Space::Flat),
     (update_local::OP, Space::Local),
 ];
-const SWAPS: [(Op, Space); 3] = [
+const SWAPS: [(Op, Space); 4] = [
+    (compare_swap_buffer::OP, Space::Buffer),
     (compare_swap_global::OP, Space::Flat),
     (compare_swap_flat::OP, Space::Flat),
     (compare_swap_local::OP, Space::Local),
@@ -69,6 +76,18 @@ const SYNONYMS: &[(&[Op], bool)] = &[
     (&[tuple3::OP, sequence3::OP], false),
     (&[tuple4::OP, sequence4::OP], false),
     (&[in_buffer::OP], false),
+    (&[ds_swizzle::OP, ds_swizzle_b32::OP], false),
+    (&[permute_rows::OP, v_permlane_rows::OP], false),
+    (&[permlane64::OP, v_permlane64_b32::OP], false),
+    (&[swap_rows::OP, v_permlane_swap::OP], false),
+    (&[s_setprio::OP], true),
+    (&[s_nop::OP], true),
+    (&[sleep::OP, s_sleep::OP], true),
+    (&[send_message::OP, s_sendmsg_with::OP], true),
+    (&[set_register::OP, s_setreg_b32::OP, s_setreg_imm32_b32::OP], true),
+    (&[get_register::OP, s_getreg_b32::OP], true),
+    (&[memtime::OP, s_memtime::OP], true),
+    (&[memrealtime::OP, s_memrealtime::OP], true),
     (&[memory_fence::OP], true),
 ];
 
@@ -151,7 +170,7 @@ impl Memory<'_> {
             [address, policy] => self.read(place(space(&LOADS)?, address, self.ty, policy)),
             [resource, offset, policy] if op == load_scalar_buffer::OP => {
                 let address = self.other(in_buffer::OP, &[resource, offset])?;
-                self.read(place(Space::Flat, address, self.ty, policy))
+                self.read(place(Space::Buffer, address, self.ty, policy))
             }
             [address, data, policy] if let Some(space) = space(&STORES) => {
                 self.write("store", place(space, address, operands[1].ty, policy), data)
@@ -173,7 +192,9 @@ impl Memory<'_> {
         let space = match opcode.format() {
             Format::Ds => Space::Local,
             // With a resource of its own, a buffer instruction has the address that `in_buffer` gives.
-            Format::Buffer if operands.first()?.ty.element() == Type::I64 => Space::Flat,
+            _ if opcode.has(Traits::RESOURCE) && operands.first()?.ty.element() == Type::I64 => {
+                Space::Buffer
+            }
             Format::Scratch | Format::Buffer => Space::Private,
             _ => Space::Flat,
         };
@@ -201,6 +222,16 @@ impl Memory<'_> {
         let is = |ops: &[Op]| ops.contains(&op);
         match *args {
             _ if is(&[keep::OP, discard::OP]) => return Some(Bits::FALSE),
+            [n] if op == set_priority::OP => return self.other(s_setprio::OP, &[n.zext(32)]),
+            [n] if op == pause::OP => return self.other(s_nop::OP, &[n.zext(32)]),
+            [_] if op == scheduling_barrier::OP => {
+                return self.other(memory_fence::OP, &[number(Fence::SCHEDULE.0.into())]);
+            }
+            [a, b, ref scale @ .., format] if is(&[pack_fp8::OP, pack_scaled_fp8::OP]) => {
+                return Some(Fp8::choose(format, |it| {
+                    it.pack([a, b], scale.first().copied(), false)
+                }));
+            }
             [] if is(&[wave_barrier::OP]) => return self.other(memory_fence::OP, &[number(0)]),
             [_] if op == barrier_signal::OP => return self.other(s_barrier_signal::OP, &[]),
             [_] if op == barrier_wait::OP => return self.other(s_barrier_wait::OP, &[]),
@@ -240,7 +271,8 @@ impl Memory<'_> {
 
 /// What an atomic op leaves in memory.
 fn atomic_result(operation: Bits, old: Bits, data: Bits) -> Bits {
-    let float_sum = if old.width() == 32 { old.fadd(data) } else { old };
+    let [a, b] = [old, data].map(|it| it.zext(32));
+    let float = |result: Bits| result.zext(old.width());
     let results = [
         (atomic::SWAP, data),
         (atomic::ADD, old + data),
@@ -254,7 +286,12 @@ fn atomic_result(operation: Bits, old: Bits, data: Bits) -> Bits {
         (atomic::XOR, old ^ data),
         (atomic::INC, old.uge(data).select(Bits::new(old.width(), 0), old + 1)),
         (atomic::DEC, (old.differs(0) & old.ule(data)).select(old - 1, data)),
-        (atomic::FADD, float_sum),
+        (atomic::FADD, float(a.fadd(b))),
+        (atomic::FADD_FLUSHED, float(a.flushed().fadd(b.flushed()).flushed())),
+        (atomic::ADD_HALVES, float(sum_of_halves(a, b))),
+        (atomic::ADD_BFLOATS, float(sum_of_bfloats(a, b))),
+        (atomic::FMIN, float(a.fmin(b))),
+        (atomic::FMAX, float(a.fmax(b))),
     ];
     results.into_iter().fold(old, |rest, (code, new)| operation.equals(code).select(new, rest))
 }

@@ -13,7 +13,8 @@ use super::wave::Wave;
 use super::{Fault, FaultKind, lanes};
 use crate::target::isa::{Behaviour, Format, Part, Traits};
 use crate::target::mir::{BufferMode, Inst, Operand, Reg};
-use crate::target::subtarget::Feature;
+use crate::target::ops::buffer::Resource;
+use crate::target::subtarget::{Feature, Generation};
 
 /// Where one lane's access goes.
 #[derive(Clone, Copy)]
@@ -23,6 +24,8 @@ enum Target {
     Scratch(u32),
     /// Outside a buffer resource: loads give zero and stores are dropped.
     Nowhere,
+    /// Only so many bytes are inside one.
+    Partly(u64, u8),
 }
 
 /// One lane of one instruction.
@@ -35,25 +38,8 @@ struct Lane {
     stream: Stream,
 }
 
-/// A buffer resource.
-struct Resource {
-    base: u64,
-    stride: u64,
-    records: u64,
-    is_scratch: bool,
-}
-
-impl Resource {
-    fn new(wave: &Wave, reg: Reg) -> Resource {
-        let (low, high) = (wave.scalar(reg), wave.scalar(reg.slice(2, 2)));
-        let is_scratch = (high >> 32) as u32 & SWIZZLED != 0;
-        Resource {
-            base: low & ((1 << 48) - 1),
-            stride: low >> 48 & 0x3fff,
-            records: high & 0xffff_ffff,
-            is_scratch,
-        }
-    }
+fn resource_in(wave: &Wave, reg: Reg) -> u128 {
+    u128::from(wave.scalar(reg.slice(2, 2))) << 64 | u128::from(wave.scalar(reg))
 }
 
 fn bad_access(message: impl Into<String>) -> Fault {
@@ -91,7 +77,7 @@ impl Dispatch<'_> {
                 wave,
                 inst,
                 if subtarget.has(Feature::HalfWaveCrossbar) { 32 } else { 64 },
-            )?;
+            );
         } else {
             touches_vmem &= format != Format::Flat || wave.exec() == 0;
             for index in wave.active_lanes() {
@@ -114,6 +100,10 @@ impl Dispatch<'_> {
 
     fn scalar_load(&mut self, wave: &mut Wave, inst: &Inst) -> Result<(), Fault> {
         let access = inst.access();
+        if let (Behaviour::Special, Some(clock)) = (inst.opcode.behaviour(), access.dst) {
+            wave.set_scalar(clock, wave.steps);
+            return Ok(());
+        }
         let (Some(dst), Some(base)) = (access.dst, access.saddr.reg()) else {
             return Err(unsupported(inst));
         };
@@ -124,7 +114,8 @@ impl Dispatch<'_> {
         };
         let bytes = &mut bytes[..usize::from(dst.count) * 4];
         let (base, limit) =
-            match inst.opcode.has(Traits::RESOURCE).then(|| Resource::new(wave, base)) {
+            match inst.opcode.has(Traits::RESOURCE).then(|| Resource::new(resource_in(wave, base)))
+            {
                 Some(resource) => (
                     resource.base,
                     (resource.records * resource.stride.max(1)).saturating_sub(offset),
@@ -161,7 +152,7 @@ impl Dispatch<'_> {
             }
             (Format::Ds, _) => Target::Lds(sum as u32),
             (Format::Buffer, Some(resource)) => {
-                self.buffer_target(wave, inst, Resource::new(wave, resource), lane)?
+                self.buffer_target(wave, inst, resource_in(wave, resource), lane)?
             }
             // The aperture is chosen before the offset is added.
             (Format::Flat, _) if vaddr >> 32 == SHARED_APERTURE >> 32 => Target::Lds(sum as u32),
@@ -203,16 +194,16 @@ impl Dispatch<'_> {
         &self,
         wave: &Wave,
         inst: &Inst,
-        resource: Resource,
+        bits: u128,
         lane: usize,
     ) -> Result<Target, Fault> {
-        let access = inst.access();
+        let (access, resource) = (inst.access(), Resource::new(bits));
         let vaddr = value(wave, access.vaddr, lane);
         let base = resource.base + value(wave, access.extra, lane);
         let (index, offset) = match inst.modifiers.buffer {
-            BufferMode::Offset => (0, vaddr),
-            BufferMode::Index => (vaddr, 0),
-            BufferMode::IndexAndOffset => (vaddr & 0xffff_ffff, vaddr >> 32),
+            BufferMode::Offset => (None, vaddr),
+            BufferMode::Index => (Some(vaddr as u32), 0),
+            BufferMode::IndexAndOffset => (Some(vaddr as u32), vaddr >> 32),
             BufferMode::Address64 => {
                 return Ok(Target::Global(
                     base.wrapping_add(vaddr).wrapping_add_signed(access.offset.into()),
@@ -220,7 +211,7 @@ impl Dispatch<'_> {
             }
         };
         let (offset, wraps) = (offset as u32).overflowing_add_signed(access.offset);
-        if resource.is_scratch {
+        if (bits >> 96) as u32 & SWIZZLED != 0 {
             // gfx7 checks the range of the register before it adds the constant.
             if wraps && self.kernel.subtarget.has(Feature::ScratchChecksBaseAlone) {
                 return Err(negative_scratch_base());
@@ -233,9 +224,23 @@ impl Dispatch<'_> {
                 .ok_or_else(|| bad_access("its resource does not point at this wave's scratch"))?;
             return Ok(Target::Scratch(offset.wrapping_add(within as u32 / wave.size)));
         }
-        let position = if resource.stride == 0 { offset.into() } else { index };
-        let address = base + index * resource.stride + u64::from(offset);
-        Ok(if position < resource.records { Target::Global(address) } else { Target::Nowhere })
+        let (
+            Behaviour::Load { bytes, .. }
+            | Behaviour::Store { bytes, .. }
+            | Behaviour::Atomic { bytes, .. },
+            false,
+        ) = (inst.opcode.behaviour(), resource.is_interleaved)
+        else {
+            return Err(unsupported(inst));
+        };
+        let names_check = self.kernel.subtarget.generation() >= Generation::Gfx10;
+        let scalar_offset = value(wave, access.extra, lane) as u32;
+        Ok(match resource.locate(index, offset, scalar_offset, bytes.into(), names_check) {
+            (address, inside) if inside == u32::from(bytes) => Target::Global(address),
+            (_, 0) => Target::Nowhere,
+            _ if matches!(inst.opcode.behaviour(), Behaviour::Atomic { .. }) => Target::Nowhere,
+            (address, inside) => Target::Partly(address, inside as u8),
+        })
     }
 
     fn transfer(&mut self, wave: &mut Wave, inst: &Inst, lane: Lane) -> Result<(), Fault> {
@@ -337,7 +342,7 @@ impl Dispatch<'_> {
         let (location, stream) = match lane.target {
             Target::Global(address) => (Location::Global(address), lane.stream),
             Target::Lds(address) => (Location::Lds(address), Stream::Lds),
-            Target::Scratch(_) | Target::Nowhere => return Ok(()),
+            _ => return Ok(()),
         };
         if let (Location::Global(address), Use::Store) = (location, kind) {
             wave.counters.check_store(address..address.saturating_add(bytes.into()))?;
@@ -348,6 +353,9 @@ impl Dispatch<'_> {
     }
 
     fn load(&mut self, wave: &mut Wave, lane: Lane, bytes: u8) -> Result<u128, Fault> {
+        if let Target::Partly(address, inside) = lane.target {
+            return self.load(wave, Lane { target: Target::Global(address), ..lane }, inside);
+        }
         self.check_alignment(lane, bytes)?;
         self.check_order(wave, lane, bytes, Use::Load)?;
         let mut buffer = [0; 16];
@@ -360,12 +368,20 @@ impl Dispatch<'_> {
             Target::Scratch(offset) => {
                 out.copy_from_slice(self.scratch(wave, lane.index, offset, bytes.into())?)
             }
-            Target::Nowhere => {}
+            Target::Nowhere | Target::Partly(..) => {}
         }
         Ok(u128::from_le_bytes(buffer))
     }
 
     fn store(&mut self, wave: &mut Wave, lane: Lane, bytes: u8, bits: u128) -> Result<(), Fault> {
+        if let Target::Partly(address, inside) = lane.target {
+            return self.store(
+                wave,
+                Lane { target: Target::Global(address), ..lane },
+                inside,
+                bits,
+            );
+        }
         self.check_alignment(lane, bytes)?;
         self.check_order(wave, lane, bytes, Use::Store)?;
         let bytes = &bits.to_le_bytes()[..bytes.into()];
@@ -377,7 +393,7 @@ impl Dispatch<'_> {
             Target::Scratch(offset) => {
                 self.scratch(wave, lane.index, offset, bytes.len())?.copy_from_slice(bytes)
             }
-            Target::Nowhere => {}
+            Target::Nowhere | Target::Partly(..) => {}
         }
         Ok(())
     }

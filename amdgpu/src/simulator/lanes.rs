@@ -7,6 +7,7 @@ use super::control::unsupported;
 use super::wave::{Lanes, Wave};
 use crate::target::isa::{self, Opcode, Traits};
 use crate::target::mir::{Inst, Operand};
+use crate::target::ops::permutations::{selected_lane, swapped_source, swizzled_lane};
 
 /// Runs a vector ALU instruction on the values of its sources.
 pub(super) fn run(
@@ -44,13 +45,20 @@ pub(super) fn run(
             each_lane(0, &|lane| Some(a[lane]));
             each_lane(1, &|lane| Some(b[lane]));
         }
+        _ if inst.opcode.has(isa::Traits::SWAPS) => {
+            let lanes = if is(isa::v_permlane16_swap_b32::OPCODE) { 16 } else { 32 };
+            for def in 0..2 {
+                each_lane(def, &|lane| {
+                    let (operand, lane) = swapped_source(def, lane, lanes);
+                    Some([b, a][operand][lane])
+                });
+            }
+        }
         _ if is(isa::v_permlane16_b32::OPCODE) || is(isa::v_permlanex16_b32::OPCODE) => {
             // The first two bits of `op_sel` allow inactive sources, and make them read zero.
-            let (other_row, flags) =
-                (if is(isa::v_permlane16_b32::OPCODE) { 0 } else { 16 }, inst.modifiers.op_sel);
+            let (crosses, flags) = (is(isa::v_permlanex16_b32::OPCODE), inst.modifiers.op_sel);
             each_lane(0, &|lane| {
-                let source = (lane & !15) ^ other_row
-                    | ((c[0] << 32 | b[0]) >> (lane % 16 * 4)) as usize & 15;
+                let source = selected_lane(lane, c[0] << 32 | b[0] & 0xffff_ffff, crosses);
                 let is_valid = exec >> source & 1 == 1 || flags & 1 != 0;
                 is_valid.then_some(a[source]).or((flags & 2 != 0).then_some(0))
             });
@@ -70,7 +78,7 @@ pub(super) fn run(
 }
 
 /// Runs an instruction that moves values through the LDS crossbar. An inactive lane gives zero.
-pub(super) fn crossbar(wave: &mut Wave, inst: &Inst, span: usize) -> Result<(), Fault> {
+pub(super) fn crossbar(wave: &mut Wave, inst: &Inst, span: usize) {
     let (access, exec) = (inst.access(), wave.exec());
     let read = |operand: Operand, lane: usize| {
         operand.reg().filter(|_| exec >> lane & 1 == 1).map_or(0, |reg| wave.lane(reg, lane))
@@ -85,15 +93,9 @@ pub(super) fn crossbar(wave: &mut Wave, inst: &Inst, span: usize) -> Result<(), 
             results[lane] = read(access.data, addressed(lane));
         } else if inst.opcode == isa::ds_permute_b32::OPCODE {
             results[addressed(lane)] = read(access.data, lane);
-        } else if pattern & 0x8000 == 0 {
-            let within = (lane & pattern | pattern >> 5) ^ pattern >> 10;
-            results[lane] = read(access.vaddr, lane & 32 | within & 31);
-        } else if pattern < 0xc000 {
-            results[lane] = read(access.vaddr, lane & !3 | pattern >> (lane % 4 * 2) & 3);
         } else {
-            return Err(unsupported(inst));
+            results[lane] = read(access.vaddr, swizzled_lane(lane, pattern));
         }
     }
     wave.active_lanes().for_each(|lane| wave.set_lane(inst.defs[0], lane, results[lane]));
-    Ok(())
 }

@@ -10,7 +10,7 @@ use super::meaning::Meaning;
 use super::wave::{Lanes, Wave, lanes_of};
 use super::{Fault, lanes};
 use crate::target::isa::{self, Behaviour, Class, Role, Traits, Ty};
-use crate::target::mir::{Dpp, Encoding, Inst, Modifiers, Omod, Reg, Sdwa, Unused};
+use crate::target::mir::{Dpp, Encoding, HardwareField, Inst, Modifiers, Omod, Reg, Sdwa, Unused};
 use crate::target::subtarget::{Feature, Subtarget};
 
 fn has(mask: u8, index: usize) -> bool {
@@ -60,11 +60,14 @@ impl Dispatch<'_> {
         if inst.opcode.has(Traits::MIN_MAX) && !subtarget.has(Feature::MinMaxFlush) {
             mode = FloatMode::with_denormals(Denormals::KEPT, Denormals::KEPT, mode.ieee);
         }
-        let operation = Operation { inst, mode, clamps_nan: wave.mode.clamps_nan(), written };
+        let saturates = inst.opcode.has(Traits::SATURATES_BY_MODE)
+            && wave.mode.0 >> HardwareField::SATURATES.offset & 1 == 1;
+        let operation =
+            Operation { inst, mode, clamps_nan: wave.mode.clamps_nan(), saturates, written };
         let (results, mask) = operation.compute(&sources).ok_or_else(|| unsupported(inst))?;
         if let Some(&def) = inst.defs.first().filter(|def| def.is_vector()) {
             let is_sdwa = matches!(inst.modifiers.encoding, Encoding::Sdwa(_));
-            let is_partial = is_sdwa || inst.opcode.result_type().bits() == 16;
+            let is_partial = is_sdwa && def.count == 1 || inst.opcode.result_type().bits() == 16;
             for lane in lanes_of(written) {
                 let merged = || merge(inst, wave.lane(def, lane), results[lane], subtarget);
                 wave.set_lane(def, lane, if is_partial { merged() } else { results[lane] });
@@ -94,6 +97,8 @@ struct Operation<'a> {
     inst: &'a Inst,
     mode: FloatMode,
     clamps_nan: bool,
+    /// The mode makes it saturate.
+    saturates: bool,
     /// The lanes to compute.
     written: u64,
 }
@@ -103,7 +108,11 @@ impl Operation<'_> {
     fn compute(&self, registers: &[Lanes<u64>; 4]) -> Option<(Lanes<u64>, u64)> {
         let (opcode, modifiers) = (self.inst.opcode, &self.inst.modifiers);
         let ty = opcode.result_type();
-        let role = if modifiers.clamp && !ty.is_float() { Role::Clamped } else { Role::Result };
+        let role = if self.saturates || modifiers.clamp && !ty.is_float() {
+            Role::Clamped
+        } else {
+            Role::Result
+        };
         let mut results = self.apply(role, registers, modifiers.op_sel, modifiers.neg)?;
         if ty.is_packed() {
             let high = self.apply(role, registers, !modifiers.op_sel_hi_flip, modifiers.neg_hi)?;

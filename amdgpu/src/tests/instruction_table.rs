@@ -40,6 +40,7 @@ fn alu(opcode: Opcode, subtarget: &Subtarget) -> Inst {
         Class::Immediate if opcode == isa::s_sendmsg_rtn_b32::OPCODE => {
             Operand::Constant(Message::GET_DOORBELL)
         }
+        Class::Immediate if opcode.has(Traits::SIGNS) => Operand::Constant(2),
         Class::Immediate if opcode.has(Traits::TRUTH_TABLE) => Operand::Constant(0xca),
         Class::Immediate => {
             Operand::Constant(HardwareField { register: 1, offset: 4, width: 2 }.bits())
@@ -50,7 +51,7 @@ fn alu(opcode: Opcode, subtarget: &Subtarget) -> Inst {
     if let Behaviour::SaveExec = opcode.behaviour() {
         inst.defs.push(Reg::EXEC.slice(0, ty.registers(subtarget)));
         inst.uses[1] = inst.defs[1].into();
-    } else if opcode == isa::v_swap_b32::OPCODE {
+    } else if opcode.has(Traits::SWAPS) {
         inst.defs.extend(inst.uses[0].reg());
         inst.uses.push(inst.defs[0].into());
     }
@@ -167,6 +168,12 @@ fn memory_forms(opcode: Opcode, subtarget: &Subtarget) -> Vec<Inst> {
         _ => (1, 0),
     };
     let addresses = match opcode.format() {
+        Format::Smem if matches!(opcode.behaviour(), Behaviour::Special) => {
+            return vec![Inst::memory(
+                opcode,
+                Access { dst: scalar(2).reg(), ..Access::default() },
+            )];
+        }
         Format::Smem => {
             vec![
                 [off, scalar(2), off],

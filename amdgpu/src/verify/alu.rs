@@ -26,7 +26,7 @@ fn fits(reg: Reg, class: Class, ty: Ty, subtarget: &Subtarget) -> bool {
 pub(super) fn shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     let opcode = inst.opcode;
     let saves_exec = matches!(opcode.behaviour(), Behaviour::SaveExec);
-    let swaps = opcode == isa::v_swap_b32::OPCODE;
+    let swaps = opcode.has(Traits::SWAPS);
     let (result, ty) = (opcode.result_class(), opcode.result_type());
     let expected = [
         (ty != Ty::Void, result, ty),
@@ -201,7 +201,9 @@ fn modifiers(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     }
     require(!modifiers.clamp || opcode.takes_clamp(subtarget), "it takes no clamp")?;
     require(modifiers.omod == Omod::None || opcode.takes_omod(), "it takes no output modifier")?;
-    require(modifiers.op_sel == 0 || opcode.takes_op_sel(), "it takes no op_sel")?;
+    // Those with a tied fourth source are `v_permlane16` and its kin, which keep two flags there.
+    let has_flags = opcode.tied_source() == Some(3) && modifiers.op_sel < 4;
+    require(modifiers.op_sel == 0 || opcode.takes_op_sel() || has_flags, "it takes no op_sel")?;
     require(
         modifiers.op_sel_hi_flip == 0 || opcode.format() == Format::Vop3p && opcode.takes_op_sel(),
         "it takes no op_sel_hi",

@@ -39,6 +39,9 @@ fn address_fits(inst: &Inst, access: &Access, subtarget: &Subtarget) -> bool {
     let Access { vaddr, saddr, extra, .. } = *access;
     let has = |feature| subtarget.has(feature);
     match inst.opcode.format() {
+        Format::Smem if matches!(inst.opcode.behaviour(), Behaviour::Special) => {
+            [vaddr, saddr, extra].into_iter().all(is_off) && access.offset == 0
+        }
         Format::Smem => {
             let base = if inst.opcode.has(Traits::RESOURCE) { 4 } else { 2 };
             is_off(vaddr) && is_scalar(saddr, base) && (is_off(extra) || is_scalar(extra, 1))
@@ -82,6 +85,9 @@ fn data_fits(inst: &Inst, access: &Access) -> bool {
     let [result, data, second] = match opcode.behaviour() {
         Behaviour::Load { bytes, .. } if opcode.format() == Format::Smem => {
             return is_scalar(dst, bytes.div_ceil(4)) && is_off(access.data);
+        }
+        Behaviour::Special if opcode.format() == Format::Smem => {
+            return is_scalar(dst, 2) && is_off(access.data);
         }
         Behaviour::Load { bytes, part, .. } => {
             [bytes.div_ceil(4), u8::from(part != Part::Whole && !is_off(access.data)), 0]

@@ -127,6 +127,11 @@ impl Verifier<'_> {
                     tied.is_some_and(|tied| tied.is_virtual() || tied.unit(0) == def.unit(0));
                 require(agrees, "its tied source is not its destination")?;
             }
+            let is_swapped = || inst.used_regs().eq(inst.defs.iter().rev().copied());
+            require(
+                !inst.opcode.has(isa::Traits::SWAPS) || is_swapped(),
+                "it must write the registers that it reads",
+            )?;
             let overlaps = inst.clobbers_early(self.subtarget)
                 && format != Format::Smem
                 && inst.used_regs().any(|reg| reg.overlaps(def));

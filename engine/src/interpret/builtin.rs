@@ -37,6 +37,9 @@ impl Machine<'_> {
     ) -> Run<Progress> {
         match self.op_called(name, arguments, frame) {
             Some(op) => self.apply(op, &arguments[..op.arity()], frame, items, out),
+            None if let Some(op) = self.target.op_of_call(name) => {
+                self.ask_target(op, arguments, frame, items, out)
+            }
             None => self.by_name(&name["llvm.".len()..], arguments, frame, items, out),
         }
     }

@@ -34,6 +34,7 @@ mod plan;
 mod promise;
 mod stack;
 mod target;
+mod transfer;
 pub(crate) mod trial;
 mod wave;
 mod wide;
@@ -51,6 +52,7 @@ pub(crate) use memory::Byte;
 pub(crate) use promise::Promises;
 pub(crate) use target::NoTarget;
 pub use target::{Dispatch, GroupLayout, Progress, Target, WaveOp};
+pub use transfer::{Action, Transfer};
 
 use crate::codegen::lower_bfloat;
 use crate::ir::{Constant, GlobalId, Module};
@@ -145,6 +147,7 @@ impl<'a> Interpreter<'a> {
             group: [0; 3],
             group_memory: group::GroupMemory::default(),
             wave_size: 1,
+            states: FxHashMap::default(),
             steps: 0,
             step_limit: self.step_limit,
             checks_noundef: self.checks_noundef,
@@ -171,6 +174,8 @@ struct Machine<'a> {
     group: [u32; 3],
     group_memory: group::GroupMemory,
     wave_size: u32,
+    /// The target's word for each wave that has one, by its workgroup and first work-item.
+    states: FxHashMap<([u32; 3], u32), u64>,
     steps: u64,
     step_limit: u64,
     checks_noundef: bool,

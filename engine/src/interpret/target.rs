@@ -5,9 +5,10 @@
 use super::frame::Frame;
 use super::group::GroupMemory;
 use super::memory::Memory;
+use super::transfer::Transfer;
 use super::wave::Items;
 use super::{Cell, lanes_of};
-use crate::ir::{Function, GlobalId, Module, Type, ValueId};
+use crate::ir::{Constant, Function, GlobalId, Module, Type, ValueId};
 use crate::launch::Launch;
 use crate::op::Op;
 
@@ -51,6 +52,12 @@ pub trait Target: Sync {
         _kernel: GlobalId,
         _variables: &[GlobalId],
     ) -> Option<GroupLayout> {
+        None
+    }
+
+    /// The op as which [`execute`](Target::execute) is given a call to the intrinsic of this full
+    /// name, with all the call's arguments. It serves families that are too large to be ops each.
+    fn op_of_call(&self, _name: &str) -> Option<Op> {
         None
     }
 
@@ -119,6 +126,10 @@ pub struct WaveOp<'a> {
     pub(super) segments: &'a [Cell],
     pub(super) memory: &'a Memory,
     pub(super) group_memory: &'a GroupMemory,
+    pub(super) callee: &'a str,
+    pub(super) state: &'a mut u64,
+    /// What each active lane in turn does to memory, or nothing if its address is poison.
+    pub(super) transfers: &'a mut Vec<Option<Transfer>>,
     /// The cells of each active lane in turn.
     pub(super) results: &'a mut Vec<Cell>,
 }
@@ -129,9 +140,34 @@ impl WaveOp<'_> {
         self.op
     }
 
+    /// The name of the intrinsic, if it is [a call](Target::op_of_call).
+    pub fn callee(&self) -> &str {
+        self.callee
+    }
+
+    /// A word that the target keeps for this wave. It starts as zero.
+    pub fn state(&mut self) -> &mut u64 {
+        self.state
+    }
+
+    /// The number of its operands.
+    pub fn arity(&self) -> usize {
+        self.operands.len()
+    }
+
+    /// An operand, if it is a constant.
+    pub fn constant(&self, index: usize) -> Option<&Constant> {
+        self.frame.body[self.operands[index]].constant()
+    }
+
     /// The type of its result.
     pub fn ty(&self) -> Type {
         self.ty
+    }
+
+    /// The function that it is in.
+    pub fn function(&self) -> &Function {
+        self.frame.function
     }
 
     /// The type of an operand.
@@ -159,6 +195,11 @@ impl WaveOp<'_> {
         self.items.of(lane)
     }
 
+    /// The wave's number within its workgroup.
+    pub fn number(&self) -> u32 {
+        self.items.first / self.wave_size
+    }
+
     /// The workgroup's place within the grid.
     pub fn group(&self) -> [u32; 3] {
         self.group
@@ -182,9 +223,16 @@ impl WaveOp<'_> {
         cells.and_then(|cells| cells.get(element).copied()).unwrap_or(Cell::UNDEF)
     }
 
+    /// Has each lane access global memory, which also gives the result. A lane without a transfer has
+    /// undefined behaviour.
+    pub fn transfer(&mut self, transfer: impl Fn(&Self, usize) -> Option<Transfer>) -> Progress {
+        *self.transfers = self.active_lanes().map(|lane| transfer(self, lane)).collect();
+        Progress::Done
+    }
+
     /// Sets the result from a function of the lane and the element.
     pub fn finish(&mut self, result: impl Fn(&Self, usize, usize) -> Cell) -> Progress {
-        let elements = self.ty.lanes().unwrap_or(1) as usize;
+        let elements = self.frame.plan.slots[self.frame.current().index()].count as usize;
         for lane in self.active_lanes() {
             for element in 0..elements {
                 let cell = result(self, lane, element);

@@ -211,6 +211,22 @@ impl<'a> Machine<'a> {
             })?;
             return Ok(Progress::Done);
         }
+        self.ask_target(op, operands, frame, items, out)
+    }
+
+    /// Has the target execute the current instruction, which is this op or a call that it stands for.
+    pub(super) fn ask_target(
+        &mut self,
+        op: Op,
+        operands: &[ValueId],
+        frame: &Frame,
+        items: Items,
+        out: &mut Vec<Cell>,
+    ) -> Run<Progress> {
+        let value = &frame.body[frame.current()];
+        let (callee, key) =
+            (self.module.callee_name(value).unwrap_or(""), (self.group, items.first));
+        let (mut state, mut transfers) = (self.states.get(&key).copied().unwrap_or(0), Vec::new());
         let Machine { group, wave_size, ref segments, ref memory, ref group_memory, .. } = *self;
         let (ty, results) = (value.ty, &mut *out);
         let mut execution = WaveOp {
@@ -224,9 +240,24 @@ impl<'a> Machine<'a> {
             segments,
             memory,
             group_memory,
+            callee,
+            state: &mut state,
+            transfers: &mut transfers,
             results,
         };
         let progress = self.target.execute(&mut execution);
+        if state != 0 || !self.states.is_empty() {
+            self.states.insert(key, state);
+        }
+        if !transfers.is_empty() {
+            let mut transfers = transfers.into_iter();
+            self.each_lane(frame, items, |machine, lane| match transfers.next().flatten() {
+                Some(transfer) => {
+                    machine.transfer(transfer, &frame.operands(operands, lane), ty, out)
+                }
+                None => undefined("an access at an address that is poison"),
+            })?;
+        }
         let expected = frame.plan.slots[frame.current().index()].count * frame.active.count_ones();
         match op.spelling() {
             _ if progress != Progress::Unknown && out.len() == expected as usize => Ok(progress),
@@ -238,6 +269,7 @@ impl<'a> Machine<'a> {
                 "this use of `{}`",
                 name.split(".{").next().unwrap_or(name)
             )),
+            _ if !callee.is_empty() => unsupported(format_args!("this use of `{callee}`")),
             _ => unsupported(format_args!("`{op}`")),
         }
     }

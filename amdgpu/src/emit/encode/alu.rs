@@ -51,6 +51,9 @@ impl Encoder<'_> {
         fields[Field::OpSelHi] = (modifiers.op_sel_hi_flip ^ if is_mixed { 0 } else { 7 }).into();
         fields[Field::Clamp] = modifiers.clamp.into();
         fields[Field::Omod] = modifiers.omod as u32;
+        if opcode.has(Traits::SIGNS) {
+            fields[Field::Neg] = inst.uses[3].constant().unwrap_or(0) as u32 & 3;
+        }
         if opcode.has(Traits::TRUTH_TABLE) {
             let table = inst.uses[3].constant().unwrap_or(0) as u32;
             [fields[Field::Neg], fields[Field::Abs], fields[Field::Omod]] =

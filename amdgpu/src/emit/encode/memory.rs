@@ -21,6 +21,7 @@ impl Encoder<'_> {
             data.or(access.dst).is_some_and(Reg::is_accumulator).into();
         self.cache_bits();
         match opcode.format() {
+            Format::Smem if access.saddr == Operand::Off => {}
             Format::Smem => self.scalar_offsets(&access),
             Format::Ds => self.lds(&access),
             Format::Buffer => self.buffer(&access, data),

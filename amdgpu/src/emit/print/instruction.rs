@@ -329,8 +329,13 @@ impl<'a> Printer<'a> {
             for (name, _, bits) in lists.into_iter().filter(|(_, shown, _)| *shown) {
                 self.bit_list(name, bits, arity);
             }
+        } else if op_sel != 0 && inst.opcode.tied_source() == Some(3) {
+            self.bit_list(" op_sel", op_sel, 2);
         } else if op_sel != 0 {
             self.bit_list(" op_sel", op_sel & 7 | (op_sel >> 3) << arity, arity + 1);
+        }
+        if inst.opcode.has(Traits::SIGNS) {
+            self.bit_list(" neg_lo", inst.uses[3].constant().unwrap_or(0) as u8 & 3, 3);
         }
         if inst.opcode.has(Traits::TRUTH_TABLE) {
             self.out.put(" bitop3:").hex(inst.uses[3].constant().unwrap_or(0) & 0xff);

@@ -27,6 +27,9 @@ impl Printer<'_> {
             None => self.out.put(name),
         };
         let dst = access.dst.map(Operand::Reg);
+        if let (Format::Smem, Behaviour::Special) = (format, behaviour) {
+            return dst.into_iter().for_each(|clock| self.operand(clock));
+        }
         let is_load = matches!(behaviour, Behaviour::Load { .. });
         let data = Some(access.data).filter(|data| !is_load && *data != Operand::Off);
         let extra = Some(access.extra).filter(|extra| *extra != Operand::Off);

@@ -274,7 +274,7 @@ impl<'a> Decoder<'a> {
             inst.uses.push(source);
         }
         inst.uses.extend(opcode.has(Traits::READS_M0).then_some(Reg::M0.into()));
-        if opcode == isa::v_swap_b32::OPCODE {
+        if opcode.has(Traits::SWAPS) {
             inst.defs.extend(inst.uses[0].reg());
             inst.uses.push(inst.defs[0].into());
         }
@@ -314,6 +314,7 @@ impl<'a> Decoder<'a> {
         let (vaddr, saddr, extra) = (Some(Access::VADDR), Some(Access::SADDR), Some(Access::EXTRA));
         let data = stores.then_some(Access::DATA);
         let slots = match format {
+            Format::Smem if matches!(opcode.behaviour(), Behaviour::Special) => [None; 4],
             Format::Smem => [saddr, extra, None, None],
             Format::Ds if syntax::expects_first(opcode, &self.subtarget) => {
                 [vaddr, extra, data, None]

@@ -9,7 +9,7 @@ use crate::emit::syntax;
 use crate::target::isa::{Behaviour, Format, Traits};
 use crate::target::mir::{
     BufferMode, Counts, Dependency, Dpp, DppControl, Encoding, HardwareField, Inst, Modifiers,
-    Policy, Scope,
+    Policy, Scope, Sdwa, Select,
 };
 use crate::target::subtarget::{Feature, Subtarget};
 
@@ -98,11 +98,39 @@ fn memory(inst: &mut Inst, name: &str, value: &str) -> Parsed<bool> {
         ("offset1", Behaviour::Pair { stride, .. }) => {
             *offset1 = i32::from(number::<u8>(value)?) * i32::from(stride)
         }
+        ("offset", _) if let Some(pattern) = words::call(value, "swizzle") => {
+            *offset = swizzle(pattern).ok_or_else(|| format!("unknown pattern `{pattern}`"))?;
+        }
         ("offset", _) => *offset = number(value)?,
         ("offen", _) if *buffer == BufferMode::Index => *buffer = BufferMode::IndexAndOffset,
         _ => return Ok(lookup(&syntax::BUFFER_MODES, name).map(|mode| *buffer = mode).is_some()),
     }
     Ok(true)
+}
+
+/// The offset field of `ds_swizzle_b32`.
+fn swizzle(text: &str) -> Option<i32> {
+    let (mode, rest) = text.split_once(',')?;
+    let numbers: Vec<i32> =
+        rest.split(',').filter_map(|it| number::<u8>(it.trim()).ok()).map(i32::from).collect();
+    let masks = |and: i32, or: i32, xor: i32| and & 31 | (or & 31) << 5 | (xor & 31) << 10;
+    // The bits for which a mask such as "01pi0" has one of these letters.
+    let marked = |letters: &str| {
+        rest.trim_matches(['"', ' '])
+            .chars()
+            .take(5)
+            .fold(0, |bits, it| bits << 1 | i32::from(letters.contains(it)))
+    };
+    Some(match (mode, &numbers[..]) {
+        ("QUAD_PERM", [a, b, c, d]) => 0x8000 | a | b << 2 | c << 4 | d << 6,
+        ("BITMASK_PERM", _) => masks(marked("pi"), marked("1"), marked("i")),
+        ("SWAP", &[size]) => masks(31, 0, size),
+        ("REVERSE", &[size]) => masks(31, 0, size - 1),
+        ("BROADCAST", &[size, lane]) => masks(32 - size, lane, 0),
+        ("ROTATE", &[direction, size]) => 0xc000 | masks(0, size, direction),
+        ("FFT", &[mask]) => 0xe000 | mask,
+        _ => return None,
+    })
 }
 
 fn vector(inst: &mut Inst, word: &str, name: &str, value: &str) -> Parsed<bool> {
@@ -115,6 +143,12 @@ fn vector(inst: &mut Inst, word: &str, name: &str, value: &str) -> Parsed<bool> 
         // It waits here until the sources before it have been read.
         ("bitop3", _) if opcode.has(Traits::TRUTH_TABLE) => {
             modifiers.offset = number::<u8>(value)?.into()
+        }
+        ("neg_lo", _) if opcode.has(Traits::SIGNS) => modifiers.offset = list(value, 1)?.into(),
+        // gfx12 has this in place of SDWA.
+        ("byte_sel", encoding) if opcode.arity() == 1 => {
+            let byte = syntax::SELECTS[usize::from(number::<u8>(value)? & 3)].1;
+            *encoding = Encoding::Sdwa(Sdwa { sources: [byte, Select::Dword], ..Sdwa::default() });
         }
         ("neg_lo", _) => modifiers.neg = list(value, 1)?,
         ("neg_hi", _) => modifiers.neg_hi = list(value, 1)?,
@@ -193,6 +227,7 @@ pub(super) fn named_field(word: &str) -> Option<u64> {
     }
     let names = [
         ("HW_REG_MODE", 1),
+        ("HW_REG_WAVE_MODE", 1),
         ("HW_REG_SH_MEM_BASES", 15),
         ("HW_REG_FLAT_SCR_LO", 20),
         ("HW_REG_FLAT_SCR_HI", 21),

@@ -15,6 +15,7 @@ use eggfold_engine::op::{Flags, Op};
 use eggfold_engine::op_prelude::{Eq, Ne, Uge, Ugt};
 use eggfold_engine::ops;
 use eggfold_engine::transform::{Builder, expand_each};
+use rustc_hash::FxHashMap;
 
 use super::Outcome;
 use super::provenance::Space;
@@ -41,6 +42,15 @@ pub(super) fn native(operation: AtomicOp) -> Option<u32> {
     })
 }
 
+/// The operation that adds a pair of 16-bit floats. A `bfloat` is an `i16` by now.
+pub(super) fn float_operation(ty: Type) -> Option<u32> {
+    match ty.element() {
+        Type::F16 if ty.lanes() == Some(2) => Some(atomic::ADD_HALVES),
+        Type::I16 if ty.lanes() == Some(2) => Some(atomic::ADD_BFLOATS),
+        _ => None,
+    }
+}
+
 /// Rewrites a scalarized body. Unless it is a kernel's, its caller may pass it any flat pointer.
 pub(super) fn expand(
     body: &mut Body,
@@ -57,16 +67,28 @@ pub(super) fn expand(
             && Space::of(body[value.operands[0]].ty) == Some(Space::Private)
     };
     let has_flat_scratch = !is_kernel || body.values.iter().any(exposes_scratch);
-    let expand = |builder: &mut Builder, id| -> Outcome<_> {
-        let Some(update) = Update::of(builder, id, types, subtarget)? else { return Ok(None) };
-        match update.space {
-            Some(Space::Private) => update.unshared(builder).map(Some),
-            Some(Space::Flat) if update.bits == 64 && has_flat_scratch => {
-                update.in_either_memory(builder, types).map(Some)
-            }
-            _ if update.method == Method::Instruction => Ok(None),
-            _ => update.shared(builder, types).map(Some),
+    // The integer that holds the old lanes of each vector.
+    let mut vectors = FxHashMap::default();
+    let mut expand = |builder: &mut Builder, id: ValueId| -> Outcome<_> {
+        if builder[id].op() == Some(ops::extractelement::OP)
+            && let Some(&whole) = vectors.get(&builder[id].operands[0])
+        {
+            let (ty, lane) = (builder[id].ty, builder[builder[id].operands[1]].bits().unwrap_or(0));
+            return Ok(Some(lane_of(builder, whole, ty, lane as u32)));
         }
+        let Some(update) = Update::of(builder, id, types, subtarget)? else { return Ok(None) };
+        let old = match update.space {
+            Some(Space::Private) => update.unshared(builder)?,
+            Some(Space::Flat) if has_flat_scratch && (update.bits == 64 || update.is_chosen()) => {
+                update.in_either_memory(builder, types)?
+            }
+            _ if update.method == Method::Instruction && update.vector.is_none() => {
+                return Ok(None);
+            }
+            _ => update.shared(builder, types)?,
+        };
+        vectors.extend(update.vector.map(|_| (id, old)));
+        Ok(Some(old))
     };
     // What is refused becomes `undef`, so that later passes can find what else the body lacks.
     let mut refused = Vec::new();
@@ -99,12 +121,16 @@ struct Update {
     space: Option<Space>,
     bits: u32,
     method: Method,
+    /// Its type, if that was a vector. `value` then takes and gives an integer of the same size.
+    vector: Option<Type>,
 }
 
 /// How an update is done in memory other than scratch.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Method {
     Instruction,
+    /// One instruction does this [`atomic`] operation on floats.
+    Chosen(u32),
     /// A subtraction becomes the addition of the negated operand.
     AddNegation,
     /// The operand changes nothing, as in `or 0`, so the update is an addition of zero.
@@ -124,9 +150,42 @@ fn may_cross_pcie(value: &Value, space: Option<Space>) -> bool {
         && !LOCAL_OR_CACHED.into_iter().any(|kind| value.has_metadata(kind))
 }
 
+/// The operation by which one instruction adds floats outside LDS, or pairs of 16-bit floats anywhere.
+/// Outside LDS those work only on memory that the metadata or the scope vouches for.
+fn float_sum(
+    value: &Value,
+    space: Option<Space>,
+    access: &Access,
+    subtarget: &Subtarget,
+) -> Option<u32> {
+    let has = |feature| subtarget.has(feature);
+    let is_within_device = access.scope.as_deref().is_some_and(|scope| scope != "one-as");
+    let works = space == Some(Space::Local)
+        || value.has_metadata("amdgpu.no.fine.grained.memory")
+        || has(Feature::RemoteFloatAtomics)
+            && (is_within_device || value.has_metadata("amdgpu.no.remote.memory"));
+    let (operation, feature) = match (float_operation(value.ty), space?) {
+        (Some(atomic::ADD_HALVES), Space::Global) => (atomic::ADD_HALVES, Feature::PackedHalfAdd),
+        (Some(operation), _) => (operation, Feature::PackedFloatAdds),
+        (None, Space::Global)
+            if value.ty == Type::F32 && value.has_metadata("amdgpu.ignore.denormal.mode") =>
+        {
+            (atomic::FADD_FLUSHED, Feature::GlobalFloatAdd)
+        }
+        _ => return None,
+    };
+    (works && has(feature)).then_some(operation)
+}
+
+/// One lane, of the type `ty`, of the vector whose bits an integer holds.
+fn lane_of(builder: &mut Builder, whole: ValueId, ty: Type, lane: u32) -> ValueId {
+    let bits = builder.field(whole, lane * ty.scalar_bits(), ty.scalar_bits());
+    builder.reinterpret(bits, ty)
+}
+
 impl Update {
     fn of(
-        body: &Body,
+        body: &mut Builder,
         id: ValueId,
         types: &Types,
         subtarget: &Subtarget,
@@ -138,8 +197,9 @@ impl Update {
             _ => return Ok(None),
         };
         let (bits, space) = (types.bits_of(value.ty), Space::of(body[value.operands[0]].ty));
-        let is_scalar = value.ty.lanes().is_none() && !value.ty.is_compound();
-        let is_known = is_scalar && [8, 16, 32, 64].contains(&bits);
+        let vector = Some(value.ty).filter(|ty| ty.lanes().is_some());
+        let is_number = vector.is_none_or(|ty| !ty.is_pointer() && ty.scalar_bits() >= 8);
+        let is_known = is_number && !value.ty.is_compound() && [8, 16, 32, 64].contains(&bits);
         if !is_known || access.align.bytes() * 8 < bits {
             let cause = if is_known { " with this alignment" } else { "" };
             let what = format!("an `{}` of {}{cause}", value.opcode(), value.ty);
@@ -149,7 +209,14 @@ impl Update {
             subtarget.has(Feature::LdsFloatAdd) && bits == 32 && space == Some(Space::Local);
         let method = match operation {
             _ if bits < 32 => Method::Loop,
+            Some(AtomicOp::Add) if vector.is_some() => Method::Loop,
             None | Some(AtomicOp::Add | AtomicOp::Xchg) => Method::Instruction,
+            Some(AtomicOp::FAdd)
+                if let Some(operation) = float_sum(value, space, &access, subtarget) =>
+            {
+                Method::Chosen(operation)
+            }
+            _ if vector.is_some() => Method::Loop,
             Some(AtomicOp::FAdd) if !has_float_add => Method::Loop,
             Some(operation) if native(operation).is_none() => Method::Loop,
             _ if !may_cross_pcie(value, space) => Method::Instruction,
@@ -159,8 +226,24 @@ impl Update {
             }
             _ => Method::Loop,
         };
-        let (value, bits) = (value.clone(), bits as u32);
-        Ok(Some(Update { operation, value, access, space, bits, method }))
+        let (mut value, bits) = (value.clone(), bits as u32);
+        if let Some(vector) = vector {
+            // The scalarizer has built the operand lane by lane.
+            let (mut rest, mut fields, width) =
+                (value.operands[1], Vec::new(), vector.scalar_bits());
+            for low in (0..bits).step_by(width as usize).rev() {
+                let (earlier, lane) = (body[rest].operands[0], body[rest].operands[1]);
+                let lane = body.reinterpret(lane, Type::int(width));
+                fields.insert(0, (body.frozen(lane), low));
+                rest = earlier;
+            }
+            (value.ty, value.operands[1]) = (Type::int(bits), body.pack(Type::int(bits), &fields));
+        }
+        Ok(Some(Update { operation, value, access, space, bits, method, vector }))
+    }
+
+    fn is_chosen(&self) -> bool {
+        matches!(self.method, Method::Chosen(_))
     }
 
     /// The update in memory that others may use at the same time. Gives the old value.
@@ -172,6 +255,7 @@ impl Update {
         }
         match self.method {
             Method::Instruction => {}
+            Method::Chosen(operation) => value.operands.push(builder.word(operation)),
             Method::AddNegation | Method::AddZero => {
                 value.kind = Kind::AtomicRmw(AtomicOp::Add, self.access.clone());
             }
@@ -180,7 +264,7 @@ impl Update {
         Ok(builder.push(value))
     }
 
-    /// A 64-bit flat atomic does not work on scratch memory. So the code tests where the pointer
+    /// A flat atomic on 64 bits or on floats does not work on scratch memory. So the code tests where the pointer
     /// leads, and uses a plain load and store for scratch.
     fn in_either_memory(&self, builder: &mut Builder, types: &Types) -> Outcome<ValueId> {
         let [private, shared, after] = [(); 3].map(|()| builder.add_block());
@@ -257,6 +341,18 @@ impl Update {
 
     fn compute(&self, builder: &mut Builder, old: ValueId) -> Outcome<ValueId> {
         let data = self.value.operands[1];
+        let Some(vector) = self.vector else { return self.compute_lane(builder, old, data) };
+        let (mut fields, width) = (Vec::new(), vector.scalar_bits());
+        for lane in 0..self.bits / width {
+            let [old, data] = [old, data].map(|it| lane_of(builder, it, vector.element(), lane));
+            let new = self.compute_lane(builder, old, data)?;
+            fields.push((builder.reinterpret(new, Type::int(width)), lane * width));
+        }
+        Ok(builder.pack(self.value.ty, &fields))
+    }
+
+    fn compute_lane(&self, builder: &mut Builder, old: ValueId, data: ValueId) -> Outcome<ValueId> {
+        let ty = builder[old].ty;
         let Some(operation) = self.operation else {
             let is_expected = builder.compare(Eq, old, data);
             return Ok(builder.select(is_expected, self.value.operands[2], old));
@@ -284,17 +380,17 @@ impl Update {
                 return Err(Unsupported::new(what, self.value.position));
             }
         };
-        if op.is_arithmetic() && self.value.ty.is_int() {
+        if op.is_arithmetic() && ty.is_int() {
             return Ok(on_bfloats(builder, op, [old, data]));
         }
         let steps_by_one = matches!(operation, AtomicOp::UIncWrap | AtomicOp::UDecWrap);
-        let operand = if steps_by_one { builder.bits(self.value.ty, 1) } else { data };
+        let operand = if steps_by_one { builder.bits(ty, 1) } else { data };
         let plain = builder.binary(op, Flags::NONE, old, operand);
         let (is_special, special) = match operation {
             AtomicOp::Nand => {
                 return Ok(builder.binary_with(ops::xor::OP, Flags::NONE, plain, u128::MAX));
             }
-            AtomicOp::UIncWrap => (builder.compare(Uge, old, data), builder.bits(self.value.ty, 0)),
+            AtomicOp::UIncWrap => (builder.compare(Uge, old, data), builder.bits(ty, 0)),
             // The result wraps to the operand if the old value is zero or above the operand. Zero
             // minus one is the greatest value, so one comparison of the decremented value tests
             // both.

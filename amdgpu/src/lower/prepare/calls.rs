@@ -8,6 +8,7 @@ use eggfold_engine::ops::{add, extractelement, insertelement};
 use super::{Lowering, Outcome};
 use crate::target::isa::{self, v_cvt_pkrtz_f16_f32};
 use crate::target::mir::{Dpp, Export, Policy};
+use crate::target::ops::named::Named;
 use crate::target::ops::{
     dpp_move, export_words, high, join, load_scalar_buffer, low, mov_dpp, tuple4, update_dpp,
 };
@@ -24,6 +25,7 @@ enum Intrinsic {
     PackTowardZero,
     /// One instruction on the same operands.
     Instruction(Op),
+    Named(Named),
 }
 
 /// The intrinsics that are lowered here. Each has its whole name or the start of it, and its number
@@ -47,16 +49,24 @@ const INTRINSICS: [(&str, usize, Intrinsic); 14] = [
 
 /// Whether the intrinsic of this full name is lowered here.
 pub(crate) fn is_lowered_by_name(name: &str) -> bool {
-    INTRINSICS.iter().any(|row| name.starts_with(row.0))
+    INTRINSICS.iter().any(|row| name.starts_with(row.0)) || Named::of(name).is_some()
 }
 
 impl Lowering<'_> {
     fn intrinsic(&self, id: ValueId) -> Option<Intrinsic> {
         let (value, name) = (&self.builder[id], self.module.callee_name(&self.builder[id])?);
+        if let Some(named) = Named::of(name).filter(|it| it.takes(value.operands.len())) {
+            return Some(Intrinsic::Named(named));
+        }
         let row = INTRINSICS
             .iter()
             .find(|row| name.starts_with(row.0) && value.operands.len() == row.1)?;
         Some(row.2)
+    }
+
+    /// Whether it is a call that may take metadata or give a struct.
+    pub(super) fn is_named(&self, id: ValueId) -> bool {
+        matches!(self.intrinsic(id), Some(Intrinsic::Named(_)))
     }
 
     pub(super) fn check_call(&self, id: ValueId, call: &Call) -> Outcome {
@@ -76,6 +86,7 @@ impl Lowering<'_> {
         let operands = self.builder[id].operands.clone();
         let result = match self.intrinsic(id) {
             Some(Intrinsic::Trap) => return self.trap(id).map(|()| id),
+            Some(Intrinsic::Named(named)) => self.named(named, id),
             Some(Intrinsic::LdsKernelId) => self.lds_kernel_id(id),
             Some(Intrinsic::DebugTrap) => {
                 self.debug_trap();
@@ -107,7 +118,7 @@ impl Lowering<'_> {
     }
 
     /// The scalars that went into a value, the first lane first.
-    fn lanes_of(&self, mut value: ValueId) -> Vec<ValueId> {
+    pub(super) fn lanes_of(&self, mut value: ValueId) -> Vec<ValueId> {
         let mut lanes = Vec::new();
         while self.builder[value].op() == Some(insertelement::OP) {
             lanes.push(self.builder[value].operands[1]);

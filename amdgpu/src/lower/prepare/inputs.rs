@@ -41,6 +41,11 @@ impl Lowering<'_> {
             op == ops::implicitarg_ptr::OP || op == ops::kernarg_segment_ptr::OP && !waives_hidden;
         let value = match (kind, scalar, axis) {
             _ if op == ops::wavefrontsize::OP => self.builder.word(self.subtarget.wave_size()),
+            _ if op == ops::wave_id::OP && self.subtarget.has(Feature::ArchitectedSgprs) => {
+                let all = self.passed(Reg::TTMP8.index, Type::I32);
+                let shifted = self.builder.binary_with(lshr::OP, Flags::NONE, all, 25);
+                self.builder.binary_with(and::OP, Flags::NONE, shifted, 31)
+            }
             _ if op == ops::implicitarg_ptr::OP => self.hidden_arguments(id)?,
             (_, None, None) => return Ok(None),
             (Kind::Kernel | Kind::Callable, _, Some(axis)) => self.workitem_id(axis),

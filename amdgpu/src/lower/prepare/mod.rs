@@ -4,6 +4,7 @@
 //! not supported.
 
 mod atomics;
+mod buffers;
 mod calls;
 mod data;
 mod description;
@@ -14,6 +15,7 @@ mod initializer;
 mod inputs;
 mod iterative;
 mod memory;
+mod named;
 mod pointers;
 mod provenance;
 mod refusals;
@@ -185,6 +187,7 @@ fn lower(
         symbols: Vec::new(),
         targets: FxHashMap::default(),
         lanes: FxHashMap::default(),
+        has_buffers: false,
     };
     if is_uncallable {
         let end = lowering.builder[Body::ENTRY].instructions[0];
@@ -192,7 +195,7 @@ fn lower(
     }
     let results = lowering.run(&signature, &origins, &order)?;
     lowering.declare_hidden_arguments()?;
-    let Lowering { mut description, sources, symbols, targets, .. } = lowering;
+    let Lowering { mut description, sources, symbols, targets, has_buffers, .. } = lowering;
 
     let has_atomic_reads = targets.keys().any(|&id| memory::reads_atomically(&body[id]));
     memory::lower(
@@ -210,7 +213,12 @@ fn lower(
     transform::remove_dead(&mut body);
     codegen::normalize_loops(&mut body, &vec![Type::I32; results.len()])?;
     let used = transform::compact(&mut body);
-    let params: Vec<Source> = used.iter().map(|&number| sources[number as usize].0).collect();
+    let mut params: Vec<Source> = used.iter().map(|&number| sources[number as usize].0).collect();
+    if has_buffers && buffers::add_waterfalls(&mut body, &params) {
+        transform::remove_dead(&mut body);
+        codegen::normalize_loops(&mut body, &vec![Type::I32; results.len()])?;
+        params = transform::compact(&mut body).iter().map(|&it| params[it as usize]).collect();
+    }
     for source in &params {
         if let Source::Input(input) = *source {
             description.inputs.insert(input);
@@ -238,7 +246,9 @@ struct Lowering<'a> {
     symbols: Vec<GlobalId>,
     /// What each memory access reaches.
     targets: FxHashMap<ValueId, Origin>,
-    /// The lanes of the vectors that calls gave.
+    /// It accesses memory through a resource.
+    has_buffers: bool,
+    /// The lanes of the vectors that calls gave, and the dwords of the resources that it has made.
     lanes: FxHashMap<ValueId, Vec<ValueId>>,
 }
 

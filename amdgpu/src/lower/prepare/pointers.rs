@@ -22,6 +22,11 @@ use crate::target::subtarget::Feature;
 /// The null pointer of LDS and scratch memory, where zero is a valid address.
 pub(super) const SEGMENT_NULL: u32 = u32::MAX;
 
+/// The address space of buffer resources, which are no addresses.
+const RESOURCE_SPACE: u32 = 8;
+
+const PERMLANES: [Op; 3] = [ops::permlane16::OP, ops::permlanex16::OP, ops::permlane64::OP];
+
 /// What the sweep learns on its way.
 struct Sweep<'a> {
     origins: &'a Origins,
@@ -90,6 +95,7 @@ impl Lowering<'_> {
             value.ty = match value.ty.kind() {
                 TypeKind::Pointer(0 | 1 | 4) => Type::I64,
                 TypeKind::Pointer(3 | 5 | 6) => Type::I32,
+                TypeKind::Pointer(RESOURCE_SPACE) => Type::I128,
                 _ => continue,
             };
         }
@@ -99,8 +105,25 @@ impl Lowering<'_> {
     /// Notes the parameters and globals that an instruction uses, and refuses what we lack.
     fn inspect(&self, id: ValueId, sweep: &mut Sweep) -> Outcome {
         let value = &self.builder[id];
+        let is_resource =
+            |it: &ValueId| self.original_types[it.index()] == Type::pointer(RESOURCE_SPACE);
         match &value.kind {
             Kind::Call(call) => self.check_call(id, call)?,
+            Kind::GetElementPtr(_) | Kind::Load(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_)
+                if is_resource(&value.operands[0]) =>
+            {
+                return Err(
+                    self.refuse(format!("this `{}` through a buffer resource", value.opcode()), id)
+                );
+            }
+            Kind::Store(_) if is_resource(&value.operands[1]) => {
+                return Err(self.refuse("this `store` through a buffer resource", id));
+            }
+            Kind::Op(op)
+                if *op == addrspacecast::OP && [id, value.operands[0]].iter().any(is_resource) =>
+            {
+                return Err(self.refuse("an `addrspacecast` of a buffer resource", id));
+            }
             Kind::Other(other) => {
                 let mut types =
                     [&id].into_iter().chain(&value.operands).map(|&it| self.builder[it].ty);
@@ -119,6 +142,7 @@ impl Lowering<'_> {
             }
             let what = match (self.builder[operand].constant(), self.builder[operand].ty) {
                 (_, ty) if ty.is_pointer() => format!("`{}`", ty.element()),
+                (_, ty) if ty.is_compound() && self.is_named(id) => continue,
                 (_, ty) if ty.is_compound() => format!("`{}`", self.type_name(ty)),
                 (Some(Constant::Opaque(text)), _) => format!("the constant `{text}`"),
                 (Some(&Constant::Global(global)), _) => {
@@ -190,6 +214,14 @@ impl Lowering<'_> {
             [vector, index] if op == extractelement::OP => {
                 let lane = self.lanes.get(&vector).zip(self.builder[index].bits());
                 return Ok(lane.map(|(lanes, index)| lanes[index as usize]));
+            }
+            [_, ..] if op == ops::make_resource::OP || PERMLANES.contains(&op) => {
+                let lowered = if PERMLANES.contains(&op) {
+                    self.permute(op, id)
+                } else {
+                    self.make_resource(id)
+                };
+                lowered.ok_or_else(|| self.refuse(format!("`{op}` with these operands"), id))?
             }
             [_, _, _, _, _, ..] => self.pack_operands(op, id)?,
             _ => return Ok(None),

@@ -14,8 +14,20 @@ use crate::target::subtarget::Feature;
 impl Translator<'_> {
     pub(super) fn access(&mut self, id: ValueId, opcode: Opcode) {
         let (value, format) = (&self.body[id], opcode.format());
-        let mut access = self.address(value.operands[0], format);
-        let data = match (opcode.behaviour(), &value.operands[1..]) {
+        let mut access = match value.operands[..] {
+            [] => Access::default(),
+            [data, pattern] if opcode == isa::ds_swizzle_b32::OPCODE => {
+                let (vaddr, offset) = (self.in_vgprs(data).into(), self.immediate(pattern) as u16);
+                let dst = self.loaded(id, File::VirtualVgpr);
+                let access = Access { vaddr, offset: offset.into(), dst, ..Access::default() };
+                return self.emit(Inst::memory(opcode, access));
+            }
+            [address, ..] if let Some((Pseudo::BufferOffset, _)) = self.pseudo_of(address) => {
+                return self.buffer_access(id, opcode);
+            }
+            [address, ..] => self.address(address, format),
+        };
+        let data = match (opcode.behaviour(), value.operands.get(1..).unwrap_or_default()) {
             (Behaviour::Special, data) => data,
             (_, [data @ .., policy]) => {
                 access.policy = Policy(self.immediate(*policy) as u8);
@@ -36,7 +48,7 @@ impl Translator<'_> {
         self.emit(Inst::memory(opcode, access));
     }
 
-    fn loaded(&mut self, id: ValueId, file: File) -> Option<Reg> {
+    pub(super) fn loaded(&mut self, id: ValueId, file: File) -> Option<Reg> {
         let ty = Some(self.body[id].ty).filter(|&ty| ty != Type::VOID)?;
         let reg = self.fresh(file, self.registers(ty));
         self.hold(id, reg);
@@ -94,7 +106,12 @@ impl Translator<'_> {
     }
 
     /// Adds a dword to the offset field, if it is a constant that fits there.
-    fn absorb_constant(&mut self, access: &mut Access, value: ValueId, format: Format) -> bool {
+    pub(super) fn absorb_constant(
+        &mut self,
+        access: &mut Access,
+        value: ValueId,
+        format: Format,
+    ) -> bool {
         let sum = as_constant(&self.parts(value))
             .and_then(|bits| i32::try_from(bits).ok()?.checked_add(access.offset));
         let fits = |sum: &i32| {

@@ -5,6 +5,7 @@
 mod alu;
 mod assemble;
 mod boundary;
+mod buffer;
 mod condition;
 mod control;
 mod memory;
@@ -12,6 +13,7 @@ mod operands;
 mod phis;
 mod pseudo;
 mod registers;
+mod wave;
 
 use eggfold_engine::ir::{BlockId, Body, Kind, Operands, ValueId};
 use eggfold_engine::transform::use_counts;
@@ -21,6 +23,7 @@ use smallvec::SmallVec;
 use self::condition::SccHolds;
 use self::control::{Exit, Masks};
 use self::registers::{Copied, Parts, VirtualSgpr};
+use crate::lower::legality::HARDWARE_REGISTERS;
 use crate::lower::select::Selected;
 use crate::target::abi::Layout;
 use crate::target::isa::{self, Behaviour, MaskOps, Opcode};
@@ -134,6 +137,9 @@ impl<'a> Translator<'a> {
                     (Some((opcode, _)), _) if opcode == isa::pseudo_trap_with_queue::OPCODE => {
                         let queue = self.in_sgprs(body[id].operands[0]);
                         self.emit(Inst::new(opcode, &[], &[queue.into()]));
+                    }
+                    (Some((opcode, _)), _) if HARDWARE_REGISTERS.contains(&opcode) => {
+                        self.hardware_register(id, opcode)
                     }
                     (Some((opcode, _)), _) => self.control_instruction(id, opcode),
                     (_, Some(pseudo)) => self.pseudo(id, pseudo),

@@ -39,6 +39,10 @@ impl Translator<'_> {
             Pseudo::LocalAperture => self.aperture(Reg::SHARED_BASE),
             Pseudo::PrivateAperture => self.aperture(Reg::PRIVATE_BASE),
             Pseudo::DppMove => self.dpp_move(operands),
+            Pseudo::PermuteRows => self.permute_rows(operands),
+            Pseudo::SwapRows => self.swap_rows(operands),
+            Pseudo::SendMessage => return self.send_message(operands),
+            Pseudo::BufferRecord | Pseudo::BufferOffset => return,
             Pseudo::Export => return self.export(operands),
             Pseudo::LocalPair => return self.local_pair(id),
             // These become part of their users.

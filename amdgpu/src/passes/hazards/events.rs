@@ -2,7 +2,7 @@
 //! something that a later instruction must keep its distance from, and says after how long it stops
 //! mattering.
 
-use crate::target::isa::{self, Format, Traits};
+use crate::target::isa::{self, Format, Opcode, Traits};
 use crate::target::mir::{Dependency, Encoding, HardwareField, Inst, Modifiers, Reg, Select};
 
 /// Something that happened to a register lately.
@@ -19,6 +19,8 @@ pub(super) enum Event {
     /// hardware register.
     SetHardwareRegister,
     StoredWideData,
+    /// This dot product wrote it, on a chip with matrix cores.
+    DotWrote(Opcode),
     // These last to the end of their clause.
     ClauseWrote(Clause),
     ClauseRead(Clause),
@@ -45,7 +47,7 @@ impl Event {
         match self {
             ScalarWroteM0 | WroteTranscendental | WrotePart | CompareWroteExec => 1,
             WroteVgpr | StoredWideData | SetHardwareRegister => 2,
-            VectorResult => 3,
+            VectorResult | DotWrote(_) => 3,
             VectorWroteSgpr | ResultAfterExec => 5,
             Transcendental { .. } => 6,
             ResultBeforeExec => 8,

@@ -29,6 +29,7 @@ impl Hazards {
         let is_slow = format.is_valu() && self.subtarget.has(Feature::SlowForwarding);
         let writes = |reg: Reg| inst.defs.iter().any(|def| def.overlaps(reg));
         let reads_lane = || opcode.has(Traits::SCALAR_RESULT);
+        let swaps_rows = opcode.has(Traits::SWAPS) && opcode != isa::v_swap_b32::OPCODE;
         match event {
             // Lanes that DPP leaves alone are read from the destination.
             WroteVgpr if is_dpp && (reads(reg) || inst.defs[0].overlaps(reg)) => wait(2),
@@ -49,6 +50,11 @@ impl Hazards {
             {
                 wait(4)
             }
+            // The same instruction may take the result as its addend at once.
+            DotWrote(dot) if dot == opcode => (reads_at(0) || reads_at(1)).then(|| wait(3))?,
+            DotWrote(_) if reads(reg) || writes(reg) => wait(3),
+            WroteVgpr if swaps_rows && reads(reg) => wait(2),
+            VectorWroteSgpr if swaps_rows && reg.overlaps(Reg::EXEC) => wait(4),
             VectorWroteSgpr if is_dpp && reg.overlaps(Reg::EXEC) => wait(5),
             VectorWroteSgpr
                 if is_slow

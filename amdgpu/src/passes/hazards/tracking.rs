@@ -51,6 +51,9 @@ impl Hazards {
                 self.note(WrotePart, def);
             }
         }
+        if inst.opcode.has(Traits::DOT) && subtarget.has(Feature::Mfma) {
+            self.note(DotWrote(inst.opcode), inst.defs[0]);
+        }
         if let Some(clause) = running {
             inst.defs.iter().for_each(|&def| self.note(ClauseWrote(clause), def));
             inst.used_regs().for_each(|reg| self.note(ClauseRead(clause), reg));

@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 
 use crate::passes::dead_code::is_pure;
 use crate::passes::liveness::{Liveness, Slot};
-use crate::target::isa::{Behaviour, Format, Opcode};
+use crate::target::isa::{self, Behaviour, Format, Opcode};
 use crate::target::mir::{
-    Bank, Encoding, Inst, Operand, PerBank, Policy, Reg, VirtualFunction, units,
+    Bank, Encoding, Fence, Inst, Operand, PerBank, Policy, Reg, VirtualFunction, units,
 };
 use crate::target::timing::Latencies;
 
@@ -68,9 +68,27 @@ fn memories(inst: &Inst) -> u8 {
         Format::Global | Format::Flat if inst.modifiers.policy.has(Policy::INVARIANT) => 0,
         Format::Global => 1,
         Format::Ds => 2,
+        // Only the resource of scratch memory is in physical registers by now.
+        Format::Buffer if inst.access().saddr.reg().is_some_and(Reg::is_virtual) => 1,
         Format::Buffer | Format::Scratch => 4,
         _ => 7,
     }
+}
+
+/// Whether nothing may move across an instruction: a scheduling barrier, or a change of the wave's
+/// priority or mode, or a reading of its clock.
+fn is_boundary(inst: &Inst) -> bool {
+    const ALWAYS: [Opcode; 5] = [
+        isa::s_setprio::OPCODE,
+        isa::s_setreg_b32::OPCODE,
+        isa::s_setreg_imm32_b32::OPCODE,
+        isa::s_memtime::OPCODE,
+        isa::s_memrealtime::OPCODE,
+    ];
+    let asks =
+        || inst.uses[0].constant().is_some_and(|bits| Fence(bits as u8).has(Fence::SCHEDULE));
+    matches!(inst.opcode.behaviour(), Behaviour::Special)
+        && (ALWAYS.contains(&inst.opcode) || inst.opcode == isa::memory_fence::OPCODE && asks())
 }
 
 /// Whether an instruction only names registers anew. Allocation nearly always removes such a copy.
@@ -264,6 +282,7 @@ impl<'a> Builder<'a> {
             node.after = touched.map(|kind| fences.stores[kind]).fold(node.after, Option::max);
         }
         node.is_movable &= is_pure(inst);
+        fences.all = fences.all.max(is_boundary(inst).then_some(index));
         let sets_constant =
             inst.opcode == Opcode::COPY && inst.defs[0].is_vector() && inst.uses[0].reg().is_none();
         node.is_best_left |= sets_constant || inst.modifiers.encoding == Encoding::E32;

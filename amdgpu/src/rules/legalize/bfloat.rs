@@ -22,5 +22,8 @@ fn round_to_bfloat(root: I16) -> I16 {
 fn bfloat_in_high_half(root: I32) -> I32 {
     match root {
         shl(zext(float_to_bfloat(x)), 16) => and(rounded_high(x), -0x1_0000),
+        pack(float_to_bfloat(x), float_to_bfloat(y)) => {
+            v_perm_b32(rounded_high(y), rounded_high(x), 0x0706_0302)
+        }
     }
 }

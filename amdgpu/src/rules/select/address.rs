@@ -106,3 +106,20 @@ fn dword_address(root: I32) -> I32 {
         private_address(add(a, c @ Const)) if c < 2048 && nonnegative(a) => private_displaced(a, c),
     }
 }
+
+/// A buffer checks the register of an offset as unsigned, so the constant may not make it wrap.
+#[select]
+fn buffer_offset(root: I64) -> I64 {
+    match root {
+        buffer_address(record, a) => buffer_displaced(record, a, 0),
+        buffer_address(record, add(a, c @ Const, [Nuw])) if c < 4096 => {
+            buffer_displaced(record, a, c)
+        }
+        buffer_address(record, or(a, c @ Const, [Disjoint])) if c < 4096 => {
+            buffer_displaced(record, a, c)
+        }
+        buffer_address(record, add(a, c @ Const)) if c < 4096 && nonnegative(a) => {
+            buffer_displaced(record, a, c)
+        }
+    }
+}

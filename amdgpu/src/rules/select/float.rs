@@ -266,3 +266,11 @@ fn medians_without_nans(root: F32) -> F32 {
         maxnum(minnum(x, y, [Nnan]), minnum(maxnum(x, y), z, [Nnan])) => v_med3_f32(x, y, z),
     }
 }
+
+/// The digits that reduce the argument of a sine.
+#[select]
+fn digits_of_turn(root: F64) -> F64 {
+    match root {
+        trig_preop(x, segment) => v_trig_preop_f64(x, segment),
+    }
+}

@@ -84,3 +84,21 @@ fn fold_float_dpp_move(root: F32) -> F32 {
         op(bitcast(dpp_move(_, x @ I32, fields @ Const)), y) => folded(bitcast(x), y, fields),
     }
 }
+
+/// Permutations in fixed patterns.
+#[select]
+fn fixed_permutations(root: I32) -> I32 {
+    match root {
+        ds_swizzle(x, pattern) => ds_swizzle_b32(x, pattern),
+        permute_rows(old, x, selectors, fields) => v_permlane_rows(old, x, selectors, fields),
+        permlane64(x) => v_permlane64_b32(x),
+    }
+}
+
+/// Two registers exchange rows.
+#[select]
+fn row_swaps(root: I64) -> I64 {
+    match root {
+        swap_rows(x, y, lanes) => v_permlane_swap(x, y, lanes),
+    }
+}

@@ -80,8 +80,20 @@ accesses!(private, [HasArchitectedFlatScratch], load_private, store_private, pri
     [scratch_store_byte, scratch_store_short, scratch_store_dword, scratch_store_dwordx2, scratch_store_dwordx3, scratch_store_dwordx4],
     [scratch_store_byte_d16_hi, scratch_store_short_d16_hi]);
 
+/// An address in a buffer is selected as it stands.
+#[fragment]
+fn as_it_is(a: I64) -> I64 {
+    a
+}
+
+accesses!(buffer, [], load_buffer, store_buffer, as_it_is:
+    [buffer_load_ubyte, buffer_load_ushort, buffer_load_dword, buffer_load_dwordx2, buffer_load_dwordx3, buffer_load_dwordx4],
+    [buffer_load_sbyte, buffer_load_sshort],
+    [buffer_store_byte, buffer_store_short, buffer_store_dword, buffer_store_dwordx2, buffer_store_dwordx3, buffer_store_dwordx4],
+    [buffer_store_byte_d16_hi, buffer_store_short_d16_hi]);
+
 /// A narrow load clears the rest of its register.
-#[select(each(load = [load_global, load_flat, load_local, load_private]))]
+#[select(each(load = [load_global, load_flat, load_local, load_private, load_buffer]))]
 fn zero_extending_load(root: I32) -> I32 {
     match root {
         zext(loaded @ load::<I8>(_, _)) => zero_extended(loaded),
@@ -211,6 +223,61 @@ atomics!(local_atomics, [], atomic_local, compare_swap_local, local_address:
     [ds_wrxchg_b64, ds_add_u64, ds_sub_u64, ds_min_i64, ds_min_u64, ds_max_i64,
      ds_max_u64, ds_and_b64, ds_or_b64, ds_xor_b64, ds_inc_u64, ds_dec_u64],
     ds_cmpst_b32, ds_cmpst_b64);
+
+atomics!(buffer_atomics, [], atomic_buffer, compare_swap_buffer, as_it_is:
+    [buffer_atomic_swap, buffer_atomic_add, buffer_atomic_sub,
+     buffer_atomic_smin, buffer_atomic_umin, buffer_atomic_smax,
+     buffer_atomic_umax, buffer_atomic_and, buffer_atomic_or,
+     buffer_atomic_xor, buffer_atomic_inc, buffer_atomic_dec],
+    [buffer_atomic_swap_x2, buffer_atomic_add_x2, buffer_atomic_sub_x2,
+     buffer_atomic_smin_x2, buffer_atomic_umin_x2, buffer_atomic_smax_x2,
+     buffer_atomic_umax_x2, buffer_atomic_and_x2, buffer_atomic_or_x2,
+     buffer_atomic_xor_x2, buffer_atomic_inc_x2, buffer_atomic_dec_x2],
+    buffer_atomic_cmpswap, buffer_atomic_cmpswap_x2);
+
+/// Atomics on floats, and on pairs of 16-bit floats.
+#[select(each(
+    OPERATION = [FADD_FLUSHED, FMIN, FMAX, ADD_HALVES, ADD_BFLOATS],
+    instruction = [buffer_atomic_add_f32, buffer_atomic_fmin, buffer_atomic_fmax, buffer_atomic_pk_add_f16, buffer_atomic_pk_add_bf16],
+))]
+fn buffer_float_atomics(root: I32) -> I32 {
+    match root {
+        atomic_buffer(OPERATION, a, x, policy) => instruction(a, x, policy),
+    }
+}
+
+/// Atomics on floats, and on pairs of 16-bit floats.
+#[select(each(
+    OPERATION = [FADD_FLUSHED, ADD_HALVES, ADD_BFLOATS],
+    instruction = [global_atomic_add_f32, global_atomic_pk_add_f16, global_atomic_pk_add_bf16],
+))]
+fn global_float_atomics(root: I32) -> I32 {
+    match root {
+        atomic_global(OPERATION, a, x, policy) => instruction(global_address(a), x, policy),
+    }
+}
+
+/// Atomics on floats, and on pairs of 16-bit floats.
+#[select(each(
+    OPERATION = [ADD_HALVES, ADD_BFLOATS],
+    instruction = [flat_atomic_pk_add_f16, flat_atomic_pk_add_bf16],
+))]
+fn flat_float_atomics(root: I32) -> I32 {
+    match root {
+        atomic_flat(OPERATION, a, x, policy) => instruction(flat_address(a), x, policy),
+    }
+}
+
+/// Atomics on floats, and on pairs of 16-bit floats.
+#[select(each(
+    OPERATION = [ADD_HALVES, ADD_BFLOATS],
+    instruction = [ds_pk_add_f16, ds_pk_add_bf16],
+))]
+fn local_packed_sums(root: I32) -> I32 {
+    match root {
+        atomic_local(OPERATION, a, x, policy) => instruction(local_address(a), x, policy),
+    }
+}
 
 /// Without `global_*` instructions, a global address is a flat one.
 #[legalize(predicates = [not(HasGlobalInsts)])]

@@ -6,7 +6,9 @@
 
 mod address;
 mod compare;
+mod control;
 mod conversion;
+mod dot;
 mod float;
 mod integer;
 mod lanes;
@@ -14,6 +16,7 @@ mod logic;
 mod masks;
 pub(crate) mod memory;
 mod mixed;
+mod narrow_float;
 mod packed;
 mod registers;
 mod shift;

@@ -22,6 +22,8 @@ enum Cause {
     Transcendental,
     /// A result that SDWA or `op_sel` puts elsewhere than at bit 0, or cuts short.
     ShiftedResult,
+    /// A dot product, on a chip with matrix cores.
+    Dot,
 }
 
 /// The clock starts here, so that a stamp of zero is long ago.
@@ -38,10 +40,11 @@ const READS_M0: [Opcode; 3] =
 pub(in crate::simulator) struct WaitStates {
     is_gfx9: bool,
     is_cdna3: bool,
+    has_slow_dots: bool,
     replays_clauses: bool,
     now: u64,
     /// By register and [`Cause`]: the time just after the last such instruction.
-    stamps: [[u64; 5]; SLOTS],
+    stamps: [[u64; 6]; SLOTS],
     /// By hardware register: the time just after it was last set.
     set_at: [u64; 64],
     /// The last few of the memory instructions of one kind that have just run back to back.
@@ -64,9 +67,10 @@ impl WaitStates {
         WaitStates {
             is_gfx9: subtarget.generation() == Generation::Gfx9,
             is_cdna3: subtarget.has(Feature::SlowForwarding),
+            has_slow_dots: subtarget.has(Feature::Mfma),
             replays_clauses: subtarget.has(Feature::Xnack),
             now: START,
-            stamps: [[0; 5]; SLOTS],
+            stamps: [[0; 6]; SLOTS],
             set_at: [0; 64],
             clause: VecDeque::new(),
             vccz_is_stale: false,
@@ -87,6 +91,12 @@ impl WaitStates {
     }
 
     pub(super) fn check(&self, inst: &Inst) -> Result<(), String> {
+        if self.has_slow_dots {
+            // One dot product may add to another's result at once.
+            let factors = if inst.opcode.has(Traits::DOT) { 2 } else { inst.uses.len() };
+            let read = inst.uses[..factors].iter().filter_map(|source| source.reg());
+            self.require(3, self.last(Cause::Dot, read), "it reads the result of a dot product")?;
+        }
         match inst.opcode.format() {
             format if format.is_valu() => self.check_vector(inst),
             format if format.is_vmem() && self.is_gfx9 => {
@@ -111,6 +121,14 @@ impl WaitStates {
         } else if ONE_LANE.contains(&inst.opcode) {
             let why = "its lane number comes from an SGPR that the vector ALU just wrote";
             self.require(4, written(inst.uses[1].reg()), why)?;
+        } else if inst.opcode.has(Traits::SWAPS) && inst.opcode != isa::v_swap_b32::OPCODE {
+            let since = self.last(Cause::VectorWrite, inst.used_regs());
+            self.require(2, since, "it swaps rows of a VGPR that was just written")?;
+            self.require(
+                4,
+                written(Some(Reg::EXEC)),
+                "it swaps rows after a vector write of exec",
+            )?;
         } else if let Encoding::Dpp(_) = inst.modifiers.encoding {
             // Lanes that DPP leaves alone are read from the destination.
             let read = inst.used_regs().chain(inst.defs.iter().copied());
@@ -193,6 +211,9 @@ impl WaitStates {
             _ => opcode.has(Traits::WRITES_HIGH) || inst.modifiers.op_sel >= Modifiers::RESULT_HIGH,
         };
         for &def in inst.defs.iter().filter(|def| def.is_vector()) {
+            if opcode.has(Traits::DOT) {
+                self.stamp(Cause::Dot, def);
+            }
             if is_shifted {
                 self.stamp(Cause::ShiftedResult, def);
             }

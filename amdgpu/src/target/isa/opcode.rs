@@ -241,7 +241,9 @@ impl Opcode {
 
     /// Whether it takes `clamp`.
     pub(crate) fn takes_clamp(self, subtarget: &Subtarget) -> bool {
-        let saturates = self.op(Role::Clamped).is_some() && subtarget.has(Feature::IntegerClamp);
+        let saturates = self.op(Role::Clamped).is_some()
+            && subtarget.has(Feature::IntegerClamp)
+            && !self.has(Traits::SATURATES_BY_MODE);
         // On gfx7 the second result's field takes the place of that bit.
         let has_bit = !self.writes_carry() || subtarget.generation() > Generation::Gfx7;
         let is_float = self.0.result.is_float() && self.format().is_valu();
@@ -265,7 +267,8 @@ impl Opcode {
 
     /// Whether it takes `op_sel`.
     pub(crate) fn takes_op_sel(self) -> bool {
-        self.format() == Format::Vop3p && self.arity() > 1 || self.has(Traits::OP_SEL)
+        self.format() == Format::Vop3p && self.arity() > 1 && !self.has(Traits::DOT)
+            || self.has(Traits::OP_SEL)
     }
 
     /// How many different SGPRs and literals it may read.

@@ -214,6 +214,15 @@ impl Traits {
     /// Its last source is a table of truth values, which assembly writes as a modifier.
     pub(crate) const TRUTH_TABLE: Traits = Traits(1 << 28);
 
+    /// Its last source says which factors are signed, which assembly writes as `neg_lo`.
+    pub(crate) const SIGNS: Traits = Traits(1 << 27);
+    /// It saturates if the mode register says so, and has no `clamp` for that.
+    pub(crate) const SATURATES_BY_MODE: Traits = Traits(1 << 26);
+    /// It is a dot product.
+    pub(crate) const DOT: Traits = Traits(1 << 25);
+    /// Its defs are two VGPRs, and its uses the same two in the other order.
+    pub(crate) const SWAPS: Traits = Traits(1 << 24);
+
     pub(super) const NONE: Traits = Traits(0);
 
     pub(super) const fn union(self, other: Traits) -> Traits {

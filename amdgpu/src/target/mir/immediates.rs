@@ -15,6 +15,8 @@ pub(crate) struct HardwareField {
 impl HardwareField {
     /// The whole mode register.
     pub(crate) const MODE: HardwareField = HardwareField::whole(1);
+    /// The bit of it that makes conversions to 8-bit floats saturate.
+    pub(crate) const SATURATES: HardwareField = HardwareField { register: 1, offset: 23, width: 1 };
     /// The halves of the scratch base.
     pub(crate) const FLAT_SCRATCH: [HardwareField; 2] =
         [HardwareField::whole(20), HardwareField::whole(21)];

@@ -80,6 +80,8 @@ bit_set! {
         SYSTEM = 32,
         /// Earlier stores leave the caches that those who take part do not share.
         RELEASE = 64,
+        /// The scheduler moves no instruction of any kind across it.
+        SCHEDULE = 128,
     }
 }
 

@@ -6,13 +6,17 @@ use eggfold_engine::op_prelude::*;
 
 eggfold_engine::intrinsic_families! {
     Reads, convergent = true: "amdgcn.image.sample" "amdgcn.image.gather4" "amdgcn.image.getlod";
+    // These read the mode register.
+    Reads, convergent = false:
+        "amdgcn.cvt.pk.fp8" "amdgcn.cvt.pk.bf8" "amdgcn.cvt.scalef32.pk.fp8" "amdgcn.cvt.scalef32.pk.bf8";
     Reads, convergent = false:
         "amdgcn.image.load" "amdgcn.image.getresinfo" "amdgcn.s.buffer.load" "amdgcn.interp";
     Pure, convergent = false:
         "amdgcn.cubeid" "amdgcn.cubema" "amdgcn.cubesc" "amdgcn.cubetc" "amdgcn.cvt"
         "amdgcn.div" "amdgcn.trig.preop" "amdgcn.rsq.clamp" "amdgcn.rsq.legacy"
         "amdgcn.lerp" "amdgcn.sad" "amdgcn.fdot2" "amdgcn.sdot2" "amdgcn.sdot4" "amdgcn.udot2"
-        "amdgcn.udot4" "amdgcn.make.buffer.rsrc";
+        "amdgcn.udot4" "amdgcn.sdot8" "amdgcn.udot8" "amdgcn.sudot4" "amdgcn.sudot8"
+        "amdgcn.make.buffer.rsrc";
     Convergent, convergent = true:
         "amdgcn.ballot" "amdgcn.readfirstlane" "amdgcn.readlane" "amdgcn.writelane"
         "amdgcn.update.dpp" "amdgcn.mov.dpp" "amdgcn.mov.dpp8" "amdgcn.permlane16"

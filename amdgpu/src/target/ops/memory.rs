@@ -32,8 +32,18 @@ pub mod atomic {
     pub const INC: u32 = 10;
     /// Subtracts one, and wraps from zero to the operand.
     pub const DEC: u32 = 11;
-    /// Addition of `float`s, in LDS alone.
+    /// Addition of `float`s.
     pub const FADD: u32 = 12;
+    /// The same with denormals flushed, as global memory does it.
+    pub const FADD_FLUSHED: u32 = 13;
+    /// Addition of two `half`s.
+    pub const ADD_HALVES: u32 = 14;
+    /// Addition of two `bfloat`s.
+    pub const ADD_BFLOATS: u32 = 15;
+    /// Minimum of `float`s, in a buffer alone.
+    pub const FMIN: u32 = 16;
+    /// Maximum of `float`s, in a buffer alone.
+    pub const FMAX: u32 = 17;
 }
 
 /// Whether adding `offset` takes a flat address into or out of the aperture of LDS or scratch.

@@ -27,6 +27,11 @@ pub(crate) enum Pseudo {
     PrivateAperture,
     LocalPair,
     InBuffer,
+    BufferRecord,
+    BufferOffset,
+    PermuteRows,
+    SwapRows,
+    SendMessage,
     DppMove,
     Export,
     Scale,
@@ -221,6 +226,18 @@ pub fn in_buffer(resource: I32, offset: I32) -> I64 {}
 /// `v_mov_b32` with the DPP fields of [`dpp_move()`](super::dpp_move()).
 #[op(data = Pseudo::DppMove, effect = Convergent, variance = Divergent, immediates = [fields])]
 pub fn v_mov_dpp<T: AnyType>(old: T, source: T, fields: I32) -> T {}
+
+/// `v_permlane16_b32` or `v_permlanex16_b32`, with the fields of [`permute_rows()`](super::permute_rows()).
+#[op(data = Pseudo::PermuteRows, effect = Convergent, variance = Divergent, immediates = [fields])]
+pub fn v_permlane_rows(old: I32, source: I32, selectors: I64, fields: I32) -> I32 {}
+
+/// `v_permlane16_swap_b32` or `v_permlane32_swap_b32` on a copy of its operands.
+#[op(data = Pseudo::SwapRows, effect = Convergent, variance = Divergent, immediates = [lanes])]
+pub fn v_permlane_swap(low: I32, high: I32, lanes: I32) -> I64 {}
+
+/// `s_sendmsg` after a copy of the payload to `m0`.
+#[op(data = Pseudo::SendMessage, effect = Writes, immediates = [message])]
+pub fn s_sendmsg_with(message: I32, payload: I32) {}
 
 /// `exp` with the fields of [`export_words()`](super::export_words()).
 #[op(data = Pseudo::Export, effect = Writes, shape = Whole, immediates = [fields])]

@@ -16,16 +16,19 @@ const GFX9: &[Feature] = &[
 #[rustfmt::skip]
 const GFX10: &[Feature] = &[
     Sdwa, FlatScratchBySetreg,
+    SignedDots, AccumulatingDots,
 ];
 #[rustfmt::skip]
 const GFX11: &[Feature] = &[
     Wave64ForwardingHazards, ScratchSwizzleBug,
+    AccumulatingDots,
 ];
 #[rustfmt::skip]
 const GFX12: &[Feature] = &[
     ScalarFloat, ArchitectedSgprs, ScopeField, SplitCounters, SplitBarrier, UnorderedLoadWrites,
     NoIeeeMode, ShortProgramCounter, SignedScratchBase, SgprReadHazard, LargerVgprFile, Minimum3,
     Exports, RegisterBufferOffset,
+    Fp8Conversions, PackedHalfAdd, PackedFloatAdds, BufferBfloatAdd, RemoteFloatAtomics,
 ];
 #[rustfmt::skip]
 const UNTIL_GFX9: &[Feature] = &[
@@ -49,11 +52,13 @@ const SINCE_GFX10: &[Feature] = &[
     InstructionPrefetch, D16Loads, StoreCounter, BackOffBarrier, WorkgroupProcessors, DlcBit,
     OrderedMemoryMode, ScratchWithoutBase, PrimitiveExport, FifthPositionExport, PipelinedAlu,
     FmaLiterals,
+    DotProducts,
 ];
 #[rustfmt::skip]
 const SINCE_GFX11: &[Feature] = &[
     True16, Vop3Dpp, DualIssue, ArchitectedFlatScratch, PackedWorkitemIds, ScratchTwoBases,
     CmpxPermlaneHazard, GlobalFloatAdd, FlatFloatAdd,
+    BfloatDot,
 ];
 
 /// What the graphics chips before gfx11 have.
@@ -64,20 +69,24 @@ const OLD_EXPORTS: &[Feature] = &[
 #[rustfmt::skip]
 const SINCE_GFX906: &[Feature] = &[
     FmaMix, FmacF32, VectorXnor, SramEcc,
+    DotProducts, SignedDots,
 ];
 #[rustfmt::skip]
 const SINCE_CDNA2: &[Feature] = &[
     Accumulators, AlignedVgprTuples, PackedWorkitemIds, PackedF32, FmacF64, BackOffBarrier, Mfma,
     CacheWriteback, KernargPreload, DppRowBroadcast, GlobalFloatAdd, InstructionPrefetch,
+    AccumulatingDots, NarrowAccumulatingDots, PackedHalfAdd,
 ];
 #[rustfmt::skip]
 const SINCE_CDNA3: &[Feature] = &[
     ArchitectedFlatScratch, ScratchWithoutBase, ScratchTwoBases, FmaLiterals, WideMove,
     WideShiftAdd, ScopeBits, SlowForwarding, Cdna3Mfma, FlatFloatAdd,
+    Fp8Conversions, PackedFloatAdds, RemoteFloatAtomics,
 ];
 #[rustfmt::skip]
 const CDNA4: &[Feature] = &[
     Cdna4Mfma, LargeLds, TruthTables, Minimum3, TransposedLds,
+    BfloatDot, Cdna4Conversions, RowSwaps, BufferBfloatAdd,
 ];
 /// The errata that RDNA 3.5 has mended.
 #[rustfmt::skip]

@@ -350,6 +350,42 @@ pub enum Feature {
     /// LDS loads that transpose a matrix.
     #[doc(hidden)]
     TransposedLds,
+    /// Dot products of halves, and of unsigned bytes and nibbles.
+    #[doc(hidden)]
+    DotProducts,
+    /// Those of signed bytes and nibbles, and of 16-bit integers.
+    #[doc(hidden)]
+    SignedDots,
+    /// `v_dot2_f32_bf16`.
+    #[doc(hidden)]
+    BfloatDot,
+    /// Dot products in 32 bits, which add to their result.
+    #[doc(hidden)]
+    AccumulatingDots,
+    /// Those of them on nibbles and on 16-bit integers.
+    #[doc(hidden)]
+    NarrowAccumulatingDots,
+    /// Conversions between floats and 8-bit floats.
+    #[doc(hidden)]
+    Fp8Conversions,
+    /// Those with a scale, and rounding to `bfloat`.
+    #[doc(hidden)]
+    Cdna4Conversions,
+    /// `v_permlane16_swap_b32` and `v_permlane32_swap_b32`.
+    #[doc(hidden)]
+    RowSwaps,
+    /// Global and buffer atomics that add two halves.
+    #[doc(hidden)]
+    PackedHalfAdd,
+    /// Flat and LDS atomics that do, and those and global ones that add two `bfloat`s.
+    #[doc(hidden)]
+    PackedFloatAdds,
+    /// The buffer atomic that adds two `bfloat`s.
+    #[doc(hidden)]
+    BufferBfloatAdd,
+    /// Float atomics work on fine-grained memory up to the scope of the device.
+    #[doc(hidden)]
+    RemoteFloatAtomics,
 }
 
 /// A set of features. It has room for 192.

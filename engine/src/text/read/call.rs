@@ -27,6 +27,8 @@ struct Site {
     attributes: CallAttributes,
     /// Something about it fits no [`Call`], so it is passed through.
     is_irregular: bool,
+    /// Its metadata is the name of a register.
+    names_register: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -40,6 +42,8 @@ impl<'a> Reader<'a> {
         site.is_irregular = opcode != "call" || space != program_space;
         let written_type = self.any_type()?;
         let callee = self.callee(Type::pointer(space))?;
+        site.names_register = matches!(callee, Written::Global(token)
+            if self.after_sigil(token).starts_with("llvm.read_register"));
         self.arguments(&mut site)?;
         let (ty, variadic) = self.result_type(first, written_type, &site.types)?;
         site.attributes.function = self.function_attributes()?;
@@ -161,7 +165,8 @@ impl<'a> Reader<'a> {
             if reader.scope.holes.len() > holes {
                 site.is_irregular = true;
             } else {
-                let node = Constant::Opaque(reader.verbatim(start)?.into());
+                let node =
+                    Constant::Opaque(reader.metadata_argument(start, site.names_register)?.into());
                 site.operands.push(reader.scope.body.add_constant(ty, node));
             }
             Ok(())

@@ -178,6 +178,23 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// The text of the argument that was just read from `start`. A node that names a register is
+    /// written in place, where a target can read it.
+    pub(super) fn metadata_argument(
+        &mut self,
+        start: usize,
+        names_register: bool,
+    ) -> Result<String> {
+        if names_register
+            && let Ok((_, elements)) = self.elsewhere(start, Reader::node)
+            && let [Text(name)] = &*self.tuple(elements)
+            && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        {
+            return Ok(format!("!{{!\"{}\"}}", String::from_utf8_lossy(name)));
+        }
+        self.verbatim(start)
+    }
+
     /// An operand of a debug record, or an argument after `metadata`. It may name values.
     pub(super) fn metadata_operand(&mut self) -> Result<()> {
         match self.token.kind {

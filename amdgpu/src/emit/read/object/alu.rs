@@ -28,6 +28,9 @@ impl Reader<'_> {
         for index in 0..opcode.arity() {
             let source = match opcode.source_class(index) {
                 Class::Mask if !self.is_long() => Reg::vcc(subtarget).into(),
+                Class::Immediate if opcode.has(Traits::SIGNS) => {
+                    Operand::Constant(std::mem::take(&mut inst.modifiers.neg).into())
+                }
                 Class::Immediate if opcode.has(Traits::TRUTH_TABLE) => {
                     let Modifiers { neg, abs, omod, .. } = inst.modifiers;
                     inst.modifiers =
@@ -48,7 +51,7 @@ impl Reader<'_> {
             inst.uses.push(source);
         }
         inst.uses.extend(opcode.has(Traits::READS_M0).then_some(Reg::M0.into()));
-        if opcode == isa::v_swap_b32::OPCODE {
+        if opcode.has(Traits::SWAPS) {
             inst.defs.extend(inst.uses[0].reg());
             inst.uses.push(inst.defs[0].into());
         }

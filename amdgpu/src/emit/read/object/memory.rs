@@ -30,6 +30,7 @@ impl Reader<'_> {
         };
         let mut others = Modifiers::default();
         match format {
+            Format::Smem if matches!(opcode.behaviour(), Behaviour::Special) => {}
             Format::Smem => self.scalar_address(&mut access, opcode.has(Traits::RESOURCE))?,
             Format::Ds => others.offset1 = self.lds_address(&mut access, inst)?,
             Format::Buffer => others.buffer = self.buffer_address(&mut access, inst)?,
@@ -60,6 +61,7 @@ impl Reader<'_> {
             Behaviour::Atomic { bytes, .. } => {
                 [self.is_set(Field::Glc).into(), 1 + compares, 0].map(|count| count * bytes / 4)
             }
+            _ if opcode.format() == Format::Smem => [2, 0, 0],
             _ => [1, u8::from(opcode != isa::ds_swizzle_b32::OPCODE), 0],
         }
     }

@@ -5,10 +5,15 @@
 //! wave runs the same code, so a store that another wave did before a barrier reaches the load too.
 
 use eggfold_engine::ir::{Body, Kind, ValueId};
+use eggfold_engine::op::Op;
 
 use super::{Context, ordering};
 use crate::lower::prepare::provenance::{Object, Origin, Space};
-use crate::target::abi;
+use crate::target::{abi, ops};
+
+/// A resource may describe any memory.
+const BUFFER_WRITES: &[Op] =
+    &[ops::store_buffer::OP, ops::atomic_buffer::OP, ops::compare_swap_buffer::OP];
 
 /// One bit for each of the first `noalias` parameters, and the top one for all other memory.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,7 +37,8 @@ impl Written {
         if let Kind::Store(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_) = value.kind {
             self.0 |= Written::of(context.targets[&id]).0;
         }
-        if ordering::shows_other_stores(value, context.has_atomic_reads) {
+        let writes_buffer = value.op().is_some_and(|op| BUFFER_WRITES.contains(&op));
+        if writes_buffer || ordering::shows_other_stores(value, context.has_atomic_reads) {
             *self = Written::ALL;
         }
     }

@@ -109,6 +109,15 @@ impl Grouper {
         self.open.clear();
     }
 
+    /// No access moves across one that is in no group, if they may conflict.
+    pub(super) fn pass(&mut self, origin: Origin, is_store: bool) {
+        self.close_ordered();
+        self.open.retain(|&index| {
+            let key = self.groups[index].key;
+            !((is_store || key.is_store) && key.origin.may_alias(origin))
+        });
+    }
+
     pub(super) fn load(&mut self, key: Key, member: Member) -> Treatment {
         self.close_ordered();
         let is_same = |(origin, store): &(Origin, &Member)| {

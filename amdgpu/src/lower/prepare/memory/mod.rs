@@ -23,6 +23,7 @@ use super::provenance::{Origin, Space};
 use crate::lower::uniformity::{Estimate, Uniformities};
 use crate::target::abi::{Description, Input, lds, packet};
 use crate::target::mir::Policy;
+use crate::target::ops::{load_buffer, store_buffer};
 use crate::target::subtarget::Subtarget;
 use clobbers::Written;
 use groups::{Group, Grouper, Key, Member, Span, Treatment};
@@ -118,6 +119,10 @@ impl Surveyor<'_> {
             // Phis and results that depend on the active lanes are settled only by the flow plan.
             let at_least = match &value.kind {
                 Kind::Load(access) | Kind::Store(access) => self.access(id, access, block, written),
+                Kind::Op(op) if *op == load_buffer::OP || *op == store_buffer::OP => {
+                    self.grouper.pass(Origin::anywhere_in(Space::Global), *op == store_buffer::OP);
+                    Estimate::Unknown
+                }
                 Kind::Op(op) => match op.effect() {
                     Effect::Writes => self.barrier(),
                     Effect::Pure | Effect::Traps => Estimate::Uniform,

@@ -91,7 +91,8 @@ fn emit_fence(builder: &mut Builder, fence: Fence) {
     builder.op(memory_fence::OP, Type::VOID, &[bits]);
 }
 
-/// Emits an `atomicrmw` or `cmpxchg` that is one instruction, and gives its result if that is used.
+/// Emits an `atomicrmw` or `cmpxchg` that is one instruction, and gives its result if that is used. A
+/// third operand of an `atomicrmw` is the [`atomic`](mod@atomic) operation that has been chosen for it.
 pub(super) fn atomic(
     builder: &mut Builder,
     id: ValueId,
@@ -108,12 +109,15 @@ pub(super) fn atomic(
     };
     let (ty, mut operands) = (builder[id].ty, builder[id].operands.clone());
     let word = Type::int(ty.scalar_bits());
+    let is_update = matches!(builder[id].kind, Kind::AtomicRmw(..));
+    let chosen = if is_update && operands.len() == 3 { operands.pop() } else { None };
     operands[1..].iter_mut().for_each(|data| *data = builder.reinterpret(*data, word));
     let scope = reach(&access_of(&builder[id])?).scope();
     operands.push(builder.word(Policy::of_atomic(scope, subtarget).0.into()));
     let mut op = compare_swap;
     if let Kind::AtomicRmw(operation, _) = builder[id].kind {
-        let operation = native(operation)?;
+        let chosen = chosen.and_then(|it| builder[it].bits()).map(|it| it as u32);
+        let operation = chosen.or_else(|| native(operation))?;
         operands.insert(0, builder.word(operation));
         let always_returns = operation == atomic::SWAP && space == Space::Local;
         if !is_used && !always_returns {

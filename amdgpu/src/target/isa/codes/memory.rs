@@ -4,6 +4,19 @@
 use super::*;
 
 codes! {
+    s_memtime: smem(30), smem(36), smem(36), -, -;
+    s_memrealtime: -, smem(37), smem(37), -, -;
+    buffer_atomic_add_f32: -, buffer(77), -, buffer(86), buffer(86);
+    buffer_atomic_fmin: buffer(63), -, buffer(63), buffer(81), buffer(81);
+    buffer_atomic_fmax: buffer(64), -, buffer(64), buffer(82), buffer(82);
+    buffer_atomic_pk_add_f16: -, buffer(78), -, -, buffer(89);
+    buffer_atomic_pk_add_bf16: -, buffer(82), -, -, buffer(90);
+    global_atomic_pk_add_f16: -, global(78), -, -, global(89);
+    global_atomic_pk_add_bf16: -, global(82), -, -, global(90);
+    flat_atomic_pk_add_f16: -, flat(78), -, -, flat(89);
+    flat_atomic_pk_add_bf16: -, flat(82), -, -, flat(90);
+    ds_pk_add_f16: -, ds(23).or(183), -, -, ds(154).or(170);
+    ds_pk_add_bf16: -, ds(24).or(184), -, -, ds(155).or(171);
     s_load_dword: smem(0), smem(0), smem(0), smem(0), smem(0);
     s_load_dwordx2: smem(1), smem(1), smem(1), smem(1), smem(1);
     s_load_dwordx4: smem(2), smem(2), smem(2), smem(2), smem(2);

@@ -64,7 +64,6 @@ instructions! { [effect = Writes, shape = Whole]
     s_andn2_saveexec_b64(a: I64, exec: I64) -> I64,
         SAVE_EXEC.named(Gfx11, "s_and_not1_saveexec_b64") => a & !exec;
 
-    s_getreg_b32(field: I32) -> I32, REGISTER;
     s_setreg_b32(field: I32, value: I32), REGISTER;
     s_setreg_imm32_b32(field: I32, value: I32), REGISTER.source(1, Class::Immediate);
     /// Sends a `Message` and loads the answer, which counts on `lgkmcnt`.
@@ -118,4 +117,10 @@ instructions! { [effect = Writes, shape = Whole, immediates = [bits]]
     s_trap(bits: I32), SOPP;
     s_denorm_mode(bits: I32), SOPP.needs(DenormModeInst);
     s_round_mode(bits: I32), SOPP.needs(DenormModeInst);
+}
+
+instructions! { [effect = Writes, shape = Whole, variance = Uniform]
+    s_getreg_b32(field: I32) -> I32, REGISTER;
+    s_memtime() -> I64, Row::new(Format::Smem).special().before(Gfx11);
+    s_memrealtime() -> I64, Row::new(Format::Smem).special().since(Gfx9).before(Gfx11);
 }

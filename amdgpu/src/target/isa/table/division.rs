@@ -114,3 +114,8 @@ instructions! { []
     v_div_fmas_f64(eval: &mut Eval, a: F64, b: F64, c: F64, vcc: I1) -> F64, FMAS.slow()
         => eval.flush_result(scaled_fma(a, b, c, vcc));
 }
+
+instructions! { []
+    v_trig_preop_f64(a: F64, segment: I32) -> F64, VOP3.slow()
+        => crate::target::ops::trigonometry::digits_of_two_over_pi(a, segment);
+}

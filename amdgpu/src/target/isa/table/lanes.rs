@@ -6,6 +6,12 @@ use super::vocabulary::*;
 const ONE_LANE: Row = VOP3.special().source(1, Class::Scalar).with(Traits::PLAIN);
 const PERMUTE: Row = VOP3.special().since(Gfx10).source(0, Class::Vgpr);
 const PERMUTE16: Row = PERMUTE.source(1, Class::Scalar).source(2, Class::Scalar).tied(3);
+const SWAP: Row = VOP1
+    .special()
+    .source(0, Class::Vgpr)
+    .with(Traits::SWAPS)
+    .with(Traits::PLAIN)
+    .with(Traits::SHORT_ONLY);
 const CROSSBAR: Row = Row::new(Format::Ds).special();
 const ACCUMULATOR_MOVE: Row = Row::new(Format::Vop3p).special().needs(Accumulators);
 const RELATIVE: Row = VOP1.special().with(Traits::READS_M0).with(Traits::PLAIN).except(Gfx9);
@@ -37,14 +43,19 @@ instructions! { [effect = Convergent, variance = Divergent, shape = Whole]
     ds_bpermute_b32<T>(address: I32, data: T) -> T, CROSSBAR.since(Gfx9);
     /// Each lane sends `data` to the lane at `address / 4`.
     ds_permute_b32<T>(address: I32, data: T) -> T, CROSSBAR.since(Gfx9);
+}
+
+instructions! { [effect = Convergent, variance = Divergent, shape = Whole, immediates = [pattern]]
     /// Each lane reads `data`, in the `vaddr` slot, in the lane that the offset field describes.
     ds_swizzle_b32<T>(data: T, pattern: I32) -> T, CROSSBAR;
 }
 
 instructions! { [effect = Writes, shape = Whole]
-    /// Its defs are two VGPRs, and its uses the same two in the other order.
-    v_swap_b32(a: I32) -> I32,
-        VOP1.special().since(Gfx9).source(0, Class::Vgpr).with(Traits::PLAIN).with(Traits::SHORT_ONLY);
+    v_swap_b32(a: I32) -> I32, SWAP.since(Gfx9);
+    /// Swaps the odd rows of its result with the even rows of its source.
+    v_permlane16_swap_b32(a: I32) -> I32, SWAP.needs(RowSwaps);
+    /// Swaps the upper half of the lanes of its result with the lower half of its source.
+    v_permlane32_swap_b32(a: I32) -> I32, SWAP.needs(RowSwaps);
     /// Reads the VGPR that lies `m0` after its source.
     v_movrels_b32(first: I32) -> I32, RELATIVE.source(0, Class::Vgpr);
     /// Writes the VGPR that lies `m0` after its def.

@@ -5,6 +5,7 @@
 
 use super::vocabulary::*;
 use crate::target::isa::Part::{self, High, Low, Whole};
+use crate::target::ops::halves::{sum_of_bfloats, sum_of_halves};
 
 const SMEM: Row = Row::new(Format::Smem);
 const SCALAR_BUFFER: Row = SMEM.with(Traits::RESOURCE);
@@ -44,6 +45,9 @@ const fn access(row: Row, behaviour: Behaviour, gfx11_name: &'static str) -> Row
         _ => row,
     }
 }
+
+const ADD_HALVES: Behaviour = atomic(4, |old, a, _| sum_of_halves(old, a));
+const ADD_BFLOATS: Behaviour = atomic(4, |old, a, _| sum_of_bfloats(old, a));
 
 fn increment(old: Bits, limit: Bits, _: Bits) -> Bits {
     old.ult(limit).select(old + 1, 0)
@@ -231,6 +235,23 @@ accesses! { atomic "":
     flat_atomic_add_f32 "flat_atomic_add_f32" = FLAT.needs(FlatFloatAdd), atomic(4, |old, a, _| old.fadd(a));
     global_atomic_add_f32 "global_atomic_add_f32" = GLOBAL.needs(GlobalFloatAdd),
         atomic(4, |old, a, _| old.flushed().fadd(a.flushed()).flushed());
+}
+
+accesses! { atomic "":
+    buffer_atomic_add_f32 "buffer_atomic_add_f32" = BUFFER.needs(GlobalFloatAdd),
+        atomic(4, |old, a, _| old.flushed().fadd(a.flushed()).flushed());
+    buffer_atomic_fmin "buffer_atomic_min_f32" = BUFFER.except(Gfx9).named(Gfx12, "buffer_atomic_min_num_f32"),
+        atomic(4, |old, a, _| old.fmin(a));
+    buffer_atomic_fmax "buffer_atomic_max_f32" = BUFFER.except(Gfx9).named(Gfx12, "buffer_atomic_max_num_f32"),
+        atomic(4, |old, a, _| old.fmax(a));
+    buffer_atomic_pk_add_f16 "buffer_atomic_pk_add_f16" = BUFFER.needs(PackedHalfAdd), ADD_HALVES;
+    buffer_atomic_pk_add_bf16 "buffer_atomic_pk_add_bf16" = BUFFER.needs(BufferBfloatAdd), ADD_BFLOATS;
+    global_atomic_pk_add_f16 "global_atomic_pk_add_f16" = GLOBAL.needs(PackedHalfAdd), ADD_HALVES;
+    global_atomic_pk_add_bf16 "global_atomic_pk_add_bf16" = GLOBAL.needs(PackedFloatAdds), ADD_BFLOATS;
+    flat_atomic_pk_add_f16 "flat_atomic_pk_add_f16" = FLAT.needs(PackedFloatAdds), ADD_HALVES;
+    flat_atomic_pk_add_bf16 "flat_atomic_pk_add_bf16" = FLAT.needs(PackedFloatAdds), ADD_BFLOATS;
+    ds_pk_add_f16 "ds_pk_add_f16" = DS.needs(PackedFloatAdds), ADD_HALVES;
+    ds_pk_add_bf16 "ds_pk_add_bf16" = DS.needs(PackedFloatAdds), ADD_BFLOATS;
 }
 
 accesses! { load "ds_load_":

@@ -63,11 +63,13 @@ mod compare;
 mod control;
 mod conversion;
 mod division;
+mod dot;
 mod float;
 mod half;
 mod integer;
 mod lanes;
 mod memory;
+mod narrow_float;
 mod scalar;
 mod scalar_float;
 mod vocabulary;
@@ -83,5 +85,6 @@ pub mod effectful {
 /// The rest, whose operands are stable.
 pub mod computing {
     pub use super::{compare::*, conversion::*, division::*, float::*};
+    pub use super::{dot::*, narrow_float::*};
     pub use super::{half::*, integer::*, lanes::*, scalar::*, scalar_float::*};
 }
