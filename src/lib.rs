@@ -43,6 +43,7 @@
 //! | See what the rules did | [`inspect`] |
 //! | Run it | [`interpret`], [`launch`], [`amdgpu::simulator`] |
 //! | Write rules | [`prelude`], [`ops`], [`rule`] |
+//! | Find the rules that some code lacks | [`mine`] |
 //! | Prove a rule, or check a translation | [`prove`], [`validate`] |
 //! | Declare ops and facts | [`op_prelude`], [`mod@op`], [`semantics`], [`analysis`] |
 //! | Write a target | [`mod@target`] |
@@ -215,6 +216,11 @@ pub mod prove {
     pub use eggfold_engine::prove::{
         Counterexample, Model, Report, Status, Verdict, Verifier, assert_sound,
     };
+}
+
+/// Finding the rules that a workload lacks.
+pub mod mine {
+    pub use eggfold_engine::mine::{Machine, Mined, MinedRule, Miner, NoSolver};
 }
 
 /// Checking that one function refines another.

@@ -3,7 +3,9 @@
 //! A [`Compiler`] takes a module, sends each of its functions through the pipeline, and gives the
 //! assembly or the code object of them all.
 
-use std::sync::OnceLock;
+mod mine;
+
+use std::sync::{Arc, OnceLock};
 
 use eggfold_engine::codegen::{lower_bfloat, restore_calls};
 use eggfold_engine::egraph::{Graph, Id, Settings, Stats};
@@ -125,7 +127,7 @@ impl Compiler {
         self,
         cost: impl Fn(&Graph, Id, u32) -> u32 + Send + Sync + 'static,
     ) -> Compiler {
-        Compiler { options: Options { adjustment: Some(Box::new(cost)), ..self.options }, ..self }
+        Compiler { options: Options { adjustment: Some(Arc::new(cost)), ..self.options }, ..self }
     }
 
     /// For tests: runs the allocation checker in a release build too. A debug build always does.

@@ -3,6 +3,8 @@
 //! It takes the compiler's options and a module, whose triple, flags and target features have a say
 //! too. It gives a [`Job`], or a [`CompileError`] for what they ask that we cannot do.
 
+use std::sync::Arc;
+
 use eggfold_engine::egraph::Settings;
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
@@ -83,7 +85,7 @@ pub(crate) struct Options {
     pub(crate) outputs: Outputs,
     /// The fast-math flags that every float op gets.
     pub(crate) assumed: Flags,
-    pub(crate) adjustment: Option<Box<Adjustment>>,
+    pub(crate) adjustment: Option<Arc<Adjustment>>,
     /// The allocation checker runs in a release build too.
     pub(crate) checks_allocation: bool,
 }

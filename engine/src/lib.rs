@@ -37,6 +37,7 @@ pub mod trace;
 pub mod inspect;
 pub mod interpret;
 pub mod launch;
+pub mod mine;
 pub mod prove;
 #[cfg(test)]
 mod tests;

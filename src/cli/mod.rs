@@ -9,6 +9,7 @@ mod failure;
 mod files;
 mod graph;
 mod input;
+mod mine;
 mod new;
 mod opt;
 mod output;
@@ -57,6 +58,8 @@ const EXAMPLES: &[&str] = &[
     "graph input.ll --format json -o egraph.json",
     "experiment *.ll --strategy greedy,eager,saturate",
     "experiment *.ll --mcpu gfx900,gfx1100 --leave-out 'combine::*' --csv rows.csv",
+    "mine *.ll --mcpu gfx900 -o src/mined.rs",
+    "mine *.ll --budget 10000 -o src/mined.rs",
     "new my-rules",
     "new my-rules --path ~/src/eggfold",
     "completions bash > ~/.local/share/bash-completion/completions/eggfold",
@@ -87,6 +90,7 @@ enum Command {
     Explain(explain::Explain),
     Graph(graph::Graph),
     Experiment(experiment::Experiment),
+    Mine(mine::Mine),
     New(new::New),
     /// Writes a shell's completions
     Completions {
@@ -109,6 +113,7 @@ impl Command {
             Command::Explain(command) => command.files(),
             Command::Graph(command) => command.files(),
             Command::Experiment(command) => command.files(),
+            Command::Mine(command) => command.files(),
             Command::New(_) => Files::default(),
             Command::Completions { output, .. } => Files::writing(output, Content::Other),
         }
@@ -125,6 +130,7 @@ impl Command {
             Command::Explain(command) => command.run(),
             Command::Graph(command) => command.run(),
             Command::Experiment(command) => command.run(),
+            Command::Mine(command) => command.run(),
             Command::New(command) => command.run(),
             Command::Completions { shell, output } => output.write(&completions(shell)),
         }

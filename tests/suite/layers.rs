@@ -50,6 +50,7 @@ const ENGINE: &[Layer] = &[
     Any("prove"),
     Any("validate"),
     Any("inspect"),
+    Any("mine"),
     Any("tests"),
 ];
 

@@ -3,6 +3,7 @@
 //! same function with only machine ops, and the plan.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use eggfold_engine::cfg::{Cfg, Loops};
 use eggfold_engine::codegen::{Selector, select_instructions};
@@ -82,14 +83,8 @@ pub(crate) fn select(
     settings: Settings,
     adjustment: Option<&Adjustment>,
 ) -> Result<Selected, Illegal> {
+    let (cfg, loops, plan) = plan_flow(&mut prepared);
     let body = &mut prepared.body;
-    let cfg = Cfg::new(body);
-    let loops = Loops::new(body, &cfg);
-    let is_divergent = |number: usize| prepared.params.get(number).map(|it| it.is_divergent());
-    let plan = Plan::new(body, &cfg, &loops, is_divergent);
-    for &block in &plan.order.blocks {
-        shape_branch(body, block, &plan);
-    }
     let (description, unknown) = (&prepared.description, Cell::new(None));
     let target = Target { adjustment, subtarget, description, plan: &plan, unknown };
     let stats = select_instructions(body, &cfg, &loops, &target, rules, settings);
@@ -100,6 +95,64 @@ pub(crate) fn select(
         stats.map_err(|error| Illegal { message: error.to_string(), position: error.position })?;
     check_uses(body)?;
     Ok(Selected { prepared, cfg, loops, plan, stats })
+}
+
+/// Plans a function's control flow, and shapes its branches for that.
+fn plan_flow(prepared: &mut Prepared) -> (Cfg, Loops, Plan) {
+    let body = &mut prepared.body;
+    let cfg = Cfg::new(body);
+    let loops = Loops::new(body, &cfg);
+    let is_divergent = |number: usize| prepared.params.get(number).map(|it| it.is_divergent());
+    let plan = Plan::new(body, &cfg, &loops, is_divergent);
+    for &block in &plan.order.blocks {
+        shape_branch(body, block, &plan);
+    }
+    (cfg, loops, plan)
+}
+
+/// The selector of one function, with all that it needs, for the miner to select again and again.
+pub(crate) struct Standalone {
+    adjustment: Option<Arc<Adjustment>>,
+    subtarget: Subtarget,
+    description: Description,
+    plan: Plan,
+}
+
+impl Standalone {
+    /// The body as selection takes it, and its selector.
+    pub(crate) fn new(
+        mut prepared: Prepared,
+        subtarget: Subtarget,
+        adjustment: Option<Arc<Adjustment>>,
+    ) -> (Body, Standalone) {
+        let (.., plan) = plan_flow(&mut prepared);
+        let Prepared { body, description, .. } = prepared;
+        (body, Standalone { adjustment, subtarget, description, plan })
+    }
+
+    fn target(&self) -> Target<'_> {
+        let Standalone { adjustment, subtarget, description, plan } = self;
+        let (adjustment, unknown) = (adjustment.as_deref(), Cell::new(None));
+        Target { adjustment, subtarget, description, plan, unknown }
+    }
+}
+
+impl Selector for Standalone {
+    fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
+        self.target().cost(graph, node)
+    }
+
+    fn mode(&self) -> FloatMode {
+        self.target().mode()
+    }
+
+    fn uniformities(&self) -> &[Uniformity] {
+        self.plan.uniformities.all()
+    }
+
+    fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
+        self.target().uniformity_rule()
+    }
 }
 
 /// Rewrites a branch's condition into the form that its lowering wants. A uniform branch wants it

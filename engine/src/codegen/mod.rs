@@ -28,6 +28,7 @@ pub use loop_form::normalize_loops;
 pub use promote::promote_allocas;
 pub use restore::restore_calls;
 pub use scalarize::{Leaf, leaves, scalarize};
+pub(crate) use select::select_observed;
 pub use select::{Selector, Unselected, select_instructions};
 pub use switches::lower_switches;
 pub use tokens::drop_tokens;

@@ -100,6 +100,19 @@ pub fn select_instructions(
     rules: &RuleSet,
     settings: Settings,
 ) -> Result<Stats, Unselected> {
+    select_observed(body, cfg, loops, selector, rules, settings, &mut |_, _| {})
+}
+
+/// The same, and shows `observe` the e-graph with what was extracted from it.
+pub(crate) fn select_observed(
+    body: &mut Body,
+    cfg: &Cfg,
+    loops: &Loops,
+    selector: &dyn Selector,
+    rules: &RuleSet,
+    settings: Settings,
+    observe: &mut dyn FnMut(&Graph, &Extraction),
+) -> Result<Stats, Unselected> {
     let mut graph = Graph::new(selector.mode(), body.values.len() * 3);
     (graph.is_machine, graph.uniformity) = (true, selector.uniformity_rule());
     let mut times = Times::default();
@@ -120,6 +133,7 @@ pub fn select_instructions(
         )
     });
     let extraction = extraction.map_err(|stuck| blame(&function, body, &stuck))?;
+    observe(function.graph(), &extraction);
     let mut stats = function.stats();
     stats.count(&extraction);
     stats

@@ -14,7 +14,7 @@ use crate::op::Scalar;
 use crate::ops;
 use crate::rule::guard::{Computed, Match, Oracle, Subject, is_constant_of, is_immediate_of};
 use crate::rule::lanes::Settled;
-use crate::rule::{Fact, ShuffleMask, Witness};
+use crate::rule::{Arm, Fact, ShuffleMask, Witness};
 use crate::semantics::term::Code;
 use crate::semantics::{Bits, FloatMode};
 
@@ -192,6 +192,10 @@ impl Questions<'_> {
 }
 
 impl Oracle for Questions<'_> {
+    fn arm(&self) -> Option<&Arm> {
+        Some(self.instance.arm)
+    }
+
     fn ty(&self, slot: usize) -> Type {
         self.instance.form.reads_types.set(true);
         self.instance.ty(self.node(slot)).with_lanes(self.instance.lanes(self.node(slot)))

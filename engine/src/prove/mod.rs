@@ -156,6 +156,28 @@ impl Verifier {
     }
 }
 
+/// Checks rules that are not declared, one at a time, and with less patience than a [`Verifier`].
+pub(crate) struct Prover {
+    solver: Solver,
+    model: Option<Model>,
+}
+
+impl Prover {
+    /// There is none without z3.
+    pub(crate) fn find(model: Option<Model>) -> Option<Prover> {
+        let solver = Verifier::new().effort(Verifier::DEFAULT_EFFORT / 4).find_solver()?;
+        Some(Prover { solver, model })
+    }
+
+    /// Whether the one arm of a rule is [`Status::Proved`].
+    pub(crate) fn proves(&self, rule: &'static Rule) -> bool {
+        let check = Check { solver: Some(&self.solver), model: self.model, samples: 500 };
+        let subject = Subject { rule, arm: &rule.arms()[0], dropped: None };
+        let verdict = catch_unwind(AssertUnwindSafe(|| check.arm(subject, 0)));
+        verdict.is_ok_and(|it| it.status == Status::Proved)
+    }
+}
+
 /// Each arm of the rules that match a glob, by its rule and its index.
 fn arms(glob: &str) -> Result<Vec<(&'static Rule, usize)>, RuleSetError> {
     let pattern = WildMatch::new(glob);

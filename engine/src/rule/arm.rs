@@ -1,5 +1,6 @@
 //! One arm of a rule, as data. The matcher, the prover and the listing all read this form.
 
+use std::panic::RefUnwindSafe;
 use std::sync::OnceLock;
 
 use super::domain::Domain;
@@ -23,6 +24,9 @@ pub struct ArmSource {
     pub guard: Option<fn(&mut Match<'_>) -> bool>,
 }
 
+/// The guard of an arm that was made at run time.
+pub(crate) type MadeGuard = Box<dyn Fn(&mut Match<'_>) -> bool + Send + Sync + RefUnwindSafe>;
+
 /// A pattern, a guard and a result.
 pub struct Arm {
     pub(crate) source: &'static ArmSource,
@@ -30,6 +34,7 @@ pub struct Arm {
     pub(crate) pattern: TermId,
     pub(crate) result: TermId,
     domain: OnceLock<Domain>,
+    made_guard: Option<&'static MadeGuard>,
 }
 
 impl Arm {
@@ -43,7 +48,23 @@ impl Arm {
         pattern: TermId,
         result: TermId,
     ) -> Arm {
-        Arm { source, terms, pattern, result, domain: OnceLock::new() }
+        Arm { source, terms, pattern, result, domain: OnceLock::new(), made_guard: None }
+    }
+
+    /// An arm that no attribute declares, with so many names. It is never freed.
+    pub(crate) fn made(
+        names: usize,
+        terms: Box<[Term]>,
+        [pattern, result]: [TermId; 2],
+        guard: MadeGuard,
+    ) -> Arm {
+        let names = &["_"; Arm::MAX_NAMES][..names];
+        let ask = |found: &mut Match<'_>| {
+            found.subject.arm().and_then(|arm| arm.made_guard).is_some_and(|guard| guard(found))
+        };
+        let source = ArmSource { text: "", line: 0, names, read: u16::MAX, guard: Some(ask) };
+        let arm = Arm::new(Box::leak(Box::new(source)), terms, pattern, result);
+        Arm { made_guard: Some(Box::leak(Box::new(guard))), ..arm }
     }
 
     #[inline]

@@ -26,6 +26,10 @@ pub(crate) trait Oracle {
     fn assume(&self, condition: Bits) -> bool;
     /// The guard has asked what has no answer, so the arm does not fire.
     fn refuse(&self);
+    /// The arm whose guard is running.
+    fn arm(&self) -> Option<&Arm> {
+        None
+    }
 }
 
 /// A match in an e-graph.
@@ -61,7 +65,14 @@ pub(crate) enum Subject<'a> {
     Oracle(&'a dyn Oracle),
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub(super) fn arm(self) -> Option<&'a Arm> {
+        match self {
+            Subject::Graph(found) => Some(found.arm),
+            Subject::Oracle(oracle) => oracle.arm(),
+        }
+    }
+
     /// The answer to a question, or else a stand-in with which the guard runs on in vain.
     fn or_refuse<T>(self, answer: Option<T>, stand_in: T) -> T {
         match (&answer, self) {

@@ -126,6 +126,25 @@ impl Rule {
         &ALL
     }
 
+    /// A rule of one exact arm that no attribute declares. It is never freed.
+    pub(crate) fn made(stage: Stage, arm: Arm) -> &'static Rule {
+        let declaration = Box::leak(Box::new(Declaration {
+            name: "mined",
+            module: "mined",
+            file: "",
+            line: 0,
+            doc: "",
+            stage,
+            predicates: &[],
+            accuracy: Accuracy::Exact,
+            equal: false,
+            first: false,
+            cleanup: false,
+            build: |_| {},
+        }));
+        Box::leak(Box::new(Rule { declaration, arms: OnceLock::from(vec![arm]) }))
+    }
+
     /// The name of its function.
     pub fn name(&self) -> &'static str {
         self.declaration.name

@@ -196,6 +196,13 @@ impl RuleSet {
             .map(|arms| (arms[0].rule, RuleSet::of_entries(arms.to_vec())))
     }
 
+    /// The same rules, and perhaps one more, as a user's would be added.
+    pub(crate) fn with(&self, more: Option<&'static Rule>) -> RuleSet {
+        let entry = |rule: &'static Rule| Entry { rule, arm: &rule.arms()[0], is_built_in: false };
+        let entries = self.entries.iter().cloned().chain(more.map(entry)).collect();
+        RuleSet { normalizes: self.normalizes, ..RuleSet::of_entries(entries) }
+    }
+
     fn of_entries(entries: Vec<Entry>) -> RuleSet {
         let trees = [Phase::Combine, Phase::Cleanup, Phase::Lower].map(|phase| {
             let running = entries.iter().enumerate().filter(|(_, entry)| entry.runs_in(phase));
