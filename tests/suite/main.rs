@@ -11,6 +11,7 @@ mod interpreter;
 mod launch;
 mod layers;
 mod lowering;
+mod mining;
 mod negation;
 mod new_crate;
 #[cfg(unix)]

@@ -72,6 +72,7 @@ fn an_output_that_is_an_input_is_refused() {
         "eggfold graph a.ll -o a.ll",
         "eggfold experiment a.ll b.ll --csv b.ll",
         "eggfold experiment a.ll b.ll -o b.ll",
+        "eggfold mine a.ll b.ll -o b.ll",
     ];
     folder.refuses("would overwrite the input", &scripts);
 }

@@ -31,6 +31,12 @@ const NAMEABLE: [Op; 7] = [
     ops::fmax_legacy::OP,
 ];
 
+/// Whether it is not worth trying: a step of division or of cube mapping, or a special case of `v_alignbit_b32`.
+fn is_special(opcode: Opcode) -> bool {
+    let name = opcode.op(Role::Result).map_or("", Op::name);
+    ["v_div_", "v_cube", "v_alignbyte"].iter().any(|start| name.starts_with(start))
+}
+
 impl Machine for Compiler {
     fn rules(&self) -> &RuleSet {
         &self.rules
@@ -75,7 +81,8 @@ impl Machine for Compiler {
                 && opcode.exists_on(&self.subtarget)
                 && matches!(opcode.behaviour(), Behaviour::Alu)
                 && !opcode.has(Traits::TRANSCENDENTAL)
-                && opcode.tied_source().is_none()
+                && !is_special(*opcode)
+&& opcode.tied_source().is_none()
                 && (0..opcode.arity()).all(|index| is_free(opcode.source_class(index)))
                 // A truth value is in `scc` or a lane mask, which the rules for comparisons know about.
                 && !matches!(opcode.result_class(), Class::Scc | Class::Mask | Class::Vcc)

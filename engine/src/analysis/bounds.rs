@@ -3,6 +3,7 @@
 //! They are worked out on demand from a few levels of ops, so a node that no rule asks about pays
 //! nothing for them.
 
+use super::order::stated;
 use crate::graph::{Facts, Graph, Id, Node, low_bits};
 use crate::op_prelude::*;
 use crate::ops::*;
@@ -97,11 +98,19 @@ fn narrow_by_op(out: &mut Bounds, graph: &Graph, class: Id, depth: u32) {
         let keeps_least = graph.node(operands[1]).bits() != Some(1);
         let limit = low_bits(out.width - 1) + u128::from(keeps_least);
         out.narrow(0, least.unsigned_abs().max(most.unsigned_abs()).min(limit));
-    } else if [ctpop::OP, ctlz::OP, cttz::OP].contains(&op) {
+    } else if op == ctpop::OP {
+        out.narrow(0, graph.facts(operands[0]).max().count_ones().into());
+    } else if op == ctlz::OP || op == cttz::OP {
         out.narrow(0, out.width.into());
     } else if operands.len() == 2 && graph.node(operands[0]).ty() == node.ty() {
         let (a, b) = (operand(0), operand(1));
         narrow_by_sum(out, node, &a, &b);
+        if op == sub::OP && node.flags().contains(Nsw) {
+            let order = stated(graph, operands[0], operands[1]);
+            let is = |code: u128| order.decide(code) == Some(true);
+            let least = if is(Sge.code()) { 0 } else { i128::MIN };
+            out.narrow_signed(least, if is(Sle.code()) { 0 } else { i128::MAX });
+        }
         narrow_by_other_binary(out, node, &a, &b);
     }
 }

@@ -43,6 +43,12 @@ crate::transfer! {
             out.classes &= !INFINITE;
         }
     },
+    // A sum is -0 only if both terms are, or if it is flushed.
+    fadd => |out, x| {
+        if x[0].classes & x[1].classes & NEGATIVE_ZERO == 0 && !x.graph.mode().flushes(out.width()) {
+            out.classes &= !NEGATIVE_ZERO;
+        }
+    },
     sqrt => |out, _| out.classes &= !NEGATIVE | NEGATIVE_ZERO,
     fadd | fsub | fmul | fma | fmuladd | canonicalize => arithmetic,
     fpext | fptrunc | ffloor | fceil | ftrunc | frint => arithmetic,

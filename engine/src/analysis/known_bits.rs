@@ -203,6 +203,20 @@ crate::transfer! {
         }
     },
     ctpop | ctlz | cttz => |out, _| out.bound_by(out.width().into()),
+    ctlz | cttz => |out, x| {
+        if x[1].ones == 1 {
+            out.bound_by((out.width() - 1).into());
+        }
+    },
+    abs => |out, x| out.zeros |= low_bits(x[0].zeros.trailing_ones()),
+    umax | smin => |out, x| out.ones |= out.sign() & (x[0].ones | x[1].ones),
+    fshl => |out, x| {
+        if let Some(amount) = x[2].value() {
+            let by = (amount % u128::from(out.width())) as u32;
+            let moved = |high: u128, low: u128| high << by | low.unbounded_shr(x[0].width() - by);
+            out.learn_bits(moved(x[0].zeros, x[1].zeros), moved(x[0].ones, x[1].ones));
+        }
+    },
     bswap | bitreverse => |out, x| {
         let moved = |bits: u128| {
             let is_swap = x.node.op() == bswap::OP;

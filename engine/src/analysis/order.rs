@@ -44,16 +44,40 @@ pub(crate) fn outcomes(graph: &Graph, a: Id, b: Id) -> Outcomes {
     if graph.find(a) == graph.find(b) {
         return Outcomes(Outcomes::EQUAL);
     }
+    let stated = stated(graph, a, b);
+    if !graph.facts(a).ty.is_int() {
+        return stated;
+    }
+    Outcomes(stated.0 & one_way(graph, a, b).0 & one_way(graph, b, a).swapped().0)
+}
+
+/// The same from only the branches and assumptions that hold at the instruction in hand.
+pub(super) fn stated(graph: &Graph, a: Id, b: Id) -> Outcomes {
     let pair = (graph.find(a), graph.find(b));
-    let stated = graph.relations.iter().fold(Outcomes::ANY, |left, it| match (it.left, it.right) {
+    Outcomes(graph.relations.iter().fold(Outcomes::ANY, |left, it| match (it.left, it.right) {
         sides if sides == pair => left & Outcomes::of(it.code).0,
         (right, other) if (other, right) == pair => left & Outcomes::of(it.code).swapped().0,
         _ => left,
-    });
-    if !graph.facts(a).ty.is_int() {
-        return Outcomes(stated);
+    }))
+}
+
+/// How an extreme may stand to `b`, given what is stated of its operands. If one of them is beyond `b`,
+/// or at it, so is the extreme.
+fn by_stated_operand(graph: &Graph, node: &Node, b: Id) -> u8 {
+    const EXTREMES: [(Op, u128); 4] = [
+        (umin::OP, Ult.code()),
+        (umax::OP, Ugt.code()),
+        (smin::OP, Slt.code()),
+        (smax::OP, Sgt.code()),
+    ];
+    if graph.relations.is_empty() {
+        return Outcomes::ANY;
     }
-    Outcomes(stated & one_way(graph, a, b).0 & one_way(graph, b, a).swapped().0)
+    let codes = EXTREMES.iter().filter(|it| it.0 == node.op()).flat_map(|it| [it.1, it.1 | 1]);
+    let holds = |&code: &u128| {
+        node.operands().iter().any(|&operand| stated(graph, operand, b).decide(code) == Some(true))
+    };
+    codes.filter(holds).fold(Outcomes::ANY, |left, code| left & Outcomes::of(code).0)
 }
 
 fn one_way(graph: &Graph, a: Id, b: Id) -> Outcomes {
@@ -70,7 +94,8 @@ fn one_way(graph: &Graph, a: Id, b: Id) -> Outcomes {
     ];
     let left =
         excluded.iter().filter(|(is, _)| *is).fold(Outcomes::ANY, |left, (_, out)| left & !out);
-    Outcomes(left & by_construction(graph, graph.node(a), graph.find(b)))
+    let node = graph.node(a);
+    Outcomes(left & by_construction(graph, node, graph.find(b)) & by_stated_operand(graph, node, b))
 }
 
 /// How a node may stand to `b` if that is one of its operands.

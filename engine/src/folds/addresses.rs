@@ -151,3 +151,18 @@ fn choose_step<P: Pointer, I: Int>(root: P) -> P {
         ) if one_use(a) && one_use(b) => getelementptr(select(c, p, q), i, s, [f]),
     }
 }
+
+/// Only the null pointer has the address zero.
+#[combine(predicates = [WritesIr], each(Holds = [Eq, Ne], join = [and, or]))]
+fn zero_address<P: Pointer, T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(Holds, a @ ptrtoint::<T>(p @ P), 0) if a.width() >= p.address_width() => {
+            icmp(Holds, p, const { 0 })
+        }
+        icmp(Holds, or(a @ ptrtoint::<T>(p @ P), ptrtoint(q @ P)), 0)
+            if a.width() >= p.address_width() =>
+        {
+            join(icmp(Holds, p, const { 0 }), icmp(Holds, q, const { 0 }))
+        }
+    }
+}

@@ -169,3 +169,78 @@ fn gather_subtracted_constants<T: Int>(root: V<T>) -> V<T> {
         sub(a, sub(b, x)) => add(x, sub(a, b)),
     }
 }
+
+/// A sum goes into a choice whose arm cancels it, or takes over its negation. Mined.
+#[combine(predicates = [WritesIr])]
+fn sum_into_choice<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        add(select(c, not(y), z), y) => select(c, -1, add(y, z)),
+        add(select(c, y, not(z)), z) => select(c, add(y, z), -1),
+        add(select(c, sub(y, z), 0), z) => select(c, y, z),
+        add(select(c, 0, neg(y)), z) => sub(z, select(c, 0, y)),
+        add(select(c, neg(y), 0), z) => sub(z, select(c, y, 0)),
+    }
+}
+
+/// A negation goes into a constant. Mined.
+#[combine(predicates = [WritesIr])]
+fn negated_constant<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        neg(mul(mul(x, a @ Const), y)) => mul(mul(x, y), const { -a }),
+        neg(smax(not(x), a @ Const)) => add(smin(x, const { !a }), 1),
+    }
+}
+
+/// A sum or a product cancels what one arm of a choice does.
+#[combine(predicates = [WritesIr])]
+fn cancel_in_choice<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        add(select(c, 0, sub(y, z)), z) => select(c, z, y),
+        mul(select(c, udiv(x, y, [Exact]), 1), y) => select(c, x, y),
+    }
+}
+
+/// Complements and multiples meet constants whose lanes may differ.
+#[combine(predicates = [WritesIr], when = is_constant(k))]
+fn linear_with_vector<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        add(not(x), k) => sub(add(k, -1), x),
+        sub(k, not(x)) => add(x, add(k, 1)),
+        sub(x, mul(x, k)) => mul(x, sub(1, k)),
+        sub(shl(x, k), x) => mul(x, add(shl(1, k), -1)),
+        shl(mul(x, k), n @ Const) => mul(x, shl(k, n)),
+    }
+}
+
+/// An `or` of values without a common bit is their sum.
+#[combine(predicates = [WritesIr])]
+fn disjoint_or_as_sum<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        add(or(x, a @ Const), b @ Const) if (unsigned_max(x) & a) == 0 => add(x, const { a + b }),
+        xor(or(x, a @ Const), b @ Const) if (unsigned_max(x) & a) == 0 => xor(x, const { a ^ b }),
+        mul(or(x @ (shl(_, Const) | mul(_, Const)), a @ Const), b @ Const)
+            if (unsigned_max(x) & a) == 0 =>
+        {
+            add(mul(x, b), const { a * b })
+        }
+        or(p @ mul(x, a @ Const), x) if no_common_bits(p, x) => mul(x, const { a + 1 }),
+        sub(add(x, a @ Const), and(x, m @ Const)) => add(and(x, const { !m }), a),
+    }
+}
+
+/// A negation goes down to an operand that takes it for nothing.
+#[combine(predicates = [WritesIr])]
+fn negation_through_ops<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        neg(mul(sub(x, y), z)) => mul(sub(y, x), z),
+        neg(shl(zext(b @ I1), y)) => shl(sext(b), y),
+        neg(shl(sext(b @ I1), y)) => shl(zext(b), y),
+        neg(trunc(shl(sub(x @ U, y), z))) => trunc(shl(sub(y, x), z)),
+        neg(trunc(shl(ashr(x @ U, n @ Const), z))) if n == x.width() - 1 => {
+            trunc(shl(lshr(x, n), z))
+        }
+        neg(trunc(shl(lshr(x @ U, n @ Const), z))) if n == x.width() - 1 => {
+            trunc(shl(ashr(x, n), z))
+        }
+    }
+}

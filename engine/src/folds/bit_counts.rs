@@ -46,3 +46,34 @@ fn compared_counts<T: Int>(root: I1) -> I1 {
         | icmp(p @ Const, bitreverse(x @ T), bitreverse(y)) => icmp(p, x, y),
     }
 }
+
+/// The parity of a count follows `xor`. Mined.
+#[combine(predicates = [WritesIr])]
+fn parity<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        and(xor(ctpop(x), ctpop(y)), 1) => and(ctpop(xor(x, y)), 1),
+    }
+}
+
+/// Counts of a complement, of two parts, and of a single bit from the other end.
+#[combine(predicates = [WritesIr])]
+fn related_counts<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        and(ctpop(not(x)), 1) if root.width() % 2 == 0 => and(ctpop(x), 1),
+        add(ctpop(x), ctpop(y)) if no_common_bits(x, y) => ctpop(or(x, y)),
+        xor(ctlz(and(x, neg(x)), true), c @ Const) if c == root.width() - 1 && c.is_low_mask() => {
+            cttz(x, true)
+        }
+        bswap(lshr(x, n @ Const)) if n == root.width() - 8 => and(x, const { !n.low_mask() }),
+        bswap(and(x, 255)) => shl(x, const { root.width() - 8 }),
+    }
+}
+
+/// Two reversals of bytes around a cast leave a shift, and one above an extension can be narrow.
+#[combine(predicates = [WritesIr])]
+fn reversal_across_cast<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        bswap(trunc(bswap(x @ U))) => trunc(lshr(x, const { x.width() - root.width() })),
+        lshr(bswap(zext(x @ U)), n @ Const) if n == root.width() - x.width() => zext(bswap(x)),
+    }
+}

@@ -158,3 +158,89 @@ fn extended_conversions<F: Float, T: Int, U: Int>(root: V<F>) -> V<F> {
         sitofp(zext::<T>(x @ U)) | uitofp(zext::<T>(x @ U)) => uitofp(x),
     }
 }
+
+/// A cast that changes nothing. Mined.
+#[combine(predicates = [WritesIr])]
+fn idle_bitcast<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        bitcast(x @ T) => x,
+    }
+}
+
+/// A magnitude needs no wider type. Mined.
+#[combine(predicates = [WritesIr])]
+fn narrow_magnitude<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        trunc(abs(sext::<U>(x @ T), true)) => abs(x, false),
+    }
+}
+
+/// Extensions of sums that cannot wrap, and of fields that the wide type can cut out itself.
+#[combine(predicates = [WritesIr])]
+fn widen_further<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        add(zext(x @ U), zext(not(x))) => const { Bits::ones(x.width()) },
+        add(sext(x @ U), sext(not(x))) => -1,
+        add(zext(add(x @ U, -1)), 1) if nonzero(x) => zext(x),
+        or(zext(or(x @ U, a @ Const)), b @ Const) => {
+            or(zext(x), const { a.zext(root.width()) | b })
+        }
+        zext(and(trunc::<U>(x @ T), k)) if is_constant(k) => and(x, zext(k)),
+        zext(select(c, t @ trunc::<U>(x @ T), a @ Const)) => {
+            select(c, and(x, const { Bits::ones(t.width()) }), const { a })
+        }
+        sext(ashr(shl(t @ trunc::<U>(x @ T), n @ Const), n))
+            if let by = n.zext(root.width()) + (root.width() - t.width()) =>
+        {
+            ashr(shl(x, const { by }), const { by })
+        }
+        sext(ashr(t @ trunc::<U>(x @ T), n @ Const)) if let by = root.width() - t.width() => {
+            ashr(shl(x, const { by }), const { n.zext(root.width()) + by })
+        }
+        and(sext(ashr(x @ U, n @ Const)), m @ Const)
+            if m == root.bits(-1) >> n.zext(root.width()) =>
+        {
+            lshr(sext(x), const { n })
+        }
+        shl(zext(and(x @ U, m @ Const)), n @ Const)
+            if n < x.width() && m == x.bits(-1) >> n.zext(x.width()) =>
+        {
+            zext(shl(x, const { n }))
+        }
+        zext(lshr(not(x @ U), n @ Const)) | trunc(lshr(not(x @ U), n @ Const))
+            if n == x.width() - 1 =>
+        {
+            zext(icmp(Sgt, x, -1))
+        }
+    }
+}
+
+/// A shift is done on the narrow side of a cast.
+#[combine(predicates = [WritesIr])]
+fn shift_across_cast<T: Int, U: Int, W: Int>(root: V<T>) -> V<T> {
+    match root {
+        shl(trunc(shl(x @ U, a @ Const)), b @ Const) if a < root.width() => {
+            shl(shl(trunc(x), const { a }), b)
+        }
+        trunc(ashr(sext::<U>(x @ T), n @ Const)) => ashr(x, const { n.umin(root.width() - 1) }),
+        trunc(lshr(e @ sext::<U>(x @ T), n))
+            if greatest_unsigned(n) < root.width() && e.width() >= 2 * root.width() =>
+        {
+            ashr(x, trunc(n))
+        }
+        trunc(lshr(zext::<U>(x @ W), n @ Const)) if n < x.width() && root.width() < x.width() => {
+            trunc(lshr(x, const { n }))
+        }
+    }
+}
+
+/// A test of one bit that is extended is that bit, moved or spread.
+#[combine(predicates = [WritesIr])]
+fn spread_bit<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        sext(icmp(Ne, and(x @ T, m @ Const), 0)) if m.is_power_of_two() => {
+            ashr(shl(x, const { m.leading_zeros() }), const { root.width() - 1 })
+        }
+        zext(icmp(Eq, and(x @ T, shl(1, n)), 0)) => and(lshr(not(x), n), 1),
+    }
+}

@@ -132,3 +132,75 @@ fn compared_with_own_test<T: Int>(root: I1) -> I1 {
         }
     }
 }
+
+/// Comparisons of a difference with an extended truth value, and of a masked predecessor. Mined.
+#[combine(predicates = [WritesIr])]
+fn compared_near_operand<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(Ult, sub(x @ T, y), zext(c @ I1)) => and(icmp(Eq, x, y), c),
+        icmp(Ule, sub(x @ T, y), sext(c @ I1)) => or(icmp(Eq, x, y), c),
+        icmp(Ult, and(add(x @ T, -1), _), x) => icmp(Ne, x, 0),
+        icmp(Ugt, or(x @ T, 1, [Disjoint]), y) => icmp(Ule, y, x),
+        icmp(Eq, select(_, y @ T, ashr(y, _, [Exact])), 0) => icmp(Eq, y, 0),
+        select(c, icmp(Sgt, y @ T, 0), icmp(Sgt, z @ T, 0)) => icmp(Sgt, select(c, y, z), 0),
+    }
+}
+
+/// An extended value compares with an extended truth value at its own width. Mined.
+#[combine(predicates = [WritesIr])]
+fn compared_with_truth_value<T: Int, U: Int>(root: I1) -> I1 {
+    match root {
+        icmp(Ult, zext::<T>(x @ U), zext(c @ I1)) => icmp(Ult, x, zext(c)),
+        icmp(Ule, sext::<T>(x @ U), sext(c @ I1)) => icmp(Ule, x, sext(c)),
+    }
+}
+
+/// A complement inside one side moves to the constant on the other.
+#[combine(predicates = [WritesIr], when = is_constant(k))]
+fn compared_complement<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(p, xor(not(x @ T), y), k) => icmp(p, not(k), xor(x, y)),
+        icmp(p, add(not(x @ T), y), k) => icmp(p, not(k), sub(x, y)),
+        icmp(p, sub(not(x @ T), y), k) => icmp(p, not(k), add(x, y)),
+    }
+}
+
+/// Constants on both sides meet on one.
+#[combine(predicates = [WritesIr])]
+fn gather_compared_constants<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(p @ Const, add(add(x @ T, y), k), x) if (p == Ult || p == Uge) && is_constant(k) => {
+            icmp(p, sub(not(k), y), x)
+        }
+        icmp(p @ Const, add(x @ T, j), add(y, k))
+            if p.is_equality() && is_constant(j) && is_constant(k) =>
+        {
+            icmp(p, add(x, sub(j, k)), y)
+        }
+        icmp(p @ Const, sub(j @ T, x), k)
+            if p.is_equality() && is_constant(j) && is_constant(k) =>
+        {
+            icmp(p, x, sub(j, k))
+        }
+        icmp(p @ Const, add(x @ T, a @ Const, [Nsw]), add(y, b @ Const, [Nsw]))
+            if p.is_signed() && a.slt(b) && b.sign() =>
+        {
+            icmp(p, add(x, const { a - b }, [Nsw]), y)
+        }
+        icmp(p, or(and(x @ T, m @ Const), a @ Const), or(and(y, n @ Const), b @ Const))
+            if (a & !b) == 0 =>
+        {
+            icmp(p, and(x, const { m & !a }), or(and(y, const { n & !a }), const { b & !a }))
+        }
+        icmp(Sgt, or(x @ T, 1, [Disjoint]), y) if x.width() > 1 => icmp(Sge, x, y),
+    }
+}
+
+/// A sum without a wrap, or an `or`, is zero only if both operands are.
+#[combine(predicates = [WritesIr], each(Holds = [Eq, Ne], join = [and, or]))]
+fn both_zero<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(Holds, add(x @ T, y), 0) if adds_unsigned(x, y) => icmp(Holds, or(x, y), 0),
+        icmp(Holds, or(xor(x @ T, y), xor(z, w)), 0) => join(icmp(Holds, x, y), icmp(Holds, z, w)),
+    }
+}

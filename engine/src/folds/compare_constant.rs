@@ -353,3 +353,56 @@ fn table_of(function: impl Fn(i32, i32) -> Bits) -> [Bits; 4] {
     let [neither, a, b, both] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(a, b)| function(a, b));
     [neither, neither ^ a, neither ^ b, neither ^ a ^ b ^ both]
 }
+
+/// An op is undone on the bound, or makes no difference to it. Mined.
+#[combine(predicates = [WritesIr])]
+fn bound_through_op<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(Eq, and(shl(a @ Const::<T>, x), b @ Const), 0) if b.is_low_mask() && a.bit(0) => {
+            icmp(Uge, x, const { b.count_ones() })
+        }
+        icmp(Ne, and(shl(a @ Const::<T>, x), b @ Const), 0)
+            if b.is_low_mask() && a.bit(0) && b != 0 =>
+        {
+            icmp(Ule, x, const { b.log2() })
+        }
+        icmp(Slt, sub(a @ Const::<T>, x, [Nuw]), b @ Const) if b.sle(a) && !a.sign() => {
+            icmp(Ugt, x, const { a - b })
+        }
+        icmp(Ugt, smax(x @ T, 0), a @ Const) if !a.sign() => icmp(Sgt, x, a),
+    }
+}
+
+/// Ways to ask whether a value is small, zero or negative.
+#[combine(predicates = [WritesIr])]
+fn disguised_range<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(Ult, add(x @ T, -1), c @ Const) if nonzero(x) => icmp(Ule, x, c),
+        icmp(Ult, xor(ashr(x @ T, n @ Const), x), c @ Const)
+            if n != 0 && c.is_power_of_two() && !c.sign() =>
+        {
+            icmp(Ult, add(x, c), const { c << 1 })
+        }
+        icmp(Ugt, xor(ashr(x @ T, n @ Const), x), m @ Const)
+            if let c = m + 1
+                && n != 0
+                && c.is_power_of_two()
+                && !c.sign() =>
+        {
+            icmp(Uge, add(x, const { c }), const { c << 1 })
+        }
+        icmp(Slt, and(add(x @ T, -1), not(x)), 0) => icmp(Eq, x, 0),
+        icmp(Sgt, and(add(x @ T, -1), not(x)), -1) => icmp(Ne, x, 0),
+        icmp(Slt, or(add(x @ T, -1), x), 0) => icmp(Sle, x, 0),
+        icmp(Sgt, or(add(x @ T, -1), x), -1) => icmp(Sgt, x, 0),
+        icmp(Sgt, or(x @ T, a @ Const), c @ Const) if !c.sign() && c.slt(a) => icmp(Sgt, x, -1),
+        icmp(Slt, or(x @ T, a @ Const), c @ Const) if !c.sign() && c.sle(a) => icmp(Slt, x, 0),
+        icmp(p @ Const, shl(a @ Const, _x @ T), c @ Const)
+            if p.is_equality()
+                && c != 0
+                && (a << (c.trailing_zeros() - a.trailing_zeros())) != c =>
+        {
+            const { p == Ne }
+        }
+    }
+}

@@ -100,3 +100,96 @@ fn narrow_division<T: Int, U: Int>(root: V<T>) -> V<T> {
         op(zext(x @ U), zext(y @ U)) => zext(op(x, y)),
     }
 }
+
+/// A remainder that is made positive is a mask, and some quotients have one value. Mined.
+#[combine(predicates = [WritesIr])]
+fn plain_remainders<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        select(icmp(Slt, t @ srem(x, a @ Const), 0), add(t, a), t) if a.is_power_of_two() => {
+            and(x, const { a - 1 })
+        }
+        select(icmp(Slt, t @ srem(x, 2), 0), 1, t) => and(x, 1),
+        select(icmp(Sgt, t @ srem(x, 2), -1), t, 1) => and(x, 1),
+        abs(srem(x, 2), true) => and(x, 1),
+        sdiv(neg(_, [Nsw]), a @ Const) if a == least(root) => 0,
+        sdiv(x, sext(_c @ I1)) => neg(x),
+        udiv(1, x) if known_zeros(x).bit(0) => 0,
+    }
+}
+
+/// One division serves both arms of a choice. Mined.
+#[combine(predicates = [WritesIr])]
+fn division_after_choice<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        select(c, udiv(x, z), udiv(y, z)) => udiv(select(c, x, y), z),
+        select(c, urem(x, z), urem(y, z)) => urem(select(c, x, y), z),
+    }
+}
+
+/// A factor cancels across another quotient or a sum, and one division serves a choice.
+#[combine(predicates = [WritesIr], each(div = [udiv, sdiv], rem = [urem, srem], Wrap = [Nuw, Nsw], is_unsigned = [true, false]))]
+fn cancel_in_division<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        div(div(mul(x, y, [Wrap]), z), x) => div(y, z),
+        div(mul(x, a @ Const, [Wrap]), mul(x, b @ Const, [Wrap])) if b.sgt(0) => const { a.div(b) },
+        div(add(mul(x, c @ Const, [Wrap]), k @ Const, [Wrap]), c)
+            if c.sgt(0) && (is_unsigned || k.srem(c) == 0) =>
+        {
+            add(x, const { k.div(c) })
+        }
+        select(c, div(z, x), div(z, y)) if never_poison(c) => div(z, select(c, x, y)),
+        select(c, rem(z, x), rem(z, y)) if never_poison(c) => rem(z, select(c, x, y)),
+    }
+}
+
+/// Signed division, and the corrections that make it round down.
+#[combine(predicates = [WritesIr])]
+fn rounded_division<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        select(c, sdiv(x, z), sdiv(y, z)) if never_poison(c) => sdiv(select(c, x, y), z),
+        select(c, srem(x, z), srem(y, z)) if never_poison(c) => srem(select(c, x, y), z),
+        add(sdiv(x, c @ Const), sext(icmp(Ugt, and(x, m @ Const), s @ Const)))
+            if c.is_power_of_two() && c.sgt(1) && s == least(root) && m == (s | (c - 1)) =>
+        {
+            ashr(x, const { c.log2() })
+        }
+        add(sdiv(x, 2), sext(icmp(Eq, and(x, m @ Const), m)))
+            if m == least(root) + 1 && root.width() > 2 =>
+        {
+            ashr(x, 1)
+        }
+        select(icmp(Sgt, t @ srem(x, c @ Const), -1), t, add(t, c)) if c.is_power_of_two() => {
+            and(x, const { c - 1 })
+        }
+        select(icmp(Slt, t @ srem(x, m @ shl(1, _)), 0), add(t, m), t) if never_undef(m) => {
+            and(x, add(m, -1))
+        }
+        sdiv(shl(x, a @ Const, [Nsw]), c @ Const)
+            if c.is_power_of_two() && !c.sign() && c.log2() <= a =>
+        {
+            shl(x, const { a - c.log2() }, [Nsw])
+        }
+        sdiv(x, c @ Const) if c.sign() && least_signed(x).sgt(c) && greatest_signed(x).slt(-c) => 0,
+        udiv(x, lshr(shl(a @ Const, y), b @ Const)) if a.is_power_of_two() => {
+            lshr(x, add(y, const { a.log2() - b }))
+        }
+        if_equal(x, 0, udiv(_, x), y) => y,
+    }
+}
+
+/// A quotient is one value on a range, and a remainder is on the near side of its divisor.
+#[combine(predicates = [WritesIr])]
+fn compared_division<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(Eq, udiv(x @ T, a @ Const), c @ Const) if c != 0 && a != 0 && !a.umul_overflows(c) => {
+            icmp(Ult, sub(x, const { a * c }), const { a.umin(-(a * c)) })
+        }
+        icmp(Ne, udiv(x @ T, a @ Const), c @ Const) if c != 0 && a != 0 && !a.umul_overflows(c) => {
+            icmp(Uge, sub(x, const { a * c }), const { a.umin(-(a * c)) })
+        }
+        icmp(p @ Const, srem(_x @ T, y), y) if p.is_signed() => icmp(p, 0, y),
+        icmp(p @ Const, sdiv(x @ T, z, [Exact]), sdiv(y, z, [Exact])) if p.is_equality() => {
+            icmp(p, x, y)
+        }
+    }
+}

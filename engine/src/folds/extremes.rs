@@ -132,3 +132,91 @@ fn compared_extreme<T: Int>(root: I1) -> I1 {
         }
     }
 }
+
+/// Extremes of negations, of other extremes, and under their own test. Mined.
+#[combine(predicates = [WritesIr])]
+fn related_extremes<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        smax(neg(x, [Nsw]), neg(y, [Nsw])) => neg(smin(x, y)),
+        smin(neg(x, [Nsw]), neg(y, [Nsw])) => neg(smax(x, y)),
+        umin(t @ smin(x, y), umax(x, y)) => t,
+        smin(umax(x, y), umin(x, y)) => smin(x, y),
+        select(icmp(Sgt, x, y), t @ smax(y, x), y) => t,
+        select(icmp(Ugt, x, y), t @ umax(y, x), y) => t,
+        select(icmp(Ult, x, 2), neg(x), -1) => neg(umin(x, 1)),
+    }
+}
+
+/// A limit that the test has settled is not applied again. Mined.
+#[combine(predicates = [WritesIr])]
+fn limit_under_test<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        select(t @ icmp(Sgt, x, a @ Const), b @ Const, smin(x, c @ Const)) if a.sle(c) => {
+            select(t, b, x)
+        }
+        select(t @ icmp(Slt, x, a @ Const), b @ Const, smax(x, c @ Const)) if c.sle(a) => {
+            select(t, b, x)
+        }
+        select(t @ icmp(Ult, x, a @ Const), b @ Const, umax(x, c @ Const)) if c <= a => {
+            select(t, b, x)
+        }
+    }
+}
+
+/// The negation of a complement is the next number, and so is that of an extreme of complements.
+#[combine(predicates = [WritesIr], each(op = [umin, umax, smin], dual = [umax, umin, smax]))]
+fn negated_extreme<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        neg(op(not(x), k)) if is_constant(k) => add(dual(x, not(k)), 1),
+    }
+}
+
+/// Complements cancel in a difference, also where one is spread over extremes.
+#[combine(predicates = [WritesIr], each(op = [umin, umax, smin, smax], dual = [umax, umin, smax, smin]))]
+fn difference_of_complements<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        sub(not(x), op(y, not(z))) if inverts_freely(y) => sub(dual(not(y), z), x),
+        sub(op(y, not(z)), not(x)) if inverts_freely(y) => sub(x, dual(not(y), z)),
+        op(y @ (smin(not(_), not(_)) | smax(not(_), not(_))), not(z)) => not(dual(not(y), z)),
+    }
+}
+
+/// The rest of the limits that a test settles, and magnitudes of which little is read.
+#[combine(predicates = [WritesIr])]
+fn settled_limits<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        select(t @ icmp(Ugt, x, a @ Const), b @ Const, umin(x, c @ Const)) if a <= c => {
+            select(t, b, x)
+        }
+        select(icmp(Sgt, y, x), x, smax(x, y)) | select(icmp(Ugt, y, x), x, umax(x, y)) => x,
+        shl(abs(x, _), n @ Const) if n == root.width() - 1 => shl(x, n),
+        mul(abs(x, true), abs(y, true), [Nsw]) => abs(mul(x, y), false),
+    }
+}
+
+/// A choice between a cast and the cast of its bound is made before the cast.
+#[combine(predicates = [WritesIr], each(cast = [zext, sext, trunc], apply = [zext, sext, zext]))]
+fn limit_before_cast<T: Int, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        select(t @ icmp(p @ Const, x @ U, a @ Const), cast(x), b @ Const)
+            if !p.is_equality() && a.apply(root.width()) == b =>
+        {
+            cast(select(t, x, a))
+        }
+        select(t @ icmp(p @ Const, x @ U, a @ Const), b @ Const, cast(x))
+            if !p.is_equality() && a.apply(root.width()) == b =>
+        {
+            cast(select(t, a, x))
+        }
+    }
+}
+
+/// Only the least value has itself as its magnitude with the sign set.
+#[combine(predicates = [WritesIr])]
+fn least_magnitude<T: Int>(root: I1) -> I1 {
+    match root {
+        icmp(p @ Const, abs(x @ T, _), c @ Const) if p.is_equality() && c == least(x) => {
+            icmp(p, x, c)
+        }
+    }
+}

@@ -158,3 +158,67 @@ fn needless_rounding<T: Float>(root: V<T>) -> V<T> {
         op(whole @ (ffloor(_) | fceil(_) | ftrunc(_) | frint(_) | fround(_))) => whole,
     }
 }
+
+/// A negation goes through a change of precision into a sum. Mined.
+#[combine(predicates = [WritesIr], when = !root.mode().flush_f32 && !root.mode().flush_f16_f64)]
+fn negated_conversions<T: Float, U: Float>(root: V<T>) -> V<T> {
+    match root {
+        fsub(x, fpext(fneg(y @ U))) => fadd(fpext(y), x),
+        fsub(x, fptrunc(fneg(y @ U))) => fadd(fptrunc(y), x),
+    }
+}
+
+/// An unsigned integer converts to a float without a sign. Mined.
+#[combine(predicates = [WritesIr])]
+fn sign_of_unsigned<T: Float, U: Int>(root: V<T>) -> V<T> {
+    match root {
+        copysign(x, uitofp(_y @ U)) => fabs(x),
+    }
+}
+
+/// Two constant limits on one side are one.
+#[combine(predicates = [WritesIr], each(op = [minnum, maxnum], within = [fle, fge]), when = keeps_denormals(root))]
+fn float_limits<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        op(op(x, a @ Const), b @ Const) if a.within(b) => op(x, a),
+    }
+}
+
+/// A zero adds nothing to what is not -0.
+#[combine(predicates = [WritesIr], when = keeps_denormals(root) && never_in(y, NEGATIVE_ZERO))]
+fn zero_in_arm<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        select(c @ fcmp(Oeq, x, 0.0 | -0.0), fadd(y, x), z) => select(c, y, z),
+        select(c @ fcmp(Une, x, 0.0 | -0.0), z, fadd(y, x)) => select(c, z, y),
+    }
+}
+
+/// Signs move to constants, and a factor of one or zero is a choice.
+#[combine(predicates = [WritesIr])]
+fn float_constants<T: Float>(root: V<T>) -> V<T> {
+    match root {
+        fsub(fneg(x), c @ Const) => fsub(const { c.fneg() }, x),
+        fmul(select(c, 1.0, 0.0), x, [Nnan, Nsz]) if keeps_denormals(root) => select(c, x, 0.0),
+        select(fcmp(Ogt, x, -0.0), x, fsub(0.0, x), [Nnan]) if keeps_denormals(root) => fabs(x),
+        if_negative(bitcast::<IntOf<T>>(x @ T), a @ Const, b @ Const)
+            if a == b.fneg() && a.sign() =>
+        {
+            copysign(b, x)
+        }
+        if_negative(bitcast::<IntOf<T>>(x @ T), a @ Const, b @ Const)
+            if a == b.fneg() && b.sign() =>
+        {
+            copysign(a, fneg(x))
+        }
+    }
+}
+
+/// A choice between constants is widened as constants, and an extreme needs no wider type.
+#[combine(predicates = [WritesIr], when = !root.mode().flush_f32 && !root.mode().flush_f16_f64)]
+fn narrow_floats<T: Float, U: Float>(root: V<T>) -> V<T> {
+    match root {
+        fpext(select(c, a @ Const::<U>, b @ Const)) => select(c, fpext(a), fpext(b)),
+        fptrunc(minnum(fpext::<U>(x @ T), fpext(y @ T))) => minnum(x, y),
+        fptrunc(maxnum(fpext::<U>(x @ T), fpext(y @ T))) => maxnum(x, y),
+    }
+}

@@ -116,3 +116,39 @@ fn join_float_tests<T: Float>(root: I1) -> I1 {
         }
     }
 }
+
+/// A narrow float never equals a constant that it cannot hold, and casts keep the sign.
+#[combine(predicates = [WritesIr], when = !x.mode().flush_f32 && !x.mode().flush_f16_f64)]
+fn compared_across_precision<T: Float, U: Float>(root: I1) -> I1 {
+    match root {
+        fcmp(p @ Const, fpext::<T>(x @ U), c @ Const)
+            if p.bit(1) == p.bit(2)
+                && !c.is_nan()
+                && c.convert_float(x.width()).convert_float(c.width()) != c =>
+        {
+            fcmp(const { (p & 8) | p.bit(1).select(Bits::new(4, 7), 0) }, x, 0.0)
+        }
+        icmp(Slt, bitcast::<IntOf<T>>(fpext::<T>(x @ U) | fptrunc::<T>(x @ U)), 0) => {
+            icmp(Slt, bitcast::<IntOf<U>>(x), 0)
+        }
+        icmp(Sgt, bitcast::<IntOf<T>>(fpext::<T>(x @ U) | fptrunc::<T>(x @ U)), -1) => {
+            icmp(Sgt, bitcast::<IntOf<U>>(x), -1)
+        }
+    }
+}
+
+/// Only a NaN is beyond infinity, or fails a test against a number.
+#[combine(predicates = [WritesIr])]
+fn ordered_tests<T: Float>(root: I1) -> I1 {
+    match root {
+        fcmp(Ole, fabs(x @ T), c @ Const) if c.is_infinite() && !c.sign() => fcmp(Ord, x, 0.0),
+        and(fcmp(Ord, x @ T, a), fcmp(Ord, y @ T, b)) if never_in(a, NAN) && never_in(b, NAN) => {
+            fcmp(Ord, x, y)
+        }
+        both(fcmp(p @ Const, x @ T, y, [Nnan]), fcmp(q @ Const, x, y, [Nnan]))
+            if (p & q & 7) == 0 =>
+        {
+            false
+        }
+    }
+}

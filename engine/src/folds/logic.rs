@@ -123,3 +123,37 @@ fn factor_casts<T: Int, U: Int>(root: V<T>) -> V<T> {
         op(trunc(x @ U), trunc(y @ U)) => trunc(op(x, y)),
     }
 }
+
+/// Two parts of one value are put together again. Mined.
+#[combine(predicates = [WritesIr])]
+fn rejoined_parts<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        or(and(x, a @ Const), xor(and(x, b @ Const), c @ Const)) if b == !a && (c & a) == 0 => {
+            xor(x, c)
+        }
+        xor(ashr(a @ Const, x), lshr(b @ Const, x)) if !b.sign() => ashr(const { b ^ a }, x),
+    }
+}
+
+/// Masks that are applied to one value on both sides of an `or`.
+#[combine(predicates = [WritesIr])]
+fn masks_of_one_value<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        or(and(or(x, y), a @ Const), and(x, b @ Const)) if (a | b) == -1 => or(and(y, a), x),
+        or(and(or(x, a @ Const), b @ Const), and(or(x, c @ Const), d @ Const)) => {
+            or(and(x, const { b | d }), const { (a & b) | (c & d) })
+        }
+    }
+}
+
+/// Logic that reads a value twice, and so is beyond the truth tables.
+#[combine(predicates = [WritesIr])]
+fn logic_with_repeats<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        or(and(not(or(x, y)), z), not(or(xor(x, y), z))) => not(and(or(x, y), or(xor(x, y), z))),
+        and(or(not(and(x, y)), z), not(and(xor(x, y), z))) => {
+            xor(or(not(and(x, y)), z), and(xor(x, y), z))
+        }
+        and(select(_, y, and(x, y)), x) | and(select(_, and(x, y), y), x) => and(x, y),
+    }
+}

@@ -69,7 +69,9 @@ fn sink_step<P: Pointer, I: Int>(root: P) -> P {
 #[combine(predicates = [WritesIr], each(op = [add, mul, and, or, xor, shl, lshr, ashr]))]
 fn fold_into_phi<T: Int>(root: V<T>) -> V<T> {
     match root {
-        op(joined @ phi(e, a @ Const, b @ Const), c @ Const) if one_use(joined) => {
+        op(joined @ phi(e, a, b), c)
+            if is_constant(a) && is_constant(b) && is_constant(c) && one_use(joined) =>
+        {
             phi(e, op(a, c), op(b, c))
         }
     }
@@ -100,5 +102,17 @@ fn compare_into_phi<T: Int>(root: I1) -> I1 {
 fn select_by_edge<T: AnyType>(root: V<T>) -> V<T> {
     match root {
         select(phi(e, true, false), x, y) | select(phi(e, false, true), y, x) => phi(e, x, y),
+    }
+}
+
+/// So is a difference from a constant.
+#[combine(predicates = [WritesIr])]
+fn subtract_phi<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        sub(c, joined @ phi(e, a, b))
+            if is_constant(a) && is_constant(b) && is_constant(c) && one_use(joined) =>
+        {
+            phi(e, sub(c, a), sub(c, b))
+        }
     }
 }

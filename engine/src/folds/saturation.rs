@@ -78,3 +78,13 @@ fn saturating_sum<T: Int>(root: V<T>) -> V<T> {
         add(umin(x, a @ Const), b @ Const) if a == !b => uadd_sat(x, b),
     }
 }
+
+/// A saturating op whose range is one value.
+#[combine(predicates = [WritesIr])]
+fn always_saturated<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        sadd_sat(_, _) | ssub_sat(_, _) if least_signed(root) == greatest_signed(root) => {
+            const { least_signed(root) }
+        }
+    }
+}

@@ -173,3 +173,12 @@ fn select_by_bit<T: Int>(root: V<T>) -> V<T> {
         if_negative(x, ashr(x, y), lshr(x, y)) => ashr(x, y),
     }
 }
+
+/// A choice that is spelled with `and` and `or` reads its condition twice.
+#[combine(predicates = [WritesIr])]
+fn spelled_choice(root: I1) -> I1 {
+    match root {
+        or_else(and_then(a, c), and_then(b, not(c)))
+        | or_else(and_then(b, not(c)), and_then(a, c)) => select(freeze(c), a, b),
+    }
+}

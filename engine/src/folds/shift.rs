@@ -155,3 +155,41 @@ fn funnel_shifts<T: Int>(root: V<T>) -> V<T> {
 fn is_amount_mask(mask: Bits) -> Bits {
     mask.equals(mask.width() - 1) & Bits::from(mask.width().is_power_of_two())
 }
+
+/// A shift there and back passes over a sum or a mask. Mined.
+#[combine(predicates = [WritesIr])]
+fn shift_back_over_op<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        lshr(add(shl(x, a @ Const), b @ Const), a) => {
+            and(add(x, const { b >> a }), const { root.bits(-1) >> a })
+        }
+        shl(and(lshr(x, a @ Const), y), a) => and(shl(y, a), x),
+    }
+}
+
+/// Only the last amount is not poison.
+#[combine(predicates = [WritesIr], each(shift = [shl, lshr, ashr]))]
+fn greatest_shift<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        shift(x, y) if !is_constant(y) && least_unsigned(y) == root.width() - 1 => {
+            shift(x, const { root.width() - 1 })
+        }
+    }
+}
+
+/// A product that holds its factor twice, and a difference between shifts there and back.
+#[combine(predicates = [WritesIr])]
+fn shifted_out_again<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        lshr(mul(x, m @ Const, [Nuw]), n @ Const)
+            if root.width() > 2
+                && n == root.width().div_ceil(2)
+                && m == (root.bits(1) << n) + 1 =>
+        {
+            x
+        }
+        shl(sub(and(lshr(x, n @ Const), m @ Const), y), n) => {
+            sub(and(x, const { m << n }), shl(y, n))
+        }
+    }
+}

@@ -8,7 +8,7 @@ use super::condition::Condition;
 use super::cut::Cut;
 use super::draft::Draft;
 use super::expr::{Expr, Form};
-use super::generalize::{with_fewer_premises, with_named_constants};
+use super::generalize::{is_unit, with_fewer_premises, with_named_constants};
 use super::machine::Machine;
 use super::price::Function;
 use super::search::search;
@@ -16,6 +16,7 @@ use super::vocabulary::{Template, templates};
 use super::write::can_be_written;
 use crate::graph::Uniformity;
 use crate::op::Op;
+use crate::ops;
 use crate::prove::Prover;
 use crate::rule::{Rule, RuleSet, Stage};
 
@@ -104,7 +105,7 @@ impl Bench<'_> {
         let mut results: Vec<(u64, Expr)> = results
             .filter_map(|it| Some((price(&it).filter(|&cost| cost <= limit)?, it)))
             .collect();
-        results.sort_by_key(|it| it.0);
+        results.sort_by_key(|(cost, result)| (*cost, strangeness(&cut.pattern, result)));
         Some(results.into_iter().map(|it| it.1).collect())
     }
 
@@ -120,7 +121,8 @@ impl Bench<'_> {
     /// The premises that tests here cannot see the need for, to be tried in turn.
     fn last_resorts(&self, cut: &Cut, draft: &Draft) -> Vec<Vec<Condition>> {
         let mut resorts = vec![Vec::new()];
-        let is_repeated = |&input: &usize| draft.result.count(&Form::Input(input)) > 1;
+        let result = draft.with_parts_rebuilt().result;
+        let is_repeated = |&input: &usize| result.count(&Form::Input(input)) > 1;
         let repeated = (0..cut.uniformities.len()).filter(is_repeated).map(Condition::NeverUndef);
         resorts.extend(Some(repeated.collect::<Vec<_>>()).filter(|it| !it.is_empty()));
         let floats = draft.pattern.types().into_iter().filter(|ty| ty.is_float());
@@ -142,7 +144,12 @@ impl Bench<'_> {
             let guard = [&draft.guard[..], premises].concat();
             self.guarded(cut, Draft { guard, ..draft.clone() })
         };
-        let is_proved = |draft: &Draft| self.prover.proves(self.rule(draft));
+        // The prover gives all the parts that a result keeps one value of an undef, but each may see its own.
+        let is_proved = |draft: &Draft| {
+            let rebuilt =
+                self.machine.is_none().then(|| draft.with_parts_rebuilt()).filter(|it| it != draft);
+            rebuilt.iter().chain([draft]).all(|it| self.prover.proves(self.rule(it)))
+        };
         let loose = with_fewer_premises(found.clone(), cut.mode);
         let bases = if loose == *found { vec![loose] } else { vec![loose, found.clone()] };
         let resorts = self.last_resorts(cut, found);
@@ -170,4 +177,18 @@ impl Bench<'_> {
         let draft = drafts.into_iter().chain(exact).chain([with(base, premises)]).find(is_good)?;
         Some(Discovery { rule: self.rule(&draft), draft, example: base.clone() })
     }
+}
+
+/// How much of a result the pattern does not suggest. The least strange is likeliest to generalize.
+fn strangeness(pattern: &Expr, result: &Expr) -> usize {
+    const PLAIN: [Op; 5] =
+        [ops::add::OP, ops::and::OP, ops::or::OP, ops::select::OP, ops::icmp::OP];
+    let known = pattern.nodes();
+    let of = |node: &&Expr| match (node.op(), node.bits()) {
+        (Some(op), _) if known.iter().any(|it| it.op() == Some(op)) => 1,
+        (Some(op), _) => 2 + usize::from(!PLAIN.contains(&op)) * op.arity(),
+        (_, Some(bits)) => 2 * usize::from(!is_unit(bits) && !known.contains(node)),
+        _ => 0,
+    };
+    result.nodes().iter().filter(|node| node.ty.is_int() || node.ty.is_float()).map(of).sum()
 }

@@ -2,7 +2,8 @@
 
 use super::expr::Expr;
 use super::formula::Formula;
-use crate::graph::{Facts, float_class};
+use crate::graph::Facts;
+use crate::graph::float_class::{NAN, SIGNALLING};
 use crate::op::Scalar;
 use crate::op::sample::Random;
 use crate::prelude::{fits_signed, fits_unsigned, known_zeros, never_in, never_undef, nonnegative};
@@ -18,6 +19,7 @@ pub(super) enum Condition {
     /// So many of its lowest bits are clear.
     Aligned(usize, u32),
     NeverNan(usize),
+    NeverSignalling(usize),
     NeverUndef(usize),
     /// It is wider than so many bits.
     Wider(usize, u32),
@@ -54,13 +56,14 @@ impl Condition {
         let unsigned = (u128::BITS - facts.max().leading_zeros()).max(1);
         let signed = (width + 1).saturating_sub(facts.sign_bits.into());
         let aligned = facts.zeros.trailing_ones().min(width - 1);
-        let is_number = facts.ty.is_float() && facts.classes & float_class::NAN == 0;
+        let is_never = |classes: u16| facts.ty.is_float() && facts.classes & classes == 0;
         let each = [
             (is_int && unsigned < width).then_some(Condition::FitsUnsigned(input, unsigned)),
             (is_int && unsigned == width && signed < width)
                 .then_some(Condition::FitsSigned(input, signed)),
             (is_int && aligned > 0).then_some(Condition::Aligned(input, aligned)),
-            is_number.then_some(Condition::NeverNan(input)),
+            is_never(NAN).then_some(Condition::NeverNan(input)),
+            (is_never(SIGNALLING) && !is_never(NAN)).then_some(Condition::NeverSignalling(input)),
         ];
         each.into_iter().flatten()
     }
@@ -79,6 +82,7 @@ impl Condition {
             Condition::Aligned(input, bits) => {
                 (1..bits).map(|bits| Condition::Aligned(input, bits)).collect()
             }
+            Condition::NeverNan(input) => vec![Condition::NeverSignalling(input)],
             _ => Vec::new(),
         }
     }
@@ -91,7 +95,8 @@ impl Condition {
             Condition::FitsUnsigned(x, bits) => fits_unsigned(inputs[x], bits),
             Condition::FitsSigned(x, bits) => fits_signed(inputs[x], bits),
             Condition::Aligned(x, bits) => known_zeros(inputs[x]).zext(bits).equals(-1),
-            Condition::NeverNan(x) => never_in(inputs[x], float_class::NAN),
+            Condition::NeverNan(x) => never_in(inputs[x], NAN),
+            Condition::NeverSignalling(x) => never_in(inputs[x], SIGNALLING),
             Condition::NeverUndef(x) => never_undef(inputs[x]),
             Condition::Wider(x, bits) => (inputs[x].width() > bits).into(),
             Condition::Holds(_) | Condition::Is { .. } => {
@@ -129,6 +134,7 @@ impl Condition {
             Condition::NeverNan(x) if x == input => {
                 bits.is_nan().select(Bits::float(bits.width(), f64::INFINITY).copysign(bits), bits)
             }
+            Condition::NeverSignalling(x) if x == input => bits.quieted(),
             _ => bits,
         }
     }

@@ -104,6 +104,24 @@ fn can_be_inside(graph: &Graph, id: Id, is_nameable: &dyn Fn(Op) -> bool) -> boo
         && node.operands().iter().all(is_operand)
 }
 
+/// Whether a pattern of several ops rounds the result of arithmetic on an input that it uses nowhere
+/// else. Only the same op gives those bits, so the cuts above and below that op have all there is to find.
+fn rounds_anything(pattern: &Expr) -> bool {
+    const ROUNDING: [Op; 5] =
+        [ops::fadd::OP, ops::fsub::OP, ops::fmul::OP, ops::fma::OP, ops::fmuladd::OP];
+    let is_loose = |operand: &Expr| {
+        let source = match operand.operands() {
+            [source] if operand.op() == Some(ops::bitcast::OP) => source,
+            _ => operand,
+        };
+        matches!(source.form, Form::Input(_)) && pattern.count(&source.form) == 1
+    };
+    let rounds = |part: &&&Expr| part.op().is_some_and(|op| ROUNDING.contains(&op));
+    let parts = pattern.parts();
+    let loose = parts.iter().filter(rounds).filter(|part| part.operands().iter().any(is_loose));
+    loose.count() > usize::from(parts.len() <= 3)
+}
+
 struct Cutter<'a> {
     graph: &'a Graph,
     inside: &'a [Id],
@@ -120,7 +138,10 @@ impl Cutter<'_> {
         let Cutter { inputs, parts, .. } = cutter;
         let is_shared = |&part: &usize| graph.uses(parts[part].0) > parts[part].1;
         let shared: Vec<usize> = (1..parts.len()).filter(is_shared).collect();
-        if !(1..=MOST_INPUTS).contains(&inputs.len()) || shared.len() > MOST_SHARED {
+        if !(1..=MOST_INPUTS).contains(&inputs.len())
+            || shared.len() > MOST_SHARED
+            || rounds_anything(&pattern)
+        {
             return None;
         }
         let known = |(index, &id): (usize, &Id)| Condition::known(index, graph.facts(id));

@@ -46,6 +46,17 @@ impl Draft {
         (1..self.pattern.parts().len()).filter(is_used).collect()
     }
 
+    /// The same, with a result that computes again what it takes from the pattern.
+    pub(super) fn with_parts_rebuilt(&self) -> Draft {
+        let (parts, mut rebuilt) = (self.pattern.parts(), self.clone());
+        rebuilt.result.edit(&mut |node| {
+            if let Form::Part(part) = node.form {
+                *node = parts[part].clone();
+            }
+        });
+        rebuilt
+    }
+
     fn type_expr(&self, ty: Type) -> TypeExpr {
         let class = if ty.is_float() { TypeClass::Float } else { TypeClass::Int };
         let index = self.generic.iter().position(|&generic| generic == ty);

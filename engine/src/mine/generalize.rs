@@ -56,6 +56,11 @@ pub(super) fn with_fewer_premises(mut draft: Draft, mode: FloatMode) -> Draft {
     draft
 }
 
+/// Whether it is 0, 1 or -1, which every width has.
+pub(super) fn is_unit(bits: Bits) -> bool {
+    bits.known_signed().is_some_and(|value| value.abs() <= 1)
+}
+
 /// What becomes of one integer of the pattern.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -138,9 +143,7 @@ impl Learner {
             node.form = name.map_or(node.form.clone(), Form::Named);
         });
         let (constants, width) = (&draft.constants, draft.pattern.ty.scalar_bits());
-        let limits = Sort::Limit.formulas(constants).into_iter().filter(|_| at_any_width);
-        let mut tests: Vec<Condition> = limits.map(Condition::Holds).collect();
-        let mut relations = Vec::new();
+        let (mut tests, mut relations) = (Vec::new(), Vec::new());
         for value in Sort::Value.formulas(constants) {
             let is_defined = |&name: &usize| {
                 matches!(*value.names(), [first] | [first, _] if constants[first].width() == constants[name].width())
@@ -151,15 +154,13 @@ impl Learner {
             list.extend(each.map(|name| Condition::Is { name, value }));
         }
         tests.extend(Sort::Test.formulas(constants).into_iter().map(Condition::Holds));
-        let tests = tests.into_iter().chain(relations);
-        let tests = tests.filter(|test| test.of_constants(width, constants).is_true());
-        let (limits, tests): (Vec<_>, Vec<_>) = tests.partition(|test| {
-            matches!(test, Condition::Holds(it) if Sort::Limit.formulas(constants).contains(it))
-        });
+        let holds = |test: &Condition| test.of_constants(width, constants).is_true();
+        let tests = tests.into_iter().chain(relations).filter(holds);
         // A test that only one value passes loses to a literal, unless it follows the width.
+        let limits = Sort::Limit.formulas(constants).into_iter().filter(|_| at_any_width);
+        let limits = limits.map(Condition::Holds).filter(holds).map(Conjunct::Test);
         let fixed = (0..constants.len()).map(Conjunct::Fixed);
-        let conjuncts = limits.into_iter().map(Conjunct::Test).chain(fixed);
-        let conjuncts = conjuncts.chain(tests.into_iter().map(Conjunct::Test)).collect();
+        let conjuncts = limits.chain(fixed).chain(tests.map(Conjunct::Test)).collect();
         Learner { draft, mode, places, conjuncts, at_any_width, random: Random::new(0) }
     }
 
@@ -213,7 +214,8 @@ impl Learner {
     fn forms(&self, literal: &Expr, bits: Bits) -> Vec<Form> {
         let (constants, root) = (&self.draft.constants, self.draft.pattern.ty);
         let gives = |formula: &Formula| {
-            (!formula.names().is_empty() || self.at_any_width && literal.ty == root)
+            let may_follow_width = self.at_any_width && literal.ty == root && !is_unit(bits);
+            (!formula.names().is_empty() || may_follow_width)
                 && formula.value(root.scalar_bits(), constants).zext(bits.width()) == bits
         };
         let form = |formula: Formula| match formula.as_name() {
@@ -222,7 +224,7 @@ impl Learner {
         };
         let formulas = Sort::Value.formulas(constants).into_iter().filter(gives);
         let mut forms: Vec<Form> = formulas.map(form).take(MOST_FORMULAS).collect();
-        let is_plain = (bits + 1).ule(2).is_true() || !self.at_any_width;
+        let is_plain = is_unit(bits) || !self.at_any_width;
         forms.insert(if is_plain { 0 } else { forms.len() }, literal.form.clone());
         forms
     }

@@ -22,7 +22,9 @@ use crate::semantics::Bits;
 const SAMPLES: usize = 384;
 const ROWS: usize = 16;
 /// How many ops are computed for one cut at most.
-const MOST_STEPS: usize = 1_500_000;
+const MOST_STEPS: usize = 2_500_000;
+/// How many times as long an op on floats takes.
+const FLOAT_STEPS: usize = 8;
 /// What it counts for to try a result on all the inputs.
 const CHECK_STEPS: usize = 200;
 /// The most results of one cost that are worth telling apart by their real price.
@@ -56,11 +58,29 @@ enum Pool {
     Given,
     /// Those and the likely constants.
     Leaves,
+    /// Those of them that cost nothing.
+    Free,
     Unlikely,
-    /// One op of one or two operands on those.
+    /// One op of one or two free operands.
     Narrow,
-    /// One op of three.
+    /// One op of three, or on a part that has a cost.
     Wide,
+}
+
+impl Pool {
+    fn has(self, own: Pool, entry: &Entry) -> bool {
+        match (self, own) {
+            (Pool::Leaves, Pool::Given) => true,
+            (Pool::Free, Pool::Given | Pool::Leaves) => entry.cost == 0,
+            _ => self == own,
+        }
+    }
+
+    /// Whether another round has the two the other way round, which will do for an op that commutes.
+    fn is_later_than(self, other: Pool) -> bool {
+        use Pool::*;
+        matches!((self, other), (Leaves | Unlikely, Given) | (Leaves | Free, Narrow | Wide))
+    }
 }
 
 /// The pools of each round, the likeliest to pay first, and where its results are kept.
@@ -75,16 +95,21 @@ const ROUNDS: &[(&[Pool], Option<Pool>)] = {
         (&[Narrow], None),
         (&[Narrow, Leaves], None),
         (&[Leaves, Narrow], None),
-        (&[Narrow, Leaves, Leaves], None),
-        (&[Leaves, Narrow, Leaves], None),
-        (&[Leaves, Leaves, Narrow], None),
+        (&[Wide], None),
+        (&[Wide, Leaves], None),
+        (&[Leaves, Wide], None),
+        (&[Free, Narrow, Free], None),
+        (&[Narrow, Free, Free], None),
+        (&[Free, Free, Narrow], None),
+        (&[Narrow, Narrow], None),
+        (&[Given, Wide, Leaves], None),
+        (&[Given, Leaves, Wide], None),
         (&[Given, Given, Leaves], Some(Wide)),
         (&[Given, Leaves, Given], Some(Wide)),
         (&[Leaves, Given, Given], Some(Wide)),
         (&[Wide], None),
         (&[Wide, Leaves], None),
         (&[Leaves, Wide], None),
-        (&[Narrow, Narrow], None),
         (&[Narrow, Narrow, Leaves], None),
         (&[Narrow, Leaves, Narrow], None),
     ]
@@ -257,13 +282,17 @@ impl Search<'_> {
     /// Adds an entry to the table, unless one has its values already.
     fn enter(&mut self, pool: Pool, entry: Entry) {
         let Entry { cost, values, .. } = entry;
-        if !self.behaviours.insert((entry.expr.ty, values)) {
+        // A part may be poison where an op with the same bits is not, and may cost more.
+        let is_part = matches!(entry.expr.form, Form::Part(_));
+        if !is_part && !self.behaviours.insert((entry.expr.ty, values)) {
             return;
         }
+
         if entry.inputs != 0 {
-            self.offer(entry.expr.ty, cost, &|row| values[row], &|| entry.expr.clone())
-                .into_iter()
-                .for_each(|(result, cost)| self.check(result, cost));
+            let offer = self.offer(entry.expr.ty, cost, &|row| values[row], &|| entry.expr.clone());
+            if let Some((result, cost)) = offer {
+                self.check(result, cost);
+            }
             self.offer_with_constant(&entry);
         }
         self.table.push((pool, entry));
@@ -351,21 +380,22 @@ impl Search<'_> {
         let finishes = self.goals.iter().filter(|goal| goal.ty == ty).map(|goal| goal.cost);
         let Some(finish) = kept.map(|_| 0).or(finishes.min()) else { return };
         let is_mirrored = template.commutes()
-            && matches!(pools, [first, second, ..] if (*first as u8) < *second as u8 && pools.len() == 2
-                || (*first, *second) == (Pool::Leaves, Pool::Narrow));
-        if holes.len() != pools.len()
-            || cost + finish > self.limit
-            || is_mirrored && pools[0] != Pool::Given
-            || self.steps > MOST_STEPS
-        {
+            && matches!(pools, [first, second, ..] if first.is_later_than(*second));
+        if holes.len() != pools.len() || cost + finish > self.limit || is_mirrored {
             return;
         }
+        if self.steps > MOST_STEPS {
+            return;
+        }
+        let has_floats = holes.iter().any(|ty| ty.is_float());
+        let steps = if has_floats { FLOAT_STEPS } else { 1 };
         let members = |hole: usize| -> Vec<(usize, u64, u8)> {
             let Some(&pool) = pools.get(hole) else { return vec![(0, 0, 0)] };
-            let is_in = |own: Pool| own == pool || (own, pool) == (Pool::Given, Pool::Leaves);
             let entries = self.table.iter().enumerate();
             let entries = entries.filter(|(_, (own, entry))| {
-                is_in(*own) && entry.expr.ty == holes[hole] && cost + entry.cost <= self.limit
+                pool.has(*own, entry)
+                    && entry.expr.ty == holes[hole]
+                    && cost + entry.cost <= self.limit
             });
             entries.map(|(index, (_, entry))| (index, entry.cost, entry.inputs)).collect()
         };
@@ -378,7 +408,8 @@ impl Search<'_> {
                     return;
                 }
                 for c in &thirds {
-                    let (cost, inputs) = (cost + a.1 + b.1 + c.1, a.2 | b.2 | c.2);
+                    let (on_parts, inputs) = (a.1 + b.1 + c.1, a.2 | b.2 | c.2);
+                    let cost = cost + on_parts;
                     let is_whole = inputs & self.needed == self.needed;
                     if cost + finish > self.limit || inputs == 0 || !(is_whole || kept.is_some()) {
                         continue;
@@ -389,19 +420,20 @@ impl Search<'_> {
                     };
                     let expr =
                         || template.filled(&[a.expr.clone(), b.expr.clone(), c.expr.clone()]);
-                    if let Some(pool) = kept {
+                    let offer = self.offer(ty, cost, &value, &expr);
+                    let entry = kept.and_then(|pool| {
                         let values = std::array::from_fn(value);
-                        let is_useful = values.iter().any(|&it| it != values[0])
+                        let is_new = values.iter().any(|&it| it != values[0])
                             && !self.behaviours.contains(&(ty, values));
-                        if is_useful {
-                            self.enter(pool, Entry { expr: expr(), cost, inputs, values });
-                        }
-                        self.steps += ROWS;
-                    } else {
-                        if let Some((result, cost)) = self.offer(ty, cost, &value, &expr) {
-                            self.check(result, cost);
-                        }
-                        self.steps += 1;
+                        let pool = if on_parts > 0 { Pool::Wide } else { pool };
+                        is_new.then(|| (pool, Entry { expr: expr(), cost, inputs, values }))
+                    });
+                    self.steps += if kept.is_some() { steps * ROWS } else { steps };
+                    if let Some((result, cost)) = offer {
+                        self.check(result, cost);
+                    }
+                    if let Some((pool, entry)) = entry {
+                        self.enter(pool, entry);
                     }
                 }
             }

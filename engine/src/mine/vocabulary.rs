@@ -3,6 +3,8 @@
 //! It takes a cut, and gives the cheap generic ops at the cut's types, the cut's own ops, the
 //! target's instructions that no generic op is the same as, and constants that are akin to the cut's.
 
+use std::mem::swap;
+
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -27,7 +29,7 @@ const ON_INTEGERS: &[Op] = &[
 #[rustfmt::skip]
 const ON_FLOATS: &[Op] = &[
     ops::fneg::OP, ops::fabs::OP, ops::select::OP, ops::copysign::OP, ops::fadd::OP, ops::fsub::OP,
-    ops::fmul::OP, ops::fma::OP, ops::minnum::OP, ops::maxnum::OP, ops::ftrunc::OP, ops::ffloor::OP,
+    ops::fmul::OP, ops::fma::OP,  ops::ftrunc::OP, ops::ffloor::OP,
 ];
 
 #[rustfmt::skip]
@@ -69,8 +71,19 @@ impl Template {
             Form::Input(hole) => holes[hole].clone(),
             _ => operand.clone(),
         };
-        let operands = self.0.operands().iter().map(operand).collect();
-        self.0.op().map_or_else(|| self.0.clone(), |op| Expr::apply(op, self.0.ty, operands))
+        let mut operands: Vec<Expr> = self.0.operands().iter().map(operand).collect();
+        let Some(op) = self.0.op() else { return self.0.clone() };
+        // A constant goes on the right, as it does in the e-graph.
+        match (op.commute(), &mut operands[..]) {
+            (Commute::Operands, [left, right, ..]) if left.bits().is_some() => swap(left, right),
+            (Commute::Comparison, [predicate, left, right]) if left.bits().is_some() => {
+                let code = predicate.bits().and_then(|code| code.swapped().known());
+                *predicate = Expr::literal(predicate.ty, code.unwrap_or(0));
+                swap(left, right);
+            }
+            _ => {}
+        }
+        Expr::apply(op, self.0.ty, operands)
     }
 
     /// Its value, whether or not that is poison.
@@ -137,7 +150,7 @@ fn generic(types: &[Type]) -> Vec<Template> {
             let codes = conditions(Type::FLOAT_CONDITION).map(|it| it.0).filter(is_kept);
             all.extend(codes.filter_map(|code| compare(ops::fcmp::OP, code)));
         } else if ty != Type::I1 {
-            let codes = [Eq.code(), Ne.code(), Ult.code(), Slt.code(), Ule.code(), Sle.code()];
+            let codes = [Eq.code(), Ne.code(), Slt.code(), Ult.code(), Sle.code(), Ule.code()];
             all.extend(codes.into_iter().filter_map(|code| compare(ops::icmp::OP, code)));
             all.extend(Template::at(ops::abs::OP, ty, &|at| (at == 1).then_some(0)));
         }

@@ -121,7 +121,7 @@ impl<'a> Writer<'a> {
         }
         Piece::text(match &expr.form {
             &Form::Input(index) if needs_type => format!("{} @ {ty}", INPUTS[index]),
-            &Form::Input(index) if self.is_unused(index) => "_".into(),
+            &Form::Input(index) if self.is_typed && self.is_unused(index) => "_".into(),
             &Form::Input(index) => INPUTS[index].into(),
             &Form::Named(index) if needs_type => format!("{} @ Const::<{ty}>", NAMES[index]),
             &Form::Named(index) if is_new => format!("{} @ Const", NAMES[index]),
@@ -221,6 +221,7 @@ fn condition(draft: &Draft, condition: Condition) -> String {
         Condition::FitsSigned(x, bits) => format!("fits_signed({}, {bits})", INPUTS[x]),
         Condition::Aligned(x, bits) => format!("known_zeros({}).zext({bits}) == -1", INPUTS[x]),
         Condition::NeverNan(x) => format!("never_in({}, 0b11)", INPUTS[x]),
+        Condition::NeverSignalling(x) => format!("never_in({}, 0b01)", INPUTS[x]),
         Condition::NeverUndef(x) => format!("never_undef({})", INPUTS[x]),
         Condition::Wider(x, bits) => format!("{}.width() > {bits}", INPUTS[x]),
         Condition::Holds(test) => test.text(&width),
@@ -278,6 +279,9 @@ pub(super) fn function(draft: &Draft, stage: Stage, name: &str) -> String {
     let arm = match (8 + head.len(), result.flat()) {
         (used, flat) if used + flat.len() + 5 <= COLUMNS => format!("{head} => {flat},"),
         (used, _) if used + 5 <= COLUMNS => format!("{head} => {block}"),
+        (used, flat) if guard.is_empty() && used >= COLUMNS && flat.len() + 14 <= COLUMNS => {
+            format!("{} => {flat},", pattern.lines(8))
+        }
         _ if guard.is_empty() => format!("{} => {block}", pattern.lines(8)),
         _ => {
             let and = if guard.len() + 18 <= COLUMNS { " && " } else { "\n                && " };
