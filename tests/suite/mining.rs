@@ -13,8 +13,14 @@ use eggfold::prove::{Status, Verifier};
 
 use crate::support::{eggfold, read};
 
-const WITHOUT_SELECTIONS: [&str; 6] =
-    ["--mcpu", "gfx900", "--disable-rule", "clamped_conversion", "--disable-rule", "masked_complement"];
+const WITHOUT_SELECTIONS: [&str; 6] = [
+    "--mcpu",
+    "gfx900",
+    "--disable-rule",
+    "clamped_conversion",
+    "--disable-rule",
+    "masked_complement",
+];
 
 /// Savings follow the cost model, and so do not count.
 fn code(module: &str) -> Vec<&str> {
@@ -76,7 +82,10 @@ fn an_interrupted_run_leaves_what_it_has_found() {
     }
     fs::write(&input, source).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_eggfold"));
-    command.args(["mine", "--disable-rule", "*", "-o"]).args([&output, &input]).stderr(Stdio::null());
+    command
+        .args(["mine", "--disable-rule", "*", "-o"])
+        .args([&output, &input])
+        .stderr(Stdio::null());
     let mut child = command.spawn().unwrap();
     while !output.exists() && child.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(10));
@@ -92,7 +101,12 @@ fn without_z3_it_says_so_and_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let input = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs/mine_ir.ll");
     let mut command = Command::new(env!("CARGO_BIN_EXE_eggfold"));
-    command.env("PATH", folder.path()).arg("mine").arg(input).arg("-o").arg(folder.path().join("a.rs"));
+    command
+        .env("PATH", folder.path())
+        .arg("mine")
+        .arg(input)
+        .arg("-o")
+        .arg(folder.path().join("a.rs"));
     let output = command.output().unwrap();
     assert_eq!(output.status.code(), Some(3));
     assert!(String::from_utf8_lossy(&output.stderr).contains("z3 is not on the PATH"));

@@ -218,11 +218,6 @@ fn disjoint_or_as_sum<T: Int>(root: V<T>) -> V<T> {
     match root {
         add(or(x, a @ Const), b @ Const) if (unsigned_max(x) & a) == 0 => add(x, const { a + b }),
         xor(or(x, a @ Const), b @ Const) if (unsigned_max(x) & a) == 0 => xor(x, const { a ^ b }),
-        mul(or(x @ (shl(_, Const) | mul(_, Const)), a @ Const), b @ Const)
-            if (unsigned_max(x) & a) == 0 =>
-        {
-            add(mul(x, b), const { a * b })
-        }
         or(p @ mul(x, a @ Const), x) if no_common_bits(p, x) => mul(x, const { a + 1 }),
         sub(add(x, a @ Const), and(x, m @ Const)) => add(and(x, const { !m }), a),
     }

@@ -55,12 +55,11 @@ fn parity<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// Counts of a complement, of two parts, and of a single bit from the other end.
+/// Counts of a complement and of a single bit from the other end, and reversals of one byte.
 #[combine(predicates = [WritesIr])]
 fn related_counts<T: Int>(root: V<T>) -> V<T> {
     match root {
         and(ctpop(not(x)), 1) if root.width() % 2 == 0 => and(ctpop(x), 1),
-        add(ctpop(x), ctpop(y)) if no_common_bits(x, y) => ctpop(or(x, y)),
         xor(ctlz(and(x, neg(x)), true), c @ Const) if c == root.width() - 1 && c.is_low_mask() => {
             cttz(x, true)
         }

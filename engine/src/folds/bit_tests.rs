@@ -1,6 +1,5 @@
 //! Comparisons that look at a few bits, and their `and` and `or`.
 
-use super::conditions::implies_test;
 use super::forms::*;
 use crate::graph::{Graph, Id};
 
@@ -43,9 +42,6 @@ fn wandering_bit<T: Int>(root: V<T>) -> V<T> {
         {
             select(icmp(Eq, x, const { m.log2() + n - a.log2() }), m, 0)
         }
-        and(shl(lshr(a @ Const, x), n @ Const), m @ Const) if (m >> n) != 0 && (m >> n) <= a => {
-            select(icmp(Eq, x, const { a.log2() + n - m.log2() }), m, 0)
-        }
     }
 }
 
@@ -72,18 +68,6 @@ fn join_single_bits<T: Int>(root: I1) -> I1 {
             if m.is_power_of_two() =>
         {
             icmp(Holds, and(and(lshr(x, n), lshr(y, const { m.log2() })), 1), 0)
-        }
-    }
-}
-
-/// A test of the whole value may imply a test of some bits, or follow from it.
-#[combine(predicates = [WritesIr], each(join = [both, any], flip = [0, 7]))]
-fn implied_bit_test<T: Int>(root: I1) -> I1 {
-    match root {
-        join(icmp(p @ Const, and(x @ T, m @ Const), a @ Const), icmp(q @ Const, x, b @ Const))
-            if implies_test([p ^ flip, m, a], [q ^ flip, x.bits(-1), b]) =>
-        {
-            icmp(p, and(x, m), a)
         }
     }
 }
@@ -116,5 +100,25 @@ fn gather_bit_tests(root: I1) -> I1 {
         join(join(a, b), c) => join(a, join(b, c)),
         join(lazy(a, b), c) => lazy(a, join(b, c)),
         join(lazy(b, a), c) => lazy(join(b, c), a),
+    }
+}
+
+/// A test of the whole value may settle a test of some of its bits.
+#[combine(predicates = [WritesIr])]
+fn settled_bit_test<T: Int>(root: I1) -> I1 {
+    match root {
+        any(icmp(Eq, and(x @ T, m @ Const), a @ Const), icmp(Eq, x, b @ Const)) if (b & m) == a => {
+            icmp(Eq, and(x, m), a)
+        }
+        any(icmp(Eq, and(x @ T, m @ Const), 0), icmp(Ult, x, b @ Const))
+            if b.is_power_of_two() && (m & (b - 1)) == 0 =>
+        {
+            icmp(Eq, and(x, m), 0)
+        }
+        both(icmp(Ne, and(x @ T, m @ Const), 0), icmp(Ugt, x, b @ Const))
+            if b.is_low_mask() && (m & b) == 0 =>
+        {
+            icmp(Ne, and(x, m), 0)
+        }
     }
 }

@@ -182,11 +182,6 @@ fn gather_compared_constants<T: Int>(root: I1) -> I1 {
         {
             icmp(p, x, sub(j, k))
         }
-        icmp(p @ Const, add(x @ T, a @ Const, [Nsw]), add(y, b @ Const, [Nsw]))
-            if p.is_signed() && a.slt(b) && b.sign() =>
-        {
-            icmp(p, add(x, const { a - b }, [Nsw]), y)
-        }
         icmp(p, or(and(x @ T, m @ Const), a @ Const), or(and(y, n @ Const), b @ Const))
             if (a & !b) == 0 =>
         {

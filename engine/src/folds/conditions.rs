@@ -157,7 +157,7 @@ fn join_bit_tests<T: Int>(root: I1) -> I1 {
 
 /// Whether one comparison of masked bits implies another, which wants some bit to differ. Each is a
 /// predicate, a mask and a constant.
-pub(super) fn implies_test([p, m, a]: [Bits; 3], [q, n, b]: [Bits; 3]) -> Bits {
+fn implies_test([p, m, a]: [Bits; 3], [q, n, b]: [Bits; 3]) -> Bits {
     let (holds, fails) = (BitTest::of(p, m, a), BitTest::of(p.inverse(), m, a));
     let excluded = BitTest::of(q.inverse(), n, b);
     let is_wider = !fails.conflicts(excluded) & (fails.mask & !excluded.mask).equals(0);
@@ -249,40 +249,10 @@ fn sign_bit_as_condition<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// A region and the same one moved by one bit, where only one of them has an offset.
-#[combine(predicates = [WritesIr], each(join = [and, or], flip = [0, 7], Outside = [Uge, Ult]))]
-fn join_twin_regions<T: Int>(root: I1) -> I1 {
-    match root {
-        join(icmp(p @ Const, x @ T, a @ Const), icmp(q @ Const, add(x, j @ Const), b @ Const))
-            if let (r, s) = (
-                Region::of(p ^ flip, a).complement(),
-                Region::of(q ^ flip, b).before_adding(j).complement(),
-            ) && are_twins(r, s) =>
-        {
-            icmp(
-                Outside,
-                sub(and(x, const { !(r.low ^ s.low) }), const { r.low & s.low }),
-                const { r.size },
-            )
-        }
-    }
-}
-
-/// The greatest value is at least any other. Two regions that touch make one, less their overlap.
+/// The greatest value is at least any other.
 #[combine(predicates = [WritesIr])]
-fn regions_at_ends<T: Int>(root: I1) -> I1 {
+fn greatest_value<T: Int>(root: I1) -> I1 {
     match root {
         and(e @ icmp(Eq, x @ T, c @ Const), icmp(Sge, x, _)) if c == !least(x) => e,
-        xor(icmp(p @ Const, x @ T, a @ Const), icmp(q @ Const, x, b @ Const))
-            if let (r, s) = (Region::of(p, a), Region::of(q, b))
-                && r.is_proper()
-                && s.is_proper()
-                && r.end() == s.low =>
-        {
-            xor(
-                icmp(Ult, sub(x, const { r.low }), const { r.size + s.size }),
-                const { r.size.uadd_overflows(s.size) },
-            )
-        }
     }
 }

@@ -126,12 +126,10 @@ fn division_after_choice<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// A factor cancels across another quotient or a sum, and one division serves a choice.
+/// A factor cancels across a sum, and one division serves a choice.
 #[combine(predicates = [WritesIr], each(div = [udiv, sdiv], rem = [urem, srem], Wrap = [Nuw, Nsw], is_unsigned = [true, false]))]
 fn cancel_in_division<T: Int>(root: V<T>) -> V<T> {
     match root {
-        div(div(mul(x, y, [Wrap]), z), x) => div(y, z),
-        div(mul(x, a @ Const, [Wrap]), mul(x, b @ Const, [Wrap])) if b.sgt(0) => const { a.div(b) },
         div(add(mul(x, c @ Const, [Wrap]), k @ Const, [Wrap]), c)
             if c.sgt(0) && (is_unsigned || k.srem(c) == 0) =>
         {
@@ -142,7 +140,7 @@ fn cancel_in_division<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// Signed division, and the corrections that make it round down.
+/// The corrections that make signed division round down, and quotients that need no division of their own.
 #[combine(predicates = [WritesIr])]
 fn rounded_division<T: Int>(root: V<T>) -> V<T> {
     match root {
@@ -170,6 +168,7 @@ fn rounded_division<T: Int>(root: V<T>) -> V<T> {
             shl(x, const { a - c.log2() }, [Nsw])
         }
         sdiv(x, c @ Const) if c.sign() && least_signed(x).sgt(c) && greatest_signed(x).slt(-c) => 0,
+        udiv(udiv(mul(x, y, [Nuw]), z), x) => udiv(y, z),
         udiv(x, lshr(shl(a @ Const, y), b @ Const)) if a.is_power_of_two() => {
             lshr(x, add(y, const { a.log2() - b }))
         }

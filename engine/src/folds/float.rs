@@ -213,12 +213,10 @@ fn float_constants<T: Float>(root: V<T>) -> V<T> {
     }
 }
 
-/// A choice between constants is widened as constants, and an extreme needs no wider type.
+/// A choice between constants is widened as constants.
 #[combine(predicates = [WritesIr], when = !root.mode().flush_f32 && !root.mode().flush_f16_f64)]
-fn narrow_floats<T: Float, U: Float>(root: V<T>) -> V<T> {
+fn widened_choice<T: Float, U: Float>(root: V<T>) -> V<T> {
     match root {
         fpext(select(c, a @ Const::<U>, b @ Const)) => select(c, fpext(a), fpext(b)),
-        fptrunc(minnum(fpext::<U>(x @ T), fpext(y @ T))) => minnum(x, y),
-        fptrunc(maxnum(fpext::<U>(x @ T), fpext(y @ T))) => maxnum(x, y),
     }
 }

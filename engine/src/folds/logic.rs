@@ -146,14 +146,10 @@ fn masks_of_one_value<T: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// Logic that reads a value twice, and so is beyond the truth tables.
+/// A mask that one arm of a choice has had already.
 #[combine(predicates = [WritesIr])]
-fn logic_with_repeats<T: Int>(root: V<T>) -> V<T> {
+fn mask_in_arm<T: Int>(root: V<T>) -> V<T> {
     match root {
-        or(and(not(or(x, y)), z), not(or(xor(x, y), z))) => not(and(or(x, y), or(xor(x, y), z))),
-        and(or(not(and(x, y)), z), not(and(xor(x, y), z))) => {
-            xor(or(not(and(x, y)), z), and(xor(x, y), z))
-        }
         and(select(_, y, and(x, y)), x) | and(select(_, and(x, y), y), x) => and(x, y),
     }
 }

@@ -11,12 +11,12 @@ fn keeps_amounts(mask: Bits, x: Matched<'_>) -> Bits {
 #[combine(predicates = [WritesIr], each(near = [shl, lshr], far = [lshr, shl], rotate = [fshl, fshr]))]
 fn promoted_rotation<T: Int, U: Int>(root: V<T>) -> V<T> {
     match root {
-        trunc(or(near(v @ zext::<U>(x @ T), n), far(v, sub(w @ Const, n))))
+        trunc(or(near(zext::<U>(x @ T), n), far(zext(x), sub(w @ Const, n))))
             if w == root.width() =>
         {
             rotate(x, x, trunc(n))
         }
-        trunc(or(near(v @ zext::<U>(x @ T), and(n, m @ Const)), far(v, and(neg(n), m))))
+        trunc(or(near(zext::<U>(x @ T), and(n, m @ Const)), far(zext(x), and(neg(n), m))))
             if keeps_amounts(m, root) =>
         {
             rotate(x, x, trunc(n))

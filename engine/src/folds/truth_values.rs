@@ -51,13 +51,13 @@ fn mask_as_choice<T: Int, U: Int>(root: V<T>) -> V<T> {
     }
 }
 
-/// So it does in lanes of its own, if those are no wider than the ones that it is applied to.
+/// So it does in lanes of its own, if none of those spans two of the lanes that it is applied to.
 #[combine(predicates = [WritesIr])]
 fn reshaped_mask_as_choice<T: Int, U: Int>(root: V<T>) -> V<T> {
     match root {
         or(
             and(reshape(m @ sext::<U>(c @ I1)), x),
             and(reshape(not(m) | sext::<U>(not(c))) | not(reshape(m)), y),
-        ) if m.width() <= root.width() => reshape(select(c, reshape::<U>(x), reshape::<U>(y))),
+        ) if root.width() % m.width() == 0 => reshape(select(c, reshape::<U>(x), reshape::<U>(y))),
     }
 }

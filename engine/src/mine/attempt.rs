@@ -11,7 +11,7 @@ use super::expr::{Expr, Form};
 use super::generalize::{is_unit, with_fewer_premises, with_named_constants};
 use super::machine::Machine;
 use super::price::Function;
-use super::search::search;
+use super::search::{Depth, search};
 use super::vocabulary::{Template, templates};
 use super::write::can_be_written;
 use crate::graph::Uniformity;
@@ -72,8 +72,13 @@ impl Bench<'_> {
         self.is_worth(savings.map(|it| it.1).sum())
     }
 
-    pub(super) fn attempt(&self, cut: &Cut, functions: &[usize]) -> Option<Discovery> {
-        let results = self.results(cut, &self.functions[*functions.first()?])?;
+    pub(super) fn attempt(
+        &self,
+        cut: &Cut,
+        functions: &[usize],
+        depth: Depth,
+    ) -> Option<Discovery> {
+        let results = self.results(cut, &self.functions[*functions.first()?], depth)?;
         results.into_iter().take(MOST_TRIED).find_map(|result| {
             let (pattern, guard) = (cut.pattern.clone(), cut.facts.clone());
             let found =
@@ -84,7 +89,7 @@ impl Bench<'_> {
     }
 
     /// The results that are cheaper than what the rules make of a cut, the cheapest first.
-    fn results(&self, cut: &Cut, function: &Function) -> Option<Vec<Expr>> {
+    fn results(&self, cut: &Cut, function: &Function, depth: Depth) -> Option<Vec<Expr>> {
         let parts = cut.pattern.parts();
         let part = |index: usize| Expr::new(parts[index].ty, Form::Part(index));
         let stays = function.price(cut, &[], &self.rules)?;
@@ -101,7 +106,7 @@ impl Bench<'_> {
         };
         let templates = templates(&cut.pattern, &self.instructions[usize::from(cut.is_scalar)]);
         let templates: Vec<(Template, u64)> = templates.into_iter().filter_map(priced).collect();
-        let results = search(cut, &templates, &part_costs, limit).into_iter();
+        let results = search(cut, &templates, &part_costs, limit, depth).into_iter();
         let mut results: Vec<(u64, Expr)> = results
             .filter_map(|it| Some((price(&it).filter(|&cost| cost <= limit)?, it)))
             .collect();

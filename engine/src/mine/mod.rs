@@ -38,6 +38,7 @@ use cut::Cut;
 use expr::{Expr, Form};
 pub use machine::Machine;
 use price::Function;
+use search::Depth;
 
 /// How many cuts are tried side by side, before the rules that they give are weighed in turn.
 const BATCH: usize = 16;
@@ -85,7 +86,7 @@ pub struct NoSolver;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mined {
-    /// How many expressions have been searched.
+    /// How many expressions have been searched in full. A glance at them all comes before that.
     pub searched: usize,
     /// How many are to be: the budget, or all if there are fewer.
     pub planned: usize,
@@ -194,22 +195,26 @@ impl<'a> Miner<'a> {
             costs: Vec::new(),
         };
         let (tallies, ops) = bench.survey();
+        let planned = tallies.len().min(self.budget);
         let mut mined = Mined {
             searched: 0,
-            planned: tallies.len().min(self.budget),
+            planned,
             expressions: tallies.len(),
             cost: bench.costs.iter().flatten().sum::<u64>() as f64 / bench.unit as f64,
             rules: Vec::new(),
             prelude: machine.map_or("eggfold::prelude", Machine::prelude),
         };
-        for batch in tallies[..mined.planned].chunks(BATCH) {
+        // What a glance finds is found in the first seconds, however rare it is.
+        let batches = |depth| tallies[..planned].chunks(BATCH).map(move |batch| (batch, depth));
+        for (batch, depth) in batches(Depth::Glance).chain(batches(Depth::Full)) {
             let attempts = batch.par_iter().with_max_len(1);
-            let found: Vec<_> = attempts.map(|it| bench.attempt(&it.cut, &it.functions)).collect();
+            let found: Vec<_> =
+                attempts.map(|it| bench.attempt(&it.cut, &it.functions, depth)).collect();
             for (tally, discovery) in batch.iter().zip(found) {
                 let rule = discovery.and_then(|it| bench.adopt(&it, tally, &ops, &mined.rules));
                 mined.rules.extend(rule);
             }
-            mined.searched += batch.len();
+            mined.searched += if depth == Depth::Full { batch.len() } else { 0 };
             if progress(&mined).is_break() {
                 break;
             }
@@ -314,11 +319,16 @@ impl Mined {
 
 impl fmt::Display for Mined {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let searched = counted(self.searched, "expression");
+        let searched = counted(self.planned, "expression");
         if self.rules.is_empty() {
             return writeln!(f, "//! `eggfold mine` found no rule in {searched}.");
         }
-        writeln!(f, "//! Rules that `eggfold mine` found in {searched}, and proved.\n//!")?;
+        let unfinished =
+            if self.searched < self.planned { " The search is not finished." } else { "" };
+        writeln!(
+            f,
+            "//! Rules that `eggfold mine` found in {searched}, and proved.{unfinished}\n//!"
+        )?;
         writeln!(
             f,
             "//! Together they save {:.0} of {:.0} instructions, weighted by cost.\n",

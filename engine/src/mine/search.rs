@@ -21,14 +21,25 @@ use crate::semantics::Bits;
 /// How many inputs a result must agree on, and on how many of them the table has each value.
 const SAMPLES: usize = 384;
 const ROWS: usize = 16;
-/// How many ops are computed for one cut at most.
-const MOST_STEPS: usize = 2_500_000;
 /// How many times as long an op on floats takes.
 const FLOAT_STEPS: usize = 8;
 /// What it counts for to try a result on all the inputs.
 const CHECK_STEPS: usize = 200;
 /// The most results of one cost that are worth telling apart by their real price.
 const MOST_RESULTS: usize = 12;
+
+/// How far a cut is searched.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    /// For one op of one or two operands, and a last one that needs no search.
+    Glance,
+    Full,
+}
+
+/// How many ops are computed for one cut at most.
+const MOST_STEPS: usize = 2_500_000;
+/// How many rounds a glance has.
+const GLANCE: usize = 2;
 
 type Column = [u64; ROWS];
 
@@ -136,6 +147,7 @@ pub(super) fn search(
     templates: &[(Template, u64)],
     part_costs: &[u64],
     limit: u64,
+    depth: Depth,
 ) -> Vec<Expr> {
     let mut search = Search {
         cut,
@@ -150,7 +162,8 @@ pub(super) fn search(
         steps: 0,
     };
     if search.start(part_costs).is_some() {
-        for &(pools, kept) in ROUNDS {
+        for &(pools, kept) in if depth == Depth::Glance { &ROUNDS[..GLANCE] } else { ROUNDS } {
+            let kept = kept.filter(|_| depth == Depth::Full);
             for (template, cost) in templates {
                 search.round(template, *cost, pools, kept);
             }

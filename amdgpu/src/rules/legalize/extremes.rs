@@ -92,3 +92,52 @@ fn nested_extremes(root: F32) -> F32 {
         maximumnum(minimumnum(x, y), z) => v_minmax_f32(ignorable(x), ignorable(y), ignorable(z)),
     }
 }
+
+/// The first step of a three-way extreme quiets one operand, which then needs no instruction of its own.
+/// Mined for one case.
+#[select(when = never_signalling(y), each(op = [minimumnum, maximumnum], instruction = [v_min3_f32, v_max3_f32]))]
+fn extreme_that_quiets(root: F32) -> F32 {
+    match root {
+        op(x, y) if !never_signalling(x) => instruction(x, x, y),
+    }
+}
+
+const NAN: u16 = 0x003;
+const NEGATIVE_ZERO: u16 = 0x020;
+const POSITIVE_ZERO: u16 = 0x040;
+
+/// A comparison and a choice are an extreme, if that never takes the wrong one of two zeros. Mined for
+/// single cases.
+#[select(first, when = never_in(y, NAN | WRONG_ZERO) && !root.mode().flushes(32), each(
+    Wins = [Ole, Olt, Oge, Ogt],
+    WRONG_ZERO = [NEGATIVE_ZERO, POSITIVE_ZERO, POSITIVE_ZERO, NEGATIVE_ZERO],
+    of_two = [v_min_f32, v_min_f32, v_max_f32, v_max_f32],
+    of_three = [v_min3_f32, v_min3_f32, v_max3_f32, v_max3_f32],
+))]
+fn choice_as_extreme(root: F32) -> F32 {
+    match root {
+        select(fcmp(Wins, x, y), x, y) if never_signalling(x) => of_two(x, y),
+        select(fcmp(Wins, x, y), x, y) => of_three(x, x, y),
+    }
+}
+
+/// Both zeros convert to one integer.
+#[select(when = never_in(y, NAN) && !x.mode().flushes(32))]
+fn converted_choice_as_extreme(root: I32) -> I32 {
+    match root {
+        fptosi(select(fcmp(Olt, x @ F32, y), x, y)) => v_cvt_i32_f32(v_min3_f32(x, x, y)),
+        fptosi(select(fcmp(Oge, x @ F32, y), x, y)) => v_cvt_i32_f32(v_max3_f32(x, x, y)),
+    }
+}
+
+/// A maximum is never below its own limit, as `log` asks of it to find denormals. Mined for one limit.
+#[combine]
+fn limited_from_below(root: I1) -> I1 {
+    match root {
+        fcmp(Olt, maxnum(_x @ F32, a @ Const) | maximumnum(_x @ F32, a @ Const), b @ Const)
+            if b.fle(a) && !a.is_denormal() =>
+        {
+            false
+        }
+    }
+}

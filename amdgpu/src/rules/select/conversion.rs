@@ -91,3 +91,29 @@ fn float_from_mask<T: Float>(root: V<T>) -> V<T> {
         sitofp(sext::<I32>(c @ I1)) => select(c, -1.0, 0.0),
     }
 }
+
+/// The hardware saturates, so a clamp before or after a conversion is idle. The first two arms are how
+/// OpenCL's `convert_int_sat` is written. Mined.
+#[select]
+fn clamped_conversion(root: I32) -> I32 {
+    match root {
+        fptosi(select(fcmp(Ole, x @ F32, -2147483648.0), -2147483648.0, x)) => fptosi_sat(x),
+        select(
+            fcmp(Oge, x @ F32, 2147483648.0),
+            0x7fff_ffff,
+            fptosi(select(fcmp(Ole, x, -2147483648.0), -2147483648.0, x)),
+        ) => fptosi_sat(x),
+        smax(fptosi(x @ F32), 0) => fptoui_sat(x),
+    }
+}
+
+/// The same for `convert_uint_sat`.
+#[select]
+fn clamped_unsigned_conversion(root: I32) -> I32 {
+    match root {
+        fptoui(select(fcmp(Ole, x @ F32, 0.0), 0.0, x)) => fptoui_sat(x),
+        select(fcmp(Oge, x @ F32, 4294967296.0), -1, fptoui(select(fcmp(Ole, x, 0.0), 0.0, x))) => {
+            fptoui_sat(x)
+        }
+    }
+}

@@ -194,3 +194,19 @@ fn saturating_sums(root: I32) -> I32 {
         op(x, y) => clamped(x, y),
     }
 }
+
+/// A shift by 8 or more drops the byte that a 24-bit product ignores. Mined for one amount.
+#[select(when = !scalar(root) && n >= 8 && n <= 23)]
+fn shifted_difference(root: I32) -> I32 {
+    match root {
+        sub(x, shl(y, n @ Const)) => v_mad_i32_i24(y, const { root.bits(-1) << n }, x),
+    }
+}
+
+/// The second correction of a quotient can look at the remainder from before the first. Mined.
+#[select]
+fn reduced_comparison(root: I1) -> I1 {
+    match root {
+        icmp(Uge, umin(sub(x @ I32, y), x), y) if nonnegative(y) => icmp(Ule, add(y, y), x),
+    }
+}

@@ -158,3 +158,20 @@ fn byte_permutations(root: I32) -> I32 {
         }
     }
 }
+
+/// The bits of a mask that a value lacks. Mined.
+#[select(when = !scalar(root))]
+fn masked_complement(root: I32) -> I32 {
+    match root {
+        xor(and(x, a @ Const), a) => v_bfi_b32(x, 0, a),
+    }
+}
+
+/// A fused shift reads five bits of its amount too, and a sum flips the sign bit as `xor` does. Mined.
+#[select(when = !scalar(root))]
+fn fused_logic_in_disguise(root: I32) -> I32 {
+    match root {
+        or(shl(x, and(n, 31)), z) => v_lshl_or_b32(x, n, z),
+        xor(xor(x, y), z) if known_zeros(z).zext(31) == -1 => v_xad_u32(x, y, z),
+    }
+}
