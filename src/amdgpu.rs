@@ -49,7 +49,7 @@ pub mod simulator {
 
 /// The ops that are not machine instructions: intrinsics, and legacy and carrying arithmetic.
 pub mod ops {
-    pub use eggfold_amdgpu::ops::{arithmetic::*, intrinsics::*};
+    pub use eggfold_amdgpu::ops::{arithmetic::*, intrinsics::*, matrix::*};
 }
 
 /// The machine instructions that compute, as ops for `#[select]` rules. They have gfx900's names.

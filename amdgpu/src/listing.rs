@@ -15,6 +15,7 @@ pub(crate) fn ir(name: &str, prepared: &Prepared, module: &Module) -> String {
     let parameters = parameters.map(|(number, (source, value))| {
         let place = match source {
             Source::Input(input) => format!("{input:?}"),
+            Source::Argument(dword) => format!("argument dword {dword}"),
             Source::Fixed(Register::Scalar(index)) => format!("s{index}"),
             Source::Fixed(Register::Vector(index)) => format!("v{index}"),
         };

@@ -94,6 +94,9 @@ pub(super) fn describe(
     }
     state(KERNARG_BYTES, description.kernarg_bytes());
     state(USER_SGPRS, layout.user_sgprs());
+    if layout.arguments().count > 0 {
+        state(PRELOADED, layout.arguments().count.into());
+    }
     for (_, field) in inputs(subtarget).filter(|(input, _)| layout.inputs().contains(*input)) {
         state(field, 1);
     }

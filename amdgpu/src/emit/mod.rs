@@ -25,7 +25,7 @@ use rustc_hash::FxHashSet;
 
 use self::encode::Encoded;
 use self::metadata::Map;
-use crate::target::abi::{Data, Description, Kind, Os, Platform, Visibility};
+use crate::target::abi::{Data, Description, Kind, Layout, Os, Platform, Visibility};
 use crate::target::isa;
 use crate::target::mir::Function;
 use crate::target::subtarget::{Feature, Subtarget};
@@ -132,12 +132,13 @@ impl Finished {
         subtarget: &Subtarget,
     ) -> Result<Finished, EmitError> {
         let lines = description.lines.changes(&function.blocks);
+        let header = Layout::new(description.inputs, subtarget).preload_header();
         let code = match outputs.has_text() {
-            true => print::module::function(function, description, &lines, subtarget),
+            true => print::module::function(&header, function, description, &lines, subtarget),
             false => String::new(),
         };
         let encoded = match outputs.has_bytes() {
-            true => encode::function(function, &lines, subtarget)?,
+            true => encode::function(function, &lines, subtarget)?.after(&header, subtarget)?,
             false => Encoded::default(),
         };
         let (description, symbols) = (description.clone(), function.symbols.clone());

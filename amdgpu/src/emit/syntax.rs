@@ -1,6 +1,7 @@
 //! The spellings that the assembly printer and reader share: named registers, modifiers, DPP
 //! controls and export targets. Each table is read in both directions, so the two cannot disagree.
 
+use crate::target::isa::matrix::Control;
 use crate::target::isa::{self, Behaviour, Class, Format, Opcode, Ty};
 use crate::target::mir::{
     BufferMode, Inst, Message, Omod, Operand, Policy, Reg, Relocation, Scope, Select, Unused,
@@ -62,6 +63,9 @@ pub(super) const BUFFER_MODES: [(&str, BufferMode); 4] = [
     ("idxen offen", BufferMode::IndexAndOffset),
     ("addr64", BufferMode::Address64),
 ];
+
+pub(super) const MFMA_CONTROLS: [(&str, Control); 3] =
+    [("cbsz", Control::GROUP), ("abid", Control::SHARED_BLOCK), ("blgp", Control::LANE_PATTERN)];
 
 /// By the value of gfx12's field.
 pub(super) const SCOPES: [&str; 4] = ["SCOPE_CU", "SCOPE_SE", "SCOPE_DEV", "SCOPE_SYS"];

@@ -4,6 +4,7 @@
 
 mod control;
 mod lanes;
+mod matrix;
 mod named;
 mod segments;
 
@@ -29,7 +30,8 @@ const MOST_LDS_BYTES: u32 = 1 << 20;
 
 /// The `amdgcn` target, for [`Interpreter::target`](eggfold_engine::interpret::Interpreter::target).
 ///
-/// A wave has 64 lanes, unless the kernel's `"target-cpu"` and `"target-features"` give it 32.
+/// A wave has 64 lanes, unless the kernel's `"target-cpu"` and `"target-features"` give it 32,
+/// or without those the types of its matrix products.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Amdgcn;
 
@@ -42,7 +44,8 @@ impl Target for Amdgcn {
         match chip {
             _ if asks_for("+wavefrontsize32") => 32,
             Some(chip) if !asks_for("+wavefrontsize64") => chip.wave_size(),
-            _ => 64,
+            _ if asks_for("+wavefrontsize64") => 64,
+            _ => matrix::wave_size(kernel).unwrap_or(64),
         }
     }
 
@@ -127,6 +130,8 @@ impl Target for Amdgcn {
             named::make_resource(wave)
         } else if let Some(progress) = control::execute(wave) {
             progress
+        } else if let Some(intrinsic) = ops::MatrixIntrinsic::of(op) {
+            matrix::execute(wave, intrinsic).unwrap_or(Progress::Unknown)
         } else {
             lanes::execute(wave)
         }

@@ -13,12 +13,13 @@ use eggfold_engine::semantics::Bits;
 
 use crate::rules::bank::DIVERGENT;
 use crate::target::abi::Description;
+use crate::target::isa::matrix::{Arrangement, Controls};
 use crate::target::isa::{self, Behaviour, Class, Format, MaskOps, Opcode, Role, Traits, Ty};
 use crate::target::ops::pseudo::{Pseudo, base_and_offset};
 use crate::target::subtarget::{Feature, Subtarget};
 
 /// The widest value that any instruction reads or writes.
-const MOST_BITS: u32 = 512;
+const MOST_BITS: u32 = 1024;
 
 /// The instructions that read or set a field of a hardware register.
 pub(super) const HARDWARE_REGISTERS: [Opcode; 3] =
@@ -100,6 +101,14 @@ impl Offer<'_> {
         match opcode.behaviour() {
             // The machine verifier compares the sizes with those of the instruction.
             _ if format.is_memory() => self.types().all(is_data),
+            Behaviour::Matrix(matrix) => {
+                let arrangement = Arrangement::of(self.subtarget);
+                let [a, b, c] = matrix.registers(arrangement).map(|count| 32 * u32::from(count));
+                let controls = self.graph.bits(self.operand(3)).and_then(Bits::known);
+                self.types().all(is_data)
+                    && self.types().map(size).eq([a, b, c, 32, c])
+                    && controls.is_some_and(|it| matrix.takes(Controls(it as u32), arrangement))
+            }
             Behaviour::Alu => self.fits_alu(opcode, role),
             // Those with a side effect swap or index registers, which ops cannot name.
             _ if format.is_valu() => {

@@ -44,6 +44,10 @@ fn copy(to: Reg, from: Operand, out: &mut Vec<Inst>, subtarget: &Subtarget) {
                 _ => from.reg().is_some_and(is_even),
             };
         let (opcode, count) = match (to.is_vector(), is_wide) {
+            _ if to.is_accumulator() => (isa::v_accvgpr_write_b32::OPCODE, 1),
+            _ if from.reg().is_some_and(Reg::is_accumulator) => {
+                (isa::v_accvgpr_read_b32::OPCODE, 1)
+            }
             (true, _) => (isa::v_mov_b32::OPCODE, 1),
             (_, false) => (isa::s_mov_b32::OPCODE, 1),
             (_, true) => (isa::s_mov_b64::OPCODE, 2),

@@ -8,7 +8,7 @@ use crate::target::mir::{Inst, Policy, Reg};
 /// Whether an instruction does nothing but write its defs.
 pub(super) fn is_pure(inst: &Inst) -> bool {
     match inst.opcode.behaviour() {
-        Behaviour::Alu => true,
+        Behaviour::Alu | Behaviour::Matrix(_) => true,
         Behaviour::Load { .. } | Behaviour::Pair { stores: false, .. } => {
             !inst.modifiers.policy.has(Policy::VOLATILE)
         }

@@ -56,6 +56,7 @@ fn field(inst: &Inst) -> Option<Field> {
 fn takes(inst: &Inst, index: usize, field: Field, subtarget: &Subtarget) -> bool {
     let (opcode, ty) = (inst.opcode, inst.opcode.source_type(index));
     opcode.format().is_valu()
+        && opcode.matrix().is_none()
         && opcode.has_sdwa(subtarget)
         && inst.modifiers.encoding == Encoding::Any
         && inst.uses.len() <= 2

@@ -31,7 +31,7 @@ pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
         // A second result, such as a carry, is nearly free: its instruction is almost always there
         // already for the first result.
         Some((_, Role::Second)) => TRACE,
-        Some((opcode, _)) if opcode.format().is_valu() => {
+        Some((opcode, _)) if opcode.format().is_valu() && opcode.matrix().is_none() => {
             own + bus_copies(graph, node, opcode, subtarget) + long_form_penalty(opcode, subtarget)
         }
         Some(_) => own,

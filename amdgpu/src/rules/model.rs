@@ -9,6 +9,7 @@ use eggfold_engine::op::{Op, Scalar};
 use eggfold_engine::semantics::FloatMode;
 
 use crate::rules::prelude::*;
+use crate::rules::select::matrix::placed;
 use crate::target::isa::{Behaviour, Format, Opcode, Part, Role, Traits};
 use crate::target::mir::Fence;
 use crate::target::ops::atomic;
@@ -106,11 +107,25 @@ pub fn model(
     }
     let args: Vec<Bits> = operands.iter().map(|operand| operand.bits).collect();
     let mut memory = Memory { state, ty, mode };
-    let result = (memory.access(op, operands, &args))
+    let result = matrix_product(op, &args)
+        .or_else(|| memory.access(op, operands, &args))
         .or_else(|| memory.instruction(Opcode::of(op)?, operands, &args))
         .or_else(|| across_lanes(op, &args, ty))
         .or_else(|| memory.other(op, &args))?;
     Some(if ty == Type::VOID { Bits::FALSE } else { result })
+}
+
+/// An intrinsic and an instruction agree if they have the same row, sources and controls.
+fn matrix_product(op: Op, args: &[Bits]) -> Option<Bits> {
+    let (opcode, operands) = match MatrixIntrinsic::of(op) {
+        Some(intrinsic) => {
+            let fields = intrinsic.controls().map(|(field, index)| placed(field, args[index]));
+            let [a, b, c] = intrinsic.sources.map(|index| args[index]);
+            (intrinsic.opcode, vec![a, b, c, fields.fold(number(0), |all, field| all | field)])
+        }
+        None => (Opcode::of(op).filter(|opcode| opcode.matrix().is_some())?, args.to_vec()),
+    };
+    Some(Bits::unknown(opcode.op(Role::Result)?.name(), &operands, operands[2].width()))
 }
 
 fn bytes_of(ty: Type) -> u32 {

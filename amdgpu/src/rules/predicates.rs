@@ -29,6 +29,7 @@ feature_predicates! {
     has_architected_flat_scratch = ArchitectedFlatScratch,
     has_trig_reduced_range = TrigReducedRange,
     has_dpp = Dpp,
+    has_mfma = Mfma,
     has_sdwa = Sdwa,
     has_vop3_literal = Vop3Literal,
     has_wide_constant_bus = WideConstantBus,

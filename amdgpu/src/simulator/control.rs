@@ -10,7 +10,7 @@ use super::dispatch::Dispatch;
 use super::meaning::Meaning;
 use super::memory::{CODE_BASE, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::wave::{Wave, check_registers};
-use super::{Fault, FaultKind, trap};
+use super::{Fault, FaultKind, matrix, trap};
 use crate::target::isa::{self, Behaviour, Branch, Format, Opcode, Role, Traits};
 use crate::target::mir::{Counts, HardwareField, Inst, Operand, Reg};
 
@@ -83,6 +83,7 @@ impl Dispatch<'_> {
         let mut stop = None;
         match (format, inst.opcode.behaviour()) {
             (format, _) if format.is_valu() && inst.modifiers.dual => self.dual(wave, inst, pc)?,
+            (_, Behaviour::Matrix(shape)) => matrix::run(wave, inst, shape, &self.kernel.subtarget),
             (format, _) if format.is_valu() => self.vector(wave, inst, pc)?,
             (format, _) if format.is_memory() => self.access(wave, inst)?,
             (_, Behaviour::Alu | Behaviour::SaveExec) => self.scalar(wave, inst, pc)?,

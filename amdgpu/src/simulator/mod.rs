@@ -11,6 +11,7 @@ mod dispatch;
 mod hazards;
 mod lanes;
 mod lds;
+mod matrix;
 mod meaning;
 mod memory;
 mod trap;

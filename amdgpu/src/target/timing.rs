@@ -55,6 +55,11 @@ impl Latencies {
         match opcode.format() {
             Format::Smem | Format::Ds => self.near_memory,
             format if format.is_vmem() => self.far_memory,
+            // One pass takes as long as an ordinary instruction.
+            Format::Matrix if let Some([_, passes]) = opcode.matrix().and_then(|it| it.passes) => {
+                u32::from(passes) + 4
+            }
+            Format::Matrix => 16,
             format if format.is_salu() => self.scalar,
             format if !format.is_valu() => self.vector,
             _ if opcode.arity() > 0 && opcode.source_type(0) == Ty::F64 => self.double,

@@ -6,6 +6,7 @@ use crate::emit::encode;
 use crate::emit::print::Printer;
 use crate::emit::read::Program;
 use crate::emit::read::object::decode::Decoder;
+use crate::target::isa::matrix::{Arrangement, Control, Matrix};
 use crate::target::isa::{self, Behaviour, Class, Format, Opcode, Role, Traits, Ty};
 use crate::target::mir::{
     Access, Block, BlockId, BufferMode, Counts, Dpp, DppControl, Encoding, Export, Function,
@@ -140,6 +141,36 @@ fn moves() -> Vec<Inst> {
     narrow.chain(wide.map(|it| Inst::new(isa::s_mov_b64::OPCODE, &[Reg::VCC], &[it]))).collect()
 }
 
+/// With each operand in each file, and each control set.
+fn matrix_forms(opcode: Opcode, matrix: &Matrix, subtarget: &Subtarget) -> Vec<Inst> {
+    let sizes = matrix.registers(Arrangement::of(subtarget));
+    let form = |in_accumulators: u32| {
+        let reg = |index: usize, first: u32| {
+            Reg::vgprs(
+                first + (in_accumulators >> index & 1) * Reg::FIRST_ACCUMULATOR,
+                sizes[index],
+            )
+        };
+        Inst::new(opcode, &[reg(2, 32)], &[reg(0, 8), reg(1, 16), reg(2, 64)].map(Operand::Reg))
+    };
+    let mut forms = Vec::from([0, 1, 2, 4].map(form));
+    for bits in [0, 0x3f80_0000] {
+        forms.push(form(0));
+        forms.last_mut().unwrap().uses[2] = Operand::Constant(bits);
+    }
+    let mut inst = form(0);
+    for &field in matrix.controls() {
+        let most = match field {
+            Control::GROUP => matrix.blocks.ilog2(),
+            Control::SHARED_BLOCK => matrix.blocks - 1,
+            _ => u32::MAX,
+        };
+        inst.set_control(field, most);
+        forms.push(inst.clone());
+    }
+    forms
+}
+
 fn exports(opcode: Opcode) -> Vec<Inst> {
     let [a, b] = [1, 2].map(|index| Operand::Reg(Reg::vgprs(index, 1)));
     let export = |uses: [Operand; 4], export| {
@@ -270,6 +301,7 @@ fn forms(opcode: Opcode, subtarget: &Subtarget) -> Vec<Inst> {
             vec![Inst::new(opcode, &[], &[Operand::Constant(3)][..opcode.arity()])]
         }
         (Format::Export, _) => exports(opcode),
+        (_, Behaviour::Matrix(matrix)) => matrix_forms(opcode, matrix, subtarget),
         _ if opcode == isa::s_mov_b32::OPCODE => moves(),
         (format, _) if format.is_memory() => memory_forms(opcode, subtarget),
         _ => alu_forms(alu(opcode, subtarget), subtarget),

@@ -5,6 +5,7 @@
 mod allocation;
 mod alu;
 mod forms;
+mod matrix;
 mod memory;
 
 pub(crate) use self::allocation::Original;
@@ -57,6 +58,7 @@ pub(crate) fn check_shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
         Format::Pseudo => pseudo(inst),
         Format::Sopp => control(inst, subtarget),
         Format::Export => export_shape(inst),
+        _ if let Some(shape) = inst.opcode.matrix() => matrix::shape(inst, shape, subtarget),
         format if format.is_memory() => memory::shape(inst, subtarget),
         _ => alu::shape(inst, subtarget),
     }
@@ -99,7 +101,8 @@ impl Verifier<'_> {
 
     fn instruction(&self, inst: &Inst) -> Verdict {
         let format = inst.opcode.format();
-        if format.is_valu() && inst.modifiers.encoding == Encoding::Any {
+        if format.is_valu() && format != Format::Matrix && inst.modifiers.encoding == Encoding::Any
+        {
             check_shape(inst, self.subtarget)?;
             let verdicts = forms::of(inst, self.subtarget).map(|form| self.instruction(&form));
             return verdicts.reduce(|first, other| other.or(first)).unwrap_or(Ok(()));
@@ -133,12 +136,13 @@ impl Verifier<'_> {
                 "it must write the registers that it reads",
             )?;
             let overlaps = inst.clobbers_early(self.subtarget)
-                && format != Format::Smem
+                && !matches!(format, Format::Smem | Format::Matrix)
                 && inst.used_regs().any(|reg| reg.overlaps(def));
             require(!overlaps, "its destination overlaps a source")?;
         }
         match format {
             Format::Export => export_limits(inst, self.subtarget),
+            Format::Matrix => Ok(()),
             _ if format.is_memory() => memory::limits(inst, self.subtarget),
             _ if format.is_valu() => alu::vector_limits(inst, self.subtarget),
             _ if format.is_salu() => alu::scalar_limits(inst, self.subtarget),

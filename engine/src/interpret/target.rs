@@ -160,6 +160,11 @@ impl WaveOp<'_> {
         self.frame.body[self.operands[index]].constant()
     }
 
+    /// The function that it is in.
+    pub fn function(&self) -> &Function {
+        self.frame.function
+    }
+
     /// The type of its result.
     pub fn ty(&self) -> Type {
         self.ty

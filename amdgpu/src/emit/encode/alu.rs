@@ -3,8 +3,10 @@
 use super::Encoder;
 use crate::emit::layouts::{self, DPP_WORD, FIRST_VGPR, Field, SDWA_COMPARE_WORD, SDWA_WORD};
 use crate::emit::syntax::{constant_type, is_always_literal, shows_source};
+use crate::target::isa::matrix::Control;
 use crate::target::isa::{Class, Family, Format, Traits, Ty};
 use crate::target::mir::{Dpp, Encoding, Reg, Sdwa};
+use crate::target::subtarget::Feature;
 
 impl Encoder<'_> {
     pub(super) fn scalar(&mut self) {
@@ -64,6 +66,33 @@ impl Encoder<'_> {
             Encoding::Dpp(dpp) => self.dpp(dpp),
             _ => {}
         }
+    }
+
+    /// A matrix instruction gives the modifiers of packed math other meanings.
+    pub(super) fn matrix(&mut self) {
+        let (inst, get) = (self.inst, |field| self.inst.controls().get(field));
+        let is_accumulator = |index: usize| inst.uses[index].reg().is_some_and(Reg::is_accumulator);
+        let values = match self.subtarget.has(Feature::Mfma) {
+            true => [
+                get(Control::GROUP),
+                get(Control::SHARED_BLOCK),
+                u32::from(is_accumulator(0))
+                    | u32::from(is_accumulator(1)) << 1
+                    | get(Control::SHARED_BLOCK) >> 3 << 2,
+                get(Control::LANE_PATTERN),
+                inst.defs[0].is_accumulator().into(),
+            ],
+            false => {
+                let signs = get(Control::SIGNED_A) | get(Control::SIGNED_B) << 1;
+                [0, get(Control::HIGH_HALF) << 2, 7, signs, get(Control::CLAMP)]
+            }
+        };
+        layouts::MATRIX_FIELDS
+            .into_iter()
+            .zip(values)
+            .for_each(|(it, value)| self.fields[it] = value);
+        self.set_register(Field::Dst, Some(inst.defs[0]));
+        self.vector_sources();
     }
 
     /// A 32-bit encoding has no third field, and so drops the mask that must be `vcc` there.

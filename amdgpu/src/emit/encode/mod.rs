@@ -6,11 +6,13 @@ mod memory;
 
 use eggfold_engine::text::SourceLine;
 
-use super::EmitError;
 use super::layouts::{Encodings, Field, Fields, LITERAL, Layout, MINUS_ONE, ZERO};
-use super::syntax;
+use super::{EmitError, NOP, syntax};
+use crate::target::abi::PRELOAD_HEADER_BYTES;
 use crate::target::isa::{self, Code, Family, Format, INLINE_FLOATS, Traits, Ty};
-use crate::target::mir::{BlockId, Counts, Function, Inst, Operand, Reg, Relocation, SymbolId};
+use crate::target::mir::{
+    Block, BlockId, Counts, Function, Inst, Operand, Reg, Relocation, SymbolId,
+};
 use crate::target::subtarget::{Feature, Subtarget};
 
 /// A function's code.
@@ -72,6 +74,32 @@ pub(crate) fn function(
     Ok(out)
 }
 
+impl Encoded {
+    /// The same code behind the header of a kernel with preloaded arguments, if there is one.
+    pub(super) fn after(
+        mut self,
+        header: &[Inst],
+        subtarget: &Subtarget,
+    ) -> Result<Encoded, EmitError> {
+        const WORDS: usize = PRELOAD_HEADER_BYTES as usize / 4;
+        if header.is_empty() {
+            return Ok(self);
+        }
+        let insts =
+            [header, &[Inst::branch(isa::s_branch::OPCODE, BlockId(1), subtarget)]].concat();
+        let alone = Function { blocks: vec![Block { insts }], symbols: Vec::new() };
+        let mut words = function(&alone, &[], subtarget)?.words;
+        // The branch skips the padding too.
+        let last = words.len() - 1;
+        words[last] += (WORDS - words.len()) as u32;
+        words.resize(WORDS, NOP);
+        self.words.splice(..0, words);
+        self.fixups.iter_mut().for_each(|fixup| fixup.word += WORDS);
+        self.lines.iter_mut().for_each(|line| line.0 += WORDS);
+        Ok(self)
+    }
+}
+
 /// One instruction on its way.
 struct Encoder<'a> {
     inst: &'a Inst,
@@ -95,6 +123,7 @@ impl Encoder<'_> {
         match format {
             Format::Sopp => encoder.control(),
             Format::Export => encoder.export(),
+            Format::Matrix => encoder.matrix(),
             _ if format.is_memory() => encoder.memory(),
             _ if format.is_valu() => encoder.vector(),
             _ => encoder.scalar(),

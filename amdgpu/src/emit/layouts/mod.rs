@@ -98,6 +98,11 @@ impl Field {
     pub(super) const SOURCES: [Field; 4] = [Field::Src0, Field::Src1, Field::Src2, Field::Src3];
 }
 
+/// The fields that hold a matrix instruction's controls, and say which of its operands are in
+/// accumulator registers.
+pub(super) const MATRIX_FIELDS: [Field; 5] =
+    [Field::NegHi, Field::OpSel, Field::OpSelHi, Field::Neg, Field::Clamp];
+
 /// A value for each field.
 #[derive(Clone)]
 pub(super) struct Fields([u32; Field::Lgkm as usize + 1]);

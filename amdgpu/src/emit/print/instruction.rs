@@ -94,6 +94,7 @@ impl<'a> Printer<'a> {
             Format::Pseudo => self.pseudo(inst),
             Format::Sopp => self.control(inst),
             Format::Export => self.export(inst),
+            Format::Matrix => self.matrix(inst),
             format if format.is_memory() => self.memory(inst),
             _ => self.alu(inst),
         }

@@ -3,6 +3,7 @@
 
 mod data;
 mod instruction;
+mod matrix;
 mod memory;
 mod metadata;
 pub(super) mod module;

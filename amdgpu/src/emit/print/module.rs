@@ -7,12 +7,14 @@ use super::text::{Symbol, Text};
 use super::{Printer, data, metadata};
 use crate::emit::sections::Holds;
 use crate::emit::{Finished, Padding, Unit, descriptor};
-use crate::target::abi::{Description, Os, UsualSection};
-use crate::target::mir::{BlockId, Function};
+use crate::target::abi::{Description, Os, PRELOAD_HEADER_BYTES, UsualSection};
+use crate::target::isa;
+use crate::target::mir::{BlockId, Function, Inst};
 use crate::target::subtarget::Subtarget;
 
-/// A function's directives and instructions.
+/// A function's directives and instructions, after the `header` of one with preloaded arguments.
 pub(in crate::emit) fn function(
+    header: &[Inst],
     function: &Function,
     description: &Description,
     lines: &[(usize, SourceLine)],
@@ -28,8 +30,18 @@ pub(in crate::emit) fn function(
         kind: "@function",
     };
     printer.out.define(&symbol);
-    printer.blocks_with_lines(function, lines);
     let end = BlockId(function.blocks.len() as u32);
+    if !header.is_empty() {
+        let start = BlockId(end.0 + 1);
+        for inst in header.iter().chain([&Inst::branch(isa::s_branch::OPCODE, start, subtarget)]) {
+            printer.out.put("\t");
+            printer.instruction(inst);
+            printer.out.put("\n");
+        }
+        printer.out.put("\t.p2align ").number(PRELOAD_HEADER_BYTES.ilog2()).put("\n");
+        printer.label(start).put(":\n");
+    }
+    printer.blocks_with_lines(function, lines);
     printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
     printer.label(end).put("-").symbol(name).put("\n");
     printer.out.0

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::expression::Variables;
 use super::{MAX_DATA, MAX_INSTRUCTIONS, Parsed, Place, ReadError, words};
-use crate::target::abi::{Data, DataRelocation, Linkage};
+use crate::target::abi::{Data, DataRelocation, Linkage, PRELOAD_HEADER_BYTES};
 use crate::target::subtarget::Subtarget;
 
 /// Directives that change nothing that we model.
@@ -69,6 +69,8 @@ pub(super) struct Outline<'a> {
     pub(super) labels: FxHashMap<String, Place>,
     pub(super) globals: Vec<Data>,
     pub(super) ends: Vec<usize>,
+    /// The instructions that start at a multiple of the header of a kernel with preloaded arguments.
+    pub(super) aligned: Vec<usize>,
     pub(super) descriptors: Vec<DescriptorText<'a>>,
     pub(super) metadata: Vec<Line<'a>>,
     pub(super) variables: Variables<'a>,
@@ -229,6 +231,9 @@ impl<'a> Outline<'a> {
             }
             (".p2align", [power, ..]) => {
                 self.alignment = 1 << words::number::<u8>(power)?.min(31);
+                if self.section == Section::Text && self.alignment >= PRELOAD_HEADER_BYTES {
+                    self.aligned.push(self.instructions.len());
+                }
                 let length = self.globals.last().map_or(0, |global| global.bytes.len());
                 self.append(&[0], length.next_multiple_of(self.alignment as usize) - length)?;
             }

@@ -132,6 +132,12 @@ impl<'a> Decoder<'a> {
         match opcode.format() {
             Format::Sopp => self.control(&mut inst, &mut words)?,
             Format::Export => self.export(&mut inst, &mut words)?,
+            Format::Matrix => {
+                inst.defs.push(register(&mut words)?.0);
+                for word in words.by_ref().take(3) {
+                    inst.uses.push(self.value(word, Ty::I32)?);
+                }
+            }
             format if format.is_memory() => self.memory(&mut inst, form, &mut words)?,
             _ => self.alu(&mut inst, form, &mut words)?,
         }

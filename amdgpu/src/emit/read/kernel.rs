@@ -8,7 +8,7 @@ use super::directives::{DescriptorText, Line, Outline};
 use super::{Parsed, ReadError, words};
 use crate::target::abi::{
     Argument, ArgumentSource, Description, Input, Inputs, Kind, LARGEST_WORKGROUP, Layout, Mode,
-    ValueKind,
+    USER_SGPRS, ValueKind,
 };
 use crate::target::subtarget::{Feature, Subtarget};
 
@@ -24,6 +24,8 @@ pub(crate) struct Kernel {
     /// The hidden arguments that it asks for, each with its value kind.
     pub(crate) hidden: Vec<(String, Argument)>,
     pub(crate) kernarg_bytes: u32,
+    /// The first dword of the arguments that is preloaded.
+    pub(crate) first_preloaded: u32,
     pub(crate) vgprs: u32,
     pub(crate) accumulators: u32,
     pub(crate) sgprs: u32,
@@ -174,6 +176,7 @@ impl Kernel {
                 inputs.insert(input);
             }
         }
+        inputs.arguments = number("user_sgpr_kernarg_preload_length", 0)?.min(USER_SGPRS) as u8;
         let mode = Mode::read(number)?;
         let mode = if subtarget.has(Feature::NoIeeeMode) { mode.without_ieee_bits() } else { mode };
         let all_vgprs = field("next_free_vgpr", None)?;
@@ -196,6 +199,7 @@ impl Kernel {
             subtarget,
             layout: Layout::exact(inputs, number("user_sgpr_count", 0)?.min(32), &subtarget),
             hidden: Vec::new(),
+            first_preloaded: number("user_sgpr_kernarg_preload_offset", 0)?,
             kernarg_bytes: number("kernarg_size", 0)?,
             vgprs,
             accumulators: all_vgprs - vgprs,

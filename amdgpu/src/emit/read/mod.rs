@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use kernel::Kernel;
 
-use crate::target::abi::Data;
+use crate::target::abi::{Data, PRELOAD_HEADER_BYTES};
 use crate::target::isa::{Format, Opcode};
 use crate::target::mir::{Encoding, Inst};
 use crate::target::subtarget::Subtarget;
@@ -140,6 +140,9 @@ impl Program {
             let (mnemonic, inst) = decode(&mut decoder, line)?;
             if std::mem::take(&mut decoder.needs_addresses) {
                 unfinished.push((index, decoder.subtarget));
+            }
+            if outline.aligned.binary_search(&index).is_ok() {
+                address = u64::next_multiple_of(address, PRELOAD_HEADER_BYTES.into());
             }
             let size = encoded_size(&inst, &decoder.subtarget);
             code.push(Statement { inst, mnemonic: mnemonic.into(), offset: line.offset, address });

@@ -6,6 +6,7 @@ use super::Parsed;
 use super::words::{self, lookup, number};
 use crate::emit::layouts::Encodings;
 use crate::emit::syntax;
+use crate::target::isa::matrix::Control;
 use crate::target::isa::{Behaviour, Format, Traits};
 use crate::target::mir::{
     BufferMode, Counts, Dependency, Dpp, DppControl, Encoding, HardwareField, Inst, Modifiers,
@@ -53,6 +54,7 @@ pub(super) fn apply(inst: &mut Inst, word: &str, subtarget: &Subtarget) -> Parse
             true
         }
         format if format.is_memory() => memory(inst, name, value)?,
+        Format::Matrix => matrix(inst, name, value)?,
         format if format.is_valu() => vector(inst, word, name, value)?,
         Format::Export => {
             let export = &mut inst.modifiers.export;
@@ -131,6 +133,24 @@ fn swizzle(text: &str) -> Option<i32> {
         ("FFT", &[mask]) => 0xe000 | mask,
         _ => return None,
     })
+}
+
+fn matrix(inst: &mut Inst, name: &str, value: &str) -> Parsed<bool> {
+    match name {
+        "clamp" => inst.set_control(Control::CLAMP, 1),
+        "op_sel" if list(value, 1)? == 4 => inst.set_control(Control::HIGH_HALF, 1),
+        "neg_lo" if let signs @ 0..4 = list(value, 1)?.into() => {
+            inst.set_control(Control::SIGNED_A, signs);
+            inst.set_control(Control::SIGNED_B, signs >> 1);
+        }
+        _ => match lookup(&syntax::MFMA_CONTROLS, name) {
+            Some(field) if number::<u32>(value)? >> field.1 == 0 => {
+                inst.set_control(field, number(value)?)
+            }
+            _ => return Ok(false),
+        },
+    }
+    Ok(true)
 }
 
 fn vector(inst: &mut Inst, word: &str, name: &str, value: &str) -> Parsed<bool> {

@@ -14,6 +14,7 @@ mod hidden;
 mod initializer;
 mod inputs;
 mod iterative;
+mod matrices;
 mod memory;
 mod named;
 mod pointers;
@@ -58,6 +59,8 @@ pub(crate) enum Register {
 pub(crate) enum Source {
     /// Wherever the kernel's layout puts it. It is an `i64` if it has two registers, else an `i32`.
     Input(Input),
+    /// This dword of a kernel's arguments, which hardware is asked to preload.
+    Argument(u8),
     /// In this register, as an `i32`.
     Fixed(Register),
 }
@@ -67,6 +70,7 @@ impl Source {
     pub(crate) fn is_divergent(self) -> bool {
         match self {
             Source::Input(input) => Input::WORKITEM_IDS.contains(&input),
+            Source::Argument(_) => false,
             Source::Fixed(register) => matches!(register, Register::Vector(_)),
         }
     }
@@ -74,7 +78,7 @@ impl Source {
 
 /// A function that is ready for the e-graph.
 ///
-/// Its body has only parameters, scalar constants, ops of up to four operands, phis, jumps, branches
+/// Its body has only parameters, scalar constants, ops of up to four operands and matrix products, phis, jumps, branches
 /// to two different blocks, and one return. There are no pointers, and vectors only as the data of
 /// memory ops. Blocks are numbered in reverse postorder, and loops are as
 /// [`normalize_loops`](codegen::normalize_loops) leaves them.
@@ -220,8 +224,11 @@ fn lower(
         params = transform::compact(&mut body).iter().map(|&it| params[it as usize]).collect();
     }
     for source in &params {
-        if let Source::Input(input) = *source {
-            description.inputs.insert(input);
+        let inputs = &mut description.inputs;
+        match *source {
+            Source::Input(input) => inputs.insert(input),
+            Source::Argument(dword) => inputs.arguments = inputs.arguments.max(dword + 1),
+            Source::Fixed(_) => {}
         }
     }
     Ok(Prepared { body, params, results, symbols, description })

@@ -223,6 +223,9 @@ impl Lowering<'_> {
                 };
                 lowered.ok_or_else(|| self.refuse(format!("`{op}` with these operands"), id))?
             }
+            [_, _, _, ..] if let Some(intrinsic) = ops::MatrixIntrinsic::of(op) => {
+                self.matrix_product(op, intrinsic, id)?
+            }
             [_, _, _, _, _, ..] => self.pack_operands(op, id)?,
             _ => return Ok(None),
         }))

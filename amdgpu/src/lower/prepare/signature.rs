@@ -117,8 +117,11 @@ impl Lowering<'_> {
     }
 
     fn kernel_argument(&mut self, param: ValueId, leaf: &Leaf, owner: usize) -> ValueId {
-        let segment = self.parameter(Source::Input(Input::KernargPtr), Type::I64);
         let offset = u64::from(self.description.arguments[owner].offset) + leaf.bit_offset / 8;
+        if let Some(value) = self.preloaded(param, owner, 8 * offset + leaf.bit_offset % 8) {
+            return value;
+        }
+        let segment = self.parameter(Source::Input(Input::KernargPtr), Type::I64);
         let address = self.builder.binary_with(ops::add::OP, Flags::NUW, segment, offset.into());
         let (ty, low) = (self.builder[param].ty, (leaf.bit_offset % 8) as u32);
         if self.function.params[owner].attributes.has("byref") {
@@ -138,6 +141,34 @@ impl Lowering<'_> {
         let param = self.builder[param].clone();
         self.builder[value].copy_metadata(&param);
         value
+    }
+
+    /// The scalar at this bit of the arguments, if hardware can put it in SGPRs. IR asks for that
+    /// by marking the first parameters `inreg`.
+    fn preloaded(&mut self, param: ValueId, owner: usize, start: u64) -> Option<ValueId> {
+        /// Two user SGPRs hold the address of the arguments.
+        const MOST_BITS: u64 = 32 * (abi::USER_SGPRS as u64 - 2);
+        let (ty, platform) = (self.builder[param].ty, self.description.platform);
+        let (width, low) = (ty.scalar_bits(), (start % 32) as u32);
+        let is_asked = |it: &ir::Param| it.attributes.has("inreg") && !it.attributes.has("byref");
+        if !self.subtarget.has(Feature::KernargPreload)
+            || platform.os != abi::Os::Hsa
+            || start + u64::from(width) > MOST_BITS
+            || low + width > 32 && (low, width) != (0, 64)
+            || !self.function.params[..=owner].iter().all(is_asked)
+        {
+            return None;
+        }
+        let mut dword =
+            |index| self.parameter(Source::Argument((start / 32) as u8 + index), Type::I32);
+        let bits = if width == 64 {
+            let halves = [dword(0), dword(1)];
+            self.builder.op(join::OP, Type::I64, &halves)
+        } else {
+            let whole = dword(0);
+            self.builder.field(whole, low, width)
+        };
+        Some(self.builder.reinterpret(bits, ty))
     }
 
     pub(super) fn load(

@@ -30,6 +30,10 @@ impl Translator<'_> {
         for (index, &source) in prepared.params.iter().enumerate() {
             let (from, shift) = match source {
                 Source::Fixed(register) => (physical(register), None),
+                Source::Argument(dword) => {
+                    self.receive_argument(ValueId::new(index), dword);
+                    continue;
+                }
                 Source::Input(input) if let Some(at) = self.layout.location(input) => {
                     (at.reg, at.shift)
                 }
@@ -61,6 +65,16 @@ impl Translator<'_> {
         {
             self.lift_lds_limit();
         }
+    }
+
+    /// The other inputs may have left no SGPR for a dword that was to be preloaded.
+    fn receive_argument(&mut self, param: ValueId, dword: u8) {
+        let (preloaded, reg) = (self.layout.arguments(), self.fresh(File::VirtualSgpr, 1));
+        self.emit(match dword < preloaded.count {
+            true => Inst::copy(reg, preloaded.unit(dword.into())),
+            false => self.layout.argument_load(reg, dword.into()),
+        });
+        self.hold(param, reg);
     }
 
     /// Some chips check each LDS address against `m0`. This turns the check off by setting `m0` to

@@ -8,6 +8,7 @@ mod boundary;
 mod buffer;
 mod condition;
 mod control;
+mod matrix;
 mod memory;
 mod operands;
 mod phis;
@@ -127,6 +128,9 @@ impl<'a> Translator<'a> {
                 Kind::Op(op) => match (Opcode::with_role(op), Pseudo::of(op)) {
                     (Some((opcode, _)), _) if opcode.format().is_memory() => {
                         self.access(id, opcode)
+                    }
+                    (Some((opcode, _)), _) if opcode.matrix().is_some() => {
+                        self.matrix_product(id, opcode)
                     }
                     (Some((opcode, role)), _)
                         if matches!(opcode.behaviour(), Behaviour::Alu)

@@ -1,6 +1,6 @@
 //! Where spilled registers are kept, and the instructions that store and fetch them.
 //!
-//! A VGPR is kept in scratch memory. An SGPR is kept in one lane of a VGPR while there are VGPRs to
+//! A VGPR is kept in an accumulator register while there are any, and else in scratch memory. An SGPR is kept in one lane of a VGPR while there are VGPRs to
 //! spare, and after that in the scratch memory of one lane.
 
 use super::Shortage;
@@ -15,12 +15,17 @@ use crate::target::subtarget::{Feature, Subtarget};
 pub(super) enum Home {
     /// It is simply made again.
     Constant(u64),
+    Accumulator(Reg),
     /// This lane of a VGPR.
     Lane(Reg, u32),
     /// This offset in the frame, in each lane.
     Scratch(u32),
     /// This offset in the frame of one lane.
-    LaneOfScratch { offset: u32, lane: u32, staging: Staging },
+    LaneOfScratch {
+        offset: u32,
+        lane: u32,
+        staging: Staging,
+    },
 }
 
 /// The VGPRs through which SGPRs reach scratch memory.
@@ -48,6 +53,8 @@ pub(super) struct Homes<'a> {
     spare_vgprs: Option<Vec<u32>>,
     /// The home of the SGPR that was spilled last.
     latest: Option<Home>,
+    /// How many accumulator registers are taken.
+    accumulators: u32,
 }
 
 impl<'a> Homes<'a> {
@@ -57,12 +64,24 @@ impl<'a> Homes<'a> {
         layout: &'a Layout,
         subtarget: &'a Subtarget,
     ) -> Homes<'a> {
-        Homes { description, layout, subtarget, banks, spare_vgprs: None, latest: None }
+        Homes {
+            description,
+            layout,
+            subtarget,
+            banks,
+            spare_vgprs: None,
+            latest: None,
+            accumulators: 0,
+        }
     }
 
     /// A new home for one register.
     pub(super) fn add(&mut self, code: &mut VirtualFunction, bank: Bank) -> Result<Home, Shortage> {
         match self.banks[bank].spills_to {
+            SpillsTo::Scratch if self.accumulators < self.banks[bank].accumulators => {
+                self.accumulators += 1;
+                Ok(Home::Accumulator(Reg::accumulators(self.accumulators - 1, 1)))
+            }
             SpillsTo::Scratch => self.reserve_dword(bank).map(Home::Scratch),
             SpillsTo::LanesOf(host) => self.add_lane(code, bank, host),
         }
@@ -190,6 +209,8 @@ impl<'a> Homes<'a> {
         match home {
             Home::Constant(_) if stores => {}
             Home::Constant(bits) => out.push(Inst::copy(reg, Operand::Constant(bits))),
+            Home::Accumulator(home) if stores => out.push(Inst::copy(home, reg)),
+            Home::Accumulator(home) => out.push(Inst::copy(reg, home)),
             Home::Lane(vgpr, lane) => out.push(move_lane(reg, vgpr, lane, direction)),
             Home::Scratch(offset) => {
                 self.in_frame(reg, offset, || code.fresh(Bank::Vector, 1), direction, out)

@@ -21,6 +21,14 @@ pub(super) enum Event {
     StoredWideData,
     /// This dot product wrote it, on a chip with matrix cores.
     DotWrote(Opcode),
+    /// An MFMA wrote it. Any use must wait this many states, except as the addend of another.
+    MatrixWrote {
+        states: u8,
+        /// For an addend that is the same registers, and for one that only overlaps them.
+        as_addend: [u8; 2],
+    },
+    /// An MFMA reads it as its addend for this many states.
+    MatrixReads(u8),
     // These last to the end of their clause.
     ClauseWrote(Clause),
     ClauseRead(Clause),
@@ -32,6 +40,7 @@ pub(super) enum Event {
     ResultBeforeExec,
     ResultAfterExec,
     CompareWroteExec,
+    WaveMatrixWrote,
     // A vector instruction read the register as a lane mask. From here on, events do not age: each
     // lasts until some instruction ends it, and its register is one dword.
     ReadAsMask,
@@ -45,7 +54,9 @@ impl Event {
     /// The age at which it stops mattering.
     pub(super) fn lifetime(self) -> u8 {
         match self {
-            ScalarWroteM0 | WroteTranscendental | WrotePart | CompareWroteExec => 1,
+            ScalarWroteM0 | WroteTranscendental | WrotePart | CompareWroteExec
+            | WaveMatrixWrote => 1,
+            MatrixWrote { states, .. } | MatrixReads(states) => states,
             WroteVgpr | StoredWideData | SetHardwareRegister => 2,
             VectorResult | DotWrote(_) => 3,
             VectorWroteSgpr | ResultAfterExec => 5,

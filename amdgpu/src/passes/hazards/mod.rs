@@ -21,7 +21,9 @@ enum Remedy {
     WaitStates(u8),
     /// `s_waitcnt_depctr` with this operand.
     Dependency(u64),
+    /// One that hardware does not drop, as it may `v_nop`.
     VectorInstruction,
+    VectorNop,
 }
 
 /// The recent events of all paths to one point.
@@ -97,10 +99,12 @@ impl State for Hazards {
                     Inst::immediate(isa::s_nop::OPCODE, (count - 1).into())
                 }
                 Remedy::Dependency(bits) => Inst::immediate(isa::s_waitcnt_depctr::OPCODE, bits),
+                // The instruction's own source is known not to be awaiting a load.
                 Remedy::VectorInstruction => {
-                    let any = Reg::vgprs(0, 1);
-                    Inst::new(isa::v_mov_b32::OPCODE, &[any], &[any.into()])
+                    let source = inst.uses[0].reg().unwrap_or(inst.defs[0]);
+                    Inst::new(isa::v_mov_b32::OPCODE, &[source], &[source.into()])
                 }
+                Remedy::VectorNop => Inst::new(isa::v_nop::OPCODE, &[], &[]),
             };
             self.advance(&remedy);
             insert(remedy);

@@ -8,6 +8,9 @@ use crate::target::isa::{self, Behaviour, Class, Format, Traits};
 use crate::target::mir::{Dependency, Encoding, Inst, Reg};
 use crate::target::subtarget::Feature;
 
+/// The most wait states that one `s_nop` gives on every chip.
+const LONGEST_NOP: u8 = 8;
+
 impl Hazards {
     /// What must still come before `inst`.
     pub(super) fn due(&self, inst: &Inst) -> Option<Remedy> {
@@ -24,13 +27,25 @@ impl Hazards {
         let reads = |reg: Reg| inst.used_regs().any(|used| used.overlaps(reg));
         let reads_at = |index: usize| inst.uses[index].reg().is_some_and(|used| used.overlaps(reg));
         let is_dpp = matches!(inst.modifiers.encoding, Encoding::Dpp(_));
-        let wait = |states: u8| (age < states).then(|| Remedy::WaitStates(states - age));
+        let wait = |states: u8| {
+            (age < states).then(|| Remedy::WaitStates((states - age).min(LONGEST_NOP)))
+        };
         let wait_for = |results: Dependency| Some(Remedy::Dependency(results.operand()));
         let is_slow = format.is_valu() && self.subtarget.has(Feature::SlowForwarding);
         let writes = |reg: Reg| inst.defs.iter().any(|def| def.overlaps(reg));
         let reads_lane = || opcode.has(Traits::SCALAR_RESULT);
         let swaps_rows = opcode.has(Traits::SWAPS) && opcode != isa::v_swap_b32::OPCODE;
+        let is_matrix = format == Format::Matrix;
         match event {
+            MatrixWrote { states, .. } if is_matrix && (reads_at(0) || reads_at(1)) => wait(states),
+            MatrixWrote { as_addend, .. } if is_matrix && reads_at(2) => {
+                wait(as_addend[usize::from(inst.uses[2] != reg.into())])
+            }
+            MatrixWrote { states, .. } if !is_matrix && (reads(reg) || writes(reg)) => wait(states),
+            MatrixReads(states) if !is_matrix && writes(reg) => wait(states),
+            WroteVgpr if is_matrix && reads(reg) => wait(2),
+            VectorWroteSgpr if is_matrix && reg.overlaps(Reg::EXEC) => wait(4),
+            WaveMatrixWrote if is_matrix && (reads_at(0) || reads_at(1)) => Some(Remedy::VectorNop),
             // Lanes that DPP leaves alone are read from the destination.
             WroteVgpr if is_dpp && (reads(reg) || inst.defs[0].overlaps(reg)) => wait(2),
             VectorWroteSgpr

@@ -4,6 +4,7 @@
 use super::events::Event::*;
 use super::events::{Clause, Recent, hardware_register, moves_result};
 use super::{Hazards, counts_vector_instructions, has_forwarding_hazards};
+use crate::target::isa::matrix::Matrix;
 use crate::target::isa::{self, Class, Format, Traits};
 use crate::target::mir::{Dependency, Inst, Reg};
 use crate::target::subtarget::Feature;
@@ -31,6 +32,9 @@ impl Hazards {
                 recent.age < event.lifetime()
             }
         });
+        if let Some(matrix) = inst.opcode.matrix() {
+            return self.start_matrix(inst, matrix);
+        }
         for &def in &inst.defs {
             match format.is_valu() {
                 true if def.is_scalar() => self.note(VectorWroteSgpr, def),
@@ -71,6 +75,23 @@ impl Hazards {
         }
     }
 
+    /// The longer an MFMA runs, the later it reads its addend and writes its result.
+    fn start_matrix(&mut self, inst: &Inst, matrix: &Matrix) {
+        let (passes, subtarget) = (matrix.passes_on(&self.subtarget), self.subtarget);
+        let is_cdna3 = subtarget.has(Feature::Cdna3Mfma);
+        let is_on_vector_unit = is_cdna3 && matrix.is_single_precision();
+        let extra = u8::from(subtarget.has(Feature::Cdna4Mfma));
+        let (states, overlapped) = match is_on_vector_unit {
+            true => (passes + 2, passes),
+            false => (passes + 3 + extra, passes + u8::from(is_cdna3) + extra),
+        };
+        let same = if is_cdna3 && passes == 2 { 2 } else { 0 };
+        self.note(MatrixWrote { states, as_addend: [same, overlapped] }, inst.defs[0]);
+        if let Some(addend) = inst.uses[2].reg().filter(|_| !is_on_vector_unit) {
+            self.note(MatrixReads(passes - 1), addend);
+        }
+    }
+
     fn count_vector_instructions(&mut self, inst: &Inst) {
         let format = inst.opcode.format();
         let is_mask_event =
@@ -88,7 +109,9 @@ impl Hazards {
             || format.is_vmem()
             || matches!(format, Format::Ds | Format::Export)
         {
-            self.recent.retain(|recent| is_mask_event(recent) || recent.event == CompareWroteExec);
+            self.recent.retain(|recent| {
+                is_mask_event(recent) || matches!(recent.event, CompareWroteExec | WaveMatrixWrote)
+            });
         } else if format.is_valu() {
             self.vector_instruction(inst);
         } else if format.is_salu() && inst.defs.iter().any(|def| def.overlaps(Reg::EXEC)) {
@@ -146,6 +169,7 @@ impl Hazards {
                 (forwards && def.is_vector(), VectorResult),
                 (follows_exec && def.is_vector(), ResultAfterExec),
                 (def.overlaps(Reg::EXEC), CompareWroteExec),
+                (inst.opcode.matrix().is_some(), WaveMatrixWrote),
             ];
             events
                 .into_iter()

@@ -215,13 +215,22 @@ impl Scan<'_> {
         self.open.extend(live_out);
         for (number, inst) in insts.iter().enumerate().rev() {
             let read = first + 2 * number as Slot;
-            for (position, &def) in inst.defs.iter().enumerate() {
+            // Accumulator registers hold only spilled values, and are not allocated.
+            for (position, &def) in inst.defs.iter().enumerate().filter(|it| !it.1.is_accumulator())
+            {
                 if def.file == self.bank.virtual_file() || def.file == self.bank.physical_file() {
                     let is_early = position == 0 && inst.clobbers_early(self.subtarget);
                     self.define(liveness, inst, def, read + Slot::from(!is_early), read + 1);
                 }
             }
-            inst.used_regs().for_each(|reg| self.read(reg, read));
+            // A matrix instruction still reads its factors while it writes.
+            for factor in inst.used_regs().take(if inst.opcode.matrix().is_some() { 2 } else { 0 })
+            {
+                self.read(factor, read + 1);
+            }
+            inst.used_regs()
+                .filter(|reg| !reg.is_accumulator())
+                .for_each(|reg| self.read(reg, read));
         }
         for unit in self.open.drain(..) {
             let end = std::mem::replace(&mut self.ends[unit as usize], DEAD);

@@ -14,6 +14,7 @@ mod integer;
 mod lanes;
 mod logic;
 mod masks;
+pub(crate) mod matrix;
 pub(crate) mod memory;
 mod mixed;
 mod narrow_float;

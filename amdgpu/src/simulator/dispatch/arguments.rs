@@ -30,6 +30,9 @@ impl Dispatch<'_> {
         for (kind, slot) in &kernel.hidden {
             field(slot).put(&mut segment, self.hidden_argument(kind));
         }
+        let dwords = segment.as_chunks().0.iter().skip(kernel.first_preloaded as usize);
+        let dwords = dwords.take(kernel.layout.arguments().count.into());
+        self.preloaded = dwords.map(|bytes| u32::from_le_bytes(*bytes)).collect();
         self.kernarg = self.memory.allocate_constant("the arguments", segment);
         Ok(())
     }

@@ -12,8 +12,8 @@ use super::memory::{CODE_BASE, Memory, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::visibility::Visibility;
 use crate::emit::read::Program;
 use crate::emit::read::{Kernel, Place};
-use crate::target::abi::Data;
 use crate::target::abi::packet::{self, Field};
+use crate::target::abi::{Data, PRELOAD_HEADER_BYTES};
 use crate::target::mir::{Operand, Relocation};
 
 /// The last word of the scratch resource. Its bit 23 makes each lane's offsets its own.
@@ -37,6 +37,8 @@ pub(super) struct Dispatch<'a> {
     /// The address of each argument that is a buffer.
     buffers: Vec<Option<u64>>,
     kernarg: u64,
+    /// The dwords of the arguments that each wave starts with.
+    preloaded: Vec<u32>,
     packet: u64,
     pub(super) queue: u64,
     /// How often each statement has run.
@@ -56,10 +58,20 @@ impl<'a> Dispatch<'a> {
         let descriptions = program.kernels.iter().map(|kernel| &kernel.description);
         let named = descriptions.map(|it| (&*it.name, it.arguments.len()));
         let kernel = &program.kernels[launch.find_kernel(named)?];
-        let Some(&Place::Code(entry)) = program.labels.get(&launch.kernel) else {
+        let Some(&Place::Code(mut entry)) = program.labels.get(&launch.kernel) else {
             return refuse(format!("the assembly has no code for `{}`", launch.kernel));
         };
         check_limits(kernel, launch)?;
+        if kernel.layout.arguments().count > 0 {
+            let start = program.code.get(entry).map_or(0, |first| first.address);
+            let skipped = start + u64::from(PRELOAD_HEADER_BYTES);
+            let Ok(index) = program.code.binary_search_by_key(&skipped, |it| it.address) else {
+                return refuse(
+                    "a kernel with preloaded arguments has no code after its header".into(),
+                );
+            };
+            entry = index;
+        }
         let mut dispatch = Dispatch {
             program,
             kernel,
@@ -73,6 +85,7 @@ impl<'a> Dispatch<'a> {
             symbol_table: 0,
             buffers: Vec::new(),
             kernarg: 0,
+            preloaded: Vec::new(),
             packet: 0,
             queue: 0,
             executed: vec![0; program.code.len()],

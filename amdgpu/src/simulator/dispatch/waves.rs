@@ -72,6 +72,9 @@ impl Dispatch<'_> {
                 );
             }
         }
+        for (index, &dword) in (0..).zip(&self.preloaded) {
+            wave.set_scalar(kernel.layout.arguments().unit(index), dword.into());
+        }
         if kernel.has_scratch_base {
             wave.set_scalar(Reg::FLAT_SCRATCH, SCRATCH_BASE + offset);
         }

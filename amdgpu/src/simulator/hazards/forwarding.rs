@@ -46,6 +46,8 @@ pub(in crate::simulator) struct Forwarding {
     /// The last vector ALU instruction, `v_nop` apart, was a `v_cmpx`.
     follows_cmpx: bool,
     follows_nop: bool,
+    /// The result of the last vector ALU instruction, if that multiplied matrices.
+    product: Option<Reg>,
 }
 
 impl Forwarding {
@@ -61,6 +63,7 @@ impl Forwarding {
             masks: [Mask::Settled; SLOTS],
             follows_cmpx: false,
             follows_nop: false,
+            product: None,
         }
     }
 
@@ -82,6 +85,10 @@ impl Forwarding {
         if self.follows_cmpx && PERMUTES.contains(&inst.opcode) {
             let why = "it permutes lanes right after a compare wrote exec";
             return Err(format!("{why}, and needs another vector instruction before it"));
+        }
+        let mut factors = inst.used_regs().take(2).filter(|_| inst.opcode.matrix().is_some());
+        if factors.any(|factor| self.product.is_some_and(|product| product.overlaps(factor))) {
+            return Err("it multiplies the last product, and needs `v_nop` before it".into());
         }
         let in_flight = || {
             let writes = inst.used_regs().flat_map(slots).map(|slot| self.writes[slot]);
@@ -150,6 +157,7 @@ impl Forwarding {
         for &def in inst.defs.iter().filter(|def| def.is_vector()) {
             self.writes[slots(def)].fill(write);
         }
+        self.product = inst.opcode.matrix().map(|_| inst.defs[0]);
         // The two halves of a dual-issue instruction share one time.
         self.now += u64::from(!inst.modifiers.dual);
         if inst.opcode != isa::v_nop::OPCODE {

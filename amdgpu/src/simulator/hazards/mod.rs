@@ -5,6 +5,7 @@
 //! `s_nop`, so a row that is missing there shows up as a fault here.
 
 mod forwarding;
+mod matrix;
 mod sgpr_cache;
 mod wait_states;
 

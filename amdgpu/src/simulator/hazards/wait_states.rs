@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 
+use super::matrix::MatrixUnit;
 use crate::simulator::counters::Counters;
 use crate::simulator::wave::{SLOTS, slots};
 use crate::target::isa::{self, Behaviour, Branch, Format, Opcode, Traits};
@@ -51,6 +52,7 @@ pub(in crate::simulator) struct WaitStates {
     clause: VecDeque<Inst>,
     /// The flag that says whether `vcc` is zero may be wrong.
     vccz_is_stale: bool,
+    matrices: MatrixUnit,
 }
 
 fn hardware_register(inst: &Inst) -> usize {
@@ -74,6 +76,7 @@ impl WaitStates {
             set_at: [0; 64],
             clause: VecDeque::new(),
             vccz_is_stale: false,
+            matrices: MatrixUnit::new(subtarget),
         }
     }
 
@@ -97,6 +100,7 @@ impl WaitStates {
             let read = inst.uses[..factors].iter().filter_map(|source| source.reg());
             self.require(3, self.last(Cause::Dot, read), "it reads the result of a dot product")?;
         }
+        self.matrices.demands(inst).try_for_each(|(time, why)| self.require(0, time, why))?;
         match inst.opcode.format() {
             format if format.is_valu() => self.check_vector(inst),
             format if format.is_vmem() && self.is_gfx9 => {
@@ -112,7 +116,12 @@ impl WaitStates {
 
     fn check_vector(&self, inst: &Inst) -> Result<(), String> {
         let written = |reg: Option<Reg>| self.last(Cause::VectorWrite, reg);
-        if DIV_FMAS.contains(&inst.opcode) {
+        if inst.opcode.format() == Format::Matrix {
+            let since = self.last(Cause::VectorWrite, inst.used_regs());
+            self.require(2, since, "a matrix instruction reads a VGPR that was just written")?;
+            let why = "a matrix instruction follows a vector write of exec";
+            self.require(4, written(Some(Reg::EXEC)), why)?;
+        } else if DIV_FMAS.contains(&inst.opcode) {
             self.require(
                 4,
                 written(Some(Reg::VCC)),
@@ -202,7 +211,8 @@ impl WaitStates {
         let (opcode, format) = (inst.opcode, inst.opcode.format());
         let is_nop = opcode == isa::s_nop::OPCODE;
         self.now += 1 + if is_nop { inst.uses[0].constant().unwrap_or(0) & 15 } else { 0 };
-        if format.is_valu() || format.is_salu() {
+        self.matrices.record(inst, self.now);
+        if format.is_valu() && format != Format::Matrix || format.is_salu() {
             let cause = if format.is_valu() { Cause::VectorWrite } else { Cause::ScalarWrite };
             inst.defs.iter().for_each(|&def| self.stamp(cause, def));
         }

@@ -36,6 +36,8 @@ pub(crate) struct BankRow {
     /// there.
     pub(crate) mask_register: Option<Reg>,
     pub(crate) spills_to: SpillsTo,
+    /// How many accumulator registers its spilled values may have, before they go there.
+    pub(crate) accumulators: u32,
 }
 
 impl BankRow {
@@ -72,6 +74,7 @@ impl Banks {
             call_clobbered: clobbered(CALL_CLOBBERED_SGPRS),
             mask_register: Some(Reg::vcc(subtarget)),
             spills_to: SpillsTo::LanesOf(Bank::Vector),
+            accumulators: 0,
         };
         let vgprs = match description.kind {
             Kind::Shader(_) => RegisterSet::CAPACITY,
@@ -79,6 +82,8 @@ impl Banks {
         };
         // One more must be left to allocate if the last holds the amount of a shift.
         let vgprs = vgprs - u32::from(subtarget.has(Feature::ShiftAmountBug));
+        let all_vgprs =
+            subtarget.vector_register_limit(description.max_workgroup_size).min(limits.vgprs);
         let vector = BankRow {
             bank: Bank::Vector,
             count: vgprs.min(limits.vgprs),
@@ -87,6 +92,11 @@ impl Banks {
             call_clobbered: clobbered(CALL_CLOBBERED_VGPRS),
             mask_register: None,
             spills_to: SpillsTo::Scratch,
+            accumulators: if description.kind == Kind::Kernel {
+                all_vgprs.saturating_sub(256)
+            } else {
+                0
+            },
         };
         Banks([scalar, vector])
     }

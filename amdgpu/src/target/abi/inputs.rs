@@ -3,11 +3,18 @@
 //! them.
 
 use crate::target::isa;
-use crate::target::mir::{HardwareField, Inst, Operand, Reg};
+use crate::target::mir::{Access, Counts, HardwareField, Inst, Operand, Reg};
 use crate::target::subtarget::{Feature, Subtarget};
 
 /// The width of each work-item id where they share a register.
 pub(crate) const WORKITEM_ID_BITS: u32 = 10;
+
+/// The most SGPRs that may come before the workgroup ids.
+pub(crate) const USER_SGPRS: u32 = 16;
+
+/// Firmware that has preloaded a kernel's arguments skips this many bytes of its code. Older
+/// firmware runs them, so they must do the same.
+pub(crate) const PRELOAD_HEADER_BYTES: u32 = 256;
 
 /// A value that hardware can preload. They take registers in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -81,23 +88,30 @@ impl Input {
 
 /// A set of inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Inputs(u16);
+pub(crate) struct Inputs {
+    set: u16,
+    /// How many dwords of the arguments follow the other user SGPRs.
+    pub(crate) arguments: u8,
+}
 
 impl Inputs {
     /// Adds an input.
     pub(crate) fn insert(&mut self, input: Input) {
-        self.0 |= 1 << input as u16;
+        self.set |= 1 << input as u16;
     }
 
     /// Whether an input is in the set.
     pub(crate) const fn contains(self, input: Input) -> bool {
-        self.0 >> input as u16 & 1 == 1
+        self.set >> input as u16 & 1 == 1
     }
 }
 
 impl FromIterator<Input> for Inputs {
     fn from_iter<I: IntoIterator<Item = Input>>(inputs: I) -> Inputs {
-        Inputs(inputs.into_iter().fold(0, |set, input| set | 1 << input as u16))
+        Inputs {
+            set: inputs.into_iter().fold(0, |set, input| set | 1 << input as u16),
+            arguments: 0,
+        }
     }
 }
 
@@ -129,11 +143,16 @@ impl Layout {
         if wanted.contains(WorkitemIdZ) {
             wanted.insert(WorkitemIdY);
         }
+        if wanted.arguments > 0 {
+            wanted.insert(KernargPtr);
+        }
         wanted.insert(WorkgroupIdX);
         wanted.insert(WorkitemIdX);
         let known = Input::fields(subtarget).map(|(input, _)| input).chain(Input::WORKITEM_IDS);
         let inputs = known.filter(|&input| wanted.contains(input)).collect();
         let mut layout = Layout::exact(inputs, 0, subtarget);
+        layout.inputs.arguments = wanted.arguments.min((USER_SGPRS - layout.user_sgprs) as u8);
+        layout.user_sgprs += u32::from(layout.inputs.arguments);
         if subtarget.has(Feature::UserSgprInitBug) && subtarget.wave_size() == 32 {
             layout.user_sgprs += 16u32.saturating_sub(layout.sgprs());
         }
@@ -143,7 +162,7 @@ impl Layout {
     /// Lays out just these inputs, with the user SGPRs padded to at least `user_sgprs`.
     pub(crate) fn exact(inputs: Inputs, user_sgprs: u32, subtarget: &Subtarget) -> Layout {
         let mut layout = Layout { subtarget: *subtarget, inputs, user_sgprs };
-        layout.user_sgprs = user_sgprs.max(layout.size(PrivateSegmentBuffer..WorkgroupIdX));
+        layout.user_sgprs = user_sgprs.max(layout.arguments().end());
         layout
     }
 
@@ -155,6 +174,37 @@ impl Layout {
     /// The inputs that are preloaded.
     pub(crate) const fn inputs(&self) -> Inputs {
         self.inputs
+    }
+
+    /// The registers of the preloaded arguments, of which there may be none.
+    pub(crate) fn arguments(&self) -> Reg {
+        Reg::sgprs(self.size(PrivateSegmentBuffer..WorkgroupIdX), self.inputs.arguments)
+    }
+
+    /// A load of dwords of the arguments, from the one at `first`.
+    pub(crate) fn argument_load(&self, to: Reg, first: u32) -> Inst {
+        let loads =
+            [isa::s_load_dword::OPCODE, isa::s_load_dwordx2::OPCODE, isa::s_load_dwordx4::OPCODE];
+        let saddr = self.location(KernargPtr).map_or(Operand::Off, |it| it.reg.into());
+        let access = Access { saddr, dst: Some(to), offset: 4 * first as i32, ..Access::default() };
+        Inst::memory(loads[to.count.ilog2() as usize], access)
+    }
+
+    /// The instructions that do the work of preloading arguments, where firmware does not.
+    pub(crate) fn preload_header(&self) -> Vec<Inst> {
+        let (all, mut insts, mut done) = (self.arguments(), Vec::new(), 0);
+        while done < all.count.into() {
+            let fits = |count: &u32| {
+                (all.index + done).is_multiple_of(*count) && done + count <= all.count.into()
+            };
+            let count = [4, 2].into_iter().find(fits).unwrap_or(1);
+            insts.push(self.argument_load(all.slice(done, count as u8), done));
+            done += count;
+        }
+        let wait =
+            Inst::immediate(isa::s_waitcnt::OPCODE, Counts { lgkm: 0, ..Counts::NONE }.bits());
+        insts.extend((done > 0).then_some(wait));
+        insts
     }
 
     /// The number of SGPRs before the workgroup ids.

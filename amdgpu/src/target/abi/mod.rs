@@ -18,7 +18,9 @@ pub(crate) use description::{
     Argument, Data, DataRelocation, Description, Kind, LARGEST_WORKGROUP, Linkage, RegisterCounts,
     Stage, UsualSection, ValueKind, Visibility,
 };
-pub(crate) use inputs::{Input, Inputs, Layout, WORKITEM_ID_BITS};
+pub(crate) use inputs::{
+    Input, Inputs, Layout, PRELOAD_HEADER_BYTES, USER_SGPRS, WORKITEM_ID_BITS,
+};
 pub(crate) use mode::Mode;
 pub(crate) use pixel::PixelInputs;
 pub(crate) use platform::Platform;

@@ -7,6 +7,7 @@
 mod codes;
 mod constant;
 mod declared;
+pub(crate) mod matrix;
 mod opcode;
 mod properties;
 mod row;

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use eggfold_engine::op::Op;
 
+use super::matrix::Matrix;
 use super::row::{Exception, Link, Row};
 use super::table::*;
 use super::{Behaviour, Class, Code, Family, Format, Traits, Ty, declared};
@@ -109,6 +110,12 @@ impl Opcode {
     #[inline]
     pub(crate) fn behaviour(self) -> Behaviour {
         self.0.behaviour
+    }
+
+    /// Its shape, if it multiplies matrices.
+    #[inline]
+    pub(crate) fn matrix(self) -> Option<&'static Matrix> {
+        if let Behaviour::Matrix(matrix) = self.0.behaviour { Some(matrix) } else { None }
     }
 
     /// Whether it has a property.

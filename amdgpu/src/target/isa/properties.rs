@@ -4,6 +4,8 @@
 
 use eggfold_engine::semantics::Bits;
 
+use super::matrix::Matrix;
+
 /// A family of encodings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Format {
@@ -25,6 +27,8 @@ pub(crate) enum Format {
     Vop3,
     /// Packed and mixed-precision math.
     Vop3p,
+    /// A product of matrices, in the encoding of packed math.
+    Matrix,
     /// Scalar memory.
     Smem,
     /// LDS.
@@ -51,7 +55,15 @@ impl Format {
     /// Whether it runs on the vector ALU.
     #[inline]
     pub(crate) const fn is_valu(self) -> bool {
-        matches!(self, Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p)
+        matches!(
+            self,
+            Format::Vop1
+                | Format::Vop2
+                | Format::Vopc
+                | Format::Vop3
+                | Format::Vop3p
+                | Format::Matrix
+        )
     }
 
     /// Whether it is vector memory other than LDS.
@@ -153,6 +165,8 @@ pub(crate) enum Behaviour {
         /// The new contents, from the old ones, the data and the expected value.
         update: fn(Bits, Bits, Bits) -> Bits,
     },
+    /// It multiplies matrices, in all lanes whatever `exec` is.
+    Matrix(&'static Matrix),
     /// Something of its own, which the simulator knows by the opcode.
     Special,
 }

@@ -197,7 +197,8 @@ impl Row {
             }
             index += 1;
         }
-        self.arity = op.arity() as u8;
+        // The controls of a matrix instruction become modifiers.
+        self.arity = op.arity() as u8 - matches!(self.format, Format::Matrix) as u8;
         self.result = self.ty(op.signature()[op.arity()]);
         index = 0;
         while index < op.arity() {

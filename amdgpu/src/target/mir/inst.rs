@@ -5,6 +5,7 @@
 use smallvec::SmallVec;
 
 use super::{Access, BlockId, Encoding, Modifiers, Operand, Reg};
+use crate::target::isa::matrix::{Control, Controls};
 use crate::target::isa::{
     Behaviour, Branch, Class, ConstantKind, Format, Opcode, Part, Traits, Ty,
 };
@@ -72,6 +73,16 @@ impl Inst {
         self.uses.iter().filter_map(|operand| operand.reg())
     }
 
+    /// The controls of a matrix instruction.
+    pub(crate) fn controls(&self) -> Controls {
+        Controls(self.modifiers.offset as u32)
+    }
+
+    /// Adds a field to those.
+    pub(crate) fn set_control(&mut self, field: Control, value: u32) {
+        self.modifiers.offset = self.controls().with(field, value).0 as i32;
+    }
+
     /// Whether it is a `v_cmpx`.
     #[inline]
     pub(crate) fn compares_into_exec(&self) -> bool {
@@ -86,6 +97,8 @@ impl Inst {
             (_, Behaviour::Load { part: Part::Low | Part::High, .. }) => {
                 has_data().then_some(Access::DATA)
             }
+            // The sums may be anywhere else too, but may not partly overlap the result.
+            (Format::Matrix, _) => (self.uses[2].reg() == Some(self.defs[0])).then_some(2),
             (Format::Buffer, Behaviour::Atomic { .. }) => {
                 (!self.defs.is_empty()).then_some(Access::DATA)
             }
@@ -103,6 +116,7 @@ impl Inst {
         match self.opcode.format() {
             // A replayed load must find its address intact.
             Format::Smem => subtarget.has(Feature::Xnack) && self.defs[0].count > 1,
+            Format::Matrix => self.tied_use().is_none(),
             _ => self.opcode.has(Traits::WIDE_MAD) && subtarget.has(Feature::MadForwardingBug),
         }
     }

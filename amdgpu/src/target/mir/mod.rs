@@ -11,6 +11,7 @@
 //! | Vector compare | the mask | the op's operands |
 //! | ... as `v_cmpx` | before gfx10 the mask; `exec` | the same |
 //! | ... with DPP, or writing part of a register | the same | the same; optionally the old value, tied |
+//! | Matrix | D | A, B, and C or a constant for each of its elements |
 //! | Scalar ALU | the result; `scc` if [`Opcode::writes_scc`] | the op's operands, `scc` last |
 //! | Scalar compare | `scc` | the op's operands |
 //! | `s_*_saveexec_*` | the old mask, `exec`, `scc` | the source, `exec` |

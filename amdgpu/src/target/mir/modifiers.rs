@@ -29,7 +29,7 @@ pub(crate) struct Modifiers {
     pub policy: Policy,
     /// What a buffer access's VGPR address means.
     pub buffer: BufferMode,
-    /// The byte offset of a memory access.
+    /// The byte offset of a memory access, or the controls of a matrix instruction.
     pub offset: i32,
     /// The byte offset of the second element of a two-element LDS access.
     pub offset1: i32,

@@ -169,7 +169,7 @@ pub fn local_aperture() -> I32 {}
 #[op(variance = Uniform)]
 pub fn private_aperture() -> I32 {}
 
-/// The `<2 x i32>` of these dwords.
+/// The `<2 x i32>` of these dwords, or the longer vector of these two tuples.
 #[op(shape = Whole, cost = 0, hides_poison)]
 pub fn tuple2(a: I32, b: I32) -> I32 {}
 
@@ -177,6 +177,6 @@ pub fn tuple2(a: I32, b: I32) -> I32 {}
 #[op(shape = Whole, cost = 0, hides_poison)]
 pub fn tuple3(a: I32, b: I32, c: I32) -> I32 {}
 
-/// The `<4 x i32>` of these dwords.
+/// The `<4 x i32>` of these dwords, or the longer vector of these four tuples.
 #[op(shape = Whole, cost = 0, hides_poison)]
 pub fn tuple4(a: I32, b: I32, c: I32, d: I32) -> I32 {}

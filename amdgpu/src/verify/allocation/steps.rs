@@ -312,6 +312,9 @@ impl<'a> Pairing<'a> {
             let is_free = |reg: Reg| {
                 Bank::of(reg).is_none_or(|bank| self.assignable[bank].contains(reg.index))
                     || self.fixed.contains(&reg)
+                    || reg.is_accumulator()
+                        && reg.index
+                            < Reg::FIRST_ACCUMULATOR + self.banks[Bank::Vector].accumulators
             };
             if !dwords(def).all(is_free) {
                 return Err("it writes a register that the function may not change");

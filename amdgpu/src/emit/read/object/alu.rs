@@ -5,6 +5,7 @@ use crate::emit::layouts::{
     self, DPP_WORD, FIRST_VGPR, Field, LITERAL, SDWA_COMPARE_WORD, SDWA_WORD,
 };
 use crate::emit::syntax::{self, shows_source};
+use crate::target::isa::matrix::{Arrangement, Control, Matrix};
 use crate::target::isa::{self, Behaviour, Class, Family, Format, Traits, Ty};
 use crate::target::mir::{Dpp, DppControl, Encoding, Inst, Modifiers, Omod, Operand, Reg, Sdwa};
 use crate::target::subtarget::Feature;
@@ -54,6 +55,38 @@ impl Reader<'_> {
         if opcode.has(Traits::SWAPS) {
             inst.defs.extend(inst.uses[0].reg());
             inst.uses.push(inst.defs[0].into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn matrix(&mut self, inst: &mut Inst, matrix: &Matrix) -> Decoded<()> {
+        let [neg_hi, op_sel, op_sel_hi, neg, clamp] =
+            layouts::MATRIX_FIELDS.map(|it| self.fields[it]);
+        let mut in_accumulators = [false; 3];
+        if self.subtarget.has(Feature::Mfma) {
+            inst.set_control(Control::GROUP, neg_hi);
+            inst.set_control(Control::SHARED_BLOCK, op_sel | op_sel_hi >> 2 << 3);
+            inst.set_control(Control::LANE_PATTERN, neg);
+            in_accumulators = [op_sel_hi & 1, op_sel_hi & 2, clamp].map(|bit| bit != 0);
+        } else if neg_hi != 0 || op_sel & 3 != 0 || neg > 3 {
+            return Err(UNKNOWN_BITS);
+        } else {
+            inst.set_control(Control::HIGH_HALF, op_sel >> 2);
+            inst.set_control(Control::SIGNED_A, neg);
+            inst.set_control(Control::SIGNED_B, neg >> 1);
+            inst.set_control(Control::CLAMP, clamp);
+        }
+        let sizes = matrix.registers(Arrangement::of(self.subtarget));
+        let result = self.vgprs(Field::Dst, sizes[2])?;
+        inst.defs.push(Reader::accumulators_if(in_accumulators[2], result));
+        for index in 0..3 {
+            inst.uses.push(match self.fields[Field::SOURCES[index]] {
+                code @ FIRST_VGPR.. => {
+                    let tuple = self.register(code, sizes[index])?;
+                    Reader::accumulators_if(in_accumulators[index], tuple).into()
+                }
+                code => self.source(code, Ty::I32, inst.opcode)?,
+            });
         }
         Ok(())
     }

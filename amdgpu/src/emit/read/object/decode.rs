@@ -93,6 +93,7 @@ impl Decoder {
         match opcode.format() {
             Format::Sopp => reader.control(&mut inst)?,
             Format::Export => reader.export(&mut inst),
+            _ if let Some(matrix) = opcode.matrix() => reader.matrix(&mut inst, matrix)?,
             format if format.is_memory() => reader.memory(&mut inst)?,
             _ => reader.alu(&mut inst)?,
         }

@@ -1,5 +1,6 @@
 //! The opcode number of each row of the instruction table, on each generation. Code objects are
-//! written and read with these. Every row must have a line in one of the files here.
+//! written and read with these. Every row must have a line in one of the files here,
+//! but for the matrix instructions, whose rows have their numbers.
 //!
 //! A line has a column for each [`Generation`](crate::target::subtarget::Generation), in order, with
 //! `-` where the row does not exist. A vector instruction that has a 32-bit encoding gives that

@@ -68,6 +68,7 @@ mod float;
 mod half;
 mod integer;
 mod lanes;
+mod matrix;
 mod memory;
 mod narrow_float;
 mod scalar;
@@ -76,10 +77,11 @@ mod vocabulary;
 
 pub use computing::*;
 pub use effectful::*;
+pub(crate) use matrix::matrix_rows;
 
-/// The instructions that follow the back end's own forms of addresses and control flow.
+/// The instructions that follow the back end's own forms of addresses, tuples and control flow.
 pub mod effectful {
-    pub use super::{control::*, memory::*};
+    pub use super::{control::*, matrix::*, memory::*};
 }
 
 /// The rest, whose operands are stable.
