@@ -21,7 +21,7 @@ use crate::lower::translate::translate;
 use crate::passes::allocate::{Shortage, allocate};
 use crate::passes::make_concrete;
 use crate::passes::{branches, hazards, waits};
-use crate::passes::{dead_code, narrowing, redundant_copies, schedule, sdwa, tidy, vcc};
+use crate::passes::{dead_code, narrowing, pairs, redundant_copies, schedule, sdwa, tidy, vcc};
 use crate::target::abi::{Banks, Description, Input, Kind, Layout, Os};
 use crate::target::mir::Function;
 use crate::target::mir::{Bank, VirtualFunction};
@@ -49,6 +49,7 @@ stages! {
     Translate "translate" "Makes machine code on virtual registers, with phis and `exec` spelled out",
     Sdwa "sdwa" "Folds the extraction of bytes and halves into their users",
     DeadCode "dead-code" "Removes instructions whose results are unused",
+    Pairs "pairs" "Joins two float operations into one on a pair of registers",
     Schedule "schedule" "Orders each block so that a wave seldom waits",
     Vcc "vcc" "Puts masks in `vcc` for the instructions that can name no other register",
     Allocate "allocate" "Assigns physical registers, and spills",
@@ -298,6 +299,11 @@ impl<'a> Pipeline<'a> {
 
         watcher.pass(Stage::Sdwa, code, |code| sdwa::fold(code, subtarget))?;
         watcher.pass(Stage::DeadCode, code, dead_code::remove)?;
+        watcher.pass(Stage::Pairs, code, |code| {
+            if pairs::join(code, subtarget) {
+                dead_code::remove(code);
+            }
+        })?;
         watcher
             .pass(Stage::Schedule, code, |it| schedule::schedule(it, &description, subtarget))?;
         watcher.pass(Stage::Vcc, code, |code| {

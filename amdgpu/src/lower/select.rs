@@ -18,12 +18,12 @@ use eggfold_engine::semantics::FloatMode;
 use crate::lower::flow::Plan;
 use crate::lower::legality::{Illegal, Offer, check_uses, explain_unknown, is_legal};
 use crate::lower::prepare::Prepared;
-use crate::rules::bank::node_uniformity;
+use crate::rules::bank::{node_uniformity, with_scalar_floats};
 use crate::rules::cost;
 use crate::target::abi::Description;
 use crate::target::isa::{Format, Opcode};
 use crate::target::ops::scc;
-use crate::target::subtarget::Subtarget;
+use crate::target::subtarget::{Feature, Subtarget};
 
 /// A function whose ops are all machine ops.
 pub(crate) struct Selected {
@@ -68,7 +68,7 @@ impl Selector for Target<'_> {
     }
 
     fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
-        node_uniformity
+        if self.subtarget.has(Feature::ScalarFloat) { with_scalar_floats } else { node_uniformity }
     }
 
     fn sinks(&self, from: BlockId, to: BlockId) -> bool {

@@ -2,8 +2,8 @@
 //! by the moves that the chip has, and drops the pseudo instructions that emit nothing.
 
 use crate::target::isa::{self, ConstantKind, Opcode, Ty};
-use crate::target::mir::{Function, Inst, Operand, Reg};
-use crate::target::subtarget::Subtarget;
+use crate::target::mir::{Encoding, Function, Inst, Operand, Reg};
+use crate::target::subtarget::{Feature, Subtarget};
 
 /// A copy that cannot be expanded stays, for the verifier to report.
 pub(super) fn expand(function: &mut Function, subtarget: &Subtarget) {
@@ -17,6 +17,9 @@ pub(super) fn expand(function: &mut Function, subtarget: &Subtarget) {
                 }
                 _ => out.push(inst),
             }
+        }
+        if subtarget.has(Feature::PackedF32) {
+            out.dedup_by(|second, first| join_moves(first, second, subtarget));
         }
         block.insts.append(&mut out);
     }
@@ -58,6 +61,35 @@ fn copy(to: Reg, from: Operand, out: &mut Vec<Inst>, subtarget: &Subtarget) {
     if from.reg().is_some_and(|from| from.overlaps(to) && from.index < to.index) {
         out[start..].reverse();
     }
+}
+
+/// Makes the first of two moves fill the whole pair of VGPRs that they write, if one instruction can.
+fn join_moves(first: &mut Inst, second: &Inst, subtarget: &Subtarget) -> bool {
+    let is_move = |inst: &Inst| {
+        inst.opcode == isa::v_mov_b32::OPCODE && inst.modifiers.encoding == Encoding::Any
+    };
+    if !is_move(first) || !is_move(second) || first.defs[0].index ^ 1 != second.defs[0].index {
+        return false;
+    }
+    let [low, high] =
+        if first.defs[0] < second.defs[0] { [&*first, second] } else { [second, first] };
+    let source = match (low.uses[0], high.uses[0]) {
+        (Operand::Constant(0), Operand::Constant(0)) => Operand::Constant(0),
+        (Operand::Reg(from), Operand::Reg(next))
+            if from.index.is_multiple_of(2) && next == from.unit(1) && !from.is_special() =>
+        {
+            from.slice(0, 2).into()
+        }
+        _ => return false,
+    };
+    first.defs[0] = low.defs[0].slice(0, 2);
+    first.uses[0] = source;
+    first.opcode = isa::v_mov_b64::OPCODE;
+    if !first.opcode.exists_on(subtarget) {
+        (first.opcode, first.modifiers.op_sel) = (isa::v_pk_mov_b32::OPCODE, 2);
+        first.uses.push(source);
+    }
+    true
 }
 
 /// Part of a source. A constant is zero beyond its 64 bits.

@@ -14,6 +14,7 @@ pub(crate) mod hazards;
 mod live_sgprs;
 mod liveness;
 pub(crate) mod narrowing;
+pub(crate) mod pairs;
 pub(crate) mod redundant_copies;
 pub(crate) mod schedule;
 pub(crate) mod sdwa;

@@ -98,6 +98,29 @@ pub(crate) fn node_uniformity(node: &Node, operands: Uniformity) -> Uniformity {
     }
 }
 
+/// The same on a chip whose scalar unit computes with floats.
+pub(crate) fn with_scalar_floats(node: &Node, operands: Uniformity) -> Uniformity {
+    const OPS: [Op; 13] = [
+        fadd::OP,
+        fsub::OP,
+        fmul::OP,
+        fma::OP,
+        fmuladd::OP,
+        minnum::OP,
+        maxnum::OP,
+        ffloor::OP,
+        fceil::OP,
+        ftrunc::OP,
+        frint::OP,
+        sitofp::OP,
+        uitofp::OP,
+    ];
+    match operands == SCALAR && node.ty() == Type::F32 && OPS.contains(&node.op()) {
+        true => SCALAR,
+        false => node_uniformity(node, operands),
+    }
+}
+
 fn needs_vector_unit(op: Op) -> bool {
     match Opcode::of(op) {
         Some(opcode) if opcode.format().is_valu() => opcode.result_class() != Class::Scalar,

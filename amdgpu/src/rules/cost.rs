@@ -7,7 +7,7 @@ use eggfold_engine::ops::select;
 use smallvec::SmallVec;
 
 use crate::rules::bank::SCALAR;
-use crate::target::isa::{Class, ConstantKind, Opcode, Role};
+use crate::target::isa::{Class, ConstantKind, Opcode, Role, Traits};
 use crate::target::ops::pseudo::Pseudo;
 use crate::target::ops::{fmax_legacy, fmin_legacy};
 use crate::target::subtarget::{Feature, Subtarget};
@@ -32,7 +32,13 @@ pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
         // already for the first result.
         Some((_, Role::Second)) => TRACE,
         Some((opcode, _)) if opcode.format().is_valu() && opcode.matrix().is_none() => {
-            own + bus_copies(graph, node, opcode, subtarget) + long_form_penalty(opcode, subtarget)
+            let is_scalar = |&operand: &Id| graph.facts(operand).uniformity == SCALAR;
+            // Where either unit could do it, the scalar one saves a VGPR.
+            let wastes_vgpr =
+                subtarget.has(Feature::ScalarFloat) && node.operands().iter().all(is_scalar);
+            own + bus_copies(graph, node, opcode, subtarget)
+                + long_form_penalty(opcode, subtarget)
+                + u32::from(wastes_vgpr) * TRACE
         }
         Some(_) => own,
         None => match Pseudo::of(node.op()) {
@@ -61,7 +67,8 @@ fn long_form_penalty(opcode: Opcode, subtarget: &Subtarget) -> u32 {
 fn bus_copies(graph: &Graph, node: &Node, opcode: Opcode, subtarget: &Subtarget) -> u32 {
     let mut on_bus = SmallVec::<[Id; 4]>::new();
     let mut literals = 0;
-    for (index, &operand) in node.operands().iter().enumerate() {
+    let sources = if opcode.has(Traits::TRUTH_TABLE) { 3 } else { usize::MAX };
+    for (index, &operand) in node.operands().iter().enumerate().take(sources) {
         let operand = graph.find(operand);
         let kind = graph
             .node(operand)

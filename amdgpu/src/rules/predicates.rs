@@ -30,6 +30,7 @@ feature_predicates! {
     has_trig_reduced_range = TrigReducedRange,
     has_dpp = Dpp,
     has_mfma = Mfma,
+    has_scalar_float = ScalarFloat,
     has_sdwa = Sdwa,
     has_vop3_literal = Vop3Literal,
     has_wide_constant_bus = WideConstantBus,
@@ -46,4 +47,10 @@ pub fn is_wave32(subtarget: &Subtarget) -> bool {
 #[predicate]
 pub fn has_long_global_offsets(subtarget: &Subtarget) -> bool {
     subtarget.offset_range(crate::target::isa::Format::Global).contains(&4095)
+}
+
+/// They take offsets of 24 bits.
+#[predicate]
+pub fn has_huge_global_offsets(subtarget: &Subtarget) -> bool {
+    subtarget.offset_range(crate::target::isa::Format::Global).contains(&0x7f_ffff)
 }

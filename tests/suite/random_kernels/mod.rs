@@ -68,7 +68,8 @@ fn check(seed: u64, chips: &[&str], tamper: fn(String) -> String) -> Result<(), 
             format!("seed {seed} on {chip}: {problem}\n{text}\n; {file}")
         };
         let sees_waves = features.cross_lane && features.lanes > 32;
-        let wave_size = if sees_waves && ["gfx1030", "gfx1100"].contains(&chip) { 32 } else { 64 };
+        let wave_size =
+            if sees_waves && chip.starts_with("gfx1") && !chip.ends_with("64") { 32 } else { 64 };
         let expected =
             by_wave_size.entry(wave_size).or_insert_with(|| interpreted(&text, &launch, wave_size));
         let expected = expected.as_ref().map_err(|error| fail(error))?;
@@ -82,10 +83,17 @@ fn check(seed: u64, chips: &[&str], tamper: fn(String) -> String) -> Result<(), 
     Ok(())
 }
 
-/// Every chip, and in turn the two that have another wave size.
+/// Three of the four oldest chips, and in turn two of the newer ones and of those in wide waves.
 fn chips(seed: u64) -> Vec<&'static str> {
-    let wide = ["gfx1030+wavefrontsize64", "gfx1100+wavefrontsize64"][seed as usize % 2];
-    CHIPS.into_iter().chain([wide]).collect()
+    const OTHERS: [[&str; 2]; 5] = [
+        ["gfx942", "gfx1030+wavefrontsize64"],
+        ["gfx1201", "gfx90a"],
+        ["gfx950", "gfx1100+wavefrontsize64"],
+        ["gfx1151", "gfx942:xnack-"],
+        ["gfx1201+wavefrontsize64", "gfx1200+cumode"],
+    ];
+    let older = CHIPS.into_iter().filter(|&chip| chip != CHIPS[seed as usize % CHIPS.len()]);
+    older.chain(OTHERS[seed as usize % OTHERS.len()]).collect()
 }
 
 #[test]

@@ -55,6 +55,7 @@ macro_rules! global_offsets {
         }
     };
 }
+global_offsets!(huge_global_offset, HasHugeGlobalOffsets, 0x80_0000);
 global_offsets!(long_global_offset, HasLongGlobalOffsets, 4096);
 global_offsets!(short_global_offset, not(HasLongGlobalOffsets), 2048);
 

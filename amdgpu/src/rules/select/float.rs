@@ -274,3 +274,17 @@ fn digits_of_turn(root: F64) -> F64 {
         trig_preop(x, segment) => v_trig_preop_f64(x, segment),
     }
 }
+
+/// Newer chips have the extremes that pass a NaN on.
+#[select(each(
+    op = [minimum, maximum],
+    of_two = [v_minimum_f32, v_maximum_f32],
+    of_three = [v_minimum3_f32, v_maximum3_f32],
+))]
+fn propagating_extremes(root: F32) -> F32 {
+    match root {
+        op(x, y) => of_two(x, y),
+        op(x, y) => of_three(x, y, y),
+        op(op(x, y), z) => of_three(x, y, z),
+    }
+}

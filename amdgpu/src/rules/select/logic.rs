@@ -175,3 +175,17 @@ fn fused_logic_in_disguise(root: I32) -> I32 {
         xor(xor(x, y), z) if known_zeros(z).zext(31) == -1 => v_xad_u32(x, y, z),
     }
 }
+
+/// Any function of three bits is one instruction. Its table is that function of 0xf0, 0xcc and 0xaa.
+#[select(when = !scalar(root))]
+fn truth_tables(root: I32) -> I32 {
+    match root {
+        and(and(x, y), z) => v_bitop3_b32(x, y, z, 0x80),
+        and(or(x, y), z) => v_bitop3_b32(x, y, z, 0xa8),
+        and(xor(x, y), z) => v_bitop3_b32(x, y, z, 0x28),
+        or(xor(x, y), z) => v_bitop3_b32(x, y, z, 0xbe),
+        xor(and(x, y), z) => v_bitop3_b32(x, y, z, 0x6a),
+        xor(or(x, y), z) => v_bitop3_b32(x, y, z, 0x56),
+        xor(xor(x, y), z) => v_bitop3_b32(x, y, z, 0x96),
+    }
+}

@@ -20,6 +20,7 @@ mod mixed;
 mod narrow_float;
 mod packed;
 mod registers;
+mod scalar_float;
 mod shift;
 mod short;
 mod wide;

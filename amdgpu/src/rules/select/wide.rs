@@ -148,3 +148,22 @@ fn wide_extremes(root: I64) -> I64 {
         op(x, y) => select(icmp(Wins, x, y), x, y),
     }
 }
+
+/// CDNA 3 adds pairs in one instruction, which can scale an index too.
+#[select(when = !scalar(root))]
+fn wide_shifted_sums(root: I64) -> I64 {
+    match root {
+        add(x, y) => v_lshl_add_u64(x, 0, y),
+        add(shl(x, n @ Const), y) if n <= 4 => v_lshl_add_u64(x, const { n }, y),
+    }
+}
+
+/// So does the scalar unit of gfx12, which multiplies them too.
+#[select(when = scalar(root))]
+fn scalar_wide_arithmetic(root: I64) -> I64 {
+    match root {
+        add(x, y) => s_add_nc_u64(x, y),
+        sub(x, y) => s_sub_nc_u64(x, y),
+        mul(x, y) => s_mul_u64(x, y),
+    }
+}

@@ -347,9 +347,6 @@ pub enum Feature {
     /// Eight-bit floats have no negative zero and no infinity, unlike those of the OCP standard.
     #[doc(hidden)]
     UnsignedZeroFp8,
-    /// LDS loads that transpose a matrix.
-    #[doc(hidden)]
-    TransposedLds,
     /// Dot products of halves, and of unsigned bytes and nibbles.
     #[doc(hidden)]
     DotProducts,
