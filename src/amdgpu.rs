@@ -22,7 +22,7 @@
 
 pub use eggfold_amdgpu::{
     Amdgcn, CodeObjectVersion, CompileError, Compiled, Compiler, Feature, FileType, Generation,
-    Instruction, Os, Subtarget, SubtargetError, model,
+    Instruction, Limit, LoopSummary, Os, SpilledValue, Subtarget, SubtargetError, Summary, model,
 };
 
 /// A strict simulator of wavefronts, which reads assembly text and code objects.

@@ -132,8 +132,9 @@ pub mod ir {
 /// ```
 pub mod egraph {
     pub use eggfold_engine::egraph::{
-        Budget, Cost, EGraph, EggRewrite, Extraction, Extractor, FunctionGraph, Graph, Id,
-        InstructionCount, Iteration, Node, Optimizer, Settings, Stats, Strategy,
+        Budget, Choices, Cost, EGraph, EggRewrite, Experiment, Extraction, Extractor,
+        FunctionGraph, Graph, Id, InstructionCount, Iteration, Level, Node, Optimizer, Problem,
+        Settings, Stats, Strategy,
     };
 }
 
@@ -141,7 +142,7 @@ pub mod egraph {
 pub mod inspect {
     pub use eggfold_engine::inspect::{Report, Verdict};
     pub use eggfold_engine::trace::{Attempt, Derivation, Size, Step, Times, Trace, TracedNode};
-    pub use eggfold_engine::trace::{Link, Obstacle, Refusal};
+    pub use eggfold_engine::trace::{Link, Obstacle, Refusal, Weakening};
 }
 
 /// The interpreter of IR, which reports undefined behaviour.

@@ -5,16 +5,19 @@
 
 mod mine;
 
+use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use eggfold_engine::codegen::{lower_bfloat, restore_calls};
-use eggfold_engine::egraph::{Graph, Id, Settings, Stats};
+use eggfold_engine::egraph::{
+    Choices, EggRewrite, Experiment, FunctionGraph, Graph, Id, Iteration, Problem, Settings, Stats,
+};
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
 use rayon::prelude::*;
 
-use crate::emit::{EmitError, FileType, Finished, Joined, Strings, join};
+use crate::emit::{EmitError, FileType, Finished, Joined, Strings, Summary, join};
 use crate::job::{CompileError, Job, Options};
 use crate::lower::prepare::{check_module, contents, is_lowered_by_name};
 use crate::pipeline::{Halt, Outcome, Pipeline, Sizes, Watch};
@@ -30,6 +33,8 @@ pub struct Compiled {
     object: Option<Vec<u8>>,
     /// How many instructions that has, not counting waits and nops.
     pub instructions: usize,
+    /// The registers, memory, occupancy and loops of each function.
+    pub summaries: Vec<Summary>,
     /// What the e-graphs did.
     pub stats: Stats,
     /// For the command line: how many instructions each stage left.
@@ -79,8 +84,9 @@ impl Compiler {
     }
 
     /// Sets how rules are applied.
-    pub fn settings(self, settings: Settings) -> Compiler {
-        Compiler { options: Options { settings, ..self.options }, ..self }
+    pub fn settings(mut self, settings: Settings) -> Compiler {
+        self.options.rewriting.settings = settings;
+        self
     }
 
     /// Sets the runtime, in place of the one that a module's triple names.
@@ -124,10 +130,65 @@ impl Compiler {
 
     /// Has selection minimize this cost. It is given each machine instruction with its built-in cost.
     pub fn adjust_cost(
-        self,
+        mut self,
         cost: impl Fn(&Graph, Id, u32) -> u32 + Send + Sync + 'static,
     ) -> Compiler {
-        Compiler { options: Options { adjustment: Some(Arc::new(cost)), ..self.options }, ..self }
+        self.options.rewriting.adjustment = Some(Arc::new(cost));
+        self
+    }
+
+    /// Adds plain egg rewrites, which are applied in each iteration, before legalization and selection.
+    ///
+    /// Each is a union that nothing proves: its sides must be equal, poison included.
+    pub fn rewrites(self, rewrites: impl IntoIterator<Item = EggRewrite>) -> Compiler {
+        self.change_experiment(|it| it.rewrites(rewrites))
+    }
+
+    /// Adds a hook, which sees each function's e-graph once it is loaded and after each iteration. It
+    /// may change the e-graph, and it breaks to go on to legalization and selection.
+    pub fn hook(
+        self,
+        hook: impl Fn(Iteration<'_>, &mut FunctionGraph<'_>) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Compiler {
+        self.change_experiment(|it| it.hook(hook))
+    }
+
+    /// Has this function choose the instructions of each e-graph. The classes that it leaves open get
+    /// their cheapest. Choices that form a cycle or cannot be emitted are an error.
+    ///
+    /// ```
+    /// # mod eggfold { pub use {eggfold_amdgpu as amdgpu, eggfold_engine::*}; }
+    /// use eggfold::amdgpu::{Compiler, Subtarget};
+    /// use eggfold::egraph::{Choices, Id, Problem};
+    /// use eggfold::{rule::RuleFilter, text};
+    ///
+    /// fn always_multiply(problem: &Problem<'_>) -> Choices {
+    ///     let (graph, mut choices) = (problem.graph, Choices::new());
+    ///     for class in (0..graph.node_count()).map(Id::from) {
+    ///         let is_product = |&to: &Id| graph.node(to).op().name() == "v_mul_lo_u32";
+    ///         graph.refinements(class).filter(is_product).for_each(|to| choices.follow(class, to));
+    ///     }
+    ///     choices
+    /// }
+    ///
+    /// let compiler = Compiler::new(Subtarget::new("gfx1100")?, &RuleFilter::new())?;
+    /// let module = text::parse("define i32 @f(i32 %x) {\n %y = mul i32 %x, 5\n ret i32 %y\n}")?;
+    /// assert!(!compiler.compile(&module)?.assembly.contains("v_mul_lo_u32"));
+    /// let compiled = compiler.extractor(always_multiply).compile(&module)?;
+    /// assert!(compiled.assembly.contains("v_mul_lo_u32"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn extractor(
+        self,
+        extractor: impl Fn(&Problem<'_>) -> Choices + Send + Sync + 'static,
+    ) -> Compiler {
+        self.change_experiment(|it| it.extractor(extractor))
+    }
+
+    fn change_experiment(mut self, change: impl FnOnce(Experiment) -> Experiment) -> Compiler {
+        let experiment = &mut self.options.rewriting.experiment;
+        *experiment = change(std::mem::take(experiment));
+        self
     }
 
     /// For tests: runs the allocation checker in a release build too. A debug build always does.
@@ -198,7 +259,15 @@ impl Compiler {
                 .map_err(|error| at_its_symbol(&error, module))?,
         };
         let instructions = functions.iter().map(Finished::instructions).sum();
-        Ok(Compiled { assembly, object, instructions, stats: stats.into_iter().sum(), sizes })
+        let summaries = functions.into_iter().map(|it| it.summary).collect();
+        Ok(Compiled {
+            assembly,
+            object,
+            instructions,
+            summaries,
+            stats: stats.into_iter().sum(),
+            sizes,
+        })
     }
 
     /// The rules for a job's wave size.

@@ -3,9 +3,6 @@
 //! It takes the compiler's options and a module, whose triple, flags and target features have a say
 //! too. It gives a [`Job`], or a [`CompileError`] for what they ask that we cannot do.
 
-use std::sync::Arc;
-
-use eggfold_engine::egraph::Settings;
 use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 use eggfold_engine::text::SourceLines;
@@ -13,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use crate::emit::Outputs;
 use crate::lower::prepare::Unsupported;
-use crate::lower::select::Adjustment;
+use crate::lower::select::Rewriting;
 use crate::target::abi::{CodeObject, Os, Platform};
 use crate::target::subtarget::{Feature, Setting, Subtarget};
 
@@ -77,7 +74,7 @@ impl From<Unsupported> for CompileError {
 /// What the user has chosen, beside the chip and the rules.
 #[derive(Default)]
 pub(crate) struct Options {
-    pub(crate) settings: Settings,
+    pub(crate) rewriting: Rewriting,
     /// The runtime, in place of the one that a module's triple names.
     pub(crate) os: Option<Os>,
     /// The version of a module that has no flag for it.
@@ -85,7 +82,6 @@ pub(crate) struct Options {
     pub(crate) outputs: Outputs,
     /// The fast-math flags that every float op gets.
     pub(crate) assumed: Flags,
-    pub(crate) adjustment: Option<Arc<Adjustment>>,
     /// The allocation checker runs in a release build too.
     pub(crate) checks_allocation: bool,
 }

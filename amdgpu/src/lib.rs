@@ -30,8 +30,8 @@ mod compile;
 mod tests;
 
 pub use compile::{Compiled, Compiler};
-pub use emit::FileType;
 pub use emit::read::{Program, ReadError};
+pub use emit::{FileType, LoopSummary, SpilledValue, Summary};
 pub use interpret::Amdgcn;
 pub use job::CompileError;
 #[doc(hidden)]
@@ -42,6 +42,7 @@ pub use simulator::{Fault, FaultKind, SimulateError, Simulator};
 pub use target::abi::{CodeObject as CodeObjectVersion, Os};
 pub use target::isa::Instruction;
 pub use target::isa::table as instructions;
+pub use target::occupancy::Limit;
 pub use target::ops;
 pub use target::subtarget::{Feature, Generation, Subtarget, SubtargetError};
 

@@ -2,7 +2,9 @@
 //! IR or machine code and gives text. The text is for people, and nothing reads it back.
 
 use eggfold_engine::ir::Module;
+use eggfold_engine::ir::Position;
 use eggfold_engine::text::Printer as IrPrinter;
+use rustc_hash::FxHashMap;
 
 use crate::emit::print::Printer;
 use crate::lower::prepare::{Prepared, Register, Source};
@@ -32,4 +34,26 @@ pub(crate) fn machine_code(name: &str, function: &Function, subtarget: &Subtarge
     printer.out.symbol(name).put(":\n");
     printer.blocks(function);
     printer.out.0
+}
+
+/// Each position with the name of the instruction that was read there.
+pub(crate) fn names_at(module: &Module, positions: &[Position]) -> Vec<(String, Position)> {
+    let mut names: FxHashMap<Position, Option<String>> =
+        positions.iter().filter(|&&it| it != Position::UNKNOWN).map(|&it| (it, None)).collect();
+    for (_, _, body) in module.definitions().take(if positions.is_empty() { 0 } else { usize::MAX })
+    {
+        let mut numbers = None;
+        for &id in body.blocks.iter().flat_map(|block| &block.instructions) {
+            let Some(name) = names.get_mut(&body[id].position) else { continue };
+            *name = Some(
+                match (&body[id].name, numbers.get_or_insert_with(|| body.numbers())[id.index()]) {
+                    (Some(name), _) => format!("%{name}"),
+                    (None, Some(number)) => format!("%{number}"),
+                    (None, None) => format!("an operand of a {}", body[id].opcode()),
+                },
+            );
+        }
+    }
+    let name = |position: &Position| names.get(position).cloned().flatten();
+    positions.iter().map(|it| (name(it).unwrap_or_else(|| "an argument".into()), *it)).collect()
 }

@@ -12,16 +12,16 @@ use eggfold_engine::rule::{Rule, RuleSet};
 use eggfold_engine::trace::Times;
 
 use crate::emit::{EmitError, Finished, Outputs, Resources};
-use crate::job::{CompileError, Job, Options};
+use crate::job::{CompileError, Job};
 use crate::listing;
-use crate::lower::lines;
 use crate::lower::prepare::{prepare, symbol};
 use crate::lower::select::{Selected, select};
 use crate::lower::translate::translate;
+use crate::lower::{lines, loops};
 use crate::passes::allocate::{Shortage, allocate};
 use crate::passes::make_concrete;
-use crate::passes::{branches, hazards, waits};
-use crate::passes::{dead_code, narrowing, pairs, redundant_copies, schedule, sdwa, tidy, vcc};
+use crate::passes::{branches, dual_issue, hazards, hints, waits};
+use crate::passes::{dead_code, narrowing, pairs, redundant_copies, schedule, tidy, vcc};
 use crate::target::abi::{Banks, Description, Input, Kind, Layout, Os};
 use crate::target::mir::Function;
 use crate::target::mir::{Bank, VirtualFunction};
@@ -45,9 +45,9 @@ macro_rules! stages {
 
 stages! {
     Prepare "prepare" "Inlines calls, unrolls loops, splits vectors, and lowers pointers, arguments and memory",
+    Loops "loops" "Steps addresses and products along with loop counters, and simplifies exit tests",
     Select "select" "Combines, legalizes and selects instructions in one e-graph",
     Translate "translate" "Makes machine code on virtual registers, with phis and `exec` spelled out",
-    Sdwa "sdwa" "Folds the extraction of bytes and halves into their users",
     DeadCode "dead-code" "Removes instructions whose results are unused",
     Pairs "pairs" "Joins two float operations into one on a pair of registers",
     Schedule "schedule" "Orders each block so that a wave seldom waits",
@@ -58,7 +58,9 @@ stages! {
     Narrowing "narrowing" "Lets comparisons narrow `exec` themselves",
     Encode "encode" "Expands traps and copies, chooses encodings, and verifies the code",
     Waits "waits" "Inserts waits for memory and exports",
+    DualIssue "dual-issue" "Pairs vector instructions that can issue together",
     Hazards "hazards" "Inserts wait states and the remedies for errata",
+    Hints "hints" "Marks clauses of loads, and instructions that need a recent result",
     FarBranches "far-branches" "Brings the targets of far branches within reach",
 }
 
@@ -247,15 +249,19 @@ impl<'a> Pipeline<'a> {
     pub(crate) fn selected(&mut self) -> Result<Selected, Halt> {
         let Pipeline { job, rules, id, watcher, stats } = self;
         let Job { options, module, platform, .. } = **job;
-        let Options { settings, assumed, adjustment, .. } = options;
+        let assumed = options.assumed;
         let (name, subtarget) = (watcher.name, watcher.subtarget);
         let prepared =
-            watcher.time(Stage::Prepare, || prepare(module, *id, subtarget, platform, *assumed));
-        let prepared = prepared.map_err(|error| Halt::Failed(error.into()))?;
+            watcher.time(Stage::Prepare, || prepare(module, *id, subtarget, platform, assumed));
+        let mut prepared = prepared.map_err(|error| Halt::Failed(error.into()))?;
         watcher.after(Stage::Prepare, instruction_count(&prepared.body), || {
             listing::ir(name, &prepared, module)
         })?;
-        let mut selected = select(prepared, subtarget, rules, *settings, adjustment.as_deref())
+        watcher.time(Stage::Loops, || loops::improve(&mut prepared));
+        watcher.after(Stage::Loops, instruction_count(&prepared.body), || {
+            listing::ir(name, &prepared, module)
+        })?;
+        let mut selected = select(prepared, name, subtarget, rules, &options.rewriting)
             .map_err(|error| Halt::Failed(CompileError::new(error.message, error.position)))?;
         *stats = std::mem::take(&mut selected.stats);
         // The e-graph times its own parts.
@@ -297,7 +303,6 @@ impl<'a> Pipeline<'a> {
             verify(&code.function, subtarget).map_err(blame)?;
         }
 
-        watcher.pass(Stage::Sdwa, code, |code| sdwa::fold(code, subtarget))?;
         watcher.pass(Stage::DeadCode, code, dead_code::remove)?;
         watcher.pass(Stage::Pairs, code, |code| {
             if pairs::join(code, subtarget) {
@@ -316,9 +321,10 @@ impl<'a> Pipeline<'a> {
         let banks = Banks::new(&description, &layout, subtarget);
         let is_checked = cfg!(debug_assertions) || self.job.options.checks_allocation;
         let original = is_checked.then(|| Original::keep(code, &description));
-        watcher
+        let spilled = watcher
             .time(Stage::Allocate, || allocate(code, &banks, &mut description, &layout, subtarget))
             .map_err(Halt::Short)?;
+        description.spilled = listing::names_at(self.job.module, &spilled);
         let function = &mut code.function;
         if let Some(original) = original {
             original.check(function, &banks, &description, subtarget).map_err(Halt::refusal)?;
@@ -360,8 +366,12 @@ pub(crate) fn finish(
     let used = Resources::of(function, description, subtarget)?;
     let instructions = function.blocks.iter().map(|block| block.insts.len()).sum();
     watcher.pass(Stage::Waits, function, |it| waits::insert(it, description.kind, subtarget))?;
-    watcher
-        .pass(Stage::Hazards, function, |it| hazards::insert(it, description.kind, subtarget))?;
+    watcher.pass(Stage::DualIssue, function, |it| dual_issue::pair(it, subtarget))?;
+    watcher.pass(Stage::Hazards, function, |it| {
+        hazards::insert(it, description.kind, subtarget);
+        dual_issue::part_separated(it);
+    })?;
+    watcher.pass(Stage::Hints, function, |it| hints::insert(it, subtarget))?;
     watcher.pass(Stage::FarBranches, function, branches::shorten)?;
     let print = || Finished::new(function, description, used, instructions, outputs, subtarget);
     Ok(watcher.times.measure("printing", print)?)

@@ -25,6 +25,6 @@ pub mod __eggfold {
     pub use crate::rule::arm::{ArmSource, Arms};
     pub use crate::rule::guard::{Match, PlainEquality, PlainOrder, at_least_one, both};
     pub use crate::rule::registry::RULES;
-    pub use crate::rule::{Accuracy, Declaration, Predicate, Stage};
+    pub use crate::rule::{Accuracy, Declaration, Offered, Predicate, Stage};
     pub use crate::semantics::Bits;
 }

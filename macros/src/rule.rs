@@ -24,6 +24,8 @@ struct Options {
     equal: Flag,
     first: Flag,
     cleanup: Flag,
+    alternative: Flag,
+    explore: Flag,
     approximate: Flag,
     ulps: Option<Expr>,
 }
@@ -135,6 +137,18 @@ fn declaration(stage: &str, options: &Options, function: &ItemFn) -> darling::Re
     };
     let [equal, first, cleanup] =
         [&options.equal, &options.first, &options.cleanup].map(Flag::is_present);
+    let offered = match (options.alternative.is_present(), options.explore.is_present()) {
+        (false, false) => quote!(Directed),
+        _ if stage != "Combine" => {
+            let message = "only a combine takes `alternative` or `explore`";
+            return Err(error(&function.sig.ident, message));
+        }
+        (true, false) => quote!(Alternative),
+        (false, true) => quote!(Exploratory),
+        (true, true) => {
+            return Err(error(&function.sig.ident, "choose one of `alternative` and `explore`"));
+        }
+    };
     Ok(quote! {
         name: #name,
         module: module_path!(),
@@ -147,6 +161,7 @@ fn declaration(stage: &str, options: &Options, function: &ItemFn) -> darling::Re
         equal: #equal,
         first: #first,
         cleanup: #cleanup,
+        offered: __eggfold::Offered::#offered,
     })
 }
 

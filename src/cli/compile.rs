@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use eggfold_amdgpu::{CodeObjectVersion, Compiler, FileType, Os, Subtarget};
+use eggfold_engine::egraph::Choices;
 use eggfold_engine::ir::Module;
 use eggfold_engine::op::Flags;
 use eggfold_engine::trace::Times;
@@ -39,6 +40,9 @@ pub(super) struct Compile {
     /// Let all float arithmetic ignore the sign of zero
     #[arg(long)]
     no_signed_zeros: bool,
+    /// Take the nodes that this JSON chooses from the e-graph that `eggfold graph` exports
+    #[arg(long, value_name = "FILE", help_heading = "Search")]
+    choices: Option<PathBuf>,
     #[command(flatten)]
     stages: Stages,
     #[command(flatten)]
@@ -68,9 +72,6 @@ enum Version {
 /// The options that llc's users pass, with the values that ask for what we do anyway.
 #[derive(clap::Args)]
 struct Unneeded {
-    /// How hard to search; today it makes no difference
-    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["1", "2", "3"], overrides_with = "level")]
-    level: Option<String>,
     #[arg(long, hide = true, value_parser = ["amdgcn"])]
     march: Option<String>,
     #[arg(long, hide = true, value_parser = ["pic"])]
@@ -128,11 +129,35 @@ fn attribute_values<'a>(module: &'a Module, key: &'a str) -> impl Iterator<Item 
         .filter_map(move |function| function.attributes.string(key))
 }
 
+/// Has the compiler take the choices in a file for the one function that they are for.
+fn follow_choices(compiler: Compiler, file: &Input, module: &Module) -> Result<Compiler, Failure> {
+    let refusal = |cause: String| Failure::bad_input(format!("{}: {cause}", file.name));
+    let choices = Choices::from_json(&file.text).map_err(|error| refusal(error.to_string()))?;
+    let names: Vec<&str> = module.definitions().map(|(id, ..)| &*module[id].name).collect();
+    match choices.function() {
+        Some(name) if !names.contains(&name) => {
+            return Err(refusal(format!("the IR defines no function `@{name}`")));
+        }
+        None if names.len() > 1 => {
+            return Err(refusal(
+                "the IR defines several functions: name one in \"function\"".into(),
+            ));
+        }
+        _ => {}
+    }
+    Ok(compiler.extractor(move |problem| match choices.function() {
+        Some(name) if name != problem.function => Choices::new(),
+        _ => choices.clone(),
+    }))
+}
+
 impl Compile {
     pub(super) fn files(&self) -> Files<'_> {
         let report = self.rewriting.reporting.report.as_deref();
         let content = if self.filetype == Kind::Asm { Content::Assembly } else { Content::Binary };
-        Files::writing(&self.output, content).and("--report", report).reading([&self.file])
+        Files::writing(&self.output, content)
+            .and("--report", report)
+            .reading([&self.file].into_iter().chain(&self.choices))
     }
 
     /// Tells the compiler what to write.
@@ -177,6 +202,9 @@ impl Compile {
         if self.no_signed_zeros {
             compiler = compiler.assume(Flags::NSZ);
         }
+        if let Some(path) = &self.choices {
+            compiler = follow_choices(compiler, &Input::read(path)?, module)?;
+        }
         // Freeing the decision trees would only delay the exit.
         let (compiler, mut printed) = (Box::leak(Box::new(compiler)), String::new());
         let compiled = compiler.compile_watched(module, &watch, &mut printed);
@@ -191,7 +219,7 @@ impl Compile {
             &input,
             (&compiled.assembly, compiled.bytes()),
             &compiled.stats,
-            &stages,
+            (&stages, &compiled.summaries),
             &self.output,
         )
     }

@@ -18,7 +18,7 @@ use super::files::{Content, Files};
 use super::input::Input;
 use super::output::Output;
 use super::pipeline::{Outcome, Pipeline};
-use super::search::{Extractor, Search, Strategy};
+use super::search::{Extractor, Level, Search, Strategy};
 
 /// Runs files under every combination of the given values, and compares the totals
 #[derive(clap::Args)]
@@ -35,6 +35,9 @@ pub(super) struct Experiment {
     /// The budgets, in e-nodes for each instruction
     #[arg(long, value_name = "N", value_delimiter = ',', default_value = "16")]
     budget: Vec<u16>,
+    /// The levels
+    #[arg(short = 'O', value_enum, value_delimiter = ',', default_value = "2")]
+    level: Vec<Level>,
     /// The chips to compile for [default: run `opt`]
     #[arg(long, value_name = "CHIP", value_delimiter = ',')]
     mcpu: Vec<String>,
@@ -63,6 +66,7 @@ struct Row<'a> {
     milliseconds: f64,
     extractions: u64,
     optimal: u64,
+    level: String,
 }
 
 /// A spreadsheet takes a cell such as `=a.ll` for a formula. `./=a.ll` is text, and the same file.
@@ -134,17 +138,21 @@ impl Experiment {
             self.mcpu.iter().map(|chip| Some(&**chip)).collect()
         };
         let left_out = std::iter::once(None).chain(self.leave_out.iter().map(|glob| Some(&**glob)));
-        let all = iproduct!(chips, &self.strategy, &self.extractor, &self.budget, left_out);
-        all.map(|(chip, &strategy, &extractor, &budget, left_out)| {
+        let all =
+            iproduct!(chips, &self.strategy, &self.extractor, &self.budget, &self.level, left_out);
+        all.map(|(chip, &strategy, &extractor, &budget, &level, left_out)| {
             let filter = left_out.into_iter().fold(RuleFilter::new(), RuleFilter::disable);
             let pipeline = Pipeline::new(
                 chip,
                 &filter,
-                Search { strategy, extractor, budget: Some(budget) }.settings(),
+                Search { level, strategy, extractor, budget: Some(budget) }.settings(),
             )?;
             let (chip, left_out) = (chip.unwrap_or("opt"), left_out.unwrap_or("-"));
-            let (strategy, extractor) = (name(strategy), name(extractor));
-            Ok((Row { chip, strategy, extractor, budget, left_out, ..Row::default() }, pipeline))
+            let (strategy, extractor, level) = (name(strategy), name(extractor), name(level));
+            Ok((
+                Row { chip, strategy, extractor, budget, level, left_out, ..Row::default() },
+                pipeline,
+            ))
         })
         .collect()
     }
@@ -167,9 +175,9 @@ fn table(files: &[Vec<Row<'_>>]) -> String {
     };
     let [first_instructions, first_cost, ..] = totals(0).map(|total| total.max(1.0));
     let mut text = String::from(
-        "chip     strategy  extractor     budget  instructions   ratio        cost   ratio     e-nodes        ms  left out\n",
+        "chip     strategy  extractor     budget  instructions   ratio        cost   ratio     e-nodes        ms  level  left out\n",
     );
-    for (index, Row { chip, strategy, extractor, budget, left_out, .. }) in
+    for (index, Row { chip, strategy, extractor, budget, level, left_out, .. }) in
         files[0].iter().enumerate()
     {
         let [instructions, cost, nodes, time] = totals(index);
@@ -177,7 +185,7 @@ fn table(files: &[Vec<Row<'_>>]) -> String {
         _ = write!(text, " {instructions:>13} {:>7.4}", instructions / first_instructions);
         _ = writeln!(
             text,
-            " {cost:>11} {:>7.4} {nodes:>11} {time:>9.1}  {left_out}",
+            " {cost:>11} {:>7.4} {nodes:>11} {time:>9.1}  -O{level}    {left_out}",
             cost / first_cost
         );
     }

@@ -56,6 +56,6 @@ impl Opt {
             verdicts.outcome()?;
         }
         let result = (&*output.text, output.text.as_bytes());
-        self.rewriting.reporting.write(&input, result, &stats, &[], &self.output)
+        self.rewriting.reporting.write(&input, result, &stats, (&[], &[]), &self.output)
     }
 }

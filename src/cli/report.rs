@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::PathBuf;
 
+use eggfold_amdgpu::Summary;
 use eggfold_engine::egraph::{Settings, Stats};
 use eggfold_engine::inspect::Report;
 
@@ -13,7 +14,7 @@ use super::output::Output;
 
 #[derive(clap::Args)]
 pub(super) struct Reporting {
-    /// Count nodes and rule firings, on standard error
+    /// Count nodes, rule firings and each compiled function's resources, on standard error
     #[arg(long, value_enum, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     stats: Option<Format>,
     /// Write an HTML page about the run
@@ -40,6 +41,8 @@ struct Counts<'a> {
     stats: &'a Stats,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     stages: &'a [StageSize],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    functions: &'a [Summary],
 }
 
 impl Reporting {
@@ -55,20 +58,23 @@ impl Reporting {
         input: &Input,
         (result, file): (&str, &[u8]),
         stats: &Stats,
-        stages: &[StageSize],
+        (stages, functions): (&[StageSize], &[Summary]),
         output: &Output,
     ) -> Result<(), Failure> {
+        let resources = || functions.iter().map(Summary::to_string).collect::<String>();
         let counts = match self.stats {
             None => loops(stats),
-            Some(Format::Text) => table(stats, stages),
+            Some(Format::Text) => table(stats, stages) + &resources(),
             Some(Format::Json) => {
-                serde_json::to_string_pretty(&Counts { stats, stages })
+                serde_json::to_string_pretty(&Counts { stats, stages, functions })
                     .map_err(Failure::bad_input)?
                     + "\n"
             }
         };
         std::io::stderr().write_all(counts.as_bytes()).ok();
-        let page = || Report::new(&input.name, &input.text, result, stats).to_html();
+        let page = || {
+            Report::new(&input.name, &input.text, result, stats).resources(&resources()).to_html()
+        };
         output.write_with(file, self.report.as_deref().map(|path| (path, page())))
     }
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use eggfold_amdgpu::Subtarget;
+use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{Flaw, Rule, RuleSet};
 use serde::Serialize;
 
@@ -45,6 +46,11 @@ struct Row {
     module: &'static str,
     position: String,
     doc: String,
+    equal: bool,
+    /// For an equality: the flags of matched ops with which it holds one way only.
+    one_way_with: Vec<&'static str>,
+    alternative: bool,
+    exploratory: bool,
 }
 
 impl Rules {
@@ -76,6 +82,8 @@ impl Rules {
 
 impl Row {
     fn new(rule: &'static Rule, enabled: bool) -> Row {
+        let arms = rule.arms().iter().filter(|_| rule.is_equal());
+        let unnamed = arms.map(|arm| arm.unnamed_flags()).fold(Flags::NONE, Flags::union);
         Row {
             rule: rule.name(),
             stage: rule.stage().to_string(),
@@ -85,11 +93,21 @@ impl Row {
             module: rule.module(),
             position: format!("{}:{}", rule.file(), rule.line()),
             doc: rule.doc().to_string(),
+            equal: rule.is_equal(),
+            one_way_with: unnamed.keywords().collect(),
+            alternative: rule.is_alternative(),
+            exploratory: rule.is_exploratory(),
         }
     }
 
     fn text(&self) -> String {
         let mut facts = vec![self.stage.clone()];
+        facts.extend(self.alternative.then(|| "alternative".to_owned()));
+        facts.extend(self.exploratory.then(|| "exploratory".to_owned()));
+        facts.extend(self.equal.then(|| match &self.one_way_with[..] {
+            [] => "equal".to_owned(),
+            flags => format!("equal, but one way where a matched op has {}", flags.join(" or ")),
+        }));
         facts.extend(self.predicates.iter().map(|predicate| format!("needs {predicate}")));
         facts.extend((!self.enabled).then(|| "off".to_owned()));
         let Row { rule, position, doc, .. } = self;

@@ -26,8 +26,31 @@ pub(super) enum Extractor {
     Exact,
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Level {
+    /// Apply no exploratory rule
+    #[value(name = "1")]
+    O1,
+    /// Explore once around the cheapest program
+    #[default]
+    #[value(name = "2")]
+    O2,
+    /// Explore further, for as long as that pays
+    #[value(name = "3")]
+    O3,
+}
+
 #[derive(clap::Args)]
 pub(super) struct Search {
+    /// How much time to trade for better code
+    #[arg(
+        help_heading = "Search",
+        short = 'O',
+        value_enum,
+        default_value_t,
+        overrides_with = "level"
+    )]
+    pub(super) level: Level,
     /// What happens when an arm fires
     #[arg(help_heading = "Search", long, value_enum, default_value_t)]
     pub(super) strategy: Strategy,
@@ -56,6 +79,11 @@ impl Search {
             .budget
             .into_iter()
             .fold(Budget::default(), |it, nodes| it.nodes_per_instruction(nodes.into()));
-        Settings::default().strategy(strategy).extractor(extractor).budget(budget)
+        let level = match self.level {
+            Level::O1 => egraph::Level::O1,
+            Level::O2 => egraph::Level::O2,
+            Level::O3 => egraph::Level::O3,
+        };
+        Settings::default().level(level).strategy(strategy).extractor(extractor).budget(budget)
     }
 }

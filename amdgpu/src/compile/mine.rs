@@ -56,7 +56,7 @@ impl Machine for Compiler {
         for &(id, subtarget) in &job.functions {
             let prepared = prepare(module, id, &subtarget, job.platform, self.options.assumed);
             let (prepared, adjustment) =
-                (prepared.map_err(CompileError::from)?, self.options.adjustment.clone());
+                (prepared.map_err(CompileError::from)?, self.options.rewriting.adjustment.clone());
             let (body, selector) = Standalone::new(prepared, subtarget, adjustment);
             found(&module[id].name, body, Box::new(selector));
         }
@@ -82,7 +82,7 @@ impl Machine for Compiler {
                 && matches!(opcode.behaviour(), Behaviour::Alu)
                 && !opcode.has(Traits::TRANSCENDENTAL)
                 && !is_special(*opcode)
-&& opcode.tied_source().is_none()
+                && opcode.tied_source().is_none()
                 && (0..opcode.arity()).all(|index| is_free(opcode.source_class(index)))
                 // A truth value is in `scc` or a lane mask, which the rules for comparisons know about.
                 && !matches!(opcode.result_class(), Class::Scc | Class::Mask | Class::Vcc)

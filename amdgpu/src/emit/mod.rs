@@ -10,6 +10,7 @@ mod layouts;
 mod metadata;
 mod resources;
 mod sections;
+mod summary;
 mod symbols;
 mod syntax;
 
@@ -20,6 +21,7 @@ pub(crate) mod read;
 
 pub(crate) use resources::Resources;
 use sections::Sections;
+pub use summary::{LoopSummary, SpilledValue, Summary};
 
 use rustc_hash::FxHashSet;
 
@@ -119,6 +121,7 @@ pub(crate) struct Finished {
     /// The globals whose addresses its code takes.
     symbols: Vec<String>,
     instructions: usize,
+    pub(crate) summary: Summary,
 }
 
 impl Finished {
@@ -141,8 +144,9 @@ impl Finished {
             true => encode::function(function, &lines, subtarget)?.after(&header, subtarget)?,
             false => Encoded::default(),
         };
+        let summary = Summary::new(function, description, &used, subtarget);
         let (description, symbols) = (description.clone(), function.symbols.clone());
-        Ok(Finished { code, encoded, description, used, instructions, symbols })
+        Ok(Finished { code, encoded, description, used, instructions, symbols, summary })
     }
 
     pub(crate) fn instructions(&self) -> usize {

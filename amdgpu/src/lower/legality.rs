@@ -15,6 +15,7 @@ use crate::rules::bank::DIVERGENT;
 use crate::target::abi::Description;
 use crate::target::isa::matrix::{Arrangement, Controls};
 use crate::target::isa::{self, Behaviour, Class, Format, MaskOps, Opcode, Role, Traits, Ty};
+use crate::target::mir::Select;
 use crate::target::ops::pseudo::{Pseudo, base_and_offset};
 use crate::target::subtarget::{Feature, Subtarget};
 
@@ -185,6 +186,10 @@ impl Offer<'_> {
                 self.description.clamps_nan && subtarget.has(Feature::PackedMath)
             }
             Pseudo::Clamp => self.description.clamps_nan && has_type(),
+            Pseudo::Part { .. } => {
+                let field = |index| self.graph.node(self.operand(index)).bits().unwrap_or(0) as u64;
+                subtarget.has(Feature::Sdwa) && Select::of_field(field(1), field(2)).is_some()
+            }
             Pseudo::Scale => has_type() && self.is_output_modifier(),
             Pseudo::DppMove => subtarget.has(Feature::Dpp) && size(ty) <= 32,
             Pseudo::Dpp(opcode) => opcode.exists_on(subtarget) && opcode.has_dpp(subtarget),
@@ -207,7 +212,7 @@ impl Offer<'_> {
 
 /// Checks that each addressing mode and each selection of halves is an operand of an instruction that
 /// has a field for it. Such an op emits no code of its own.
-pub(super) fn check_uses(body: &Body) -> Result<(), Illegal> {
+pub(super) fn check_uses(body: &Body, subtarget: &Subtarget) -> Result<(), Illegal> {
     let pseudo_of = |value: &Value| value.op().and_then(Pseudo::of);
     for user in body.blocks.iter().flat_map(|block| &block.instructions).map(|&id| &body[id]) {
         let own = pseudo_of(user);
@@ -233,6 +238,9 @@ pub(super) fn check_uses(body: &Body) -> Result<(), Illegal> {
                 Some(Pseudo::HalfSource | Pseudo::HighHalfSource) => {
                     opcode.is_some_and(|it| it.has(Traits::MIX))
                 }
+                Some(Pseudo::Part { is_signed }) => opcode.is_some_and(|it| {
+                    it.reads_parts(index, subtarget) && !(is_signed && it.takes_neg(index))
+                }),
                 Some(Pseudo::Swizzle) => {
                     matches!(own, Some(Pseudo::Packed(..) | Pseudo::NegateHalves))
                 }

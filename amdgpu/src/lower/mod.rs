@@ -8,6 +8,7 @@
 pub(crate) mod flow;
 pub(crate) mod legality;
 pub(crate) mod lines;
+pub(crate) mod loops;
 pub(crate) mod prepare;
 pub(crate) mod select;
 pub(crate) mod translate;

@@ -7,22 +7,24 @@ use std::sync::Arc;
 
 use eggfold_engine::cfg::{Cfg, Loops};
 use eggfold_engine::codegen::{Selector, select_instructions};
-use eggfold_engine::egraph::{Graph, Id, Node, Settings, Stats};
+use eggfold_engine::egraph::{Experiment, Graph, Id, Node, Settings, Stats};
 use eggfold_engine::graph::Uniformity;
 use eggfold_engine::ir::{BlockId, Body, Constant, Kind, Type, Value};
 use eggfold_engine::op::Op;
-use eggfold_engine::ops::xor;
+use eggfold_engine::ops::{and, ashr, bitcast, lshr, sext, trunc, xor, zext};
 use eggfold_engine::rule::RuleSet;
 use eggfold_engine::semantics::FloatMode;
 
-use crate::lower::flow::Plan;
+use crate::lower::flow::{Arrival, Plan};
 use crate::lower::legality::{Illegal, Offer, check_uses, explain_unknown, is_legal};
+use crate::lower::loops::held_vgprs;
 use crate::lower::prepare::Prepared;
-use crate::rules::bank::{node_uniformity, with_scalar_floats};
-use crate::rules::cost;
+use crate::rules::bank::{SCALAR, node_uniformity, with_scalar_floats};
+use crate::rules::cost::Prices;
 use crate::target::abi::Description;
-use crate::target::isa::{Format, Opcode};
-use crate::target::ops::scc;
+use crate::target::isa::{Format, Opcode, Role};
+use crate::target::occupancy::Occupancy;
+use crate::target::ops::{sbfe, scc, sub_dword, ubfe};
 use crate::target::subtarget::{Feature, Subtarget};
 
 /// A function whose ops are all machine ops.
@@ -37,13 +39,43 @@ pub(crate) struct Selected {
 /// Gives the cost of a machine instruction from its built-in one.
 pub(crate) type Adjustment = dyn Fn(&Graph, Id, u32) -> u32 + Send + Sync;
 
+/// What the user has chosen about the e-graph.
+#[derive(Default)]
+pub(crate) struct Rewriting {
+    pub(crate) settings: Settings,
+    pub(crate) adjustment: Option<Arc<Adjustment>>,
+    pub(crate) experiment: Experiment,
+}
+
+/// A loop needs about this many VGPRs for what it computes, beside those that it holds throughout.
+const WORKING_VGPRS: u32 = 8;
+
+fn is_crowded(prepared: &Prepared, loops: &Loops, plan: &Plan, subtarget: &Subtarget) -> bool {
+    let spare = Occupancy::new(&prepared.description, subtarget).free_vgprs(1);
+    held_vgprs(&prepared.body, loops, plan) + WORKING_VGPRS > spare
+}
+
 struct Target<'a> {
+    experiment: Option<(&'a Experiment, &'a str)>,
     adjustment: Option<&'a Adjustment>,
+    prices: Prices<'a>,
     subtarget: &'a Subtarget,
     description: &'a Description,
     plan: &'a Plan,
     /// The first machine op on offer that is not one of ours.
     unknown: Cell<Option<Op>>,
+}
+
+impl<'a> Target<'a> {
+    fn new(
+        prices: Prices<'a>,
+        adjustment: Option<&'a Adjustment>,
+        description: &'a Description,
+        plan: &'a Plan,
+    ) -> Target<'a> {
+        let (subtarget, unknown) = (prices.subtarget, Cell::new(None));
+        Target { experiment: None, adjustment, prices, subtarget, description, plan, unknown }
+    }
 }
 
 impl Selector for Target<'_> {
@@ -54,7 +86,7 @@ impl Selector for Target<'_> {
             self.unknown.set(self.unknown.get().or(Some(graph.node(node).op())));
         }
         is_legal?.then(|| {
-            let cost = cost::of(graph, node, self.subtarget);
+            let cost = self.prices.of(graph, node);
             self.adjustment.map_or(cost, |adjust| adjust(graph, node, cost))
         })
     }
@@ -74,26 +106,62 @@ impl Selector for Target<'_> {
     fn sinks(&self, from: BlockId, to: BlockId) -> bool {
         !self.plan.order.run_together(from, to)
     }
+
+    fn operand_form(&self, graph: &Graph, node: &Node, index: usize) -> Option<Op> {
+        if !self.subtarget.has(Feature::Sdwa) {
+            return None;
+        }
+        let operand = node.operands()[index];
+        let extends_sign = may_be_part(graph, graph.node(operand))?;
+        let (opcode, Role::Result) = Opcode::with_role(node.op())? else { return None };
+        let is_taken = opcode.reads_parts(index, self.subtarget)
+            && !(extends_sign && opcode.takes_neg(index))
+            && graph.facts(operand).uniformity != SCALAR;
+        is_taken.then_some(sub_dword::OP)
+    }
+
+    fn experiment(&self) -> Option<(&Experiment, &str)> {
+        self.experiment
+    }
+}
+
+/// Spares the e-graph the SDWA forms that no rule would complete. If a node may be a byte or a half of
+/// a register, this says whether that may be sign-extended.
+fn may_be_part(graph: &Graph, node: &Node) -> Option<bool> {
+    let (op, last) = (node.op(), graph.node(*node.operands().last()?));
+    let is_part = match last.bits() {
+        Some(0xff | 0xffff) => op == and::OP,
+        Some(8 | 16) if op == ubfe::OP || op == sbfe::OP => true,
+        Some(16 | 24) => op == lshr::OP || op == ashr::OP,
+        Some(_) => false,
+        None if op == zext::OP || op == sext::OP => [Type::I8, Type::I16].contains(&last.ty()),
+        None => (op == trunc::OP || op == bitcast::OP) && node.ty().scalar_bits() == 16,
+    };
+    is_part.then(|| [ashr::OP, sbfe::OP, sext::OP].contains(&op))
 }
 
 pub(crate) fn select(
     mut prepared: Prepared,
+    name: &str,
     subtarget: &Subtarget,
     rules: &RuleSet,
-    settings: Settings,
-    adjustment: Option<&Adjustment>,
+    rewriting: &Rewriting,
 ) -> Result<Selected, Illegal> {
     let (cfg, loops, plan) = plan_flow(&mut prepared);
-    let body = &mut prepared.body;
-    let (description, unknown) = (&prepared.description, Cell::new(None));
-    let target = Target { adjustment, subtarget, description, plan: &plan, unknown };
-    let stats = select_instructions(body, &cfg, &loops, &target, rules, settings);
+    let is_crowded = is_crowded(&prepared, &loops, &plan, subtarget);
+    let (body, description) = (&mut prepared.body, &prepared.description);
+    let adjustment = rewriting.adjustment.as_deref();
+    let target = Target {
+        experiment: Some((&rewriting.experiment, name)),
+        ..Target::new(Prices { subtarget, is_crowded }, adjustment, description, &plan)
+    };
+    let stats = select_instructions(body, &cfg, &loops, &target, rules, rewriting.settings);
     if let Some(op) = target.unknown.get() {
         return Err(explain_unknown(op));
     }
     let stats =
         stats.map_err(|error| Illegal { message: error.to_string(), position: error.position })?;
-    check_uses(body)?;
+    check_uses(body, subtarget)?;
     Ok(Selected { prepared, cfg, loops, plan, stats })
 }
 
@@ -132,8 +200,8 @@ impl Standalone {
 
     fn target(&self) -> Target<'_> {
         let Standalone { adjustment, subtarget, description, plan } = self;
-        let (adjustment, unknown) = (adjustment.as_deref(), Cell::new(None));
-        Target { adjustment, subtarget, description, plan, unknown }
+        let prices = Prices { subtarget, is_crowded: false };
+        Target::new(prices, adjustment.as_deref(), description, plan)
     }
 }
 
@@ -153,20 +221,28 @@ impl Selector for Standalone {
     fn uniformity_rule(&self) -> fn(&Node, Uniformity) -> Uniformity {
         self.target().uniformity_rule()
     }
+
+    fn operand_form(&self, graph: &Graph, node: &Node, index: usize) -> Option<Op> {
+        self.target().operand_form(graph, node, index)
+    }
 }
 
 /// Rewrites a branch's condition into the form that its lowering wants. A uniform branch wants it
 /// in `scc`. A divergent branch can use one `s_and_saveexec` if its true side comes next in the
-/// layout, so it is inverted if its false side does.
+/// layout, so it is inverted if its false side does. So is one that repeats a loop on its false side,
+/// which can then narrow `exec` by its comparison.
 fn shape_branch(body: &mut Body, block: BlockId, plan: &Plan) {
     let Some(&branch) = body[block].instructions.last() else { return };
-    let Kind::Branch([_, otherwise]) = body[branch].kind else { return };
+    let Kind::Branch([then, otherwise]) = body[branch].kind else { return };
+    let position = |block| plan.order.position(block);
+    let falls_through =
+        || position(otherwise) == position(block) + 1 && plan.arrival(otherwise) == Arrival::Edge;
+    let repeats =
+        || position(otherwise) <= position(block) && plan.arrival(then) == Arrival::Anchor;
     let condition = body[branch].operands[0];
     let shaped = if !plan.is_divergent(branch) {
         Value::new(Kind::Op(scc::OP), Type::I1, &[condition])
-    } else if plan.order.position(otherwise) == plan.order.position(block) + 1
-        && plan.arrival(otherwise) == crate::lower::flow::Arrival::Edge
-    {
+    } else if falls_through() || repeats() {
         body[branch].successors_mut().reverse();
         let truth = body.add_constant(Type::I1, Constant::Bits(1));
         Value::new(Kind::Op(xor::OP), Type::I1, &[condition, truth])

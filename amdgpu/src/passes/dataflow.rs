@@ -58,7 +58,7 @@ pub(super) fn run<S: State>(function: &mut Function, entry: S) {
     }
 }
 
-fn splice(insts: &mut Vec<Inst>, inserted: Vec<(usize, Inst)>) {
+pub(super) fn splice(insts: &mut Vec<Inst>, inserted: Vec<(usize, Inst)>) {
     if inserted.is_empty() {
         return;
     }

@@ -108,6 +108,12 @@ fn is_literal(operand: Operand, ty: Ty, subtarget: &Subtarget) -> bool {
         .is_some_and(|bits| ty.constant_kind(bits, subtarget) == ConstantKind::Literal)
 }
 
+/// Whether an instruction would have a 32-bit form if it wrote the register of its addend.
+pub(crate) fn can_accumulate(inst: &Inst, subtarget: &Subtarget) -> bool {
+    let forms = MULTIPLY_ADDS.iter().find(|forms| forms.general == inst.opcode);
+    forms.is_some_and(|forms| forms.accumulating.exists_on(subtarget)) && !has_modifiers(inst)
+}
+
 fn shorten_multiply_add(inst: &mut Inst, subtarget: &Subtarget) {
     let Some(forms) = MULTIPLY_ADDS.iter().find(|forms| forms.general == inst.opcode) else {
         return;

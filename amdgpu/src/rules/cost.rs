@@ -1,21 +1,23 @@
 //! The cost model of selection. It takes a machine node in the e-graph, and gives the cost of its
 //! instruction plus that of the copies that its operands will need. Extraction minimizes the total.
 
-use eggfold_engine::egraph::{Graph, Id, Node};
+use eggfold_engine::egraph::{Graph, Id};
 use eggfold_engine::ir::Type;
 use eggfold_engine::ops::select;
 use smallvec::SmallVec;
 
 use crate::rules::bank::SCALAR;
-use crate::target::isa::{Class, ConstantKind, Opcode, Role, Traits};
+use crate::target::isa::{Class, ConstantKind, Opcode, Role, Traits, s_cselect_b64};
 use crate::target::ops::pseudo::Pseudo;
-use crate::target::ops::{fmax_legacy, fmin_legacy};
+use crate::target::ops::{fmax_legacy, fmin_legacy, sub_dword};
 use crate::target::subtarget::{Feature, Subtarget};
 
 /// The cost of a full-rate instruction.
 const INSTRUCTION: u32 = 8;
 /// A copy into another register file, which other users may share.
 const COPY: u32 = 5;
+/// The same where it is made before the loop, whose every iteration it then costs a register.
+const HOISTED_COPY: u32 = 2;
 /// Breaks ties in favour of fewer modifiers and pseudo ops.
 const TRACE: u32 = 1;
 
@@ -24,32 +26,79 @@ const TRACE: u32 = 1;
 /// below it, and too low to pay for a literal.
 const LATE_NEGATION: u32 = COPY - TRACE;
 
-pub(crate) fn of(graph: &Graph, id: Id, subtarget: &Subtarget) -> u32 {
-    let node = graph.node(id);
-    let own = node.op().cost() * INSTRUCTION;
-    match Opcode::with_role(node.op()) {
-        // A second result, such as a carry, is nearly free: its instruction is almost always there
-        // already for the first result.
-        Some((_, Role::Second)) => TRACE,
-        Some((opcode, _)) if opcode.format().is_valu() && opcode.matrix().is_none() => {
-            let is_scalar = |&operand: &Id| graph.facts(operand).uniformity == SCALAR;
-            // Where either unit could do it, the scalar one saves a VGPR.
-            let wastes_vgpr =
-                subtarget.has(Feature::ScalarFloat) && node.operands().iter().all(is_scalar);
-            own + bus_copies(graph, node, opcode, subtarget)
-                + long_form_penalty(opcode, subtarget)
-                + u32::from(wastes_vgpr) * TRACE
-        }
-        Some(_) => own,
-        None => match Pseudo::of(node.op()) {
-            Some(Pseudo::Negate) if is_private_result(graph, node.operands()[0]) => LATE_NEGATION,
-            Some(Pseudo::Negate | Pseudo::Absolute | Pseudo::Swizzle | Pseudo::NegateHalves) => {
-                TRACE
+/// A scalar instruction issues beside the vector instructions of other waves, and its result takes no VGPR.
+const SCALAR_INSTRUCTION: u32 = 7;
+
+/// The costs of one function.
+#[derive(Clone, Copy)]
+pub(crate) struct Prices<'a> {
+    pub(crate) subtarget: &'a Subtarget,
+    /// Some loop holds so many values that one more may cost a wave.
+    pub(crate) is_crowded: bool,
+}
+
+impl Prices<'_> {
+    pub(crate) fn of(self, graph: &Graph, id: Id) -> u32 {
+        let (node, subtarget) = (graph.node(id), self.subtarget);
+        let own = node.op().cost() * INSTRUCTION;
+        match Opcode::with_role(node.op()) {
+            // A second result, such as a carry, is nearly free: its instruction is almost always there
+            // already for the first result.
+            Some((_, Role::Second)) => TRACE,
+            Some((opcode, _)) if opcode.format().is_valu() && opcode.matrix().is_none() => {
+                own + bus_copies(graph, id, opcode, subtarget)
+                    + long_form_penalty(opcode, subtarget)
+                    + self.held_operands(graph, id)
             }
-            Some(Pseudo::Packed(opcode, _)) => own + bus_copies(graph, node, opcode, subtarget),
-            _ => own,
-        },
+            // A comparison on the vector unit can narrow `exec` for nothing, which this form forgoes.
+            Some(_) if node.op() == s_cselect_b64::OP && node.ty() == Type::I1 => own + TRACE,
+            Some((opcode, _)) if opcode.format().is_salu() => node.op().cost() * SCALAR_INSTRUCTION,
+            Some(_) => own,
+            None => match Pseudo::of(node.op()) {
+                Some(Pseudo::Negate) if is_private_result(graph, node.operands()[0]) => {
+                    LATE_NEGATION
+                }
+                Some(
+                    Pseudo::Negate | Pseudo::Absolute | Pseudo::Swizzle | Pseudo::NegateHalves,
+                ) => TRACE,
+                Some(Pseudo::Part { .. }) => TRACE,
+                Some(Pseudo::Clamp | Pseudo::Scale)
+                    if !takes_modifier(graph, node.operands()[0]) =>
+                {
+                    INSTRUCTION
+                }
+                Some(Pseudo::Sequence) => tuple_copies(graph, id),
+                Some(Pseudo::Packed(opcode, _)) => own + bus_copies(graph, id, opcode, subtarget),
+                _ => own,
+            },
+        }
     }
+
+    /// The cost of the VGPRs that a rule has filled before a loop, for this node to read in it.
+    fn held_operands(self, graph: &Graph, id: Id) -> u32 {
+        let depth = graph.loop_depth(id);
+        let is_held = |&&operand: &&Id| {
+            graph.loop_depth(operand) < depth
+                && graph.uses(operand) == 0
+                && graph.facts(operand).uniformity != SCALAR
+                && graph.node(operand).op().cost() > 0
+        };
+        let held =
+            if depth > 0 { graph.node(id).operands().iter().filter(is_held).count() } else { 0 };
+        held as u32 * if self.is_crowded { INSTRUCTION } else { TRACE }
+    }
+}
+
+/// Whether the instruction that computes a class can take an output modifier, which no other user wants.
+fn takes_modifier(graph: &Graph, class: Id) -> bool {
+    graph.uses(class) <= 1 && !graph.node(class).is_given()
+}
+
+/// The cost of copying the scalar parts of a tuple to VGPRs, if it has vector parts too.
+fn tuple_copies(graph: &Graph, id: Id) -> u32 {
+    let is_scalar = |class: Id| graph.facts(class).uniformity == SCALAR;
+    let parts = graph.node(id).operands().iter().filter(|&&part| is_scalar(part));
+    if is_scalar(id) { 0 } else { parts.count() as u32 * COPY }
 }
 
 fn is_private_result(graph: &Graph, class: Id) -> bool {
@@ -64,7 +113,8 @@ fn long_form_penalty(opcode: Opcode, subtarget: &Subtarget) -> u32 {
 }
 
 /// The cost of the operands that do not fit on the constant bus or in the encoding.
-fn bus_copies(graph: &Graph, node: &Node, opcode: Opcode, subtarget: &Subtarget) -> u32 {
+fn bus_copies(graph: &Graph, id: Id, opcode: Opcode, subtarget: &Subtarget) -> u32 {
+    let node = graph.node(id);
     let mut on_bus = SmallVec::<[Id; 4]>::new();
     let mut literals = 0;
     let sources = if opcode.has(Traits::TRUTH_TABLE) { 3 } else { usize::MAX };
@@ -82,9 +132,20 @@ fn bus_copies(graph: &Graph, node: &Node, opcode: Opcode, subtarget: &Subtarget)
             literals += u32::from(kind.is_some());
         }
     }
-    let literal_room = u32::from(subtarget.has(Feature::Vop3Literal) || opcode.has_e32(subtarget));
+    let has_part = node.operands().iter().any(|&it| graph.node(it).op() == sub_dword::OP);
+    let has_room = (subtarget.has(Feature::Vop3Literal) || opcode.has_e32(subtarget)) && !has_part;
     let over_bus = (on_bus.len() as u32).saturating_sub(opcode.constant_bus_limit(subtarget));
-    let is_shared = |&id: &Id| graph.uses(id) > 1 || graph.node(id).is_constant();
-    let copies = over_bus.max(literals.saturating_sub(literal_room));
-    copies * if copies == 0 || on_bus.iter().any(is_shared) { COPY } else { INSTRUCTION }
+    let copies = over_bus.max(literals.saturating_sub(has_room.into()));
+    // What does not change in a loop is copied before it.
+    let is_invariant = |&operand: &Id| {
+        graph.loop_depth(operand) < graph.loop_depth(id) && graph.node(operand).ty() != Type::I1
+    };
+    copies
+        * match () {
+            _ if copies == 0 => 0,
+            _ if on_bus.iter().any(is_invariant) => HOISTED_COPY,
+            _ if on_bus.iter().any(|&id| graph.node(id).is_constant()) => COPY,
+            _ if on_bus.iter().any(|&id| graph.uses(id) > 2) => COPY,
+            _ => INSTRUCTION,
+        }
 }

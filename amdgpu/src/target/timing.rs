@@ -46,6 +46,11 @@ impl Latencies {
         if subtarget.has(Feature::PipelinedAlu) { PIPELINED } else { BLOCKING }
     }
 
+    /// How many cycles pass between two issues of one wave.
+    pub(crate) fn cycles_per_issue(&self) -> u32 {
+        if self.has_alu_stalls() { 1 } else { 4 }
+    }
+
     /// Whether the order of ALU instructions matters.
     pub(crate) fn has_alu_stalls(&self) -> bool {
         self.vector > 1

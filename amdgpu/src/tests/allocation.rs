@@ -66,7 +66,7 @@ impl Allocation {
         let compiler = Compiler::new(chip, &<_>::default()).unwrap();
         let id = module.find("k").unwrap();
         let prepared = prepare(&module, id, &chip, <_>::default(), Flags::NONE).unwrap();
-        let selected = select(prepared, &chip, compiler.rules(), <_>::default(), None).unwrap();
+        let selected = select(prepared, "k", &chip, compiler.rules(), &<_>::default()).unwrap();
         let mut description = selected.prepared.description.clone();
         description.inputs.insert(Input::PrivateSegmentBuffer);
         let layout = Layout::new(description.inputs, &chip);

@@ -8,7 +8,10 @@ use std::fmt;
 use egg::Id;
 
 use crate::cfg::{Cfg, Loops};
-use crate::egraph::{Cost, Extraction, Freedom, FunctionGraph, Settings, Stats};
+use crate::egraph::{
+    Context, Cost, Experiment, Extraction, Failure, Freedom, FunctionGraph, Problem, Settings,
+    Stats, Sweep,
+};
 use crate::graph::{Graph, Node, Uniformity};
 use crate::ir::{BlockId, Body, Position, Type};
 use crate::op::Op;
@@ -19,6 +22,7 @@ use crate::trace::Times;
 /// What selection asks of a target about one function.
 pub trait Selector {
     /// The cost of a node whose op [is a machine op](Op::is_machine); `None` if it is not legal.
+    /// Extraction multiplies it by eight for each [loop](Graph::loop_depth) around the node.
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
         Some(graph.node(node).op().cost())
     }
@@ -43,27 +47,58 @@ pub trait Selector {
     fn sinks(&self, _from: BlockId, _to: BlockId) -> bool {
         false
     }
+
+    /// A wrapper in which a machine node can also take its operand at `index`: an op that means its
+    /// one operand, and has selection rules of its own. The node is then offered in that form too.
+    fn operand_form(&self, _graph: &Graph, _node: &Node, _index: usize) -> Option<Op> {
+        None
+    }
+
+    /// What the user has added to the e-graph, with the name of the function for it.
+    fn experiment(&self) -> Option<(&Experiment, &str)> {
+        None
+    }
 }
 
-/// An op that no enabled rule turns into machine instructions.
+/// An op that no enabled rule turns into machine instructions, or choices that cannot be followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unselected {
     /// Where the instruction was read.
     pub position: Position,
-    needed: Typed,
-    source_op: Option<Typed>,
-    /// A rule that kept applying to its own results, and so may have used up the budget.
-    runaway: Option<&'static str>,
+    cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Cause {
+    NoRule {
+        needed: Typed,
+        source_op: Option<Typed>,
+        /// A rule that kept applying to its own results, and so may have used up the budget.
+        runaway: Option<&'static str>,
+    },
+    ImpossibleChoice(Id),
+    CyclicChoices,
 }
 
 impl fmt::Display for Unselected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(rule) = self.runaway {
-            write!(f, "the rule `{rule}` expands its own results without end, and ")?;
+        match &self.cause {
+            Cause::NoRule { needed, source_op, runaway } => {
+                if let Some(rule) = runaway {
+                    write!(f, "the rule `{rule}` expands its own results without end, and ")?;
+                }
+                write!(f, "no enabled rule selects or legalizes {}", describe(needed))?;
+                source_op.iter().try_for_each(|op| write!(f, ", which {} needs", describe(op)))
+            }
+            Cause::ImpossibleChoice(class) => write!(
+                f,
+                "the choice for class {class} is not in that class of this e-graph, or cannot be emitted"
+            ),
+            Cause::CyclicChoices => {
+                f.write_str("the choices form a cycle, or need a class that cannot be emitted")
+            }
         }
-        write!(f, "no enabled rule selects or legalizes {}", describe(&self.needed))?;
-        self.source_op.iter().try_for_each(|op| write!(f, ", which {} needs", describe(op)))
     }
 }
 
@@ -81,11 +116,16 @@ fn describe(typed: &Typed) -> String {
     format!("`{}({}) -> {}`", typed.op, operands.join(", "), typed.result)
 }
 
+/// How often a loop is taken to run, and the depth past which a further loop changes no cost.
+const TRIPS: u32 = 8;
+const DEEPEST_PRICED: u32 = 5;
+
 struct MachineCost<'a>(&'a dyn Selector);
 
 impl Cost for MachineCost<'_> {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
-        graph.node(node).op().is_machine().then(|| self.0.cost(graph, node)).flatten()
+        let cost = graph.node(node).op().is_machine().then(|| self.0.cost(graph, node))??;
+        Some(cost.saturating_mul(TRIPS.pow(graph.loop_depth(node).min(DEEPEST_PRICED))))
     }
 }
 
@@ -113,41 +153,109 @@ pub(crate) fn select_observed(
     settings: Settings,
     observe: &mut dyn FnMut(&Graph, &Extraction),
 ) -> Result<Stats, Unselected> {
-    let mut graph = Graph::new(selector.mode(), body.values.len() * 3);
-    (graph.is_machine, graph.uniformity) = (true, selector.uniformity_rule());
-    let mut times = Times::default();
-    let mut function = times.measure("combining", || {
-        let mut function =
-            FunctionGraph::load(body, cfg, graph, selector.uniformities(), rules, settings);
-        function.saturate();
-        function
-    });
-    times.measure("legalization and selection", || function.lower());
-    function.keep_only_index();
-    let extraction = times.measure("extraction", || {
-        Extraction::new(
-            function.graph(),
-            &function.roots,
-            &MachineCost(selector),
-            settings.extractor,
-        )
-    });
-    let extraction = extraction.map_err(|stuck| blame(&function, body, &stuck))?;
+    let mut selection = Selection::new(body, cfg, loops, selector, rules, settings)?;
+    let is_guarded = settings.guards_against_loss()
+        && selector.experiment().is_none_or(|(experiment, _)| experiment.is_empty())
+        && selection.function.has_users_result();
+    // A directed rule may hide a node from a better one, so what users add must prove its worth.
+    if let Some(built_in) = rules.without_users_rules().filter(|_| is_guarded)
+        && let Ok(without) = Selection::new(body, cfg, loops, selector, built_in, settings)
+        && without.stats.cost < selection.stats.cost
+    {
+        selection.stats.give_way_to(without.stats);
+        (selection.function, selection.extraction) = (without.function, without.extraction);
+    }
+    let Selection { function, extraction, mut stats } = selection;
     observe(function.graph(), &extraction);
-    let mut stats = function.stats();
-    stats.count(&extraction);
-    stats
-        .traces
-        .extend(settings.trace.then(|| function.trace(&extraction, &MachineCost(selector), body)));
     let sinks = |from, to| selector.sinks(from, to);
-    times.measure("placement", || {
+    stats.times.measure("placement", || {
         function.write(&extraction, body, cfg, Some(Freedom { loops, sinks: &sinks }))
     });
-    Ok(Stats { times, cost: extraction.total_cost(), ..stats })
+    Ok(stats)
+}
+
+/// The instructions that one set of rules gives for a function.
+struct Selection<'r> {
+    function: FunctionGraph<'r>,
+    extraction: Extraction,
+    stats: Stats,
+}
+
+impl<'r> Selection<'r> {
+    fn new(
+        body: &Body,
+        cfg: &Cfg,
+        loops: &Loops,
+        selector: &dyn Selector,
+        rules: &'r RuleSet,
+        settings: Settings,
+    ) -> Result<Selection<'r>, Unselected> {
+        let mut graph = Graph::new(selector.mode(), body.values.len() * 3);
+        (graph.is_machine, graph.uniformity) = (true, selector.uniformity_rule());
+        let (mut times, plain) = (Times::default(), Experiment::default());
+        let (experiment, name) = selector.experiment().unwrap_or((&plain, ""));
+        let mut function = times.measure("combining", || {
+            let (uniformities, loops) = (selector.uniformities(), Some(loops));
+            let context = Context { uniformities, loops, ..Context::default() };
+            let mut function = FunctionGraph::load(body, cfg, graph, context, rules, settings);
+            experiment.saturate(name, 0, &mut function);
+            function
+        });
+        let form = |graph: &Graph, node: &Node, index| selector.operand_form(graph, node, index);
+        times.measure("legalization and selection", || function.lower(&form));
+
+        let (cost, extractor, sweeps) =
+            (&MachineCost(selector), settings.extractor, Sweep::all(&settings));
+        if sweeps.is_empty() {
+            function.keep_only_index();
+        }
+        let mut extraction = times
+            .measure("extraction", || {
+                Extraction::new(function.graph(), &function.roots, cost, extractor)
+            })
+            .map_err(|failure| blame(&function, body, failure))?;
+        for (number, &sweep) in sweeps.iter().enumerate() {
+            if !times.measure("exploration", || function.explore(&extraction, sweep, &form)) {
+                // The sweeps after the first have more rules.
+                if number == 0 { continue } else { break }
+            }
+            let before = extraction.total_cost();
+            extraction = times
+                .measure("extraction", || {
+                    extraction.improve(function.graph(), &function.roots, cost, extractor)
+                })
+                .map_err(|failure| blame(&function, body, failure))?;
+            if number > 0 && extraction.total_cost() >= before {
+                break;
+            }
+        }
+
+        let (graph, roots) = (function.graph(), &function.roots[..]);
+        if let Some(choices) =
+            experiment.choose(&Problem { function: name, round: 0, graph, roots, cost })
+        {
+            extraction =
+                Extraction::following(graph, roots, cost, &choices).map_err(|failure| {
+                    let cause = match failure {
+                        Failure::Impossible(class) => Cause::ImpossibleChoice(class),
+                        Failure::Stuck(_) => Cause::CyclicChoices,
+                    };
+                    Unselected { position: Position::UNKNOWN, cause }
+                })?;
+        }
+        let mut stats = Stats { times, cost: extraction.total_cost(), ..function.stats() };
+        stats.count(&extraction);
+        stats.traces.extend(settings.trace.then(|| function.trace(&extraction, cost, body)));
+        Ok(Selection { function, extraction, stats })
+    }
 }
 
 /// Finds the first instruction that cannot be computed, and the op under it that no rule takes.
-fn blame(function: &FunctionGraph<'_>, body: &Body, stuck: &[Id]) -> Unselected {
+fn blame(function: &FunctionGraph<'_>, body: &Body, failure: Failure) -> Unselected {
+    let stuck = match failure {
+        Failure::Stuck(classes) => classes,
+        Failure::Impossible(class) => vec![class],
+    };
     let graph = function.graph();
     let typed = |id: Id| {
         let node = graph.node(id);
@@ -177,10 +285,10 @@ fn blame(function: &FunctionGraph<'_>, body: &Body, stuck: &[Id]) -> Unselected 
     }
     needed = if graph.node(needed).op().is_machine() { instruction } else { needed };
     let position = body[function.instructions[home(instruction)]].position;
-    Unselected {
-        position,
+    let cause = Cause::NoRule {
         needed: typed(needed),
         source_op: (needed != instruction).then(|| typed(instruction)),
         runaway: function.runaway_rule(),
-    }
+    };
+    Unselected { position, cause }
 }

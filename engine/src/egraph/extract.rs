@@ -1,12 +1,17 @@
 //! Chooses one node, or one refinement, for each class that is needed, counting shared values once.
 
+mod choices;
 mod exact;
+mod incumbent;
 mod local_search;
 
 use egg::Id;
 
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 
+pub use self::choices::Choices;
+use self::choices::Way;
 use super::settings::Extractor;
 use crate::graph::{Graph, Node, Slots};
 
@@ -46,6 +51,10 @@ struct Choice {
 }
 
 impl Choice {
+    fn way(&self) -> Way {
+        self.node.map_or(Way::Refinement(self.operands[0]), Way::Node)
+    }
+
     fn operands(&self) -> impl Iterator<Item = usize> {
         self.operands[..self.arity.into()].iter().map(|&id| usize::from(id))
     }
@@ -59,6 +68,8 @@ struct Class {
     first_choice: u32,
     choice_count: u32,
     chosen: u32,
+    /// The choice that must stay possible: that of an earlier extraction, or of the user.
+    required: Option<u32>,
     /// A class may only use those of lower rank, so no choice ever closes a cycle.
     rank: u32,
     /// What a user is estimated to pay for it.
@@ -78,61 +89,127 @@ pub struct Extraction {
     /// The chosen nodes that are needed, operands first.
     needed_nodes: Vec<Id>,
     is_optimal: bool,
+    /// By node: its cost, once that has been asked for.
+    prices: Vec<Option<Option<u32>>>,
+}
+
+/// Why there is no extraction.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// These classes cannot be computed. Operands come first.
+    Stuck(Vec<Id>),
+    /// The choice that was given for this class is not one of its own, or cannot be emitted.
+    Impossible(Id),
 }
 
 /// Estimates are fixed-point, so that a cost divides among its users.
 const SCALE: u64 = 12;
 
 impl Extraction {
-    /// On failure, gives the classes that cannot be computed, operands first.
     pub(crate) fn new(
         graph: &Graph,
         roots: &[Id],
         cost: &dyn Cost,
         extractor: Extractor,
-    ) -> Result<Extraction, Vec<Id>> {
+    ) -> Result<Extraction, Failure> {
+        let mut extraction = Extraction::empty(graph, Vec::new());
+        let roots = extraction.rank(graph, roots, cost, extractor, &[])?;
+        extraction.search(&roots, extractor);
+        extraction.resolve(graph);
+        Ok(extraction)
+    }
+
+    /// Takes the given choices, and the cheapest for the classes that they leave open.
+    pub(crate) fn following(
+        graph: &Graph,
+        roots: &[Id],
+        cost: &dyn Cost,
+        choices: &Choices,
+    ) -> Result<Extraction, Failure> {
+        let mut extraction = Extraction::empty(graph, Vec::new());
+        let by_class = choices.by_class(graph)?;
+        let roots = extraction.rank(graph, roots, cost, Extractor::GreedyDag, &by_class)?;
+        for class in &mut extraction.classes {
+            class.chosen = class.required.unwrap_or(class.chosen);
+        }
+        extraction.count_references(&roots);
+        extraction.resolve(graph);
+        Ok(extraction)
+    }
+
+    fn empty(graph: &Graph, mut prices: Vec<Option<Option<u32>>>) -> Extraction {
         let unseen = Class {
             is_visited: false,
             first_choice: 0,
             choice_count: 0,
             chosen: 0,
+            required: None,
             rank: UNRANKED,
             share: 0,
             references: 0,
         };
         let count = graph.node_count();
-        let mut extraction = Extraction {
+        prices.resize(count, None);
+        Extraction {
             classes: vec![unseen; count],
             choices: Vec::with_capacity(count),
             order: Vec::with_capacity(count),
             nodes: vec![None; count],
             needed_nodes: Vec::new(),
             is_optimal: false,
-        };
-        let mut open = extraction.postorder(graph, roots, cost);
-        // One pass settles all but the classes whose every choice leads back into a cycle.
-        loop {
-            let before = open.len();
-            open.retain(|&class| !extraction.choose(graph, class, extractor));
-            if open.is_empty() || open.len() == before {
-                break;
+            prices,
+        }
+    }
+
+    /// Ranks the classes and makes a first choice for each. Gives the classes of the roots.
+    fn rank(
+        &mut self,
+        graph: &Graph,
+        roots: &[Id],
+        cost: &dyn Cost,
+        extractor: Extractor,
+        required: &[Option<Way>],
+    ) -> Result<Vec<usize>, Failure> {
+        let mut classes = self.postorder(graph, roots, cost, required)?;
+        // A class whose choices all lead back into a cycle waits for an operand of each.
+        let (mut waiting, mut work) = (FxHashMap::<usize, Vec<Id>>::default(), Vec::new());
+        for &class in &classes {
+            work.push(class);
+            while let Some(id) = work.pop() {
+                let Class { rank, first_choice, choice_count, .. } = self.classes[usize::from(id)];
+                if rank != UNRANKED {
+                    continue;
+                } else if self.choose(graph, id, extractor) {
+                    let woken = (!waiting.is_empty()).then(|| waiting.remove(&id.into()));
+                    work.extend(woken.flatten().into_iter().flatten().rev());
+                    continue;
+                }
+                for choice in &self.choices[first_choice as usize..][..choice_count as usize] {
+                    let late = choice.operands().find(|&it| self.classes[it].rank == UNRANKED);
+                    let list = late.map(|late| waiting.entry(late).or_default());
+                    list.filter(|it| it.last() != Some(&id)).into_iter().for_each(|it| it.push(id));
+                }
             }
         }
         let roots: Vec<usize> = roots.iter().map(|&root| graph.find(root).into()).collect();
-        if roots.iter().any(|&root| extraction.classes[root].rank == UNRANKED) {
-            return Err(open);
+        if roots.iter().any(|&root| self.classes[root].rank == UNRANKED) {
+            classes.retain(|&class| self.classes[usize::from(class)].rank == UNRANKED);
+            return Err(Failure::Stuck(classes));
         }
-        extraction.count_references(&roots);
+        Ok(roots)
+    }
+
+    /// Improves on the first choices, as far as the extractor does.
+    fn search(&mut self, roots: &[usize], extractor: Extractor) {
+        self.count_references(roots);
         if matches!(extractor, Extractor::LocalSearch | Extractor::Exact) {
-            extraction.choose_again();
-            extraction.count_references(&roots);
-            extraction.search_locally();
+            self.choose_again();
+            self.count_references(roots);
+            self.search_locally();
         }
         if extractor == Extractor::Exact {
-            extraction.is_optimal = extraction.search_exactly(&roots);
+            self.is_optimal = self.search_exactly(roots);
         }
-        extraction.resolve(graph);
-        Ok(extraction)
     }
 
     /// Counts how many roots and needed choices use each class.
@@ -159,7 +236,13 @@ impl Extraction {
     }
 
     /// Lists the choices of every class that the roots may need.
-    fn postorder(&mut self, graph: &Graph, roots: &[Id], cost: &dyn Cost) -> Vec<Id> {
+    fn postorder(
+        &mut self,
+        graph: &Graph,
+        roots: &[Id],
+        cost: &dyn Cost,
+        required: &[Option<Way>],
+    ) -> Result<Vec<Id>, Failure> {
         let mut order = Vec::with_capacity(self.classes.len());
         let mut stack: Vec<(Id, bool)> =
             roots.iter().rev().map(|&root| (graph.find(root), false)).collect();
@@ -172,6 +255,10 @@ impl Extraction {
                 let class = &mut self.classes[usize::from(id)];
                 (class.first_choice, class.choice_count) =
                     (first as u32, (self.choices.len() - first) as u32);
+                if let Some(&Some(way)) = required.get(usize::from(id)) {
+                    let offset = self.choices[first..].iter().position(|it| it.way() == way);
+                    class.required = Some((first + offset.ok_or(Failure::Impossible(id))?) as u32);
+                }
                 stack.push((id, true));
                 for choice in &self.choices[first..] {
                     let new =
@@ -180,7 +267,7 @@ impl Extraction {
                 }
             }
         }
-        order
+        Ok(order)
     }
 
     /// Older choices come first and win ties, so that code changes only for the better.
@@ -188,7 +275,9 @@ impl Extraction {
         let first = self.choices.len();
         for id in graph.members(class).filter(|&id| graph.is_in_scope(id)) {
             let node = graph.node(id);
-            let Some(cost) = cost_of(graph, id, cost) else { continue };
+            let price =
+                self.prices[usize::from(id)].get_or_insert_with(|| cost_of(graph, id, cost));
+            let Some(cost) = *price else { continue };
             let operands = std::array::from_fn(|index| {
                 node.operands().get(index).map_or(id, |&operand| graph.find(operand))
             });
@@ -220,6 +309,11 @@ impl Extraction {
 
     /// Makes a first choice for a class, if any of its choices can be computed yet.
     fn choose(&mut self, graph: &Graph, id: Id, extractor: Extractor) -> bool {
+        let is_ranked = |operand: usize| self.classes[operand].rank != UNRANKED;
+        let required = self.classes[usize::from(id)].required;
+        if required.is_some_and(|it| !self.choices[it as usize].operands().all(is_ranked)) {
+            return false;
+        }
         let preference = |&index: &u32| match extractor {
             Extractor::Worst => !self.estimate(index),
             Extractor::Random(seed) => {
@@ -288,6 +382,11 @@ impl Extraction {
         *self.nodes.get(usize::from(graph.find(class)))?
     }
 
+    /// Every class that is needed, operands first.
+    pub(super) fn classes(&self) -> impl DoubleEndedIterator<Item = Id> {
+        self.order.iter().copied().filter(|&class| self.classes[usize::from(class)].references > 0)
+    }
+
     /// Every chosen node that is needed, operands first.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Id> {
         self.needed_nodes.iter().copied()
@@ -295,11 +394,6 @@ impl Extraction {
 
     /// The cost of all those nodes.
     pub fn total_cost(&self) -> u64 {
-        self.needed().map(|choice| u64::from(choice.cost)).sum()
-    }
-
-    fn needed(&self) -> impl DoubleEndedIterator<Item = &Choice> {
-        let classes = self.order.iter().map(|&class| usize::from(class));
-        classes.filter(|&class| self.classes[class].references > 0).map(|class| self.chosen(class))
+        self.classes().map(|class| u64::from(self.chosen(class.into()).cost)).sum()
     }
 }

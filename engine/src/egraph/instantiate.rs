@@ -21,7 +21,7 @@ use crate::rule::tree::{Accept, vector_constant};
 use crate::rule::variant::{Place, Test, Variant};
 use crate::rule::{Accuracy, Arm, ShuffleMask};
 use crate::semantics::Bits;
-use crate::trace::Obstacle;
+use crate::trace::{Obstacle, Weakening};
 
 /// A match whose types agree and whose guard holds.
 pub(super) struct Instance {
@@ -121,7 +121,7 @@ impl Instance {
         let is_inexact = !graph.is_machine && entry.rule.accuracy() != Accuracy::Exact;
         let names = 1..if is_inexact { self.arm.source.names.len() } else { 0 };
         self.frozen = names.filter(may_differ).fold(0, |set, slot| set | 1 << slot);
-        self.is_equal &= self.frozen == 0;
+        self.is_refined.set(self.frozen != 0);
         self.look_through(graph, variant, places).ok_or(Obstacle::SharedChoice)
     }
 
@@ -228,9 +228,13 @@ impl Instance {
         !self.settles
     }
 
-    /// Whether the result that was built is equal to the root, and does not just refine it.
-    pub(super) fn is_equal(&self) -> bool {
-        self.is_equal && !self.is_refined.get()
+    /// For an `equal` rule: why the result that was built only refines the root, if it does.
+    pub(super) fn weakening(&self) -> Option<Weakening> {
+        match (self.is_equal, self.is_refined.get()) {
+            (false, _) => Some(Weakening::Flags),
+            (true, true) => Some(Weakening::Refined),
+            (true, false) => None,
+        }
     }
 
     /// Adds one node of the result at the point that it needs.
@@ -266,12 +270,18 @@ impl Instance {
         let root = rewriter.graph().node(self.classes[0]).ty();
         let names = &self.classes[..self.arm.source.names.len()];
         if self.settles || self.exposed != 0 {
+            rewriter.settlements += u32::from(self.settles);
             let graph = rewriter.graph_mut();
             graph.class_mut(names[0]).has_settled |= self.settles;
             let exposed = names.iter().enumerate().filter(|it| self.exposed >> it.0 & 1 == 1);
             exposed.for_each(|(_, &class)| graph.class_mut(class).is_exposed = true);
         }
+        let settlements = rewriter.settlements;
         let result = Builder::new(self, rewriter).term(self.arm.result)?;
+        // A rule that simplified the result may have chosen afresh, on the root's behalf.
+        if rewriter.settlements != settlements {
+            rewriter.graph_mut().class_mut(names[0]).has_settled = true;
+        }
         (rewriter.graph().node(result).ty() == root).then(|| rewriter.graph().find(result))
     }
 }

@@ -20,6 +20,9 @@ use crate::semantics::{Bits, FloatMode};
 /// A rewrite of egg's on our nodes.
 pub type EggRewrite = Rewrite<Node, Graph>;
 
+/// The trees that have every combine between them.
+const COMBINES: [Phase; 2] = [Phase::Combine, Phase::Undirected];
+
 /// One rule, as both halves of an egg rewrite. Its guards need the whole match, so the applier
 /// matches again rather than reading a substitution.
 #[derive(Clone)]
@@ -34,7 +37,9 @@ impl Searcher<Node, Graph> for Exported {
     ) -> Option<SearchMatches<'_, Node>> {
         let (graph, mut matches) = (&egraph.analysis, Matches::default());
         graph.members(eclass).for_each(|node| {
-            self.0.tree(Phase::Combine).search(&self.0, graph, node, &mut matches)
+            for phase in COMBINES {
+                self.0.tree(phase).search(&self.0, graph, node, &mut matches);
+            }
         });
         (!matches.found.is_empty()).then(|| SearchMatches {
             eclass,
@@ -44,9 +49,14 @@ impl Searcher<Node, Graph> for Exported {
     }
 
     fn search_with_limit(&self, egraph: &EGraph, limit: usize) -> Vec<SearchMatches<'_, Node>> {
-        let mut classes: Vec<Id> = match self.0.tree(Phase::Combine).root_ops() {
-            Some(ops) => ops.iter().filter_map(|op| egraph.classes_for_op(op)).flatten().collect(),
-            None => egraph.classes().map(|class| class.id).collect(),
+        let mut classes: Vec<Id> = match COMBINES.map(|phase| self.0.tree(phase).root_ops()) {
+            [Some(ops), Some(more)] => ops
+                .iter()
+                .chain(&more)
+                .filter_map(|op| egraph.classes_for_op(op))
+                .flatten()
+                .collect(),
+            _ => egraph.classes().map(|class| class.id).collect(),
         };
         classes.sort_unstable();
         classes.dedup();

@@ -5,12 +5,15 @@
 mod accesses;
 mod addresses;
 mod bisect;
+mod experiment;
+mod explore;
 mod extract;
 pub(crate) mod fold;
 mod instantiate;
 mod interop;
 mod joins;
 mod load;
+mod lower;
 mod members;
 mod motion;
 mod nesting;
@@ -28,13 +31,17 @@ mod wide;
 mod write;
 
 pub use bisect::Bisection;
-pub use extract::{Cost, Extraction};
+pub use experiment::{Experiment, Iteration, Problem};
+pub(crate) use explore::Sweep;
+pub(crate) use extract::Failure;
+pub use extract::{Choices, Cost, Extraction};
 pub use interop::EggRewrite;
+pub(crate) use load::Context;
 pub use load::FunctionGraph;
 pub use optimize::InstructionCount;
-pub use optimizer::{Iteration, Optimizer};
+pub use optimizer::Optimizer;
 pub(crate) use place::Freedom;
-pub use settings::{Budget, Extractor, Settings, Strategy};
+pub use settings::{Budget, Extractor, Level, Settings, Strategy};
 pub use stats::Stats;
 
 pub use crate::graph::{EGraph, Graph, Id, Node};

@@ -2,16 +2,17 @@
 
 use egg::Id;
 
-use super::extract::{Cost, cost_of};
-use super::load::{FunctionGraph, Surroundings};
-use super::optimizer::{Iteration, Optimizer};
-use super::settings::Extractor;
+use super::experiment::Problem;
+use super::extract::{Cost, Extraction, cost_of};
+use super::load::{Context, FunctionGraph, Surroundings};
+use super::optimizer::Optimizer;
 use super::stats::Stats;
 use crate::cfg::Cfg;
 use crate::graph::{Graph, Point};
 use crate::ir::Body;
 use crate::op::{Op, Spelling};
 use crate::ops::extractvalue;
+use crate::rule::RuleSet;
 use crate::semantics::FloatMode;
 use crate::trace::Trace;
 
@@ -47,7 +48,8 @@ impl Cost for Printable<'_> {
 }
 
 impl Optimizer {
-    /// Simplifies the function `name`.
+    /// Simplifies the function `name`. Rules of other crates may not leave it dearer than it would be
+    /// without them.
     pub(super) fn optimize_body(
         &self,
         name: &str,
@@ -55,14 +57,37 @@ impl Optimizer {
         mode: FloatMode,
         surroundings: Surroundings<'_>,
     ) -> Stats {
-        let (rules, settings) = (self.rules(), self.effective_settings());
+        let is_guarded = self.settings.guards_against_loss() && self.experiment.is_empty();
+        let built_in = self.rules().without_users_rules().filter(|_| is_guarded);
+        let spare = built_in.map(|rules| (rules, body.clone()));
+        let (mut stats, has_users_result) =
+            self.rounds(self.rules(), name, body, mode, surroundings);
+        if let Some((rules, mut other)) = spare.filter(|_| has_users_result) {
+            let (without, _) = self.rounds(rules, name, &mut other, mode, surroundings);
+            if without.cost < stats.cost {
+                *body = other;
+                stats.give_way_to(without);
+            }
+        }
+        stats
+    }
+
+    /// Rewrites a function for as long as that pays. Also says whether a rule of another crate fired.
+    fn rounds(
+        &self,
+        rules: &RuleSet,
+        name: &str,
+        body: &mut Body,
+        mode: FloatMode,
+        surroundings: Surroundings<'_>,
+    ) -> (Stats, bool) {
+        let (settings, mut has_users_result) = (self.effective_settings(), false);
         let cost = self.cost.as_deref().map_or(&InstructionCount as &dyn Cost, |cost| cost);
         let mut stats = Stats::default();
         // A funclet's blocks have no room for other instructions.
         if body.values.iter().any(|value| value.is_pad() && value.opcode() != "landingpad") {
-            return stats;
+            return (stats, false);
         }
-        let is_test = matches!(settings.extractor, Extractor::Worst | Extractor::Random(_));
         let fold_skeleton =
             |body: &mut Body| rules.normalizes() && crate::transform::fold_skeleton(body);
         fold_skeleton(body);
@@ -71,25 +96,20 @@ impl Optimizer {
             let mut graph = Graph::new(mode, body.values.len());
             graph.layout = surroundings.sizes.known_layout();
             let function = stats.times.measure("combining", || {
-                let mut function = FunctionGraph::load_within(
-                    Some(surroundings),
-                    body,
-                    &cfg,
-                    graph,
-                    &[],
-                    rules,
-                    settings,
-                );
-                self.saturate(name, round, &mut function);
+                let context = Context { surroundings: Some(surroundings), ..Context::default() };
+                let mut function = FunctionGraph::load(body, &cfg, graph, context, rules, settings);
+                self.experiment.saturate(name, round, &mut function);
                 function
             });
             stats += function.stats();
+            has_users_result |= function.rewriter.has_users_result;
+            let extract = || self.extract(&function, name, round, cost);
             if settings.record && stats.rounds == 1 {
                 (stats.selects, stats.selects_inferred_npo) = function.count_selects();
             }
             let earlier = stats.traces.len();
             if settings.trace && (earlier == 0 || function.rewriter.has_news()) {
-                let extraction = function.extract(cost);
+                let extraction = extract();
                 stats
                     .traces
                     .extend(extraction.map(|it| function.trace(&it, &Printable(cost), body)));
@@ -99,12 +119,11 @@ impl Optimizer {
             if function.rewriter.fired == 0 && !function.has_redundancy {
                 break;
             }
-            let Some(extraction) = stats.times.measure("extraction", || function.extract(cost))
-            else {
+            let Some(extraction) = stats.times.measure("extraction", extract) else {
                 break;
             };
             stats.count(&extraction);
-            if extraction.total_cost() > before && !is_test {
+            if extraction.total_cost() > before && settings.seeks_cheapest() {
                 stats.traces[earlier..].iter_mut().for_each(Trace::discard);
                 break;
             }
@@ -119,23 +138,21 @@ impl Optimizer {
         }
         let all = stats.traces.len();
         Trace::revise(&mut stats.traces, all, body);
-        stats
+        (stats, has_users_result)
     }
 
-    fn saturate(&self, function: &str, round: u32, graph: &mut FunctionGraph<'_>) {
-        for number in 0.. {
-            let iteration = Iteration { function, round, number };
-            if self.hooks.iter().any(|hook| hook(iteration, graph).is_break())
-                || number == self.settings.budget.iterations
-            {
-                return;
-            }
-            if !self.rewrites.is_empty() {
-                graph.apply(&self.rewrites);
-            }
-            if !graph.step() {
-                return;
-            }
+    fn extract(
+        &self,
+        function: &FunctionGraph<'_>,
+        name: &str,
+        round: u32,
+        cost: &dyn Cost,
+    ) -> Option<Extraction> {
+        let (graph, roots) = (function.graph(), &function.roots[..]);
+        let problem = Problem { function: name, round, graph, roots, cost: &Printable(cost) };
+        match self.experiment.choose(&problem) {
+            Some(choices) => Extraction::following(graph, roots, problem.cost, &choices).ok(),
+            None => function.extract(cost),
         }
     }
 

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::addresses::Sizes;
-use super::extract::Cost;
+use super::experiment::{Experiment, Iteration, Problem};
+use super::extract::{Choices, Cost};
 use super::interop::EggRewrite;
 use super::load::{FunctionGraph, Surroundings};
 use super::settings::{Settings, Strategy};
@@ -32,22 +33,7 @@ pub struct Optimizer {
     rules: Arc<RuleSet>,
     pub(super) settings: Settings,
     pub(super) cost: Option<Arc<dyn Cost + Send + Sync>>,
-    pub(super) rewrites: Vec<EggRewrite>,
-    pub(super) hooks: Vec<Arc<Hook>>,
-}
-
-type Hook = dyn Fn(Iteration<'_>, &mut FunctionGraph<'_>) -> ControlFlow<()> + Send + Sync;
-
-/// Where saturation stands when a hook is called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Iteration<'a> {
-    /// The function's name.
-    pub function: &'a str,
-    /// How many e-graphs of the function came before this one.
-    pub round: u32,
-    /// How many iterations this e-graph has had; none when it has just been loaded.
-    pub number: u32,
+    pub(super) experiment: Experiment,
 }
 
 impl Optimizer {
@@ -57,8 +43,7 @@ impl Optimizer {
             rules: RuleSet::generic(filter)?.into(),
             settings: Settings::default(),
             cost: None,
-            rewrites: Vec::new(),
-            hooks: Vec::new(),
+            experiment: Experiment::default(),
         })
     }
 
@@ -90,9 +75,8 @@ impl Optimizer {
     /// Adds plain egg rewrites, which are applied in each iteration.
     ///
     /// Each is a union that nothing proves: its sides must be equal, poison included.
-    pub fn rewrites(mut self, rewrites: impl IntoIterator<Item = EggRewrite>) -> Optimizer {
-        self.rewrites.extend(rewrites);
-        self
+    pub fn rewrites(self, rewrites: impl IntoIterator<Item = EggRewrite>) -> Optimizer {
+        Optimizer { experiment: self.experiment.rewrites(rewrites), ..self }
     }
 
     /// Adds a hook, which sees each e-graph once it is loaded and after each iteration. It may
@@ -101,11 +85,20 @@ impl Optimizer {
     /// Under the default strategy most rules have fired by the end of loading. To watch them fire,
     /// choose [`Strategy::Saturate`].
     pub fn hook(
-        mut self,
+        self,
         hook: impl Fn(Iteration<'_>, &mut FunctionGraph<'_>) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Optimizer {
-        self.hooks.push(Arc::new(hook));
-        self
+        Optimizer { experiment: self.experiment.hook(hook), ..self }
+    }
+
+    /// Has this function choose the nodes of each e-graph. The classes that it leaves open get
+    /// their cheapest node. A round is dropped if the choices form a cycle or cannot be emitted, or
+    /// if they make the function dearer.
+    pub fn extractor(
+        self,
+        extractor: impl Fn(&Problem<'_>) -> Choices + Send + Sync + 'static,
+    ) -> Optimizer {
+        Optimizer { experiment: self.experiment.extractor(extractor), ..self }
     }
 
     /// Its rules.

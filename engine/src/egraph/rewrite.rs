@@ -7,9 +7,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::addresses::Sizes;
+use super::explore::BackOff;
 use super::instantiate::Instance;
+use super::motion::is_nondeterministic;
 use super::nesting::Nesting;
-use super::settings::{Settings, Strategy};
+use super::settings::{Level, Settings, Strategy};
 use super::trace::Outcome;
 use crate::cfg::Cfg;
 use crate::graph::{EGraph, Graph, Node, Point, Slots};
@@ -17,8 +19,8 @@ use crate::ir::{BlockId, Constant, Type};
 use crate::op::{Commute, Effect, Op};
 use crate::ops;
 use crate::rule::tree::Matches;
-use crate::rule::{ArmId, Phase, RuleSet};
-use crate::trace::{Link, Obstacle, Size};
+use crate::rule::{Accuracy, ArmId, Offered, Phase, RuleSet, Stage};
+use crate::trace::{Link, Obstacle, Size, Weakening};
 
 /// How deeply the results of combines are themselves combined as they are built.
 const MAX_DEPTH: u32 = 10;
@@ -37,14 +39,17 @@ pub(crate) struct Firing {
     pub(crate) at: Point,
     /// It simplified the result of an arm that another was chosen over.
     pub(crate) is_passed_over: bool,
+    pub(crate) weakening: Option<Weakening>,
 }
 
 pub(super) struct Offer {
     pub(super) arm: ArmId,
-    result: Id,
+    pub(super) result: Id,
     /// The cost that using the result would save.
     gain: i64,
-    is_equal: bool,
+    /// The rule is `equal`, and that holds here.
+    pub(super) is_equal: bool,
+    weakening: Option<Weakening>,
     /// The firings that simplified the result as it was built.
     nested: std::ops::Range<usize>,
 }
@@ -86,6 +91,11 @@ pub(crate) struct Rewriter<'r> {
     /// The nodes that were replaced by a combine which could undo legalization.
     pub(super) replaced_early: Vec<Id>,
     pub(super) nesting: Nesting,
+    pub(super) back_off: BackOff,
+    /// How many results have made a choice afresh.
+    pub(super) settlements: u32,
+    /// A rule of another crate has fired.
+    pub(super) has_users_result: bool,
     pub(super) max_nodes: usize,
     depth: u32,
 }
@@ -120,6 +130,9 @@ impl<'r> Rewriter<'r> {
             is_shared: Vec::new(),
             replaced_early: Vec::new(),
             nesting: Nesting::default(),
+            back_off: BackOff::default(),
+            settlements: 0,
+            has_users_result: false,
             max_nodes: instructions
                 .saturating_mul(settings.budget.growth as usize)
                 .saturating_add(SPARE_NODES),
@@ -192,12 +205,25 @@ impl<'r> Rewriter<'r> {
         {
             let constant = self.add_constant(node.ty(), &constant);
             self.link(None, id, constant, Link::Replaces);
-        } else if self.settings.strategy == Strategy::Saturate || self.depth >= MAX_DEPTH {
+        } else if self.defers_matching() || self.depth >= MAX_DEPTH {
             self.changed.push(id);
         } else {
             self.combine(id, true);
         }
         id
+    }
+
+    /// Whether new nodes wait for the next iteration. There is none once lowering has begun.
+    fn defers_matching(&self) -> bool {
+        self.settings.strategy == Strategy::Saturate && self.phase == Phase::Combine
+    }
+
+    /// Whether alternatives and exploratory combines run with the directed ones. By default a back
+    /// end has stages of its own for them.
+    fn runs_undirected(&self) -> bool {
+        self.settings.strategy == Strategy::Greedy
+            || self.defers_matching()
+            || !self.graph().is_machine
     }
 
     pub(super) fn mark_shared(&mut self, id: Id) {
@@ -255,10 +281,14 @@ impl<'r> Rewriter<'r> {
         self.depth += 1;
         let mut offers = Offers::new();
         self.offers(id, self.phase, &mut offers);
+        let is_taken = self.settings.strategy == Strategy::Greedy && !offers.is_empty();
+        if self.runs_undirected() && !is_taken {
+            self.offers(id, Phase::Undirected, &mut offers);
+        }
         let is_settled = offers.iter().any(|offer| offer.gain > 0);
         let normal = if self.rules.normalizes() && !is_settled { self.normalize(id) } else { None };
         self.depth -= 1;
-        let may_replace = is_new && self.settings.strategy != Strategy::Saturate;
+        let may_replace = is_new && !self.defers_matching();
         if let Some(normal) = normal {
             self.link(None, id, normal, if may_replace { Link::Replaces } else { Link::Refines });
             if may_replace {
@@ -266,9 +296,9 @@ impl<'r> Rewriter<'r> {
             }
         }
         let is_better = |offer: &&Offer| {
-            let threshold = i64::from(
-                self.rules.arm(offer.arm).rule.is_equal() && self.phase == Phase::Combine,
-            );
+            let entry = self.rules.arm(offer.arm);
+            let is_equality = entry.rule.is_equal() && self.phase == Phase::Combine;
+            let threshold = i64::from(is_equality || entry.offered != Offered::Directed);
             may_replace && (offer.gain >= threshold || self.settings.strategy == Strategy::Greedy)
         };
         // A user's rule wins a tie, so that it is seen to fire.
@@ -297,14 +327,51 @@ impl<'r> Rewriter<'r> {
         self.settings.bisection.is_none_or(|it| it.allows(entry.rule, entry.arm))
     }
 
-    fn combine_by(&mut self, offer: &Offer, id: Id, link: Link) {
+    pub(super) fn combine_by(&mut self, offer: &Offer, id: Id, link: Link) {
         let entry = self.rules.arm(offer.arm);
         if self.may_fire(offer.arm) {
             if link == Link::Replaces && self.graph().is_machine && !entry.runs_in(Phase::Cleanup) {
                 self.replaced_early.push(id);
             }
-            self.link(Some(offer.arm), id, offer.result, link);
+            let is_undirected = entry.offered != Offered::Directed || entry.rule.is_equal();
+            let is_exact = entry.rule.accuracy() == Accuracy::Exact;
+            if self.link(Some(offer.arm), id, offer.result, link) {
+                self.firings.last_mut().into_iter().for_each(|it| it.weakening = offer.weakening);
+                if link == Link::Refines && is_undirected && is_exact {
+                    self.let_patterns_through(id, offer.result);
+                }
+            }
         }
+    }
+
+    /// Makes the new edge of a directed combine transparent. Its result can replace nothing, since
+    /// the node has users already.
+    pub(super) fn open_simplification(&mut self, offer: &Offer, id: Id) {
+        if offer.gain >= 0 && self.rules.arm(offer.arm).rule.accuracy() == Accuracy::Exact {
+            self.let_patterns_through(id, offer.result);
+        }
+    }
+
+    /// Makes the new edge from a node to its variant transparent, if the two are equal wherever the
+    /// node is not poison. Different users may then take different sides.
+    fn let_patterns_through(&mut self, id: Id, variant: Id) {
+        let graph = &mut self.egraph.analysis;
+        let is_settled =
+            |id: Id| graph.class(id).has_settled || is_nondeterministic(graph.node(id));
+        if !graph.node(id).ty().is_int()
+            || is_settled(id)
+            || is_settled(variant)
+            || graph.class(variant).latest > graph.class(id).latest
+        {
+            return;
+        }
+        graph.make_transparent(id);
+        // What lies under either side gains users that `uses` does not count.
+        graph.class_mut(variant).is_exposed = true;
+        let members = graph.members(id).chain(graph.members(variant));
+        let below: SmallVec<[Id; 8]> =
+            members.flat_map(|member| graph.node(member).operands()).copied().collect();
+        below.into_iter().for_each(|operand| graph.class_mut(operand).is_exposed = true);
     }
 
     fn may_merge(&self, offer: &Offer, id: Id) -> bool {
@@ -316,21 +383,10 @@ impl<'r> Rewriter<'r> {
             && graph.class(id).latest == graph.class(offer.result).latest
     }
 
-    /// Fires the legalization and selection arms that match a node.
-    pub(super) fn lower(&mut self, id: Id) {
-        let (mut offers, first) = (Offers::new(), self.graph().node_count());
-        self.offers(id, Phase::Lower, &mut offers);
-        let mut arms = offers.iter().map(|offer| self.rules.arm(offer.arm));
-        let users_rule = arms.find(|arm| !arm.is_built_in).map(|arm| arm.rule.name());
-        self.nesting.record(id, first..self.graph().node_count(), users_rule);
-        for offer in &offers {
-            self.link(Some(offer.arm), id, offer.result, Link::Refines);
-        }
-    }
-
     /// Builds the result of each arm that matches a node and whose guard holds.
     pub(super) fn offers(&mut self, id: Id, phase: Phase, offers: &mut Offers) {
         if self.graph().node(id).ty() == Type::SEVERAL {
+            self.matches.must_look_through = false;
             return;
         }
         let (start, places) = (self.matches.found.len(), self.matches.places.len());
@@ -343,7 +399,7 @@ impl<'r> Rewriter<'r> {
         for index in start..end {
             let (accept, places) = self.matches.found[index];
             let rule = self.rules.arm(accept.arm).rule;
-            if !self.rules.arm(accept.arm).is_built_in && self.nesting.is_too_deep(id) {
+            if !self.takes_part(accept.arm, id, phase) {
                 continue;
             }
             let same_rule = |last: &Offer| std::ptr::eq(self.rules.arm(last.arm).rule, rule);
@@ -373,17 +429,40 @@ impl<'r> Rewriter<'r> {
                 } else {
                     result_class.fresh.into()
                 };
+                let weakening = instance.weakening().filter(|_| rule.is_equal());
+                if phase == Phase::Explore {
+                    self.back_off.charge(rule);
+                }
                 offers.push(Offer {
                     arm: accept.arm,
                     result,
                     gain: i64::from(instance.freed) - cost,
-                    is_equal: instance.is_equal(),
+                    is_equal: rule.is_equal() && weakening.is_none(),
+                    weakening,
                     nested: earlier..self.firings.len(),
                 });
             }
         }
         self.matches.found.truncate(start);
         self.matches.places.truncate(places);
+    }
+
+    /// Whether the settings and the budgets let an arm that matches a node go on.
+    #[inline]
+    fn takes_part(&self, arm: ArmId, id: Id, phase: Phase) -> bool {
+        let entry = self.rules.arm(arm);
+        let is_allowed = match phase {
+            Phase::Explore => self.back_off.allows(entry, self.graph().node_count()),
+            Phase::Undirected => {
+                entry.offered == Offered::Alternative || self.settings.level > Level::O1
+            }
+            // The greedy strategy has had its alternatives, as replacements.
+            Phase::Lower => {
+                entry.rule.stage() != Stage::Combine || self.settings.strategy != Strategy::Greedy
+            }
+            Phase::Combine | Phase::Cleanup => true,
+        };
+        is_allowed && (entry.is_built_in || !self.nesting.is_too_deep(id))
     }
 
     /// The result of `arm` was rewritten back to its root, by the firings from `earlier` on.
@@ -402,7 +481,8 @@ impl<'r> Rewriter<'r> {
         }
     }
 
-    fn link(&mut self, arm: Option<ArmId>, from: Id, to: Id, link: Link) {
+    /// Joins a result to its source, and says whether that is news.
+    pub(super) fn link(&mut self, arm: Option<ArmId>, from: Id, to: Id, link: Link) -> bool {
         let is_news = match link {
             Link::Equal => self.merge(from, to),
             Link::Refines | Link::Replaces => self.graph_mut().add_refinement(from, to),
@@ -413,10 +493,12 @@ impl<'r> Rewriter<'r> {
         if is_news {
             self.note_firing(arm, from, to, link);
         }
+        is_news
     }
 
     pub(super) fn note_firing(&mut self, arm: Option<ArmId>, from: Id, to: Id, link: Link) {
         self.fired += 1;
+        self.has_users_result |= arm.is_some_and(|arm| !self.rules.arm(arm).is_built_in);
         if self.settings.record {
             self.firings.push(Firing {
                 arm,
@@ -425,6 +507,7 @@ impl<'r> Rewriter<'r> {
                 link,
                 at: self.loading,
                 is_passed_over: false,
+                weakening: None,
             });
         }
     }

@@ -36,6 +36,19 @@ pub enum Extractor {
     Random(u64),
 }
 
+/// How much time is traded for better code. No level gives a higher cost than the one before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Level {
+    /// No exploratory rule fires.
+    O1,
+    /// Exploratory rules look once for something cheaper than what `O1` gives.
+    #[default]
+    O2,
+    /// They go on, with larger budgets, from each cheaper program that they find.
+    O3,
+}
+
 /// Counted limits. Reaching one gives correct, less optimized code, the same on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
@@ -79,6 +92,7 @@ pub struct Settings {
     pub(crate) strategy: Strategy,
     pub(crate) extractor: Extractor,
     pub(crate) budget: Budget,
+    pub(crate) level: Level,
     pub(crate) record: bool,
     pub(crate) trace: bool,
     pub(crate) bisection: Option<&'static Bisection>,
@@ -99,6 +113,21 @@ impl Settings {
     /// Sets how nodes are chosen.
     pub fn extractor(self, extractor: Extractor) -> Settings {
         Settings { extractor, ..self }
+    }
+
+    /// Sets how far exploratory rules search.
+    pub fn level(self, level: Level) -> Settings {
+        Settings { level, ..self }
+    }
+
+    /// Whether a function is rewritten again without the rules of other crates, to keep the cheaper
+    /// result. An experiment wants to see what its own settings give.
+    pub(crate) fn guards_against_loss(&self) -> bool {
+        self.strategy == Strategy::Eager && self.seeks_cheapest() && self.bisection.is_none()
+    }
+
+    pub(crate) fn seeks_cheapest(&self) -> bool {
+        !matches!(self.extractor, Extractor::Worst | Extractor::Random(_))
     }
 
     /// Sets the limits.

@@ -49,6 +49,14 @@ impl Stats {
         self.optimal += u64::from(extraction.is_optimal());
     }
 
+    /// Records that the result of other e-graphs was kept in place of these.
+    pub(crate) fn give_way_to(&mut self, kept: Stats) {
+        self.traces.iter_mut().for_each(Trace::discard);
+        self.traces.extend(kept.traces);
+        self.times += &kept.times;
+        self.cost = kept.cost;
+    }
+
     /// Names the function that its traces are of.
     pub fn of_function(mut self, name: &str) -> Stats {
         self.traces.iter_mut().for_each(|trace| name.clone_into(&mut trace.function));
@@ -98,6 +106,11 @@ impl FunctionGraph<'_> {
                 !node.flags().contains(Flags::NPO) && crate::analysis::is_npo(graph, node);
             (all + 1, inferred + u64::from(is_inferred))
         })
+    }
+
+    /// Whether a rule of another crate has fired.
+    pub(crate) fn has_users_result(&self) -> bool {
+        self.rewriter.has_users_result
     }
 
     /// What has happened in this e-graph so far.

@@ -9,7 +9,7 @@ use super::extract::{Cost, Extraction, cost_of};
 use super::load::FunctionGraph;
 use super::rewrite::{Firing, Rewriter};
 use crate::graph::Point;
-use crate::ir::{Body, Kind, Position, Type, TypeKind, ValueId};
+use crate::ir::{Body, Position, Type, TypeKind, ValueId};
 use crate::op::conditions;
 use crate::rule::ArmId;
 use crate::trace::{Attempt, Derivation, Link, Obstacle, Refusal, Step, Trace, TracedNode, Use};
@@ -61,7 +61,7 @@ struct Tracer<'a, 'r> {
     /// By firing.
     fates: Vec<Fate>,
     /// The number that the printer gives each value without a name.
-    numbers: FxHashMap<ValueId, usize>,
+    numbers: Vec<Option<u32>>,
 }
 
 impl FunctionGraph<'_> {
@@ -81,7 +81,7 @@ impl FunctionGraph<'_> {
             body,
             leads,
             fates: vec![Fate::NotChosen; firings.len()],
-            numbers: numbers(body),
+            numbers: body.numbers(),
         };
         let derivations = tracer.derivations();
         let extracted: FxHashSet<Id> = extraction.nodes().collect();
@@ -120,23 +120,9 @@ impl FunctionGraph<'_> {
     }
 }
 
-fn numbers(body: &Body) -> FxHashMap<ValueId, usize> {
-    let is_numbered =
-        |id: &ValueId| body[*id].name.is_none() && body[*id].ty.kind() != TypeKind::Void;
-    let parameters = (0..body.values.len())
-        .map(ValueId::new)
-        .take_while(|&id| matches!(body[id].kind, Kind::Param(_)));
-    let in_blocks = body.blocks.iter().flat_map(|block| {
-        let label = block.name.is_none().then_some(None);
-        label.into_iter().chain(block.instructions.iter().copied().filter(is_numbered).map(Some))
-    });
-    let all = parameters.filter(is_numbered).map(Some).chain(in_blocks);
-    all.enumerate().filter_map(|(number, id)| Some((id?, number))).collect()
-}
-
 impl Tracer<'_, '_> {
     fn name(&self, id: ValueId) -> String {
-        match (&self.body[id].name, self.numbers.get(&id)) {
+        match (&self.body[id].name, self.numbers[id.index()]) {
             (Some(name), _) => format!("%{name}"),
             (None, Some(number)) => format!("%{number}"),
             (None, None) => self.body[id].opcode().to_owned(),
@@ -321,7 +307,8 @@ impl Tracer<'_, '_> {
         Step {
             rule: entry.map(|entry| entry.rule.name()),
             source: entry.map(|entry| (entry.rule.file(), entry.arm.line())),
-            link: if is_equal { Link::Equal } else { firing.link },
+            link: if is_equal && firing.weakening.is_none() { Link::Equal } else { firing.link },
+            weakening: firing.weakening,
             from: self.term(firing.from, 0),
             to: self.term(firing.to, is_earlier.into()),
         }

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 use egg::{DidMerge, Id};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Uniformity;
 use super::facts::{Facts, facts_of};
@@ -24,11 +25,13 @@ pub type EGraph = egg::EGraph<Node, Graph>;
 pub(crate) struct Entry {
     node: Node,
     leader: Id,
-    /// The next node of its class, in a ring.
+    /// The next node of its class, in a ring. Those of the older of two merged classes come first.
     next: Id,
     /// The last position that this node depends on.
     pub(crate) own_latest: Point,
     pub(crate) facts: Facts,
+    /// The node at which the ring ends.
+    last: Id,
     /// The last position that the class depends on. Our rules keep its nodes agreed in this, so
     /// that any of them is in scope wherever the class is used. A plain egg rewrite may not.
     pub(crate) latest: Point,
@@ -41,6 +44,8 @@ pub(crate) struct Entry {
     pub(crate) has_settled: bool,
     /// A rule has given it a user that `uses` does not count.
     pub(crate) is_exposed: bool,
+    /// Some edge from it is transparent.
+    pub(crate) has_variants: bool,
     /// For a memory, how accesses use it.
     pub(crate) span: Span,
     /// The refinement that new users get in its place.
@@ -52,6 +57,8 @@ pub(crate) struct Entry {
 struct Edge {
     target: Id,
     next: Option<u32>,
+    /// Patterns look through it. Its two ends are equal unless its source is poison.
+    is_transparent: bool,
 }
 
 /// Two classes stand to each other as the predicate of `icmp` with this code says.
@@ -90,10 +97,13 @@ pub struct Graph {
     pub(crate) matched_accesses: Vec<Node>,
     /// The function's own loads, by memory, address and type.
     loads: FxHashMap<(Id, Id, Type), Id>,
+    /// By point: how many loops are around it. It is empty unless the result is machine code.
+    pub(crate) loop_depths: Vec<u8>,
     mode: FloatMode,
     pub(crate) layout: KnownLayout,
     /// The result is machine code, in which nothing is undef and nothing traps.
     pub(crate) is_machine: bool,
+    pub(crate) is_thorough: bool,
     pub(crate) uniformity: fn(&Node, Uniformity) -> Uniformity,
 }
 
@@ -109,9 +119,11 @@ impl Graph {
             sources: FxHashMap::default(),
             matched_accesses: Vec::new(),
             loads: FxHashMap::default(),
+            loop_depths: Vec::new(),
             mode,
             layout: KnownLayout::Bytes { is_little_endian: true },
             is_machine: false,
+            is_thorough: false,
             uniformity: |_, operands| operands,
         }
     }
@@ -124,6 +136,11 @@ impl Graph {
     /// Whether the result will be machine code, in which nothing is undef.
     pub fn is_machine(&self) -> bool {
         self.is_machine
+    }
+
+    /// Whether the search has reached the sweeps of `-O3`, in which rules that seldom pay may fire too.
+    pub fn is_thorough(&self) -> bool {
+        self.is_thorough
     }
 
     /// The number of nodes. Their ids are those below it.
@@ -174,27 +191,56 @@ impl Graph {
         self.entries[usize::from(id)].leader
     }
 
-    /// The id of each node in a class.
+    /// The id of each node in a class, starting with the oldest.
     #[inline]
     pub fn members(&self, class: Id) -> impl Iterator<Item = Id> {
-        let first = self.find(class);
-        let next = move |&id: &Id| Some(self.next_member(id)).filter(|&next| next != first);
-        std::iter::successors(Some(first), next)
+        let last = self.class(class).last;
+        let next = move |&id: &Id| (id != last).then(|| self.next_member(id));
+        std::iter::successors(Some(self.next_member(last)), next)
     }
 
     /// The node after this one in its class's ring.
     #[inline]
-    pub(crate) fn next_member(&self, id: Id) -> Id {
+    fn next_member(&self, id: Id) -> Id {
         self.entries[usize::from(id)].next
     }
 
     /// The classes that refine this one, newest first.
     pub fn refinements(&self, class: Id) -> impl Iterator<Item = Id> {
+        self.edges_from(class).map(|edge| self.find(edge.target))
+    }
+
+    #[inline]
+    fn edges_from(&self, class: Id) -> impl Iterator<Item = Edge> {
         let edge = |index: Option<u32>| index.map(|index| self.edges[index as usize]);
-        let edges = std::iter::successors(edge(self.class(class).first_edge), move |found| {
-            edge(found.next)
-        });
-        edges.map(|edge| self.find(edge.target))
+        std::iter::successors(edge(self.class(class).first_edge), move |found| edge(found.next))
+    }
+
+    /// The classes that one or two transparent edges lead to, the oldest first.
+    pub(crate) fn variants(&self, class: Id) -> SmallVec<[Id; 8]> {
+        let next = |class: Id| {
+            let transparent = self.edges_from(class).filter(|edge| edge.is_transparent);
+            transparent.map(|edge| self.find(edge.target))
+        };
+        let near_and_far = next(class).flat_map(|near| next(near).chain([near]));
+        let mut variants: SmallVec<[Id; 8]> =
+            near_and_far.filter(|&it| it != self.find(class)).collect();
+        variants.sort_unstable();
+        variants.dedup();
+        variants
+    }
+
+    /// Lets patterns look through the edge that was added last, which must lead from `source`.
+    pub(crate) fn make_transparent(&mut self, source: Id) {
+        self.class_mut(source).has_variants = true;
+        self.edges.last_mut().into_iter().for_each(|edge| edge.is_transparent = true);
+    }
+
+    /// How many loops are around the place where a class is computed, once it has left those loops
+    /// in which it does not change. It is zero unless the result is machine code.
+    #[inline]
+    pub fn loop_depth(&self, class: Id) -> u32 {
+        self.loop_depths.get(self.class(class).latest.index()).map_or(0, |&depth| depth.into())
     }
 
     /// What is known of a class.
@@ -303,7 +349,7 @@ impl Graph {
         }
         let index = self.edges.len() as u32;
         let next = self.class_mut(source).first_edge.replace(index);
-        self.edges.push(Edge { target, next });
+        self.edges.push(Edge { target, next, is_transparent: false });
         true
     }
 
@@ -324,6 +370,7 @@ impl Graph {
             node: *node,
             leader: id,
             next: id,
+            last: id,
             own_latest: latest,
             facts,
             latest,
@@ -331,6 +378,7 @@ impl Graph {
             uses: 0,
             has_settled: false,
             is_exposed: false,
+            has_variants: false,
             span: Span::default(),
             fresh,
             forward,
@@ -339,7 +387,7 @@ impl Graph {
     }
 
     fn absorb(&mut self, leader: Id, other: Id) {
-        let targets: Vec<Id> = self.refinements(other).collect();
+        let edges: Vec<Edge> = self.edges_from(other).collect();
         let mut member = other;
         loop {
             self.entries[usize::from(member)].leader = leader;
@@ -360,10 +408,15 @@ impl Graph {
         kept.fresh = kept.fresh.min(absorbed.fresh);
         // The two forwards might lead to each other. Their edges remain.
         kept.forward = None;
-        let after_leader = std::mem::replace(&mut kept.next, absorbed.next);
-        self.entries[usize::from(other)].next = after_leader;
-        for target in targets {
-            self.add_refinement(leader, target);
+        let lasts = [kept.last, absorbed.last];
+        let firsts = lasts.map(|last| self.next_member(last));
+        self.entries[usize::from(lasts[0])].next = firsts[1];
+        self.entries[usize::from(lasts[1])].next = firsts[0];
+        self.entries[usize::from(leader)].last = lasts[usize::from(firsts[0] < firsts[1])];
+        for edge in edges {
+            if self.add_refinement(leader, edge.target) && edge.is_transparent {
+                self.make_transparent(leader);
+            }
         }
     }
 }

@@ -133,6 +133,11 @@ impl Node {
         Node { point, ..self }
     }
 
+    pub(crate) fn with_operand(mut self, index: usize, operand: Id) -> Node {
+        self.slots[index] = operand;
+        self
+    }
+
     pub(crate) fn holding(self, holds: Slots) -> Node {
         Node { holds, ..self }
     }

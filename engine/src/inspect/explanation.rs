@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::trace::{Attempt, Derivation, Link, Obstacle, Trace};
+use crate::trace::{Attempt, Derivation, Link, Obstacle, Trace, Weakening};
 
 /// Why an enabled rule did or did not change the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +104,13 @@ impl fmt::Display for Derivation {
             match step.rule.zip(step.source) {
                 Some((rule, (file, line))) => writeln!(f, "{rule} at {file}:{line}")?,
                 None => writeln!(f, "constant folding, or a normal form")?,
+            }
+            if let Some(weakening) = step.weakening {
+                let cause = match weakening {
+                    Weakening::Flags => "a matched op has a flag that the arm does not name",
+                    Weakening::Refined => "a part of its result was refined",
+                };
+                writeln!(f, "        the rule is `equal`, but holds one way here: {cause}")?;
             }
         }
         Ok(())

@@ -26,6 +26,9 @@ impl Trace {
             .iter()
             .map(|&(from, to)| (format!("{from}-{to}"), entry("refines", &[to], from, 0.0)));
         let nodes: Map<String, Value> = nodes.chain(edges).collect();
-        format!("{:#}\n", json!({"nodes": nodes, "root_eclasses": names(&self.roots)}))
+        format!(
+            "{:#}\n",
+            json!({"function": self.function, "nodes": nodes, "root_eclasses": names(&self.roots)})
+        )
     }
 }

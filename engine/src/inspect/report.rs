@@ -38,12 +38,18 @@ pub struct Report<'a> {
     title: &'a str,
     code: [&'a str; 2],
     stats: &'a Stats,
+    resources: &'a str,
 }
 
 impl<'a> Report<'a> {
     /// A report on a run whose settings asked for traces.
     pub fn new(title: &'a str, before: &'a str, after: &'a str, stats: &'a Stats) -> Report<'a> {
-        Report { title, code: [before, after], stats }
+        Report { title, code: [before, after], stats, resources: "" }
+    }
+
+    /// Adds a back end's figures for each function, as text.
+    pub fn resources(self, resources: &'a str) -> Report<'a> {
+        Report { resources, ..self }
     }
 
     /// The page.
@@ -53,6 +59,9 @@ impl<'a> Report<'a> {
             "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}</style>\n<h1>{title}</h1>\n\
              <div class=\"sides\"><div><h2>Before</h2><pre>{before}</pre></div><div><h2>After</h2><pre>{after}</pre></div></div>\n"
         );
+        if !self.resources.is_empty() {
+            _ = writeln!(page, "<h2>Resources</h2><pre>{}</pre>", escaped(self.resources));
+        }
         _ = writeln!(
             page,
             "<h2>Growth</h2><p>Nodes (filled) and classes, over all e-graphs. The eager strategy applies most rules while loading. In a compilation, the last step is selection.</p><figure>{}</figure>",

@@ -170,11 +170,6 @@ impl WaveOp<'_> {
         self.ty
     }
 
-    /// The function that it is in.
-    pub fn function(&self) -> &Function {
-        self.frame.function
-    }
-
     /// The type of an operand.
     pub fn operand_type(&self, index: usize) -> Type {
         self.frame.body[self.operands[index]].ty

@@ -70,6 +70,24 @@ impl Body {
     #[doc(hidden)]
     pub const MAX_VALUES: usize = 1 << 20;
 
+    /// By value: the number by which the printer calls it, if it has no name.
+    pub fn numbers(&self) -> Vec<Option<u32>> {
+        let is_numbered = |id: &ValueId| self[*id].name.is_none() && self[*id].ty != Type::VOID;
+        let ids = (0..self.values.len()).map(ValueId::new);
+        let parameters = ids.take_while(|&id| matches!(self[id].kind, Kind::Param(_)));
+        let in_blocks = self.blocks.iter().flat_map(|block| {
+            let label = block.name.is_none().then_some(None);
+            label
+                .into_iter()
+                .chain(block.instructions.iter().copied().filter(is_numbered).map(Some))
+        });
+        let mut numbers = vec![None; self.values.len()];
+        for (id, number) in parameters.filter(is_numbered).map(Some).chain(in_blocks).zip(0..) {
+            id.into_iter().for_each(|id| numbers[id.index()] = Some(number));
+        }
+        numbers
+    }
+
     /// Adds a value, in no block.
     pub fn add(&mut self, value: Value) -> ValueId {
         self.values.push(value);

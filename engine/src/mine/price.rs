@@ -11,6 +11,7 @@ use crate::codegen::{Selector, select_observed};
 use crate::egraph::{Extraction, FunctionGraph, InstructionCount, Settings};
 use crate::graph::{Graph, Id, Node, Uniformity};
 use crate::ir::{Body, Constant, Kind, Type, Value, ValueId};
+use crate::op::Op;
 use crate::rule::RuleSet;
 use crate::semantics::FloatMode;
 
@@ -30,6 +31,10 @@ type Observer<'a> = dyn FnMut(&Graph, &Extraction) + 'a;
 struct Borrowed<'a>(&'a dyn Selector, &'a [Uniformity]);
 
 impl Selector for Borrowed<'_> {
+    fn operand_form(&self, graph: &Graph, node: &Node, index: usize) -> Option<Op> {
+        self.0.operand_form(graph, node, index)
+    }
+
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
         self.0.cost(graph, node)
     }

@@ -105,6 +105,18 @@ impl Arm {
         self.terms[..=self.pattern.index()].iter().any(asks)
     }
 
+    /// The flags that a matched op may have, and that the pattern neither requires nor captures. An
+    /// equality holds only one way where an op has one of them, because the result drops it.
+    pub fn unnamed_flags(&self) -> Flags {
+        let unnamed = |term: &Term| match term.kind {
+            TermKind::Apply { op, flags, .. } if flags.slots().next().is_none() => {
+                op.flags().without(flags.fixed)
+            }
+            _ => Flags::NONE,
+        };
+        self.terms[..=self.pattern.index()].iter().map(unnamed).fold(Flags::NONE, Flags::union)
+    }
+
     /// Every op that the result applies.
     pub(crate) fn result_ops(&self) -> impl Iterator<Item = Op> {
         ops(self.result_terms())

@@ -89,6 +89,18 @@ pub enum Accuracy {
     Ulps(f64),
 }
 
+/// How the results of a combine are put to use.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offered {
+    /// One that is plainly no worse replaces what it matched.
+    Directed,
+    /// They stand beside what they matched, and extraction chooses.
+    Alternative,
+    /// The same, but only once there is a program to improve on, and within a budget.
+    Exploratory,
+}
+
 /// What a rule attribute records.
 #[doc(hidden)]
 pub struct Declaration {
@@ -103,6 +115,7 @@ pub struct Declaration {
     pub equal: bool,
     pub first: bool,
     pub cleanup: bool,
+    pub offered: Offered,
     pub build: fn(&mut arm::Arms),
 }
 
@@ -130,6 +143,7 @@ impl Rule {
     pub(crate) fn made(stage: Stage, arm: Arm) -> &'static Rule {
         let declaration = Box::leak(Box::new(Declaration {
             name: "mined",
+            offered: Offered::Directed,
             module: "mined",
             file: "",
             line: 0,
@@ -188,6 +202,25 @@ impl Rule {
     /// Whether it claims an equivalence, and not just a refinement.
     pub fn is_equal(&self) -> bool {
         self.declaration.equal
+    }
+
+    /// Whether it is marked `alternative`.
+    pub fn is_alternative(&self) -> bool {
+        self.declaration.offered == Offered::Alternative
+    }
+
+    /// Whether some arm of it is exploratory: it is marked `explore`, or it is `equal` and the arm's
+    /// result has no fewer ops than its pattern.
+    pub fn is_exploratory(&self) -> bool {
+        self.arms().iter().any(|arm| self.offers(arm) == Offered::Exploratory)
+    }
+
+    pub(crate) fn offers(&self, arm: &Arm) -> Offered {
+        let shrinks = || arm.result_ops().count() < arm.pattern_ops().count();
+        match self.declaration.offered {
+            Offered::Directed if self.is_equal() && !shrinks() => Offered::Exploratory,
+            offered => offered,
+        }
     }
 
     /// Its arms, in the order written.

@@ -1,13 +1,14 @@
 //! The rules that are enabled for one job, compiled for matching.
 
 use std::any::Any;
+use std::sync::OnceLock;
 
 use wildmatch::WildMatch;
 
 use super::arm::Arm;
 use super::predicate::{is_supported, owner};
 use super::tree::Tree;
-use super::{Rule, Stage};
+use super::{Offered, Rule, Stage};
 use crate::dialect;
 use crate::op::{Op, TypeClass, TypeExpr};
 use crate::ops::{extractvalue, insertvalue};
@@ -114,26 +115,33 @@ pub(crate) struct Entry {
     pub(crate) rule: &'static Rule,
     pub(crate) arm: &'static Arm,
     pub(crate) is_built_in: bool,
+    pub(crate) offered: Offered,
 }
 
 /// Which arms are looking at nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
-    /// Every combine.
+    /// The directed combines.
     Combine,
-    /// The combines that cannot undo legalization: the target's own, those that only remove ops,
+    /// Those of them that cannot undo legalization: the target's own, those that only remove ops,
     /// and those marked `cleanup`.
     Cleanup,
-    /// Legalization and selection.
+    /// Legalization and selection, and the alternatives beside them.
     Lower,
+    /// The exploratory combines.
+    Explore,
+    /// The alternatives and the exploratory combines, where those run with the directed ones.
+    Undirected,
 }
 
 /// Enabled rules as decision trees. Predicates and filters cost nothing once it is built.
 pub struct RuleSet {
     entries: Vec<Entry>,
     /// By `Phase`.
-    trees: [Tree; 3],
+    trees: [OnceLock<Tree>; 5],
     normalizes: bool,
+    /// The built-in rules among these, if there are others.
+    built_in: OnceLock<Option<Box<RuleSet>>>,
 }
 
 impl RuleSet {
@@ -181,7 +189,7 @@ impl RuleSet {
                 let is_allowed =
                     |op: Op| available[op.index()] || arm.pattern_ops().any(|seen| seen == op);
                 if arm.result_ops().all(is_allowed) {
-                    entries.push(Entry { rule, arm, is_built_in });
+                    entries.push(Entry { rule, arm, is_built_in, offered: rule.offers(arm) });
                 }
             }
         }
@@ -192,23 +200,34 @@ impl RuleSet {
     pub(crate) fn each_combine(&self) -> impl Iterator<Item = (&'static Rule, RuleSet)> {
         let rules = self.entries.chunk_by(|a, b| std::ptr::eq(a.rule, b.rule));
         rules
-            .filter(|arms| arms[0].runs_in(Phase::Combine))
+            .filter(|arms| arms[0].rule.stage() == Stage::Combine)
             .map(|arms| (arms[0].rule, RuleSet::of_entries(arms.to_vec())))
     }
 
     /// The same rules, and perhaps one more, as a user's would be added.
     pub(crate) fn with(&self, more: Option<&'static Rule>) -> RuleSet {
-        let entry = |rule: &'static Rule| Entry { rule, arm: &rule.arms()[0], is_built_in: false };
+        let entry = |rule: &'static Rule| Entry {
+            rule,
+            arm: &rule.arms()[0],
+            is_built_in: false,
+            offered: Offered::Directed,
+        };
         let entries = self.entries.iter().cloned().chain(more.map(entry)).collect();
         RuleSet { normalizes: self.normalizes, ..RuleSet::of_entries(entries) }
     }
 
     fn of_entries(entries: Vec<Entry>) -> RuleSet {
-        let trees = [Phase::Combine, Phase::Cleanup, Phase::Lower].map(|phase| {
-            let running = entries.iter().enumerate().filter(|(_, entry)| entry.runs_in(phase));
-            Tree::new(running.map(|(index, entry)| (ArmId::new(index), entry.arm)))
-        });
-        RuleSet { entries, trees, normalizes: false }
+        RuleSet { entries, trees: Default::default(), normalizes: false, built_in: OnceLock::new() }
+    }
+
+    /// The same set without the rules of other crates, if it has any of those.
+    pub(crate) fn without_users_rules(&self) -> Option<&RuleSet> {
+        let make = || {
+            let entries = self.entries.iter().filter(|entry| entry.is_built_in).cloned().collect();
+            Box::new(RuleSet { normalizes: self.normalizes, ..RuleSet::of_entries(entries) })
+        };
+        let has_others = || self.entries.iter().any(|entry| !entry.is_built_in);
+        self.built_in.get_or_init(|| has_others().then(make)).as_deref()
     }
 
     /// Whether normal forms are sought beside the rules: for IR, unless only some rules may run.
@@ -225,7 +244,7 @@ impl RuleSet {
     #[doc(hidden)]
     pub fn draw(&self) -> String {
         let mut text = String::new();
-        for phase in [Phase::Combine, Phase::Lower] {
+        for phase in [Phase::Combine, Phase::Explore, Phase::Lower] {
             // Writing to a string cannot fail.
             let _ = self.tree(phase).draw(self, &mut text);
         }
@@ -237,7 +256,10 @@ impl RuleSet {
     }
 
     pub(crate) fn tree(&self, phase: Phase) -> &Tree {
-        &self.trees[phase as usize]
+        self.trees[phase as usize].get_or_init(|| {
+            let running = self.entries.iter().enumerate().filter(|(_, entry)| entry.runs_in(phase));
+            Tree::new(running.map(|(index, entry)| (ArmId::new(index), entry.arm)))
+        })
     }
 }
 
@@ -245,8 +267,11 @@ impl Entry {
     pub(crate) fn runs_in(&self, phase: Phase) -> bool {
         let rule = self.rule;
         match phase {
-            Phase::Lower => rule.stage() != Stage::Combine,
-            _ if rule.stage() != Stage::Combine => false,
+            _ if rule.stage() != Stage::Combine => phase == Phase::Lower,
+            Phase::Lower => self.offered == Offered::Alternative,
+            Phase::Explore => self.offered == Offered::Exploratory,
+            Phase::Undirected => self.offered != Offered::Directed,
+            _ if self.offered != Offered::Directed => false,
             Phase::Combine => true,
             Phase::Cleanup => {
                 rule.declaration.cleanup

@@ -53,6 +53,8 @@ pub(crate) struct Matches<'r> {
     pub(crate) found: Vec<(&'r Accept, usize)>,
     /// At each place, the node that was found there, or else the class.
     pub(crate) places: Vec<Id>,
+    /// The next search wants only the matches that look through a refinement.
+    pub(crate) must_look_through: bool,
 }
 
 impl Tree {
@@ -125,8 +127,9 @@ impl Tree {
         matches: &mut Matches<'r>,
     ) {
         let node = graph.node(id);
+        let accepts = !std::mem::take(&mut matches.must_look_through);
         let Some(branch) = self.branch(node.op(), rules) else { return };
-        let mut search = Search { graph, places: [id; MAX_PLACES + 4], matches };
+        let mut search = Search { graph, places: [id; MAX_PLACES + 4], matches, accepts };
         search.load(1, node);
         search.run(branch);
     }
@@ -236,11 +239,15 @@ fn position_or_push<T>(
 
 /// A class's newest nodes past this many are not looked through, which bounds each search.
 const MAX_NODES_SEARCHED: usize = 8;
+/// The same for the classes that its transparent edges lead to.
+const MAX_VARIANTS_SEARCHED: usize = 4;
 
 struct Search<'a, 'r> {
     graph: &'a Graph,
     places: [Id; MAX_PLACES + 4],
     matches: &'a mut Matches<'r>,
+    /// Whether a match that ended here would be wanted.
+    accepts: bool,
 }
 
 impl<'r> Search<'_, 'r> {
@@ -253,7 +260,7 @@ impl<'r> Search<'_, 'r> {
     }
 
     fn run(&mut self, branch: &'r Branch) {
-        for accept in &branch.accepts {
+        for accept in if self.accepts { &branch.accepts[..] } else { &[] } {
             self.matches.found.push((accept, self.matches.places.len()));
             // A copy of a fixed length needs no call.
             match usize::from(accept.variant.places) {
@@ -263,19 +270,31 @@ impl<'r> Search<'_, 'r> {
         }
         for switch in &branch.switches {
             let class = self.places[usize::from(switch.place)];
-            for id in self.graph.members(class).take(MAX_NODES_SEARCHED) {
-                let node = self.graph.node(id);
-                if let Some(index) = switch.ops.iter().position(|&op| op == node.op()) {
-                    self.places[usize::from(switch.place)] = id;
-                    self.load(switch.operands, node);
-                    self.run(&switch.branches[index]);
+            self.try_members(switch, class);
+            if self.graph.class(class).has_variants {
+                let accepts = std::mem::replace(&mut self.accepts, true);
+                for variant in self.graph.variants(class).into_iter().take(MAX_VARIANTS_SEARCHED) {
+                    self.try_members(switch, variant);
                 }
+                self.accepts = accepts;
             }
             self.places[usize::from(switch.place)] = class;
         }
         for (test, next) in &branch.checks {
             if self.passes(test) {
                 self.run(next);
+            }
+        }
+    }
+
+    #[inline]
+    fn try_members(&mut self, switch: &'r Switch, class: Id) {
+        for id in self.graph.members(class).take(MAX_NODES_SEARCHED) {
+            let node = self.graph.node(id);
+            if let Some(index) = switch.ops.iter().position(|&op| op == node.op()) {
+                self.places[usize::from(switch.place)] = id;
+                self.load(switch.operands, node);
+                self.run(&switch.branches[index]);
             }
         }
     }

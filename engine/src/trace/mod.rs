@@ -85,6 +85,16 @@ pub enum Link {
     Replaces,
 }
 
+/// Why an `equal` rule was applied in one direction only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weakening {
+    /// A matched op has a flag that the arm does not name, so it is poison more often than the result.
+    Flags,
+    /// A part of the result was refined or frozen as it was built.
+    Refined,
+}
+
 /// One rewrite on the way from an instruction to what it became.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -95,6 +105,8 @@ pub struct Step {
     pub source: Option<(&'static str, u32)>,
     /// Whether the two sides are equal, or the second only refines the first.
     pub link: Link,
+    /// Why that is only a refinement, if its rule is `equal`.
+    pub weakening: Option<Weakening>,
     /// The term that it matched.
     pub from: String,
     /// The term that it made.

@@ -48,9 +48,11 @@ pub(crate) fn function(
     let (mut lines, mut count) = (lines.iter().peekable(), 0);
     for (block, next) in function.blocks.iter().zip(1..) {
         starts.push(out.words.len());
-        for inst in &block.insts {
+        let mut insts = block.insts.iter();
+        while let Some(inst) = insts.next() {
             let line = lines.next_if(|change| change.0 == count);
-            count += 1;
+            let second = inst.modifiers.dual.then(|| insts.next()).flatten();
+            count += 1 + usize::from(second.is_some());
             // A shader returns by falling into the next part.
             let inst = match inst.opcode == isa::pseudo_shader_return::OPCODE {
                 true if next == end.0 => continue,
@@ -60,7 +62,7 @@ pub(crate) fn function(
             out.lines.extend(line.map(|change| (out.words.len(), change.1)));
             branches.extend(inst.target().map(|target| (out.words.len(), target, inst.opcode)));
             let refuse = |cause| EmitError::Encoding { name: inst.opcode.name(subtarget), cause };
-            Encoder::write(inst, subtarget, &mut out).map_err(refuse)?;
+            Encoder::write(inst, second, subtarget, &mut out).map_err(refuse)?;
         }
     }
     starts.push(out.words.len());
@@ -113,8 +115,9 @@ struct Encoder<'a> {
     literal: Option<Operand>,
 }
 
-impl Encoder<'_> {
-    fn write(inst: &Inst, subtarget: &Subtarget, out: &mut Encoded) -> Result<(), &'static str> {
+impl<'a> Encoder<'a> {
+    /// An instruction with its fields filled in, but for its number.
+    fn new(inst: &'a Inst, subtarget: &'a Subtarget) -> Result<Encoder<'a>, &'static str> {
         const UNNUMBERED: &str = "its declaration states no `opcode` for this generation";
         let (encodings, format) = (Encodings::of(subtarget), inst.opcode.format());
         let code = inst.opcode.code(subtarget).ok_or(UNNUMBERED)?;
@@ -127,6 +130,32 @@ impl Encoder<'_> {
             _ if format.is_memory() => encoder.memory(),
             _ if format.is_valu() => encoder.vector(),
             _ => encoder.scalar(),
+        }
+        Ok(encoder)
+    }
+
+    /// Makes it the first half of a pair, and takes in the second.
+    fn join(&mut self, mut second: Encoder<'_>) {
+        self.use_variant();
+        second.use_variant();
+        self.code.family = Family::Vopd;
+        self.fields[Field::SecondOp] = second.code.number.into();
+        self.fields[Field::SecondDst] = second.fields[Field::Dst];
+        self.fields[Field::Src2] = second.fields[Field::Src0];
+        self.fields[Field::Src3] = second.fields[Field::Src1];
+        self.literal = self.literal.or(second.literal);
+    }
+
+    /// `second` is the other half, if the instruction is the first of a pair.
+    fn write(
+        inst: &Inst,
+        second: Option<&Inst>,
+        subtarget: &Subtarget,
+        out: &mut Encoded,
+    ) -> Result<(), &'static str> {
+        let mut encoder = Encoder::new(inst, subtarget)?;
+        if let Some(second) = second {
+            encoder.join(Encoder::new(second, subtarget)?);
         }
         encoder.fields[Field::Op] = encoder.code.number.into();
         let layout = encoder.layout().ok_or("the chip lacks its encoding")?;

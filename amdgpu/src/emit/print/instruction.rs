@@ -21,6 +21,8 @@ pub(crate) struct Printer<'a> {
     pub(super) subtarget: &'a Subtarget,
     /// What goes before the next operand.
     separator: &'static str,
+    /// The last instruction was the first half of a pair.
+    is_in_pair: bool,
 }
 
 impl<'a> Printer<'a> {
@@ -33,7 +35,14 @@ impl<'a> Printer<'a> {
                 false => _ = prefix.put("$").number(byte).put("$"),
             }
         }
-        Printer { out: Text::default(), prefix: prefix.0 + ".", symbols, subtarget, separator: " " }
+        Printer {
+            out: Text::default(),
+            prefix: prefix.0 + ".",
+            symbols,
+            subtarget,
+            separator: " ",
+            is_in_pair: false,
+        }
     }
 
     /// The label of a block; the one after the last marks the end of the function.
@@ -74,7 +83,7 @@ impl<'a> Printer<'a> {
                     lines = rest;
                 }
                 count += 1;
-                self.out.put("\t");
+                self.out.put(if self.is_in_pair { " :: " } else { "\t" });
                 if inst.opcode != isa::pseudo_shader_return::OPCODE {
                     self.instruction(inst);
                 } else if id.0 + 1 == end.0 {
@@ -83,7 +92,8 @@ impl<'a> Printer<'a> {
                     self.out.put("s_branch ");
                     self.label(end);
                 }
-                self.out.put("\n");
+                self.is_in_pair = inst.modifiers.dual;
+                self.out.put(if self.is_in_pair { "" } else { "\n" });
             }
         }
     }
@@ -238,14 +248,16 @@ impl<'a> Printer<'a> {
         let Inst { opcode, modifiers, .. } = inst;
         let name = opcode.name(self.subtarget);
         let sets_exec = inst.compares_into_exec();
+        let is_half = modifiers.dual || self.is_in_pair;
         match sets_exec {
+            _ if is_half => self.out.put("v_dual").put(&name[1..]),
             true => self.out.put("v_cmpx").put(&name["v_cmp".len()..]),
             false => self.out.put(name),
         };
         self.out.put(match modifiers.encoding {
             Encoding::Sdwa(_) => "_sdwa",
             Encoding::Dpp(_) => "_dpp",
-            _ if !opcode.has_e32(self.subtarget) || opcode.has(Traits::SHORT_ONLY) => "",
+            _ if is_half || !opcode.has_e32(self.subtarget) || opcode.has(Traits::SHORT_ONLY) => "",
             Encoding::E32 => "_e32",
             Encoding::E64 => "_e64",
             Encoding::Any => "",
@@ -258,6 +270,9 @@ impl<'a> Printer<'a> {
             self.half(inst, def);
         }
         for (index, &source) in inst.uses.iter().enumerate().take(opcode.arity()) {
+            if is_half && opcode.source_class(index) == Class::Mask {
+                continue;
+            }
             if syntax::shows_source(*opcode, index) || source.reg().is_some_and(Reg::is_virtual) {
                 self.source(inst, index, source);
                 source.reg().into_iter().for_each(|reg| self.half(inst, reg));

@@ -66,6 +66,7 @@ pub(in crate::emit) fn write(unit: &Unit<'_>) -> String {
         }
         enter(&mut out, unit, description.section.as_deref(), UsualSection::Code);
         out.put(code);
+        one.summary.to_string().lines().for_each(|line| _ = out.put("; ").put(line).put("\n"));
         if unit.has_descriptor(description) {
             write_descriptor(&mut out, unit, one);
         }

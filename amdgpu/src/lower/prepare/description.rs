@@ -9,6 +9,7 @@ use super::{Outcome, data};
 use crate::target::abi::{
     Description, KernelSource, Kind, LARGEST_WORKGROUP, Mode, Platform, RegisterCounts, Stage,
 };
+use crate::target::occupancy::Occupancy;
 use crate::target::subtarget::{Feature, Subtarget};
 
 /// A request for fewer registers than these is raised to them, since one instruction and the
@@ -92,5 +93,20 @@ pub(super) fn describe(
     if !(1..=LARGEST_WORKGROUP).contains(&description.max_workgroup_size) {
         return refuse(format!("a workgroup of {} work-items", description.max_workgroup_size));
     }
+    if kind != Kind::Callable {
+        ask_for_waves(function, &mut description, subtarget);
+    }
     Ok(description)
+}
+
+/// Follows `"amdgpu-waves-per-eu"="LEAST,MOST"`. It is a hint, so a number that the chip cannot meet
+/// is passed over, and so is zero.
+fn ask_for_waves(function: &Function, description: &mut Description, subtarget: &Subtarget) {
+    let Some(range) = function.attributes.string("amdgpu-waves-per-eu") else { return };
+    let mut numbers = range.split(',').map(|it| it.trim().parse().ok().filter(|&waves| waves > 0));
+    let (least, most) = (numbers.next().flatten(), numbers.next().flatten());
+    let vgprs = least.and_then(|waves| Occupancy::new(description, subtarget).vgprs_for(waves));
+    let limit = &mut description.register_limits.vgprs;
+    *limit = vgprs.map_or(*limit, |vgprs| vgprs.max(LEAST_REGISTERS.vgprs).min(*limit));
+    description.most_waves = most;
 }

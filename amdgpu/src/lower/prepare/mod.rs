@@ -5,11 +5,13 @@
 
 mod atomics;
 mod buffers;
+mod bypass;
 mod calls;
 mod data;
 mod description;
 mod diamonds;
 mod early_exits;
+mod flatten;
 mod hidden;
 mod initializer;
 mod inputs;
@@ -149,6 +151,7 @@ fn scalar_body(
     let is_kernel = module[id].function().is_some_and(Function::is_kernel);
     refused.extend(atomics::expand(&mut body, &module.types, subtarget, is_kernel).err());
     iterative::expand(&mut body);
+    bypass::expand(&mut body);
     codegen::promote_allocas(&mut body, &module.types)?;
     stack::make_slots_private(&mut body);
     transform::remove_dead(&mut body);
@@ -215,6 +218,7 @@ fn lower(
         },
     );
     transform::remove_dead(&mut body);
+    flatten::run(&mut body, |number| sources.get(number).map(|it| it.0.is_divergent()));
     codegen::normalize_loops(&mut body, &vec![Type::I32; results.len()])?;
     let used = transform::compact(&mut body);
     let mut params: Vec<Source> = used.iter().map(|&number| sources[number as usize].0).collect();

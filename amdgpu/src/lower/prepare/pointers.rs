@@ -189,6 +189,12 @@ impl Lowering<'_> {
     fn op(&mut self, op: Op, id: ValueId, sweep: &mut Sweep) -> Outcome<Option<ValueId>> {
         let ty = self.builder[id].ty;
         Ok(Some(match self.builder[id].operands[..] {
+            _ if self.is_one_wave()
+                && [ops::barrier::OP, ops::barrier_signal::OP, ops::barrier_wait::OP]
+                    .contains(&op) =>
+            {
+                self.builder.op(ops::wave_barrier::OP, Type::VOID, &[])
+            }
             [] if op == ops::barrier::OP && self.subtarget.has(Feature::SplitBarrier) => {
                 for (half, ty) in
                     [(ops::barrier_signal::OP, Type::I32), (ops::barrier_wait::OP, Type::I16)]
@@ -229,6 +235,12 @@ impl Lowering<'_> {
             [_, _, _, _, _, ..] => self.pack_operands(op, id)?,
             _ => return Ok(None),
         }))
+    }
+
+    /// Whether each workgroup is a single wave, which has no other to wait for at a barrier.
+    fn is_one_wave(&self) -> bool {
+        self.description.kind == crate::target::abi::Kind::Kernel
+            && self.description.max_workgroup_size <= self.subtarget.wave_size()
     }
 
     fn offset(&mut self, id: ValueId, sweep: &mut Sweep) {

@@ -9,7 +9,7 @@ use super::registers::{Parts, as_constant, as_run};
 use super::{Key, Translator};
 use crate::target::abi::Kind;
 use crate::target::isa::{self, Class, Opcode, Role};
-use crate::target::mir::{File, Inst, Operand, Reg};
+use crate::target::mir::{Encoding, File, Inst, Operand, Reg, Sdwa, Select};
 use crate::target::ops::pseudo::Pseudo;
 
 /// Each sum without a carry-out, and the one that gives the same result with it.
@@ -197,6 +197,17 @@ impl Translator<'_> {
             inst.modifiers.op_sel |= u8::from(half == Pseudo::HighHalfSource) << index;
             return self.in_any_register(inner);
         }
+        if let Some((Pseudo::Part { is_signed }, &[whole, offset, width])) = self.pseudo_of(id) {
+            let mut sdwa = match inst.modifiers.encoding {
+                Encoding::Sdwa(sdwa) => sdwa,
+                _ => Sdwa::default(),
+            };
+            let select = Select::of_field(self.immediate(offset), self.immediate(width));
+            sdwa.sources[index] = select.unwrap_or_default();
+            sdwa.sext |= u8::from(is_signed) << index;
+            inst.modifiers.encoding = Encoding::Sdwa(sdwa);
+            return self.in_vgprs(whole).into();
+        }
         let mut parts = self.parts(id);
         parts.resize(opcode.source_type(index).registers(self.subtarget).into(), Operand::Off);
         let file = match (opcode.source_class(index), as_constant(&parts)) {
@@ -206,6 +217,14 @@ impl Translator<'_> {
             (Class::Vgpr, _) => File::VirtualVgpr,
             (Class::Any, _) if let Some(run) = as_run(&parts, self.subtarget) => return run.into(),
             (Class::Any, _) if parts.iter().any(|part| part.is_vector()) => File::VirtualVgpr,
+            // The constant bus may have no room for it, and a second copy would take the unused part along.
+            (Class::Any, _)
+                if opcode.format().is_valu()
+                    && parts.contains(&Operand::Off)
+                    && opcode.constant_bus_limit(self.subtarget) == 1 =>
+            {
+                File::VirtualVgpr
+            }
             _ => File::VirtualSgpr,
         };
         self.in_file(&parts, file).into()

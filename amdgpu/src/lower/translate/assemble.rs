@@ -74,6 +74,6 @@ impl Translator<'_> {
             Bank::Scalar => self.sgprs.len() as Unit,
             Bank::Vector => self.vgprs,
         });
-        VirtualFunction { function, lane_predecessors, depths, units }
+        VirtualFunction { function, lane_predecessors, depths, units, origins: self.origins }
     }
 }

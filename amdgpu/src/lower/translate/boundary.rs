@@ -27,6 +27,7 @@ impl Translator<'_> {
     pub(super) fn enter_function(&mut self) {
         let prepared = &self.selected.prepared;
         self.layout.prologue().into_iter().for_each(|inst| self.emit(inst));
+        let mut packed = None;
         for (index, &source) in prepared.params.iter().enumerate() {
             let (from, shift) = match source {
                 Source::Fixed(register) => (physical(register), None),
@@ -39,11 +40,14 @@ impl Translator<'_> {
                 }
                 Source::Input(input) => unreachable!("{input:?} is used but not preloaded"),
             };
-            let mut reg = self.fresh(
-                if from.is_vector() { File::VirtualVgpr } else { File::VirtualSgpr },
-                from.count,
-            );
-            self.emit(Inst::copy(reg, from));
+            // Packed ids share a register, and so its copy.
+            let mut reg = packed.filter(|_| shift.is_some()).unwrap_or_else(|| {
+                let file = if from.is_vector() { File::VirtualVgpr } else { File::VirtualSgpr };
+                let copy = self.fresh(file, from.count);
+                self.emit(Inst::copy(copy, from));
+                copy
+            });
+            packed = shift.map(|_| reg).or(packed);
             if let Some(shift) = shift {
                 reg = self.operate(
                     isa::v_bfe_u32::OPCODE,

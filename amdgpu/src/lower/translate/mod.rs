@@ -16,7 +16,7 @@ mod pseudo;
 mod registers;
 mod wave;
 
-use eggfold_engine::ir::{BlockId, Body, Kind, Operands, ValueId};
+use eggfold_engine::ir::{BlockId, Body, Kind, Operands, Position, ValueId};
 use eggfold_engine::transform::use_counts;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -70,6 +70,9 @@ struct Translator<'a> {
     clock: u32,
     /// The source line of the value that is being translated.
     line: LineId,
+    /// Where that value was read, and the same for the value that each VGPR was made for.
+    position: Position,
+    origins: Vec<Position>,
 }
 
 /// `lines` has the source line of each value, or is empty.
@@ -107,6 +110,8 @@ pub(crate) fn translate(
         scc: SccHolds::Nothing,
         clock: 0,
         line: LineId::default(),
+        position: Position::UNKNOWN,
+        origins: Vec::new(),
     };
     translator.enter_function();
     for &block in &selected.plan.order.blocks {
@@ -123,6 +128,9 @@ impl<'a> Translator<'a> {
         self.note_carries();
         for &id in &body[block].instructions {
             self.line = lines.get(id.index()).copied().unwrap_or_default();
+            if body[id].position != Position::UNKNOWN {
+                self.position = body[id].position;
+            }
             match body[id].kind {
                 Kind::Phi(_) => self.read_phi(id),
                 Kind::Op(op) => match (Opcode::with_role(op), Pseudo::of(op)) {

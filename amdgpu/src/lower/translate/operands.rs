@@ -151,7 +151,8 @@ impl Translator<'_> {
         let mut bus = Bus {
             places: inst.opcode.constant_bus_limit(self.subtarget) as usize,
             has_literal_room: self.subtarget.has(Feature::Vop3Literal)
-                && inst.opcode.takes_literal(),
+                && inst.opcode.takes_literal()
+                && !matches!(inst.modifiers.encoding, Encoding::Sdwa(_)),
             reads: SmallVec::new(),
         };
         for Claim { is_in_vgprs, need, index } in self.bus_claims(inst, &bus) {

@@ -2,7 +2,7 @@
 //! just before it branches, so no edge needs splitting. Coalescing later removes most of the
 //! copies.
 
-use eggfold_engine::ir::{BlockId, Kind, Type, ValueId};
+use eggfold_engine::ir::{BlockId, Kind, Position, Type, ValueId};
 
 use super::Translator;
 use super::registers::{Parts, as_constant, parts_of};
@@ -22,6 +22,9 @@ impl<'a> Translator<'a> {
             if is_scalar { File::VirtualSgpr } else { File::VirtualVgpr },
             self.registers(ty),
         );
+        if reg.is_vector() && self.body[phi].position != Position::UNKNOWN {
+            self.origins[reg.index as usize..].fill(self.body[phi].position);
+        }
         self.masks.phis.insert(phi, reg);
         reg
     }

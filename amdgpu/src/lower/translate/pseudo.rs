@@ -49,6 +49,7 @@ impl Translator<'_> {
             Pseudo::Negate | Pseudo::Absolute | Pseudo::SccFromMask | Pseudo::Discard => return,
             Pseudo::HalfSource
             | Pseudo::HighHalfSource
+            | Pseudo::Part { .. }
             | Pseudo::Swizzle
             | Pseudo::NegateHalves => return,
             Pseudo::BaseAndOffset | Pseudo::Displaced | Pseudo::InBuffer => return,

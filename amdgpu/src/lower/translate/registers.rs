@@ -76,6 +76,7 @@ impl Translator<'_> {
         if reg.is_vector() {
             reg.index = self.vgprs.next_multiple_of(alignment);
             self.vgprs = reg.end();
+            self.origins.resize(reg.end() as usize, self.position);
         } else {
             reg.index = (self.sgprs.len() as u32).next_multiple_of(alignment);
             let new = VirtualSgpr { defined_in: self.block, inactive_bits: InactiveBits::Unknown };

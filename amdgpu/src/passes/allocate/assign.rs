@@ -8,10 +8,12 @@ use super::bundles::{Bundle, Bundles};
 use super::lane::Lane;
 use super::occupancy::Occupancy;
 use crate::passes::liveness::Liveness;
+use crate::passes::{dual_issue, encode};
 use crate::target::abi::BankRow;
 use crate::target::isa::{Class, Opcode};
 use crate::target::mir::{Bank, VirtualFunction};
-use crate::target::mir::{Operand, Reg, RegisterSet};
+use crate::target::mir::{Operand, Reg, RegisterSet, Unit};
+use crate::target::subtarget::Subtarget;
 
 /// Where a bundle would best start.
 #[derive(Clone, Copy, Default)]
@@ -20,12 +22,41 @@ struct Wish {
     to_save_a_copy: Option<u32>,
     /// It is a lane mask. In `vcc` it would let a vector instruction use its short encoding.
     is_mask: bool,
+    /// The addend of the multiply-add that writes it. In the same register, that has a short encoding.
+    addend: Option<Unit>,
+    /// The result of the instruction before. If one is even and the other odd, the two may issue together.
+    neighbour: Option<Unit>,
 }
 
-fn wishes(code: &VirtualFunction, row: &BankRow, bundles: &Bundles) -> Vec<Wish> {
+fn wishes(
+    code: &VirtualFunction,
+    row: &BankRow,
+    bundles: &Bundles,
+    subtarget: &Subtarget,
+) -> Vec<Wish> {
     let bank = row.bank;
     let mut wishes = vec![Wish::default(); bundles.bundles.len()];
+    let (pairs, mut unpaired) = (dual_issue::is_possible(subtarget), None);
+    let own = |reg: &Reg| reg.file == bank.virtual_file();
     for inst in code.function.blocks.iter().flat_map(|block| &block.insts) {
+        if bank == Bank::Vector
+            && let Some(def) = inst.defs.first().copied().filter(own)
+        {
+            let wish = &mut wishes[bundles.place(def.index as usize).0];
+            let accumulates = encode::can_accumulate(inst, subtarget);
+            if accumulates {
+                wish.addend = wish.addend.or(inst.uses[2].reg().filter(own).map(|it| it.index));
+            }
+            if pairs && (accumulates || dual_issue::is_half(inst.opcode)) {
+                let is_read =
+                    |unit: &Unit| inst.used_regs().any(|it| own(&it) && it.index == *unit);
+                let neighbour = unpaired.filter(|unit| !is_read(unit));
+                wish.neighbour = wish.neighbour.or(neighbour);
+                unpaired = neighbour.is_none().then_some(def.index);
+            } else if inst.opcode != Opcode::COPY {
+                unpaired = None;
+            }
+        }
         if inst.opcode == Opcode::COPY
             && let Operand::Reg(from) = inst.uses[0]
         {
@@ -50,6 +81,9 @@ fn wishes(code: &VirtualFunction, row: &BankRow, bundles: &Bundles) -> Vec<Wish>
     wishes
 }
 
+/// A register is passed over for its parity only this far down, where that cannot cost a wave.
+const PAIRED_BELOW: u32 = 56;
+
 struct Assigner {
     taken: Occupancy,
     /// The registers that any bundle may have.
@@ -72,8 +106,14 @@ impl Assigner {
     }
 
     /// Places a bundle where it prefers to be, if those registers are free. Otherwise it may be
-    /// asked to take the lowest free ones.
-    fn place(&mut self, bundle: &Bundle, wish: Option<u32>, settles: bool) -> Option<u32> {
+    /// asked to take the lowest free ones, if possible of the other parity than the register `beside`.
+    fn place(
+        &mut self,
+        bundle: &Bundle,
+        wish: Option<u32>,
+        settles: bool,
+        beside: Option<u32>,
+    ) -> Option<u32> {
         let free = self.free(bundle);
         let fits = |&first: &u32| {
             bundle.is_aligned_at(first)
@@ -83,7 +123,15 @@ impl Assigner {
             self.ordinary.contains(first) && self.ordinary.contains(first + free.len() as u32 - 1)
         };
         let is_whole = |first: &u32| is_ordinary(first) || Some(*first) == self.mask;
-        let lowest = || free[0].iter().filter(is_ordinary).find(fits);
+        let places = || free[0].iter().filter(is_ordinary).filter(fits);
+        let is_opposite = |first: &u32| beside.is_some_and(|other| (first ^ other) & 1 == 1);
+        let opposite = || {
+            places()
+                .take_while(|&first| beside.is_some() && first < PAIRED_BELOW)
+                .take(3)
+                .find(is_opposite)
+        };
+        let lowest = || opposite().or_else(|| places().next());
         let first =
             wish.filter(is_whole).filter(fits).or_else(|| settles.then(lowest).flatten())?;
         for (register, lane) in (first..).zip(&bundle.lanes) {
@@ -99,6 +147,7 @@ pub(super) fn assign(
     row: &BankRow,
     liveness: &Liveness,
     bundles: &Bundles,
+    subtarget: &Subtarget,
 ) -> Option<Vec<u32>> {
     let (ordinary, wishable) = (row.allocatable(), row.assignable());
     let mask = row.mask_register.map(|reg| reg.index);
@@ -117,18 +166,22 @@ pub(super) fn assign(
     let mut order: Vec<_> = live.collect();
     order.sort_unstable();
 
-    let wishes = wishes(code, row, bundles);
+    let wishes = wishes(code, row, bundles, subtarget);
     let mut firsts = vec![None; bundles.bundles.len()];
     for &(.., root) in order.iter().filter(|&&(.., root)| wishes[root].to_save_a_copy.is_some()) {
-        firsts[root] = assigner.place(&bundles.bundles[root], wishes[root].to_save_a_copy, false);
+        firsts[root] =
+            assigner.place(&bundles.bundles[root], wishes[root].to_save_a_copy, false, None);
     }
     for &(.., root) in &order {
         if firsts[root].is_none() {
-            firsts[root] = Some(assigner.place(
-                &bundles.bundles[root],
-                mask.filter(|_| wishes[root].is_mask),
-                true,
-            )?);
+            let (bundle, wish) = (&bundles.bundles[root], wishes[root]);
+            let register = |unit: Option<Unit>| {
+                let (other, lane) =
+                    bundles.place(unit.filter(|_| bundle.lanes.len() == 1)? as usize);
+                firsts[other].map(|first: u32| first + lane)
+            };
+            let wanted = mask.filter(|_| wish.is_mask).or(register(wish.addend));
+            firsts[root] = Some(assigner.place(bundle, wanted, true, register(wish.neighbour))?);
         }
     }
     let places = (0..firsts.len()).map(|unit| bundles.place(unit));

@@ -12,6 +12,8 @@ mod occupancy;
 mod pressure;
 mod spill;
 
+use eggfold_engine::ir::Position;
+
 use self::bundles::Bundles;
 use self::homes::Homes;
 use self::spill::Spiller;
@@ -31,14 +33,16 @@ pub(crate) enum Shortage {
     Registers(Bank),
 }
 
-/// Makes every register physical. The description's scratch grows by what is spilled.
+/// Makes every register physical. The description's scratch grows by what is spilled. Gives the
+/// positions of the values whose VGPRs are.
 pub(crate) fn allocate(
     code: &mut VirtualFunction,
     banks: &Banks,
     description: &mut Description,
     layout: &Layout,
     subtarget: &Subtarget,
-) -> Result<(), Shortage> {
+) -> Result<Vec<Position>, Shortage> {
+    let mut spilled = Vec::new();
     let mut homes = Homes::new(description, banks.clone(), layout, subtarget);
     for bank in banks.rows().iter().map(|row| row.bank) {
         // The banks before this one may have taken some of its registers.
@@ -47,16 +51,17 @@ pub(crate) fn allocate(
         loop {
             let liveness = Liveness::new(code, bank, subtarget);
             let bundles = Bundles::new(code, &row, &liveness);
-            if let Some(places) = assign::assign(code, &row, &liveness, &bundles) {
+            if let Some(places) = assign::assign(code, &row, &liveness, &bundles, subtarget) {
                 assign::rewrite(code, bank, &places);
                 break;
             }
             spiller.relieve(code, &liveness, &mut homes)?;
         }
+        spilled.extend(spiller.spilled());
     }
     if description.has_dynamic_stack {
         let size = Operand::Constant(description.scratch_bytes.into());
         code.function.blocks[0].insts.insert(0, Inst::copy(FRAME_SIZE, size));
     }
-    Ok(())
+    Ok(spilled)
 }

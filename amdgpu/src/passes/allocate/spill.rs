@@ -3,6 +3,10 @@
 
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
+use std::num::NonZeroU16;
+
+use eggfold_engine::ir::Position;
+use rustc_hash::FxHashMap;
 
 use super::Shortage;
 use super::homes::{Direction, Home, Homes};
@@ -23,11 +27,25 @@ pub(super) struct Spiller {
     /// The virtual registers from this one on hold reloaded values, and are never spilled.
     original_units: usize,
     target: u32,
+    /// The values of the IR whose VGPRs are spilled, each with its number.
+    numbers: FxHashMap<Position, NonZeroU16>,
 }
 
 impl Spiller {
     pub(super) fn new(code: &VirtualFunction, bank: Bank, limit: u32) -> Spiller {
-        Spiller { bank, original_units: code.unit_count(bank), target: limit }
+        let original_units = code.unit_count(bank);
+        Spiller { bank, original_units, target: limit, numbers: FxHashMap::default() }
+    }
+
+    /// The positions of the spilled values, by their numbers.
+    pub(super) fn spilled(self) -> impl Iterator<Item = Position> {
+        let mut numbered: Vec<_> = self.numbers.into_iter().collect();
+        numbered.sort_unstable_by_key(|&(_, number)| number);
+        numbered.into_iter().map(|(position, _)| position)
+    }
+
+    fn origin(&self, code: &VirtualFunction, unit: usize) -> Option<Position> {
+        code.origins.get(unit).copied().filter(|_| self.bank == Bank::Vector)
     }
 
     /// Spills registers after an assignment has failed. Each call aims at a lower pressure than the
@@ -59,6 +77,10 @@ impl Spiller {
         stored.sort_by_key(|&unit| liveness.segments[unit][0].start);
         let mut by_end = BinaryHeap::<Reverse<(Slot, usize)>>::new();
         for unit in stored {
+            let number = u16::try_from(self.numbers.len() + 1).ok().and_then(NonZeroU16::new);
+            if let Some((origin, number)) = self.origin(code, unit).zip(number) {
+                self.numbers.entry(origin).or_insert(number);
+            }
             let segments = &liveness.segments[unit];
             let is_over = |first: &PeekMut<Reverse<(Slot, usize)>>| first.0.0 < segments[0].start;
             homes[unit] = match by_end.peek_mut().filter(is_over).map(PeekMut::pop) {
@@ -137,17 +159,29 @@ impl Spiller {
         let is_spilled = |reg: &Reg| {
             reg.file == self.bank.virtual_file() && homes[units(*reg)].iter().any(Option::is_some)
         };
-        let transfer =
-            |code: &mut _, stand_in: Reg, original: Reg, direction, out: &mut Vec<Inst>| {
-                for (offset, unit) in (0..).zip(units(original)) {
-                    let (stand_in, original) = (stand_in.unit(offset), original.unit(offset));
-                    match (homes[unit], direction) {
-                        (Some(home), _) => storage.transfer(code, stand_in, home, direction, out),
-                        (None, Direction::Store) => out.push(Inst::copy(original, stand_in)),
-                        (None, Direction::Fetch) => out.push(Inst::copy(stand_in, original)),
+        let transfer = |code: &mut VirtualFunction,
+                        stand_in: Reg,
+                        original: Reg,
+                        direction,
+                        out: &mut Vec<Inst>| {
+            for (offset, unit) in (0..).zip(units(original)) {
+                let (stand_in, original) = (stand_in.unit(offset), original.unit(offset));
+                match (homes[unit], direction) {
+                    (Some(home @ Home::Constant(_)), _) => {
+                        storage.transfer(code, stand_in, home, direction, out)
                     }
+                    (Some(home), _) => {
+                        storage.transfer(code, stand_in, home, direction, out);
+                        let number = self.origin(code, unit).and_then(|it| self.numbers.get(&it));
+                        out.last_mut()
+                            .into_iter()
+                            .for_each(|it| it.modifiers.spilled = number.copied());
+                    }
+                    (None, Direction::Store) => out.push(Inst::copy(original, stand_in)),
+                    (None, Direction::Fetch) => out.push(Inst::copy(stand_in, original)),
                 }
-            };
+            }
+        };
         let mut stand_ins: Vec<(Reg, Reg)> = Vec::new();
         for operand in &mut inst.uses {
             let Some(reg) = operand.reg().filter(is_spilled) else { continue };

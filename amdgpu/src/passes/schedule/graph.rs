@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::passes::dead_code::is_pure;
@@ -140,6 +141,43 @@ fn keep_tuples_apart(nodes: &mut [Node], store: &Node, earlier: Option<u32>) {
     }
 }
 
+/// Keeps the value that a loop carries into its next iteration below the last reader of this
+/// iteration's. Then the two can have the same register, and need no copy.
+fn keep_carried_values_apart(nodes: &mut [Node], insts: &[Inst]) {
+    let copy = |node: &Node| {
+        let inst = &insts[node.insts.start as usize];
+        let from =
+            inst.uses.first().and_then(|it| it.reg()).filter(|_| inst.opcode == Opcode::COPY)?;
+        (from.is_virtual() && from.file == inst.defs[0].file).then(|| (inst.defs[0], from))
+    };
+    let writes_phi = |node: &Node| !node.is_movable && copy(node).is_some();
+    if !nodes.iter().rev().take(4).any(writes_phi) {
+        return;
+    }
+    // By node: the last node that reads its result, itself or through a copy.
+    let mut last_readers: Vec<u32> = (0..nodes.len() as u32).collect();
+    for (index, node) in nodes.iter().enumerate().rev() {
+        let last =
+            if node.length == 0 && node.is_movable { last_readers[index] } else { index as u32 };
+        node.reads
+            .iter()
+            .for_each(|&it| last_readers[it as usize] = last_readers[it as usize].max(last));
+    }
+    // By the register of a phi: the last reader of the value that it brought into this block.
+    let mut old_values = FxHashMap::<Reg, u32>::default();
+    for index in 0..nodes.len() {
+        let Some((to, from)) = copy(&nodes[index]) else { continue };
+        match (nodes[index].is_movable, &nodes[index].reads[..], old_values.get(&to)) {
+            (true, [], _) => _ = old_values.insert(from, last_readers[index]),
+            (false, &[new], Some(&last)) if last < new && !nodes[new as usize].is_load => {
+                let new = &mut nodes[new as usize];
+                new.after = new.after.max(Some(last)).filter(|_| new.is_movable);
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Keeps what is known of each virtual register from block to block.
 pub(super) struct Builder<'a> {
     liveness: &'a Liveness,
@@ -231,6 +269,7 @@ impl<'a> Builder<'a> {
             }
             graph.nodes.push(node);
         }
+        keep_carried_values_apart(&mut graph.nodes, insts);
         self.first_node += graph.nodes.len() as u32;
         self.first_entry += graph.dying.len() as u32;
         graph

@@ -1,10 +1,12 @@
 //! Orders each block so that a wave seldom waits. It takes machine code on virtual registers, and moves
 //! instructions up into the time that loads and earlier instructions take.
 //!
-//! It may use the VGPRs that cost no occupancy. Where more than those are in use already, it adds none.
+//! It may use the VGPRs that cost no occupancy. Where the code as written needs so many that few
+//! waves fit, it first looks for an order that needs fewer.
 
 mod graph;
 mod list;
+mod relieve;
 
 use self::graph::Builder;
 use self::list::Scheduler;
@@ -19,6 +21,9 @@ use crate::target::timing::Latencies;
 const MARGIN: u32 = 2;
 const GAP_ODDS: u32 = 32;
 
+/// With more VGPRs than this, waves are so few that gaining one is worth more than hiding latency.
+const CROWDED: u32 = 40;
+
 pub(crate) fn schedule(
     code: &mut VirtualFunction,
     description: &Description,
@@ -29,8 +34,20 @@ pub(crate) fn schedule(
         insts.len() > 2 && (latencies.has_alu_stalls() || insts.iter().any(graph::is_load))
     };
     if code.function.blocks.iter().any(|block| has_choice(&block.insts)) {
-        let liveness = Liveness::new(code, Bank::Vector, subtarget);
-        let pressure = liveness.pressure();
+        let mut liveness = Liveness::new(code, Bank::Vector, subtarget);
+        let mut pressure = liveness.pressure();
+        let enough = budget(CROWDED, description, subtarget);
+        if pressure.iter().any(|&it| it > enough) {
+            let mut builder = Builder::new(code, &liveness, latencies);
+            for (block, &start) in code.function.blocks.iter_mut().zip(&liveness.starts) {
+                let graph = builder.block(&block.insts, start, &pressure);
+                relieve::order(&graph, enough)
+                    .into_iter()
+                    .for_each(|it| permute(&mut block.insts, it));
+            }
+            liveness = Liveness::new(code, Bank::Vector, subtarget);
+            pressure = liveness.pressure();
+        }
         let budget = budget(pressure.iter().copied().max().unwrap_or(0), description, subtarget);
         let mut builder = Builder::new(code, &liveness, latencies);
         for (block, &start) in code.function.blocks.iter_mut().zip(&liveness.starts) {

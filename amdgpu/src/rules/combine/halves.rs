@@ -107,7 +107,7 @@ fn half_of_half_shift(root: I32) -> I32 {
 }
 
 /// The low half of a sum or product depends on the low halves alone.
-#[legalize(each(op = [add, sub, mul]))]
+#[combine(alternative, each(op = [add, sub, mul]))]
 fn low_half_of_arithmetic(root: I32) -> I32 {
     match root {
         low(op(x, y)) => op(low(x), low(y)),

@@ -4,4 +4,5 @@
 mod halves;
 mod legacy;
 mod negation;
-mod uniform;
+mod regroup;
+mod tests_of_masks;

@@ -6,7 +6,7 @@
 use crate::rules::prelude::*;
 
 /// An odd function commutes with negation.
-#[legalize(each(odd = [ftrunc, frint, fnearbyint, rcp, amdgcn_sin, canonicalize]))]
+#[combine(alternative, each(odd = [ftrunc, frint, fnearbyint, rcp, amdgcn_sin, canonicalize]))]
 fn fneg_through_odd_function<T: Float>(root: V<T>) -> V<T> {
     match root {
         fneg(inner @ odd(x, [f @ ..])) if one_use(inner) => odd(fneg(x), [f]),
@@ -14,7 +14,7 @@ fn fneg_through_odd_function<T: Float>(root: V<T>) -> V<T> {
 }
 
 /// So does a change of precision.
-#[legalize(each(convert = [fpext, fptrunc]))]
+#[combine(alternative, each(convert = [fpext, fptrunc]))]
 fn fneg_through_conversion<T: Float, U: Float>(root: V<T>) -> V<T> {
     match root {
         fneg(inner @ convert(x @ U)) if one_use(inner) => convert(fneg(x)),
@@ -22,7 +22,7 @@ fn fneg_through_conversion<T: Float, U: Float>(root: V<T>) -> V<T> {
 }
 
 /// One factor carries the sign. A choice negates both of its arms.
-#[legalize(when = one_use(inner))]
+#[combine(alternative, when = one_use(inner))]
 fn fneg_through_product<T: Float>(root: V<T>) -> V<T> {
     match root {
         fneg(inner @ fmul(x, y, [f @ ..])) => fmul(x, fneg(y), [f]),
@@ -32,7 +32,7 @@ fn fneg_through_product<T: Float>(root: V<T>) -> V<T> {
 
 /// `x - x` is +0 whatever the sign of `x`, so negating a sum's operands does not always negate its
 /// result. The sum, or its one user, must have `nsz`.
-#[legalize(when = one_use(inner))]
+#[combine(alternative, when = one_use(inner))]
 fn fneg_through_sum<T: Float>(root: V<T>) -> V<T> {
     match root {
         fneg(inner @ fadd(x, y, [Nsz])) | fneg(inner @ fadd(x, y), [Nsz]) => fsub(fneg(x), y),
@@ -46,7 +46,7 @@ fn fneg_through_sum<T: Float>(root: V<T>) -> V<T> {
 }
 
 /// Negation turns an extreme into its opposite.
-#[legalize(each(
+#[combine(alternative, each(
     extreme = [minnum, maxnum, minimum, maximum, minimumnum, maximumnum],
     opposite = [maxnum, minnum, maximum, minimum, maximumnum, minimumnum],
 ))]
@@ -58,7 +58,7 @@ fn fneg_through_extreme<T: Float>(root: V<T>) -> V<T> {
 
 /// The legacy product is +0 if either factor is a zero, and a median with a NaN is the minimum. So
 /// neither is symmetric in the sign, and they need `nsz` or `nnan`.
-#[legalize(when = one_use(inner))]
+#[combine(alternative, when = one_use(inner))]
 fn fneg_through_legacy_op(root: F32) -> F32 {
     match root {
         fneg(inner @ fmin_legacy(x, y)) => fmax_legacy(fneg(x), fneg(y)),
@@ -69,7 +69,7 @@ fn fneg_through_legacy_op(root: F32) -> F32 {
 }
 
 /// Logic on the sign bit of a float is a modifier too.
-#[legalize]
+#[combine(alternative)]
 fn sign_logic_as_modifier<T: Float, U: Int>(root: V<T>) -> V<T> {
     match root {
         bitcast(xor(x @ U, c @ Const)) if c == Bits::sign_mask(c.width()) => fneg(bitcast(x)),
@@ -90,7 +90,7 @@ fn subtraction_as_modifier<T: Float>(root: V<T>) -> V<T> {
 }
 
 /// Elsewhere it still needs no literal.
-#[legalize]
+#[combine(alternative)]
 fn subtraction_from_negative_zero<T: Float>(root: V<T>) -> V<T> {
     match root {
         fsub(-0.0, x) => canonicalize(fneg(x)),

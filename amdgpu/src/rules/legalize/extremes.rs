@@ -79,7 +79,7 @@ extremes!(double_extremes, F64, v_min_f64, v_max_f64);
 
 /// Two nested minimums or maximums fit in one instruction. A clamp between ordered bounds is a
 /// median, which takes a NaN to the lower bound as the clamp does.
-#[legalize(first)]
+#[combine(alternative, first)]
 fn nested_extremes(root: F32) -> F32 {
     match root {
         minimumnum(maximumnum(x, 0.0), 1.0) => clamp_modifier(x),

@@ -87,7 +87,7 @@ fn limit<T: Int>(x: T, sign_bit: T, greatest: T) -> T {
 }
 
 /// A product with a power of two overflows if the shift loses bits.
-#[legalize(when = c.is_power_of_two() && !c.sign())]
+#[combine(alternative, when = c.is_power_of_two() && !c.sign())]
 fn overflow_of_shift<T: Int>(root: I1) -> I1 {
     match root {
         umul_overflows(x @ T, c @ Const) => icmp(Ugt, x, const { x.bits(-1) >> c.log2() }),

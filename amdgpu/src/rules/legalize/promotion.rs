@@ -23,7 +23,7 @@ fn promote_arithmetic<T: Int>(root: V<T>) -> V<T> {
 }
 
 /// The vector unit's 24-bit product runs at full rate.
-#[legalize(when = root.width() > 1 && root.width() <= 24 && !scalar(root))]
+#[combine(alternative, when = root.width() > 1 && root.width() <= 24 && !scalar(root))]
 fn promote_short_product<T: Int>(root: V<T>) -> V<T> {
     match root {
         mul(x, y) => trunc(mul_u24::<I32>(anyext(x), anyext(y))),
@@ -56,7 +56,7 @@ fn amount_mask(amount: Matched, bits: u32) -> u32 {
 }
 
 /// A constant shift to the right picks out a field.
-#[legalize(when = grows_to(root, 32) && n < root.width(), each(shift = [lshr, ashr], field = [ubfe, sbfe]))]
+#[combine(alternative, when = grows_to(root, 32) && n < root.width(), each(shift = [lshr, ashr], field = [ubfe, sbfe]))]
 fn narrow_shift_as_field<T: Int>(root: V<T>) -> V<T> {
     match root {
         shift(x, n @ Const) => {

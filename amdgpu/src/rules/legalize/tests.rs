@@ -87,7 +87,7 @@ struct Target<'a>(&'a Subtarget, FloatMode, Vec<Uniformity>);
 
 impl Selector for Target<'_> {
     fn cost(&self, graph: &Graph, node: Id) -> Option<u32> {
-        Some(cost::of(graph, node, self.0))
+        Some(cost::Prices { subtarget: self.0, is_crowded: false }.of(graph, node))
     }
 
     fn mode(&self) -> FloatMode {

@@ -35,7 +35,7 @@ fn scalar_equalities(root: I1) -> I1 {
 }
 
 /// Pairs that fit in dwords compare as dwords, and a sign is in the high half.
-#[legalize(first)]
+#[combine(alternative, first)]
 fn narrow_wide_comparisons(root: I1) -> I1 {
     match root {
         icmp(p, x, y) if fits_signed(x, 32) && fits_signed(y, 32) => icmp(p, low(x), low(y)),
@@ -80,7 +80,7 @@ fn float_classes(root: I1) -> I1 {
 }
 
 /// Every comparison has an opposite.
-#[legalize]
+#[combine(alternative)]
 fn inverted_comparisons<T: Int, F: Float>(root: I1) -> I1 {
     match root {
         xor(icmp(p @ Const, x @ T, y), true) => icmp(const { p.inverse() }, x, y),

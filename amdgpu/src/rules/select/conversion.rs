@@ -84,7 +84,7 @@ fn to_short(root: I16) -> I16 {
 }
 
 /// A float from a truth value is a choice.
-#[legalize]
+#[combine(alternative)]
 fn float_from_mask<T: Float>(root: V<T>) -> V<T> {
     match root {
         uitofp(zext::<I32>(c @ I1)) | sitofp(zext::<I32>(c @ I1)) => select(c, 1.0, 0.0),

@@ -122,7 +122,7 @@ fn float_synonyms<T: Float>(root: V<T>) -> V<T> {
 }
 
 /// A known sign is a modifier.
-#[legalize(first)]
+#[combine(alternative, first)]
 fn copy_known_sign<T: Float>(root: V<T>) -> V<T> {
     match root {
         copysign(x, c @ Const) if c.sign() => fneg(fabs(x)),
@@ -210,7 +210,7 @@ fn split_multiply_add<T: Float>(root: V<T>) -> V<T> {
 }
 
 /// `contract` lets a product and a sum become one op.
-#[legalize(approximate)]
+#[combine(alternative, approximate)]
 fn contract_multiply_add<T: Float>(root: V<T>) -> V<T> {
     match root {
         fadd(fmul(x, y, [Contract]), z, [Contract]) => fmuladd(x, y, z),

@@ -104,7 +104,7 @@ fn multiply_24_bit_intrinsics(root: I32) -> I32 {
 }
 
 /// A full multiply is slow enough that two shifts and a sum beat it.
-#[legalize(when = !scalar(root))]
+#[combine(alternative, when = !scalar(root))]
 fn multiply_by_shifts(root: I32) -> I32 {
     match root {
         mul(x, c @ Const) if c.count_ones() == 2 => {
@@ -119,7 +119,7 @@ fn multiply_by_shifts(root: I32) -> I32 {
 
 /// `(x + c) * y` is `x * y + c * y`. Neighbouring indices then share the product `x * y`, and
 /// `c * y` is uniform.
-#[legalize(when = !scalar(x) && scalar(y) && !one_use(x))]
+#[combine(alternative, when = !scalar(x) && scalar(y) && !one_use(x))]
 fn product_of_neighbour(root: I32) -> I32 {
     match root {
         mul(add(x, c @ Const), y) => add(mul(x, y), mul(y, c)),

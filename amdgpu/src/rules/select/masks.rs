@@ -129,7 +129,7 @@ fn test_of_extended_mask<T: Int>(root: I1) -> I1 {
 }
 
 /// A truth value that is only a bit of an integer need not visit a mask.
-#[legalize]
+#[combine(alternative)]
 fn bit_without_mask<T: Int>(root: I32) -> I32 {
     match root {
         zext(trunc::<I1>(x @ T)) if x.width() <= 32 => and(anyext(x), 1),

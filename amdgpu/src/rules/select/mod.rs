@@ -9,6 +9,7 @@ mod compare;
 mod control;
 mod conversion;
 mod dot;
+mod fields;
 mod float;
 mod integer;
 mod lanes;

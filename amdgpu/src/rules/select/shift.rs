@@ -38,7 +38,7 @@ fn funnel_shifts(root: I32) -> I32 {
 }
 
 /// So is the low half of a short shift of a pair.
-#[legalize(when = !scalar(root) && fits_unsigned(n, 5))]
+#[combine(alternative, when = !scalar(root) && fits_unsigned(n, 5))]
 fn low_half_of_short_shift(root: I32) -> I32 {
     match root {
         low(lshr(x, n) | ashr(x, n)) => fshr(high(x), low(x), low(n)),
@@ -46,7 +46,7 @@ fn low_half_of_short_shift(root: I32) -> I32 {
 }
 
 /// Shifts and masks that pick out a field.
-#[legalize]
+#[combine(alternative)]
 fn fields_from_shifts(root: I32) -> I32 {
     match root {
         and(lshr(x, n), m @ Const) if m.is_low_mask() && m != -1 => {

@@ -23,7 +23,7 @@ fn wide_sums(root: I64) -> I64 {
 }
 
 /// A sum that is known to fit in a dword, or that leaves the low half alone, needs no carry.
-#[legalize(first, each(op = [add, sub]))]
+#[combine(alternative, first, each(op = [add, sub]))]
 fn wide_sums_without_carry(root: I64) -> I64 {
     match root {
         op(x, y) if fits_unsigned(root, 32) => join(op(low(x), low(y)), 0),
@@ -66,7 +66,7 @@ fn wide_shifts(root: I64) -> I64 {
 }
 
 /// A shift by a constant is a 32-bit shift and a funnel shift, or less.
-#[legalize(first)]
+#[combine(alternative, first)]
 fn wide_shifts_by_halves(root: I64) -> I64 {
     match root {
         shl(x, n @ Const) if n >= 32 => join(0, shl(low(x), const { n - 32 })),
@@ -134,6 +134,20 @@ fn wide_multiply_with_cross_products(root: I64) -> I64 {
         mul(x, y) => plus_cross_products(v_mad_u64_u32(low(x), low(y), 0), x, y),
         add(mul(x, y), z) => plus_cross_products(v_mad_u64_u32(low(x), low(y), z), x, y),
     }
+}
+
+/// The high half of a sign extension is 0 or -1, so its cross product is a mask.
+#[select(when = !scalar(root) && fits_signed(y, 32) && fits_unsigned(x, 32) && !nonnegative(y))]
+fn wide_multiply_mixed_signs(root: I64) -> I64 {
+    match root {
+        mul(x, y) => less_if_negative(v_mad_u64_u32(low(x), low(y), 0), x, y),
+        add(mul(x, y), z) => less_if_negative(v_mad_u64_u32(low(x), low(y), z), x, y),
+    }
+}
+
+#[fragment]
+fn less_if_negative(partial: I64, x: I64, y: I64) -> I64 {
+    join(low(partial), sub(high(partial), and(low(x), high(y))))
 }
 
 #[fragment]

@@ -170,6 +170,10 @@ pub(crate) struct Description {
     pub uniform_workgroups: bool,
     /// The source lines that its instructions refer to.
     pub lines: Lines,
+    /// The most waves that it wants on one SIMD. The registers that more would need are its to use.
+    pub most_waves: Option<u32>,
+    /// The name and the position of each value that is spilled from VGPRs.
+    pub spilled: Vec<(String, eggfold_engine::ir::Position)>,
 }
 
 impl Description {
@@ -206,6 +210,8 @@ impl Description {
             required_workgroup_size: None,
             uniform_workgroups: false,
             lines: Lines::default(),
+            most_waves: None,
+            spilled: Vec::new(),
         }
     }
 

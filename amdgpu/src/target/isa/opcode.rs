@@ -221,6 +221,16 @@ impl Opcode {
             && self.format() != Format::Vop3
     }
 
+    /// Whether it can read a part of a register as this source, without needing a mask in `vcc`.
+    pub(crate) fn reads_parts(self, index: usize, subtarget: &Subtarget) -> bool {
+        self.format().is_valu()
+            && self.matrix().is_none()
+            && self.has_sdwa(subtarget)
+            && index < self.arity()
+            && self.arity() <= 2
+            && !self.writes_carry()
+    }
+
     /// Whether it has a DPP form that is based on its 32-bit encoding.
     pub(crate) fn has_dpp(self, subtarget: &Subtarget) -> bool {
         subtarget.has(Feature::Dpp)

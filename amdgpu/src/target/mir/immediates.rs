@@ -104,3 +104,27 @@ impl Dependency {
         operand & self.0 as u64 == 0
     }
 }
+
+/// The operand of `s_delay_alu`: what the next instruction waits for, and perhaps a later one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Delay {
+    pub(crate) first: u8,
+    /// How many instructions after the first it applies, and its dependency.
+    pub(crate) second: Option<(u8, u8)>,
+}
+
+impl Delay {
+    /// The most instructions by which the second may follow the first.
+    pub(crate) const FURTHEST: u8 = 5;
+
+    /// The code for the result of the vector instruction, or the transcendental one, so many back.
+    pub(crate) fn dependency(is_transcendental: bool, distance: u32) -> Option<u8> {
+        let (base, most) = if is_transcendental { (4, 3) } else { (0, 4) };
+        (1..=most).contains(&distance).then(|| base + distance as u8)
+    }
+
+    pub(crate) fn bits(self) -> u64 {
+        let (skip, second) = self.second.unwrap_or_default();
+        u64::from(self.first) | u64::from(skip) << 4 | u64::from(second) << 7
+    }
+}

@@ -54,8 +54,11 @@ impl Lines {
         for block in blocks {
             // What comes first in a function sets it up, and so counts with its declaration.
             let mut unclaimed = (count > 0).then_some(count);
+            let mut is_second_half = false;
             for inst in &block.insts {
-                if let Some(line) = self.of(inst) {
+                if std::mem::replace(&mut is_second_half, inst.modifiers.dual) {
+                    unclaimed = unclaimed.map(|first| first + usize::from(first == count));
+                } else if let Some(line) = self.of(inst) {
                     let start = unclaimed.unwrap_or(count);
                     changes.pop_if(|last| last.0 == start);
                     if changes.last().is_none_or(|last| last.1 != line) {

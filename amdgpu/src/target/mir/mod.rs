@@ -36,7 +36,7 @@ mod virtual_code;
 
 pub(crate) use bank::{Bank, PerBank, TupleAlignment};
 pub(crate) use dpp::{Dpp, DppControl};
-pub(crate) use immediates::{Counts, Dependency, HardwareField, Message};
+pub(crate) use immediates::{Counts, Delay, Dependency, HardwareField, Message};
 pub(crate) use inst::Inst;
 pub(crate) use lines::{LineId, Lines};
 pub(crate) use memory::{Access, Fence, PairOffsets, Policy, Scope};

@@ -39,6 +39,8 @@ pub(crate) struct Modifiers {
     pub export: Export,
     /// It issues together with the next instruction, and both read before either writes.
     pub dual: bool,
+    /// It spills or reloads the value with this number, from 1, among the function's spilled values.
+    pub spilled: Option<std::num::NonZeroU16>,
     /// The source line that it came from.
     pub line: LineId,
 }
@@ -113,6 +115,13 @@ pub(crate) enum Select {
 }
 
 impl Select {
+    /// The byte or the half with this lowest bit and width.
+    pub(crate) fn of_field(low: u64, width: u64) -> Option<Select> {
+        use Select::*;
+        let field = (u32::try_from(low).ok()?, u32::try_from(width).ok()?);
+        [Byte0, Byte1, Byte2, Byte3, Word0, Word1].into_iter().find(|it| it.field() == field)
+    }
+
     /// Its lowest bit and its width.
     pub(crate) const fn field(self) -> (u32, u32) {
         [(0, 8), (8, 8), (16, 8), (24, 8), (0, 16), (16, 16), (0, 32)][self as usize]

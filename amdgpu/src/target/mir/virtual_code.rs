@@ -1,6 +1,7 @@
 //! Machine code before register allocation, with what the allocator needs to know of its blocks.
 //! Translation makes it, and the passes up to allocation edit it.
 
+use eggfold_engine::ir::Position;
 use smallvec::SmallVec;
 
 use super::{Bank, BlockId, Function, PerBank, Reg};
@@ -22,6 +23,8 @@ pub(crate) struct VirtualFunction {
     pub(crate) depths: Vec<u32>,
     /// By bank: how many virtual registers there are.
     pub(crate) units: PerBank<Unit>,
+    /// By VGPR that translation made: where the instruction that it was made for was read.
+    pub(crate) origins: Vec<Position>,
 }
 
 impl VirtualFunction {

@@ -37,6 +37,10 @@ pub(crate) enum Pseudo {
     Scale,
     HalfSource,
     HighHalfSource,
+    /// A byte or a half of a register, as an SDWA source.
+    Part {
+        is_signed: bool,
+    },
     Swizzle,
     NegateHalves,
     /// This instruction, with its first source from another lane.
@@ -271,6 +275,24 @@ pub fn half_source(a: F16) -> F32 {
 #[op(data = Pseudo::HighHalfSource, cost = 0)]
 pub fn high_half_source(eval: &mut Eval, pair: I32) -> F32 {
     eval.flush(pair.extract(16, 16)).convert_float(32)
+}
+
+/// A source of an instruction that has an SDWA form. Selection replaces this by a part of a register.
+#[op(cost = 0)]
+pub fn sub_dword<T: AnyType>(a: T) -> T {
+    a
+}
+
+/// A byte or a half of a register as an SDWA source, with zeros above it.
+#[op(data = Pseudo::Part { is_signed: false }, cost = 0, immediates = [offset, width])]
+pub fn unsigned_part<R: AnyType>(eval: &mut Eval, whole: I32, offset: I32, width: I32) -> R {
+    ((whole >> offset) & width.low_mask()).zext(eval.width())
+}
+
+/// The same with copies of its sign above it.
+#[op(data = Pseudo::Part { is_signed: true }, cost = 0, immediates = [offset, width])]
+pub fn signed_part(whole: I32, offset: I32, width: I32) -> I32 {
+    (whole << (-(offset + width) + 32)).ashr(-width + 32)
 }
 
 macro_rules! dpp_forms {

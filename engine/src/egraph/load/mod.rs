@@ -1,6 +1,7 @@
 //! Loads a function: its ops enter the e-graph, and the rest stays as a skeleton around them.
 
 mod context;
+mod phis;
 mod structure;
 
 use egg::Id;
@@ -9,15 +10,16 @@ use smallvec::SmallVec;
 
 use super::addresses::Sizes;
 use super::extract::{Cost, Extraction};
+use super::lower::Lowered;
 use super::optimize::Printable;
 use super::rewrite::Rewriter;
 use super::settings::Settings;
 use crate::analysis::premises::Premises;
-use crate::cfg::Cfg;
-use crate::graph::{EGraph, Graph, Node, Point, Uniformity, leaf};
+use crate::cfg::{Cfg, Loops};
+use crate::graph::{Graph, Node, Point, Uniformity, leaf};
 use crate::ir::{BlockId, Body, Constant, Kind, Param, Type, Value, ValueId};
 use crate::op::{Effect, Op};
-use crate::rule::{Phase, RuleSet};
+use crate::rule::RuleSet;
 use crate::semantics::FloatMode;
 
 /// One function as an e-graph and a skeleton.
@@ -39,13 +41,23 @@ pub struct FunctionGraph<'r> {
     pub(crate) roots: Vec<Id>,
     /// Some instruction is dead, or computes what another does.
     pub(super) has_redundancy: bool,
+    pub(super) lowered: Lowered,
 }
 
 /// What surrounds a function in `opt`, without which its addresses and accesses stay in the skeleton.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings<'r> {
+pub(crate) struct Surroundings<'r> {
     pub(super) sizes: &'r Sizes<'r>,
     pub(super) params: &'r [Param],
+}
+
+/// What is known of a function beyond its body.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Context<'a, 'r> {
+    pub(crate) surroundings: Option<Surroundings<'r>>,
+    /// For a back end: the uniformity of each parameter and skeleton instruction, and the loops.
+    pub(crate) uniformities: &'a [Uniformity],
+    pub(crate) loops: Option<&'a Loops>,
 }
 
 /// The op that an instruction applies. An `extractvalue` does if it reads one of an op's several results.
@@ -134,14 +146,8 @@ impl<'r> FunctionGraph<'r> {
         rules: &'r RuleSet,
         settings: Settings,
     ) -> FunctionGraph<'r> {
-        FunctionGraph::load(
-            body,
-            &Cfg::new(body),
-            Graph::new(mode, body.values.len()),
-            &[],
-            rules,
-            settings,
-        )
+        let graph = Graph::new(mode, body.values.len());
+        FunctionGraph::load(body, &Cfg::new(body), graph, Context::default(), rules, settings)
     }
 
     /// Chooses nodes with the extractor of the settings. There is no result if `cost` refuses every
@@ -159,31 +165,21 @@ impl<'r> FunctionGraph<'r> {
         self.write(extraction, body, &Cfg::new(body), None);
     }
 
-    /// `uniformities` gives the uniformity of each parameter and skeleton instruction.
     pub(crate) fn load(
         body: &Body,
         cfg: &Cfg,
         graph: Graph,
-        uniformities: &[Uniformity],
+        context: Context<'_, 'r>,
         rules: &'r RuleSet,
         settings: Settings,
     ) -> FunctionGraph<'r> {
-        FunctionGraph::load_within(None, body, cfg, graph, uniformities, rules, settings)
-    }
-
-    pub(super) fn load_within(
-        surroundings: Option<Surroundings<'r>>,
-        body: &Body,
-        cfg: &Cfg,
-        graph: Graph,
-        uniformities: &[Uniformity],
-        rules: &'r RuleSet,
-        settings: Settings,
-    ) -> FunctionGraph<'r> {
+        let Context { surroundings, uniformities, loops } = context;
         let uses = live_uses(body, cfg);
         let live = uses.iter().filter(|&&count| count > 0).count();
         let mut rewriter = Rewriter::new(graph, rules, settings, live);
         rewriter.blocks.push(Body::ENTRY);
+        let loops = loops.filter(|loops| !loops.is_empty());
+        rewriter.graph_mut().loop_depths.extend(loops.map(|_| 0));
         rewriter.cfg = (!rewriter.graph().is_machine && body.blocks.len() > 1).then(|| cfg.clone());
         rewriter.sizes = surroundings.map(|it| it.sizes);
         let function = FunctionGraph {
@@ -196,6 +192,7 @@ impl<'r> FunctionGraph<'r> {
             origins: Vec::new(),
             roots: Vec::new(),
             has_redundancy: false,
+            lowered: Lowered::default(),
         };
         let mut loader = Loader {
             body,
@@ -213,9 +210,11 @@ impl<'r> FunctionGraph<'r> {
         for &block in cfg.reverse_postorder() {
             (loader.block, loader.edge) = (block, None);
             loader.learn_from_entry();
+            let depth = loops.map(|loops| u8::try_from(loops.depth(block)).unwrap_or(u8::MAX));
             for &id in &body[block].instructions {
                 if loader.uses[id.index()] > 0 || body[id].has_side_effects() {
                     loader.function.rewriter.blocks.push(block);
+                    loader.function.rewriter.graph_mut().loop_depths.extend(depth);
                     loader.instruction(id);
                 } else {
                     loader.function.has_redundancy |= !body[id].is_debug_record();
@@ -240,48 +239,6 @@ impl<'r> FunctionGraph<'r> {
                 break;
             }
         }
-    }
-
-    /// Applies legalization and selection rules to every class that the skeleton may need.
-    pub(crate) fn lower(&mut self) {
-        let rewriter = &mut self.rewriter;
-        // An expansion may rebuild a node that a combine replaced, and must then get that node.
-        for id in std::mem::take(&mut rewriter.replaced_early) {
-            rewriter.graph_mut().class_mut(id).forward = None;
-        }
-        rewriter.phase = Phase::Cleanup;
-        rewriter.settings.strategy = super::Strategy::Eager;
-        let limit = rewriter.graph().node_count().saturating_mul(MAX_EXPANSION);
-        let (mut work, mut is_done) = (self.roots.clone(), Vec::new());
-        while let Some(class) = work.pop() {
-            if is_done.len() < rewriter.graph().node_count() {
-                is_done.resize(2 * rewriter.graph().node_count(), false);
-            }
-            let class = rewriter.graph().find(class);
-            if std::mem::replace(&mut is_done[usize::from(class)], true) {
-                continue;
-            }
-            // No classes merge from here on, so the ring of members stays as it is.
-            let mut next = Some(class);
-            while let Some(member) = next {
-                next = Some(rewriter.graph().next_member(member)).filter(|&next| next != class);
-                let node = rewriter.graph().node(member);
-                if node.op().is_machine() || node.is_operand_list() {
-                    node.operands().iter().for_each(|&operand| work.push(operand));
-                } else if node.input().is_none() && rewriter.graph().node_count() < limit {
-                    rewriter.lower(member);
-                }
-            }
-            rewriter.graph().refinements(class).for_each(|target| work.push(target));
-        }
-        rewriter.note_size();
-    }
-
-    /// Frees egg's own tables, once no more nodes will be added. Extraction reuses their memory.
-    pub(crate) fn keep_only_index(&mut self) {
-        let graph =
-            std::mem::replace(self.rewriter.graph_mut(), Graph::new(FloatMode::default(), 0));
-        self.rewriter.egraph = EGraph::new(graph);
     }
 
     /// Every node and class, with its facts and refinements.
@@ -309,9 +266,6 @@ impl<'r> FunctionGraph<'r> {
         self.origins.get(usize::from(node)).copied().flatten()
     }
 }
-
-/// Stops legalization rules that would expand each other's results for ever.
-const MAX_EXPANSION: usize = 4096;
 
 impl Loader<'_, '_> {
     fn instruction(&mut self, id: ValueId) {
@@ -426,6 +380,9 @@ impl Loader<'_, '_> {
         entry.facts.uniformity = self.uniformities.get(id.index()).copied().unwrap_or_default();
         rewriter.graph_mut().ranges.extend(value.range().map(|range| (class, range)));
         self.note_object(id, class);
+        if self.function.graph().is_machine {
+            self.learn_of_phi(id, class);
+        }
         class
     }
 
