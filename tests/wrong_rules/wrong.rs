@@ -287,7 +287,7 @@ fn load_from_the_wrong_memory(root: I32) -> I32 {
 #[select]
 fn atomic_of_the_wrong_sign(root: I32) -> I32 {
     match root {
-        atomic_local(SMIN, a, x) => ds_min_u32(a, x, 0),
+        atomic_local(SMIN, a, x, policy) => ds_min_u32(a, x, policy),
     }
 }
 
@@ -295,7 +295,7 @@ fn atomic_of_the_wrong_sign(root: I32) -> I32 {
 #[select]
 fn swap_operands_exchanged(root: I32) -> I32 {
     match root {
-        compare_swap_local(a, expected, new) => ds_cmpst_b32(a, expected, new, 0),
+        compare_swap_local(a, expected, new, policy) => ds_cmpst_b32(a, expected, new, policy),
     }
 }
 
