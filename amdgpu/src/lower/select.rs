@@ -50,11 +50,6 @@ pub(crate) struct Rewriting {
 /// A loop needs about this many VGPRs for what it computes, beside those that it holds throughout.
 const WORKING_VGPRS: u32 = 8;
 
-fn is_crowded(prepared: &Prepared, loops: &Loops, plan: &Plan, subtarget: &Subtarget) -> bool {
-    let spare = Occupancy::new(&prepared.description, subtarget).free_vgprs(1);
-    held_vgprs(&prepared.body, loops, plan) + WORKING_VGPRS > spare
-}
-
 struct Target<'a> {
     experiment: Option<(&'a Experiment, &'a str)>,
     adjustment: Option<&'a Adjustment>,
@@ -147,8 +142,7 @@ pub(crate) fn select(
     rules: &RuleSet,
     rewriting: &Rewriting,
 ) -> Result<Selected, Illegal> {
-    let (cfg, loops, plan) = plan_flow(&mut prepared);
-    let is_crowded = is_crowded(&prepared, &loops, &plan, subtarget);
+    let Flow { cfg, loops, plan, is_crowded } = plan_flow(&mut prepared, subtarget);
     let (body, description) = (&mut prepared.body, &prepared.description);
     let adjustment = rewriting.adjustment.as_deref();
     let target = Target {
@@ -165,17 +159,26 @@ pub(crate) fn select(
     Ok(Selected { prepared, cfg, loops, plan, stats })
 }
 
+struct Flow {
+    cfg: Cfg,
+    loops: Loops,
+    plan: Plan,
+    is_crowded: bool,
+}
+
 /// Plans a function's control flow, and shapes its branches for that.
-fn plan_flow(prepared: &mut Prepared) -> (Cfg, Loops, Plan) {
+fn plan_flow(prepared: &mut Prepared, subtarget: &Subtarget) -> Flow {
     let body = &mut prepared.body;
     let cfg = Cfg::new(body);
     let loops = Loops::new(body, &cfg);
     let is_divergent = |number: usize| prepared.params.get(number).map(|it| it.is_divergent());
     let plan = Plan::new(body, &cfg, &loops, is_divergent);
+    let spare = Occupancy::new(&prepared.description, subtarget).free_vgprs(1);
+    let is_crowded = held_vgprs(body, &loops, &plan) + WORKING_VGPRS > spare;
     for &block in &plan.order.blocks {
         shape_branch(body, block, &plan);
     }
-    (cfg, loops, plan)
+    Flow { cfg, loops, plan, is_crowded }
 }
 
 /// The selector of one function, with all that it needs, for the miner to select again and again.
@@ -193,7 +196,7 @@ impl Standalone {
         subtarget: Subtarget,
         adjustment: Option<Arc<Adjustment>>,
     ) -> (Body, Standalone) {
-        let (.., plan) = plan_flow(&mut prepared);
+        let plan = plan_flow(&mut prepared, &subtarget).plan;
         let Prepared { body, description, .. } = prepared;
         (body, Standalone { adjustment, subtarget, description, plan })
     }

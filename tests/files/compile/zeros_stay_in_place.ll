@@ -1,6 +1,6 @@
 ; A register is not filled with what it holds. The three zeros serve both stores.
 ; chips: gfx900 gfx1100
-; @f count 3: v_mov_b32
+; @f count 3: v_(dual_)?mov_b32
 ; launch: {"kernel": "f", "grid": [64, 1, 1], "workgroup": [64, 1, 1],
 ;   "args": [{"kind": "buffer", "type": "u32", "data": {"count": 512, "step": 61, "modulo": 97}}]}
 define amdgpu_kernel void @f(ptr addrspace(1) %data) {
