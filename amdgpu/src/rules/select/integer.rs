@@ -62,8 +62,9 @@ fn carry_out_of_sum(root: I1) -> I1 {
     }
 }
 
-/// Products of 24-bit factors run at full rate.
-#[select(when = !scalar(root), each(
+/// Products of 24-bit factors run at full rate. A constant gets no `low24`, which would fold to its low
+/// bytes and so make a literal of an inline constant such as -1.
+#[select(when = !scalar(root) && !is_constant(x) && fits(x, 24) && fits(y, 24), each(
     fits = [fits_unsigned, fits_signed],
     high_half = [umul_high, smul_high],
     product = [v_mul_u32_u24, v_mul_i32_i24],
@@ -72,9 +73,12 @@ fn carry_out_of_sum(root: I1) -> I1 {
 ))]
 fn multiply_24_bits(root: I32) -> I32 {
     match root {
-        mul(x, y) if fits(x, 24) && fits(y, 24) => product(low24(x), low24(y)),
-        high_half(x, y) if fits(x, 24) && fits(y, 24) => high_product(low24(x), low24(y)),
-        add(mul(x, y), z) if fits(x, 24) && fits(y, 24) => product_plus(low24(x), low24(y), z),
+        mul(x, y) if is_constant(y) => product(low24(x), y),
+        mul(x, y) if !is_constant(y) => product(low24(x), low24(y)),
+        high_half(x, y) if is_constant(y) => high_product(low24(x), y),
+        high_half(x, y) if !is_constant(y) => high_product(low24(x), low24(y)),
+        add(mul(x, y), z) if is_constant(y) => product_plus(low24(x), y, z),
+        add(mul(x, y), z) if !is_constant(y) => product_plus(low24(x), low24(y), z),
     }
 }
 
