@@ -15,9 +15,11 @@ fn new(directory: &Path, options: &[&str]) -> Outcome {
 fn a_new_crate_depends_on_the_source_that_it_is_told_of() {
     let parent = tempfile::tempdir().unwrap();
     let here = format!("eggfold = {{ path = {:?} }}", Path::new(SOURCE).canonicalize().unwrap());
+    let bindings = format!("path = {:?}", Path::new(SOURCE).join("python").canonicalize().unwrap());
     for (name, options, line) in [
         ("usual", &[][..], here.as_str()),
         ("by-path", &["--path", "engine/.."], &here),
+        ("for-python", &["--python"], &bindings),
         ("by_git", &["--git", "file:///a\"b"], r#"eggfold = { git = "file:///a\"b" }"#),
     ] {
         new(&parent.path().join(name), options).success();
@@ -37,6 +39,7 @@ fn a_crate_that_is_refused_leaves_nothing() {
         ("..", &[], "cannot name a crate"),
         ("match", &[], "keyword"),
         ("eggfold", &[], "has a use"),
+        ("triton", &["--python"], "Python has a use"),
         ("missing/mine", &[], "cannot make"),
         ("mine", &["--path", "engine"], "source is not in engine"),
         ("mine", &["--path", ".", "--git", "file:///x"], "cannot be used with"),
