@@ -20,6 +20,7 @@ fn a_new_crate_depends_on_the_source_that_it_is_told_of() {
         ("usual", &[][..], here.as_str()),
         ("by-path", &["--path", "engine/.."], &here),
         ("for-python", &["--python"], &bindings),
+        ("a-module", &["--python"], "[lib]\nname = \"a_module\""),
         ("by_git", &["--git", "file:///a\"b"], r#"eggfold = { git = "file:///a\"b" }"#),
     ] {
         new(&parent.path().join(name), options).success();
