@@ -311,15 +311,16 @@ pub mod analysis {
 pub mod target {
     pub use eggfold_engine::cfg::{Cfg, LoopId, Loops, reverse_postorder};
     pub use eggfold_engine::codegen::{
-        Leaf, Selector, Unselected, Unsupported, drop_tokens, expand_calls, flush_to_positive_zero,
-        leaves, lower_bfloat, lower_switches, normalize_loops, promote_allocas, restore_calls,
-        scalarize, select_instructions, unroll_loops,
+        Leaf, Selector, Unselected, Unsupported, drop_tokens, expand_calls, expand_calls_except,
+        flush_to_positive_zero, leaves, lower_bfloat, lower_switches, normalize_loops,
+        promote_allocas, restore_calls, scalarize, select_instructions, unroll_loops,
     };
     pub use eggfold_engine::dialect::Dialect;
     pub use eggfold_engine::graph::Uniformity;
     pub use eggfold_engine::interpret::{
         Action, Cell, Dispatch, GroupLayout, Progress, Target, Transfer, WaveOp,
     };
+    pub use eggfold_engine::text::InlineAssembly;
     pub use eggfold_engine::transform::{
         Substitution, compact, expand_each, remove_dead, simplify_flow, use_counts, wide_literal,
     };

@@ -16,11 +16,13 @@ use eggfold_engine::ir::{GlobalId, Module, Position};
 use eggfold_engine::op::Flags;
 use eggfold_engine::rule::{RuleFilter, RuleSet, RuleSetError};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use crate::emit::{EmitError, FileType, Finished, Joined, Strings, Summary, join};
+use crate::emit::{EmitError, FileType, Finished, Joined, Strings, Summary, include_callees, join};
 use crate::job::{CompileError, Job, Options};
-use crate::lower::prepare::{check_module, contents, is_lowered_by_name};
+use crate::lower::prepare::{address_slots, check_module, contents, is_lowered_by_name};
 use crate::pipeline::{Halt, Outcome, Pipeline, Sizes, Watch};
+use crate::target::abi::call_graph::CallGraph;
 use crate::target::abi::{CodeObject, Os};
 use crate::target::subtarget::Subtarget;
 
@@ -224,8 +226,9 @@ impl Compiler {
             let errors = errors.iter().cloned().chain([(None, error.clone())]).collect();
             CompileError::all(errors, module, &self.subtarget).err().unwrap_or(error)
         };
-        let contents = contents(module).map_err(|error| with_earlier(error.into()))?;
-        let job = Job::new(module, &contents.functions, self.subtarget, &self.options)
+        let graph = CallGraph::new(module);
+        let contents = contents(module, &graph).map_err(|error| with_earlier(error.into()))?;
+        let job = Job::new(module, graph, &contents.functions, self.subtarget, &self.options)
             .map_err(with_earlier)?;
         let rules = self.rules_for(&job)?;
         let run = |(id, subtarget): &(GlobalId, Subtarget)| {
@@ -249,7 +252,21 @@ impl Compiler {
             }
         }
         CompileError::all(errors, module, &self.subtarget)?;
-        let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).collect();
+        let is_foreign = |id: GlobalId| module[id].function().is_some_and(|it| it.body.is_none());
+        let points_outside =
+            module.global_ids().any(|id| is_foreign(id) && job.graph.is_addressed(id));
+        include_callees(&mut functions, points_outside, &job.subtarget).map_err(
+            |(index, error)| {
+                CompileError::new(error, Position::UNKNOWN).within(
+                    module,
+                    contents.functions[index],
+                    &self.subtarget,
+                )
+            },
+        )?;
+        let named: FxHashSet<&String> = functions.iter().flat_map(Finished::symbols).collect();
+        let slots = address_slots(module, |name| named.contains(name));
+        let data: Vec<_> = contents.data.into_iter().map(|(_, data)| data).chain(slots).collect();
         let strings =
             Strings { printf_formats: &contents.printf_formats, files: job.lines.files() };
         let outputs = self.options.outputs;
@@ -288,8 +305,10 @@ impl Compiler {
         module: &'a Module,
         id: GlobalId,
     ) -> Option<impl Fn() -> Option<usize> + 'a> {
-        let (watch, job) =
-            (Watch::default(), Job::new(module, &[id], self.subtarget, &self.options).ok()?);
+        let (watch, job) = (
+            Watch::default(),
+            Job::new(module, CallGraph::new(module), &[id], self.subtarget, &self.options).ok()?,
+        );
         let (subtarget, rules) = (job.functions[0].1, self.rules_for(&job).ok()?);
         let selected = Pipeline::new(&job, rules, id, &subtarget, &watch).selected().ok()?;
         Some(move || {

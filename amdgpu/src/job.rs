@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::emit::Outputs;
 use crate::lower::prepare::Unsupported;
 use crate::lower::select::Rewriting;
+use crate::target::abi::call_graph::CallGraph;
 use crate::target::abi::{CodeObject, Os, Platform};
 use crate::target::subtarget::{Feature, Setting, Subtarget};
 
@@ -90,6 +91,7 @@ pub(crate) struct Options {
 pub(crate) struct Job<'a> {
     pub(crate) options: &'a Options,
     pub(crate) module: &'a Module,
+    pub(crate) graph: CallGraph,
     pub(crate) platform: Platform,
     pub(crate) lines: SourceLines,
     /// The chip, with the module's wave size.
@@ -102,6 +104,7 @@ impl<'a> Job<'a> {
     /// The job of compiling these functions of a module for a chip.
     pub(crate) fn new(
         module: &'a Module,
+        graph: CallGraph,
         ids: &[GlobalId],
         mut subtarget: Subtarget,
         options: &'a Options,
@@ -129,7 +132,15 @@ impl<'a> Job<'a> {
         let size = common(module, &functions, Subtarget::chosen_wave_size, "wave sizes")?;
         subtarget.wave_size = size.unwrap_or(subtarget.wave_size);
         functions.iter_mut().for_each(|(_, own)| own.wave_size = subtarget.wave_size);
-        Ok(Job { options, module, platform, lines: SourceLines::of(module), subtarget, functions })
+        Ok(Job {
+            options,
+            module,
+            graph,
+            platform,
+            lines: SourceLines::of(module),
+            subtarget,
+            functions,
+        })
     }
 }
 

@@ -11,22 +11,23 @@ use eggfold_engine::ir::{Body, GlobalId, Position};
 use eggfold_engine::rule::{Rule, RuleSet};
 use eggfold_engine::trace::Times;
 
+use crate::emit::read::inline;
 use crate::emit::{EmitError, Finished, Outputs, Resources};
 use crate::job::{CompileError, Job};
 use crate::listing;
-use crate::lower::prepare::{prepare, symbol};
+use crate::lower::prepare::{prepare, reference};
 use crate::lower::select::{Selected, select};
 use crate::lower::translate::translate;
 use crate::lower::{lines, loops};
 use crate::passes::allocate::{Shortage, allocate};
 use crate::passes::make_concrete;
-use crate::passes::{branches, dual_issue, hazards, hints, waits};
+use crate::passes::{branches, calls, dual_issue, hazards, hints, waits};
 use crate::passes::{dead_code, narrowing, pairs, redundant_copies, schedule, tidy, vcc};
 use crate::target::abi::{Banks, Description, Input, Kind, Layout, Os};
 use crate::target::mir::Function;
 use crate::target::mir::{Bank, VirtualFunction};
 use crate::target::subtarget::{Feature, Subtarget};
-use crate::verify::{Original, verify, verify_allocated};
+use crate::verify::{Original, check_shape, verify, verify_allocated, verify_alone};
 
 macro_rules! stages {
     ($($stage:ident $name:literal $job:literal,)*) => {
@@ -56,6 +57,7 @@ stages! {
     Tidy "tidy" "Removes the control flow that allocation has left without a purpose",
     RedundantCopies "redundant-copies" "Removes copies of what a register already holds",
     Narrowing "narrowing" "Lets comparisons narrow `exec` themselves",
+    Sites "sites" "Writes out calls, and reads inline assembly",
     Encode "encode" "Expands traps and copies, chooses encodings, and verifies the code",
     Waits "waits" "Inserts waits for memory and exports",
     DualIssue "dual-issue" "Pairs vector instructions that can issue together",
@@ -232,16 +234,24 @@ impl<'a> Pipeline<'a> {
 
     fn all_stages(&mut self) -> Result<Finished, Halt> {
         let selected = self.selected()?;
+        let own = &selected.prepared.description;
         let has_frame =
-            selected.prepared.description.scratch_bytes > 0 || selected.touches_private_memory();
+            own.scratch_bytes > 0 || own.makes_calls() || selected.touches_private_memory();
         let allocated = match self.allocated(&selected, has_frame) {
             Err(Halt::Short(Shortage::NeedsScratch)) => self.allocated(&selected, true),
             other => other,
         };
-        let (function, description) = allocated?;
+        let (mut function, description) = allocated?;
         if matches!(description.kind, Kind::Shader(_)) && has_frame {
             return Err(Halt::refusal("scratch memory in a shader is not supported"));
         }
+        let (sites, subtarget) = (&selected.prepared.sites, self.watcher.subtarget);
+        let expanded = self.watcher.time(Stage::Sites, || {
+            calls::expand(&mut function, &description, subtarget);
+            inline::expand(&mut function, sites, subtarget, check_shape, verify_alone)
+        });
+        expanded.map_err(|it| Halt::Failed(CompileError::new(it.message, it.position)))?;
+        self.watcher.after_machine(Stage::Sites, &function)?;
         finish(function, &description, self.job.options.outputs, &mut self.watcher)
     }
 
@@ -251,8 +261,9 @@ impl<'a> Pipeline<'a> {
         let Job { options, module, platform, .. } = **job;
         let assumed = options.assumed;
         let (name, subtarget) = (watcher.name, watcher.subtarget);
-        let prepared =
-            watcher.time(Stage::Prepare, || prepare(module, *id, subtarget, platform, assumed));
+        let prepared = watcher.time(Stage::Prepare, || {
+            prepare(module, &job.graph, *id, subtarget, platform, assumed)
+        });
         let mut prepared = prepared.map_err(|error| Halt::Failed(error.into()))?;
         watcher.after(Stage::Prepare, instruction_count(&prepared.body), || {
             listing::ir(name, &prepared, module)
@@ -296,7 +307,7 @@ impl<'a> Pipeline<'a> {
         let code = &mut watcher
             .time(Stage::Translate, || translate(selected, &by_value, &layout, subtarget));
         let symbols = selected.prepared.symbols.iter();
-        code.function.symbols = symbols.map(|&it| symbol(&self.job.module[it])).collect();
+        code.function.symbols = symbols.map(|&it| reference(&self.job.module[it])).collect();
         watcher.after_machine(Stage::Translate, &code.function)?;
         if cfg!(debug_assertions) || has_users_rules() {
             let blame = |error| Halt::refusal(format!("the selected code is wrong: {error}"));
@@ -319,6 +330,12 @@ impl<'a> Pipeline<'a> {
         debug_assert_eq!(verify(&code.function, subtarget), Ok(()), "before allocation");
 
         let banks = Banks::new(&description, &layout, subtarget);
+        if let Some(site) =
+            selected.prepared.sites.iter().find(|site| site.names(banks[Bank::Scalar].reserved))
+        {
+            let message = "inline assembly may not name the stack pointer, the return address or the scratch resource";
+            return Err(Halt::Failed(CompileError::new(message, site.position)));
+        }
         let is_checked = cfg!(debug_assertions) || self.job.options.checks_allocation;
         let original = is_checked.then(|| Original::keep(code, &description));
         let spilled = watcher

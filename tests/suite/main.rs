@@ -10,6 +10,7 @@ mod fuzz;
 mod interpreter;
 mod launch;
 mod layers;
+mod linking;
 mod lowering;
 mod mining;
 mod negation;

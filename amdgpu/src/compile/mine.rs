@@ -17,6 +17,7 @@ use crate::lower::prepare::{contents, is_lowered_by_name, prepare};
 use crate::lower::select::Standalone;
 use crate::rules::bank::scalar;
 use crate::rules::model::model;
+use crate::target::abi::call_graph::CallGraph;
 use crate::target::isa::{Behaviour, Class, Format, Opcode, Role, Traits};
 use crate::target::ops;
 
@@ -51,10 +52,12 @@ impl Machine for Compiler {
         self.compile(module)?;
         let module = &*lower_bfloat(module);
         let module = &*restore_calls(module, is_lowered_by_name);
-        let contents = contents(module).map_err(CompileError::from)?;
-        let job = Job::new(module, &contents.functions, self.subtarget, &self.options)?;
+        let graph = CallGraph::new(module);
+        let contents = contents(module, &graph).map_err(CompileError::from)?;
+        let job = Job::new(module, graph, &contents.functions, self.subtarget, &self.options)?;
         for &(id, subtarget) in &job.functions {
-            let prepared = prepare(module, id, &subtarget, job.platform, self.options.assumed);
+            let prepared =
+                prepare(module, &job.graph, id, &subtarget, job.platform, self.options.assumed);
             let (prepared, adjustment) =
                 (prepared.map_err(CompileError::from)?, self.options.rewriting.adjustment.clone());
             let (body, selector) = Standalone::new(prepared, subtarget, adjustment);

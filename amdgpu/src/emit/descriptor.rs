@@ -108,7 +108,10 @@ pub(super) fn describe(
     }
     state(RESERVES_VCC, used.vcc.into());
     match subtarget.has(Feature::ArchitectedFlatScratch) {
-        true => state(HAS_SCRATCH, (description.scratch_bytes > 0).into()),
+        true => state(
+            HAS_SCRATCH,
+            (description.scratch_bytes > 0 || description.has_dynamic_stack).into(),
+        ),
         false => state(RESERVES_FLAT_SCRATCH, used.flat_scratch.into()),
     }
     if subtarget.has(Feature::Wave32) {

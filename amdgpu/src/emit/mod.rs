@@ -14,11 +14,13 @@ mod summary;
 mod symbols;
 mod syntax;
 
+mod callees;
 pub(crate) mod encode;
 mod object;
 pub(crate) mod print;
 pub(crate) mod read;
 
+pub(crate) use callees::include_callees;
 pub(crate) use resources::Resources;
 use sections::Sections;
 pub use summary::{LoopSummary, SpilledValue, Summary};
@@ -147,6 +149,10 @@ impl Finished {
         let summary = Summary::new(function, description, &used, subtarget);
         let (description, symbols) = (description.clone(), function.symbols.clone());
         Ok(Finished { code, encoded, description, used, instructions, symbols, summary })
+    }
+
+    pub(crate) fn symbols(&self) -> &[String] {
+        &self.symbols
     }
 
     pub(crate) fn instructions(&self) -> usize {

@@ -9,7 +9,7 @@ use crate::target::mir::{File, Function, Inst, Reg};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 /// The registers that a function needs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Resources {
     pub(crate) vgprs: u32,
     pub(crate) accumulators: u32,
@@ -45,11 +45,21 @@ impl Resources {
                 used.look_past_shift_amount(inst);
             }
         }
-        let workgroup = if is_kernel { description.max_workgroup_size } else { 1 };
+        used.check(description, subtarget).map(|()| used)
+    }
+
+    /// Fails if the chip has too little of something.
+    pub(super) fn check(
+        &self,
+        description: &Description,
+        subtarget: &Subtarget,
+    ) -> Result<(), EmitError> {
+        let workgroup =
+            if description.kind == Kind::Kernel { description.max_workgroup_size } else { 1 };
         let limits = [
-            ("VGPRs", used.vgprs, subtarget.vgpr_limit(workgroup)),
-            ("vector registers", used.all_vgprs(), subtarget.vector_register_limit(workgroup)),
-            ("SGPRs", used.sgprs, subtarget.sgpr_limit()),
+            ("VGPRs", self.vgprs, subtarget.vgpr_limit(workgroup)),
+            ("vector registers", self.all_vgprs(), subtarget.vector_register_limit(workgroup)),
+            ("SGPRs", self.sgprs, subtarget.sgpr_limit()),
             ("bytes of LDS", description.lds_bytes, subtarget.lds_limit()),
             ("bytes of scratch", description.declared_scratch_bytes(), subtarget.scratch_limit()),
         ];
@@ -57,7 +67,17 @@ impl Resources {
             Some((resource, needed, limit)) => {
                 Err(EmitError::Exceeds { resource, needed, limit, chip: subtarget.name() })
             }
-            None => Ok(used),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn union(self, other: Resources) -> Resources {
+        Resources {
+            vgprs: self.vgprs.max(other.vgprs),
+            accumulators: self.accumulators.max(other.accumulators),
+            sgprs: self.sgprs.max(other.sgprs),
+            vcc: self.vcc || other.vcc,
+            flat_scratch: self.flat_scratch || other.flat_scratch,
         }
     }
 

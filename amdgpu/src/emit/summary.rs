@@ -86,6 +86,18 @@ impl Summary {
             spilled: spilled.map(|(name, position)| SpilledValue { name, position }).collect(),
         }
     }
+
+    /// Takes these figures in place of the function's own.
+    pub(super) fn count(
+        &mut self,
+        description: &Description,
+        used: &Resources,
+        subtarget: &Subtarget,
+    ) {
+        let loops = std::mem::take(&mut self.loops);
+        *self =
+            Summary { loops, ..Summary::new(&Function::default(), description, used, subtarget) };
+    }
 }
 
 /// A loop is a run of blocks, from the target of a backward branch to the last such branch.

@@ -14,6 +14,7 @@ use eggfold_engine::launch::Launch;
 use eggfold_engine::op::Op;
 
 use crate::target::abi::CodeObject;
+use crate::target::abi::call_graph::CallGraph;
 use crate::target::abi::lds::LdsLayout;
 use crate::target::ops;
 use crate::target::ops::named::Named;
@@ -86,7 +87,9 @@ impl Target for Amdgcn {
         kernel: GlobalId,
         variables: &[GlobalId],
     ) -> Option<GroupLayout> {
-        let layout = LdsLayout::new(module, kernel, variables, MOST_LDS_BYTES).ok()?;
+        let graph = CallGraph::new(module);
+        let pinned = graph.pinned(module, kernel);
+        let layout = LdsLayout::new(module, kernel, variables, pinned, MOST_LDS_BYTES).ok()?;
         Some(GroupLayout::new(layout.offsets, layout.bytes))
     }
 

@@ -125,6 +125,7 @@ impl Offer<'_> {
             Behaviour::Special => {
                 matches!(format, Format::Sopp | Format::Pseudo)
                     && !opcode.ends_flow()
+                    && !opcode.is_site()
                     && ![Opcode::COPY, Opcode::UNDEF].contains(&opcode)
             }
             _ => false,

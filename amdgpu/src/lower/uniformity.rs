@@ -63,6 +63,14 @@ impl<V: Variation> Uniformities<V> {
         let operands = value.operands.iter().map(|&it| self[it]).max().unwrap_or(V::LEAST);
         match value.kind {
             Kind::Op(op) => of_result(op, value.ty, operands),
+            // The output of a site.
+            Kind::ExtractValue(ref path) => {
+                if path[1] == 0 {
+                    V::LEAST
+                } else {
+                    V::MOST
+                }
+            }
             _ => operands,
         }
     }

@@ -6,6 +6,7 @@
 
 pub(crate) mod allocate;
 pub(crate) mod branches;
+pub(crate) mod calls;
 pub(crate) mod copies;
 mod dataflow;
 pub(crate) mod dead_code;

@@ -306,6 +306,16 @@ impl Scoreboard<'_> {
             }
             _ => {}
         }
+        // A callee waits for all but stores, at its start and at its end.
+        if inst.opcode == isa::s_swappc_b64::OPCODE {
+            self.wait([0; COUNTERS], &mut |_| {});
+            self.busy[Vs as usize] = self.subtarget.has(Feature::StoreCounter);
+            self.vccz_is_stale = true;
+        } else if let Some(mut wait) = written_wait(inst) {
+            let unordered = wait.iter_mut().zip(self.unordered).filter(|it| it.1 && *it.0 != 0);
+            unordered.for_each(|(count, _)| *count = Counts::ANY);
+            self.wait(wait, &mut |_| {});
+        }
         // Before gfx10, only an ALU write of all of `vcc` updates the flag.
         if let Some(def) = defs().find(|def| def.overlaps(Reg::VCC)) {
             let is_corrupted = self.scalar_load_in_flight && self.subtarget.has(Feature::VcczBug);
@@ -336,6 +346,26 @@ fn wait_on_each([mut vm, exp, mut lgkm, mut vs, km]: Wait, insert: &mut impl FnM
     for (opcode, count) in single.into_iter().filter(|it| it.1 != Counts::ANY) {
         insert(Inst::immediate(opcode, count.into()));
     }
+}
+
+/// What a wait in inline assembly leaves outstanding.
+fn written_wait(inst: &Inst) -> Option<Wait> {
+    const SINGLE: [(Opcode, Counter); 5] = [
+        (isa::s_waitcnt_vscnt::OPCODE, Vs),
+        (isa::s_wait_loadcnt::OPCODE, Vm),
+        (isa::s_wait_dscnt::OPCODE, Lgkm),
+        (isa::s_wait_storecnt::OPCODE, Vs),
+        (isa::s_wait_kmcnt::OPCODE, Km),
+    ];
+    let bits = inst.uses.first().filter(|_| inst.opcode.format() == Format::Sopp)?.constant()?;
+    let mut wait = NO_WAIT;
+    if inst.opcode == isa::s_waitcnt::OPCODE {
+        let Counts { vm, exp, lgkm } = Counts::from_bits(bits);
+        wait[..3].copy_from_slice(&[vm, exp, lgkm]);
+    } else {
+        wait[SINGLE.iter().find(|row| row.0 == inst.opcode)?.1 as usize] = bits.try_into().ok()?;
+    }
+    Some(wait)
 }
 
 fn reaches_system(inst: &Inst) -> bool {

@@ -93,7 +93,8 @@ impl Dispatch<'_> {
         if !inst.modifiers.dual {
             wave.hazards.record(inst, &wave.counters);
         }
-        let falls_through = wave.pc > pc && wave.pc <= pc + 2 && !inst.opcode.ends_flow();
+        let jumps = inst.opcode.ends_flow() || inst.opcode == isa::s_swappc_b64::OPCODE;
+        let falls_through = wave.pc > pc && wave.pc <= pc + 2 && !jumps;
         if falls_through && program.ends.binary_search(&wave.pc).is_ok() {
             return Err(falls_out());
         }

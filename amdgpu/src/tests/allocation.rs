@@ -9,6 +9,7 @@ use crate::lower::select::select;
 use crate::lower::translate::translate;
 use crate::passes::allocate::allocate;
 use crate::passes::{dead_code, vcc};
+use crate::target::abi::call_graph::CallGraph;
 use crate::target::abi::{Banks, Description, Input, Layout};
 use crate::target::isa::{self, Format, Opcode};
 use crate::target::mir::{Bank, File, Function, Inst, Operand, Policy, Reg, RegisterSet};
@@ -65,7 +66,9 @@ impl Allocation {
         let module = parse(&kernel()).unwrap();
         let compiler = Compiler::new(chip, &<_>::default()).unwrap();
         let id = module.find("k").unwrap();
-        let prepared = prepare(&module, id, &chip, <_>::default(), Flags::NONE).unwrap();
+        let prepared =
+            prepare(&module, &CallGraph::new(&module), id, &chip, <_>::default(), Flags::NONE)
+                .unwrap();
         let selected = select(prepared, "k", &chip, compiler.rules(), &<_>::default()).unwrap();
         let mut description = selected.prepared.description.clone();
         description.inputs.insert(Input::PrivateSegmentBuffer);

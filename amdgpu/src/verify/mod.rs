@@ -51,6 +51,13 @@ pub(crate) fn verify_allocated(
     Verifier { function, subtarget, is_allocated: true }.run()
 }
 
+/// Checks one instruction on physical registers, apart from the targets of branches.
+pub(crate) fn verify_alone(inst: &Inst, subtarget: &Subtarget) -> Verdict {
+    let verifier = Verifier { function: &Function::default(), subtarget, is_allocated: true };
+    let is_local = |source: &Operand| !matches!(source, Operand::Block(_) | Operand::Symbol { .. });
+    if inst.uses.iter().all(is_local) { verifier.instruction(inst) } else { Ok(()) }
+}
+
 /// Checks only that an instruction has operands of the number, kinds and sizes that its row says.
 pub(crate) fn check_shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
     require(inst.opcode.exists_on(subtarget), "the chip lacks this instruction")?;
@@ -195,7 +202,8 @@ fn pseudo(inst: &Inst) -> Verdict {
             require(!queue.is_vector() && queue.count == 2, "the queue must be in two SGPRs")
         }
         _ => {
-            let takes_any = inst.opcode == Opcode::UNDEF || inst.opcode.ends_flow();
+            let takes_any =
+                inst.opcode == Opcode::UNDEF || inst.opcode.is_site() || inst.opcode.ends_flow();
             require(takes_any, "it has the wrong operands")
         }
     }

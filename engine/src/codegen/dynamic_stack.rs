@@ -1,12 +1,12 @@
 //! Writes out dynamic `alloca`s, `llvm.stacksave` and `llvm.stackrestore` while calls are inlined.
 //!
-//! No call remains afterwards, so the stack pointer need not be in any particular register, nor the
+//! The stack pointer need not be in any particular register, nor the
 //! same in all lanes. It is an ordinary variable, kept in a slot that promotion turns into SSA
 //! values. It starts at an `alloca` of `undef` bytes, which stands for all the stack that lies
 //! beyond the frame. That is the only `alloca` without a constant size that a back end sees.
 
 use crate::cfg::reverse_postorder;
-use crate::ir::{Access, Align, Alloca, Body, Kind, Module, Type, Value, ValueId};
+use crate::ir::{Access, Align, Alloca, Body, Bundle, Callee, Kind, Module, Type, Value, ValueId};
 use crate::op::Flags;
 use crate::ops;
 use crate::transform::Builder;
@@ -97,6 +97,35 @@ impl DynamicStack {
     /// A store to the stack pointer, which is not yet in a block.
     pub(super) fn restore(&mut self, builder: &mut Builder, saved: ValueId) -> Value {
         store(saved, self.slot(builder, builder[saved].ty))
+    }
+
+    /// Gives the stack pointers to each call of a function.
+    pub(super) fn show_to_calls(&mut self, builder: &mut Builder, module: &Module) {
+        let types: Vec<Type> = self.slots.iter().map(|&slot| builder[slot].ty).collect();
+        let is_function = |value: &Value| match &value.kind {
+            Kind::Call(call) if matches!(call.callee, Callee::Asm(_)) => false,
+            Kind::Call(_) => !module.callee_name(value).is_some_and(|it| it.starts_with("llvm.")),
+            _ => false,
+        };
+        for block in builder.block_ids().filter(|_| !types.is_empty()) {
+            for id in builder.restart(block) {
+                if is_function(&builder[id]) {
+                    let load = |&ty: &Type| {
+                        let top = self.save(builder, ty);
+                        builder.push(top)
+                    };
+                    let tops: Vec<ValueId> = types.iter().map(load).collect();
+                    let Value { kind: Kind::Call(call), operands, .. } = &mut builder[id] else {
+                        continue;
+                    };
+                    let bundled: usize = call.bundles.iter().map(|it| it.inputs).sum();
+                    call.bundles = vec![Bundle { tag: "stack".into(), inputs: tops.len() }];
+                    operands.drain(call.arguments..call.arguments + bundled);
+                    operands.insert_many(call.arguments, tops);
+                }
+                builder.place(id);
+            }
+        }
     }
 
     /// Appends the instruction that a call stands for, under the call's id.

@@ -1,5 +1,6 @@
 //! Inlines calls. It takes a function of a module, and gives a body in which every call to a
-//! defined function has been replaced by that function's code. It refuses recursion.
+//! defined function has been replaced by that function's code, but for those that the target makes
+//! itself. It refuses to inline recursion.
 
 use std::borrow::Cow;
 
@@ -33,13 +34,26 @@ pub fn expand_calls<'a>(
     id: GlobalId,
     assumed: Flags,
 ) -> Result<Cow<'a, Body>, Unsupported> {
+    expand_calls_except(module, id, assumed, &|_| false)
+}
+
+/// As [`expand_calls`], but the calls stay of each function for which `stays` holds.
+///
+/// In a body with a dynamic stack, each call that stays gets a `"stack"` bundle. Its inputs are the
+/// stack pointers, beyond which the callee may have its frame. Its other bundles are dropped.
+pub fn expand_calls_except<'a>(
+    module: &'a Module,
+    id: GlobalId,
+    assumed: Flags,
+    stays: &dyn Fn(GlobalId) -> bool,
+) -> Result<Cow<'a, Body>, Unsupported> {
     let Some((function, body)) = definition(module, id) else {
         let what = format!("compiling `@{}`, which has no body,", module[id].name);
         return Err(Unsupported::new(what, module[id].position));
     };
     let flags = assumed | attribute_flags(function);
     let expands = |value| {
-        callee(module, value).is_some()
+        callee(module, value).is_some_and(|it| !stays(it.0))
             || Bulk::of(module, value).is_some()
             || StackCall::of(module, body, value).is_some()
     };
@@ -53,12 +67,14 @@ pub fn expand_calls<'a>(
         module,
         builder: Builder::new(&mut body),
         assumed,
+        stays,
         tasks: vec![],
         ends: vec![],
         dynamic,
         stack: DynamicStack::default(),
     };
     inliner.run(id)?;
+    inliner.stack.show_to_calls(&mut inliner.builder, module);
     let Inliner { ends, stack, .. } = inliner;
     body[Body::ENTRY].instructions.splice(0..0, stack.prologue);
     rename_predecessors(&mut body, &ends);
@@ -105,6 +121,7 @@ struct Inliner<'a> {
     module: &'a Module,
     builder: Builder<'a>,
     assumed: Flags,
+    stays: &'a dyn Fn(GlobalId) -> bool,
     tasks: Vec<Task>,
     /// For each block that was split, its last part.
     ends: Vec<BlockId>,
@@ -162,7 +179,9 @@ impl Inliner<'_> {
                     self.stack.write_out(&mut self.builder, call, id);
                 } else if self.dynamic.contains(&id) {
                     self.stack.allocate(&mut self.builder, self.module, id);
-                } else if callee(self.module, &self.builder[id]).is_some() {
+                } else if callee(self.module, &self.builder[id])
+                    .is_some_and(|it| !(self.stays)(it.0))
+                {
                     let (before, after) = (self.builder.block, self.builder.add_block());
                     self.tasks.push(Task::Inline { call: id, before, after });
                     self.builder.block = after;

@@ -23,7 +23,7 @@ mod unroll;
 pub use bfloat::lower_bfloat;
 pub use denormals::flush_to_positive_zero;
 pub(crate) use dynamic_stack::StackCall;
-pub use inline::expand_calls;
+pub use inline::{expand_calls, expand_calls_except};
 pub use loop_form::normalize_loops;
 pub use promote::promote_allocas;
 pub use restore::restore_calls;

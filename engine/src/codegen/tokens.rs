@@ -52,17 +52,18 @@ pub fn drop_tokens(module: &Module, body: &mut Cow<'_, Body>) -> Result<(), Unsu
 
 fn unbundle(module: &Module, body: &mut Body, id: ValueId) {
     let value = &body[id];
-    let (Kind::Call(call), Some(name)) = (&value.kind, module.callee_name(value)) else { return };
+    let Kind::Call(call) = &value.kind else { return };
+    let (name, token) = (module.callee_name(value).unwrap_or_default(), call.arguments);
     if !matches!(&call.bundles[..], [only] if &*only.tag == "convergencectrl" && only.inputs == 1) {
         return;
     }
-    let arguments = &value.operands[..value.operands.len() - 1];
+    let arguments = &value.operands[..token];
     let types: Vec<Type> = arguments.iter().map(|&argument| body[argument].ty).collect();
     let is_convergent = |op: Op| matches!(op.effect(), Effect::Convergent | Effect::Writes);
     let mut ops = op_named(name).filter(|&op| op.is_built_in() || is_convergent(op));
     let op = ops.find(|&op| verify::is_op_call(&module.types, op, &types, value.ty));
     let value = &mut body[id];
-    value.operands.pop();
+    value.operands.remove(token);
     match (op, &mut value.kind) {
         (Some(op), kind) => *kind = Kind::Op(op),
         (None, Kind::Call(call)) => call.bundles.clear(),

@@ -9,7 +9,7 @@ use super::promise::Promises;
 use super::target::Progress;
 use super::wave::{Items, Pause, Wave};
 use super::{Cell, Machine, lanes_of};
-use crate::ir::{Attributes, Body, Call, Callee, Constant, GlobalId, Value, ValueId};
+use crate::ir::{Body, Call, Callee, Constant, GlobalId, Value, ValueId};
 
 const MAX_CALL_DEPTH: usize = 4096;
 
@@ -113,8 +113,7 @@ impl<'a> Machine<'a> {
             return undefined(format_args!("the call does not fit `@{}`", self.module[id].name));
         }
         for (index, param) in function.params.iter().enumerate() {
-            let site =
-                value.notes.as_ref().map_or(Attributes::NONE, |it| it.attributes.argument(index));
+            let site = value.argument_attributes(index);
             let promises = Promises::of_attributes(site, self.checks_noundef);
             for lane in lanes_of(lanes) {
                 wave.scratch.clear();

@@ -20,6 +20,7 @@
 //! ```
 
 mod access;
+mod assembly;
 mod builtin;
 mod call;
 mod cell;

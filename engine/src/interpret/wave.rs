@@ -13,6 +13,7 @@ use super::{Cell, Machine, RunErrorKind, lanes_of};
 use crate::codegen::StackCall;
 use crate::ir::{BlockId, Body, Kind, Value, ValueId};
 use crate::op::{Op, Spelling};
+use crate::text::InlineAssembly;
 
 /// Which work-items a wave's lanes are.
 #[derive(Clone, Copy)]
@@ -130,6 +131,9 @@ impl<'a> Machine<'a> {
                 self.move_stack(call, frame, out)?
             }
             Kind::Op(op) => progress = self.apply(*op, &value.operands, frame, items, out)?,
+            Kind::Call(call) if let Some(text) = InlineAssembly::of(call) => {
+                super::assembly::pass_through(self.module, &text, value, frame, out)?
+            }
             Kind::Call(call) => match self
                 .module
                 .callee_name(value)

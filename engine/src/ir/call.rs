@@ -51,6 +51,14 @@ impl Call {
         }
     }
 
+    /// Which of its operands are the inputs of the bundle with this tag.
+    pub fn bundle(&self, tag: &str) -> Option<std::ops::Range<usize>> {
+        let position = self.bundles.iter().position(|bundle| &*bundle.tag == tag)?;
+        let start =
+            self.arguments + self.bundles[..position].iter().map(|it| it.inputs).sum::<usize>();
+        Some(start..start + self.bundles[position].inputs)
+    }
+
     /// Whether an op has all the effects that a call is known to have, from the callee's name or the
     /// attributes. A call without a result is there only for its side effect.
     pub(crate) fn may_become(op: Op, name: &str, ty: Type, attributes: [&Attributes; 2]) -> bool {

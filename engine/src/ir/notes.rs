@@ -132,6 +132,16 @@ impl Value {
         self.notes.as_ref()?.fpmath
     }
 
+    /// The attributes that a call gives itself.
+    pub fn call_attributes(&self) -> &Attributes {
+        self.notes.as_ref().map_or(Attributes::NONE, |notes| &notes.attributes.function)
+    }
+
+    /// The attributes that a call gives one of its arguments.
+    pub fn argument_attributes(&self, index: usize) -> &Attributes {
+        self.notes.as_ref().map_or(Attributes::NONE, |notes| notes.attributes.argument(index))
+    }
+
     /// Whether it has metadata of this kind, such as `invariant.load`.
     pub fn has_metadata(&self, kind: &str) -> bool {
         self.notes.as_ref().is_some_and(|notes| notes.get(kind).is_some())

@@ -14,6 +14,7 @@
 //! # Ok::<(), text::ParseError>(())
 //! ```
 
+mod assembly;
 mod error;
 mod escape;
 mod lexer;
@@ -21,6 +22,7 @@ mod lines;
 mod read;
 mod write;
 
+pub use assembly::InlineAssembly;
 pub use error::{ParseError, line_and_column};
 pub use escape::decode;
 pub use lines::{SourceLine, SourceLines};

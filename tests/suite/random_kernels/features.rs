@@ -36,7 +36,7 @@ impl Features {
             atomics: one_in(3),
             cross_lane,
             permutes: cross_lane && one_in(2),
-            calls: one_in(4),
+            calls: one_in(3),
             arrays: one_in(4),
             fast_math: one_in(3),
         }

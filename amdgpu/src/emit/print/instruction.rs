@@ -116,7 +116,7 @@ impl<'a> Printer<'a> {
     }
 
     #[inline]
-    fn register(&mut self, mut reg: Reg) {
+    pub(crate) fn register(&mut self, mut reg: Reg) {
         let prefix = match reg.file {
             File::Vgpr if reg.is_accumulator() => {
                 reg.index -= Reg::FIRST_ACCUMULATOR;

@@ -83,6 +83,16 @@ impl<'a> Decoder<'a> {
         }
     }
 
+    /// Also takes the names that instructions had on earlier chips, as people write them.
+    pub(super) fn with_aliases(mut self) -> Decoder<'a> {
+        for opcode in super::real_opcodes(&self.subtarget) {
+            for name in opcode.former_names(&self.subtarget) {
+                self.opcodes.entry(name).or_insert(opcode);
+            }
+        }
+        self
+    }
+
     pub(super) fn into_symbols(self) -> Vec<String> {
         let mut symbols: Vec<_> = self.symbols.into_iter().collect();
         symbols.sort_unstable_by_key(|(_, id)| id.0);

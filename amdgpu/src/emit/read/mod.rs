@@ -6,6 +6,7 @@
 mod blocks;
 mod directives;
 mod expression;
+pub(crate) mod inline;
 mod instruction;
 mod kernel;
 mod modifiers;

@@ -222,15 +222,25 @@ pub(super) fn counts(words: &[&str], subtarget: &Subtarget) -> Parsed<u64> {
     Ok(counts.bits())
 }
 
-/// The operand of `s_waitcnt_depctr`, as far as hazards depend on it.
+/// The operand of `s_waitcnt_depctr`.
 pub(super) fn dependencies(words: &[&str]) -> Parsed<u64> {
-    words.iter().try_fold(Dependency::NO_WAIT, |bits, word| match *word {
-        "depctr_va_vdst(0)" => Ok(bits & Dependency::VECTOR_RESULTS.operand()),
-        "depctr_sa_sdst(0)" => Ok(bits & Dependency::SCALAR_RESULTS.operand()),
-        "depctr_va_vcc(0)" => Ok(bits & Dependency::VECTOR_VCC.operand()),
-        "depctr_va_sdst(0)" => Ok(bits & Dependency::VECTOR_SGPRS.operand()),
-        _ if word.starts_with("depctr_") => Ok(bits),
-        _ => number(word),
+    const FIELDS: [(&str, u64); 7] = [
+        ("depctr_sa_sdst", Dependency::SCALAR_RESULTS.field()),
+        ("depctr_va_vcc", Dependency::VECTOR_VCC.field()),
+        ("depctr_vm_vsrc", 0x001c),
+        ("depctr_hold_cnt", 0x0080),
+        ("depctr_va_ssrc", 0x0100),
+        ("depctr_va_sdst", Dependency::VECTOR_SGPRS.field()),
+        ("depctr_va_vdst", Dependency::VECTOR_RESULTS.field()),
+    ];
+    words.iter().filter(|word| **word != "&").try_fold(Dependency::NO_WAIT, |bits, word| {
+        match FIELDS.iter().find_map(|&(name, field)| Some((words::call(word, name)?, field))) {
+            Some((count, field)) => {
+                Ok(bits & !field
+                    | u64::from(number::<u8>(count)?) << field.trailing_zeros() & field)
+            }
+            None => number(word),
+        }
     })
 }
 

@@ -48,10 +48,16 @@ pub(super) fn split<'a>(text: &'a str, separators: &[u8]) -> Vec<&'a str> {
     parts
 }
 
-/// A decimal or hexadecimal integer, wrapped to 64 bits.
+/// A decimal, hexadecimal, binary or octal integer, wrapped to 64 bits.
 pub(super) fn integer(word: &str) -> Option<i64> {
     let digits = word.strip_prefix(['-', '+']).unwrap_or(word);
-    let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |digits| (digits, 16));
+    let prefixed = |&(prefix, radix): &(&str, u32)| {
+        Some((digits.strip_prefix(prefix).filter(|it| !it.is_empty())?, radix))
+    };
+    let (digits, radix) = [("0x", 16), ("0X", 16), ("0b", 2), ("0", 8)]
+        .iter()
+        .find_map(prefixed)
+        .unwrap_or((digits, 10));
     let magnitude = u64::from_str_radix(digits, radix).ok()? as i64;
     Some(if word.starts_with('-') { magnitude.wrapping_neg() } else { magnitude })
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Outcome;
 use super::initializer::{self, Sum};
 use super::provenance::Space;
+use crate::target::abi::call_graph::{CallGraph, is_for_llvm};
 use crate::target::abi::{Data, DataRelocation, Linkage, Visibility};
 
 const LARGEST_VARIABLE: u64 = 1 << 28;
@@ -19,7 +20,7 @@ const LARGEST_VARIABLE: u64 = 1 << 28;
 #[non_exhaustive]
 pub(crate) struct Contents {
     /// The functions to compile, in the order written. Those that only this module sees are left
-    /// out unless their addresses are taken, since all calls are inlined.
+    /// out if all calls to them are inlined and their addresses are not taken.
     pub functions: Vec<GlobalId>,
     /// The variables in device memory and the aliases, with their ids, in the order written.
     pub data: Vec<(GlobalId, Data)>,
@@ -28,31 +29,37 @@ pub(crate) struct Contents {
 }
 
 /// Lists what a module defines.
-pub(crate) fn contents(module: &Module) -> Outcome<Contents> {
+pub(crate) fn contents(module: &Module, graph: &CallGraph) -> Outcome<Contents> {
     if module.has_assembly() {
         return Err(Unsupported::new("`module asm`", Position::UNKNOWN));
     }
     let mut contents = Contents { printf_formats: printf_formats(module)?, ..Contents::default() };
-    let is_addressed = addressed(module);
+    let is_seen =
+        |it: &Global| !it.linkage.is_local() && it.linkage != ir::Linkage::AvailableExternally;
+    let is_root = |id: GlobalId| {
+        let is_entry =
+            module[id].function().is_some_and(|it| it.is_kernel() || it.convention.is_shader());
+        is_entry || is_seen(&module[id]) || graph.is_addressed(id)
+    };
+    let is_reached = graph.reached(module.global_ids().filter(|&id| is_root(id)));
     for id in module.global_ids().filter(|&id| !is_for_llvm(&module[id])) {
         let global = &module[id];
-        let is_seen =
-            !global.linkage.is_local() && global.linkage != ir::Linkage::AvailableExternally;
+
         let is_on_device =
             Space::numbered(global.address_space).is_some_and(|space| !space.is_segment());
         match &global.kind {
             GlobalKind::Function(function) if function.body.is_some() => {
-                let is_entry = function.is_kernel() || function.convention.is_shader();
-                contents
-                    .functions
-                    .extend((is_seen || is_entry || is_addressed[id.index()]).then_some(id));
+                let is_called = is_reached[id.index()] && graph.stays(id);
+                contents.functions.extend((is_root(id) || is_called).then_some(id));
             }
             GlobalKind::Variable(variable)
                 if is_on_device && let Some(initializer) = &variable.initializer =>
             {
                 contents.data.push((id, data(module, global, variable, initializer)?));
             }
-            GlobalKind::Alias(_) if is_seen => contents.data.push((id, alias(module, global)?)),
+            GlobalKind::Alias(_) if is_seen(global) => {
+                contents.data.push((id, alias(module, global)?))
+            }
             _ => {}
         }
     }
@@ -60,30 +67,47 @@ pub(crate) fn contents(module: &Module) -> Outcome<Contents> {
     Ok(contents)
 }
 
-/// By global: whether it occurs in an initializer, an alias or an operand.
-fn addressed(module: &Module) -> Vec<bool> {
-    let mut pending: Vec<&Constant> = Vec::new();
-    for global in module.global_ids().map(|id| &module[id]).filter(|it| !is_for_llvm(it)) {
-        pending.extend(global.variable().and_then(|variable| variable.initializer.as_ref()));
-        pending.extend(global.aliasee().map(|target| &target.value));
-    }
-    for (_, _, body) in module.definitions() {
-        let instructions =
-            body.blocks.iter().flat_map(|block| &block.instructions).map(|&id| &body[id]);
-        let operands = instructions.filter(|it| !it.is_debug_record()).flat_map(|it| &it.operands);
-        let constants = operands.filter_map(|&id| body[id].constant());
-        pending.extend(constants.filter(|constant| !matches!(constant, Constant::Bits(_))));
-    }
-    let mut is_addressed = vec![false; module.global_ids().count()];
-    while let Some(constant) = pending.pop() {
-        match constant {
-            Constant::Global(id) => is_addressed[id.index()] = true,
-            Constant::Elements(elements) => pending.extend(elements.iter().map(|it| &it.value)),
-            Constant::Expression(it) => pending.extend(it.operands.iter().map(|it| &it.value)),
-            _ => {}
+/// Whether another module is to define it.
+pub(super) fn is_undefined(global: &Global) -> bool {
+    global.function().is_some_and(|it| it.body.is_none())
+        || global.variable().is_some_and(|it| it.initializer.is_none())
+}
+
+/// The symbol that code names for a global. Its distance to another module is not known, so for an
+/// undefined global it names a slot that the linker or the loader fills with the address.
+pub(crate) fn reference(global: &Global) -> String {
+    symbol(global) + if is_undefined(global) { "$address" } else { "" }
+}
+
+/// Those slots, for the references that `is_used` marks.
+pub(crate) fn address_slots(
+    module: &Module,
+    is_used: impl Fn(&String) -> bool,
+) -> impl Iterator<Item = Data> {
+    let slot = |global: &Global| {
+        let address = DataRelocation {
+            offset: 0,
+            size: 8,
+            symbol: symbol(global),
+            relative_to: None,
+            addend: 0,
+        };
+        let (name, linkage) = (reference(global), Linkage::Internal);
+        Data {
+            name,
+            linkage,
+            alignment: 8,
+            bytes: vec![0; 8],
+            relocations: vec![address],
+            ..Data::default()
         }
-    }
-    is_addressed
+    };
+    module
+        .globals
+        .iter()
+        .filter(|it| is_undefined(it) && !is_for_llvm(it))
+        .map(slot)
+        .filter(move |it| is_used(&it.name))
 }
 
 fn alias(module: &Module, global: &Global) -> Outcome<Data> {
@@ -143,14 +167,7 @@ fn printf_formats(module: &Module) -> Outcome<Vec<String>> {
     )
 }
 
-/// Whether it only tells LLVM something, as `llvm.used` does. The tables that LLVM's own passes
-/// make for the code to read are named `llvm.amdgcn.*`.
-fn is_for_llvm(global: &Global) -> bool {
-    global.name.starts_with("llvm.") && !global.name.starts_with("llvm.amdgcn.")
-        || global.section() == Some(b"llvm.metadata")
-}
-
-pub(crate) fn symbol(global: &Global) -> String {
+pub(super) fn symbol(global: &Global) -> String {
     if global.is_unnamed { format!("__unnamed_{}", global.name) } else { global.name.to_string() }
 }
 

@@ -18,6 +18,9 @@ const LEAST_REGISTERS: RegisterCounts = RegisterCounts { sgprs: 40, vgprs: 16 };
 /// The special SGPRs, such as `vcc`, that a request counts too.
 const SPECIAL_SGPRS: u32 = 6;
 
+/// The conventions of callable functions, which are all the same.
+pub(super) const CALLABLE: [&str; 4] = ["ccc", "fastcc", "coldcc", "spir_func"];
+
 /// The value of a string attribute that is a number, in decimal or after `0x`.
 pub(super) fn number(function: &Function, key: &str) -> Outcome<Option<u32>> {
     let parse = |text: &str| {
@@ -52,7 +55,7 @@ pub(super) fn describe(
         "amdgpu_gs" => Kind::Shader(Stage::Geometry),
         "amdgpu_ps" => Kind::Shader(Stage::Pixel),
         "amdgpu_vs" => Kind::Shader(Stage::Vertex),
-        "ccc" | "fastcc" | "coldcc" | "spir_func" => Kind::Callable,
+        keyword if CALLABLE.contains(&keyword) => Kind::Callable,
         other => return refuse(format!("the calling convention `{other}`")),
     };
     if function.variadic || kind == Kind::Kernel && function.result != Type::VOID {

@@ -3,7 +3,7 @@
 //! metadata lists the ones that the runtime must fill.
 
 use eggfold_engine::ir::{Align, Type, ValueId};
-use eggfold_engine::op::Flags;
+use eggfold_engine::op::{Flags, Op};
 use eggfold_engine::ops::add;
 
 use super::description::number;
@@ -14,10 +14,6 @@ use crate::target::abi::packet::{self, Field};
 use crate::target::abi::{Input, Kind, ValueKind};
 use crate::target::ops;
 use crate::target::subtarget::Feature;
-
-/// Where a call passes the address of the hidden arguments, and that of the queue.
-const HIDDEN_ARGUMENTS_SGPR: u32 = 8;
-pub(super) const QUEUE_SGPR: u32 = 6;
 
 /// How a function reads the hidden arguments.
 #[derive(Default)]
@@ -33,14 +29,19 @@ pub(super) struct HiddenUse {
 impl Lowering<'_> {
     /// The address of the hidden arguments.
     pub(super) fn hidden_arguments(&mut self, user: ValueId) -> Outcome<ValueId> {
-        match self.description.kind {
+        let kind = self.description.kind;
+        match kind {
             Kind::Kernel => {
                 let segment = self.parameter(Source::Input(Input::KernargPtr), Type::I64);
                 let offset = self.description.hidden_offset().into();
                 Ok(self.builder.binary_with(add::OP, Flags::NUW, segment, offset))
             }
-            Kind::Callable => Ok(self.passed(HIDDEN_ARGUMENTS_SGPR, Type::I64)),
-            Kind::Shader(_) => Err(self.refuse("reading hidden arguments in a shader", user)),
+            Kind::Callable
+                if let Some(address) = self.implicit_input(Some(ops::implicitarg_ptr::OP)) =>
+            {
+                Ok(address)
+            }
+            _ => Err(self.refuse("reading hidden arguments in a shader", user)),
         }
     }
 
@@ -56,6 +57,18 @@ impl Lowering<'_> {
         Ok(Some(self.load_field(arguments, hidden.field)))
     }
 
+    /// Asks for what a callee reads for a cast or a trap, and gives the op whose result it needs.
+    pub(super) fn share_hidden_arguments(&mut self) -> Op {
+        let contents = [Content::PrivateBase, Content::SharedBase, Content::Queue];
+        let version = self.description.platform.code_object;
+        self.hidden.by_compiler.extend(contents.into_iter().filter_map(|it| version.hidden(it)));
+        if version.hidden(Content::Queue).is_some() {
+            ops::implicitarg_ptr::OP
+        } else {
+            ops::queue_ptr::OP
+        }
+    }
+
     fn load_field(&mut self, record: ValueId, field: Field) -> ValueId {
         let address = self.builder.binary_with(add::OP, Flags::NUW, record, field.offset.into());
         self.load(Space::Constant, Type::int(field.size * 8), address, Align::of(4))
@@ -66,8 +79,12 @@ impl Lowering<'_> {
         Ok(match (self.hidden_argument(Content::Queue, user)?, self.description.kind) {
             (Some(queue), _) => queue,
             (None, Kind::Kernel) => self.parameter(Source::Input(Input::QueuePtr), Type::I64),
-            (None, Kind::Callable) => self.passed(QUEUE_SGPR, Type::I64),
-            (None, Kind::Shader(_)) => {
+            (None, Kind::Callable)
+                if let Some(queue) = self.implicit_input(Some(ops::queue_ptr::OP)) =>
+            {
+                queue
+            }
+            _ => {
                 return Err(self.refuse("reading the queue in a shader", user));
             }
         })

@@ -6,33 +6,30 @@ use eggfold_engine::ir::{Type, ValueId};
 use eggfold_engine::op::{Flags, Op};
 use eggfold_engine::ops::{add, and, lshr};
 
-use super::hidden::QUEUE_SGPR;
-use super::signature::WORKITEM_IDS_VGPR;
 use super::{Lowering, Outcome, Register, Source};
+use crate::target::abi::convention::{self, STACK_POINTER, implicit_register};
 use crate::target::abi::{Input, Kind, WORKITEM_ID_BITS};
 use crate::target::mir::Reg;
 use crate::target::ops::{self, join};
 use crate::target::subtarget::Feature;
 
-/// Each op with its input in a kernel, and the SGPR in which a call passes that.
-const SCALAR_INPUTS: [(Op, Input, Option<u32>); 7] = [
-    (ops::workgroup_id_x::OP, Input::WorkgroupIdX, Some(12)),
-    (ops::workgroup_id_y::OP, Input::WorkgroupIdY, Some(13)),
-    (ops::workgroup_id_z::OP, Input::WorkgroupIdZ, Some(14)),
-    (ops::dispatch_ptr::OP, Input::DispatchPtr, Some(4)),
-    (ops::queue_ptr::OP, Input::QueuePtr, Some(QUEUE_SGPR)),
-    (ops::dispatch_id::OP, Input::DispatchId, Some(10)),
-    (ops::kernarg_segment_ptr::OP, Input::KernargPtr, None),
+/// Each op with its input in a kernel.
+const SCALAR_INPUTS: [(Op, Input); 7] = [
+    (ops::workgroup_id_x::OP, Input::WorkgroupIdX),
+    (ops::workgroup_id_y::OP, Input::WorkgroupIdY),
+    (ops::workgroup_id_z::OP, Input::WorkgroupIdZ),
+    (ops::dispatch_ptr::OP, Input::DispatchPtr),
+    (ops::queue_ptr::OP, Input::QueuePtr),
+    (ops::dispatch_id::OP, Input::DispatchId),
+    (ops::kernarg_segment_ptr::OP, Input::KernargPtr),
 ];
-const WORKITEM_IDS: [Op; 3] =
+pub(super) const WORKITEM_IDS: [Op; 3] =
     [ops::workitem_id_x::OP, ops::workitem_id_y::OP, ops::workitem_id_z::OP];
-const LDS_KERNEL_ID_SGPR: u32 = 15;
-const STACK_POINTER_SGPR: u32 = 32;
 
 impl Lowering<'_> {
     /// The value of an op without operands, if it is an input.
-    pub(super) fn input(&mut self, op: Op, id: ValueId) -> Outcome<Option<ValueId>> {
-        let (kind, ty) = (self.description.kind, self.builder[id].ty);
+    pub(super) fn read_input(&mut self, op: Op, ty: Type, id: ValueId) -> Outcome<Option<ValueId>> {
+        let kind = self.description.kind;
         let scalar = SCALAR_INPUTS.iter().find(|row| row.0 == op);
         let axis = WORKITEM_IDS.iter().position(|&known| known == op);
         // The hidden arguments can be reached from the explicit ones too.
@@ -49,17 +46,17 @@ impl Lowering<'_> {
             _ if op == ops::implicitarg_ptr::OP => self.hidden_arguments(id)?,
             (_, None, None) => return Ok(None),
             (Kind::Kernel | Kind::Callable, _, Some(axis)) => self.workitem_id(axis),
-            (Kind::Kernel | Kind::Callable, Some(&(_, input, _)), _)
+            (Kind::Kernel | Kind::Callable, Some(&(_, input)), _)
                 if self.subtarget.has(Feature::ArchitectedSgprs)
                     && Input::WORKGROUP_IDS.contains(&input) =>
             {
                 self.architected_workgroup_id(input)
             }
-            (Kind::Kernel, Some(&(_, input, _)), _) => {
+            (Kind::Kernel, Some(&(_, input)), _) => {
                 let is_word = Input::WORKGROUP_IDS.contains(&input);
                 self.parameter(Source::Input(input), if is_word { Type::I32 } else { Type::I64 })
             }
-            (Kind::Callable, Some(&(_, _, Some(first))), _) => self.passed(first, ty),
+            (Kind::Callable, ..) if let Some(value) = self.implicit_input(Some(op)) => value,
             _ => return Err(self.refuse(format!("`{op}` in this kind of function"), id)),
         };
         Ok(Some(self.builder.resize(value, ty)))
@@ -79,8 +76,14 @@ impl Lowering<'_> {
         self.builder.binary_with(op, Flags::NONE, both, operand)
     }
 
+    /// What a caller passes for an op, or for `None` as the kernel's row in the tables of LDS.
+    pub(super) fn implicit_input(&mut self, op: Option<Op>) -> Option<ValueId> {
+        implicit_register(op)
+            .map(|reg| self.passed(reg.index, Type::int(32 * u32::from(reg.count))))
+    }
+
     /// The `i32` or `i64` in the SGPRs from `first` on.
-    pub(super) fn passed(&mut self, first: u32, ty: Type) -> ValueId {
+    fn passed(&mut self, first: u32, ty: Type) -> ValueId {
         let mut word = |number| self.parameter(Source::Fixed(Register::Scalar(number)), Type::I32);
         if ty == Type::I32 {
             return word(first);
@@ -90,10 +93,9 @@ impl Lowering<'_> {
     }
 
     /// The row that is this kernel's in LLVM's tables of LDS addresses.
-    pub(super) fn lds_kernel_id(&mut self, call: ValueId) -> Option<ValueId> {
+    pub(super) fn lds_kernel_id(&mut self) -> Option<ValueId> {
         match self.description.kind {
-            _ if self.builder[call].ty != Type::I32 => None,
-            Kind::Callable => Some(self.passed(LDS_KERNEL_ID_SGPR, Type::I32)),
+            Kind::Callable => self.implicit_input(None),
             _ => {
                 let row = self.module[self.id].metadata("llvm.amdgcn.lds.kernel.id")?.first()?;
                 Some(self.builder.word(row.number()? as u32))
@@ -108,7 +110,10 @@ impl Lowering<'_> {
             return self.builder.word(0);
         }
         if self.description.kind == Kind::Callable {
-            let all = self.parameter(Source::Fixed(Register::Vector(WORKITEM_IDS_VGPR)), Type::I32);
+            let all = self.parameter(
+                Source::Fixed(Register::Vector(convention::WORKITEM_IDS.index)),
+                Type::I32,
+            );
             let (low, mask) = (axis as u32 * WORKITEM_ID_BITS, (1 << WORKITEM_ID_BITS) - 1);
             let shifted = self.builder.binary_with(lshr::OP, Flags::NONE, all, low.into());
             return self.builder.binary_with(and::OP, Flags::NONE, shifted, mask);
@@ -118,15 +123,18 @@ impl Lowering<'_> {
         id
     }
 
-    /// The scratch address `offset` bytes into the function's frame. Unless scratch is architected,
-    /// the stack pointer counts the bytes of all lanes.
+    /// How far a lane's scratch address is shifted in the stack pointer. Unless scratch is architected,
+    /// that counts the bytes of all lanes.
+    pub(super) fn stack_shift(&self) -> u32 {
+        self.subtarget.stack_scale().ilog2()
+    }
+
+    /// The scratch address `offset` bytes into the function's frame.
     pub(super) fn frame_address(&mut self, offset: u32) -> ValueId {
         if self.description.kind != Kind::Callable {
             return self.builder.word(offset);
         }
-        let is_per_lane = self.subtarget.has(Feature::ArchitectedFlatScratch);
-        let shift = if is_per_lane { 0 } else { self.subtarget.wave_size().ilog2() };
-        let pointer = self.passed(STACK_POINTER_SGPR, Type::I32);
+        let (pointer, shift) = (self.passed(STACK_POINTER.index, Type::I32), self.stack_shift());
         let base = self.builder.binary_with(lshr::OP, Flags::NONE, pointer, shift.into());
         self.builder.binary_with(add::OP, Flags::NUW, base, offset.into())
     }

@@ -3,10 +3,12 @@
 //! arguments and memory accesses. It gives a [`Prepared`] function, or names the construct that is
 //! not supported.
 
+mod assembly;
 mod atomics;
 mod buffers;
 mod bypass;
 mod calls;
+mod constraints;
 mod data;
 mod description;
 mod diamonds;
@@ -15,6 +17,7 @@ mod flatten;
 mod hidden;
 mod initializer;
 mod inputs;
+mod intrinsics;
 mod iterative;
 mod matrices;
 mod memory;
@@ -23,6 +26,7 @@ mod pointers;
 mod provenance;
 mod refusals;
 mod signature;
+mod sites;
 mod size;
 mod stack;
 mod storage;
@@ -38,14 +42,16 @@ use eggfold_engine::op::Flags;
 use eggfold_engine::transform::{self, Builder, Substitution};
 use rustc_hash::FxHashMap;
 
-pub(crate) use calls::is_lowered_by_name;
-pub(crate) use data::{contents, symbol};
+pub(crate) use data::{address_slots, contents, reference};
+pub(crate) use intrinsics::is_lowered_by_name;
 use provenance::{Origin, Origins};
 pub(crate) use refusals::check_module;
 use signature::Signature;
 
-use crate::target::abi::{Description, Input, Platform};
-use crate::target::subtarget::Subtarget;
+use crate::target::abi::call_graph::{CallGraph, is_function_call};
+use crate::target::abi::{self, Description, Input, Platform};
+use crate::target::mir::{Reg, Site};
+use crate::target::subtarget::{Feature, Subtarget};
 
 /// One register that a calling convention names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +60,15 @@ pub(crate) enum Register {
     Scalar(u32),
     /// The VGPR with this number.
     Vector(u32),
+}
+
+impl Register {
+    pub(crate) fn physical(self) -> Reg {
+        match self {
+            Register::Scalar(number) => Reg::sgprs(number, 1),
+            Register::Vector(number) => Reg::vgprs(number, 1),
+        }
+    }
 }
 
 /// Where a parameter of a prepared body is on entry.
@@ -82,7 +97,8 @@ impl Source {
 ///
 /// Its body has only parameters, scalar constants, ops of up to four operands and matrix products, phis, jumps, branches
 /// to two different blocks, and one return. There are no pointers, and vectors only as the data of
-/// memory ops. Blocks are numbered in reverse postorder, and loops are as
+/// memory ops. A [`Site`] is a call whose operands are its number and its inputs, dword by dword, and
+/// each dword of its outputs is an `extractvalue` of that. Blocks are numbered in reverse postorder, and loops are as
 /// [`normalize_loops`](codegen::normalize_loops) leaves them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -96,6 +112,8 @@ pub(crate) struct Prepared {
     pub results: Vec<Register>,
     /// The variables that [`symbol_address`](crate::target::ops::symbol_address()) numbers.
     pub symbols: Vec<GlobalId>,
+    /// Its calls and its inline assembly.
+    pub sites: Vec<Site>,
     /// The function's description. It still lacks the scratch memory and the inputs that spills and
     /// scratch accesses will need.
     pub description: Description,
@@ -106,6 +124,7 @@ type Outcome<T = ()> = Result<T, Unsupported>;
 /// Prepares the function `id`, whose float arithmetic gets the fast-math flags `assumed`.
 pub(crate) fn prepare(
     module: &Module,
+    graph: &CallGraph,
     id: GlobalId,
     subtarget: &Subtarget,
     platform: Platform,
@@ -123,8 +142,8 @@ pub(crate) fn prepare(
         .function()
         .ok_or_else(|| Unsupported::new("compiling a variable", global.position))?;
     let mut refused = Vec::from_iter(refusals::check_function(global, function).err());
-    let prepared = scalar_body(module, id, subtarget, assumed, &mut refused)
-        .and_then(|body| lower(module, id, function, subtarget, platform, body));
+    let prepared = scalar_body(module, graph, id, subtarget, assumed, &mut refused)
+        .and_then(|body| lower(module, graph, id, function, subtarget, platform, body));
     Unsupported::all(refused.into_iter().chain(prepared.as_ref().err().cloned()))
         .map_err(locate)?;
     prepared
@@ -134,21 +153,28 @@ pub(crate) fn prepare(
 /// added to `refused`.
 fn scalar_body(
     module: &Module,
+    graph: &CallGraph,
     id: GlobalId,
     subtarget: &Subtarget,
     assumed: Flags,
     refused: &mut Vec<Unsupported>,
 ) -> Outcome<Body> {
-    let mut whole = codegen::expand_calls(module, id, assumed)?;
+    // A shader has no stack, so there `noinline` is passed over.
+    let is_shader = module[id].function().is_some_and(|it| it.convention.is_shader());
+    let stays = |callee| if is_shader { graph.is_recursive(callee) } else { graph.stays(callee) };
+    let mut whole = codegen::expand_calls_except(module, id, assumed, &stays)?;
     codegen::drop_tokens(module, &mut whole)?;
     codegen::unroll_loops(&mut whole);
+    calls::add_waterfalls(&mut whole);
     let mut body = codegen::scalarize(module, &whole)?;
     if let Some(function) = module[id].function() {
         codegen::flush_to_positive_zero(&mut body, function.float_mode());
     }
     size::check(&body)?;
     codegen::lower_switches(&mut body);
-    let is_kernel = module[id].function().is_some_and(Function::is_kernel);
+    // A callee may hand back a flat pointer to the kernel's stack.
+    let is_kernel = module[id].function().is_some_and(Function::is_kernel)
+        && !body.values.iter().any(|value| is_function_call(module, value));
     refused.extend(atomics::expand(&mut body, &module.types, subtarget, is_kernel).err());
     iterative::expand(&mut body);
     bypass::expand(&mut body);
@@ -164,6 +190,7 @@ fn scalar_body(
 
 fn lower(
     module: &Module,
+    graph: &CallGraph,
     id: GlobalId,
     function: &Function,
     subtarget: &Subtarget,
@@ -173,7 +200,16 @@ fn lower(
     let mut description =
         description::describe(module, &module[id], function, subtarget, platform)?;
     let signature = Signature::new(module, &module[id], function, &mut description)?;
-    let is_uncallable = storage::is_uncallable(module, &description, &body);
+    let is_uncallable = storage::is_uncallable(module, graph, id, &description, &body);
+    description.is_addressed = graph.is_addressed(id);
+    // A kernel of another module may count on half of a callee's share being accumulator registers.
+    if graph.is_shared(id)
+        && description.kind == abi::Kind::Callable
+        && subtarget.has(Feature::Accumulators)
+    {
+        description.register_limits.vgprs =
+            subtarget.vector_register_limit(description.max_workgroup_size) / 2;
+    }
     if is_uncallable {
         body = traps::unreachable_body(signature.owners.len());
     }
@@ -181,6 +217,7 @@ fn lower(
     let origins = Origins::new(module, function, &signature.owners, &body, &order);
     let mut lowering = Lowering {
         module,
+        graph,
         id,
         function,
         subtarget,
@@ -195,6 +232,8 @@ fn lower(
         targets: FxHashMap::default(),
         lanes: FxHashMap::default(),
         has_buffers: false,
+        sites: Vec::new(),
+        result_address: None,
     };
     if is_uncallable {
         let end = lowering.builder[Body::ENTRY].instructions[0];
@@ -202,9 +241,9 @@ fn lower(
     }
     let results = lowering.run(&signature, &origins, &order)?;
     lowering.declare_hidden_arguments()?;
-    let Lowering { mut description, sources, symbols, targets, has_buffers, .. } = lowering;
-
-    let has_atomic_reads = targets.keys().any(|&id| memory::reads_atomically(&body[id]));
+    let Lowering { mut description, sources, symbols, targets, has_buffers, sites, .. } = lowering;
+    let has_atomic_reads =
+        !sites.is_empty() || targets.keys().any(|&id| memory::reads_atomically(&body[id]));
     memory::lower(
         &mut body,
         &memory::Context {
@@ -235,12 +274,13 @@ fn lower(
             Source::Fixed(_) => {}
         }
     }
-    Ok(Prepared { body, params, results, symbols, description })
+    Ok(Prepared { body, params, results, symbols, sites, description })
 }
 
 /// The pass that takes out pointers, calls and the function's own signature.
 struct Lowering<'a> {
     module: &'a Module,
+    graph: &'a CallGraph,
     id: GlobalId,
     function: &'a Function,
     subtarget: &'a Subtarget,
@@ -261,6 +301,9 @@ struct Lowering<'a> {
     has_buffers: bool,
     /// The lanes of the vectors that calls gave, and the dwords of the resources that it has made.
     lanes: FxHashMap<ValueId, Vec<ValueId>>,
+    sites: Vec<Site>,
+    /// Where the function stores a result that does not fit in registers.
+    result_address: Option<ValueId>,
 }
 
 impl Lowering<'_> {

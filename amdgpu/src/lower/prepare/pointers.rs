@@ -2,13 +2,16 @@
 //! rewrites address arithmetic and casts as integer ops. It records which memory each access
 //! reaches, since the address no longer says so.
 
-use eggfold_engine::codegen::Unsupported;
+use eggfold_engine::codegen::{Unsupported, leaves};
 use eggfold_engine::ir::{
     BlockId, Body, Constant, GlobalId, Kind, Position, Type, TypeKind, ValueId,
 };
 use eggfold_engine::op::{Flags, Op};
 use eggfold_engine::op_prelude::Eq;
-use eggfold_engine::ops::{add, addrspacecast, bitcast, extractelement, inttoptr, ptrtoint};
+use eggfold_engine::ops::{
+    add, addrspacecast, bitcast, extractelement, insertelement, inttoptr, ptrtoint,
+};
+use eggfold_engine::text::InlineAssembly;
 use rustc_hash::FxHashMap;
 
 use super::description::number;
@@ -108,7 +111,7 @@ impl Lowering<'_> {
         let is_resource =
             |it: &ValueId| self.original_types[it.index()] == Type::pointer(RESOURCE_SPACE);
         match &value.kind {
-            Kind::Call(call) => self.check_call(id, call)?,
+            Kind::Call(_) => self.check_intrinsic(id)?,
             Kind::GetElementPtr(_) | Kind::Load(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_)
                 if is_resource(&value.operands[0]) =>
             {
@@ -136,13 +139,18 @@ impl Lowering<'_> {
             }
             _ => {}
         }
-        for &operand in [&id].into_iter().chain(&value.operands) {
+        // What is put together for one instruction is that instruction's to refuse.
+        let is_part = value.op() == Some(insertelement::OP);
+        for &operand in [&id].into_iter().chain(&value.operands).skip(2 * usize::from(is_part)) {
             if std::mem::replace(&mut sweep.is_used[operand.index()], true) {
                 continue;
             }
             let what = match (self.builder[operand].constant(), self.builder[operand].ty) {
                 (_, ty) if ty.is_pointer() => format!("`{}`", ty.element()),
                 (_, ty) if ty.is_compound() && self.is_named(id) => continue,
+                (_, ty) if self.is_site(id) && self.holds_numbers(ty) && ty.is_compound() => {
+                    continue;
+                }
                 (_, ty) if ty.is_compound() => format!("`{}`", self.type_name(ty)),
                 (Some(Constant::Opaque(text)), _) => format!("the constant `{text}`"),
                 (Some(&Constant::Global(global)), _) => {
@@ -154,6 +162,15 @@ impl Lowering<'_> {
             sweep.bad_types.push(self.refuse(what, id));
         }
         Ok(())
+    }
+
+    /// Whether a type is made of numbers, and of pointers that we know.
+    fn holds_numbers(&self, ty: Type) -> bool {
+        let is_known = |ty: Type| match ty.kind() {
+            TypeKind::Pointer(space) => space == RESOURCE_SPACE || Space::numbered(space).is_some(),
+            _ => !ty.is_compound(),
+        };
+        leaves(&self.module.types, ty).is_some_and(|all| all.iter().all(|leaf| is_known(leaf.ty)))
     }
 
     fn type_name(&self, ty: Type) -> String {
@@ -175,12 +192,16 @@ impl Lowering<'_> {
     fn instruction(&mut self, id: ValueId, sweep: &mut Sweep) -> Outcome<Option<ValueId>> {
         match &self.builder[id].kind {
             Kind::Op(op) => return self.op(*op, id, sweep),
-            Kind::Call(_) => return self.call(id).map(Some),
+            Kind::Call(call) if let Some(assembly) = InlineAssembly::of(call) => {
+                return self.inline_assembly(id, &assembly).map(Some);
+            }
+            Kind::Call(_) if self.is_site(id) => return self.call(id).map(Some),
+            Kind::Call(_) => return self.call_intrinsic(id).map(Some),
             Kind::Alloca(alloca) => return self.stack_slot(id, alloca.ty, alloca.align).map(Some),
             Kind::GetElementPtr(_) => self.offset(id, sweep),
             Kind::Load(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_) => self.aim(id, 0, sweep)?,
             Kind::Store(_) => self.aim(id, 1, sweep)?,
-            Kind::Return => self.return_words(id),
+            Kind::Return => self.return_words(id)?,
             _ => {}
         }
         Ok(None)
@@ -204,7 +225,7 @@ impl Lowering<'_> {
                 }
                 id
             }
-            [] => return self.input(op, id),
+            [] => return self.read_input(op, ty, id),
             [pointer] if op == addrspacecast::OP => self.cast(id, pointer, sweep)?,
             [source] if op == ptrtoint::OP || op == inttoptr::OP => self.builder.resize(source, ty),
             [source] if op == bitcast::OP && self.builder[source].ty == ty => source,

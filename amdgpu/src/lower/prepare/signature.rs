@@ -4,13 +4,15 @@
 
 use eggfold_engine::codegen::{Leaf, Unsupported, leaves};
 use eggfold_engine::ir::{
-    self, Access, Align, Function, Global, Kind, Module, Position, Type, TypeKind, Value, ValueId,
+    self, Access, Align, Attributes, Function, Global, Kind, Module, Position, Type, TypeKind,
+    Value, ValueId,
 };
 use eggfold_engine::op::Flags;
 use eggfold_engine::ops;
 
 use super::provenance::{Origin, Space};
 use super::{Lowering, Outcome, Register, Source};
+use crate::target::abi::convention::WORKITEM_IDS;
 use crate::target::abi::{
     self, Argument, ArgumentSource, Description, Input, PixelInputs, RegisterCounts, Stage,
     ValueKind,
@@ -18,8 +20,6 @@ use crate::target::abi::{
 use crate::target::ops::{high, join, join128, low};
 use crate::target::subtarget::Feature;
 
-/// A call passes arguments in the VGPRs before this one, which holds the work-item ids.
-pub(super) const WORKITEM_IDS_VGPR: u32 = 31;
 /// A call passes `inreg` arguments in the SGPRs between the inputs and the return address.
 const ARGUMENT_SGPRS: std::ops::Range<u32> = 16..30;
 /// On a chip that passes no scratch resource, the first SGPRs are free, and this many of them pass
@@ -96,9 +96,18 @@ enum Slot {
 }
 
 /// Hands out the registers of a convention in order.
-struct Registers {
+pub(super) struct Registers {
     scalar: std::vec::IntoIter<u32>,
     vector: std::ops::Range<u32>,
+}
+
+impl Registers {
+    /// A call passes in a VGPR what is meant for an SGPR and finds none.
+    pub(super) fn next(&mut self, is_scalar: bool, is_call: bool) -> Option<Register> {
+        let scalar = if is_scalar { self.scalar.next().map(Register::Scalar) } else { None };
+        let may_be_vector = is_call || !is_scalar;
+        scalar.or_else(|| may_be_vector.then(|| self.vector.next().map(Register::Vector)).flatten())
+    }
 }
 
 impl Lowering<'_> {
@@ -183,8 +192,14 @@ impl Lowering<'_> {
         load
     }
 
+    pub(super) fn store_private(&mut self, value: ValueId, address: ValueId, align: Align) {
+        let store = Value::new(Kind::Store(Access::new(align)), Type::VOID, &[value, address]);
+        let store = self.builder.push(store);
+        self.targets.insert(store, Origin::anywhere_in(Space::Private));
+    }
+
     /// Whether a leaf is the high half of the register that the leaf before it is in.
-    fn shares_register(&self, leaf: &Leaf) -> bool {
+    pub(super) fn shares_register(&self, leaf: &Leaf) -> bool {
         let is_odd_lane = leaf.lane.is_some_and(|lane| lane % 2 == 1);
         is_odd_lane
             && self.module.types.bits_of(leaf.ty) == 16
@@ -201,6 +216,11 @@ impl Lowering<'_> {
             let RegisterCounts { sgprs, vgprs } = SHADER_REGISTERS;
             return Registers { scalar: Vec::from_iter(0..sgprs).into_iter(), vector: 0..vgprs };
         }
+        self.call_registers(callable_vgprs)
+    }
+
+    /// The registers of a call, which has this many VGPRs.
+    pub(super) fn call_registers(&self, callable_vgprs: u32) -> Registers {
         let spare =
             if self.subtarget.has(Feature::ArchitectedFlatScratch) { RESOURCE_SGPRS } else { 0 };
         Registers {
@@ -210,7 +230,12 @@ impl Lowering<'_> {
     }
 
     fn receive_in_registers(&mut self, signature: &Signature, is_used: &[bool]) -> Outcome {
-        let mut registers = self.registers(WORKITEM_IDS_VGPR);
+        let mut registers = self.registers(WORKITEM_IDS.index);
+        let results = leaves(&self.module.types, self.function.result).unwrap_or_default();
+        if self.description.kind == abi::Kind::Callable && self.is_returned_in_memory(&results) {
+            let first = registers.next(false, true).map(Source::Fixed);
+            self.result_address = first.map(|source| self.parameter(source, Type::I32));
+        }
         let absent = match self.description.kind {
             abi::Kind::Shader(Stage::Pixel) => {
                 self.choose_pixel_inputs(signature, is_used, &mut registers)
@@ -286,11 +311,7 @@ impl Lowering<'_> {
         param: ValueId,
     ) -> Outcome<Slot> {
         let is_callable = self.description.kind == abi::Kind::Callable;
-        let scalar = if is_scalar { registers.scalar.next().map(Register::Scalar) } else { None };
-        let may_be_vector = is_callable || !is_scalar;
-        let vector =
-            || may_be_vector.then(|| registers.vector.next().map(Register::Vector)).flatten();
-        match scalar.or_else(vector) {
+        match registers.next(is_scalar, is_callable) {
             Some(register) => Ok(Slot::Register(register)),
             None if is_callable => self.reserve_scratch(4, Align::of(4), param).map(Slot::Stack),
             None => Err(self.refuse("a shader with so many arguments", param)),
@@ -305,23 +326,58 @@ impl Lowering<'_> {
                 self.load(Space::Private, Type::I32, address, Align::of(4))
             }
         };
-        let mut parts: Vec<ValueId> = slots.iter().map(word).collect();
-        for (op, ty) in [(join::OP, Type::I64), (join128::OP, Type::I128)] {
-            if parts.len() > 1 {
-                parts = parts
-                    .chunks(2)
-                    .map(|pair| self.builder.op(op, ty, &[pair[0], pair[pair.len() - 1]]))
-                    .collect();
-            }
-        }
-        let ty = self.builder[param].ty;
+        let words: Vec<ValueId> = slots.iter().map(word).collect();
+        self.passed_scalar(&words, leaf, self.builder[param].ty)
+    }
+
+    /// A scalar from the dwords in which it is passed.
+    pub(super) fn passed_scalar(&mut self, words: &[ValueId], leaf: &Leaf, ty: Type) -> ValueId {
         if self.widens(ty) {
-            let float = self.builder.reinterpret(parts[0], Type::F32);
+            let float = self.builder.reinterpret(words[0], Type::F32);
             return self.builder.op(ops::fptrunc::OP, ty, &[float]);
         }
-        let low = if self.shares_register(leaf) { 16 } else { 0 };
+        self.scalar_in(words, if self.shares_register(leaf) { 16 } else { 0 }, ty)
+    }
+
+    /// The scalar that starts at a bit of up to four dwords.
+    pub(super) fn scalar_in(&mut self, words: &[ValueId], low: u32, ty: Type) -> ValueId {
+        let mut parts = words.to_vec();
+        for (op, ty) in [(join::OP, Type::I64), (join128::OP, Type::I128)] {
+            if parts.len() > 1 {
+                let join =
+                    |pair: &[ValueId]| self.builder.op(op, ty, &[pair[0], pair[pair.len() - 1]]);
+                parts = parts.chunks(2).map(join).collect();
+            }
+        }
         let bits = self.builder.field(parts[0], low, ty.scalar_bits());
         self.builder.reinterpret(bits, ty)
+    }
+
+    /// How many registers pass these scalars.
+    pub(super) fn word_count(&self, leaves: &[Leaf]) -> u32 {
+        let own = leaves.iter().filter(|leaf| !self.shares_register(leaf));
+        own.map(|leaf| self.module.types.bits_of(leaf.ty).div_ceil(32) as u32).sum()
+    }
+
+    /// Whether a call passes, before its arguments, the address at which the result is to be stored.
+    pub(super) fn is_returned_in_memory(&self, leaves: &[Leaf]) -> bool {
+        self.word_count(leaves) > RESULT_VGPRS
+    }
+
+    /// The address and the alignment of one scalar of such a result.
+    pub(super) fn member_of_result(
+        &mut self,
+        start: ValueId,
+        ty: Type,
+        leaf: &Leaf,
+        user: ValueId,
+    ) -> Outcome<(ValueId, Align)> {
+        if !leaf.bit_offset.is_multiple_of(8) {
+            return Err(self.refuse("so large a result with lanes that share bytes", user));
+        }
+        let offset = leaf.bit_offset / 8;
+        let address = self.builder.binary_with(ops::add::OP, Flags::NUW, start, offset.into());
+        Ok((address, self.module.types.align_of(ty).at_offset(offset)))
     }
 
     /// The register of each dword of the result. A shader returns integers in SGPRs.
@@ -329,7 +385,11 @@ impl Lowering<'_> {
         let too_large =
             || Unsupported::new("a result that does not fit in registers", Position::UNKNOWN);
         let (mut registers, mut results) = (self.registers(RESULT_VGPRS), Vec::new());
-        for leaf in leaves(&self.module.types, self.function.result).ok_or_else(too_large)? {
+        let leaves = leaves(&self.module.types, self.function.result).ok_or_else(too_large)?;
+        if self.description.kind == abi::Kind::Callable && self.is_returned_in_memory(&leaves) {
+            return Ok(results);
+        }
+        for leaf in leaves {
             let words = if self.shares_register(&leaf) {
                 0
             } else {
@@ -349,10 +409,30 @@ impl Lowering<'_> {
     }
 
     /// Gives a return one operand for each of the [`Lowering::result_registers`].
-    pub(super) fn return_words(&mut self, id: ValueId) {
-        let leaves = leaves(&self.module.types, self.function.result).unwrap_or_default();
+    pub(super) fn return_words(&mut self, id: ValueId) -> Outcome {
+        let (function, scalars) = (self.function, std::mem::take(&mut self.builder[id].operands));
+        let leaves = leaves(&self.module.types, function.result).unwrap_or_default();
+        let Some(start) = self.result_address else {
+            self.builder[id].operands =
+                self.words(&leaves, &scalars, &[&function.result_attributes]);
+            return Ok(());
+        };
+        for (leaf, scalar) in leaves.iter().zip(scalars) {
+            let (address, align) = self.member_of_result(start, function.result, leaf, id)?;
+            self.store_private(scalar, address, align);
+        }
+        Ok(())
+    }
+
+    /// The dwords in which the scalars of an argument or a result with these attributes are passed.
+    pub(super) fn words(
+        &mut self,
+        leaves: &[Leaf],
+        scalars: &[ValueId],
+        lists: &[&Attributes],
+    ) -> ir::Operands {
         let (mut words, mut previous) = (ir::Operands::new(), None);
-        for (leaf, value) in leaves.iter().zip(self.builder[id].operands.clone()) {
+        for (leaf, &value) in leaves.iter().zip(scalars) {
             let value = if self.widens(leaf.ty) {
                 self.builder.op(ops::fpext::OP, Type::F32, &[value])
             } else {
@@ -366,22 +446,28 @@ impl Lowering<'_> {
                 let halves =
                     [(below, 0), (bits, 16)].map(|(half, low)| (self.builder.frozen(half), low));
                 words.push(self.builder.pack(Type::I32, &halves));
-            } else if width == 64 {
-                words.extend([low::OP, high::OP].map(|op| self.builder.op(op, Type::I32, &[bits])));
             } else {
-                let whole = self.extended(bits, Type::int(width.next_multiple_of(32)));
-                words.extend((0..width).step_by(32).map(|low| self.builder.field(whole, low, 32)));
+                let whole = self.extended(bits, Type::int(width.next_multiple_of(32)), lists);
+                words.extend(self.dwords(whole));
             }
         }
-        self.builder[id].operands = words;
+        words
     }
 
-    fn extended(&mut self, value: ValueId, ty: Type) -> ValueId {
-        let attributes = &self.function.result_attributes;
+    /// The dwords of an integer that has only whole ones.
+    pub(super) fn dwords(&mut self, whole: ValueId) -> Vec<ValueId> {
+        match self.builder[whole].ty.scalar_bits() {
+            64 => [low::OP, high::OP].map(|op| self.builder.op(op, Type::I32, &[whole])).into(),
+            width => (0..width).step_by(32).map(|low| self.builder.field(whole, low, 32)).collect(),
+        }
+    }
+
+    fn extended(&mut self, value: ValueId, ty: Type, lists: &[&Attributes]) -> ValueId {
+        let has = |keyword| lists.iter().any(|list| list.has(keyword));
         let op = match self.builder[value].ty {
             from if from == ty => return value,
-            _ if attributes.has("signext") => ops::sext::OP,
-            from if attributes.has("zeroext") || from == Type::I1 => ops::zext::OP,
+            _ if has("signext") => ops::sext::OP,
+            from if has("zeroext") || from == Type::I1 => ops::zext::OP,
             _ => ops::anyext::OP,
         };
         self.builder.op(op, ty, &[value])

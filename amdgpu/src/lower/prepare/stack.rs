@@ -1,7 +1,7 @@
 //! Gives each `alloca` that is left after promotion its address in scratch memory.
 //!
 //! A lane's scratch holds the arguments on the stack, the slots of fixed size, the spilled
-//! registers, and last the dynamic stack. Where that starts is known only after register
+//! registers, and last the dynamic stack and the frames of callees. Where those start is known only after register
 //! allocation, so the code takes it as one more input, in [`FRAME_SIZE`].
 
 use std::convert::Infallible;
@@ -14,10 +14,9 @@ use eggfold_engine::transform::expand_each;
 use super::provenance::Space;
 use super::{Lowering, Outcome, Register, Source};
 use crate::target::abi::Kind;
-use crate::target::abi::convention::FRAME_SIZE;
+use crate::target::abi::convention::{self, FRAME_SIZE};
 
-/// A caller keeps the stack pointer a multiple of this many bytes. A kernel's frame starts at zero.
-const STACK_ALIGNMENT: u64 = 16;
+const STACK_ALIGNMENT: u64 = convention::STACK_ALIGNMENT as u64;
 
 /// Turns each `alloca` of a flat pointer, as tinygrad writes them, into a private one and a cast.
 pub(super) fn make_slots_private(body: &mut Body) {
@@ -43,9 +42,14 @@ impl Lowering<'_> {
         }
         let count =
             self.builder[id].operands.first().map_or(Some(1), |&count| self.builder[count].bits());
-        let Some(count) = count else { return self.end_of_frame(id) };
+        let Some(count) = count else { return self.dynamic_stack(id) };
         let size =
             self.module.types.size_of(ty).saturating_mul(count.try_into().unwrap_or(u64::MAX));
+        self.frame_slot(size, align, id)
+    }
+
+    /// The address of that many more bytes of the frame.
+    pub(super) fn frame_slot(&mut self, size: u64, align: Align, id: ValueId) -> Outcome<ValueId> {
         if self.description.kind != Kind::Callable || align.bytes() <= STACK_ALIGNMENT {
             let offset = self.reserve_scratch(size, align, id)?;
             return Ok(self.frame_address(offset));
@@ -60,13 +64,18 @@ impl Lowering<'_> {
     }
 
     /// Where the dynamic stack starts.
-    fn end_of_frame(&mut self, user: ValueId) -> Outcome<ValueId> {
+    fn dynamic_stack(&mut self, user: ValueId) -> Outcome<ValueId> {
         // A function whose frame is empty is given no scratch memory at all.
         self.reserve_scratch(u64::from(self.description.scratch_bytes == 0), Align::ONE, user)?;
         self.description.has_dynamic_stack = true;
+        Ok(self.end_of_frame())
+    }
+
+    pub(super) fn end_of_frame(&mut self) -> ValueId {
+        self.description.reads_frame_size = true;
         let size = self.parameter(Source::Fixed(Register::Scalar(FRAME_SIZE.index)), Type::I32);
         self.builder[size].set_range(0, u128::from(self.subtarget.scratch_limit()) + 1);
         let start = self.frame_address(0);
-        Ok(self.builder.binary(add::OP, Flags::NUW, start, size))
+        self.builder.binary(add::OP, Flags::NUW, start, size)
     }
 }

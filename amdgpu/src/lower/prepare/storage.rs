@@ -6,16 +6,27 @@ use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Align, Body, Constant, GlobalId, Module, Type, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::data::is_undefined;
 use super::provenance::Space;
 use super::{Lowering, Outcome};
+use crate::target::abi::call_graph::CallGraph;
 use crate::target::abi::lds::{LdsLayout, absolute_address};
 use crate::target::abi::{self, Description};
 use crate::target::ops::symbol_address;
 
 /// Whether this is a callable function that uses an LDS variable with no fixed address. Only a
-/// kernel of the same module could allocate that variable, and calls from such kernels are all
-/// inlined. So no valid call can reach the function's own code, which becomes a trap.
-pub(super) fn is_uncallable(module: &Module, description: &Description, body: &Body) -> bool {
+/// kernel of the same module could allocate that variable, and it would be pinned if such a kernel could
+/// make a real call. So no valid call can reach the function's own code, which becomes a trap.
+pub(super) fn is_uncallable(
+    module: &Module,
+    graph: &CallGraph,
+    function: GlobalId,
+    description: &Description,
+    body: &Body,
+) -> bool {
+    if graph.is_entered(function) {
+        return false;
+    }
     let is_local = |id: &ValueId| match body[*id].constant() {
         Some(&Constant::Global(global)) => {
             space(module, global) == Some(Space::Local)
@@ -50,6 +61,18 @@ impl Lowering<'_> {
         Ok(offset as u32)
     }
 
+    /// The address of a function or of a variable in device memory.
+    pub(super) fn global_address(&mut self, id: GlobalId) -> ValueId {
+        let known = self.symbols.iter().position(|&it| it == id);
+        let index = self.builder.word(known.unwrap_or(self.symbols.len()) as u32);
+        self.symbols.extend(known.is_none().then_some(id));
+        let address = self.builder.op(symbol_address::OP, Type::I64, &[index]);
+        match is_undefined(&self.module[id]) {
+            true => self.load(Space::Constant, Type::I64, address, Align::of(8)),
+            false => address,
+        }
+    }
+
     /// Replaces each of these constants by its variable's address.
     pub(super) fn place_globals(&mut self, constants: &[(GlobalId, ValueId)]) -> Outcome {
         let mut globals: Vec<GlobalId> = constants.iter().map(|constant| constant.0).collect();
@@ -61,9 +84,7 @@ impl Lowering<'_> {
             let refuse =
                 |what| Err(Unsupported::new(format!("{what} `@{}`", global.name), global.position));
             match (global.variable(), space(self.module, id)) {
-                (None, _) if global.function().is_none_or(|it| it.body.is_none()) => {
-                    return refuse("taking the address of the undefined function");
-                }
+                (None, _) if global.function().is_none() => return refuse("taking the address of"),
                 (Some(variable), Some(Space::Local)) => {
                     if !matches!(
                         variable.initializer,
@@ -71,20 +92,20 @@ impl Lowering<'_> {
                     ) {
                         return refuse("the initializer of the LDS variable");
                     }
+                    let is_dynamic = self.module.types.size_of(variable.ty) == 0
+                        && absolute_address(global).is_none();
+                    if is_dynamic && self.description.kind == abi::Kind::Callable {
+                        return refuse("in a function that is not inlined, the dynamic LDS");
+                    }
                     locals.push(id);
                 }
                 (_, Some(Space::Private) | None) => return refuse("the address space of"),
-                (Some(variable), _) if variable.initializer.is_none() => {
-                    return refuse("using the undefined variable");
-                }
-                _ => {
-                    let index = self.builder.word(self.symbols.len() as u32);
-                    self.symbols.push(id);
-                    addresses.insert(id, self.builder.op(symbol_address::OP, Type::I64, &[index]));
-                }
+                _ => _ = addresses.insert(id, self.global_address(id)),
             }
         }
-        let lds = LdsLayout::new(self.module, self.id, &locals, self.subtarget.lds_limit())?;
+        let pinned = self.graph.pinned(self.module, self.id);
+        let lds =
+            LdsLayout::new(self.module, self.id, &locals, pinned, self.subtarget.lds_limit())?;
         (self.description.lds_bytes, self.hidden.names_dynamic_lds) =
             (lds.bytes, lds.names_dynamic);
         for (id, offset) in lds.offsets {

@@ -11,6 +11,7 @@ fn prepared(text: &str) -> Outcome<Prepared> {
     let module = parse(&text).unwrap();
     prepare(
         &module,
+        &CallGraph::new(&module),
         module.find("f").unwrap(),
         &Subtarget::new("gfx900").unwrap(),
         <_>::default(),
@@ -22,7 +23,7 @@ fn prepared(text: &str) -> Outcome<Prepared> {
 fn what_cannot_be_compiled_is_named_unless_it_is_dead() {
     let refusal = |code: &str| {
         let text = format!(
-            "declare void @g()  declare float @llvm.tan.f32(float)
+            "declare void @g(...)  declare float @llvm.tan.f32(float)
              define void @f(global* %p, i32 %n) {{ {code} ret void }}"
         );
         prepared(&text).err().map(|error| error.what)
@@ -31,8 +32,8 @@ fn what_cannot_be_compiled_is_named_unless_it_is_dead() {
     assert_eq!(refusal(tangent), None);
     for (code, what) in [
         (&*format!("{tangent} store float %t, global* %p"), "the intrinsic `llvm.tan.f32`"),
-        ("call void @g()", "a call to the undefined function `@g`"),
-        ("call void asm sideeffect \"s_nop 0\", \"\"()", "inline assembly"),
+        ("call void (...) @g()", "the variadic call to `@g`"),
+        ("call void asm \"\", \"m\"(i32 %n)", "the constraint `m` in inline assembly"),
         (
             "%v = load i256, global* %p  %q = udiv i256 %v, 3  store i256 %q, global* %p",
             "this `udiv` on `i256`",
@@ -49,7 +50,7 @@ fn variables_get_their_bytes_and_relocations() {
          @b = addrspace(1) global ptr addrspace(4) getelementptr (i16, ptr addrspace(4) @a, i64 3)",
     )
     .unwrap();
-    let [(_, a), (_, b)] = &contents(&module).unwrap().data[..] else {
+    let [(_, a), (_, b)] = &contents(&module, &CallGraph::new(&module)).unwrap().data[..] else {
         panic!("not two variables")
     };
     assert_eq!(a.bytes, [1, 0, 0, 0, 2, 0, 255, 255]);

@@ -4,20 +4,13 @@
 use eggfold_engine::ir::ValueId;
 
 use super::Translator;
-use crate::lower::prepare::{Register, Source};
+use crate::lower::prepare::Source;
 use crate::target::abi::convention::{RETURN_ADDRESS, scratch_resource};
 use crate::target::abi::{Kind, WORKITEM_ID_BITS};
 use crate::target::isa::{self, Format, Opcode};
 use crate::target::mir::{File, Inst, Operand, Reg};
 use crate::target::ops::pseudo::Pseudo;
 use crate::target::subtarget::Feature;
-
-fn physical(register: Register) -> Reg {
-    match register {
-        Register::Scalar(number) => Reg::sgprs(number, 1),
-        Register::Vector(number) => Reg::vgprs(number, 1),
-    }
-}
 
 impl Translator<'_> {
     pub(super) fn scratch_resource(&self) -> Reg {
@@ -30,7 +23,7 @@ impl Translator<'_> {
         let mut packed = None;
         for (index, &source) in prepared.params.iter().enumerate() {
             let (from, shift) = match source {
-                Source::Fixed(register) => (physical(register), None),
+                Source::Fixed(register) => (register.physical(), None),
                 Source::Argument(dword) => {
                     self.receive_argument(ValueId::new(index), dword);
                     continue;
@@ -99,8 +92,8 @@ impl Translator<'_> {
         };
         let values: Vec<Operand> = results.iter().map(|&result| self.parts(result)[0]).collect();
         for (value, &register) in values.into_iter().zip(&prepared.results) {
-            self.copy_unit(physical(register), value);
-            end.uses.push(physical(register).into());
+            self.copy_unit(register.physical(), value);
+            end.uses.push(register.physical().into());
         }
         end
     }

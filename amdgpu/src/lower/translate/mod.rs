@@ -14,6 +14,7 @@ mod operands;
 mod phis;
 mod pseudo;
 mod registers;
+mod sites;
 mod wave;
 
 use eggfold_engine::ir::{BlockId, Body, Kind, Operands, Position, ValueId};
@@ -133,6 +134,8 @@ impl<'a> Translator<'a> {
             }
             match body[id].kind {
                 Kind::Phi(_) => self.read_phi(id),
+                Kind::Call(_) => self.site(id),
+                Kind::ExtractValue(_) => self.output(id),
                 Kind::Op(op) => match (Opcode::with_role(op), Pseudo::of(op)) {
                     (Some((opcode, _)), _) if opcode.format().is_memory() => {
                         self.access(id, opcode)

@@ -7,9 +7,12 @@ use super::Shortage;
 use crate::target::abi::convention::{STACK_POINTER, scratch_resource};
 use crate::target::abi::{Banks, Description, Input, Kind, Layout, SpillsTo};
 use crate::target::isa;
-use crate::target::mir::{Access, Inst, Operand, Reg};
+use crate::target::mir::{Access, Inst, Operand, Reg, RegisterSet};
 use crate::target::mir::{Bank, VirtualFunction};
 use crate::target::subtarget::{Feature, Subtarget};
+
+/// No argument or result of a call is in a VGPR from this one on.
+const ARGUMENT_VGPRS: u32 = 32;
 
 #[derive(Clone, Copy)]
 pub(super) enum Home {
@@ -46,7 +49,11 @@ pub(super) enum Direction {
 pub(super) struct Homes<'a> {
     description: &'a mut Description,
     layout: &'a Layout,
-    subtarget: &'a Subtarget,
+    pub(super) subtarget: &'a Subtarget,
+    /// Whether the function has calls or inline assembly.
+    pub(super) has_sites: bool,
+    /// The VGPRs that have been taken to hold SGPRs.
+    pub(super) taken: Vec<Reg>,
     /// The function's banks. A register that is taken to hold spilled ones becomes reserved.
     pub(super) banks: Banks,
     /// The VGPRs that may still be taken to hold SGPRs, highest first.
@@ -59,19 +66,26 @@ pub(super) struct Homes<'a> {
 
 impl<'a> Homes<'a> {
     pub(super) fn new(
+        code: &VirtualFunction,
         description: &'a mut Description,
         banks: Banks,
         layout: &'a Layout,
         subtarget: &'a Subtarget,
     ) -> Homes<'a> {
+        let insts = code.function.blocks.iter().flat_map(|block| &block.insts);
+        let sites = || insts.clone().filter(|inst| inst.opcode.is_site());
+        let named = sites().flat_map(|inst| inst.defs.iter().copied().chain(inst.used_regs()));
+        let end = named.filter(|reg| reg.is_accumulator()).map(Reg::end).max();
         Homes {
             description,
             layout,
             subtarget,
+            has_sites: sites().next().is_some(),
+            taken: Vec::new(),
             banks,
             spare_vgprs: None,
             latest: None,
-            accumulators: 0,
+            accumulators: end.map_or(0, |end| end - Reg::FIRST_ACCUMULATOR),
         }
     }
 
@@ -94,8 +108,9 @@ impl<'a> Homes<'a> {
         bank: Bank,
         host: Bank,
     ) -> Result<Home, Shortage> {
-        // The last two spare VGPRs are for staging.
-        let has_spare = self.spare_vgprs(code, host).len() > 2;
+        // The last two spare VGPRs are for staging, and two more for the SGPRs of a caller.
+        let may_save = self.has_sites && self.description.kind == Kind::Callable;
+        let has_spare = self.spare_vgprs(code, host).len() > if may_save { 4 } else { 2 };
         let has_next = |lane: u32| lane + 1 < self.subtarget.wave_size();
         let home = match self.latest {
             Some(Home::Lane(vgpr, lane)) if has_next(lane) => Home::Lane(vgpr, lane + 1),
@@ -117,8 +132,19 @@ impl<'a> Homes<'a> {
         Ok(*self.latest.insert(home))
     }
 
+    /// A new home in a lane of a VGPR, for which no further register is needed.
+    pub(super) fn add_plain_lane(&mut self, code: &VirtualFunction) -> Result<Home, Shortage> {
+        let home = match self.latest {
+            Some(Home::Lane(vgpr, lane)) if lane + 1 < self.subtarget.wave_size() => {
+                Home::Lane(vgpr, lane + 1)
+            }
+            _ => Home::Lane(self.take_vgpr(code, Bank::Scalar, Bank::Vector)?, 0),
+        };
+        Ok(*self.latest.insert(home))
+    }
+
     /// The offset of one more dword of the frame.
-    fn reserve_dword(&mut self, bank: Bank) -> Result<u32, Shortage> {
+    pub(super) fn reserve_dword(&mut self, bank: Bank) -> Result<u32, Shortage> {
         let is_reachable = self.subtarget.has(Feature::ArchitectedFlatScratch)
             || self.layout.inputs().contains(Input::PrivateSegmentBuffer);
         match self.description.kind {
@@ -138,11 +164,27 @@ impl<'a> Homes<'a> {
     fn spare_vgprs(&mut self, code: &VirtualFunction, host: Bank) -> &mut Vec<u32> {
         self.spare_vgprs.get_or_insert_with(|| {
             let insts = code.function.blocks.iter().flat_map(|block| &block.insts);
-            let regs = insts.flat_map(|inst| inst.defs.iter().copied().chain(inst.used_regs()));
-            let fixed = regs.filter(|reg| reg.file == host.physical_file());
-            let first = fixed.map(Reg::end).max().unwrap_or(0);
-            let mut spare: Vec<u32> =
-                self.banks[host].allocatable().iter().filter(|&index| index >= first).collect();
+            let (mut first, mut named) = (0, RegisterSet::default());
+            for inst in insts {
+                let regs = inst.defs.iter().copied().chain(inst.used_regs());
+                for reg in
+                    regs.filter(|reg| reg.file == host.physical_file() && !reg.is_accumulator())
+                {
+                    named = named.union(RegisterSet::of(reg));
+                    first = if inst.opcode.is_site() || reg.end() > ARGUMENT_VGPRS && self.has_sites
+                    {
+                        first
+                    } else {
+                        first.max(reg.end())
+                    };
+                }
+            }
+            let mut spare: Vec<u32> = self.banks[host]
+                .allocatable()
+                .without(named)
+                .iter()
+                .filter(|&index| index >= first)
+                .collect();
             if !matches!(self.description.kind, Kind::Shader(_)) {
                 spare.truncate(spare.len() / 2);
             }
@@ -153,46 +195,15 @@ impl<'a> Homes<'a> {
 
     fn take_vgpr(
         &mut self,
-        code: &mut VirtualFunction,
+        code: &VirtualFunction,
         bank: Bank,
         host: Bank,
     ) -> Result<Reg, Shortage> {
         let index = self.spare_vgprs(code, host).pop().ok_or(Shortage::Registers(bank))?;
         let vgpr = Reg { file: host.physical_file(), index, count: 1 };
         self.banks[host].reserved.insert(index);
-        if self.description.kind == Kind::Callable {
-            let offset = self.reserve_dword(bank)?;
-            self.preserve(code, vgpr, offset);
-        }
+        self.taken.push(vgpr);
         Ok(vgpr)
-    }
-
-    /// Writing a lane ignores `exec`, and a caller's inactive lanes must survive the call. So the
-    /// whole VGPR is saved on entry and restored on return, when `vcc` and `scc` are free.
-    fn preserve(&self, code: &mut VirtualFunction, vgpr: Reg, offset: u32) {
-        let (vcc, exec) = (Reg::vcc(self.subtarget), Reg::exec(self.subtarget));
-        let [save, restore] = [Direction::Store, Direction::Fetch].map(|direction| {
-            let mut insts =
-                vec![Inst::copy(vcc, exec), Inst::copy(exec, Operand::Constant(u64::MAX))];
-            let (mut base, mut offset) = (STACK_POINTER, offset);
-            // The save runs with all lanes enabled, so it cannot borrow another VGPR for an offset
-            // that is too large for the instruction.
-            if !self.is_near(offset) {
-                let is_per_lane = self.subtarget.has(Feature::ArchitectedFlatScratch);
-                let lanes = if is_per_lane { 1 } else { self.subtarget.wave_size() };
-                let terms = [base.into(), Operand::Constant(u64::from(offset) * u64::from(lanes))];
-                (base, offset) = (code.fresh(Bank::Scalar, 1), 0);
-                insts.push(Inst::new(isa::s_add_u32::OPCODE, &[base, Reg::SCC], &terms));
-            }
-            let place = Access { offset: offset as i32, ..Access::default() };
-            insts.extend([self.access(vgpr, Some(base), place, direction), Inst::copy(exec, vcc)]);
-            insts
-        });
-        code.function.blocks[0].insts.splice(..0, save);
-        if let Some(last) = code.function.blocks.last_mut() {
-            let end = last.insts.len() - 1;
-            last.insts.splice(end..end, restore);
-        }
     }
 
     /// Appends the instructions that reload a register from its home, or spill it there. They leave
@@ -261,12 +272,12 @@ impl<'a> Homes<'a> {
     }
 
     /// Whether an instruction can hold this offset.
-    fn is_near(&self, offset: u32) -> bool {
+    pub(super) fn is_near(&self, offset: u32) -> bool {
         self.subtarget.offset_range(self.opcodes()[0].format()).contains(&(offset as i32))
     }
 
     /// The load or store at `place`, which counts from the SGPR `base` if there is one.
-    fn access(
+    pub(super) fn access(
         &self,
         vgpr: Reg,
         base: Option<Reg>,

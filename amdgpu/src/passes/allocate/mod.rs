@@ -10,16 +10,18 @@ mod homes;
 mod lane;
 mod occupancy;
 mod pressure;
+mod saves;
 mod spill;
 
 use eggfold_engine::ir::Position;
 
 use self::bundles::Bundles;
 use self::homes::Homes;
+use self::saves::Saves;
 use self::spill::Spiller;
 use super::liveness::Liveness;
-use crate::target::abi::convention::FRAME_SIZE;
-use crate::target::abi::{Banks, Description, Layout};
+use crate::target::abi::convention::{FRAME_SIZE, STACK_ALIGNMENT};
+use crate::target::abi::{Banks, Description, Kind, Layout};
 use crate::target::mir::{Bank, VirtualFunction};
 use crate::target::mir::{Inst, Operand};
 use crate::target::subtarget::Subtarget;
@@ -43,7 +45,8 @@ pub(crate) fn allocate(
     subtarget: &Subtarget,
 ) -> Result<Vec<Position>, Shortage> {
     let mut spilled = Vec::new();
-    let mut homes = Homes::new(description, banks.clone(), layout, subtarget);
+    let mut saves = (description.kind == Kind::Callable).then(Saves::default);
+    let mut homes = Homes::new(code, description, banks.clone(), layout, subtarget);
     for bank in banks.rows().iter().map(|row| row.bank) {
         // The banks before this one may have taken some of its registers.
         let row = homes.banks[bank];
@@ -58,8 +61,13 @@ pub(crate) fn allocate(
             spiller.relieve(code, &liveness, &mut homes)?;
         }
         spilled.extend(spiller.spilled());
+        saves.iter_mut().try_for_each(|saves| saves.add(code, bank, &mut homes))?;
     }
-    if description.has_dynamic_stack {
+    saves.map_or(Ok(()), |saves| saves.insert(code, &mut homes))?;
+    if description.makes_calls() {
+        description.scratch_bytes = description.scratch_bytes.next_multiple_of(STACK_ALIGNMENT);
+    }
+    if description.reads_frame_size {
         let size = Operand::Constant(description.scratch_bytes.into());
         code.function.blocks[0].insts.insert(0, Inst::copy(FRAME_SIZE, size));
     }

@@ -60,7 +60,14 @@ impl Spiller {
         if self.target == 0 {
             return Err(Shortage::Registers(self.bank));
         }
-        let by_slot = liveness.pressure();
+        let (mut by_slot, row) = (liveness.pressure(), storage.banks[self.bank]);
+        if storage.has_sites {
+            // The registers that a site names or clobbers are not there for other values.
+            let allocatable = row.allocatable();
+            for segment in liveness.fixed.iter().filter(|it| allocatable.contains(it.value)) {
+                by_slot[segment.slots()].iter_mut().for_each(|live| *live += 1);
+            }
+        }
         let (peak, mut pressure) =
             (by_slot.iter().copied().max().unwrap_or(0), Pressure::new(&by_slot));
         self.target = self.target.min(peak).saturating_sub(SLACK);
@@ -204,9 +211,13 @@ impl Spiller {
             return;
         }
         let mut after = Vec::new();
+        let is_site = inst.opcode.is_site();
         for (position, def) in inst.defs.iter_mut().enumerate().filter(|(_, def)| is_spilled(def)) {
-            let stand_in =
-                tied.filter(|_| position == 0).unwrap_or_else(|| code.fresh(self.bank, def.count));
+            let read = stand_ins.iter().find(|it| is_site && it.0 == *def).map(|it| it.1);
+            let stand_in = tied
+                .filter(|_| position == 0)
+                .or(read)
+                .unwrap_or_else(|| code.fresh(self.bank, def.count));
             transfer(code, stand_in, *def, Direction::Store, &mut after);
             *def = stand_in;
         }

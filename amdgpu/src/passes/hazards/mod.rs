@@ -1,6 +1,7 @@
 //! Resolves the hazards that the hardware does not interlock. It takes allocated machine code, and
 //! inserts `s_nop` or `s_waitcnt_depctr` wherever two instructions are too close on any path.
 
+mod calls;
 mod events;
 mod remedies;
 mod sgpr_reads;
@@ -35,7 +36,11 @@ struct Hazards {
 
 pub(crate) fn insert(function: &mut Function, kind: Kind, subtarget: &Subtarget) {
     if subtarget.has(Feature::WaitStates) || counts_vector_instructions(subtarget) {
-        dataflow::run(function, Hazards { subtarget: *subtarget, recent: SmallVec::new() });
+        let mut entry = Hazards { subtarget: *subtarget, recent: SmallVec::new() };
+        if kind == Kind::Callable {
+            entry.assume_masks_read();
+        }
+        dataflow::run(function, entry);
     }
     if subtarget.has(Feature::SgprReadHazard) {
         dataflow::run(function, sgpr_reads::SgprReads::new(kind));
@@ -93,7 +98,7 @@ impl State for Hazards {
     }
 
     fn step(&mut self, inst: &Inst, mut insert: impl FnMut(Inst)) {
-        while let Some(remedy) = self.due(inst) {
+        while let Some(remedy) = self.due(inst).or_else(|| self.due_to_leave(inst)) {
             let remedy = match remedy {
                 Remedy::WaitStates(count) => {
                     Inst::immediate(isa::s_nop::OPCODE, (count - 1).into())
@@ -110,5 +115,8 @@ impl State for Hazards {
             insert(remedy);
         }
         self.advance(inst);
+        if inst.opcode == isa::s_swappc_b64::OPCODE {
+            self.assume_worst();
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::target::mir::{Dependency, Encoding, Inst, Reg};
 use crate::target::subtarget::Feature;
 
 /// The most wait states that one `s_nop` gives on every chip.
-const LONGEST_NOP: u8 = 8;
+pub(super) const LONGEST_NOP: u8 = 8;
 
 impl Hazards {
     /// What must still come before `inst`.

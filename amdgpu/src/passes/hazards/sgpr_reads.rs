@@ -4,6 +4,7 @@
 
 use crate::passes::dataflow::State;
 use crate::target::abi::Kind;
+use crate::target::abi::convention::RETURN_ADDRESS;
 use crate::target::isa::{self, Format};
 use crate::target::mir::{Dependency, Inst, Reg};
 
@@ -32,7 +33,8 @@ fn set_of(reg: Reg) -> u128 {
 impl SgprReads {
     pub(super) fn new(kind: Kind) -> SgprReads {
         let cached = if kind == Kind::Callable { u128::MAX } else { 0 };
-        SgprReads { cached, by_scalar: 0, by_vector: 0 }
+        // The call has just written the return address.
+        SgprReads { cached, by_scalar: cached & set_of(RETURN_ADDRESS), by_vector: 0 }
     }
 
     /// The operand of a wait for the writes of these registers, which are then settled.
@@ -69,9 +71,10 @@ impl State for SgprReads {
             return;
         }
         let read = inst.used_regs().fold(0, |set, reg| set | set_of(reg));
+        let is_call = inst.opcode == isa::s_swappc_b64::OPCODE;
         let operand = match format.is_valu() {
             // Whatever runs next does not know of this function's writes.
-            _ if inst.opcode == isa::s_setpc_b64::OPCODE || format == Format::Pseudo => {
+            _ if is_call || inst.opcode == isa::s_setpc_b64::OPCODE || format == Format::Pseudo => {
                 self.settle(u128::MAX, u128::MAX)
             }
             true => self.settle(read, read),
@@ -83,6 +86,10 @@ impl State for SgprReads {
         }
         if format.is_valu() {
             self.cached |= ((read | read >> 1) & EVEN) * 3;
+        }
+        if is_call {
+            self.cached = u128::MAX;
+            return;
         }
         let written = inst.defs.iter().fold(0, |set, &reg| set | set_of(reg)) & self.cached;
         *(if format.is_valu() { &mut self.by_vector } else { &mut self.by_scalar }) |= written;

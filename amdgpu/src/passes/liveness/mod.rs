@@ -223,6 +223,12 @@ impl Scan<'_> {
                     self.define(liveness, inst, def, read + Slot::from(!is_early), read + 1);
                 }
             }
+            if inst.opcode.is_site() {
+                let is_kept = |reg: &Reg| {
+                    !reg.is_accumulator() && !inst.defs.iter().any(|def| def.overlaps(*reg))
+                };
+                inst.late_uses().filter(is_kept).for_each(|reg| self.read(reg, read + 1));
+            }
             // A matrix instruction still reads its factors while it writes.
             for factor in inst.used_regs().take(if inst.opcode.matrix().is_some() { 2 } else { 0 })
             {

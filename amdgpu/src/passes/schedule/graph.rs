@@ -88,8 +88,18 @@ fn is_boundary(inst: &Inst) -> bool {
     ];
     let asks =
         || inst.uses[0].constant().is_some_and(|bits| Fence(bits as u8).has(Fence::SCHEDULE));
+    // A later pass may put a mask into `vcc`, so nothing comes between a site and the copies around it.
+    let is_fixed = |reg: Reg| !reg.is_virtual() && !reg.is_scc();
+    let binds = || match inst.opcode == Opcode::COPY {
+        true => inst.used_regs().any(|reg| reg.overlaps(Reg::VCC)),
+        false => {
+            inst.opcode.is_site() && inst.used_regs().chain(inst.defs.iter().copied()).any(is_fixed)
+        }
+    };
     matches!(inst.opcode.behaviour(), Behaviour::Special)
-        && (ALWAYS.contains(&inst.opcode) || inst.opcode == isa::memory_fence::OPCODE && asks())
+        && (ALWAYS.contains(&inst.opcode)
+            || binds()
+            || inst.opcode == isa::memory_fence::OPCODE && asks())
 }
 
 /// Whether an instruction only names registers anew. Allocation nearly always removes such a copy.

@@ -6,7 +6,9 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::convention::{CALL_CLOBBERED_SGPRS, CALL_CLOBBERED_VGPRS, scratch_resource};
+use super::convention::{
+    CALL_CLOBBERED_SGPRS, CALL_CLOBBERED_VGPRS, RETURN_ADDRESS, STACK_POINTER, scratch_resource,
+};
 use super::{Description, Input, Kind, Layout};
 use crate::target::mir::{Bank, Reg, RegisterSet, TupleAlignment};
 use crate::target::subtarget::{Feature, Subtarget};
@@ -29,9 +31,12 @@ pub(crate) struct BankRow {
     pub(crate) alignment: TupleAlignment,
     /// The registers that have a fixed purpose throughout the function.
     pub(crate) reserved: RegisterSet,
-    /// The registers that the function's caller expects it to change. It keeps to these, and so has
-    /// nothing to save. For an entry point they are all registers.
+    /// The registers that the function's caller expects it to change. For an entry point they are
+    /// all registers.
     pub(crate) call_clobbered: RegisterSet,
+    /// It may have the others too, and saves those that it uses. It needs them for the values that
+    /// outlive its own calls. A function that makes none does without, and so has nothing to save.
+    pub(crate) makes_calls: bool,
     /// A register beyond `count` that is best for a lane mask. Only a value that prefers it is put
     /// there.
     pub(crate) mask_register: Option<Reg>,
@@ -43,7 +48,8 @@ pub(crate) struct BankRow {
 impl BankRow {
     /// The registers that any value may be given.
     pub(crate) fn allocatable(&self) -> RegisterSet {
-        RegisterSet::range(0..self.count).intersection(self.call_clobbered).without(self.reserved)
+        let usable = if self.makes_calls { RegisterSet::ALL } else { self.call_clobbered };
+        RegisterSet::range(0..self.count).intersection(usable).without(self.reserved)
     }
 
     /// Those and the mask register.
@@ -63,14 +69,17 @@ impl Banks {
         let clobbered = |in_a_call| if is_callable { in_a_call } else { RegisterSet::ALL };
         let has_resource = layout.inputs().contains(Input::PrivateSegmentBuffer)
             || (is_callable && !subtarget.has(Feature::ArchitectedFlatScratch));
+        let makes_calls = description.makes_calls();
+        let is_used = [has_resource, is_callable || makes_calls, is_callable || makes_calls];
+        let fixed =
+            [scratch_resource(layout), RETURN_ADDRESS, STACK_POINTER].into_iter().zip(is_used);
+        let reserved = fixed.filter(|it| it.1).map(|it| RegisterSet::of(it.0));
         let scalar = BankRow {
+            makes_calls,
             bank: Bank::Scalar,
             count: subtarget.sgpr_limit().min(if is_callable { u32::MAX } else { limits.sgprs }),
             alignment: Bank::Scalar.alignment(subtarget),
-            reserved: match has_resource {
-                true => RegisterSet::of(scratch_resource(layout)),
-                false => RegisterSet::default(),
-            },
+            reserved: reserved.fold(RegisterSet::default(), RegisterSet::union),
             call_clobbered: clobbered(CALL_CLOBBERED_SGPRS),
             mask_register: Some(Reg::vcc(subtarget)),
             spills_to: SpillsTo::LanesOf(Bank::Vector),
@@ -85,6 +94,7 @@ impl Banks {
         let all_vgprs =
             subtarget.vector_register_limit(description.max_workgroup_size).min(limits.vgprs);
         let vector = BankRow {
+            makes_calls,
             bank: Bank::Vector,
             count: vgprs.min(limits.vgprs),
             alignment: Bank::Vector.alignment(subtarget),
@@ -92,7 +102,7 @@ impl Banks {
             call_clobbered: clobbered(CALL_CLOBBERED_VGPRS),
             mask_register: None,
             spills_to: SpillsTo::Scratch,
-            accumulators: if description.kind == Kind::Kernel {
+            accumulators: if description.kind == Kind::Kernel && !makes_calls {
                 all_vgprs.saturating_sub(256)
             } else {
                 0

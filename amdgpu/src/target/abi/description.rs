@@ -114,6 +114,14 @@ pub(crate) struct RegisterCounts {
     pub vgprs: u32,
 }
 
+/// What a function calls.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Callees {
+    /// The symbols that it calls directly, defined or not.
+    pub(crate) direct: Vec<String>,
+    pub(crate) has_indirect: bool,
+}
+
 /// A finished function. Its register counts are read off its code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -158,6 +166,11 @@ pub(crate) struct Description {
     pub scratch_bytes: u32,
     /// Whether it uses scratch beyond that, whose amount is known only as it runs.
     pub has_dynamic_stack: bool,
+    /// Whether its code reads [`FRAME_SIZE`](super::convention::FRAME_SIZE).
+    pub reads_frame_size: bool,
+    pub callees: Callees,
+    /// Whether an indirect call may reach it.
+    pub is_addressed: bool,
     /// The mode in which it starts.
     pub float_mode: FloatMode,
     /// The `clamp` modifier takes a NaN to zero, and so can stand for a minimum and a maximum.
@@ -201,6 +214,9 @@ impl Description {
             lds_bytes: 0,
             scratch_bytes: 0,
             has_dynamic_stack: false,
+            reads_frame_size: false,
+            callees: Callees::default(),
+            is_addressed: false,
             float_mode: FloatMode::with_denormals(
                 Denormals::KEPT,
                 Denormals::KEPT,
@@ -215,6 +231,10 @@ impl Description {
         }
     }
 
+    pub(crate) fn makes_calls(&self) -> bool {
+        self.callees.has_indirect || !self.callees.direct.is_empty()
+    }
+
     /// Whether the runtime is told to add room for a stack. Version 4 has no way to say so.
     pub(crate) fn declares_dynamic_stack(&self) -> bool {
         self.has_dynamic_stack && self.platform.code_object >= CodeObject::V5
@@ -223,7 +243,7 @@ impl Description {
     /// The scratch bytes of a work-item that it asks the runtime for.
     pub(crate) fn declared_scratch_bytes(&self) -> u32 {
         let must_guess = self.has_dynamic_stack && !self.declares_dynamic_stack();
-        self.scratch_bytes + if must_guess { ASSUMED_STACK_BYTES } else { 0 }
+        self.scratch_bytes.saturating_add(if must_guess { ASSUMED_STACK_BYTES } else { 0 })
     }
 
     /// Where the explicit arguments end.

@@ -1,12 +1,15 @@
 //! Where a kernel's variables lie in LDS. The compiler and the interpreter both ask here.
 //!
 //! Variables that `!absolute_symbol` has placed stay where they are, and the others follow them.
+//! Those that real calls may reach are *pinned*: they have one address in all kernels that make calls.
 //! Those without a size all name the dynamic LDS, which the launch adds at the end.
 
 use std::cmp::Reverse;
 
 use eggfold_engine::codegen::Unsupported;
 use eggfold_engine::ir::{Align, Global, GlobalId, MetadataItem, Module};
+
+pub(crate) const ADDRESS_SPACE: u32 = 3;
 
 /// The LDS variables of one kernel.
 #[derive(Default)]
@@ -57,19 +60,41 @@ impl Variable {
 /// The size and alignment of the widest LDS access.
 pub(crate) const WIDEST_ACCESS: u64 = 16;
 
+/// Addresses for these variables, after all that `!absolute_symbol` has placed. Those without a size
+/// get none, since each kernel has its dynamic LDS elsewhere.
+pub(super) fn pin(module: &Module, variables: &[GlobalId]) -> Vec<(GlobalId, u64)> {
+    let described = |id| Variable::of(module, id).filter(|it| it.size > 0);
+    let mut variables: Vec<_> = variables.iter().copied().filter_map(described).collect();
+    variables.sort_by_key(Variable::order);
+    let all = module.global_ids().filter(|&id| module[id].address_space == ADDRESS_SPACE);
+    let ends = all.filter_map(described).filter_map(|it| Some(it.address?.saturating_add(it.size)));
+    let mut end = ends.max().unwrap_or(0);
+    let place = |Variable { id, size, align, address }| {
+        let address = address.unwrap_or_else(|| align.round_up(end));
+        end = end.max(address.saturating_add(size));
+        (id, address)
+    };
+    variables.into_iter().map(place).collect()
+}
+
 impl LdsLayout {
-    /// Lays out `variables` for `function`, in at most `limit` bytes.
+    /// Lays out `variables` and those that are `pinned` for `function`, in at most `limit` bytes.
     pub(crate) fn new(
         module: &Module,
         function: GlobalId,
         variables: &[GlobalId],
+        pinned: &[(GlobalId, u64)],
         limit: u32,
     ) -> Result<LdsLayout, Unsupported> {
         let refuse = |what: String, id: GlobalId| {
             Err(Unsupported::new(format!("{what} `@{}`,", module[id].name), module[id].position))
         };
-        let mut variables: Vec<_> =
-            variables.iter().filter_map(|&id| Variable::of(module, id)).collect();
+        let is_free = |id: &&GlobalId| pinned.iter().all(|it| it.0 != **id);
+        let at = |&(id, address): &(GlobalId, u64)| {
+            Some(Variable { address: Some(address), ..Variable::of(module, id)? })
+        };
+        let free = variables.iter().filter(is_free).filter_map(|&id| Variable::of(module, id));
+        let mut variables: Vec<_> = pinned.iter().filter_map(at).chain(free).collect();
         variables.sort_by_key(Variable::order);
         let mut end = reserved_bytes(&module[function])?;
         let mut layout = LdsLayout::default();

@@ -2,6 +2,7 @@
 //! compiler, the interpreter and the simulator all read these definitions.
 
 mod banks;
+pub(crate) mod call_graph;
 pub(crate) mod convention;
 mod description;
 pub(crate) mod hidden;

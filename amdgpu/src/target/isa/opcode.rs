@@ -80,6 +80,12 @@ impl Opcode {
             .map_or(self.0.names[subtarget.generation() as usize], |it| it.name)
     }
 
+    /// Its mnemonics from gfx9 up to a chip. Some of gfx7 have meant other instructions since.
+    pub(crate) fn former_names(self, subtarget: &Subtarget) -> impl Iterator<Item = &'static str> {
+        let names = self.0.names.iter().copied().take(subtarget.generation() as usize + 1);
+        names.skip(Generation::Gfx9 as usize).chain(self.0.exception.map(|it| it.name))
+    }
+
     #[inline]
     fn exception(self, subtarget: &Subtarget) -> Option<&'static Exception> {
         self.0.exception.filter(|it| subtarget.has(it.feature))
@@ -192,6 +198,14 @@ impl Opcode {
     #[inline]
     pub(crate) fn commuted(self) -> Option<Opcode> {
         if self.has(Traits::COMMUTES) { Some(self) } else { self.0.twin.map(|twin| twin()) }
+    }
+
+    /// Whether it stands for a call or for inline assembly.
+    #[inline]
+    pub(crate) fn is_site(self) -> bool {
+        self.format() == Format::Pseudo
+            && [pseudo_call::OPCODE, pseudo_assembly::OPCODE, pseudo_early_assembly::OPCODE]
+                .contains(&self)
     }
 
     /// Whether control does not reach the next instruction.

@@ -95,6 +95,11 @@ impl Dependency {
     /// The vector ALU's results in other SGPRs.
     pub(crate) const VECTOR_SGPRS: Dependency = Dependency(0x0e00);
 
+    /// Its bits of the operand.
+    pub(crate) const fn field(self) -> u64 {
+        self.0 as u64
+    }
+
     /// The operand that waits for this alone.
     pub(crate) const fn operand(self) -> u64 {
         Dependency::NO_WAIT & !self.0 as u64

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Access, BlockId, Encoding, Modifiers, Operand, Reg};
 use crate::target::isa::matrix::{Control, Controls};
 use crate::target::isa::{
-    Behaviour, Branch, Class, ConstantKind, Format, Opcode, Part, Traits, Ty,
+    self, Behaviour, Branch, Class, ConstantKind, Format, Opcode, Part, Traits, Ty,
 };
 use crate::target::subtarget::{Feature, Subtarget};
 
@@ -119,6 +119,16 @@ impl Inst {
             Format::Matrix => self.tied_use().is_none(),
             _ => self.opcode.has(Traits::WIDE_MAD) && subtarget.has(Feature::MadForwardingBug),
         }
+    }
+
+    /// The uses of a [site](super::Site) that must stay intact while its defs are written.
+    pub(crate) fn late_uses(&self) -> impl Iterator<Item = Reg> + '_ {
+        let late = match self.opcode {
+            opcode if opcode == isa::pseudo_early_assembly::OPCODE => &self.uses[..],
+            opcode if opcode == isa::pseudo_call::OPCODE => &self.uses[1..2],
+            _ => &[],
+        };
+        late.iter().filter_map(|it| it.reg())
     }
 
     /// The type of an ALU source, as its constants are encoded.

@@ -32,6 +32,7 @@ mod memory;
 mod modifiers;
 mod operand;
 mod register_set;
+mod site;
 mod virtual_code;
 
 pub(crate) use bank::{Bank, PerBank, TupleAlignment};
@@ -43,6 +44,7 @@ pub(crate) use memory::{Access, Fence, PairOffsets, Policy, Scope};
 pub(crate) use modifiers::{BufferMode, Encoding, Export, Modifiers, Omod, Sdwa, Select, Unused};
 pub(crate) use operand::{BlockId, File, Operand, Reg, Relocation, SymbolId};
 pub(crate) use register_set::RegisterSet;
+pub(crate) use site::{Constraint, Content, Piece, Site};
 pub(crate) use virtual_code::{Predecessors, Unit, VirtualFunction, units};
 
 use crate::target::isa::Behaviour;

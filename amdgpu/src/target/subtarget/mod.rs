@@ -196,6 +196,11 @@ impl Subtarget {
         8191 * 1024 / self.wave_size()
     }
 
+    /// What the stack pointer grows by for each byte of a lane's frame.
+    pub(crate) fn stack_scale(&self) -> u32 {
+        if self.has(Feature::ArchitectedFlatScratch) { 1 } else { self.wave_size() }
+    }
+
     /// The byte offsets that a memory format holds. A scalar load's is also a multiple of four.
     ///
     /// Negative scratch offsets are left out: several generations mishandle them.

@@ -74,7 +74,7 @@ impl Original {
         description: &Description,
         subtarget: &Subtarget,
     ) -> Result<(), AllocationError> {
-        if description.has_dynamic_stack {
+        if description.reads_frame_size {
             let size = Inst::copy(FRAME_SIZE, Operand::Constant(description.scratch_bytes.into()));
             self.code.function.blocks[0].insts.insert(0, size);
         }
@@ -111,7 +111,9 @@ fn follow(code: &VirtualFunction, steps: &[Vec<Step>]) -> Finding {
         for need in needs.before(&steps[block], at_end, counts_uses)? {
             let Need { reg, place, .. } = need;
             // On entry a virtual register holds nothing yet, and a physical one holds itself.
-            if block == 0 && !reg.is_virtual() && place != Content::In(Place::whole(Cell::Reg(reg)))
+            if block == 0
+                && !reg.is_virtual()
+                && place != Content::In(Place::whole(Cell::Reg(reg.unit(0))))
             {
                 return Err((need.user, needs::WRONG_VALUE));
             }

@@ -4,15 +4,17 @@
 //! the way it checks what one instruction can show: that it is the original one, that its tuples are
 //! aligned, and that it writes only registers which it may.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Finding;
 use crate::target::abi::Banks;
+use crate::target::abi::convention::RETURN_ADDRESS;
 use crate::target::isa::{self, Behaviour, Format, Opcode};
 use crate::target::mir::{Bank, Function, Inst, Operand, PerBank, Policy, Reg, RegisterSet};
-use crate::target::subtarget::{Feature, Subtarget};
+use crate::target::subtarget::Subtarget;
 
 /// The position of an allocated instruction.
 #[derive(Clone, Copy)]
@@ -76,6 +78,11 @@ pub(super) fn dwords(reg: Reg) -> impl DoubleEndedIterator<Item = Reg> {
     (0..u32::from(reg.count)).map(move |offset| reg.unit(offset))
 }
 
+/// A name for the value that a physical register has on entry. No instruction writes it.
+fn on_entry(reg: Reg) -> Reg {
+    Reg { count: 0, ..reg }
+}
+
 /// Whether an instruction makes no new value, so that the allocator may drop it or add it.
 fn is_copy(inst: &Inst) -> bool {
     inst.opcode == Opcode::UNDEF
@@ -116,6 +123,8 @@ pub(super) struct Pairing<'a> {
     offsets: FxHashMap<Reg, u32>,
     /// The value that spill code has given `exec` for the time being.
     forced_exec: Option<u64>,
+    /// The registers that the allocated code writes as wholes, and that its caller expects it to keep.
+    kept: Vec<Reg>,
     steps: Vec<Step>,
 }
 
@@ -137,6 +146,7 @@ impl<'a> Pairing<'a> {
             fixed: fixed.flat_map(dwords).collect(),
             offsets: FxHashMap::default(),
             forced_exec: None,
+            kept: Vec::new(),
             steps: Vec::new(),
         }
     }
@@ -146,8 +156,24 @@ impl<'a> Pairing<'a> {
         if allocated.blocks.len() != self.original.blocks.len() {
             return Err((Site { block: 0, index: 0 }, "the number of blocks has changed"));
         }
+        self.kept = self.kept_registers(allocated);
         let blocks = (0..).zip(self.original.blocks.iter().zip(&allocated.blocks));
         blocks.map(|(block, (old, new))| self.block(block, &old.insts, &new.insts)).collect()
+    }
+
+    fn kept_registers(&self, allocated: &Function) -> Vec<Reg> {
+        let insts = || allocated.blocks.iter().flat_map(|block| &block.insts);
+        let is_divider = |inst: &&Inst| {
+            inst.opcode == isa::v_writelane_b32::OPCODE
+                && !inst.modifiers.policy.has(Policy::ORIGINAL)
+        };
+        let divided: FxHashSet<Reg> = insts().filter(is_divider).map(|inst| inst.defs[0]).collect();
+        let is_kept = |reg: &Reg| {
+            Bank::of(*reg).is_some_and(|bank| !self.banks[bank].call_clobbered.contains(reg.index))
+                && !(reg.is_special() || reg.is_accumulator() || divided.contains(reg))
+        };
+        let written = insts().flat_map(|inst| &inst.defs).copied().flat_map(dwords);
+        written.filter(is_kept).collect::<BTreeSet<Reg>>().into_iter().collect()
     }
 
     fn block(&mut self, block: u32, old: &[Inst], new: &[Inst]) -> Finding<Vec<Step>> {
@@ -208,8 +234,26 @@ impl<'a> Pairing<'a> {
             return Err(NOT_ORIGINAL);
         }
         self.settle(site);
+        let returns = old.opcode == isa::s_setpc_b64::OPCODE;
         let uses = old.used_regs().flat_map(dwords).zip(new.used_regs().flat_map(dwords));
+        let uses = uses.filter(|it| !(returns && it.0.overlaps(RETURN_ADDRESS)));
         self.steps.extend(uses.map(|(old, new)| Step::Read(old, Place::of(new), site)));
+        if returns {
+            let kept = self.kept.iter().copied().chain(dwords(RETURN_ADDRESS));
+            self.steps.extend(kept.map(|reg| Step::Read(on_entry(reg), Place::of(reg), site)));
+        } else if old.opcode == isa::pseudo_call::OPCODE {
+            let spoilt =
+                dwords(RETURN_ADDRESS).map(|it| Step::Move(Place::of(it), Content::Undefined));
+            self.steps.extend(spoilt);
+        }
+        let is_written = |all: &Inst, reg: Reg| all.defs.iter().any(|def| def.overlaps(reg));
+        if old
+            .late_uses()
+            .zip(new.late_uses())
+            .any(|it| is_written(new, it.1) && !is_written(old, it.0))
+        {
+            return Err("it may overwrite a source before it has read it");
+        }
         for (&old, &new) in old.defs.iter().zip(&new.defs) {
             let defs = dwords(old).zip(dwords(new));
             self.steps.extend(defs.map(|(old, new)| Step::Write(old, Place::of(new))));
@@ -253,9 +297,7 @@ impl<'a> Pairing<'a> {
             (&[sum, scc], &[_, Operand::Constant(bytes)])
                 if inst.opcode == isa::s_add_u32::OPCODE =>
             {
-                let is_per_lane = self.subtarget.has(Feature::ArchitectedFlatScratch);
-                let lanes = if is_per_lane { 1 } else { self.subtarget.wave_size() };
-                self.offsets.insert(sum, bytes as u32 / lanes);
+                self.offsets.insert(sum, bytes as u32 / self.subtarget.stack_scale());
                 self.steps
                     .extend([sum, scc].map(|it| Step::Move(Place::of(it), Content::Undefined)));
                 return Ok(());
@@ -312,6 +354,7 @@ impl<'a> Pairing<'a> {
             let is_free = |reg: Reg| {
                 Bank::of(reg).is_none_or(|bank| self.assignable[bank].contains(reg.index))
                     || self.fixed.contains(&reg)
+                    || reg.overlaps(RETURN_ADDRESS) && self.banks[Bank::Scalar].makes_calls
                     || reg.is_accumulator()
                         && reg.index
                             < Reg::FIRST_ACCUMULATOR + self.banks[Bank::Vector].accumulators

@@ -204,7 +204,7 @@ impl Scalarizer<'_> {
             operands.push(self.assemble(self.source[operand].ty, &parts));
         }
         let mut whole = Value::new(value.kind.clone(), value.ty, &operands).with_flags(value.flags);
-        if matches!(value.kind, Kind::AtomicRmw(..)) {
+        if matches!(value.kind, Kind::AtomicRmw(..) | Kind::Call(_)) {
             whole.copy_metadata(value);
         }
         let whole = self.emit(whole);

@@ -38,7 +38,9 @@ impl Written {
             self.0 |= Written::of(context.targets[&id]).0;
         }
         let writes_buffer = value.op().is_some_and(|op| BUFFER_WRITES.contains(&op));
-        if writes_buffer || ordering::shows_other_stores(value, context.has_atomic_reads) {
+        let is_site = matches!(value.kind, Kind::Call(_)) && value.has_side_effects();
+        if writes_buffer || is_site || ordering::shows_other_stores(value, context.has_atomic_reads)
+        {
             *self = Written::ALL;
         }
     }

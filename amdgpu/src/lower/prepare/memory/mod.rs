@@ -129,6 +129,7 @@ impl Surveyor<'_> {
                     _ => Estimate::Unknown,
                 },
                 Kind::Phi(_) => Estimate::Unknown,
+                Kind::ExtractValue(_) => Estimate::Uniform,
                 _ => self.barrier(),
             };
             self.survey.uniformities.visit(id, value, at_least);

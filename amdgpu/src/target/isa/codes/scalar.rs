@@ -9,6 +9,9 @@ codes! {
     pseudo_trap: -, -, -, -, -;
     pseudo_trap_with_queue: -, -, -, -, -;
     pseudo_end_wave: -, -, -, -, -;
+    pseudo_call: -, -, -, -, -;
+    pseudo_assembly: -, -, -, -, -;
+    pseudo_early_assembly: -, -, -, -, -;
     s_branch: sopp(2), sopp(2), sopp(2), sopp(32), sopp(32);
     s_cbranch_scc0: sopp(4), sopp(4), sopp(4), sopp(33), sopp(33);
     s_cbranch_scc1: sopp(5), sopp(5), sopp(5), sopp(34), sopp(34);

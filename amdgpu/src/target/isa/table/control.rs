@@ -35,6 +35,14 @@ instructions! { [effect = Writes, shape = Whole]
     /// Stops the wave, all its lanes, and tells no one.
     pseudo_end_wave(), PSEUDO;
 
+    /// Calls the address that is its first use. A second is what the stack pointer grows by, if that is
+    /// not the size of the frame. The other uses are the arguments, and the defs all that may change.
+    pseudo_call(), PSEUDO;
+    /// The inline assembly of the site whose number is its offset, with its operands and clobbers.
+    pseudo_assembly(), PSEUDO;
+    /// The same, where a def may be written before all uses are read.
+    pseudo_early_assembly(), PSEUDO;
+
     s_branch(), branch(Branch::Always).with(Traits::ENDS_FLOW);
     s_cbranch_scc0(), branch(Branch::Scc(false));
     s_cbranch_scc1(), branch(Branch::Scc(true));
