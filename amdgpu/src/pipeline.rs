@@ -289,6 +289,39 @@ impl<'a> Pipeline<'a> {
         selected: &Selected,
         has_scratch: bool,
     ) -> Result<(Function, Description), Halt> {
+        let listed = self.watcher.printed.len();
+        let attempt = |this: &mut Self, reserve: u32| {
+            this.watcher.printed.truncate(listed);
+            this.allocated_with(selected, has_scratch, reserve)
+        };
+        let mut first = attempt(self, 0)?;
+        if let Some(reserve) = first.allowance.reserve_after_spill().filter(|_| first.spills()) {
+            first = attempt(self, reserve)?;
+            if first.spills() && first.allowance.reserve_after_spill().is_some() {
+                first = attempt(self, u32::MAX)?;
+            }
+        } else if let Ok((function, _)) = &first.result
+            && let Some(reserve) = first.allowance.reserve_for_wave(function)
+        {
+            let listing = self.watcher.printed.clone();
+            let second = attempt(self, reserve)?;
+            match &second.result {
+                Ok((function, _)) if !second.spills() && second.allowance.excess(function) == 0 => {
+                    first = second
+                }
+                _ => self.watcher.printed = listing,
+            }
+        }
+        first.result.map_err(Halt::Short)
+    }
+
+    /// The same, with a schedule that leaves `reserve` VGPRs alone.
+    fn allocated_with(
+        &mut self,
+        selected: &Selected,
+        has_scratch: bool,
+        reserve: u32,
+    ) -> Result<Attempt, Halt> {
         let (subtarget, watcher) = (self.watcher.subtarget, &mut self.watcher);
         let mut description = selected.prepared.description.clone();
         if has_scratch
@@ -320,8 +353,9 @@ impl<'a> Pipeline<'a> {
                 dead_code::remove(code);
             }
         })?;
-        watcher
-            .pass(Stage::Schedule, code, |it| schedule::schedule(it, &description, subtarget))?;
+        let allowance = watcher
+            .time(Stage::Schedule, || schedule::schedule(code, &description, subtarget, reserve));
+        watcher.after_machine(Stage::Schedule, &code.function)?;
         watcher.pass(Stage::Vcc, code, |code| {
             if vcc::precolour(code, subtarget) {
                 dead_code::remove(code);
@@ -339,8 +373,11 @@ impl<'a> Pipeline<'a> {
         let is_checked = cfg!(debug_assertions) || self.job.options.checks_allocation;
         let original = is_checked.then(|| Original::keep(code, &description));
         let spilled = watcher
-            .time(Stage::Allocate, || allocate(code, &banks, &mut description, &layout, subtarget))
-            .map_err(Halt::Short)?;
+            .time(Stage::Allocate, || allocate(code, &banks, &mut description, &layout, subtarget));
+        let spilled = match spilled {
+            Ok(spilled) => spilled,
+            Err(shortage) => return Ok(Attempt { allowance, result: Err(shortage) }),
+        };
         description.spilled = listing::names_at(self.job.module, &spilled);
         let function = &mut code.function;
         if let Some(original) = original {
@@ -352,7 +389,19 @@ impl<'a> Pipeline<'a> {
         watcher
             .pass(Stage::RedundantCopies, function, |it| redundant_copies::remove(it, subtarget))?;
         watcher.pass(Stage::Narrowing, function, |it| narrowing::shorten(it, subtarget))?;
-        Ok((std::mem::take(function), description))
+        Ok(Attempt { allowance, result: Ok((std::mem::take(function), description)) })
+    }
+}
+
+/// What one schedule came to.
+struct Attempt {
+    allowance: schedule::Allowance,
+    result: Result<(Function, Description), Shortage>,
+}
+
+impl Attempt {
+    fn spills(&self) -> bool {
+        !self.result.as_ref().is_ok_and(|(_, description)| description.spilled.is_empty())
     }
 }
 

@@ -5,6 +5,7 @@
 //! of memory is a typical one: a real access may take several times as long.
 
 use super::isa::{Format, Opcode, Traits, Ty};
+use super::mir::Inst;
 use super::subtarget::{Feature, Subtarget};
 
 /// The latency of each kind of instruction.
@@ -16,6 +17,8 @@ pub(crate) struct Latencies {
     slow: u32,
     transcendental: u32,
     double: u32,
+    /// Of a lane mask that a vector instruction writes.
+    mask: u32,
     /// Scalar memory and LDS.
     near_memory: u32,
     far_memory: u32,
@@ -28,32 +31,46 @@ const BLOCKING: Latencies = Latencies {
     slow: 1,
     transcendental: 1,
     double: 1,
+    mask: 1,
     near_memory: 5,
     far_memory: 80,
 };
+/// The same, but some results are not forwarded, and their users need wait states.
+const UNFORWARDED: Latencies = Latencies { transcendental: 2, mask: 3, ..BLOCKING };
 const PIPELINED: Latencies = Latencies {
     scalar: 2,
     vector: 5,
     slow: 8,
     transcendental: 10,
     double: 22,
+    mask: 5,
     near_memory: 20,
     far_memory: 320,
 };
 
 impl Latencies {
     pub(crate) fn of(subtarget: &Subtarget) -> Latencies {
-        if subtarget.has(Feature::PipelinedAlu) { PIPELINED } else { BLOCKING }
+        match () {
+            _ if subtarget.has(Feature::PipelinedAlu) => PIPELINED,
+            _ if subtarget.has(Feature::SlowForwarding) => UNFORWARDED,
+            _ => BLOCKING,
+        }
     }
 
     /// How many cycles pass between two issues of one wave.
     pub(crate) fn cycles_per_issue(&self) -> u32 {
-        if self.has_alu_stalls() { 1 } else { 4 }
+        if self.vector > 1 { 1 } else { 4 }
     }
 
     /// Whether the order of ALU instructions matters.
     pub(crate) fn has_alu_stalls(&self) -> bool {
-        self.vector > 1
+        self.mask > 1
+    }
+
+    /// The latency of the lane mask that an instruction writes, if any.
+    pub(crate) fn of_mask(&self, inst: &Inst) -> u32 {
+        let writes = inst.opcode.format().is_valu() && inst.defs.iter().any(|def| !def.is_vector());
+        if writes { self.mask } else { 1 }
     }
 
     pub(crate) fn get(&self, opcode: Opcode) -> u32 {

@@ -25,6 +25,9 @@ impl Translator<'_> {
         let mut inst = Inst::new(opcode, &[sums], &[factors[0], factors[1], addend]);
         inst.modifiers.offset = self.immediate(operands[3]) as i32;
         self.emit(inst);
-        self.hold(id, sums);
+        // Copies of a register can share it only if it has one writer, and `sums` has two.
+        let result = self.fresh(sums.file, sums.count);
+        self.emit(Inst::copy(result, sums));
+        self.hold(id, result);
     }
 }

@@ -76,7 +76,10 @@ impl Bundles {
                 for tuple in inst.defs.iter().copied().chain(inst.used_regs()).filter(is_tuple) {
                     bundles.bind(tuple, row.alignment.of(tuple.count));
                 }
-                copies.extend(virtual_copy(inst, bank).map(|(to, from)| (depth, to, from)));
+                // A sum that stays in its registers leaves no holes between the other wide tuples.
+                let addend = inst.opcode.matrix().and_then(|_| inst.uses[2].reg()).filter(is_tuple);
+                let sum = addend.map(|addend| (inst.defs[0], addend));
+                copies.extend(virtual_copy(inst, bank).or(sum).map(|(to, from)| (depth, to, from)));
             }
         }
         copies.sort_by_key(|&(depth, ..)| std::cmp::Reverse(depth));
@@ -84,6 +87,10 @@ impl Bundles {
             units(to).zip(units(from)).for_each(|(to, from)| bundles.coalesce(to, from));
         }
         bundles
+    }
+
+    pub(super) fn lanes(&self) -> impl Iterator<Item = &Lane> {
+        self.bundles.iter().flat_map(|bundle| &bundle.lanes)
     }
 
     /// The root of a register's bundle, and the register's position in it.

@@ -14,7 +14,7 @@ use crate::target::subtarget::{Feature, Subtarget};
 /// No argument or result of a call is in a VGPR from this one on.
 const ARGUMENT_VGPRS: u32 = 32;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Home {
     /// It is simply made again.
     Constant(u64),
@@ -32,7 +32,7 @@ pub(super) enum Home {
 }
 
 /// The VGPRs through which SGPRs reach scratch memory.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Staging {
     data: Reg,
     /// Holds an offset that is too large for an instruction.

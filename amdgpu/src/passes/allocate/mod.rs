@@ -58,7 +58,7 @@ pub(crate) fn allocate(
                 assign::rewrite(code, bank, &places);
                 break;
             }
-            spiller.relieve(code, &liveness, &mut homes)?;
+            spiller.relieve(code, &liveness, &bundles, &mut homes)?;
         }
         spilled.extend(spiller.spilled());
         saves.iter_mut().try_for_each(|saves| saves.add(code, bank, &mut homes))?;

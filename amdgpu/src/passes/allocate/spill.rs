@@ -7,20 +7,37 @@ use std::num::NonZeroU16;
 
 use eggfold_engine::ir::Position;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Shortage;
+use super::bundles::Bundles;
 use super::homes::{Direction, Home, Homes};
+use super::lane::Lane;
 use super::pressure::Pressure;
-use crate::passes::liveness::{Liveness, Segment, Slot};
+use crate::passes::liveness::{Liveness, Segment, Slot, virtual_copy};
 use crate::target::isa::{self, Opcode};
 use crate::target::mir::{Bank, VirtualFunction, units};
-use crate::target::mir::{Inst, Operand, Reg};
+use crate::target::mir::{Inst, Reg};
 
 /// The number of registers that are left free for reloaded values and for the gaps between tuples.
 /// It grows with each attempt.
 const SLACK: u32 = 4;
 /// A use in a loop counts as this many outside it.
 const LOOP_WEIGHT: f32 = 6.0;
+
+/// Virtual registers that were coalesced into one. They share a home, so the copies between them go.
+struct LiveRange<'a> {
+    lane: &'a Lane,
+    /// Those of them that may be spilled.
+    units: SmallVec<[usize; 2]>,
+    /// How often it is read and written.
+    weight: f32,
+    writers: u32,
+    /// The last of them that an instruction other than a copy writes, after which it is named.
+    maker: usize,
+    /// What it holds, if that is always the same.
+    constant: Option<u64>,
+}
 
 pub(super) struct Spiller {
     bank: Bank,
@@ -55,12 +72,14 @@ impl Spiller {
         &mut self,
         code: &mut VirtualFunction,
         liveness: &Liveness,
+        bundles: &Bundles,
         storage: &mut Homes,
     ) -> Result<(), Shortage> {
         if self.target == 0 {
             return Err(Shortage::Registers(self.bank));
         }
-        let (mut by_slot, row) = (liveness.pressure(), storage.banks[self.bank]);
+        let (ranges, row) = (self.ranges(code, bundles), storage.banks[self.bank]);
+        let mut by_slot = liveness.pressure(bundles.lanes().flat_map(Lane::segments));
         if storage.has_sites {
             // The registers that a site names or clobbers are not there for other values.
             let allocatable = row.allocatable();
@@ -72,29 +91,36 @@ impl Spiller {
             (by_slot.iter().copied().max().unwrap_or(0), Pressure::new(&by_slot));
         self.target = self.target.min(peak).saturating_sub(SLACK);
         let (mut homes, mut stored) = (vec![None; code.unit_count(self.bank)], Vec::new());
-        for (unit, constant) in self.candidates(code, liveness) {
-            let ranges = || liveness.segments[unit].iter().map(Segment::slots);
-            if ranges().any(|slots| pressure.peak(&slots) > self.target) {
-                ranges().for_each(|slots| pressure.lower(&slots));
-                homes[unit] = constant.map(Home::Constant);
-                stored.extend(constant.is_none().then_some(unit));
+        for range in &ranges {
+            let slots = || range.lane.segments().map(Segment::slots);
+            if slots().any(|slots| pressure.peak(&slots) > self.target) {
+                slots().for_each(|slots| pressure.lower(&slots));
+                range
+                    .units
+                    .iter()
+                    .for_each(|&unit| homes[unit] = range.constant.map(Home::Constant));
+                stored.extend(range.constant.is_none().then_some(range));
             }
         }
-        // Two spilled registers share a home if the first is dead before the second is written.
-        stored.sort_by_key(|&unit| liveness.segments[unit][0].start);
+        // Two spilled ranges share a home if the first is dead before the second is written.
+        stored.sort_by_key(|range| range.lane.start());
         let mut by_end = BinaryHeap::<Reverse<(Slot, usize)>>::new();
-        for unit in stored {
+        for LiveRange { lane, units, maker, .. } in stored {
             let number = u16::try_from(self.numbers.len() + 1).ok().and_then(NonZeroU16::new);
-            if let Some((origin, number)) = self.origin(code, unit).zip(number) {
+            let origin = self.origin(code, *maker);
+            if let Some((origin, number)) = origin.zip(number) {
                 self.numbers.entry(origin).or_insert(number);
+                units.iter().for_each(|&unit| {
+                    code.origins.get_mut(unit).into_iter().for_each(|it| *it = origin)
+                });
             }
-            let segments = &liveness.segments[unit];
-            let is_over = |first: &PeekMut<Reverse<(Slot, usize)>>| first.0.0 < segments[0].start;
-            homes[unit] = match by_end.peek_mut().filter(is_over).map(PeekMut::pop) {
+            let is_over = |first: &PeekMut<Reverse<(Slot, usize)>>| Some(first.0.0) < lane.start();
+            let home = match by_end.peek_mut().filter(is_over).map(PeekMut::pop) {
                 Some(Reverse((_, earlier))) => homes[earlier],
                 None => Some(storage.add(code, self.bank)?),
             };
-            by_end.extend(segments.iter().map(|segment| Reverse((segment.end, unit))).min());
+            units.iter().for_each(|&unit| homes[unit] = home);
+            by_end.extend(lane.segments().map(|segment| Reverse((segment.end, units[0]))).min());
         }
         // Making a home may have added registers.
         homes.resize(code.unit_count(self.bank), None);
@@ -108,49 +134,67 @@ impl Spiller {
         Ok(())
     }
 
-    /// The registers that may be spilled, best first, each with the constant that it holds.
-    fn candidates(&self, code: &VirtualFunction, liveness: &Liveness) -> Vec<(usize, Option<u64>)> {
-        let count = code.unit_count(self.bank);
-        let (mut weights, mut constants) = (vec![0f32; count], vec![None; count]);
+    /// The live ranges that may be spilled, best first.
+    fn ranges<'a>(&self, code: &VirtualFunction, bundles: &'a Bundles) -> Vec<LiveRange<'a>> {
+        let mut numbers = FxHashMap::default();
+        let mut ranges = Vec::<LiveRange>::new();
+        let range_of: Vec<usize> = (0..code.unit_count(self.bank))
+            .map(|unit| {
+                let place @ (root, lane) = bundles.place(unit);
+                let number = *numbers.entry(place).or_insert_with(|| {
+                    let lane = &bundles.bundles[root].lanes[lane as usize];
+                    ranges.push(LiveRange {
+                        lane,
+                        units: SmallVec::new(),
+                        weight: 0.0,
+                        writers: 0,
+                        maker: unit,
+                        constant: None,
+                    });
+                    ranges.len() - 1
+                });
+                ranges[number].units.extend((unit < self.original_units).then_some(unit));
+                number
+            })
+            .collect();
+        let is_own = |reg: &Reg| reg.file == self.bank.virtual_file();
         for (block, &depth) in code.function.blocks.iter().zip(&code.depths) {
             for inst in &block.insts {
-                // Nothing may come between `s_getpc_b64` and the sums that follow it.
-                let weight = if inst.opcode == isa::s_getpc_b64::OPCODE {
-                    f32::INFINITY
-                } else {
-                    LOOP_WEIGHT.powi(depth.min(8) as i32)
-                };
-                let own = inst
-                    .defs
-                    .iter()
-                    .copied()
-                    .chain(inst.used_regs())
-                    .filter(|reg| reg.file == self.bank.virtual_file());
-                own.flat_map(units).for_each(|unit| weights[unit] += weight);
-                if let (true, &[def], &[Operand::Constant(bits)]) =
-                    (inst.opcode == Opcode::COPY, &inst.defs[..], &inst.uses[..])
-                    && def.file == self.bank.virtual_file()
+                if let Some((to, from)) = virtual_copy(inst, self.bank)
+                    && range_of[units(to)] == range_of[units(from)]
                 {
-                    for (half, unit) in
-                        units(def).enumerate().filter(|&(_, unit)| liveness.definitions[unit] == 1)
-                    {
-                        constants[unit] =
-                            Some(bits.checked_shr(32 * half as u32).unwrap_or(0) & 0xffff_ffff);
-                    }
+                    continue;
+                }
+                // Nothing may come between `s_getpc_b64` and the sums that follow it.
+                if inst.opcode == isa::s_getpc_b64::OPCODE && is_own(&inst.defs[0]) {
+                    units(inst.defs[0])
+                        .for_each(|unit| ranges[range_of[unit]].units.retain(|it| *it != unit));
+                }
+                let weight = LOOP_WEIGHT.powi(depth.min(8) as i32);
+                for unit in inst.used_regs().filter(is_own).flat_map(units) {
+                    ranges[range_of[unit]].weight += weight;
+                }
+                for (half, unit) in
+                    inst.defs.iter().copied().filter(is_own).flat_map(|def| units(def).enumerate())
+                {
+                    let range = &mut ranges[range_of[unit]];
+                    (range.weight, range.writers) = (range.weight + weight, range.writers + 1);
+                    range.maker = if inst.opcode == Opcode::COPY { range.maker } else { unit };
+                    let bits = inst.uses.first().and_then(|it| it.constant());
+                    range.constant = bits
+                        .filter(|_| inst.opcode == Opcode::COPY && range.writers == 1)
+                        .map(|bits| bits.checked_shr(32 * half as u32).unwrap_or(0) & 0xffff_ffff);
                 }
             }
         }
-        let length = |unit: usize| {
-            liveness.segments[unit].iter().map(|segment| segment.slots().len()).sum::<usize>()
+        let length =
+            |range: &LiveRange| range.lane.segments().map(|it| it.slots().len()).sum::<usize>();
+        ranges.retain(|range| length(range) > 4 && !range.units.is_empty());
+        let gain = |range: &LiveRange| {
+            length(range) as f32 / range.weight * if range.constant.is_some() { 16.0 } else { 1.0 }
         };
-        let gain = |unit: usize| {
-            length(unit) as f32 / weights[unit] * if constants[unit].is_some() { 16.0 } else { 1.0 }
-        };
-        let worthwhile =
-            (0..self.original_units).filter(|&unit| length(unit) > 4 && weights[unit].is_finite());
-        let mut ranked: Vec<(f32, usize)> = worthwhile.map(|unit| (gain(unit), unit)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().map(|(_, unit)| (unit, constants[unit])).collect()
+        ranges.sort_by_cached_key(|range| Reverse(gain(range).to_bits()));
+        ranges
     }
 
     /// Replaces each operand that has a spilled register by new registers, which are reloaded just
@@ -166,6 +210,14 @@ impl Spiller {
         let is_spilled = |reg: &Reg| {
             reg.file == self.bank.virtual_file() && homes[units(*reg)].iter().any(Option::is_some)
         };
+        if let Some((to, from)) = virtual_copy(&inst, self.bank)
+            && homes[units(to)]
+                .iter()
+                .zip(&homes[units(from)])
+                .all(|(to, from)| to.is_some() && to == from)
+        {
+            return;
+        }
         let transfer = |code: &mut VirtualFunction,
                         stand_in: Reg,
                         original: Reg,

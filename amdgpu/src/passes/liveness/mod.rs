@@ -98,10 +98,10 @@ impl Liveness {
         liveness
     }
 
-    /// By slot: how many virtual registers are live.
-    pub(super) fn pressure(&self) -> Vec<u32> {
+    /// By slot: how many of these segments cover it.
+    pub(super) fn pressure<'a>(&self, segments: impl Iterator<Item = &'a Segment>) -> Vec<u32> {
         let mut changes = vec![0i32; self.starts[self.starts.len() - 1] as usize + 1];
-        for segment in self.segments.iter().flatten() {
+        for segment in segments {
             changes[segment.start as usize] += 1;
             changes[segment.end as usize + 1] -= 1;
         }

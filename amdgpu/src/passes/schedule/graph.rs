@@ -1,7 +1,7 @@
 //! Works out what each instruction of a block must follow, and what it does to the use of registers.
 //!
-//! It takes a block and gives its nodes, in order. A node may move only upwards, and only if it is the
-//! one writer of its results and no earlier node reads them. So it has to follow nothing but what it reads: the writers of its operands,
+//! It takes a block and gives its nodes, in order. A node may move upwards if it is the one writer of its
+//! results and no earlier node reads them. Then it has to follow nothing but what it reads: the writers of its operands,
 //! the last store to its memory, and the last change of `exec`.
 
 use std::ops::Range;
@@ -9,8 +9,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::values::Values;
 use crate::passes::dead_code::is_pure;
-use crate::passes::liveness::{Liveness, Slot};
+use crate::passes::liveness::{Segment, Slot, virtual_copy};
 use crate::target::isa::{self, Behaviour, Format, Opcode};
 use crate::target::mir::{
     Bank, Encoding, Fence, Inst, Operand, PerBank, Policy, Reg, VirtualFunction, units,
@@ -27,6 +28,10 @@ pub(super) struct Node {
     pub(super) after: Option<u32>,
     pub(super) is_movable: bool,
     pub(super) is_load: bool,
+    /// It is a store or a barrier that changes no register but its own results.
+    pub(super) only_orders_memory: bool,
+    /// It computes VGPRs from registers that have one writer, so it may move below such a node.
+    pub(super) may_sink: bool,
     /// Moving it tends to cost an instruction, so only a load may bring it up. Either it can write only
     /// `vcc`, which may be in use further up, or it sets a VGPR to a constant that one may hold already.
     pub(super) is_best_left: bool,
@@ -40,7 +45,7 @@ pub(super) struct Node {
     pub(super) dying: SmallVec<[u32; 4]>,
 }
 
-/// A VGPR that is not needed after this block.
+/// A value in VGPRs that is not needed after this block.
 #[derive(Clone, Copy)]
 pub(super) struct Dying {
     /// How many nodes read it, and the last of those, if it dies there.
@@ -107,6 +112,43 @@ fn is_free(inst: &Inst) -> bool {
     let is_renaming = |from: Reg| from.is_vector() == inst.defs[0].is_vector() && !from.is_scc();
     inst.opcode == Opcode::UNDEF
         || (inst.opcode == Opcode::COPY && inst.uses[0].reg().is_some_and(is_renaming))
+}
+
+/// By register: how many instructions write it. One that updates what nothing has read yet does not
+/// count, as when a matrix instruction adds to a fresh copy of its addend.
+fn count_writers(code: &VirtualFunction) -> PerBank<Vec<u8>> {
+    let mut writers = PerBank::new(|bank| vec![0u8; code.unit_count(bank)]);
+    // By register: the number of the last instruction to write it, until another reads it.
+    let mut unread = PerBank::new(|bank| vec![0u32; code.unit_count(bank)]);
+    let mut number = 0;
+    for block in &code.function.blocks {
+        let first = number + 1;
+        for inst in &block.insts {
+            number += 1;
+            for (bank, def) in inst.defs.iter().filter_map(|&it| Some((Bank::of_virtual(it)?, it)))
+            {
+                let may_update = updates(inst, def);
+                for unit in units(def).filter(|&unit| !may_update || unread[bank][unit] < first) {
+                    writers[bank][unit] = writers[bank][unit].saturating_add(1);
+                }
+            }
+            for (regs, mark) in [
+                (&mut inst.used_regs() as &mut dyn Iterator<Item = Reg>, 0),
+                (&mut inst.defs.iter().copied(), number),
+            ] {
+                for reg in regs {
+                    Bank::of_virtual(reg)
+                        .into_iter()
+                        .for_each(|bank| unread[bank][units(reg)].fill(mark));
+                }
+            }
+        }
+    }
+    writers
+}
+
+fn updates(inst: &Inst, def: Reg) -> bool {
+    inst.uses.contains(&def.into())
 }
 
 /// The instructions of each node.
@@ -190,7 +232,7 @@ fn keep_carried_values_apart(nodes: &mut [Node], insts: &[Inst]) {
 
 /// Keeps what is known of each virtual register from block to block.
 pub(super) struct Builder<'a> {
-    liveness: &'a Liveness,
+    values: &'a Values,
     latencies: Latencies,
     writers: PerBank<Vec<u8>>,
     /// The last node to write and to read each register, and for a VGPR its entry among the dying. All are
@@ -216,24 +258,15 @@ struct Fences {
 impl<'a> Builder<'a> {
     pub(super) fn new(
         code: &VirtualFunction,
-        liveness: &'a Liveness,
+        values: &'a Values,
         latencies: Latencies,
     ) -> Builder<'a> {
-        let mut writers = PerBank::new(|bank| vec![0u8; code.unit_count(bank)]);
-        for &def in
-            code.function.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.defs)
-        {
-            if let Some(bank) = Bank::of_virtual(def) {
-                writers[bank][units(def)]
-                    .iter_mut()
-                    .for_each(|count| *count = count.saturating_add(1));
-            }
-        }
+        let writers = count_writers(code);
         let last_writer = PerBank::new(|bank| vec![0; code.unit_count(bank)]);
         let last_reader = PerBank::new(|bank| vec![0; code.unit_count(bank)]);
         let entry = vec![0; code.unit_count(Bank::Vector)];
         Builder {
-            liveness,
+            values,
             latencies,
             writers,
             last_writer,
@@ -244,9 +277,9 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// `start` is the block's first slot, and `pressure` has the VGPRs in use at each slot.
-    pub(super) fn block(&mut self, insts: &[Inst], start: Slot, pressure: &[u32]) -> Graph {
-        let runs = runs(insts);
+    /// `start` is the block's first slot.
+    pub(super) fn block(&mut self, insts: &[Inst], start: Slot) -> Graph {
+        let (runs, pressure) = (runs(insts), &self.values.pressure);
         let in_use = |run: &Range<u32>| {
             let slots = (start + 2 * run.start) as usize..(start + 2 * run.end - 1) as usize;
             pressure[slots].iter().copied().max().unwrap_or(0)
@@ -264,10 +297,13 @@ impl<'a> Builder<'a> {
             for at in run {
                 let inst = &insts[at as usize];
                 self.add_uses(&mut graph, &mut node, inst, start + 2 * at, &fences);
-                self.add_effects(&mut node, index, inst, &mut fences);
+                self.add_effects(&mut node, index, inst, start + 2 * at, &mut fences);
             }
             if index == 0 && first_of_scc.is_some_and(reads_scc) {
                 fences.all = Some(0);
+            }
+            if let [inst] = &insts[node.insts.start as usize..node.insts.end as usize] {
+                self.classify(&mut node, inst);
             }
             node.reads.retain(|&mut it| it != index);
             node.after = node.after.filter(|_| node.is_movable);
@@ -283,6 +319,30 @@ impl<'a> Builder<'a> {
         self.first_node += graph.nodes.len() as u32;
         self.first_entry += graph.dying.len() as u32;
         graph
+    }
+
+    fn classify(&self, node: &mut Node, inst: &Inst) {
+        let has_one_writer = |reg: Reg| {
+            Bank::of_virtual(reg)
+                .is_some_and(|bank| self.writers[bank][units(reg)].iter().all(|&it| it == 1))
+        };
+        let is_barrier = [
+            isa::memory_fence::OPCODE,
+            isa::s_barrier::OPCODE,
+            isa::s_barrier_signal::OPCODE,
+            isa::s_barrier_wait::OPCODE,
+        ]
+        .contains(&inst.opcode);
+        let has_own_results = inst.defs.iter().copied().all(has_one_writer);
+        node.only_orders_memory = !node.is_movable
+            && (is_barrier || inst.opcode.format().is_memory())
+            && has_own_results
+            && !is_boundary(inst);
+        node.may_sink = node.is_movable
+            && !node.is_load
+            && has_own_results
+            && node.sgprs == 0
+            && inst.used_regs().all(has_one_writer);
     }
 
     fn add_uses(
@@ -306,24 +366,43 @@ impl<'a> Builder<'a> {
                 if bank != Bank::Vector || self.writers[bank][unit] != 1 {
                     continue;
                 }
-                let entry = self.entry[unit].checked_sub(self.first_entry).unwrap_or_else(|| {
+                let value = self.values.of(unit, slot);
+                let entry = self.entry[value].checked_sub(self.first_entry).unwrap_or_else(|| {
                     graph.dying.push(Dying { readers: 0, last: None });
                     graph.dying.len() as u32 - 1
                 });
-                self.entry[unit] = self.first_entry + entry;
+                self.entry[value] = self.first_entry + entry;
                 let dying = &mut graph.dying[entry as usize];
                 if !node.dying.contains(&entry) {
                     node.dying.push(entry);
                     dying.readers += 1;
                 }
-                let segments = &self.liveness.segments[unit];
-                let ends_here = segments.binary_search_by_key(&slot, |segment| segment.end).is_ok();
-                dying.last = ends_here.then_some(index);
+                // A matrix instruction reads its factors until it has written.
+                let ends_here = |range: &Segment| range.end / 2 == slot / 2;
+                dying.last = self.values.range(value, slot).is_some_and(ends_here).then_some(index);
             }
         }
     }
 
-    fn add_effects(&mut self, node: &mut Node, index: u32, inst: &Inst, fences: &mut Fences) {
+    /// How many live ranges of values start in a result.
+    fn new_values(&self, inst: &Inst, def: Reg, slot: Slot) -> u32 {
+        // The death of a phi's register is not followed, so its copy takes its place.
+        let source = virtual_copy(inst, Bank::Vector).map(|copy| copy.1);
+        if source.is_some_and(|from| self.writers[Bank::Vector][from.index as usize] != 1) {
+            return 0;
+        }
+        let range = |unit| self.values.range(self.values.of(unit, slot + 1), slot + 1);
+        units(def).filter_map(range).filter(|range| range.start >= slot).count() as u32
+    }
+
+    fn add_effects(
+        &mut self,
+        node: &mut Node,
+        index: u32,
+        inst: &Inst,
+        slot: Slot,
+        fences: &mut Fences,
+    ) {
         let touched = (0..3).filter(|kind| memories(inst) >> kind & 1 == 1);
         if !is_pure(inst) && !inst.opcode.format().is_valu() {
             touched.for_each(|kind| fences.stores[kind] = Some(index));
@@ -338,7 +417,9 @@ impl<'a> Builder<'a> {
         node.is_load |= is_load(inst);
         if !is_free(inst) {
             node.length += 1;
-            node.latency = node.latency.max(self.latencies.get(inst.opcode) - 1);
+            node.latency = node
+                .latency
+                .max(self.latencies.get(inst.opcode).max(self.latencies.of_mask(inst)) - 1);
         }
         for &def in &inst.defs {
             match Bank::of_virtual(def) {
@@ -346,12 +427,17 @@ impl<'a> Builder<'a> {
                     // A register with one writer is read before it if it goes around a loop.
                     let is_its_own = |unit: usize| {
                         self.writers[bank][unit] == 1
-                            && self.last_reader[bank][unit] < self.first_node
+                            && (self.last_reader[bank][unit] < self.first_node
+                                || updates(inst, def)
+                                    && self.last_writer[bank][unit] >= self.first_node)
                     };
                     node.is_movable &= units(def).all(is_its_own);
                     self.last_writer[bank][units(def)].fill(self.first_node + index);
-                    *(if bank == Bank::Vector { &mut node.vgprs } else { &mut node.sgprs }) +=
-                        u32::from(def.count);
+                    match bank {
+                        Bank::Vector => node.vgprs += self.new_values(inst, def, slot),
+                        _ if updates(inst, def) => {}
+                        _ => node.sgprs += u32::from(def.count),
+                    }
                 }
                 None if def.is_scc() => {}
                 None => {

@@ -83,14 +83,18 @@ impl Scheduler {
     pub(super) fn run(mut self) -> Vec<u32> {
         // Whether loads may have become able to move since they were last looked for.
         let mut is_news = false;
+        // Scalar loads return in any order, so a wait for one is a wait for all. They go together.
+        let mut follows_scalar_load = false;
         while self.refill() {
             let best = self.best();
-            let must_wait = self.waits_for_load(best);
+            let must_wait = self.waits_for_load(best) || std::mem::take(&mut follows_scalar_load);
             if (must_wait || (is_news && !self.feeds_load[best])) && self.pull_up_loads() {
                 is_news = false;
                 continue;
             }
             is_news = self.graph.nodes[best].is_load || (is_news && self.feeds_load[best]);
+            follows_scalar_load =
+                self.graph.nodes[best].is_load && self.graph.nodes[best].sgprs > 0;
             self.issue(best);
         }
         self.order

@@ -1,19 +1,21 @@
 //! Reorders a block so that it needs fewer registers, before it is scheduled for time.
 //!
 //! It takes the block's graph and gives a new order of its instructions. Front ends often write all the
-//! loads of a tile and then each sum in turn, which keeps the whole tile in registers. So between any
-//! two nodes that cannot move, this tries a few orders in which a value is made only when it is
-//! wanted, and keeps the one with the lowest peak.
+//! loads of a tile and then each sum in turn, which keeps the whole tile in registers. So this tries a
+//! few orders in which a value is made only when it is wanted, and keeps the one with the lowest peak.
+//! It does so for each stretch between nodes that nothing may cross. Stores and barriers keep their
+//! order, but arithmetic may sink below them.
 
 use std::ops::Range;
 
-use super::graph::Graph;
+use super::graph::{Graph, Node};
 
 /// The new order, if any stretch that needs more than `enough` VGPRs can do with fewer.
 pub(super) fn order(graph: &Graph, enough: u32) -> Option<Vec<u32>> {
     let mut readers: Vec<u32> = graph.dying.iter().map(|it| it.readers).collect();
     let (mut order, mut has_changed, mut start) = (Vec::with_capacity(graph.nodes.len()), false, 0);
-    for stretch in graph.nodes.chunk_by(|a, b| a.is_movable && b.is_movable) {
+    let is_open = |node: &Node| node.is_movable || node.only_orders_memory;
+    for stretch in graph.nodes.chunk_by(|a, b| is_open(a) && is_open(b)) {
         let nodes = start..start + stretch.len();
         start = nodes.end;
         let mut best: Vec<usize> = nodes.clone().collect();
@@ -61,7 +63,7 @@ fn peak(graph: &Graph, order: &[usize], readers: &mut [u32]) -> i32 {
 /// Three lists of the nodes that are issued for their own sake. The others wait until those need them.
 fn targets(graph: &Graph, nodes: &Range<usize>, readers: &mut [u32]) -> [Vec<usize>; 3] {
     let (mut levels, mut is_read) = (vec![0; nodes.len()], vec![false; nodes.len()]);
-    let mut harmless = Vec::new();
+    let (mut harmless, mut floor, mut highest) = (Vec::new(), 0, 0);
     for index in nodes.clone() {
         let node = &graph.nodes[index];
         let is_harmless = growth(graph, index, readers) <= 0
@@ -72,8 +74,15 @@ fn targets(graph: &Graph, nodes: &Range<usize>, readers: &mut [u32]) -> [Vec<usi
             is_read[read] = true;
             levels[index - nodes.start] = levels[index - nodes.start].max(levels[read]);
         }
-        if is_harmless {
-            levels[index - nodes.start] += 1;
+        if !node.is_movable {
+            // What follows a store or a barrier stays there, unless something above wants it.
+            floor = highest + 1;
+            highest = floor;
+        }
+        let level = &mut levels[index - nodes.start];
+        *level = floor.max(*level + u32::from(is_harmless));
+        highest = highest.max(*level);
+        if is_harmless || !node.is_movable {
             harmless.push(index);
         }
     }
@@ -81,13 +90,21 @@ fn targets(graph: &Graph, nodes: &Range<usize>, readers: &mut [u32]) -> [Vec<usi
     // Chains that advance side by side share their loads, as the sums of a matrix product do.
     let mut abreast = harmless.clone();
     abreast.sort_by_key(|&index| levels[index - nodes.start]);
-    [harmless, abreast, nodes.clone().filter(|&index| !is_read[index - nodes.start]).collect()]
+    [
+        harmless,
+        abreast,
+        nodes
+            .clone()
+            .filter(|&index| !is_read[index - nodes.start] || !graph.nodes[index].is_movable)
+            .collect(),
+    ]
 }
 
 /// Each target after whatever it needs, and then the other nodes.
 fn on_demand(graph: &Graph, nodes: &Range<usize>, targets: Vec<usize>) -> Vec<usize> {
     let (mut order, mut is_issued) = (Vec::with_capacity(nodes.len()), vec![false; nodes.len()]);
-    let mut stack = Vec::new();
+    // All nodes before `settled` are issued, apart from those that may sink.
+    let (mut stack, mut settled) = (Vec::new(), nodes.start);
     for target in targets.into_iter().chain(nodes.clone()) {
         stack.push(target);
         while let Some(&index) = stack.last() {
@@ -95,7 +112,13 @@ fn on_demand(graph: &Graph, nodes: &Range<usize>, targets: Vec<usize>) -> Vec<us
             let needs = node.reads.iter().chain(&node.after).map(|&it| it as usize);
             let missing =
                 needs.filter(|&it| it >= nodes.start && !is_issued[it - nodes.start]).min();
-            match missing {
+            while settled < index
+                && (is_issued[settled - nodes.start] || graph.nodes[settled].may_sink)
+            {
+                settled += 1;
+            }
+            let above = Some(settled).filter(|&it| it < index && !node.is_movable);
+            match missing.or(above) {
                 Some(missing) => stack.push(missing),
                 None => {
                     stack.pop();
