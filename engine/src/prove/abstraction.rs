@@ -4,7 +4,7 @@
 
 use crate::semantics::float::fraction_bits;
 use crate::semantics::primitive::Primitive::{self, *};
-use crate::semantics::term::{Dag, Term};
+use crate::semantics::term::{self, Dag, Term};
 use crate::semantics::{Bits, RealFunction, Rounding};
 
 /// Products and quotients wider than this are hard for the solver.
@@ -33,6 +33,34 @@ pub(super) fn abstracted(condition: Bits, detail: Detail) -> Bits {
         outline(primitive, args, old.width(), detail, &call)
     };
     Dag::of(&[condition]).rebuild([condition], replace)[0]
+}
+
+/// The same condition with products and shifts multiplied out, which the solver cannot do for itself.
+pub(super) fn distributed(condition: Bits) -> Bits {
+    let replace = |_, primitive, args: &[Bits]| match (primitive, args) {
+        (Mul | Shl, &[a, b]) if a.width() > EASY_PRODUCT => {
+            Some(multiplied_out(primitive, a, b, 3))
+        }
+        _ => None,
+    };
+    Dag::of(&[condition]).rebuild([condition], replace)[0]
+}
+
+fn multiplied_out(primitive: Primitive, a: Bits, b: Bits, depth: u32) -> Bits {
+    let split = |sum: Bits, factor: Bits| {
+        let id = sum.term().filter(|_| depth > 0)?;
+        let Term { primitive: inner, args, .. } = term::get(id);
+        let of = |part| multiplied_out(primitive, part, factor, depth - 1);
+        match (inner, &args[..]) {
+            (Add, &[x, y]) => Some(of(x) + of(y)),
+            (Sub, &[x, y]) => Some(of(x) - of(y)),
+            (Or, &[x, y]) => Some(of(x) + of(y) - of(x & y)),
+            (Select, &[condition, x, y]) => Some(condition.select(of(x), of(y))),
+            _ => None,
+        }
+    };
+    let whole = || Term::build(primitive, a.width(), &[a, b]);
+    split(a, b).or_else(|| (primitive == Mul).then(|| split(b, a))?).unwrap_or_else(whole)
 }
 
 /// A primitive's value from `call`, which is right if that computes the primitive that it is given.
@@ -204,4 +232,29 @@ pub(super) fn gates(condition: Bits) -> u32 {
         }
     };
     Dag::of(&[condition]).0.iter().map(|(_, term)| size(term)).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::prove::decide::evaluate;
+    use crate::semantics::term::variable;
+
+    #[test]
+    fn multiplying_out_keeps_the_value() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let open @ [a, b, c, n] = [(); 4].map(|()| variable(16));
+        let choice = a.sign().select(b + c, c);
+        for term in
+            [(a + b) * (c - a), (a | b) * choice, ((a - b) | c) << (n & 31), choice << (n & 7)]
+        {
+            let other = distributed(term);
+            assert_ne!(term, other);
+            for _ in 0..200 {
+                let known = open.map(|it| (it, Bits::new(16, random.u16(..).into())));
+                let [before, after] = evaluate([term, other], &known.into_iter().collect());
+                assert_eq!(before, after);
+            }
+        }
+    }
 }

@@ -20,6 +20,10 @@ const HINT_WIDTH: u32 = 4;
 const CLAIMED_WIDTH: u32 = 32;
 /// Likewise for an arm that is proved lane by lane, unless it has no types that narrow.
 const CLAIMED_LANE_WIDTH: u32 = 4;
+/// What the queries of one arm for IR may take together, in halves of the effort of one: for the types
+/// at which it must be proved, and for the others.
+const CLAIMED_EFFORT: u64 = 12;
+const SPARE_EFFORT: u64 = 2;
 /// The lanes to try in turn, until the guard can hold.
 const LANES: [Option<u32>; 6] = [None, Some(2), Some(3), Some(4), Some(8), Some(16)];
 /// How many times the usual number of inputs an arm gets if the solver is there and cannot prove it.
@@ -314,7 +318,7 @@ impl Check<'_> {
                 proof.open.push(*instance);
                 continue;
             }
-            let is_spent = solver.is_spent();
+            let is_spent = solver.has_spent(if is_extra { SPARE_EFFORT } else { CLAIMED_EFFORT });
             let is_hurried = is_extra && !instance.is_machine;
             let solver = if is_hurried { &solver.hurried() } else { &solver };
             let decision = match is_spent && !instance.is_machine {
@@ -331,6 +335,9 @@ impl Check<'_> {
                 }
                 Decision::Fails(inputs) => {
                     return Err(Box::new((*instance, symbolic.counterexample(instance, &inputs))));
+                }
+                Decision::Open(_) if !is_extra && symbolic.claim.holds_by_algebra(solver) => {
+                    proof.proved.push(*instance)
                 }
                 Decision::Open(reason) => {
                     proof.open.push(*instance);

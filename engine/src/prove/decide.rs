@@ -4,7 +4,7 @@
 //! copes with those inputs it joins the rest; if none can, they are a counterexample.
 
 use super::abstraction::{
-    Detail, EASY_PRODUCT, abstracted, gates, has_expanded_quotient, is_product,
+    Detail, EASY_PRODUCT, abstracted, distributed, gates, has_expanded_quotient, is_product,
 };
 use super::solver::{Answer, Assignment, Solver};
 use crate::semantics::Bits;
@@ -100,6 +100,15 @@ impl Claim {
             }
         }
         Decision::Open(LIMIT.into())
+    }
+
+    /// Whether it holds once its products are multiplied out.
+    pub(crate) fn holds_by_algebra(&self, solver: &Solver) -> bool {
+        let first: Way = self.choices.iter().map(|choice| choice.candidates[0]).collect();
+        let defeated = self.assumed & !self.chosen(&Dag::of(&[self.goal]), self.goal, &first);
+        let other = distributed(defeated);
+        other != defeated
+            && matches!(solver.satisfy(abstracted(other, Detail::Least)), Answer::Never)
     }
 
     /// Whether it multiplies or divides wide integers.

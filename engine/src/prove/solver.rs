@@ -73,9 +73,9 @@ impl Solver {
         Solver { spent: Arc::default(), ..self.clone() }
     }
 
-    /// Whether its queries together have taken half as much again as one may.
-    pub(crate) fn is_spent(&self) -> bool {
-        self.spent.load(Ordering::Relaxed) > Steps::from(self.effort) * 3 / 2
+    /// Whether its queries together have taken so many halves of what one may.
+    pub(crate) fn has_spent(&self, halves: u64) -> bool {
+        self.spent.load(Ordering::Relaxed) > Steps::from(self.effort) * halves / 2
     }
 
     /// The same with a part of its effort, for what is good to know but need not be.

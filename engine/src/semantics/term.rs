@@ -198,7 +198,7 @@ pub(crate) fn variable(width: u32) -> Bits {
     Bits::from_term(ARENA.with_borrow_mut(|arena| arena.push(term)), width)
 }
 
-fn get(id: TermId) -> Term {
+pub(crate) fn get(id: TermId) -> Term {
     ARENA.with_borrow(|arena| arena.terms[id.0 as usize].clone())
 }
 
