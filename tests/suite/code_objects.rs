@@ -114,7 +114,7 @@ fn llcs_flags_work_or_are_refused_by_name() {
         "-O1 -O3",
         "--O2 -j1",
         "-march=amdgcn -relocation-model=pic -mtriple amdgcn-amd-amdhsa",
-        "-mattr -mad-mac-f32-bug -mattr=+xnack --amdhsa-code-object-version=6",
+        "-mattr -mad-mac-f32-bug -mattr=+dot1-insts --amdhsa-code-object-version=6",
     ] {
         assert_eq!(compile(flags).success(), plain, "{flags}");
     }

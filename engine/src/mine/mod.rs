@@ -127,7 +127,7 @@ impl<'a> Miner<'a> {
         Ok(Miner::of(Subject::Ir(Optimizer::new(filter)?)))
     }
 
-    /// A miner of `#[select]` rules for a back end, such as an AMDGPU `Compiler`.
+    /// A miner of `#[select]` rules for a back end.
     pub fn for_machine(machine: &'a dyn Machine) -> Miner<'a> {
         Miner::of(Subject::Machine(machine))
     }

@@ -58,14 +58,17 @@ impl Polynomial {
         if let Some(bits) = value.bits() {
             let spare =
                 if extension == Extension::Signed { 64 - value.ty.scalar_bits() } else { 0 };
-            return Polynomial::term(Product::new(), (((bits as i64) << spare) >> spare) as u64);
+            return Polynomial::monomial(
+                Product::new(),
+                (((bits as i64) << spare) >> spare) as u64,
+            );
         } else if !affines.varies(id) || affines.counters.contains_key(&id) {
-            return Polynomial::term(smallvec![Factor { value: id, extension }], 1);
+            return Polynomial::monomial(smallvec![Factor { value: id, extension }], 1);
         }
         let extension = Extension::of(body, id, affines).unwrap_or(extension);
         let operand =
             |index: usize| Polynomial::of(body, value.operands[index], extension, affines);
-        let constant = |constant: u64| Polynomial::term(Product::new(), constant);
+        let constant = |constant: u64| Polynomial::monomial(Product::new(), constant);
         match value.op() {
             Some(op) if [sext::OP, zext::OP, trunc::OP].contains(&op) => operand(0),
             Some(op) if op == mul::OP => operand(0).times(&operand(1)),
@@ -77,7 +80,7 @@ impl Polynomial {
         }
     }
 
-    fn term(product: Product, coefficient: u64) -> Polynomial {
+    fn monomial(product: Product, coefficient: u64) -> Polynomial {
         Polynomial([(product, coefficient)].into_iter().filter(|term| term.1 != 0).collect())
     }
 
@@ -94,7 +97,7 @@ impl Polynomial {
         let terms = pairs.map(|((left, a), (right, b))| {
             let mut product: Product = left.iter().chain(right).copied().collect();
             product.sort_unstable();
-            Polynomial::term(product, a.wrapping_mul(*b))
+            Polynomial::monomial(product, a.wrapping_mul(*b))
         });
         terms.fold(Polynomial::default(), Polynomial::plus)
     }
@@ -113,7 +116,7 @@ impl Polynomial {
                 .find_map(|(at, factor)| Some((at, affines.counters.get(&factor.value)?)))?;
             let mut rest = product.clone();
             let step = Polynomial::of(body, counter.step, rest.remove(at).extension, affines);
-            Some(step.times(&Polynomial::term(rest, coefficient)))
+            Some(step.times(&Polynomial::monomial(rest, coefficient)))
         };
         self.0.iter().filter_map(step).fold(Polynomial::default(), Polynomial::plus)
     }

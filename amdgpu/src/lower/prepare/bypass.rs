@@ -56,7 +56,9 @@ fn short_op(body: &Body, value: &Value) -> Option<Op> {
     };
     let is_large = |&id: &ValueId| body[id].constant().is_some() && !is_small(&id);
     let [x, y] = [0, 1].map(|index| &value.operands[index]);
-    (body[*y].constant().is_none() && !is_large(x) && !(is_small(x) && is_small(y)))
+    (body[*y].constant().is_none()
+        && !is_large(x)
+        && !(is_small(x) && (is_small(y) || op == short)))
         .then_some(short)
 }
 

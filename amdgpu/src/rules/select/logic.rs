@@ -189,3 +189,12 @@ fn truth_tables(root: I32) -> I32 {
         xor(xor(x, y), z) => v_bitop3_b32(x, y, z, 0x96),
     }
 }
+
+/// One permutation joins a half that is shifted into place with one that is masked.
+#[select(when = !scalar(root))]
+fn joined_halves(root: I32) -> I32 {
+    match root {
+        or(lshr(x, 16), and(y, 0xffff_0000)) => v_perm_b32(y, x, 0x0706_0302),
+        or(and(x, 0xffff), shl(y, 16)) => v_perm_b32(y, x, 0x0504_0100),
+    }
+}

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::neighbours::Sum;
 use super::{Outcome, Parts, Scalarizer};
-use crate::ir::{BlockId, Kind, Type, TypeKind, Value, ValueId};
+use crate::ir::{BlockId, Body, Kind, Type, TypeKind, Value, ValueId};
 use crate::op::{Flags, Op};
 use crate::ops;
 
@@ -47,6 +47,24 @@ pub(super) struct Displacement {
     flags: Flags,
 }
 
+/// How many ops deep an index is searched for its trailing zeros.
+const DEEPEST: u32 = 4;
+
+fn trailing_zeros(body: &Body, id: ValueId, depth: u32) -> u32 {
+    let value = &body[id];
+    let of = |index: usize| trailing_zeros(body, value.operands[index], depth - 1);
+    match (value.bits(), value.op().filter(|_| depth > 0)) {
+        (Some(bits), _) => bits.trailing_zeros(),
+        (_, Some(op)) if op == ops::add::OP || op == ops::or::OP => of(0).min(of(1)),
+        (_, Some(op)) if op == ops::mul::OP => of(0) + of(1),
+        (_, Some(op)) if op == ops::and::OP => of(0).max(of(1)),
+        (_, Some(op)) if op == ops::shl::OP => {
+            of(0) + body[value.operands[1]].bits().unwrap_or(0).min(128) as u32
+        }
+        _ => 0,
+    }
+}
+
 impl Scalarizer<'_> {
     pub(super) fn element_addresses(
         &mut self,
@@ -64,7 +82,7 @@ impl Scalarizer<'_> {
     }
 
     /// What some indices into `pointee` add to an address, whose offsets have the type `ty`.
-    fn offset_of(&self, mut pointee: Type, indices: &[ValueId], ty: Type) -> Outcome<Offset> {
+    fn offset_of(&mut self, mut pointee: Type, indices: &[ValueId], ty: Type) -> Outcome<Offset> {
         let types = &self.module.types;
         let mut offset =
             Offset { constant: 0, terms: SmallVec::new(), stays_unsigned: true, is_forward: true };
@@ -138,7 +156,7 @@ impl Scalarizer<'_> {
         Ok(self.displaced(address, constant, kept))
     }
 
-    fn split_index(&self, index: ValueId, ty: Type, scale: u64) -> Index {
+    fn split_index(&mut self, index: ValueId, ty: Type, scale: u64) -> Index {
         let body = &self.builder;
         let (mut variable, mut extension, mut flags) = (index, ops::sext::OP, Flags::NONE);
         if let Some(op) = body[index].op().filter(|op| [ops::sext::OP, ops::zext::OP].contains(op))
@@ -162,11 +180,35 @@ impl Scalarizer<'_> {
             _ if extension == ops::zext::OP => is_unsigned_sum,
             _ => promises.contains(Flags::NSW),
         };
-        if !distributes || !(-NEAR..NEAR).contains(&constant.saturating_mul(scale.into())) {
+        if !distributes {
+            return self.split_off_low_bits(whole, constant, scale);
+        }
+        // An index that is extended with its sign would cost more than that addition.
+        let is_dear = extension == ops::sext::OP && sum.ty.scalar_bits() < ty.scalar_bits();
+        if !is_dear && !(-NEAR..NEAR).contains(&constant.saturating_mul(scale.into())) {
             return whole;
         }
         let is_unsigned_sum = is_unsigned_sum && extension == ops::zext::OP;
         Index { variable: sum.operands[0], constant, is_unsigned_sum, ..whole }
+    }
+
+    /// Splits an index `x + constant` that may wrap. Where `x` ends in zeros, the same bits of the
+    /// constant carry nothing, and so can be added after the extension.
+    fn split_off_low_bits(&mut self, whole: Index, constant: i128, scale: u64) -> Index {
+        let Value { ty, ref operands, .. } = self.builder[whole.variable];
+        let (x, near) = (operands[0], (NEAR as u64 / scale.max(1)).max(1).ilog2());
+        let zeros = trailing_zeros(&self.builder, x, DEEPEST).min(near).min(ty.scalar_bits() - 1);
+        if zeros == 0 {
+            return whole;
+        }
+        let low = constant & ((1 << zeros) - 1);
+        let rest = self.builder.bits(ty, (constant - low) as u128);
+        let variable = match constant - low {
+            0 => x,
+            _ => self.shared(Some(ops::add::OP), ty, Flags::NONE, &[x, rest]),
+        };
+        let is_unsigned_sum = whole.extension == ops::zext::OP;
+        Index { variable, constant: low, is_unsigned_sum, ..whole }
     }
 
     fn scaled(&mut self, index: &Index, ty: Type, scale: u64, flags: Flags) -> ValueId {

@@ -31,7 +31,7 @@ struct Budget {
 }
 
 /// For a loop that tests before its body. Optimizers rotate those, so this one has seen none.
-const RAW: Budget = Budget { fully: 640, partly: 256 };
+const RAW: Budget = Budget { fully: 640, partly: 128 };
 /// For a loop that tests at its end, which an optimizer may have judged already.
 const ROTATED: Budget = Budget { fully: 128, partly: 48 };
 /// For a raw loop that indexes a stack slot, which can live in registers only if the loop goes away, or
