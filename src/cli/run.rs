@@ -141,11 +141,19 @@ fn failure(error: &RunError, input: &Input, launch: &Input) -> Failure {
         RunErrorKind::Limit => Status::Undecided,
         _ => Status::BadInput,
     };
-    let failure = Failure::new(status, error);
+    let failure = Failure::new(status, with_printed(error, &error.printed));
     match (error.launch_offset, error.position.offset()) {
         (None, in_code) => failure.at(input, in_code),
         (in_launch, None) => failure.at(launch, in_launch),
         (in_launch, in_code) => failure.at(launch, in_launch).at(input, in_code),
+    }
+}
+
+/// Adds the end of what the kernel printed, which names an assertion that failed.
+fn with_printed(cause: &dyn std::error::Error, printed: &str) -> String {
+    match printed.lines().next_back() {
+        Some(line) => format!("{cause}, after it printed {line:?}"),
+        None => cause.to_string(),
     }
 }
 
@@ -166,5 +174,5 @@ fn simulator_failure(
         FaultKind::Unsupported => Status::BadInput,
         _ => Status::Finding,
     };
-    blame(status, fault.to_string(), Some(fault.offset))
+    blame(status, with_printed(fault, &fault.printed), Some(fault.offset))
 }

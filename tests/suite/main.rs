@@ -17,6 +17,7 @@ mod negation;
 mod new_crate;
 #[cfg(unix)]
 mod output_files;
+mod printing;
 mod programs;
 mod proofs;
 mod random_kernels;

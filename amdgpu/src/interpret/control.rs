@@ -9,13 +9,8 @@ use eggfold_engine::op::Op;
 use crate::target::mir::HardwareField;
 use crate::target::ops;
 
-const WITHOUT_EFFECT: [Op; 5] = [
-    ops::set_priority::OP,
-    ops::sleep::OP,
-    ops::pause::OP,
-    ops::send_message::OP,
-    ops::scheduling_barrier::OP,
-];
+const WITHOUT_EFFECT: [Op; 4] =
+    [ops::set_priority::OP, ops::pause::OP, ops::send_message::OP, ops::scheduling_barrier::OP];
 
 pub(super) fn saturates(wave: &mut WaveOp<'_>) -> bool {
     *wave.state() & 1 == 1
@@ -28,6 +23,7 @@ pub(super) fn execute(wave: &mut WaveOp<'_>) -> Option<Progress> {
         wave.operand(0, first, 0).known() == Some(HardwareField::SATURATES.bits().into())
     };
     let result = match () {
+        _ if op == ops::sleep::OP => return Some(Progress::Host),
         _ if WITHOUT_EFFECT.contains(&op) => 0,
         _ if op == ops::memtime::OP || op == ops::memrealtime::OP => {
             *wave.state() += 2;

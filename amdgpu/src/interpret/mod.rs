@@ -9,12 +9,13 @@ mod named;
 mod segments;
 
 use eggfold_engine::interpret::{Cell, Dispatch, GroupLayout, Progress, Target, WaveOp};
-use eggfold_engine::ir::{Function, GlobalId, Module};
-use eggfold_engine::launch::Launch;
+use eggfold_engine::ir::{Body, Function, GlobalId, Module};
+use eggfold_engine::launch::{Host, Launch};
 use eggfold_engine::op::Op;
 
 use crate::target::abi::CodeObject;
 use crate::target::abi::call_graph::CallGraph;
+use crate::target::abi::hostcall::HostCalls;
 use crate::target::abi::lds::LdsLayout;
 use crate::target::ops;
 use crate::target::ops::named::Named;
@@ -67,7 +68,8 @@ impl Target for Amdgcn {
 
     fn segments(&self, launch: &Launch, arguments: &[u8]) -> Vec<Vec<u8>> {
         let (code_object, dynamic_lds) = (CodeObject::default(), launch.dynamic_lds);
-        Setting { launch, arguments, code_object, fixed_lds: 0, dynamic_lds }.segments()
+        Setting { launch, arguments, code_object, fixed_lds: 0, dynamic_lds, host_calls: 0 }
+            .segments()
     }
 
     fn dispatch_segments(&self, dispatch: &Dispatch<'_>) -> Vec<Vec<u8>> {
@@ -77,8 +79,17 @@ impl Target for Amdgcn {
             code_object: CodeObject::of(dispatch.module, CodeObject::default()).unwrap_or_default(),
             fixed_lds: dispatch.fixed_group_bytes,
             dynamic_lds: dispatch.dynamic_group_bytes,
+            host_calls: dispatch.host_memory,
         };
         setting.segments()
+    }
+
+    fn host(&self, module: &Module) -> Option<Box<dyn Host>> {
+        // A wave sleeps while it waits for an answer.
+        let sleeps = |(_, _, body): (_, _, &Body)| {
+            body.values.iter().any(|value| value.op() == Some(ops::sleep::OP))
+        };
+        module.definitions().any(sleeps).then(|| Box::<HostCalls>::default() as _)
     }
 
     fn group_layout(

@@ -4,7 +4,7 @@
 use eggfold_engine::launch::Launch;
 use eggfold_engine::op::Op;
 
-use crate::target::abi::hidden::Content;
+use crate::target::abi::hidden::{Content, HOSTCALL};
 use crate::target::abi::{CodeObject, packet};
 use crate::target::ops;
 
@@ -32,7 +32,8 @@ impl Segment {
     }
 
     pub(super) fn contents(self, setting: &Setting<'_>) -> Vec<u8> {
-        let Setting { launch, arguments, code_object, fixed_lds, dynamic_lds } = *setting;
+        let Setting { launch, arguments, code_object, fixed_lds, dynamic_lds, host_calls } =
+            *setting;
         match self {
             Segment::DispatchPacket => {
                 let mut bytes = packet::of(launch);
@@ -43,8 +44,9 @@ impl Segment {
                 let mut bytes = vec![0; code_object.hidden_bytes() as usize];
                 for hidden in code_object.hidden_arguments() {
                     let value = match hidden.content {
-                        Content::DynamicLdsSize => dynamic_lds,
-                        content => content.of_grid(launch).unwrap_or(0),
+                        Content::DynamicLdsSize => dynamic_lds.into(),
+                        HOSTCALL => host_calls,
+                        content => content.of_grid(launch).unwrap_or(0).into(),
                     };
                     hidden.field.put(&mut bytes, value);
                 }
@@ -69,6 +71,8 @@ pub(super) struct Setting<'a> {
     pub(super) code_object: CodeObject,
     pub(super) fixed_lds: u32,
     pub(super) dynamic_lds: u32,
+    /// The address of the buffer for host calls.
+    pub(super) host_calls: u64,
 }
 
 impl Setting<'_> {

@@ -2,6 +2,7 @@
 //! each instruction before it issues. Scalar and control instructions run here, and the others are
 //! handed on.
 
+use eggfold_engine::launch::Host;
 use eggfold_engine::semantics::FloatMode;
 use smallvec::SmallVec;
 
@@ -53,6 +54,7 @@ impl Dispatch<'_> {
                     let statement = self.program.code.get(pc).or(self.program.code.last());
                     return Err(Fault {
                         offset: statement.map_or(0, |statement| statement.offset),
+                        printed: self.host.printed(),
                         ..fault
                     });
                 }
@@ -145,7 +147,7 @@ impl Dispatch<'_> {
         Ok(())
     }
 
-    fn special(&self, wave: &mut Wave, inst: &Inst, pc: usize) -> Result<Option<Stop>, Fault> {
+    fn special(&mut self, wave: &mut Wave, inst: &Inst, pc: usize) -> Result<Option<Stop>, Fault> {
         let sources: SmallVec<[u64; 4]> =
             inst.uses.iter().map(|&source| self.scalar_source(wave, source, pc)).collect();
         let next = CODE_BASE + self.program.code[pc].address + 4;
@@ -159,6 +161,7 @@ impl Dispatch<'_> {
                 return Err(Fault::new(FaultKind::MissingBarrier, message));
             }
             _ if is(isa::s_barrier_wait::OPCODE) => return Ok(Some(Stop::Barrier)),
+            _ if is(isa::s_sleep::OPCODE) => self.let_host_serve(),
             _ if wave.counters.run_on_one_counter(inst) => {}
             _ if is(isa::s_waitcnt::OPCODE) => wave.counters.wait(Counts::from_bits(sources[0])),
             // Nothing receives an export, but it holds its registers all the same.

@@ -59,12 +59,14 @@ pub struct Fault {
     pub message: String,
     /// The byte offset of the instruction in the assembly or the ELF file.
     pub offset: usize,
+    /// What the kernel had printed, such as the text of an assertion that failed.
+    pub printed: String,
 }
 
 impl Fault {
     /// The offset is filled in by the loop that runs the wave.
     fn new(kind: FaultKind, message: impl Into<String>) -> Fault {
-        Fault { kind, message: message.into(), offset: 0 }
+        Fault { kind, message: message.into(), offset: 0, printed: String::new() }
     }
 }
 

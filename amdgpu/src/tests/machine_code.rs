@@ -51,7 +51,10 @@ fn finish(
 fn finished(function: Function, subtarget: &Subtarget) -> String {
     let finished = finish(function, &Description::new("k", Kind::Kernel), subtarget).unwrap();
     let lines = finished.code().lines().filter_map(|line| line.strip_prefix('\t'));
-    lines.filter(|line| !line.starts_with('.')).collect::<Vec<_>>().join(" | ")
+    lines
+        .filter(|line| !line.starts_with('.') && !line.starts_with("s_delay_alu"))
+        .collect::<Vec<_>>()
+        .join(" | ")
 }
 
 /// `expected` comes out of itself less its waits, nops and suffixes.

@@ -5,7 +5,7 @@ use super::access::{decode, space_of};
 use super::error::{Run, at, misfit};
 use super::memory::Byte;
 use super::wave::{Items, Pause, Wave};
-use super::{Cell, Dispatch, Machine};
+use super::{Cell, Dispatch, Machine, RunError};
 use crate::ir::{Align, Function, GlobalId, Param};
 use crate::launch::{Argument, Buffer, Launch, Part, RunResult};
 use crate::text::print_type;
@@ -19,7 +19,11 @@ struct Bound {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn launch(&mut self, launch: &Launch) -> Run<RunResult> {
+    pub(super) fn launch(&mut self, launch: &Launch) -> Result<RunResult, RunError> {
+        self.run_launch(launch).map_err(|error| RunError { printed: self.printed(), ..*error })
+    }
+
+    fn run_launch(&mut self, launch: &Launch) -> Run<RunResult> {
         launch.validate().or_else(misfit)?;
         let (id, kernel) = self.kernel(launch)?;
         self.executed = Some(Default::default());
@@ -44,7 +48,7 @@ impl<'a> Machine<'a> {
         let args = buffers.collect();
         let counts = self.executed.take().into_iter().flatten();
         let executed = counts.map(|(name, count)| (name.to_owned(), count)).collect();
-        Ok(RunResult { args, executed })
+        Ok(RunResult { args, executed, printed: self.printed() })
     }
 
     fn kernel(&self, launch: &Launch) -> Run<(GlobalId, &'a Function)> {
@@ -72,11 +76,13 @@ impl<'a> Machine<'a> {
             arguments.push(bound);
         }
         let space = self.module.types.layout().global_space();
+        let host_memory = self.start_host(space)?;
         let group = &self.group_memory;
         let dispatch = Dispatch {
             module: self.module,
             launch,
             arguments: &segment,
+            host_memory,
             fixed_group_bytes: group.fixed_bytes as u32,
             dynamic_group_bytes: (group.bytes - group.fixed_bytes) as u32,
         };

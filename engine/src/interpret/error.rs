@@ -31,6 +31,8 @@ pub struct RunError {
     pub position: Position,
     /// The byte offset in the launch file of what does not fit.
     pub launch_offset: Option<usize>,
+    /// What the kernel had printed, such as the text of an assertion that failed.
+    pub printed: String,
 }
 
 /// Boxed, so that the results on the hot path stay small.
@@ -38,7 +40,8 @@ pub(crate) type Run<T = ()> = Result<T, Box<RunError>>;
 
 #[cold]
 fn stop<T>(kind: RunErrorKind, message: String) -> Run<T> {
-    Err(Box::new(RunError { kind, message, position: Position::UNKNOWN, launch_offset: None }))
+    let (position, printed) = (Position::UNKNOWN, String::new());
+    Err(Box::new(RunError { kind, message, position, launch_offset: None, printed }))
 }
 
 pub(super) fn undefined<T>(cause: impl std::fmt::Display) -> Run<T> {

@@ -30,6 +30,7 @@ mod dispatch;
 mod error;
 mod frame;
 mod group;
+mod host;
 mod memory;
 mod plan;
 mod promise;
@@ -57,7 +58,7 @@ pub use transfer::{Action, Transfer};
 
 use crate::codegen::lower_bfloat;
 use crate::ir::{Constant, GlobalId, Module};
-use crate::launch::{Launch, RunResult};
+use crate::launch::{Host, Launch, RunResult};
 use crate::op::{Choices, FirstChoice};
 use crate::semantics::FloatMode;
 use error::Run;
@@ -130,9 +131,9 @@ impl<'a> Interpreter<'a> {
     ) -> Result<RunResult, RunError> {
         if let Cow::Owned(module) = &lower_bfloat(self.module) {
             let mut lowered = Interpreter { module, plans: FxHashMap::default(), ..*self };
-            return lowered.machine(choices).launch(launch).map_err(|error| *error);
+            return lowered.machine(choices).launch(launch);
         }
-        self.machine(choices).launch(launch).map_err(|error| *error)
+        self.machine(choices).launch(launch)
     }
 
     fn machine<'m>(&'m mut self, choices: &'m mut dyn Choices) -> Machine<'m> {
@@ -145,6 +146,7 @@ impl<'a> Interpreter<'a> {
             memory: memory::Memory::default(),
             globals: Vec::new(),
             segments: Vec::new(),
+            host: None,
             group: [0; 3],
             group_memory: group::GroupMemory::default(),
             wave_size: 1,
@@ -172,6 +174,8 @@ struct Machine<'a> {
     globals: Vec<Cell>,
     /// The address of each of the target's segments.
     segments: Vec<Cell>,
+    /// The target's host, and the address of the memory that it shares.
+    host: Option<(Box<dyn Host>, Cell)>,
     group: [u32; 3],
     group_memory: group::GroupMemory,
     wave_size: u32,

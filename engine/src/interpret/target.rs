@@ -9,7 +9,7 @@ use super::transfer::Transfer;
 use super::wave::Items;
 use super::{Cell, lanes_of};
 use crate::ir::{Constant, Function, GlobalId, Module, Type, ValueId};
-use crate::launch::Launch;
+use crate::launch::{Host, Launch};
 use crate::op::Op;
 
 /// The waves, address spaces and intrinsics of a target.
@@ -42,6 +42,11 @@ pub trait Target: Sync {
     /// The same, for a target that needs to know more of the dispatch.
     fn dispatch_segments(&self, dispatch: &Dispatch<'_>) -> Vec<Vec<u8>> {
         self.segments(dispatch.launch, dispatch.arguments)
+    }
+
+    /// What serves the kernels of this module while they run, if they may need that.
+    fn host(&self, _module: &Module) -> Option<Box<dyn Host>> {
+        None
     }
 
     /// Where compiled code has these [per-workgroup](Target::is_per_workgroup) variables of a
@@ -81,6 +86,8 @@ pub struct Dispatch<'a> {
     pub fixed_group_bytes: u32,
     /// The bytes that the launch adds after them.
     pub dynamic_group_bytes: u32,
+    /// The address of the memory that the [host](Target::host) shares, or zero.
+    pub host_memory: u64,
 }
 
 /// The addresses of a kernel's per-workgroup variables.
@@ -110,6 +117,8 @@ pub enum Progress {
     Done,
     /// The wave waits for the others of its workgroup.
     Barrier,
+    /// The op is done, and the [host](Target::host) has its turn.
+    Host,
     /// The target does not know the op, or these operands of it.
     Unknown,
 }

@@ -249,7 +249,11 @@ impl<'a> Machine<'a> {
             transfers: &mut transfers,
             results,
         };
-        let progress = self.target.execute(&mut execution);
+        let mut progress = self.target.execute(&mut execution);
+        if progress == Progress::Host {
+            self.let_host_serve();
+            progress = Progress::Done;
+        }
         if state != 0 || !self.states.is_empty() {
             self.states.insert(key, state);
         }

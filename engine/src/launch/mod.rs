@@ -4,8 +4,10 @@
 mod description;
 mod element;
 mod file;
+mod host;
 mod result;
 
 pub use description::{Argument, Launch, LaunchError, Part};
 pub use element::ElementType;
+pub use host::{Host, SharedMemory};
 pub use result::{Buffer, RunResult};

@@ -44,6 +44,8 @@ pub struct RunResult {
     pub args: Vec<Option<Buffer>>,
     /// How often each mnemonic or opcode was executed, once for each wave.
     pub executed: BTreeMap<String, u64>,
+    /// What the kernel has printed.
+    pub printed: String,
 }
 
 impl RunResult {
@@ -59,6 +61,10 @@ impl RunResult {
         }
         let count = |(name, count)| format!("{}: {count}", serde_json::Value::from(name));
         let counts = self.executed.iter().map(|(name, times)| count((name.as_str(), times)));
-        out + "], \"executed\": {" + &counts.collect::<Vec<_>>().join(", ") + "}}"
+        out.push(']');
+        if !self.printed.is_empty() {
+            out += &format!(", \"printed\": {}", serde_json::Value::from(&*self.printed));
+        }
+        out + ", \"executed\": {" + &counts.collect::<Vec<_>>().join(", ") + "}}"
     }
 }

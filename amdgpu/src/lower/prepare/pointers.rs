@@ -18,7 +18,7 @@ use super::description::number;
 use super::provenance::{Object, Origins, Space};
 use super::signature::Signature;
 use super::{Lowering, Outcome, Register};
-use crate::target::abi::Input;
+use crate::target::abi::{self, Input};
 use crate::target::ops::{self, high, join};
 use crate::target::subtarget::Feature;
 
@@ -332,7 +332,8 @@ impl Lowering<'_> {
                 };
             }
             (_, Space::Flat) => {
-                if from == Space::Private {
+                // A callable function finds flat scratch set up.
+                if from == Space::Private && self.description.kind != abi::Kind::Callable {
                     self.description.inputs.insert(Input::FlatScratchInit);
                 }
                 sweep.segment_addresses.insert(id, pointer);

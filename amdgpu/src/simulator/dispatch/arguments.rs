@@ -7,7 +7,7 @@ use eggfold_engine::launch::{Argument, LaunchError, Part};
 use super::Dispatch;
 use crate::simulator::garbage_bytes;
 use crate::simulator::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
-use crate::target::abi::hidden::Content;
+use crate::target::abi::hidden::{Content, HOSTCALL};
 use crate::target::abi::packet::Field;
 use crate::target::abi::{self, CodeObject, ValueKind};
 
@@ -78,7 +78,7 @@ impl Dispatch<'_> {
         Ok(address)
     }
 
-    /// Services such as `printf` are not modelled, so their pointers are null.
+    /// The pointers to services other than host calls are null.
     fn hidden_argument(&self, kind: &str) -> u64 {
         let known = CodeObject::V6.hidden_arguments().iter().find(|known| known.kind == kind);
         known.map_or(0, |known| match known.content {
@@ -86,6 +86,7 @@ impl Dispatch<'_> {
             Content::PrivateBase => PRIVATE_APERTURE >> 32,
             Content::SharedBase => SHARED_APERTURE >> 32,
             Content::Queue => self.queue,
+            HOSTCALL => self.host_memory,
             content => content.of_grid(self.launch).unwrap_or(0).into(),
         })
     }

@@ -3,15 +3,17 @@
 //! share.
 
 mod arguments;
+mod host;
 mod waves;
 
-use eggfold_engine::launch::{Argument, Buffer, Launch, LaunchError, Part, RunResult};
+use eggfold_engine::launch::{Argument, Buffer, Host, Launch, LaunchError, Part, RunResult};
 
 use super::lds::Lds;
 use super::memory::{CODE_BASE, Memory, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::visibility::Visibility;
 use crate::emit::read::Program;
 use crate::emit::read::{Kernel, Place};
+use crate::target::abi::hostcall::HostCalls;
 use crate::target::abi::packet::{self, Field};
 use crate::target::abi::{Data, PRELOAD_HEADER_BYTES};
 use crate::target::mir::{Operand, Relocation};
@@ -41,6 +43,9 @@ pub(super) struct Dispatch<'a> {
     preloaded: Vec<u32>,
     packet: u64,
     pub(super) queue: u64,
+    pub(super) host: HostCalls,
+    /// The address of the buffer for host calls, or zero.
+    host_memory: u64,
     /// How often each statement has run.
     pub(super) executed: Vec<u64>,
 }
@@ -88,10 +93,13 @@ impl<'a> Dispatch<'a> {
             preloaded: Vec::new(),
             packet: 0,
             queue: 0,
+            host: HostCalls::default(),
+            host_memory: 0,
             executed: vec![0; program.code.len()],
         };
         dispatch.load_globals()?;
         dispatch.queue = dispatch.memory.allocate_constant("the queue", queue());
+        dispatch.start_host();
         dispatch.place_arguments()?;
         dispatch.packet =
             dispatch.memory.allocate_constant("the dispatch packet", dispatch.packet());
@@ -163,6 +171,7 @@ impl<'a> Dispatch<'a> {
 
     pub(super) fn into_result(mut self) -> RunResult {
         let mut result = RunResult::default();
+        result.printed = self.host.printed();
         for (argument, address) in self.launch.args.iter().zip(&self.buffers) {
             result.args.push(
                 match (argument, address.and_then(|address| self.memory.region(address))) {

@@ -59,7 +59,7 @@ const fn hidden(kind: &'static str, offset: u32, size: u32, content: Content) ->
     Hidden { kind, field: Field { offset, size }, content }
 }
 
-const HOSTCALL: Content = Service("amdgpu-no-hostcall-ptr");
+pub(crate) const HOSTCALL: Content = Service("amdgpu-no-hostcall-ptr");
 const MULTIGRID: Content = Service("amdgpu-no-multigrid-sync-arg");
 const DEFAULT_QUEUE: Content = Service("amdgpu-no-default-queue");
 const COMPLETION_ACTION: Content = Service("amdgpu-no-completion-action");

@@ -6,12 +6,14 @@ pub(crate) mod call_graph;
 pub(crate) mod convention;
 mod description;
 pub(crate) mod hidden;
+pub(crate) mod hostcall;
 mod inputs;
 pub(crate) mod lds;
 mod mode;
 pub(crate) mod packet;
 mod pixel;
 mod platform;
+mod printf;
 mod source;
 
 pub(crate) use banks::{BankRow, Banks, SpillsTo};
