@@ -175,7 +175,9 @@ pub(super) fn cache_bits(inst: &Inst, subtarget: &Subtarget) -> Policy {
         }
         _ if !format.is_vmem() => return Policy(0),
         Behaviour::Atomic { .. } => [!inst.defs.is_empty(), has(Policy::SLC), false],
-        Behaviour::Load { .. } if has(Policy::VOLATILE) => [true, has(Policy::SLC), true],
+        Behaviour::Load { .. } | Behaviour::ToLds { .. } if has(Policy::VOLATILE) => {
+            [true, has(Policy::SLC), true]
+        }
         _ => [Policy::GLC, Policy::SLC, Policy::DLC].map(has),
     };
     let only_if = |is_set, bit| if is_set { bit } else { Policy(0) };
@@ -208,6 +210,12 @@ fn scoped_bits(inst: &Inst, subtarget: &Subtarget) -> Policy {
     // The last hint is reserved for loads.
     let is_reserved = bits.0 & 7 == 7 && matches!(opcode.behaviour(), Behaviour::Load { .. });
     if is_reserved { Policy(bits.0 & !7) } else { bits }
+}
+
+/// Whether a load to LDS is written as the plain load, with `lds` at its end.
+pub(super) fn has_lds_flag(opcode: isa::Opcode, subtarget: &Subtarget) -> bool {
+    matches!(opcode.behaviour(), Behaviour::ToLds { .. })
+        && opcode.code(subtarget).is_some_and(|code| code.number >= 128)
 }
 
 /// The scalar offset of a buffer access. On gfx12 it cannot be a constant, and `null` is zero.

@@ -7,8 +7,9 @@ use eggfold_engine::op::Op;
 use eggfold_engine::semantics::{Bits, FloatMode};
 
 use super::control;
+use crate::target::ops::copies::{lane_in_lds, transposed_source};
 use crate::target::ops::named::{
-    BufferAccess, BufferCall, Fp8Call, Fp8Conversion, Named, bits_of_exec,
+    BufferAccess, BufferCall, CopyCall, Fp8Call, Fp8Conversion, Named, bits_of_exec,
 };
 use crate::target::ops::{Fp8, Resource, swapped_source};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
@@ -75,7 +76,9 @@ pub(super) fn execute(wave: &mut WaveOp<'_>, named: Named) -> Progress {
             }
             None => Progress::Unknown,
         },
-        Named::Wait | Named::Hint => Progress::Done,
+        Named::Copy(call) => copy_to_lds(wave, call),
+        Named::Transposed(bytes) => transposed_load(wave, bytes.into()),
+        Named::Wait | Named::Hint | Named::Mark | Named::AwaitMark => Progress::Done,
     }
 }
 
@@ -127,7 +130,7 @@ fn buffer(wave: &mut WaveOp<'_>, call: BufferCall) -> Progress {
         _ => ty.scalar_bits(),
     };
     let bytes = (width * ty.lanes().unwrap_or(1)).div_ceil(8);
-    let names_check = chip(wave).is_none_or(|it| it.generation() >= Generation::Gfx10);
+    let names_check = names_check(wave);
     let resource = |wave: &WaveOp<'_>, lane| packed(wave, call.resource(), lane).map(Resource::new);
     if wave.active_lanes().any(|lane| resource(wave, lane).is_some_and(|it| it.is_interleaved)) {
         return Progress::Unknown;
@@ -142,5 +145,54 @@ fn buffer(wave: &mut WaveOp<'_>, call: BufferCall) -> Progress {
         let (address, inside) =
             resource(wave, lane)?.locate(index, offset, scalar_offset, bytes, names_check);
         Some(Transfer::new(action, address, inside))
+    })
+}
+
+fn names_check(wave: &WaveOp<'_>) -> bool {
+    chip(wave).is_none_or(|it| it.generation() >= Generation::Gfx10)
+}
+
+fn copy_to_lds(wave: &mut WaveOp<'_>, call: CopyCall) -> Progress {
+    let bytes = wave.active_lanes().next().and_then(|lane| packed(wave, 2, lane));
+    let is_interleaved =
+        |lane| packed(wave, 0, lane).is_some_and(|it| Resource::new(it).is_interleaved);
+    let Some(bytes @ (1 | 2 | 4 | 12 | 16)) = bytes else { return Progress::Unknown };
+    if call.buffer.is_some() && wave.active_lanes().any(is_interleaved) {
+        return Progress::Unknown;
+    }
+    let ((stride, size), names_check) = (lane_in_lds(bytes as u8), names_check(wave));
+    wave.transfer(|wave, lane| {
+        let at = |index| packed(wave, index, lane).map(|bits| bits as u32);
+        let (source, constant) = (packed(wave, 0, lane)?, at(wave.arity() - 2)?);
+        let (address, inside) = match call.buffer {
+            None => ((source as u64).wrapping_add_signed((constant as i32).into()), bytes as u32),
+            Some(buffer) => {
+                let index = if buffer.is_indexed { Some(at(3)?) } else { None };
+                let (offset, scalar_offset) =
+                    (at(buffer.offset() + 2)?.wrapping_add(constant), at(buffer.offset() + 3)?);
+                Resource::new(source).locate(
+                    index,
+                    offset,
+                    scalar_offset,
+                    bytes as u32,
+                    names_check,
+                )
+            }
+        };
+        let offset = constant.wrapping_add(stride * lane as u32);
+        Some(Transfer::new(Action::Copy { to: 1, offset, size }, address, inside))
+    })
+}
+
+fn transposed_load(wave: &mut WaveOp<'_>, element_bytes: usize) -> Progress {
+    let width = wave.ty().scalar_bits() as usize / 8;
+    if width * wave.ty().lanes().unwrap_or(1) as usize != 8 || wave.active_lanes().count() != 64 {
+        return Progress::Unknown;
+    }
+    wave.finish(|wave, lane, element| {
+        wave.gather((element * width..).take(width).map(|byte| {
+            let (source, position) = transposed_source(element_bytes, lane, byte);
+            (wave.operand(0, source, 0), position as u64)
+        }))
     })
 }

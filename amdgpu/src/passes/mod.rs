@@ -14,6 +14,7 @@ pub(crate) mod dual_issue;
 pub(crate) mod encode;
 pub(crate) mod hazards;
 pub(crate) mod hints;
+mod lds_loads;
 mod live_sgprs;
 mod liveness;
 pub(crate) mod narrowing;

@@ -5,9 +5,10 @@
 use smallvec::SmallVec;
 
 use super::dataflow::{self, State};
+use super::lds_loads::Copies;
 use crate::target::abi::Kind;
 use crate::target::isa::{self, Behaviour, Branch, Format, Opcode};
-use crate::target::mir::{Counts, Fence, File, Function, Inst, Policy, Reg, Scope};
+use crate::target::mir::{Counts, Fence, File, Function, Inst, Policy, Reg, Scope, Tracking};
 use crate::target::subtarget::{Feature, Generation, Subtarget};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +52,7 @@ struct Scoreboard<'a> {
     /// guarantees that a given one is done.
     unordered: [bool; COUNTERS],
     scalar_load_in_flight: bool,
+    copies: Copies,
     /// What a volatile access leaves for the next instruction to wait for.
     owed: Wait,
     /// The flag that branches on `vcc` read may disagree with it.
@@ -76,6 +78,7 @@ pub(crate) fn insert(function: &mut Function, kind: Kind, subtarget: &Subtarget)
             .map(|exists| exists && is_called),
         unordered: [false; COUNTERS],
         scalar_load_in_flight: false,
+        copies: Copies::NONE,
         owed: if is_called { [0, 0, 0, Counts::ANY, 0] } else { NO_WAIT },
         vccz_is_stale: is_called,
     };
@@ -86,7 +89,8 @@ pub(crate) fn insert(function: &mut Function, kind: Kind, subtarget: &Subtarget)
         function.blocks[0].insts.splice(..0, others.map(|opcode| Inst::immediate(opcode, 0)));
     }
     for block in &mut function.blocks {
-        block.insts.retain(|inst| inst.opcode != isa::memory_fence::OPCODE);
+        let orders = [isa::memory_fence::OPCODE, isa::track_copies::OPCODE];
+        block.insts.retain(|inst| !orders.contains(&inst.opcode));
     }
 }
 
@@ -180,6 +184,22 @@ impl Scoreboard<'_> {
         }
     }
 
+    /// The count of `Vm` that `inst` needs for the loads that go straight to LDS.
+    fn await_copies(&mut self, inst: &Inst) -> u8 {
+        let count = match inst.opcode.format() {
+            _ if inst.opcode == isa::track_copies::OPCODE => {
+                self.copies.track(Tracking::from_bits(inst.uses[0].constant().unwrap_or(0)))
+            }
+            _ if inst.opcode == isa::memory_fence::OPCODE && fence_of(inst).has(Fence::LOCAL) => {
+                self.copies.ordered()
+            }
+            _ if inst.opcode == isa::s_barrier::OPCODE => self.copies.ordered(),
+            Format::Ds | Format::Flat => self.copies.ordered(),
+            _ => Counts::ANY,
+        };
+        if count != Counts::ANY && self.unordered[Vm as usize] { 0 } else { count }
+    }
+
     /// Whether a fence concerns waves that do not share this one's first-level cache.
     fn leaves_first_cache(&self, fence: Fence) -> bool {
         fence.has(Fence::DEVICE)
@@ -195,6 +215,7 @@ impl Scoreboard<'_> {
             }
         }
         self.scalar_load_in_flight &= self.busy[self.scalar() as usize];
+        self.copies.wait(wait[Vm as usize]);
         self.pending.retain(|pending| pending.later < wait[pending.counter as usize]);
         self.footprint = self.pending.iter().fold(0, |bits, pending| bits | footprint(pending.reg));
         if self.subtarget.has(Feature::SplitCounters) {
@@ -260,6 +281,9 @@ impl Scoreboard<'_> {
         for pending in self.pending.iter_mut().filter(|pending| pending.counter == counter) {
             pending.later = (pending.later + 1).min(limit);
         }
+        if counter == Vm {
+            self.copies.count_access(limit);
+        }
         self.busy[counter as usize] = true;
         self.unordered[counter as usize] |= is_unordered;
         for reg in regs {
@@ -294,9 +318,14 @@ impl Scoreboard<'_> {
                 self.vccz_is_stale |= self.subtarget.has(Feature::VcczBug);
             }
             _ if format.is_vmem() => {
-                let is_store = inst.defs.is_empty() && self.subtarget.has(Feature::StoreCounter);
-                let counter = if is_store { Vs } else { Vm };
+                let is_copy = matches!(inst.opcode.behaviour(), Behaviour::ToLds { .. });
+                let is_store = inst.defs.is_empty() && !is_copy;
+                let counter =
+                    if is_store && self.subtarget.has(Feature::StoreCounter) { Vs } else { Vm };
                 self.issue(counter, defs(), is_flat);
+                if is_copy {
+                    self.copies.issue();
+                }
                 if is_flat {
                     self.issue(Lgkm, defs(), true);
                 }
@@ -384,6 +413,7 @@ impl State for Scoreboard<'_> {
                 board.busy,
                 board.unordered,
                 board.owed,
+                board.copies,
                 board.scalar_load_in_flight,
                 board.vccz_is_stale,
             )
@@ -396,6 +426,7 @@ impl State for Scoreboard<'_> {
         }
         self.scalar_load_in_flight |= other.scalar_load_in_flight;
         self.vccz_is_stale |= other.vccz_is_stale;
+        self.copies.merge(&other.copies);
         let changed = before != flags(self);
         other.pending.iter().fold(changed, |changed, &pending| self.add(pending) | changed)
     }
@@ -407,6 +438,9 @@ impl State for Scoreboard<'_> {
         }
         if inst.opcode == isa::memory_fence::OPCODE {
             self.write_back(fence_of(inst), &mut insert);
+        }
+        if self.copies != Copies::NONE {
+            wait[Vm as usize] = wait[Vm as usize].min(self.await_copies(inst));
         }
         self.drains(inst).iter().for_each(|&counter| wait[counter as usize] = 0);
         if wait != NO_WAIT {

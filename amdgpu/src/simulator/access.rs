@@ -14,6 +14,7 @@ use super::{Fault, FaultKind, lanes};
 use crate::target::isa::{Behaviour, Format, Part, Traits};
 use crate::target::mir::{BufferMode, Inst, Operand, Reg};
 use crate::target::ops::buffer::Resource;
+use crate::target::ops::copies::lane_in_lds;
 use crate::target::subtarget::{Feature, Generation};
 
 /// Where one lane's access goes.
@@ -87,6 +88,7 @@ impl Dispatch<'_> {
                 touches_vmem |= !is_lds;
                 self.transfer(wave, inst, Lane { index, target, is_atomic, stream })?;
             }
+            lanes::transpose(wave, inst)?;
         }
         if is_atomic && touches_vmem {
             self.visibility.pass_atomic(wave.id, wave.counters.progress, !inst.defs.is_empty());
@@ -227,6 +229,7 @@ impl Dispatch<'_> {
         let (
             Behaviour::Load { bytes, .. }
             | Behaviour::Store { bytes, .. }
+            | Behaviour::ToLds { bytes }
             | Behaviour::Atomic { bytes, .. },
             false,
         ) = (inst.opcode.behaviour(), resource.is_interleaved)
@@ -257,6 +260,7 @@ impl Dispatch<'_> {
                 let bits = if part == Part::High { first >> 16 } else { first };
                 return self.store(wave, lane, bytes, bits);
             }
+            Behaviour::ToLds { bytes } => return self.load_to_lds(wave, inst, lane, bytes),
             Behaviour::Pair { bytes, stores, .. } => {
                 let other = Lane {
                     target: self.target(wave, inst, lane.index, inst.modifiers.offset1)?,
@@ -289,6 +293,26 @@ impl Dispatch<'_> {
             }
         }
         Ok(())
+    }
+
+    fn load_to_lds(
+        &mut self,
+        wave: &mut Wave,
+        inst: &Inst,
+        lane: Lane,
+        bytes: u8,
+    ) -> Result<(), Fault> {
+        let (data, (stride, written)) = (self.load(wave, lane, bytes)?, lane_in_lds(bytes));
+        let first = (wave.scalar(Reg::M0) as u32).wrapping_add_signed(inst.modifiers.offset);
+        let address = first.wrapping_add(stride * lane.index as u32);
+        let ticket = wave.counters.progress.next(lane.stream);
+        self.visibility.touch(
+            Location::Lds(address),
+            written,
+            Touch { wave: wave.id, ticket, kind: Use::Store },
+        )?;
+        wave.counters.note_copy(address, written);
+        self.lds.write(address, &data.to_le_bytes()[..written.into()], 1 << wave.index)
     }
 
     /// What a load's destination holds once `bits` are in one part of it.
@@ -346,6 +370,9 @@ impl Dispatch<'_> {
         };
         if let (Location::Global(address), Use::Store) = (location, kind) {
             wave.counters.check_store(address..address.saturating_add(bytes.into()))?;
+        }
+        if let Location::Lds(address) = location {
+            wave.counters.check_copies(address, bytes)?;
         }
         let kind = if lane.is_atomic { Use::Atomic } else { kind };
         let touch = Touch { wave: wave.id, ticket: wave.counters.progress.next(stream), kind };

@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::wave::{SLOTS, slots};
 use super::{Fault, FaultKind};
 use crate::target::isa::{self, Behaviour, Format, Opcode};
@@ -113,11 +115,17 @@ pub(super) struct Counters {
     /// The last operation whose result could tell the wave that another has released its stores.
     last_atomic_read: Option<Ticket>,
     last_scratch_store: Option<Ticket>,
+    /// By dword of LDS: the last load that goes straight there.
+    copies: FxHashMap<u32, Ticket>,
 }
 
 fn missing(what: &str, counter: &str) -> Result<(), Fault> {
     let message = format!("{what}, with no wait on `{counter}` that covers it");
     Err(Fault::new(FaultKind::MissingWait, message))
+}
+
+fn dwords(address: u32, bytes: u8) -> Range<u32> {
+    address / 4..address.saturating_add(bytes.into()).div_ceil(4)
 }
 
 fn is_invalidation(opcode: Opcode) -> bool {
@@ -140,12 +148,15 @@ impl Counters {
             scalar_reads: Vec::new(),
             last_atomic_read: None,
             last_scratch_store: None,
+            copies: FxHashMap::default(),
         }
     }
 
     /// The stream of a vector memory instruction, where it does not reach LDS.
     pub(super) fn vector_stream(&self, inst: &Inst) -> Stream {
-        if inst.defs.is_empty() && self.generation >= Generation::Gfx10 { Store } else { Vector }
+        let returns =
+            !inst.defs.is_empty() || matches!(inst.opcode.behaviour(), Behaviour::ToLds { .. });
+        if !returns && self.generation >= Generation::Gfx10 { Store } else { Vector }
     }
 
     fn counter(&self, stream: Stream) -> &'static str {
@@ -277,6 +288,23 @@ impl Counters {
                 self.counter(Scalar),
             ),
             false => Ok(()),
+        }
+    }
+
+    /// Notes that the next vector access writes these bytes of LDS.
+    pub(super) fn note_copy(&mut self, address: u32, bytes: u8) {
+        let ticket = self.progress.next(Vector);
+        self.copies.extend(dwords(address, bytes).map(|dword| (dword, ticket)));
+    }
+
+    /// Checks an access to LDS against the loads that go straight there.
+    pub(super) fn check_copies(&self, address: u32, bytes: u8) -> Result<(), Fault> {
+        let mut tickets = dwords(address, bytes).filter_map(|dword| self.copies.get(&dword));
+        match tickets.find(|&&ticket| self.progress.is_outstanding(ticket)) {
+            Some(ticket) => {
+                missing("it accesses LDS that a load has yet to write", ticket.counter())
+            }
+            None => Ok(()),
         }
     }
 

@@ -2,11 +2,12 @@
 //! `ds_bpermute_b32`. It takes the sources of all lanes at once, and writes the results to the
 //! wave's registers.
 
-use super::Fault;
 use super::control::unsupported;
 use super::wave::{Lanes, Wave};
+use super::{Fault, FaultKind};
 use crate::target::isa::{self, Opcode, Traits};
 use crate::target::mir::{Inst, Operand};
+use crate::target::ops::copies::transposed_source;
 use crate::target::ops::permutations::{selected_lane, swapped_source, swizzled_lane};
 
 /// Runs a vector ALU instruction on the values of its sources.
@@ -98,4 +99,25 @@ pub(super) fn crossbar(wave: &mut Wave, inst: &Inst, span: usize) {
         }
     }
     wave.active_lanes().for_each(|lane| wave.set_lane(inst.defs[0], lane, results[lane]));
+}
+
+/// Exchanges what the lanes have loaded, if the instruction is one that transposes.
+pub(super) fn transpose(wave: &mut Wave, inst: &Inst) -> Result<(), Fault> {
+    let element_bytes = match inst.opcode {
+        opcode if opcode == isa::ds_read_b64_tr_b8::OPCODE => 1,
+        opcode if opcode == isa::ds_read_b64_tr_b16::OPCODE => 2,
+        _ => return Ok(()),
+    };
+    if ![0, u64::MAX].contains(&wave.exec()) {
+        return Err(Fault::new(FaultKind::BadAccess, "a load that transposes needs every lane"));
+    }
+    let loaded: [u64; 64] = std::array::from_fn(|lane| wave.lane(inst.defs[0], lane));
+    for lane in wave.active_lanes() {
+        let column = std::array::from_fn(|byte| {
+            let (source, position) = transposed_source(element_bytes, lane, byte);
+            loaded[source].to_le_bytes()[position]
+        });
+        wave.set_lane(inst.defs[0], lane, u64::from_le_bytes(column));
+    }
+    Ok(())
 }

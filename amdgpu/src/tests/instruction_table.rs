@@ -244,8 +244,9 @@ fn memory_forms(opcode: Opcode, subtarget: &Subtarget) -> Vec<Inst> {
             } else {
                 vector(if opcode.format() == Format::Buffer { 16 } else { 24 }, dst).reg()
             };
-            let access =
-                Access { vaddr, saddr, extra, data: vector(16, data), dst, ..Access::default() };
+            let is_copy = opcode.has(Traits::READS_M0);
+            let data = if is_copy { Reg::M0.into() } else { vector(16, data) };
+            let access = Access { vaddr, saddr, extra, data, dst, ..Access::default() };
             forms.push(Inst::memory(opcode, Access { offset: offsets[0], ..access }));
             forms.push(Inst::memory(
                 opcode,

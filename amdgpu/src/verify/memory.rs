@@ -92,6 +92,7 @@ fn data_fits(inst: &Inst, access: &Access) -> bool {
         Behaviour::Load { bytes, part, .. } => {
             [bytes.div_ceil(4), u8::from(part != Part::Whole && !is_off(access.data)), 0]
         }
+        Behaviour::ToLds { .. } => return is_off(dst) && access.data == Reg::M0.into(),
         Behaviour::Store { bytes, .. } => [0, bytes.div_ceil(4), 0],
         Behaviour::Pair { bytes, stores: true, .. } => [0, bytes / 4, bytes / 4],
         Behaviour::Pair { bytes, .. } => [bytes / 2, 0, 0],

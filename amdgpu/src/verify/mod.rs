@@ -191,12 +191,13 @@ impl Verifier<'_> {
 }
 
 fn pseudo(inst: &Inst) -> Verdict {
+    const ORDERS: [Opcode; 2] = [isa::memory_fence::OPCODE, isa::track_copies::OPCODE];
     const TRAPS: [Opcode; 2] = [isa::pseudo_trap::OPCODE, isa::pseudo_end_wave::OPCODE];
     match (&inst.defs[..], &inst.uses[..]) {
         (&[to], &[from]) if inst.opcode == Opcode::COPY => {
             require(Inst::can_copy(to, from), "no move copies that source to that destination")
         }
-        (&[], &[Operand::Constant(_)]) if inst.opcode == isa::memory_fence::OPCODE => Ok(()),
+        (&[], &[Operand::Constant(_)]) if ORDERS.contains(&inst.opcode) => Ok(()),
         (&[], &[]) if TRAPS.contains(&inst.opcode) => Ok(()),
         (&[], &[Operand::Reg(queue)]) if inst.opcode == isa::pseudo_trap_with_queue::OPCODE => {
             require(!queue.is_vector() && queue.count == 2, "the queue must be in two SGPRs")

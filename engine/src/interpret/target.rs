@@ -4,7 +4,7 @@
 
 use super::frame::Frame;
 use super::group::GroupMemory;
-use super::memory::Memory;
+use super::memory::{Byte, Memory, read_scalar};
 use super::transfer::Transfer;
 use super::wave::Items;
 use super::{Cell, lanes_of};
@@ -230,6 +230,18 @@ impl WaveOp<'_> {
     pub fn operand(&self, index: usize, lane: usize, element: usize) -> Cell {
         let cells = (lane < self.frame.lanes).then(|| self.frame.get(self.operands[index], lane));
         cells.and_then(|cells| cells.get(element).copied()).unwrap_or(Cell::UNDEF)
+    }
+
+    /// The scalar whose bytes, from the lowest, are at these offsets from these pointers. It is poison
+    /// if one lies outside its object.
+    pub fn gather(&self, places: impl Iterator<Item = (Cell, u64)>) -> Cell {
+        let byte = |(pointer, offset): (Cell, u64)| {
+            let object = self.memory.object_of(pointer)?;
+            let start = (pointer.known()? as u64).checked_sub(object.base)?;
+            object.bytes.get(usize::try_from(start.checked_add(offset)?).ok()?).copied()
+        };
+        let bytes: Vec<Byte> = places.take(16).map(|it| byte(it).unwrap_or(Byte::Poison)).collect();
+        read_scalar(&bytes, 0, 8 * bytes.len() as u32)
     }
 
     /// Has each lane access global memory, which also gives the result. A lane without a transfer has

@@ -28,7 +28,7 @@ pub enum Action {
     Copy {
         /// The pointer.
         to: usize,
-        /// A number of bytes.
+        /// A number of bytes, which is signed.
         offset: u32,
         /// A number of bytes.
         size: u8,
@@ -102,7 +102,8 @@ impl Machine<'_> {
                 let Operand { ty, cells: &[base] } = operand(to)? else {
                     return unsupported("this call");
                 };
-                let place = [base.with_bits(base.bits() + u128::from(offset))];
+                let place =
+                    [base.with_bits(base.bits().wrapping_add_signed((offset as i32).into()))];
                 self.bytes(Operand { ty, cells: &place }, request(size, true))?
                     .copy_from_slice(&bytes);
                 Ok(())

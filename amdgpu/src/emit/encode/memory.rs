@@ -10,7 +10,8 @@ use crate::target::subtarget::Feature;
 impl Encoder<'_> {
     pub(super) fn memory(&mut self) {
         let (access, opcode) = (self.inst.access(), self.inst.opcode);
-        let is_load = matches!(opcode.behaviour(), Behaviour::Load { .. });
+        let is_load =
+            matches!(opcode.behaviour(), Behaviour::Load { .. } | Behaviour::ToLds { .. });
         let data = access.data.reg().filter(|_| !is_load);
         self.set_register(Field::Dst, access.dst);
         self.set_register(Field::Vaddr, access.vaddr.reg());

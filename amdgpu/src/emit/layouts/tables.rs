@@ -120,8 +120,12 @@ pub(super) static GFX7: Encodings = Encodings {
     counters: unmarked(&[&[at(Vm, 0, 4), at(Exp, 4, 3), at(Lgkm, 8, 4)]]),
 };
 
+/// The flag that sends a load to LDS, as the top bit of its number.
+const GLOBAL_TO_LDS: Part = above(Op, 7, 13, 1);
+const BUFFER_TO_LDS: Part = above(Op, 7, 16, 1);
+
 const FLAT9: &[&[Part]] =
-    &[FLAT, &[at(Offset, 0, 13), flag(Glc, 16), flag(Slc, 17), at(Saddr, 48, 7)]];
+    &[FLAT, &[at(Offset, 0, 13), GLOBAL_TO_LDS, flag(Glc, 16), flag(Slc, 17), at(Saddr, 48, 7)]];
 
 pub(super) const GFX9: Encodings = Encodings {
     families: &[
@@ -138,7 +142,7 @@ pub(super) const GFX9: Encodings = Encodings {
         (Family::Scratch, segment(1, 14, FLAT9)),
         (Family::Global, segment(2, 14, FLAT9)),
         (Family::Buffer, layout(2, 0x38, 26, &[
-            BUFFER, &[flag(Offen, 12), flag(Idxen, 13), flag(Slc, 17)],
+            BUFFER, &[flag(Offen, 12), flag(Idxen, 13), BUFFER_TO_LDS, flag(Slc, 17)],
         ])),
         (Family::Exp, layout(2, 0x31, 26, OLD_EXPORT)),
     ],
@@ -153,7 +157,8 @@ pub(super) const GFX9: Encodings = Encodings {
 
 const CDNA_FLAT: &[Part] =
     &[at(Offset, 0, 13), flag(Glc, 16), flag(Slc, 17), at(Saddr, 48, 7), flag(Accumulates, 55)];
-const CDNA_BUFFER: &[Part] = &[flag(Offen, 12), flag(Idxen, 13), flag(Slc, 17), flag(Accumulates, 55)];
+const CDNA_BUFFER: &[Part] =
+    &[flag(Offen, 12), flag(Idxen, 13), BUFFER_TO_LDS, flag(Slc, 17), flag(Accumulates, 55)];
 const CDNA_DS: Layout = layout(2, 0x36, 26, &[DS, &[at(Op, 17, 8), flag(Accumulates, 25)]]);
 const CDNA_SMEM: Layout =
     layout(2, 0x30, 26, &[SMEM, &[flag(HasSoffset, 14), flag(Glc, 16), flag(HasOffset, 17)]]);
@@ -169,7 +174,7 @@ pub(super) static CDNA2: Encodings = Encodings {
         (Family::Ds, CDNA_DS),
         (Family::Flat, segment(0, 14, &[FLAT, CDNA_FLAT])),
         (Family::Scratch, segment(1, 14, &[FLAT, CDNA_FLAT])),
-        (Family::Global, segment(2, 14, &[FLAT, CDNA_FLAT])),
+        (Family::Global, segment(2, 14, &[FLAT, CDNA_FLAT, &[GLOBAL_TO_LDS]])),
         (Family::Buffer, layout(2, 0x38, 26, &[BUFFER, CDNA_BUFFER])),
     ],
     ..GFX9
@@ -193,7 +198,7 @@ pub(super) static CDNA3: Encodings = Encodings {
 };
 
 const FLAT10: &[&[Part]] =
-    &[FLAT, &[at(Offset, 0, 12), flag(Dlc, 12), flag(Glc, 16), flag(Slc, 17), at(Saddr, 48, 7)]];
+    &[FLAT, &[GLOBAL_TO_LDS], &[at(Offset, 0, 12), flag(Dlc, 12), flag(Glc, 16), flag(Slc, 17), at(Saddr, 48, 7)]];
 
 pub(super) static GFX10: Encodings = Encodings {
     families: &[
@@ -208,7 +213,7 @@ pub(super) static GFX10: Encodings = Encodings {
         (Family::Scratch, segment(1, 14, FLAT10)),
         (Family::Global, segment(2, 14, FLAT10)),
         (Family::Buffer, layout(2, 0x38, 26, &[
-            BUFFER, &[flag(Offen, 12), flag(Idxen, 13), flag(Dlc, 15), flag(Slc, 54)],
+            BUFFER, &[flag(Offen, 12), flag(Idxen, 13), flag(Dlc, 15), BUFFER_TO_LDS, flag(Slc, 54)],
         ])),
         (Family::Exp, layout(2, 0x3e, 26, OLD_EXPORT)),
     ],

@@ -19,18 +19,20 @@ impl Printer<'_> {
         let behaviour = inst.opcode.behaviour();
         let is_atomic = matches!(behaviour, Behaviour::Atomic { .. });
         let name = inst.opcode.name(self.subtarget);
+        let has_lds_flag = syntax::has_lds_flag(inst.opcode, self.subtarget);
         match name
             .rsplit_once('_')
             .filter(|_| format == Format::Ds && is_atomic && access.dst.is_some())
         {
             Some((stem, ty)) => self.out.put(stem).put("_rtn_").put(ty),
+            None if has_lds_flag => self.out.put(&name.replace("_lds", "")),
             None => self.out.put(name),
         };
         let dst = access.dst.map(Operand::Reg);
         if let (Format::Smem, Behaviour::Special) = (format, behaviour) {
             return dst.into_iter().for_each(|clock| self.operand(clock));
         }
-        let is_load = matches!(behaviour, Behaviour::Load { .. });
+        let is_load = matches!(behaviour, Behaviour::Load { .. } | Behaviour::ToLds { .. });
         let data = Some(access.data).filter(|data| !is_load && *data != Operand::Off);
         let extra = Some(access.extra).filter(|extra| *extra != Operand::Off);
         let (vaddr, saddr) = (Some(access.vaddr), Some(access.saddr));
@@ -60,6 +62,9 @@ impl Printer<'_> {
             self.field(" offset:", access.offset);
         }
         self.cache_bits(inst);
+        if has_lds_flag {
+            self.out.put(" lds");
+        }
     }
 
     pub(super) fn cache_bits(&mut self, inst: &Inst) {

@@ -130,7 +130,12 @@ impl<'a> Decoder<'a> {
 
     pub(super) fn decode(&mut self, mnemonic: &str, text: &str) -> Parsed<Inst> {
         let unknown = || format!("unknown instruction `{mnemonic}` for {}", self.subtarget.name());
-        let (opcode, encoding, form) = self.opcode(mnemonic).ok_or_else(unknown)?;
+        let (found, text) =
+            match text.trim_end().strip_suffix(" lds").filter(|_| mnemonic.contains("_load_")) {
+                Some(rest) => (self.opcode(&mnemonic.replace("_load_", "_load_lds_")), rest),
+                None => (self.opcode(mnemonic), text),
+            };
+        let (opcode, encoding, form) = found.ok_or_else(unknown)?;
         let mut inst = Inst::new(opcode, &[], &[]);
         inst.modifiers.encoding = encoding;
         let (trailing, operands): (Vec<_>, Vec<_>) =
@@ -320,6 +325,7 @@ impl<'a> Decoder<'a> {
         let (returns, stores, has_second) = match opcode.behaviour() {
             Behaviour::Load { .. } => (true, false, false),
             Behaviour::Store { .. } => (false, true, false),
+            Behaviour::ToLds { .. } => (false, false, false),
             Behaviour::Pair { stores, .. } => (!stores, stores, stores),
             Behaviour::Atomic { .. } if is_lds => {
                 (form == Form::Returns, true, opcode.has(Traits::COMPARES))
@@ -350,6 +356,9 @@ impl<'a> Decoder<'a> {
         }
         if let (true, Some(data)) = (returns && shares_data, inst.uses[Access::DATA].reg()) {
             inst.defs.push(data.slice(0, data.count >> u8::from(opcode.has(Traits::COMPARES))));
+        }
+        if opcode.has(Traits::READS_M0) {
+            inst.uses[Access::DATA] = Reg::M0.into();
         }
         match inst.uses[Access::EXTRA] {
             Operand::Constant(units) if format == Format::Smem => {

@@ -160,7 +160,9 @@ pub(super) fn add_waterfalls(body: &mut Body, params: &[Source]) -> bool {
     }
     let Ok(()) = expand_each::<Infallible>(body, |builder, id| {
         let needs_loop = |&address: &ValueId| {
-            builder[address].op() == Some(buffer_address::OP)
+            builder[address]
+                .op()
+                .is_some_and(|op| op == buffer_address::OP || op == buffer_displaced::OP)
                 && diverges(builder, builder[address].operands[0])
         };
         Ok(builder[id].operands.iter().position(needs_loop).map(|at| waterfall(builder, id, at)))

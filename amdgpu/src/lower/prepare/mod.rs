@@ -9,6 +9,7 @@ mod buffers;
 mod bypass;
 mod calls;
 mod constraints;
+mod copies;
 mod data;
 mod description;
 mod diamonds;

@@ -8,7 +8,7 @@ use eggfold_engine::ops::{extractelement, lshr};
 use super::Lowering;
 use super::buffers::carrier;
 use crate::target::isa::memory_fence;
-use crate::target::mir::Fence;
+use crate::target::mir::{Fence, Tracking};
 use crate::target::ops::named::{Fp8Call, Fp8Conversion, Named, bits_of_exec};
 use crate::target::ops::*;
 use crate::target::subtarget::Feature;
@@ -54,7 +54,17 @@ impl Lowering<'_> {
                 let mask = self.builder.resize(mask, Type::I64);
                 self.builder.field(mask, low, width)
             }
-            Named::Wait | Named::Hint if self.builder[id].ty != Type::VOID => return None,
+            Named::Transposed(bytes) => self.transposed_load(bytes, operands[0])?,
+            _ if self.builder[id].ty != Type::VOID => return None,
+            Named::Copy(call) => return self.copy_to_lds(call, &operands).map(|()| id),
+            Named::Mark => {
+                self.track_copies(Tracking::Mark);
+                return Some(id);
+            }
+            Named::AwaitMark => {
+                self.track_copies(Tracking::Await(self.builder[operands[0]].bits()? as u16));
+                return Some(id);
+            }
             Named::Wait => {
                 let bits = self.builder.word((Fence::LOCAL | Fence::DEVICE).0.into());
                 self.builder.op(memory_fence::OP, Type::VOID, &[bits]);

@@ -12,7 +12,7 @@ use crate::target::subtarget::Feature;
 impl Translator<'_> {
     pub(super) fn buffer_access(&mut self, id: ValueId, opcode: Opcode) {
         let [address, ref data @ .., policy] = self.body[id].operands[..] else { return };
-        let (mut access, mode) = self.buffer_address(address);
+        let (mut access, mode) = self.buffer_address(address, true);
         access.policy = Policy(self.immediate(policy) as u8);
         let stored: Parts = data.iter().flat_map(|&operand| self.parts(operand)).collect();
         if let Behaviour::Atomic { bytes, .. } = opcode.behaviour() {
@@ -31,7 +31,11 @@ impl Translator<'_> {
         self.emit(inst);
     }
 
-    pub(super) fn buffer_address(&mut self, address: ValueId) -> (Access, BufferMode) {
+    pub(super) fn buffer_address(
+        &mut self,
+        address: ValueId,
+        may_absorb: bool,
+    ) -> (Access, BufferMode) {
         let (body, mut access) = (self.body, Access::default());
         let [record, offset, constant] = [0, 1, 2].map(|index| body[address].operands[index]);
         let record = &body[record].operands;
@@ -44,7 +48,7 @@ impl Translator<'_> {
         };
         let mut registers: Parts =
             record.get(2).map(|&index| self.parts(index)).unwrap_or_default();
-        let has_offset = !self.absorb_constant(&mut access, offset, Format::Buffer);
+        let has_offset = !(may_absorb && self.absorb_constant(&mut access, offset, Format::Buffer));
         let mode = match (registers.is_empty(), has_offset) {
             (true, _) => BufferMode::Offset,
             (false, true) => BufferMode::IndexAndOffset,

@@ -7,7 +7,7 @@ use eggfold_engine::ir::{Type, ValueId};
 use super::Translator;
 use super::registers::{Parts, as_constant};
 use crate::target::isa::{self, Behaviour, Format, Opcode, Traits};
-use crate::target::mir::{Access, File, Inst, Operand, PairOffsets, Policy, Reg};
+use crate::target::mir::{Access, BufferMode, File, Inst, Operand, PairOffsets, Policy, Reg};
 use crate::target::ops::pseudo::Pseudo;
 use crate::target::subtarget::Feature;
 
@@ -21,6 +21,9 @@ impl Translator<'_> {
                 let dst = self.loaded(id, File::VirtualVgpr);
                 let access = Access { vaddr, offset: offset.into(), dst, ..Access::default() };
                 return self.emit(Inst::memory(opcode, access));
+            }
+            [address, place, policy] if opcode.has(Traits::READS_M0) => {
+                return self.load_to_lds(opcode, address, place, policy);
             }
             [address, ..] if let Some((Pseudo::BufferOffset, _)) = self.pseudo_of(address) => {
                 return self.buffer_access(id, opcode);
@@ -46,6 +49,19 @@ impl Translator<'_> {
         access.dst = self
             .loaded(id, if format == Format::Smem { File::VirtualSgpr } else { File::VirtualVgpr });
         self.emit(Inst::memory(opcode, access));
+    }
+
+    fn load_to_lds(&mut self, opcode: Opcode, address: ValueId, place: ValueId, policy: ValueId) {
+        let (access, mode) = match opcode.format() {
+            Format::Buffer => self.buffer_address(address, false),
+            format => (self.address(address, format), BufferMode::default()),
+        };
+        debug_assert_eq!(access.offset, 0, "the offset field would move the place in LDS too");
+        self.set_m0(place);
+        let policy = Policy(self.immediate(policy) as u8);
+        let mut inst = Inst::memory(opcode, Access { data: Reg::M0.into(), policy, ..access });
+        inst.modifiers.buffer = mode;
+        self.emit(inst);
     }
 
     pub(super) fn loaded(&mut self, id: ValueId, file: File) -> Option<Reg> {

@@ -71,6 +71,7 @@ pub(super) fn is_load(inst: &Inst) -> bool {
 fn memories(inst: &Inst) -> u8 {
     match inst.opcode.format() {
         Format::Smem => 0,
+        _ if matches!(inst.opcode.behaviour(), Behaviour::ToLds { .. }) => 3,
         Format::Global | Format::Flat if inst.modifiers.policy.has(Policy::INVARIANT) => 0,
         Format::Global => 1,
         Format::Ds => 2,

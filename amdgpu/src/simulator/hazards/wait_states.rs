@@ -180,7 +180,9 @@ impl WaitStates {
             let states = if SETREG.contains(&opcode) && !self.is_gfx9 { 1 } else { 2 };
             let since = self.set_at[hardware_register(inst)];
             self.require(states, since, "its hardware register was just set")
-        } else if self.is_gfx9 && READS_M0.contains(&opcode) {
+        } else if self.is_gfx9
+            && (READS_M0.contains(&opcode) || matches!(opcode.behaviour(), Behaviour::ToLds { .. }))
+        {
             let since = self.last(Cause::ScalarWrite, [Reg::M0]);
             self.require(1, since, "it reads an m0 that was just written")
         } else if self.vccz_is_stale

@@ -149,6 +149,12 @@ pub(crate) enum Behaviour {
         /// Where from.
         part: Part,
     },
+    /// It loads, and each lane writes that to its place in LDS, after `m0` and the offset. The slot
+    /// of the data holds `m0`.
+    ToLds {
+        /// How much.
+        bytes: u8,
+    },
     /// It loads or stores two LDS elements.
     Pair {
         /// The size of each.

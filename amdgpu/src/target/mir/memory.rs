@@ -85,6 +85,36 @@ bit_set! {
     }
 }
 
+/// The operand of [`track_copies`](crate::target::isa::track_copies()), about the loads that go straight
+/// to LDS.
+#[derive(Clone, Copy)]
+pub(crate) enum Tracking {
+    /// Later accesses to LDS, fences and barriers wait for the loads so far.
+    Order,
+    /// Ends a group of loads.
+    Mark,
+    /// Waits for all groups but the last so many.
+    Await(u16),
+}
+
+impl Tracking {
+    pub(crate) fn bits(self) -> u32 {
+        match self {
+            Tracking::Await(spared) => spared.into(),
+            Tracking::Order => 0x1_0000,
+            Tracking::Mark => 0x1_0001,
+        }
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Tracking {
+        match bits {
+            0x1_0000 => Tracking::Order,
+            0x1_0001 => Tracking::Mark,
+            spared => Tracking::Await(spared as u16),
+        }
+    }
+}
+
 /// Who must see an access, as gfx12 numbers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Scope {

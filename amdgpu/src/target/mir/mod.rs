@@ -40,7 +40,7 @@ pub(crate) use dpp::{Dpp, DppControl};
 pub(crate) use immediates::{Counts, Delay, Dependency, HardwareField, Message};
 pub(crate) use inst::Inst;
 pub(crate) use lines::{LineId, Lines};
-pub(crate) use memory::{Access, Fence, PairOffsets, Policy, Scope};
+pub(crate) use memory::{Access, Fence, PairOffsets, Policy, Scope, Tracking};
 pub(crate) use modifiers::{BufferMode, Encoding, Export, Modifiers, Omod, Sdwa, Select, Unused};
 pub(crate) use operand::{BlockId, File, Operand, Reg, Relocation, SymbolId};
 pub(crate) use register_set::RegisterSet;

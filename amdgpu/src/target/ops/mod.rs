@@ -4,6 +4,7 @@
 pub mod arithmetic;
 pub mod buffer;
 pub mod control;
+pub(crate) mod copies;
 pub mod dots;
 pub mod fp8;
 pub mod halves;

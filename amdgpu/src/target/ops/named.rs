@@ -11,6 +11,13 @@ use super::{bfloat_dot2, half_dot2, int_dot2, int_dot4, int_dot8};
 #[derive(Clone, Copy)]
 pub(crate) enum Named {
     Buffer(BufferCall),
+    Copy(CopyCall),
+    /// Ends a group of asynchronous loads to LDS.
+    Mark,
+    /// Waits for all those groups but as many as its operand says.
+    AwaitMark,
+    /// A load from LDS that transposes elements of so many bytes.
+    Transposed(u8),
     /// Its operands are the factors, the addend and whether to clamp. Without a form, whether a
     /// factor is signed stands before it.
     Dot(Op, Option<u32>),
@@ -85,6 +92,28 @@ impl BufferCall {
     }
 }
 
+/// A load that goes straight to LDS. Its operands are the resource or the address, the place in LDS, the
+/// size, what else [the load from a buffer](BufferCall) has, an offset for both sides, and the cache bits.
+#[derive(Clone, Copy)]
+pub(crate) struct CopyCall {
+    pub(crate) buffer: Option<BufferCall>,
+    /// Only a wait for a mark makes its data visible.
+    pub(crate) is_asynchronous: bool,
+}
+
+impl CopyCall {
+    fn of(name: &str) -> Option<CopyCall> {
+        let (source, overload) = name.split_once(".lds")?;
+        let (plain, is_asynchronous) = (source.replace(".async", ""), source.contains(".async"));
+        let buffer = match (&*plain, overload) {
+            ("global.load", "") | ("load.to", ".p1") => None,
+            (_, "") if plain.ends_with("buffer.load") => Some(BufferCall::of(&plain)?),
+            _ => return None,
+        };
+        Some(CopyCall { buffer, is_asynchronous })
+    }
+}
+
 const ATOMICS: [(&str, AtomicOp); 15] = [
     ("swap", AtomicOp::Xchg),
     ("add", AtomicOp::Add),
@@ -155,6 +184,11 @@ impl Named {
             "s.waitcnt" | "s.wait.loadcnt" | "s.wait.storecnt" | "s.wait.dscnt"
             | "s.wait.kmcnt" => Named::Wait,
             "sched.group.barrier" | "iglp.opt" => Named::Hint,
+            "asyncmark" => Named::Mark,
+            "wait.asyncmark" => Named::AwaitMark,
+            _ if name.starts_with("ds.read.tr8.b64.") => Named::Transposed(1),
+            _ if name.starts_with("ds.read.tr16.b64.") => Named::Transposed(2),
+            _ if let Some(call) = CopyCall::of(name) => Named::Copy(call),
             _ => Named::Buffer(BufferCall::of(name)?),
         })
     }
@@ -167,7 +201,9 @@ impl Named {
                 Named::Dot(_, None) => 6,
                 Named::Dot(..) | Named::SwapRows(_) => 4,
                 Named::Fp8(call) => [4, 5, 2, 2, 3][call.conversion as usize],
-                Named::ReadRegister | Named::Wait => 1,
+                Named::Copy(call) => call.buffer.map_or(5, |it| it.offset() + 6),
+                Named::Mark => 0,
+                Named::ReadRegister | Named::Wait | Named::AwaitMark | Named::Transposed(_) => 1,
                 Named::Hint => count,
             }
     }

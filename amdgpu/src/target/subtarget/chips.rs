@@ -85,7 +85,7 @@ const SINCE_CDNA3: &[Feature] = &[
 ];
 #[rustfmt::skip]
 const CDNA4: &[Feature] = &[
-    Cdna4Mfma, LargeLds, TruthTables, Minimum3,
+    Cdna4Mfma, LargeLds, Cdna4Lds, TruthTables, Minimum3,
     BfloatDot, Cdna4Conversions, RowSwaps, BufferBfloatAdd,
 ];
 /// The errata that RDNA 3.5 has mended.

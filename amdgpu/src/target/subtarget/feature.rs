@@ -371,6 +371,9 @@ pub enum Feature {
     /// `v_permlane16_swap_b32` and `v_permlane32_swap_b32`.
     #[doc(hidden)]
     RowSwaps,
+    /// Loads of three and four dwords go straight to LDS, and loads from there can transpose.
+    #[doc(hidden)]
+    Cdna4Lds,
     /// Global and buffer atomics that add two halves.
     #[doc(hidden)]
     PackedHalfAdd,

@@ -22,7 +22,11 @@ impl Reader<'_> {
                 Format::Buffer => vgprs(Field::Data0, result)?,
                 _ => vgprs(Field::Dst, result)?,
             },
-            data: operand(Field::Data0, data)?,
+            data: if opcode.has(Traits::READS_M0) {
+                Reg::M0.into()
+            } else {
+                operand(Field::Data0, data)?
+            },
             extra: operand(Field::Data1, second)?,
             offset: self.fields[Field::Offset] as i32,
             policy: self.policy(),
@@ -52,6 +56,7 @@ impl Reader<'_> {
         let (opcode, compares) = (inst.opcode, u8::from(inst.opcode.has(Traits::COMPARES)));
         match opcode.behaviour() {
             Behaviour::Load { bytes, .. } => [bytes.div_ceil(4), 0, 0],
+            Behaviour::ToLds { .. } => [0; 3],
             Behaviour::Store { bytes, .. } => [0, bytes.div_ceil(4), 0],
             Behaviour::Pair { bytes, stores: true, .. } => [0, bytes / 4, bytes / 4],
             Behaviour::Pair { bytes, .. } => [bytes / 2, 0, 0],

@@ -262,4 +262,18 @@ codes! {
     s_load_ushort: -, -, -, -, smem(11);
     s_load_sshort: -, -, -, -, smem(10);
     s_buffer_load_dwordx3: -, -, -, -, smem(21);
+    // The flag `lds` counts as bit 7 of the number.
+    buffer_load_lds_ubyte: -, buffer(144), buffer(136), -, -;
+    buffer_load_lds_ushort: -, buffer(146), buffer(138), -, -;
+    buffer_load_lds_dword: -, buffer(148), buffer(140), -, -;
+    buffer_load_lds_dwordx3: -, buffer(150), -, -, -;
+    buffer_load_lds_dwordx4: -, buffer(151), -, -, -;
+    global_load_lds_ubyte: -, global(144), global(136), -, -;
+    global_load_lds_ushort: -, global(146), global(138), -, -;
+    global_load_lds_dword: -, global(148), global(140), -, -;
+    global_load_lds_dwordx3: -, global(126), -, -, -;
+    global_load_lds_dwordx4: -, global(125), -, -, -;
+    track_copies: -, -, -, -, -;
+    ds_read_b64_tr_b8: -, ds(226), -, -, -;
+    ds_read_b64_tr_b16: -, ds(227), -, -, -;
 }

@@ -62,6 +62,7 @@ macro_rules! instruction {
 mod compare;
 mod control;
 mod conversion;
+mod copies;
 mod division;
 mod dot;
 mod float;
@@ -81,7 +82,7 @@ pub(crate) use matrix::matrix_rows;
 
 /// The instructions that follow the back end's own forms of addresses, tuples and control flow.
 pub mod effectful {
-    pub use super::{control::*, matrix::*, memory::*};
+    pub use super::{control::*, copies::*, matrix::*, memory::*};
 }
 
 /// The rest, whose operands are stable.
