@@ -2,9 +2,9 @@
 """Measures how many of llc's waits and nops the simulator misses when one is deleted.
 
 It takes IR files, each with a launch file of the same name that ends in `.json`. For each chip it
-compiles them with llc, checks that the output runs, and then deletes one `s_waitcnt`,
-`s_waitcnt_vscnt`, `s_waitcnt_depctr` or `s_nop` at a time. It prints a table of what became of those
-deletions. docs/simulator.md explains the rows.
+compiles them with llc, checks that the output runs, and then deletes one wait on a counter, or one
+nop or wait for the ALU, at a time. It prints a table of what became of those deletions.
+docs/simulator.md explains the rows.
 """
 
 import argparse
@@ -16,9 +16,11 @@ from collections import Counter
 from pathlib import Path
 
 LLVM = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
-WAIT = re.compile(r"s_waitcnt|s_nop")
+WAIT = re.compile(r"s_wait|[sv]_nop|s_delay_alu|s_clause")
+KINDS = {"wait": r"\s+s_wait(cnt|cnt_vscnt|_\w+cnt) ", "nop": r"\s+([sv]_nop|s_waitcnt_depctr|s_wait_alu)"}
 MEMORY = re.compile(r"(global|flat|buffer|scratch|ds)_|s_(buffer_)?load")
-ORDERS = re.compile(r"s_barrier|buffer_(wbinvl1|gl\d_inv)|\w+_atomic_|.* glc\b|ds_(?!read|write|load|store)")
+ORDERS = re.compile(r"s_barrier|buffer_(wbinvl1|gl\d_inv|inv|wbl2)|global_(inv|wb)|\w+_atomic_|"
+                    r".* (glc|sc1|scope:)|ds_(?!read|write|load|store)")
 
 
 def statements(assembly):
@@ -43,7 +45,7 @@ def excuse(lines, at):
     access = next((index for index, line in enumerate(before) if MEMORY.match(line)), len(before))
     if re.fullmatch(r"[^.]\S*:", before[0]) or after[0].startswith("s_setpc"):
         return "calling convention"
-    following = next((it for it in after if MEMORY.match(it) or it == "s_barrier"), "")
+    following = next((it for it in after if MEMORY.match(it) or it.startswith("s_barrier")), "")
     if ORDERS.match(following) or ORDERS.match(before[0]) or re.match(r"\w+_store", before[0]):
         return "memory order"
     if access < len(before) and all(re.match(r"ds_(read|load)", it) for it in (before[access], after[0])):
@@ -55,7 +57,7 @@ def excuse(lines, at):
 
 def outcome(eggfold, lines, at, launch):
     if fault := run(eggfold, lines[:at] + lines[at + 1:], launch):
-        return "caught" if re.search(r"s_waitcnt|wait states|s_nop|vccz", fault) else "another fault"
+        return "caught" if re.search(r"no wait on|s_wait|wait states|[sv]_nop|vccz", fault) else "another fault"
     if not run(eggfold, lines[:at] + ["s_trap 3"] + lines[at + 1:], launch):
         return "never run"
     return excuse(lines, at)
@@ -78,7 +80,7 @@ def main():
             if llc.returncode or run(args.eggfold, lines, launch):
                 counts["file", "does not run"] += 1
                 continue
-            for kind, pattern in ("wait", r"\s+s_waitcnt(_vscnt)? "), ("nop", r"\s+s_(nop|waitcnt_depctr)"):
+            for kind, pattern in KINDS.items():
                 places = [at for at, line in enumerate(lines) if re.match(pattern, line)]
                 for at in random.Random(path.stem).sample(places, min(args.each, len(places))):
                     result = outcome(args.eggfold, lines, at, launch)

@@ -57,6 +57,16 @@ fn unpack_scaled_bytes(root: I64) -> I64 {
     }
 }
 
+/// One instruction rounds two floats to halves.
+#[select]
+fn round_to_halves(root: I32) -> I32 {
+    match root {
+        pack(bitcast(fptrunc::<F16>(x @ F32)), bitcast(fptrunc::<F16>(y @ F32))) => {
+            v_cvt_pk_f16_f32(x, y)
+        }
+    }
+}
+
 /// One instruction rounds two floats.
 #[select]
 fn round_to_bfloats(root: I32) -> I32 {

@@ -19,6 +19,7 @@ codes! {
     v_dot4c_i32_i8: -, vop2(57), vop2(13), -, -;
     v_dot8c_i32_i4: -, vop2(58), -, -, -;
     v_trig_preop_f64: vop3(372), vop3(658), vop3(372), vop3(815), vop3(815);
+    v_cvt_pk_f16_f32: -, vop3(615), -, -, -;
     v_cvt_pk_bf16_f32: -, vop3(616), -, -, -;
     v_cvt_scalef32_pk_fp8_f32: -, vop3(565), -, -, -;
     v_cvt_scalef32_pk_bf8_f32: -, vop3(566), -, -, -;

@@ -52,5 +52,7 @@ instructions! { []
         => E4M3.unpack(a, Some(scale));
     v_cvt_scalef32_pk_f32_bf8(a: I16, scale: F32) -> I64, SCALED.source(0, Class::Vgpr)
         => E5M2.unpack(a, Some(scale));
+    v_cvt_pk_f16_f32(eval: &mut Eval, a: F32, b: F32) -> I32, SCALED
+        => eval.flush_result(b.convert_float(16)).concat(eval.flush_result(a.convert_float(16)));
     v_cvt_pk_bf16_f32(a: F32, b: F32) -> I32, SCALED => nearest_bfloat(b).concat(nearest_bfloat(a));
 }
