@@ -91,7 +91,7 @@ fn our_code_and_that_of_llc_call_each_other() {
             eggfold(&["compile", "-", &cpu, "--filetype=obj", "-o", &ours], source).success();
             let arguments = ["-mtriple=amdgcn-amd-amdhsa", &cpu, "-filetype=obj", "-o", &theirs];
             let padding = if name == "caller" { WIDE } else { "" };
-            llvm("llc", &arguments, &format!("{source}{padding}")).success();
+            llvm("llc", &arguments, format!("{source}{padding}")).success();
         }
         for pair in [["our", "our"], ["our", "llc"], ["llc", "our"], ["llc", "llc"]] {
             let objects =

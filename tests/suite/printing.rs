@@ -77,7 +77,7 @@ fn what_a_kernel_prints_is_in_the_result_or_in_the_error() {
             let args = json!([zeros("u64", 3), {"kind": "value", "type": "u32", "data": [fails]}]);
             let launch =
                 json!({"kernel": "f", "grid": [3, 1, 1], "workgroup": [3, 1, 1], "args": args});
-            eggfold(&["run", &path(file), "--launch", "-"], &launch.to_string())
+            eggfold(&["run", &path(file), "--launch", "-"], launch.to_string())
         };
         let result: Json = serde_json::from_str(&run(0).success()).unwrap();
         assert_eq!(result["printed"], "0:0.0|1:0.5|2:1.0|", "{file}");
