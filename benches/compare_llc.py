@@ -5,6 +5,7 @@ Needs llvm-22, clang-22 and libclc-22. docs/performance.md explains each figure.
 """
 
 import argparse
+import math
 import os
 import re
 import statistics
@@ -15,12 +16,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from cycles import trace
+
 HERE = Path(__file__).resolve().parent
 LLVM = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
-FREE = re.compile(r"s_(nop|waitcnt|delay_alu|clause|code_end|inst_prefetch|set_inst_pref|sendmsg)")
+FREE = re.compile(r"s_(nop|wait|delay_alu|clause|code_end|inst_prefetch|set_inst_pref|sendmsg)")
 SLOW = re.compile(r"v_(rcp|rsq|sqrt|exp|log|sin|cos)_|v_mul_(lo|hi)_[iu]32(_e64)?$|v_mad_[iu]64|v_\w+_f64"
                   r"|v_(lshl|lshr|ashr)(rev)?_[bi]64|(global|flat|buffer|scratch|image|ds)_")
-COLUMNS = ["Suite", "Chip", "Kernels", "Static cost", "Load waits", "VGPRs", "Speed", "Two threads", "Memory, MB",
+COLUMNS = ["Suite", "Chip", "Kernels", "Static cost", "Cycles", "Waves", "Speed", "Two threads", "Memory, MB",
            "One kernel, ms"]
 HASHCAT_DEFINES = """KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) VENDOR_ID=64 DEVICE_TYPE=4 LOCAL_MEM_TYPE=1
     VECT_SIZE=1 DGST_R0=0 DGST_R1=1 DGST_R2=2 DGST_R3=3 DGST_ELEM=4 KERN_TYPE=0 ATTACK_EXEC=10
@@ -97,20 +100,25 @@ def kernels(suite: Suite, cache: Path) -> list[Path]:
 @dataclass(frozen=True)
 class Quality:
     cost: int
-    load_waits: int
-    vgprs: int
+    cycles: int
+    waves: int
 
 
-def quality(assembly: str) -> Quality:
+# The VGPRs of a SIMD, how many a wave gets at a time, and the most waves.
+REGISTER_FILES = {"gfx700": (256, 4, 10), "gfx900": (256, 4, 10), "gfx942": (512, 8, 8),
+                  "gfx1030": (1024, 16, 16), "gfx1100": (1536, 24, 16), "gfx1201": (1536, 24, 16)}
+
+
+def quality(assembly: str, chip: str) -> Quality:
     code = assembly.split(".amdgpu_metadata")[0]
-    cost, waits, is_loading = 0, 0, False
-    for name in re.findall(r"(?:^\s*|:: )((?:[sv]|ds|global|flat|buffer|scratch|image)_\w+)", code, re.M):
-        cost += 0 if FREE.match(name) else 4 if SLOW.match(name) else 1
-        if name == "s_waitcnt":
-            waits, is_loading = waits + is_loading, False
-        is_loading |= "_load" in name or name.startswith("ds_read")
-    vgprs = max(map(int, re.findall(r"\.amdhsa_next_free_vgpr (\d+)", code)), default=0)
-    return Quality(max(cost, 1), max(waits, 1), max(vgprs, 24))
+    names = re.findall(r"(?:^\s*|:: )((?:[sv]|ds|global|flat|buffer|scratch|image)_\w+)", code, re.M)
+    cost = sum(0 if FREE.match(name) else 4 if SLOW.match(name) else 1 for name in names)
+    timed = run(LLVM / "llvm-mca", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={chip}", "-iterations=1",
+                "-all-views=false", "-summary-view", stdin="\n".join([*trace(assembly), "s_nop 0"]))
+    cycles = int(re.findall(r"Total Cycles: +(\d+)", timed)[0])
+    vgprs = max(1, *map(int, re.findall(r"\.vgpr_count: +(\d+)", assembly)))
+    registers, granule, most = REGISTER_FILES[chip]
+    return Quality(max(cost, 1), cycles, min(most, registers // granule // math.ceil(vgprs / granule)))
 
 
 @dataclass(frozen=True)
@@ -138,9 +146,9 @@ def compare(eggfold: Path, suite: Suite, chip: str, cache: Path) -> list[str]:
 
     paths = kernels(suite, cache)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        pairs = list(pool.map(lambda path: (quality(run(*ours(path))), quality(run(*theirs(path)))), paths))
+        pairs = list(pool.map(lambda path: [quality(run(*way(path)), chip) for way in (ours, theirs)], paths))
     ratios = [statistics.geometric_mean(getattr(our, figure) / getattr(their, figure) for our, their in pairs)
-              for figure in ("cost", "load_waits", "vgprs")]
+              for figure in ("cost", "cycles", "waves")]
     linked = cache / f"{suite.name}.ll"
     run(LLVM / "llvm-link", "-S", *paths, "-o", linked)
     rounds = [[usage(command) for command in (theirs(linked), ours(linked), ours(linked, 2))] for _ in range(5)]
@@ -159,7 +167,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--eggfold", type=Path, default=HERE.parent / "target/release/eggfold")
     parser.add_argument("--cache", type=Path, default=HERE.parent / "target/corpus")
-    parser.add_argument("--mcpu", nargs="+", default=["gfx900", "gfx1100"])
+    parser.add_argument("--mcpu", nargs="+", choices=REGISTER_FILES, default=["gfx900", "gfx1100"])
     parser.add_argument("--suite", nargs="+", default=[suite.name for suite in SUITES])
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)

@@ -196,7 +196,8 @@ impl<'r> Selection<'r> {
         let (experiment, name) = selector.experiment().unwrap_or((&plain, ""));
         let mut function = times.measure("combining", || {
             let (uniformities, loops) = (selector.uniformities(), Some(loops));
-            let context = Context { uniformities, loops, ..Context::default() };
+            let is_private = experiment.is_empty();
+            let context = Context { uniformities, loops, is_private, ..Context::default() };
             let mut function = FunctionGraph::load(body, cfg, graph, context, rules, settings);
             experiment.saturate(name, 0, &mut function);
             function

@@ -75,7 +75,7 @@ impl FunctionGraph<'_> {
     pub(crate) fn keep_only_index(&mut self) {
         let graph =
             std::mem::replace(self.rewriter.graph_mut(), Graph::new(FloatMode::default(), 0));
-        self.rewriter.egraph = EGraph::new(graph);
+        (self.rewriter.egraph, self.rewriter.deferred) = (EGraph::new(graph), None);
     }
 }
 

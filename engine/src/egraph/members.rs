@@ -72,7 +72,8 @@ impl Rewriter<'_> {
     /// Offers a member of a call in place of the op that it is, and gives the member's node.
     pub(super) fn offer_member(&mut self, op: Id, call: Id, index: u32) -> Id {
         let (ty, index) = (self.graph().node(op).ty(), self.add_bits(Type::I32, index.into()));
-        let member = self.egraph.add(Node::new(extractvalue::OP, ty, Flags::NONE, &[call, index]));
+        let member =
+            self.class_of_node(Node::new(extractvalue::OP, ty, Flags::NONE, &[call, index]));
         self.graph_mut().add_refinement(op, member);
         member
     }
@@ -88,11 +89,11 @@ impl Rewriter<'_> {
             let ty = self.graph().node(x).ty();
             let pair = self.sizes.and_then(|sizes| sizes.types().find_tuple(&[ty, node.ty()]));
             let call = Node::new(intrinsic, pair.unwrap_or(Type::SEVERAL), Flags::NONE, &[x, y]);
-            let call = self.egraph.add(call);
+            let call = self.class_of_node(call);
             self.offer_member(id, call, 1);
             self.graph_mut().class_mut(id).fresh += intrinsic.cost();
             if let Some([result, _]) = self.note_call(call)
-                && let Some(sum) = self.egraph.lookup(Node::new(result, ty, Flags::NONE, &[x, y]))
+                && let Some(sum) = self.lookup(Node::new(result, ty, Flags::NONE, &[x, y]))
             {
                 self.offer_member(sum, call, 0);
             }

@@ -10,6 +10,7 @@ mod explore;
 mod extract;
 pub(crate) mod fold;
 mod instantiate;
+mod intern;
 mod interop;
 mod joins;
 mod load;

@@ -96,7 +96,9 @@ impl Optimizer {
             let mut graph = Graph::new(mode, body.values.len());
             graph.layout = surroundings.sizes.known_layout();
             let function = stats.times.measure("combining", || {
-                let context = Context { surroundings: Some(surroundings), ..Context::default() };
+                let is_private = self.experiment.is_empty();
+                let context =
+                    Context { surroundings: Some(surroundings), is_private, ..Context::default() };
                 let mut function = FunctionGraph::load(body, &cfg, graph, context, rules, settings);
                 self.experiment.saturate(name, round, &mut function);
                 function

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use egg::{Id, Language};
+use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -58,6 +59,8 @@ pub(super) type Offers = SmallVec<[Offer; 6]>;
 
 pub(crate) struct Rewriter<'r> {
     pub(super) egraph: EGraph,
+    /// The id of each node, while egg has not been given them.
+    pub(super) deferred: Option<HashTable<Id>>,
     pub(super) rules: &'r RuleSet,
     pub(super) settings: Settings,
     /// Which combines look at new nodes.
@@ -109,6 +112,7 @@ impl<'r> Rewriter<'r> {
     ) -> Rewriter<'r> {
         Rewriter {
             egraph: EGraph::new(graph),
+            deferred: None,
             rules,
             settings,
             phase: Phase::Combine,
@@ -152,11 +156,11 @@ impl<'r> Rewriter<'r> {
 
     pub(super) fn add_constant(&mut self, ty: Type, constant: &Constant) -> Id {
         let node = self.graph_mut().constant_node(ty, constant);
-        self.egraph.add(node)
+        self.class_of_node(node)
     }
 
     pub(super) fn add_bits(&mut self, ty: Type, bits: u128) -> Id {
-        self.egraph.add(Node::constant(ty, bits))
+        self.class_of_node(Node::constant(ty, bits))
     }
 
     /// Whether a node must keep its position.
@@ -191,7 +195,7 @@ impl<'r> Rewriter<'r> {
         }
         self.order_operands(&mut node);
         let count = self.graph().node_count();
-        let id = self.egraph.add_uncanonical(node);
+        let id = self.intern(node);
         let may_be_member = node.ty().element() == Type::I1 || !self.calls.is_empty();
         if !self.graph().is_machine && usize::from(id) >= count && may_be_member {
             self.offer_call(id);
@@ -474,10 +478,8 @@ impl<'r> Rewriter<'r> {
 
     pub(super) fn note_size(&mut self) {
         if self.settings.trace {
-            self.growth.push(Size {
-                nodes: self.graph().node_count(),
-                classes: self.egraph.number_of_classes(),
-            });
+            let classes = self.egg().number_of_classes();
+            self.growth.push(Size { nodes: self.graph().node_count(), classes });
         }
     }
 
@@ -517,7 +519,7 @@ impl<'r> Rewriter<'r> {
         /// Bounds the work of a merge into a class that very many nodes use.
         const MAX_REVISITED: usize = 32;
 
-        let is_news = self.egraph.union(a, b);
+        let is_news = self.egg().union(a, b);
         if is_news {
             self.mark_shared(a);
             let recent = |id: Id| {

@@ -24,7 +24,7 @@ impl Rewriter<'_> {
     fn wide_node(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Id]) -> Node {
         let (own, rest) = operands.split_at(Node::SLOTS - 1);
         let list = self.node(operand_list::OP, Type::SEVERAL, Flags::NONE, rest);
-        let slots = [own, &[self.egraph.add(list)]].concat();
+        let slots = [own, &[self.class_of_node(list)]].concat();
         Node::new(op, ty, flags, &slots).holding(Slots::Wide)
     }
 
@@ -61,7 +61,7 @@ impl Rewriter<'_> {
         let node = Node::new(result, ty, Flags::NONE, &[whole]).holding(Slots::Projection);
         let node = node.pinned(self.graph().node(whole).point());
         // Extraction splits a cost among the users. Those of a loaded instruction are counted already.
-        if self.graph().class(whole).home == Point::NONE && self.egraph.lookup(node).is_none() {
+        if self.graph().class(whole).home == Point::NONE && self.lookup(node).is_none() {
             self.graph_mut().class_mut(whole).uses += 1;
         }
         node
@@ -69,11 +69,11 @@ impl Rewriter<'_> {
 
     /// Rules never match an operand list or an op with several results, only the nodes that use
     /// them. Adds those users to a list of nodes that are to be matched.
-    pub(super) fn add_users_of_several(&self, nodes: &mut Vec<Id>) {
+    pub(super) fn add_users_of_several(&mut self, nodes: &mut Vec<Id>) {
         let mut next = 0;
         while let Some(&id) = nodes.get(next) {
             if self.graph().node(id).ty() == Type::SEVERAL {
-                nodes.extend(self.egraph[id].parents());
+                nodes.extend(self.egg()[id].parents());
             }
             next += 1;
         }

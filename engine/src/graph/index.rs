@@ -353,6 +353,15 @@ impl Graph {
         true
     }
 
+    /// Adds a node in a class of its own.
+    #[inline]
+    pub(crate) fn push(&mut self, node: &Node) -> Id {
+        let id = Id::from(self.entries.len());
+        let entry = self.entry(node, id);
+        self.entries.push(entry);
+        id
+    }
+
     fn entry(&self, node: &Node, id: Id) -> Entry {
         let (mut latest, mut fresh, mut uniformity) =
             (node.point(), node.op().cost(), Uniformity::Scalar);
@@ -428,8 +437,10 @@ impl egg::Analysis<Node> for Graph {
     type Data = Id;
 
     fn make(egraph: &mut EGraph, node: &Node, id: Id) -> Id {
-        let entry = egraph.analysis.entry(node, id);
-        egraph.analysis.entries.push(entry);
+        // The index may have had the node before egg did.
+        if usize::from(id) == egraph.analysis.node_count() {
+            egraph.analysis.push(node);
+        }
         id
     }
 

@@ -58,6 +58,8 @@ pub(crate) struct Context<'a, 'r> {
     /// For a back end: the uniformity of each parameter and skeleton instruction, and the loops.
     pub(crate) uniformities: &'a [Uniformity],
     pub(crate) loops: Option<&'a Loops>,
+    /// No user's code will be handed the e-graph.
+    pub(crate) is_private: bool,
 }
 
 /// The op that an instruction applies. An `extractvalue` does if it reads one of an op's several results.
@@ -173,10 +175,13 @@ impl<'r> FunctionGraph<'r> {
         rules: &'r RuleSet,
         settings: Settings,
     ) -> FunctionGraph<'r> {
-        let Context { surroundings, uniformities, loops } = context;
+        let Context { surroundings, uniformities, loops, is_private } = context;
         let uses = live_uses(body, cfg);
         let live = uses.iter().filter(|&&count| count > 0).count();
         let mut rewriter = Rewriter::new(graph, rules, settings, live);
+        if is_private {
+            rewriter.defer_egg(if rewriter.graph().is_machine { 4 * live } else { 2 * live });
+        }
         rewriter.blocks.push(Body::ENTRY);
         let loops = loops.filter(|loops| !loops.is_empty());
         rewriter.graph_mut().loop_depths.extend(loops.map(|_| 0));
@@ -373,7 +378,8 @@ impl Loader<'_, '_> {
 
     fn input(&mut self, id: ValueId, point: Point) -> Id {
         let (value, rewriter) = (&self.body[id], &mut self.function.rewriter);
-        let class = rewriter.egraph.add(Node::leaf(leaf::input::OP, value.ty, id.index() as u128));
+        let class =
+            rewriter.class_of_node(Node::leaf(leaf::input::OP, value.ty, id.index() as u128));
         let entry = rewriter.graph_mut().class_mut(class);
         (entry.latest, entry.own_latest) = (point, point);
         entry.facts.learn_from(value);

@@ -68,7 +68,7 @@ impl Loader<'_, '_> {
         let rewriter = &mut self.function.rewriter;
         let edge = *self.edge.get_or_insert_with(|| {
             let edge =
-                rewriter.egraph.add(Node::leaf(leaf::input::OP, Type::EDGE, id.index() as u128));
+                rewriter.class_of_node(Node::leaf(leaf::input::OP, Type::EDGE, id.index() as u128));
             let point = rewriter.loading;
             let entry = rewriter.graph_mut().class_mut(edge);
             (entry.latest, entry.own_latest) = (point, point);
@@ -108,7 +108,7 @@ impl Loader<'_, '_> {
     /// The memory that the access `id` finds, which starts a run if none is open.
     fn memory(&mut self, id: ValueId) -> Id {
         let start = Node::leaf(leaf::input::OP, Type::MEMORY, id.index() as u128);
-        *self.memory.get_or_insert_with(|| self.function.rewriter.egraph.add(start))
+        *self.memory.get_or_insert_with(|| self.function.rewriter.class_of_node(start))
     }
 
     /// Closes the open run, because the instruction at `point` may see memory or leave.
