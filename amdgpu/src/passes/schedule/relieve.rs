@@ -6,6 +6,7 @@
 //! It does so for each stretch between nodes that nothing may cross. Stores and barriers keep their
 //! order, but arithmetic may sink below them.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::graph::{Graph, Node};
@@ -103,6 +104,11 @@ fn targets(graph: &Graph, nodes: &Range<usize>, readers: &mut [u32]) -> [Vec<usi
 /// Each target after whatever it needs, and then the other nodes.
 fn on_demand(graph: &Graph, nodes: &Range<usize>, targets: Vec<usize>) -> Vec<usize> {
     let (mut order, mut is_issued) = (Vec::with_capacity(nodes.len()), vec![false; nodes.len()]);
+    let mut depths = vec![0u32; nodes.len()];
+    for (place, node) in graph.nodes[nodes.clone()].iter().enumerate() {
+        let reads = node.reads.iter().filter_map(|&it| (it as usize).checked_sub(nodes.start));
+        depths[place] = reads.map(|read| depths[read]).max().unwrap_or(0) + node.length;
+    }
     // All nodes before `settled` are issued, apart from those that may sink.
     let (mut stack, mut settled) = (Vec::new(), nodes.start);
     for target in targets.into_iter().chain(nodes.clone()) {
@@ -110,8 +116,9 @@ fn on_demand(graph: &Graph, nodes: &Range<usize>, targets: Vec<usize>) -> Vec<us
         while let Some(&index) = stack.last() {
             let node = &graph.nodes[index];
             let needs = node.reads.iter().chain(&node.after).map(|&it| it as usize);
-            let missing =
-                needs.filter(|&it| it >= nodes.start && !is_issued[it - nodes.start]).min();
+            let missing = needs.filter(|&it| it >= nodes.start && !is_issued[it - nodes.start]);
+            // The operand with the longest history goes first, so that the others do not wait for it.
+            let missing = missing.min_by_key(|&it| (Reverse(depths[it - nodes.start]), it));
             while settled < index
                 && (is_issued[settled - nodes.start] || graph.nodes[settled].may_sink)
             {
