@@ -320,6 +320,7 @@ pub mod target {
     pub use eggfold_engine::interpret::{
         Action, Cell, Dispatch, GroupLayout, Progress, Target, Transfer, WaveOp,
     };
+    pub use eggfold_engine::launch::{Host, SharedMemory};
     pub use eggfold_engine::text::InlineAssembly;
     pub use eggfold_engine::transform::{
         Substitution, compact, expand_each, remove_dead, simplify_flow, use_counts, wide_literal,

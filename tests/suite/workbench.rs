@@ -149,7 +149,7 @@ fn an_experiment_has_a_row_for_each_configuration() {
 
 #[test]
 fn an_experiment_leaves_out_a_file_that_is_refused() {
-    let refused = "declare void @g()\ndefine void @f() {\n call void @g()\n ret void\n}";
+    let refused = "declare void @g(...)\ndefine void @f() {\n call void (...) @g()\n ret void\n}";
     let scale = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/scale.ll");
     let outcome = eggfold(&["experiment", "-", scale, "--mcpu", "gfx900"], refused);
     assert!(
