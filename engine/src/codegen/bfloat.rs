@@ -361,8 +361,8 @@ impl Lowering<'_, '_> {
         let ty = self.builder[x].ty;
         match ty.scalar_bits() {
             ..=24 => Some(self.cast(op, Type::F32, x)),
-            ..=53 => Some(self.cast(op, Type::F64, x)),
-            ..=64 => {
+            25..=53 => Some(self.cast(op, Type::F64, x)),
+            54..=64 => {
                 // One bit stands for the lowest twelve of an integer that no double may hold.
                 let (low, zero) = (self.with(ops::and::OP, x, 0xfff), self.zero_like(x));
                 let any = self.compare(Ne, [low, zero]);

@@ -235,7 +235,8 @@ impl Learner {
         self.draft.result.clone().edit(&mut |node| {
             options.extend(node.bits().filter(|_| node.ty.is_int()).map(|it| self.forms(node, it)));
         });
-        let trials = self.neighbours(&[self.draft.constants.clone()], TRIALS);
+        let known = [self.draft.constants.clone()];
+        let trials = self.neighbours(&known, TRIALS);
         let with = |picks: &[usize]| {
             let (mut draft, mut forms) = (self.draft.clone(), options.iter().zip(picks));
             draft.result.edit(&mut |node| {

@@ -9,6 +9,8 @@ use crate::prove::Model;
 use crate::rule::{Matched, RuleSet};
 use crate::semantics::Bits;
 
+type Found<'a> = dyn FnMut(&str, Body, Box<dyn Selector + Send + Sync>) + 'a;
+
 /// A back end whose selection can be mined.
 pub trait Machine: Sync {
     /// The rules that it has.
@@ -19,7 +21,7 @@ pub trait Machine: Sync {
     fn functions(
         &self,
         module: &Module,
-        found: &mut dyn FnMut(&str, Body, Box<dyn Selector + Send + Sync>),
+        found: &mut Found<'_>,
     ) -> Result<(), Box<dyn Error + Send + Sync>>;
 
     /// The path of the module from which a file of its rules imports everything.

@@ -18,6 +18,9 @@ use crate::op::{Op, Scalar};
 use crate::ops;
 use crate::semantics::Bits;
 
+/// Inputs, and the value of the cut on them.
+type Sample = (Vec<Scalar>, u64);
+
 /// How many inputs a result must agree on, and on how many of them the table has each value.
 const SAMPLES: usize = 384;
 const ROWS: usize = 16;
@@ -189,10 +192,10 @@ impl Search<'_> {
     fn start(&mut self, part_costs: &[u64]) -> Option<()> {
         let (pattern, mode) = (&self.cut.pattern, self.cut.mode);
         let defined = |inputs: &Vec<Scalar>| Some((inputs.clone(), self.root(inputs)?));
-        let defined: Vec<(Vec<Scalar>, u64)> = self.samples.iter().filter_map(defined).collect();
+        let defined: Vec<Sample> = self.samples.iter().filter_map(defined).collect();
         let rows = telling_rows(&defined)?.map(|row| &defined[row]);
         for input in 0..self.cut.uniformities.len() {
-            let matters = |(row, other): (&&(Vec<Scalar>, u64), &(Vec<Scalar>, u64))| {
+            let matters = |(row, other): (&&Sample, &Sample)| {
                 let mut changed = row.0.clone();
                 changed[input] = other.0[input];
                 self.root(&changed).is_some_and(|value| value != row.1)

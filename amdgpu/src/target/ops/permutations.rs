@@ -11,8 +11,8 @@ pub(crate) fn swizzled_lane(lane: usize, pattern: usize) -> usize {
     let (mask, second, third) = (pattern & 31, pattern >> 5 & 31, pattern >> 10 & 31);
     let within = match pattern & 0xffff {
         ..0x8000 => (lane & mask | second) ^ third,
-        ..0xc000 => lane & !3 | pattern >> (lane % 4 * 2) & 3,
-        ..0xe000 => {
+        0x8000..0xc000 => lane & !3 | pattern >> (lane % 4 * 2) & 3,
+        0xc000..0xe000 => {
             lane & mask | (lane + if third & 1 == 1 { 32 - second } else { second }) & !mask
         }
         _ => usize::from((lane as u8).reverse_bits() >> 3) >> mask.count_ones() | lane & mask,
