@@ -25,6 +25,7 @@ mod reader;
 mod reference;
 mod registers;
 mod rules_at_work;
+mod search;
 mod selection;
 mod simulator;
 mod support;

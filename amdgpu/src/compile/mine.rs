@@ -38,6 +38,8 @@ fn is_special(opcode: Opcode) -> bool {
     ["v_div_", "v_cube", "v_alignbyte"].iter().any(|start| name.starts_with(start))
 }
 
+type Found<'a> = dyn FnMut(&str, Body, Box<dyn Selector + Send + Sync>) + 'a;
+
 impl Machine for Compiler {
     fn rules(&self) -> &RuleSet {
         &self.rules
@@ -46,7 +48,7 @@ impl Machine for Compiler {
     fn functions(
         &self,
         module: &Module,
-        found: &mut dyn FnMut(&str, Body, Box<dyn Selector + Send + Sync>),
+        found: &mut Found<'_>,
     ) -> Result<(), Box<dyn Error + Send + Sync>> {
         // Rules are worth nothing to what cannot be compiled, and this says best why it cannot.
         self.compile(module)?;

@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 
 use eggfold::amdgpu::Amdgcn;
 use eggfold::amdgpu::simulator::{Program, Simulator};
+use eggfold::egraph::{Extractor, Level, Settings, Strategy};
 use eggfold::interpret::Interpreter;
 use eggfold::launch::Launch;
 use fastrand::Rng;
@@ -57,6 +58,17 @@ fn interpreted(text: &str, launch: &Launch, wave_size: u32) -> Result<Vec<Vec<u8
     defined.collect::<Option<_>>().ok_or("the kernel makes poison".to_owned())
 }
 
+/// One chip of each kernel gets these. Whatever is extracted from the largest e-graph must be right.
+fn search(seed: u64) -> Settings {
+    let thorough = Settings::default().level(Level::O3);
+    match seed % 4 {
+        0 => thorough,
+        1 => thorough.extractor(Extractor::Random(seed)),
+        2 => thorough.strategy(Strategy::Saturate),
+        _ => thorough.strategy(Strategy::Greedy),
+    }
+}
+
 /// `tamper` may change the assembly before it runs.
 fn check(seed: u64, chips: &[&str], tamper: fn(String) -> String) -> Result<(), String> {
     let (text, features) = program::kernel(seed);
@@ -73,7 +85,16 @@ fn check(seed: u64, chips: &[&str], tamper: fn(String) -> String) -> Result<(), 
         let expected =
             by_wave_size.entry(wave_size).or_insert_with(|| interpreted(&text, &launch, wave_size));
         let expected = expected.as_ref().map_err(|error| fail(error))?;
-        let assembly = compiler(chip).compile(&module).map_err(|error| fail(&error))?.assembly;
+        let search = if chip == chips[seed as usize / 4 % chips.len()] {
+            search(seed)
+        } else {
+            Settings::default()
+        };
+        let assembly = compiler(chip)
+            .settings(search)
+            .compile(&module)
+            .map_err(|error| fail(&error))?
+            .assembly;
         let program = Program::parse(&tamper(assembly)).map_err(|error| fail(&error))?;
         let found = Simulator::new().run(&program, &launch).map_err(|error| fail(&error))?;
         if !found.args.iter().flatten().map(|it| &it.bytes).eq(expected) {
