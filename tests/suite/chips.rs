@@ -17,11 +17,14 @@ pub(crate) const CHIPS: [&str; 4] = ["gfx700", "gfx900", "gfx1030", "gfx1100"];
 /// A chip's name may be followed by its attributes, as in `gfx1030+wavefrontsize64`.
 pub(crate) fn compiler(chip: &str) -> Arc<Compiler> {
     static BUILT: Mutex<BTreeMap<String, Arc<Compiler>>> = Mutex::new(BTreeMap::new());
+    let build = || Arc::new(new_compiler(chip));
+    BUILT.lock().unwrap().entry(chip.to_owned()).or_insert_with(build).clone()
+}
+
+pub(crate) fn new_compiler(chip: &str) -> Compiler {
     let (name, attributes) = chip.split_at(chip.find('+').unwrap_or(chip.len()));
     let subtarget = Subtarget::new(name).unwrap().with_attributes(attributes).unwrap();
-    let build =
-        || Arc::new(Compiler::new(subtarget, &RuleFilter::new()).unwrap().check_allocation());
-    BUILT.lock().unwrap().entry(chip.to_owned()).or_insert_with(build).clone()
+    Compiler::new(subtarget, &RuleFilter::new()).unwrap().check_allocation()
 }
 
 pub(crate) fn try_compile(source: &str, chip: &str) -> Result<String, String> {

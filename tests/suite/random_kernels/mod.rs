@@ -26,7 +26,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::chips::{CHIPS, compiler};
+use crate::chips::{CHIPS, compiler, new_compiler};
 use crate::support::parse;
 use atomics::{TOTALS_BYTES, holds_floats};
 use memory::OWN_BYTES;
@@ -85,16 +85,11 @@ fn check(seed: u64, chips: &[&str], tamper: fn(String) -> String) -> Result<(), 
         let expected =
             by_wave_size.entry(wave_size).or_insert_with(|| interpreted(&text, &launch, wave_size));
         let expected = expected.as_ref().map_err(|error| fail(error))?;
-        let search = if chip == chips[seed as usize / 4 % chips.len()] {
-            search(seed)
-        } else {
-            Settings::default()
+        let compiled = match chip == chips[seed as usize / 4 % chips.len()] {
+            true => new_compiler(chip).settings(search(seed)).compile(&module),
+            false => compiler(chip).compile(&module),
         };
-        let assembly = compiler(chip)
-            .settings(search)
-            .compile(&module)
-            .map_err(|error| fail(&error))?
-            .assembly;
+        let assembly = compiled.map_err(|error| fail(&error))?.assembly;
         let program = Program::parse(&tamper(assembly)).map_err(|error| fail(&error))?;
         let found = Simulator::new().run(&program, &launch).map_err(|error| fail(&error))?;
         if !found.args.iter().flatten().map(|it| &it.bytes).eq(expected) {
