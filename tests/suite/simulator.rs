@@ -145,6 +145,15 @@ fn each_hazard_needs_its_wait_states() {
 }
 
 #[test]
+fn a_load_to_lds_needs_a_wait_state_before_it_and_a_wait_after_it() {
+    let body = "v_readfirstlane_b32 s4, v1\ns_mov_b32 m0, s4\ns_nop 0\n\
+                global_load_dword v1, s[0:1] lds\ns_waitcnt vmcnt(0x0)\n\
+                ds_read_b32 v2, v1\ns_waitcnt lgkmcnt(0)";
+    needs("gfx900", body, "s_nop 0", LDS, FaultKind::MissingWaitState);
+    needs("gfx900", body, "s_waitcnt vmcnt(0x0)", LDS, FaultKind::MissingWait);
+}
+
+#[test]
 fn sharing_lds_between_waves_needs_a_barrier() {
     let read = "v_xor_b32 v3, 256, v1\nds_read_b32 v2, v3\ns_waitcnt lgkmcnt(0)";
     let body = format!("ds_write_b32 v1, v2\ns_waitcnt lgkmcnt(0)\ns_barrier\n{read}");

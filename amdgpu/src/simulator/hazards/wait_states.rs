@@ -107,6 +107,10 @@ impl WaitStates {
                 let sgprs = inst.used_regs().filter(|reg| reg.is_scalar()).chain([Reg::EXEC]);
                 let why = "vector memory reads an SGPR that the vector ALU just wrote";
                 self.require(5, self.last(Cause::VectorWrite, sgprs), why)?;
+                if let Behaviour::ToLds { .. } = inst.opcode.behaviour() {
+                    let since = self.last(Cause::ScalarWrite, [Reg::M0]);
+                    self.require(1, since, "it loads to LDS at an m0 that was just written")?;
+                }
                 self.check_replay(inst)
             }
             Format::Smem => self.check_replay(inst),
@@ -180,9 +184,7 @@ impl WaitStates {
             let states = if SETREG.contains(&opcode) && !self.is_gfx9 { 1 } else { 2 };
             let since = self.set_at[hardware_register(inst)];
             self.require(states, since, "its hardware register was just set")
-        } else if self.is_gfx9
-            && (READS_M0.contains(&opcode) || matches!(opcode.behaviour(), Behaviour::ToLds { .. }))
-        {
+        } else if self.is_gfx9 && READS_M0.contains(&opcode) {
             let since = self.last(Cause::ScalarWrite, [Reg::M0]);
             self.require(1, since, "it reads an m0 that was just written")
         } else if self.vccz_is_stale
