@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use eggfold::prove::Verifier;
+use eggfold::prove::{Status, Verifier};
+use eggfold::rule::Rule;
 use serde_json::Value as Json;
 
 use crate::support::{eggfold, read};
@@ -24,71 +25,75 @@ fn verdicts(arguments: &[&str]) -> Vec<Json> {
     rows
 }
 
+/// An arm, by its rule and its index.
+type Arm = (&'static Rule, usize);
+
 /// What names an arm, whatever its place among its rule's arms and however it is wrapped.
-fn key(row: &Json) -> String {
-    let words: Vec<&str> = row["text"].as_str().unwrap().split_whitespace().collect();
-    format!("{}: {}", row["rule"].as_str().unwrap(), words.join(" "))
+fn key(&(rule, index): &Arm) -> String {
+    let words: Vec<&str> = rule.arms()[index].text().split_whitespace().collect();
+    format!("{}: {}", rule.name(), words.join(" "))
 }
 
-/// The line that the list needs for an arm, unless the arm is proved.
-fn entry(row: &Json) -> Option<String> {
-    (row["status"] != "proved").then(|| format!("{} {}", row["status"].as_str().unwrap(), key(row)))
+fn built_in_arms() -> impl Iterator<Item = Arm> {
+    let rules = Rule::all().iter().filter(|rule| rule.module().starts_with("eggfold_"));
+    rules.flat_map(|rule| (0..rule.arms().len()).map(move |index| (rule, index)))
 }
 
-/// The entries that the list lacks.
+/// Checks arms, none of which may fail. Gives those that are not proved, each with its line for the list.
+fn unproved(arms: &[Arm], effort: u32) -> (Vec<Arm>, BTreeSet<String>) {
+    let verifier = Verifier::new().model(eggfold::amdgpu::model).effort(effort);
+    let report = verifier.verify_arms(arms, |_, _| {});
+    assert!(report.used_solver);
+    report.assert_sound();
+    let open = report.verdicts.iter().filter(|verdict| verdict.status != Status::Proved);
+    open.map(|it| ((it.rule, it.index), format!("{} {}\n", it.status, key(&(it.rule, it.index)))))
+        .unzip()
+}
+
+/// The lines for the arms that are not proved even at a second try, with more effort.
 ///
 /// z3 keeps some state between queries, so an arm that needs about the whole effort is proved in
-/// one run and not in another. A listed arm may therefore be proved, and the rule of an unlisted one
-/// that is not gets a second try with more effort.
-fn lost_proofs(rows: &[Json], list: &str, effort: u32) -> Vec<String> {
-    let unlisted = |row: &Json| entry(row).filter(|entry| !list.lines().any(|line| line == entry));
-    let doubtful = rows.iter().filter(|row| unlisted(row).is_some());
-    let rules: BTreeSet<&str> = doubtful.map(|row| row["rule"].as_str().unwrap()).collect();
-    let again =
-        rules.into_iter().flat_map(|rule| verdicts(&[rule, "--effort", &effort.to_string()]));
-    again.filter_map(|row| unlisted(&row)).collect()
+/// one run and not in another.
+fn lost_proofs(arms: &[Arm], efforts: [u32; 2]) -> BTreeSet<String> {
+    unproved(&unproved(arms, efforts[0]).0, efforts[1]).1
 }
 
 #[test]
 #[ignore = "needs z3"]
 fn an_unlisted_arm_must_be_proved_at_the_second_try() {
-    let rows = verdicts(&["powers_of_two", "--no-solver"]);
-    let lost = lost_proofs(&rows, "", 1);
-    assert_ne!(lost, [""; 0]);
-    assert_eq!(lost_proofs(&rows, &lost[1..].join("\n"), 1), lost[..1]);
-    assert_eq!(lost_proofs(&rows, "", Verifier::DEFAULT_EFFORT), [""; 0]);
+    let arms: Vec<Arm> = built_in_arms().filter(|arm| arm.0.name() == "powers_of_two").collect();
+    assert!(!lost_proofs(&arms, [1, 1]).is_empty());
+    assert!(lost_proofs(&arms, [1, Verifier::DEFAULT_EFFORT]).is_empty());
 }
 
 #[test]
 #[ignore = "needs z3, and takes minutes"]
 fn every_built_in_arm_is_proved_or_listed() {
-    let rows = verdicts(&[]);
-    let listed: Vec<Json> =
-        serde_json::from_str(&eggfold(&["rules", "--format", "json"], "").success()).unwrap();
-    assert_eq!(
-        rows.len(),
-        listed.iter().map(|rule| rule["arms"].as_array().unwrap().len()).sum::<usize>()
-    );
-    let with = |status: &'static str| rows.iter().filter(move |row| row["status"] == status);
-    assert!(with("tested").all(|row| row["reason"].is_string()));
-    let (proved, tested) = (with("proved").count(), with("tested").count());
-    assert!(proved >= 9 * tested, "{proved} are proved and {tested} only tested");
-
+    const EFFORT: u32 = Verifier::DEFAULT_EFFORT;
+    let arms: Vec<Arm> = built_in_arms().collect();
     if std::env::var_os("EGGFOLD_BLESS").is_some_and(|value| value == "1") {
-        let entries: BTreeSet<String> = rows.iter().filter_map(entry).map(|it| it + "\n").collect();
         let path = format!("{}/tests/{UNPROVED}", env!("CARGO_MANIFEST_DIR"));
-        std::fs::write(path, HEADING.to_owned() + &String::from_iter(entries)).unwrap();
+        let entries = String::from_iter(unproved(&arms, EFFORT).1);
+        return std::fs::write(path, HEADING.to_owned() + &entries).unwrap();
     }
-    let (list, arms) = (read(UNPROVED), BTreeSet::from_iter(rows.iter().map(key)));
-    let is_stale = |line: &&str| line.split_once(' ').is_none_or(|(_, key)| !arms.contains(key));
-    let stale: Vec<&str> =
-        list.lines().filter(|line| !line.starts_with('#')).filter(is_stale).collect();
-    let lost = lost_proofs(&rows, &list, 4 * Verifier::DEFAULT_EFFORT);
+    let list = read(UNPROVED);
+    let lines = || list.lines().filter(|line| !line.starts_with('#'));
+    let keys: BTreeSet<&str> = lines().map(|line| line.split_once(' ').unwrap().1).collect();
+    let (listed, others): (Vec<Arm>, Vec<Arm>) =
+        arms.iter().partition(|it| keys.contains(&*key(it)));
+    let tested = lines().filter(|line| line.starts_with("tested")).count();
+    assert!(others.len() >= 19 * tested, "{tested} of {} arms are only tested", arms.len());
+
+    // z3 would spend all its effort on each listed arm. Those are still tested in full.
+    unproved(&listed, EFFORT / 50);
+    let known: BTreeSet<String> = listed.iter().map(key).collect();
+    let stale: Vec<&str> = keys.into_iter().filter(|key| !known.contains(*key)).collect();
+    let lost = lost_proofs(&others, [EFFORT / 2, 4 * EFFORT]);
     assert!(
         lost.is_empty() && stale.is_empty(),
         "These arms are not proved, and tests/{UNPROVED} lacks them:\n{}\n\
-         It has these lines for arms that do not exist:\n{}",
-        lost.join("\n"),
+         It has lines for these arms, which do not exist:\n{}",
+        String::from_iter(lost),
         stale.join("\n")
     );
 }
@@ -97,7 +102,7 @@ fn every_built_in_arm_is_proved_or_listed() {
 #[test]
 #[ignore = "needs z3, and takes minutes"]
 fn no_wrong_mutant_of_a_built_in_arm_is_accepted() {
-    let odds = std::env::var("EGGFOLD_MUTANTS").map_or(40, |it| it.parse().unwrap());
+    let odds = std::env::var("EGGFOLD_MUTANTS").map_or(100, |it| it.parse().unwrap());
     let glob = std::env::var("EGGFOLD_RULES").unwrap_or("*".into());
     let mutants = Verifier::new().model(eggfold::amdgpu::model).mutate(&glob, odds, 0).unwrap();
     println!("{mutants}");

@@ -137,7 +137,17 @@ impl Verifier {
         glob: &str,
         progress: impl Fn(usize, usize) + Sync,
     ) -> Result<Report, RuleSetError> {
-        let (arms, solver) = (arms(glob)?, self.find_solver());
+        Ok(self.verify_arms(&arms(glob)?, progress))
+    }
+
+    /// For tests: checks these arms, each given by its rule and its index.
+    #[doc(hidden)]
+    pub fn verify_arms(
+        &self,
+        arms: &[(&'static Rule, usize)],
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Report {
+        let solver = self.find_solver();
         let check = Check { solver: solver.as_ref(), model: self.model, samples: self.samples };
         let done = AtomicUsize::new(0);
         let verdicts = arms.par_iter().with_max_len(1).map(|&(rule, index)| {
@@ -148,7 +158,7 @@ impl Verifier {
             let panicked = || Some("its guard or a meaning panicked".into());
             verdict.unwrap_or_else(|_| Verdict::unknown(rule, index, panicked()))
         });
-        Ok(Report { verdicts: verdicts.collect(), used_solver: solver.is_some() })
+        Report { verdicts: verdicts.collect(), used_solver: solver.is_some() }
     }
 
     fn find_solver(&self) -> Option<Solver> {
