@@ -227,12 +227,21 @@ pub(super) fn check_uses(body: &Body, subtarget: &Subtarget) -> Result<(), Illeg
                 source = &body[source.operands[0]];
             }
             let is_address = || index == 0 && opcode.is_some_and(|it| it.format().is_memory());
+            // The offset field of a load to LDS would move its place there too.
+            let loads_to_lds = || is_address() && opcode.is_some_and(|it| it.has(Traits::READS_M0));
+            let is_buffer = || opcode.is_some_and(|it| it.format() == Format::Buffer);
             let is_taken = match pseudo_of(source) {
-                Some(Pseudo::Displaced) => is_address(),
-                Some(Pseudo::BufferOffset) => {
-                    is_address() && opcode.is_some_and(|it| it.format() == Format::Buffer)
+                found if index == 0 && own == Some(Pseudo::BufferOffset) => {
+                    found == Some(Pseudo::BufferRecord)
                 }
-                Some(Pseudo::BufferRecord) => index == 0 && own == Some(Pseudo::BufferOffset),
+                found if loads_to_lds() && is_buffer() => {
+                    found == Some(Pseudo::BufferOffset)
+                        && body[source.operands[2]].bits() == Some(0)
+                }
+                Some(Pseudo::Displaced) if loads_to_lds() => false,
+                Some(Pseudo::Displaced) => is_address(),
+                Some(Pseudo::BufferOffset) => is_address() && is_buffer(),
+                Some(Pseudo::BufferRecord) => false,
                 Some(Pseudo::BaseAndOffset | Pseudo::InBuffer) => {
                     is_address() || index == 0 && own == Some(Pseudo::Displaced)
                 }
@@ -250,8 +259,8 @@ pub(super) fn check_uses(body: &Body, subtarget: &Subtarget) -> Result<(), Illeg
                 }
                 _ => true,
             };
-            if let Some(op) = source.op().filter(|_| !is_taken) {
-                let name = user.op().map_or(user.opcode(), Op::name);
+            if !is_taken {
+                let [op, name] = [source, user].map(|it| it.op().map_or(it.opcode(), Op::name));
                 let message = format!("a rule has selected `{op}` where `{name}` cannot take it");
                 return Err(Illegal { message, position: user.position });
             }

@@ -1,7 +1,7 @@
 //! Conversions between floats and the four kinds of 8-bit float.
 //!
 //! The intrinsics say only whether a float has three bits of fraction or two. The chip decides the
-//! rest, so preparation turns them into these ops, which name the [`Fp8`] format by its number.
+//! rest, so preparation turns them into these ops, which name the `Fp8` format by its number.
 
 use eggfold_engine::op_prelude::*;
 

@@ -1,5 +1,5 @@
 //! The intrinsics of the matrix instructions. The rows of the instruction table give their names,
-//! and [`Matrix`](crate::target::isa::matrix::Matrix) their meaning.
+//! and `isa::matrix::Matrix` their meaning.
 
 use eggfold_engine::op::{Effect, Op};
 use eggfold_engine::op_prelude::*;

@@ -18,6 +18,10 @@ use crate::semantics::Bits;
 
 const ATTEMPTS: u64 = 200_000;
 
+/// These need pointers, widths or masked tests that are not drawn here. `tests/files/opt/rare_shapes.ll` has them.
+const WITH_FILE_TESTS: [&str; 4] =
+    ["compared_across_precision", "gather_bit_tests", "reversal_across_cast", "zero_address"];
+
 struct Generator<'a, 'r> {
     rewriter: Rewriter<'r>,
     arm: &'a Arm,
@@ -158,13 +162,17 @@ fn fires(rules: &RuleSet, arm: &Arm, triangle: &Cfg, seed: u64) -> bool {
     generator.rewriter.blocks = vec![Body::ENTRY, BlockId::new(2)];
     generator.rewriter.cfg = arm.pattern_ops().any(|op| op == phi::OP).then(|| triangle.clone());
     let mut offers = Default::default();
-    generator.rewriter.offers(root, Phase::Combine, &mut offers);
+    for phase in [Phase::Combine, Phase::Undirected] {
+        generator.rewriter.offers(root, phase, &mut offers);
+    }
     offers.iter().any(|offer| std::ptr::eq(rules.arm(offer.arm).arm, arm))
 }
 
 #[test]
 fn every_arm_of_the_folds_fires() {
-    let is_fold = |rule: &&Rule| rule.module().contains("::folds::");
+    let is_fold = |rule: &&Rule| {
+        rule.module().contains("::folds::") && !WITH_FILE_TESTS.contains(&rule.name())
+    };
     let folds: Vec<&Rule> = Rule::all().iter().filter(is_fold).collect();
     let source = "define void @f(i1 %c) {
         br i1 %c, label %side, label %join
