@@ -94,7 +94,7 @@ fn bit_masks(root: I32) -> I32 {
 
 /// The low bits of one value go under a field of another, as in the index of a tile. Once they are at
 /// the top of a register, one funnel shift joins and scales the two. Mined for one set of constants.
-#[select(when = !scalar(root) && n != 0 && n < 32 && s < -n + 32 && k == n.low_mask())]
+#[select(when = !scalar(root) && n != 0 && n <= 8 && s <= 4 && k == n.low_mask())]
 fn joined_fields(root: I32) -> I32 {
     match root {
         shl(or(and(shl(x, n @ Const), m @ Const), and(y, k @ Const)), s @ Const) => and(
