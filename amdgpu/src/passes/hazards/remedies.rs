@@ -24,7 +24,7 @@ impl Hazards {
     #[inline]
     fn remedy(&self, &Recent { event, reg, age }: &Recent, inst: &Inst) -> Option<Remedy> {
         let (opcode, format) = (inst.opcode, inst.opcode.format());
-        let reads = |reg: Reg| inst.used_regs().any(|used| used.overlaps(reg));
+        let reads = |&reg: &Reg| inst.used_regs().any(|used| used.overlaps(reg));
         let reads_at = |index: usize| inst.uses[index].reg().is_some_and(|used| used.overlaps(reg));
         let is_dpp = matches!(inst.modifiers.encoding, Encoding::Dpp(_));
         let wait = |states: u8| {
@@ -41,17 +41,19 @@ impl Hazards {
             MatrixWrote { as_addend, .. } if is_matrix && reads_at(2) => {
                 wait(as_addend[usize::from(inst.uses[2] != reg.into())])
             }
-            MatrixWrote { states, .. } if !is_matrix && (reads(reg) || writes(reg)) => wait(states),
+            MatrixWrote { states, .. } if !is_matrix && (reads(&reg) || writes(reg)) => {
+                wait(states)
+            }
             MatrixReads(states) if !is_matrix && writes(reg) => wait(states),
-            WroteVgpr if is_matrix && reads(reg) => wait(2),
+            WroteVgpr if is_matrix && reads(&reg) => wait(2),
             VectorWroteSgpr if is_matrix && reg.overlaps(Reg::EXEC) => wait(4),
             WaveMatrixWrote if is_matrix && (reads_at(0) || reads_at(1)) => Some(Remedy::VectorNop),
             // Lanes that DPP leaves alone are read from the destination.
-            WroteVgpr if is_dpp && (reads(reg) || inst.defs[0].overlaps(reg)) => wait(2),
+            WroteVgpr if is_dpp && (reads(&reg) || inst.defs[0].overlaps(reg)) => wait(2),
             VectorWroteSgpr
                 if format.is_vmem()
                     && self.subtarget.has(Feature::VmemReadsSgprHazard)
-                    && (reads(reg) || reg.overlaps(Reg::EXEC)) =>
+                    && (reads(&reg) || reg.overlaps(Reg::EXEC)) =>
             {
                 wait(5)
             }
@@ -67,8 +69,8 @@ impl Hazards {
             }
             // The same instruction may take the result as its addend at once.
             DotWrote(dot) if dot == opcode => (reads_at(0) || reads_at(1)).then(|| wait(3))?,
-            DotWrote(_) if reads(reg) || writes(reg) => wait(3),
-            WroteVgpr if swaps_rows && reads(reg) => wait(2),
+            DotWrote(_) if reads(&reg) || writes(reg) => wait(3),
+            WroteVgpr if swaps_rows && reads(&reg) => wait(2),
             VectorWroteSgpr if swaps_rows && reg.overlaps(Reg::EXEC) => wait(4),
             VectorWroteSgpr if is_dpp && reg.overlaps(Reg::EXEC) => wait(5),
             VectorWroteSgpr
@@ -78,12 +80,14 @@ impl Hazards {
             {
                 wait(4)
             }
-            VectorWroteSgpr if is_slow && reads(reg) => wait(2),
-            WroteVgpr if is_slow && reads_lane() && reads(reg) => wait(1),
-            WroteTranscendental if is_slow && !opcode.has(Traits::TRANSCENDENTAL) && reads(reg) => {
+            VectorWroteSgpr if is_slow && reads(&reg) => wait(2),
+            WroteVgpr if is_slow && reads_lane() && reads(&reg) => wait(1),
+            WroteTranscendental
+                if is_slow && !opcode.has(Traits::TRANSCENDENTAL) && reads(&reg) =>
+            {
                 wait(1)
             }
-            WrotePart if is_slow && (reads(reg) || writes(reg)) => wait(1),
+            WrotePart if is_slow && (reads(&reg) || writes(reg)) => wait(1),
             ScalarWroteM0 if opcode.has(Traits::READS_M0) || opcode == isa::s_sendmsg::OPCODE => {
                 wait(1)
             }
@@ -92,13 +96,13 @@ impl Hazards {
                 wait(if is_brief { 1 } else { 2 })
             }
             StoredWideData if format.is_valu() && writes(reg) => wait(1 + u8::from(is_slow)),
-            Transcendental { .. } if format.is_valu() && reads(reg) => {
+            Transcendental { .. } if format.is_valu() && reads(&reg) => {
                 wait_for(Dependency::VECTOR_RESULTS)
             }
-            ResultAfterExec if format.is_valu() && reads(reg) && self.straddles_exec(inst) => {
+            ResultAfterExec if format.is_valu() && reads(&reg) && self.straddles_exec(inst) => {
                 wait_for(Dependency::VECTOR_RESULTS)
             }
-            MaskOverwritten(results) if reads(reg) => wait_for(results),
+            MaskOverwritten(results) if reads(&reg) => wait_for(results),
             // Those with a tied fourth source are `v_permlane16` and its kin.
             CompareWroteExec if format == Format::Vop3 && opcode.tied_source() == Some(3) => {
                 Some(Remedy::VectorInstruction)
