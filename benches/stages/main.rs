@@ -1,7 +1,6 @@
-//! Each stage at 1k, 10k and 100k instructions, the growth of a whole compilation, and our matcher
-//! beside egg's runner.
+//! Each stage at 1k, 10k and 100k instructions, and our matcher beside egg's runner.
 
-mod kernels;
+mod kernel;
 
 use std::time::Duration;
 
@@ -33,7 +32,7 @@ fn stages(criterion: &mut Criterion) {
     let compiler = Compiler::new(Subtarget::new("gfx900").unwrap(), &RuleFilter::new()).unwrap();
     let mut group = criterion.benchmark_group("stages");
     for size in [1_000, 10_000, 100_000] {
-        let text = kernels::straight(size);
+        let text = kernel::straight(size);
         let module = parse(&text).unwrap();
         let (graph, id) = (saturated(&module, &rules), module.find("f").unwrap());
         let allocate = compiler.select_then_allocate(&module, id).unwrap();
@@ -53,21 +52,6 @@ fn stages(criterion: &mut Criterion) {
     }
 }
 
-/// From text to assembly, for each shape of function.
-fn growth(criterion: &mut Criterion) {
-    let compiler = Compiler::new(Subtarget::new("gfx900").unwrap(), &RuleFilter::new()).unwrap();
-    let mut group = criterion.benchmark_group("growth");
-    let shapes = [kernels::straight, kernels::branching, kernels::looping];
-    for (name, shape) in ["straight", "branching", "looping"].into_iter().zip(shapes) {
-        for size in [1_000, 10_000, 100_000] {
-            let text = shape(size);
-            group.bench_function(BenchmarkId::new(name, size), |bencher| {
-                bencher.iter(|| compiler.compile(&parse(&text).unwrap()).unwrap())
-            });
-        }
-    }
-}
-
 fn run_egg(graph: &mut FunctionGraph<'_>, rewrites: &[EggRewrite]) {
     graph.run_egg(rewrites, |runner| {
         let runner = runner.with_scheduler(SimpleScheduler).with_node_limit(usize::MAX);
@@ -79,7 +63,7 @@ fn run_egg(graph: &mut FunctionGraph<'_>, rewrites: &[EggRewrite]) {
 fn matchers(criterion: &mut Criterion) {
     // Choosing rules by name leaves out the normal forms, which are not rules.
     let rules = RuleSet::generic(&RuleFilter::new().only("*")).unwrap();
-    let (module, rewrites) = (parse(&kernels::straight(10_000)).unwrap(), rules.to_egg());
+    let (module, rewrites) = (parse(&kernel::straight(10_000)).unwrap(), rules.to_egg());
     let settings = Settings::default()
         .strategy(Strategy::Saturate)
         .budget(Budget::default().iterations(1_000));
@@ -104,7 +88,6 @@ fn main() {
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
     let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
     stages(&mut criterion);
-    growth(&mut criterion);
     matchers(&mut criterion);
     criterion.final_summary();
 }
