@@ -67,12 +67,12 @@ def repeat_until(limit: str, header: str, after: str, name: str = "") -> str:
 
 
 def arithmetic(size: int, ty: str, ops: list[str]) -> Text:
-    """Each op takes the last result, and one of the five before it."""
+    """Each op takes the last result and an earlier one, at distances that keep the chain from folding to zero."""
     choose = random.Random(1)
-    yield f"  %w0 = load {ty}, {GLOBAL} %q\n  %w1 = load volatile {ty}, {GLOBAL} %q\n"
-    for i in range(1, size):
-        yield f"  %w{i + 1} = {choose.choice(ops)} {ty} %w{i}, %w{max(0, i - choose.randint(1, 5))}\n"
-    yield store(f"%w{size}", ty)
+    yield from (f"  %w{i} = load volatile {ty}, {GLOBAL} %q\n" for i in range(7))
+    for i in range(6, size):
+        yield f"  %w{i + 1} = {choose.choice(ops)} {ty} %w{i}, %w{i - choose.choice([4, 6])}\n"
+    yield store(f"%w{max(size, 6)}", ty)
 
 
 @kernel()
@@ -123,9 +123,9 @@ def selects(size: int) -> Text:
 @kernel()
 def spills(size: int) -> Text:
     """Volatile loads that are all live at once, so that nearly all must spill"""
-    count = size // 3
+    count = size // 4
     yield from (load(i, "volatile") for i in range(count))
-    yield from (f"  store volatile i32 %l{i}, {GLOBAL} %q\n" for i in range(count))
+    yield from (f"  %x{i} = xor i32 %l{i}, %u\n  store volatile i32 %x{i}, {GLOBAL} %q\n" for i in range(count))
 
 
 @kernel()
@@ -382,10 +382,10 @@ def long_loop(size: int) -> Text:
 @kernel()
 def phis(size: int) -> Text:
     """One loop that carries many values, most of which must spill"""
-    count = size // 3
+    count = size // 4
     yield ONE_LOOP
     yield from (f"  %s{i} = phi i32 [%v0, %entry], [%t{i}, %loop]\n" for i in range(count))
-    yield from (f"  %t{i} = add i32 %s{i}, %s{(i + 1) % count}\n" for i in range(count))
+    yield from (f"  %x{i} = xor i32 %s{i}, %u\n  %t{i} = add i32 %x{i}, %s{(i + 1) % count}\n" for i in range(count))
     yield repeat_until("%n", "loop", "end")
     yield from (f"  store volatile i32 %t{i}, {GLOBAL} %q\n" for i in range(count))
 
