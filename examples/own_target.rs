@@ -10,10 +10,9 @@
 use std::error::Error;
 use std::fmt::Write;
 
-use eggfold::egraph::Settings;
 use eggfold::ir::{Body, Kind, ValueId};
 use eggfold::rule::{RuleFilter, RuleSet};
-use eggfold::target::{Cfg, Loops, Selector, select_instructions};
+use eggfold::target::{InstructionSelection, Selector};
 
 use wren::{Core, Mnemonic};
 
@@ -107,12 +106,10 @@ fn compile(source: &str, core: &Core) -> Result<String, Box<dyn Error>> {
     let rules = RuleSet::for_subtarget(core, &RuleFilter::new())?;
     let module = eggfold::text::parse(source)?;
     let mut assembly = String::new();
-    for (id, _, body) in module.definitions() {
-        let mut body = body.clone();
-        let cfg = Cfg::new(&body);
-        let loops = Loops::new(&body, &cfg);
-        select_instructions(&mut body, &cfg, &loops, core, &rules, Settings::default())?;
-        writeln!(assembly, "{}:", module[id].name)?;
+    for defined in module.defined_functions() {
+        let mut body = defined.body.clone();
+        InstructionSelection::new(core, &rules).run(&mut body)?;
+        writeln!(assembly, "{}:", defined.name)?;
         print(&body, &mut assembly)?;
     }
     Ok(assembly)

@@ -48,8 +48,8 @@
 //! | Declare ops and facts | [`op_prelude`], [`mod@op`], [`semantics`], [`analysis`] |
 //! | Write a target | [`mod@target`] |
 //!
-//! What these pages show is stable. The crates behind this one, hidden items, the values of the
-//! `DEFAULT_` constants and the names of the built-in rules are not.
+//! What these pages show is stable, apart from [`target::unstable`]. The crates behind this one, hidden
+//! items, the values of the `DEFAULT_` constants and the names of the built-in rules are not.
 
 pub mod amdgpu;
 #[cfg(feature = "cli")]
@@ -101,14 +101,31 @@ pub mod text {
 /// assert!(eggfold::text::print(&module).contains("mul nsw i32 %0, %0"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// A module that was read can be asked about its functions, values and types:
+///
+/// ```
+/// use eggfold::ir::{Type, ValueId};
+///
+/// let source = "define void @f(i8 range(i8 1, 9) %x, { i8, i32 } %pair) { ret void }";
+/// let module = eggfold::text::parse(source)?;
+/// let f = module.defined_functions().find(|it| it.name == "f").unwrap();
+///
+/// let bounds = f.body[ValueId::new(0)].bounds().unwrap();
+/// assert_eq!(bounds.start..bounds.end, 1..9);
+/// let second = module.types.member_at(f.body[ValueId::new(1)].ty, 1).unwrap();
+/// assert_eq!((second.ty, second.offset), (Type::I32, 4));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod ir {
     pub use eggfold_engine::ir::{
-        Access, Alias, Align, Alloca, AtomicOp, Attributes, Block, BlockId, Body, Call, Callee,
-        CmpXchg, Compound, Constant, Convention, DataLayout, Expression, ExpressionKind, Function,
-        Global, GlobalId, GlobalKind, Indices, Kind, Linkage, MetadataItem, Module, Operands,
-        Ordering, Other, Param, Position, Signature, Template, Type, TypeKind, TypedConstant,
-        Types, Value, ValueId, Variable, Visibility,
+        Access, Alias, Align, Alloca, AtomicOp, Attributes, Block, BlockId, Body, Bounds, Call,
+        Callee, CmpXchg, Compound, Constant, Convention, DataLayout, DefinedFunction, Expression,
+        ExpressionKind, Function, Global, GlobalId, GlobalKind, Indices, Kind, Linkage, Member,
+        MetadataItem, Module, Operands, Ordering, Other, Param, Position, Signature, Template,
+        Type, TypeKind, TypedConstant, Types, Value, ValueId, Variable, Visibility,
     };
+    pub use eggfold_engine::text::InlineAssembly;
     pub use eggfold_engine::transform::Builder;
     pub use eggfold_engine::verify::{VerifyError, verify};
 }
@@ -132,17 +149,30 @@ pub mod ir {
 /// ```
 pub mod egraph {
     pub use eggfold_engine::egraph::{
-        Budget, Choices, Cost, EGraph, EggRewrite, Experiment, Extraction, Extractor,
-        FunctionGraph, Graph, Id, InstructionCount, Iteration, Level, Node, Optimizer, Problem,
-        Settings, Stats, Strategy,
+        Budget, Choices, Cost, EGraph, EggRewrite, Extraction, Extractor, FunctionGraph, Graph, Id,
+        InstructionCount, Iteration, Level, Node, Optimizer, Problem, Settings, Stats, Strategy,
     };
 }
 
 /// Records of e-graphs, as explanations, drawings, JSON and reports.
+///
+/// ```
+/// use eggfold::amdgpu::{Compiler, Subtarget};
+/// use eggfold::{egraph::Settings, rule::RuleFilter};
+///
+/// let module = eggfold::text::parse("define i32 @f(i32 %x) {\n %y = mul i32 %x, 8\n ret i32 %y\n}")?;
+/// let compiler = Compiler::new(Subtarget::new("gfx900")?, &RuleFilter::new())?;
+/// let stats = compiler.settings(Settings::default().trace(true)).compile(&module)?.stats;
+/// assert!(stats.traces[0].to_dot().contains("v_lshlrev_b32"));
+///
+/// let slowest = stats.times.iter().max_by_key(|it| it.time).unwrap();
+/// println!("{} took {:?}", slowest.stage, slowest.time);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod inspect {
     pub use eggfold_engine::inspect::{Report, Verdict};
     pub use eggfold_engine::trace::{Attempt, Derivation, Size, Step, Times, Trace, TracedNode};
-    pub use eggfold_engine::trace::{Link, Obstacle, Refusal, Weakening};
+    pub use eggfold_engine::trace::{Link, Obstacle, Refusal, StageTime, Weakening};
 }
 
 /// The interpreter of IR, which reports undefined behaviour.
@@ -215,13 +245,28 @@ pub mod rule {
 /// ```
 pub mod prove {
     pub use eggfold_engine::prove::{
-        Counterexample, Model, Report, Status, Verdict, Verifier, assert_sound,
+        Application, Counterexample, Model, Report, Status, TargetModel, Verdict, Verifier,
+        assert_sound,
     };
 }
 
 /// Finding the rules that a workload lacks.
+///
+/// ```no_run
+/// use std::ops::ControlFlow;
+///
+/// use eggfold::amdgpu::{Compiler, Subtarget};
+/// use eggfold::{mine::Miner, rule::RuleFilter};
+///
+/// let compiler = Compiler::new(Subtarget::new("gfx900")?, &RuleFilter::new())?;
+/// let mut miner = Miner::for_machine(&compiler).budget(100);
+/// miner.add(&eggfold::text::parse(&std::fs::read_to_string("kernel.ll")?)?)?;
+/// let mined = miner.run(|_| ControlFlow::Continue(()))?;
+/// std::fs::write("mined.rs", mined.to_string())?;
+/// # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
+/// ```
 pub mod mine {
-    pub use eggfold_engine::mine::{Machine, Mined, MinedRule, Miner, NoSolver};
+    pub use eggfold_engine::mine::{Mined, MinedRule, Miner, NoSolver};
 }
 
 /// Checking that one function refines another.
@@ -235,15 +280,17 @@ pub mod mine {
 /// let tester = Validator::new();
 /// let validator = tester.with_solver(Validator::DEFAULT_EFFORT).unwrap_or(tester);
 ///
-/// let (_, forwards) = &validator.check(&product, &zero)?[0];
+/// let forwards = &validator.compare(&product, &zero)?[0].verdict;
 /// assert!(matches!(forwards, Verdict::Proved | Verdict::Tested { .. }));
 /// // `x` may be poison.
-/// let (_, backwards) = &validator.check(&zero, &product)?[0];
+/// let backwards = &validator.compare(&zero, &product)?[0].verdict;
 /// assert!(matches!(backwards, Verdict::Refuted(_)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod validate {
-    pub use eggfold_engine::validate::{Counterexample, ValidateError, Validator, Verdict};
+    pub use eggfold_engine::validate::{
+        Comparison, Counterexample, ValidateError, Validator, Verdict,
+    };
 }
 
 /// Ops as values, and their properties.
@@ -254,8 +301,21 @@ pub mod op {
 }
 
 /// What the meanings of ops are written in.
+///
+/// ```
+/// use eggfold::semantics::{Bits, Evaluation, FirstChoice, Scalar};
+/// use eggfold::{ir::Type, op::Flags, ops::add};
+///
+/// let operands = [100, 100].map(|it| Scalar::new(Type::I8, Bits::new(8, it)));
+/// let sum = Evaluation::new(add::OP, Type::I8);
+/// let plain = sum.run(&operands, &mut FirstChoice).unwrap().value;
+/// assert_eq!((plain.bits.known(), plain.poison.known()), (Some(200), Some(0)));
+///
+/// let signed = sum.flags(Flags::NSW).run(&operands, &mut FirstChoice).unwrap().value;
+/// assert_eq!(signed.poison.known(), Some(1));
+/// ```
 pub mod semantics {
-    pub use eggfold_engine::op::{Choices, Eval, FirstChoice, Outcome, Scalar};
+    pub use eggfold_engine::op::{Choices, Eval, Evaluation, FirstChoice, Outcome, Scalar};
     pub use eggfold_engine::semantics::{
         Bits, Denormal, Denormals, FloatMode, IntoBits, RealFunction, Rounding,
     };
@@ -263,7 +323,6 @@ pub mod semantics {
 
 /// What is known of each e-class. [`transfer!`] derives it for an op of your own.
 pub mod analysis {
-    pub use eggfold_engine::analysis::may_fold_away;
     pub use eggfold_engine::graph::{Applied, Facts};
 }
 
@@ -272,7 +331,7 @@ pub mod analysis {
 ///
 /// ```
 /// use eggfold::rule::{RuleFilter, RuleSet};
-/// use eggfold::target::{Cfg, Loops, Selector, select_instructions};
+/// use eggfold::target::{InstructionSelection, Selector};
 ///
 /// mod tiny {
 ///     use eggfold::prelude::*;
@@ -301,9 +360,7 @@ pub mod analysis {
 ///     let mut module = eggfold::text::parse(source)?;
 ///     let body = module.body_mut(module.find("f").unwrap()).unwrap();
 ///     let rules = RuleSet::for_subtarget(&tiny::Core, &RuleFilter::new())?;
-///     let cfg = Cfg::new(body);
-///     let loops = Loops::new(body, &cfg);
-///     select_instructions(body, &cfg, &loops, &tiny::Core, &rules, Default::default())?;
+///     InstructionSelection::new(&tiny::Core, &rules).run(body)?;
 ///     assert!(eggfold::text::print(&module).contains("tiny_add"));
 ///     Ok(())
 /// }
@@ -311,20 +368,31 @@ pub mod analysis {
 pub mod target {
     pub use eggfold_engine::cfg::{Cfg, LoopId, Loops, reverse_postorder};
     pub use eggfold_engine::codegen::{
-        Leaf, Selector, Unselected, Unsupported, drop_tokens, expand_calls, expand_calls_except,
-        flush_to_positive_zero, leaves, lower_bfloat, lower_switches, normalize_loops,
-        promote_allocas, restore_calls, scalarize, select_instructions, unroll_loops,
+        InstructionSelection, Leaf, Selector, Unselected, Unsupported, drop_tokens, expand_calls,
+        leaves, lower_switches, normalize_loops, promote_allocas, scalarize, select_instructions,
     };
     pub use eggfold_engine::dialect::Dialect;
     pub use eggfold_engine::graph::Uniformity;
-    pub use eggfold_engine::interpret::{
-        Action, Cell, Dispatch, GroupLayout, Progress, Target, Transfer, WaveOp,
-    };
-    pub use eggfold_engine::launch::{Host, SharedMemory};
-    pub use eggfold_engine::text::InlineAssembly;
-    pub use eggfold_engine::transform::{
-        Substitution, compact, expand_each, remove_dead, simplify_flow, use_counts, wide_literal,
-    };
+    pub use eggfold_engine::interpret::{Cell, Progress, Target, WaveOp};
+    pub use eggfold_engine::transform::{Substitution, expand_each, remove_dead, simplify_flow};
+
+    /// The rest of what the AMDGPU back end is made from. **These items may change in any release.**
+    ///
+    /// Only that back end has shaped them so far. Another may use them, if it depends on one exact
+    /// version of eggfold. The methods elsewhere whose signatures name one of them change with it,
+    /// except that [`Miner::for_machine`](crate::mine::Miner::for_machine) always takes a
+    /// [`Compiler`](crate::amdgpu::Compiler).
+    pub mod unstable {
+        pub use eggfold_engine::analysis::may_fold_away;
+        pub use eggfold_engine::codegen::{
+            expand_calls_except, flush_to_positive_zero, lower_bfloat, restore_calls, unroll_loops,
+        };
+        pub use eggfold_engine::egraph::Experiment;
+        pub use eggfold_engine::interpret::{Action, Dispatch, GroupLayout, Transfer};
+        pub use eggfold_engine::launch::{Host, SharedMemory};
+        pub use eggfold_engine::mine::Machine;
+        pub use eggfold_engine::transform::{compact, use_counts, wide_literal};
+    }
 }
 
 /// All that a file of ops needs. It leaves the names of the generic ops free.

@@ -29,6 +29,9 @@ mod compile;
 #[cfg(test)]
 mod tests;
 
+use eggfold_engine::prove::{Application, TargetModel};
+use eggfold_engine::semantics::Bits;
+
 pub use compile::{Compiled, Compiler};
 pub use emit::read::{Program, ReadError};
 pub use emit::{FileType, LoopSummary, SpilledValue, Summary};
@@ -45,6 +48,12 @@ pub use target::isa::table as instructions;
 pub use target::occupancy::Limit;
 pub use target::ops;
 pub use target::subtarget::{Feature, Generation, Subtarget, SubtargetError};
+
+impl TargetModel for Amdgcn {
+    fn result(of: Application<'_>) -> Option<Bits> {
+        model(of.op, of.operands, of.ty, of.mode, of.effects)
+    }
+}
 
 eggfold_engine::target!(Subtarget, |subtarget, op| {
     target::isa::Opcode::of(op).is_none_or(|opcode| opcode.exists_on(subtarget))

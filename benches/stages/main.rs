@@ -17,7 +17,7 @@ use eggfold::text::parse;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn body(module: &Module) -> &Body {
-    module.definitions().next().expect("the kernel is defined").2
+    module.defined_functions().next().expect("the kernel is defined").body
 }
 
 fn saturated<'r>(module: &Module, rules: &'r RuleSet) -> FunctionGraph<'r> {

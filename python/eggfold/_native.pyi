@@ -47,6 +47,7 @@ class _Buffer(TypedDict):
 class _Outcome(TypedDict):
     args: list[_Buffer | None]
     executed: dict[str, int]
+    printed: str
 
 @final
 class Compiler:

@@ -8,9 +8,11 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _native
+from ._builds import native_module
 from ._compile import Compiled
 from ._errors import ArgumentError
 
@@ -36,6 +38,8 @@ class RunResult:
     """Which of its elements are poison. Only IR has any."""
     executed: Mapping[str, int]
     """How often each mnemonic or opcode ran, once for each wave."""
+    printed: str
+    """What the kernel wrote with HIP's `printf`."""
 
 
 def run(
@@ -47,6 +51,7 @@ def run(
     workgroup: int | Sequence[int],
     dynamic_lds: int = 0,
     max_steps: int | None = None,
+    rules: ModuleType | None = None,
 ) -> RunResult:
     """Runs a kernel on the CPU: IR in the interpreter, and machine code in the simulator.
 
@@ -58,6 +63,7 @@ def run(
         workgroup: The size of a workgroup, likewise.
         dynamic_lds: The bytes of the kernel's unsized LDS arrays.
         max_steps: Give up after so many steps; in the simulator, of one workgroup.
+        rules: A module that declares ops or instructions of your own, which the code uses.
 
     Raises:
         ArgumentError, ParseError, FaultError, UndecidedError
@@ -75,7 +81,8 @@ def run(
         "dynamic_lds": _count("dynamic_lds", dynamic_lds),
         "max_steps": None if max_steps is None else _count("max_steps", max_steps, bits=64),
     }
-    outcome = _native.run(bytes(code) if isinstance(code, Compiled) else code, launch)
+    file = bytes(code) if isinstance(code, Compiled) else code
+    outcome: _native._Outcome = native_module(rules).run(file, launch)
     buffers, poison = {}, {}
     for index, (arg, after) in enumerate(zip(args, outcome["args"], strict=True)):
         if after is not None and isinstance(arg, np.ndarray):
@@ -83,7 +90,9 @@ def run(
             buffers[index] = data.reshape(arg.shape).astype(arg.dtype)
             marks = np.frombuffer(after["poison"], np.bool_).reshape(*arg.shape, arg.itemsize)
             poison[index] = np.asarray(marks.any(axis=-1))
-    return RunResult(buffers=buffers, poison=poison, executed=outcome["executed"])
+    return RunResult(
+        buffers=buffers, poison=poison, executed=outcome["executed"], printed=outcome["printed"]
+    )
 
 
 def _encode(index: int, arg: object) -> _native._Argument:

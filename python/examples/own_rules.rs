@@ -29,3 +29,9 @@ fn doubling_as_shift(root: I64) -> I64 {
         add(x, x) => shl(x, 1),
     }
 }
+
+/// The mean, rounded down. `eggfold.run` knows this intrinsic if it is given this module.
+#[op(intrinsic = "llvm.own.average", commutative)]
+fn average(a: I32, b: I32) -> I32 {
+    ((a.zext(33) + b.zext(33)) >> 1).zext(32)
+}

@@ -26,11 +26,12 @@ pub(crate) fn check(
         let after = parse(after).map_err(|error| error.within("after"))?;
         let tester = Validator::new().target(&Amdgcn);
         let prover = solver.then(|| tester.with_solver(Validator::DEFAULT_EFFORT)).flatten();
-        let verdicts = prover.unwrap_or(tester).check(&before, &after).map_err(Error::argument)?;
-        let findings = verdicts.iter().map(|(name, verdict)| Finding {
-            function: name.to_string(),
-            status: status(verdict),
-            detail: verdict.to_string(),
+        let verdicts =
+            prover.unwrap_or(tester).compare(&before, &after).map_err(Error::argument)?;
+        let findings = verdicts.iter().map(|it| Finding {
+            function: it.function.to_string(),
+            status: status(&it.verdict),
+            detail: it.verdict.to_string(),
         });
         Ok(findings.collect())
     })

@@ -60,6 +60,7 @@ impl Launch {
 pub(crate) struct Outcome {
     args: Vec<Option<Buffer>>,
     executed: BTreeMap<String, u64>,
+    printed: String,
 }
 
 #[derive(IntoPyObject)]
@@ -87,7 +88,7 @@ pub(crate) fn run(py: Python<'_>, code: Code, launch: Launch) -> PyResult<Outcom
             Code::Object(bytes) => run_object(bytes, &launch, steps),
         }?;
         let args = result.args.into_iter().map(|it| it.map(Buffer::from)).collect();
-        Ok(Outcome { args, executed: result.executed })
+        Ok(Outcome { args, executed: result.executed, printed: result.printed })
     })
 }
 

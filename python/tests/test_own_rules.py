@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import own_rules
 import pytest
 
@@ -23,6 +24,19 @@ def test_its_rules_apply_only_where_it_is_asked_for() -> None:
     assert "v_xor" not in eggfold.compile(SUM, "gfx900", rules=own_rules).assembly
     with pytest.raises(eggfold.ArgumentError, match="no rule matches"):
         eggfold.optimize(SUM, only_rules="own_rules::*")
+
+
+def test_a_run_knows_its_ops() -> None:
+    ir = """declare i32 @llvm.own.average(i32, i32)
+    define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %x) {
+      %mean = call i32 @llvm.own.average(i32 %x, i32 10)
+      store i32 %mean, ptr addrspace(1) %p
+      ret void
+    }"""
+    args = [np.zeros(1, np.int32), np.int32(5)]
+    assert eggfold.run(ir, "k", args, grid=1, workgroup=1, rules=own_rules).buffers[0] == 7
+    with pytest.raises(eggfold.UndecidedError, match="average"):
+        eggfold.run(ir, "k", args, grid=1, workgroup=1)
 
 
 def test_a_panic_is_an_exception_and_the_compiler_goes_on() -> None:

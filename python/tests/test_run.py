@@ -1,5 +1,6 @@
 """`run`."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,13 @@ def test_lds_and_raw_values_are_arguments() -> None:
     args = [np.zeros(1, np.int32), eggfold.Local(4), b"\x07\x01\0\0"]
     compiled = eggfold.compile(THROUGH_LDS, "gfx900")
     assert eggfold.run(compiled, "k", args, grid=1, workgroup=1, dynamic_lds=4).buffers[0] == 263
+
+
+def test_what_a_kernel_prints_is_in_the_result() -> None:
+    ir = (Path(__file__).parents[2] / "tests/inputs/printing.ll").read_text()
+    for code in ir, eggfold.compile(ir, "gfx900"):
+        result = eggfold.run(code, "f", [np.zeros(2, np.uint64), np.uint32(0)], grid=2, workgroup=2)
+        assert result.printed == "0:0.0|1:0.5|"
 
 
 def test_poison_is_marked() -> None:

@@ -133,8 +133,8 @@ fn attribute_values<'a>(module: &'a Module, key: &'a str) -> impl Iterator<Item 
 fn follow_choices(compiler: Compiler, file: &Input, module: &Module) -> Result<Compiler, Failure> {
     let refusal = |cause: String| Failure::bad_input(format!("{}: {cause}", file.name));
     let choices = Choices::from_json(&file.text).map_err(|error| refusal(error.to_string()))?;
-    let names: Vec<&str> = module.definitions().map(|(id, ..)| &*module[id].name).collect();
-    match choices.function() {
+    let names: Vec<&str> = module.defined_functions().map(|it| it.name).collect();
+    match choices.named_function() {
         Some(name) if !names.contains(&name) => {
             return Err(refusal(format!("the IR defines no function `@{name}`")));
         }
@@ -145,7 +145,7 @@ fn follow_choices(compiler: Compiler, file: &Input, module: &Module) -> Result<C
         }
         _ => {}
     }
-    Ok(compiler.extractor(move |problem| match choices.function() {
+    Ok(compiler.extractor(move |problem| match choices.named_function() {
         Some(name) if name != problem.function => Choices::new(),
         _ => choices.clone(),
     }))

@@ -52,7 +52,7 @@ impl Pipeline {
             Pipeline::Optimize(optimizer) => {
                 let mut module = module.clone();
                 let stats = optimizer.optimize(&mut module);
-                let blocks = module.definitions().flat_map(|(_, _, body)| &body.blocks);
+                let blocks = module.defined_functions().flat_map(|it| &it.body.blocks);
                 Ok(Outcome {
                     instructions: blocks.map(|block| block.instructions.len()).sum(),
                     stats,

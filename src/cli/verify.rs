@@ -51,7 +51,7 @@ impl Verify {
     }
 
     pub(super) fn run(self) -> Result<(), Failure> {
-        let verifier = Verifier::new().model(eggfold_amdgpu::model).effort(self.effort);
+        let verifier = Verifier::new().target(&eggfold_amdgpu::Amdgcn).effort(self.effort);
         let verifier = if self.no_solver { verifier.without_solver() } else { verifier };
         let report =
             verifier.verify_with_progress(self.glob.as_deref().unwrap_or("*"), show_progress);

@@ -34,7 +34,7 @@ fn check(input: &str, options: &[&str], expected: &str) {
         fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(&path), &mined).unwrap();
     }
     pretty_assertions::assert_eq!(code(&mined), code(&read(&path)));
-    let verifier = Verifier::new().model(eggfold::amdgpu::model).samples(100);
+    let verifier = Verifier::new().target(&eggfold::amdgpu::Amdgcn).samples(100);
     let report = verifier.verify(&format!("mining::{expected}::*")).unwrap();
     assert_eq!((report.verdicts.len(), report.count(Status::Proved)), (2, 2), "{report}");
 }

@@ -41,7 +41,7 @@ fn built_in_arms() -> impl Iterator<Item = Arm> {
 
 /// Checks arms, none of which may fail. Gives those that are not proved, each with its line for the list.
 fn unproved(arms: &[Arm], effort: u32) -> (Vec<Arm>, BTreeSet<String>) {
-    let verifier = Verifier::new().model(eggfold::amdgpu::model).effort(effort);
+    let verifier = Verifier::new().target(&eggfold::amdgpu::Amdgcn).effort(effort);
     let report = verifier.verify_arms(arms, |_, _| {});
     assert!(report.used_solver);
     report.assert_sound();
@@ -104,7 +104,7 @@ fn every_built_in_arm_is_proved_or_listed() {
 fn no_wrong_mutant_of_a_built_in_arm_is_accepted() {
     let odds = std::env::var("EGGFOLD_MUTANTS").map_or(100, |it| it.parse().unwrap());
     let glob = std::env::var("EGGFOLD_RULES").unwrap_or("*".into());
-    let mutants = Verifier::new().model(eggfold::amdgpu::model).mutate(&glob, odds, 0).unwrap();
+    let mutants = Verifier::new().target(&eggfold::amdgpu::Amdgcn).mutate(&glob, odds, 0).unwrap();
     println!("{mutants}");
     assert!(mutants.accepted.is_empty() && 2 * mutants.wrong > mutants.made, "{mutants}");
 }

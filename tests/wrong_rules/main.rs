@@ -14,7 +14,7 @@ use eggfold::prove::{Report, Status, Verdict, Verifier};
 use eggfold::rule::{Flaw, Rule};
 
 fn verifier() -> Verifier {
-    Verifier::new().model(eggfold::amdgpu::model)
+    Verifier::new().target(&eggfold::amdgpu::Amdgcn)
 }
 
 fn assert_all_refuted(report: &Report) {

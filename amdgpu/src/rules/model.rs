@@ -93,6 +93,7 @@ const SYNONYMS: &[(&[Op], bool)] = &[
 ];
 
 /// The [`Model`](eggfold_engine::prove::Model) of the AMDGPU ops that have no meaning of their own.
+/// `Verifier::target(&Amdgcn)` uses it.
 pub fn model(
     op: Op,
     operands: &[Scalar],

@@ -47,7 +47,8 @@ impl<'a> Report<'a> {
         Report { title, code: [before, after], stats, resources: "" }
     }
 
-    /// Adds a back end's figures for each function, as text.
+    /// For the command line: adds a back end's figures for each function, as text.
+    #[doc(hidden)]
     pub fn resources(self, resources: &'a str) -> Report<'a> {
         Report { resources, ..self }
     }

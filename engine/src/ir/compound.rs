@@ -8,6 +8,16 @@ use rustc_hash::FxHashMap;
 
 use super::{Access, Align, DataLayout, Ordering, Type, TypeKind};
 
+/// A field of a struct, an element of an array, or a lane of a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its type.
+    pub ty: Type,
+    /// Where it starts, in bytes.
+    pub offset: u64,
+}
+
 /// A type that does not fit in a word.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -193,7 +203,12 @@ impl Types {
         }
     }
 
-    /// The type and byte offset of a field, an element or a lane. Only a field must be in range.
+    /// A field, an element or a lane of `ty`. Only a field must be in range.
+    pub fn member_at(&self, ty: Type, index: u64) -> Option<Member> {
+        self.member(ty, index).map(|(ty, offset)| Member { ty, offset })
+    }
+
+    /// [`Types::member_at`], as a tuple of the type and the offset.
     pub fn member(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
         let element = match self.get(ty) {
             Some(Compound::Struct { fields, .. }) => {

@@ -32,6 +32,20 @@ pub struct Module {
     pub(crate) has_assembly: bool,
 }
 
+/// A function that has a body.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct DefinedFunction<'a> {
+    /// Its place among the module's globals.
+    pub id: GlobalId,
+    /// Its name, without the `@`.
+    pub name: &'a str,
+    /// Its parameters, result and attributes.
+    pub function: &'a Function,
+    /// Its blocks and values.
+    pub body: &'a Body,
+}
+
 impl Module {
     /// Adds a global, whose name must be new.
     pub fn add(&mut self, global: Global) -> GlobalId {
@@ -50,6 +64,13 @@ impl Module {
     }
 
     /// Each function that has a body.
+    pub fn defined_functions(&self) -> impl Iterator<Item = DefinedFunction<'_>> {
+        let named =
+            |(id, function, body)| DefinedFunction { id, name: &self[id].name, function, body };
+        self.definitions().map(named)
+    }
+
+    /// [`Module::defined_functions`], as tuples.
     pub fn definitions(&self) -> impl Iterator<Item = (GlobalId, &Function, &Body)> {
         self.global_ids().filter_map(|id| {
             let function = self[id].function()?;

@@ -7,6 +7,16 @@ use smallvec::SmallVec;
 
 use super::{Attribute, Attributes, CallAttributes, Value};
 
+/// A range of integers. Its ends differ, and it wraps around if the start is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The first value in it.
+    pub start: u128,
+    /// The first value after it.
+    pub end: u128,
+}
+
 /// A byte offset into the text that a module was read from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position(u32);
@@ -102,13 +112,17 @@ impl Value {
         self.noundef = true;
     }
 
-    /// Bounds that each lane is within unless it is poison: from the first, up to but without the
-    /// second. They differ, and the range wraps around if the first is the greater.
+    /// What a `range` attribute or `!range` says of each lane that is not poison.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.range().map(|(start, end)| Bounds { start, end })
+    }
+
+    /// [`Value::bounds`], as a tuple of the start and the end.
     pub fn range(&self) -> Option<(u128, u128)> {
         self.notes.as_ref()?.range
     }
 
-    /// Records bounds for [`Value::range`]. The printer does not write them.
+    /// Records its [bounds](Value::bounds). The printer does not write them.
     pub fn set_range(&mut self, low: u128, high: u128) {
         self.notes_mut().range = (low != high).then_some((low, high));
     }

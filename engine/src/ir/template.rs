@@ -1,6 +1,7 @@
 //! Instructions that are kept as text. A template has holes where the instruction names values and
 //! blocks, so passes can replace those without understanding the rest.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::BlockId;
@@ -31,6 +32,10 @@ pub struct Other {
     /// The op that it would be, if an op could take its types.
     pub(crate) operation: Option<Operation>,
 }
+
+// An op's data may be of any type, but nothing here reaches it.
+impl UnwindSafe for Other {}
+impl RefUnwindSafe for Other {}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Operation {

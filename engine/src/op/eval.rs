@@ -144,6 +144,38 @@ impl Eval<'_> {
     }
 }
 
+/// Evaluates an op on one lane.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Evaluation {
+    op: Op,
+    result: Type,
+    flags: Flags,
+    mode: FloatMode,
+}
+
+impl Evaluation {
+    /// That of an op with this type of result, without flags and in the default mode.
+    pub fn new(op: Op, result: Type) -> Evaluation {
+        Evaluation { op, result, flags: Flags::NONE, mode: FloatMode::default() }
+    }
+
+    /// Sets the flags that the op carries.
+    pub fn flags(self, flags: Flags) -> Evaluation {
+        Evaluation { flags, ..self }
+    }
+
+    /// Sets the floating-point mode.
+    pub fn mode(self, mode: FloatMode) -> Evaluation {
+        Evaluation { mode, ..self }
+    }
+
+    /// What the op does with these operands, or `None` if it is not a function of them.
+    pub fn run(self, operands: &[Scalar], choices: &mut dyn Choices) -> Option<Outcome> {
+        self.op.evaluate(operands, self.result, self.flags, self.mode, choices)
+    }
+}
+
 impl Op {
     /// Evaluates the op as hardware does: without poison or flags, and making the plainest choices.
     ///
@@ -168,9 +200,7 @@ impl Op {
         Some(if flushes && ty.is_float() { eval.flush_result(bits) } else { bits })
     }
 
-    /// Evaluates the op on one lane, whose result has type `ty`.
-    ///
-    /// Returns `None` for an op that is not a function of its scalar operands.
+    /// An [`Evaluation`] in one call. `ty` is the type of the result.
     pub fn evaluate(
         self,
         operands: &[Scalar],

@@ -13,7 +13,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use condition::{Condition, conditions};
-pub use eval::{Choices, Eval, FirstChoice, Outcome, Scalar};
+pub use eval::{Choices, Eval, Evaluation, FirstChoice, Outcome, Scalar};
 pub use flags::Flags;
 pub(crate) use intrinsic::Candidates;
 pub use signature::{TypeClass, TypeExpr};

@@ -59,10 +59,29 @@ use solver::Solver;
 pub use verdict::{Report, Status, Verdict};
 
 /// Says what a target's ops do where their operands' bits do not: memory, other lanes, and so on.
-///
-/// It is given an op, its operands, its result's type, the mode and a digest of the side effects
-/// so far, and returns `None` for an op that it leaves to its meaning. It builds both the result and
-/// the next digest with [`Bits::unknown`]. The two sides of an arm must end with the same digest.
+pub trait TargetModel {
+    /// The op's result, or `None` to leave the op to its meaning. Build both the result and the next
+    /// digest of the effects with [`Bits::unknown`].
+    fn result(of: Application<'_>) -> Option<Bits>;
+}
+
+/// One op of an arm, with its operands.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Application<'a> {
+    /// The op.
+    pub op: Op,
+    /// Its operands, which may be symbolic.
+    pub operands: &'a [Scalar],
+    /// The type of its result.
+    pub ty: Type,
+    /// The floating-point mode.
+    pub mode: FloatMode,
+    /// A digest of the side effects so far. The two sides of an arm must end with the same one.
+    pub effects: &'a mut Bits,
+}
+
+/// A [`TargetModel`] as a function, which takes the fields of an [`Application`] in order.
 pub type Model = fn(Op, &[Scalar], Type, FloatMode, &mut Bits) -> Option<Bits>;
 
 /// Checks the rules that match a glob, and panics unless they are sound. Call it from a `#[test]`.
@@ -121,6 +140,13 @@ impl Verifier {
     }
 
     /// Gives meaning to a target's ops that have none of their own.
+    pub fn target<T: TargetModel>(self, _target: &T) -> Verifier {
+        self.model(|op, operands, ty, mode, effects| {
+            T::result(Application { op, operands, ty, mode, effects })
+        })
+    }
+
+    /// [`Verifier::target`], with the model as a function.
     pub fn model(self, model: Model) -> Verifier {
         Verifier { model: Some(model), ..self }
     }

@@ -8,7 +8,7 @@ mod times;
 
 pub(crate) use attempt::Use;
 pub use attempt::{Attempt, Obstacle, Refusal};
-pub use times::Times;
+pub use times::{StageTime, Times};
 
 use crate::graph::Id;
 use crate::ir::Position;

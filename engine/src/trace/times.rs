@@ -9,6 +9,16 @@ use std::time::{Duration, Instant};
 #[derive(Clone, Debug, Default)]
 pub struct Times(Vec<(&'static str, Duration)>);
 
+/// The time of one stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StageTime {
+    /// The stage's name, which is for people and may change.
+    pub stage: &'static str,
+    /// How long it took.
+    pub time: Duration,
+}
+
 impl Times {
     /// Does some work, and counts its time towards a stage.
     pub fn measure<R>(&mut self, stage: &'static str, work: impl FnOnce() -> R) -> R {
@@ -19,6 +29,11 @@ impl Times {
     }
 
     /// The stages, in the order in which they were first measured.
+    pub fn iter(&self) -> impl Iterator<Item = StageTime> {
+        self.stages().map(|(stage, time)| StageTime { stage, time })
+    }
+
+    /// [`Times::iter`], as tuples.
     pub fn stages(&self) -> impl Iterator<Item = (&'static str, Duration)> {
         self.0.iter().copied()
     }

@@ -28,7 +28,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-pub use report::{Counterexample, Verdict};
+pub use report::{Comparison, Counterexample, Verdict};
 
 use crate::interpret::{NoTarget, Target};
 use crate::ir::{Body, Function, GlobalId, Module, Value};
@@ -101,7 +101,17 @@ impl<'a> Validator<'a> {
         Validator { always_runs, ..self }
     }
 
-    /// The name and the verdict of each function that both modules define, in the order of `before`.
+    /// Judges each function that both modules define, in the order of `before`.
+    pub fn compare(
+        &self,
+        before: &Module,
+        after: &Module,
+    ) -> Result<Vec<Comparison>, ValidateError> {
+        let named = |(function, verdict)| Comparison { function, verdict };
+        Ok(self.check(before, after)?.into_iter().map(named).collect())
+    }
+
+    /// [`Validator::compare`], as tuples.
     pub fn check(
         &self,
         before: &Module,

@@ -1,9 +1,20 @@
 //! The results of validation: the [`Verdict`] on a function, and the text of a [`Counterexample`].
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::ir::Type;
 use crate::semantics::Bits;
+
+/// What was found of one function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Its name, without the `@`.
+    pub function: Arc<str>,
+    /// Whether its later version refines the earlier.
+    pub verdict: Verdict,
+}
 
 /// Whether the later version of a function refines the earlier, and how that is known.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -51,6 +51,7 @@ impl Choices {
     /// Reads `{"choices": {CLASS: NODE, ..}}`, with the names that
     /// [`Trace::to_json`](crate::trace::Trace::to_json) gave them. A key `"function"` may say which
     /// function they are for.
+    #[doc(hidden)]
     pub fn from_json(text: &str) -> Result<Choices, serde_json::Error> {
         let File { function, choices } = serde_json::from_str(text)?;
         let id = |name: &str| name.parse::<u32>().ok().map(|it| Id::from(it as usize));
@@ -66,7 +67,8 @@ impl Choices {
     }
 
     /// The function that the JSON named.
-    pub fn function(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn named_function(&self) -> Option<&str> {
         self.function.as_deref()
     }
 
