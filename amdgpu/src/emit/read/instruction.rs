@@ -294,11 +294,7 @@ impl<'a> Decoder<'a> {
             };
             inst.uses.push(source);
         }
-        inst.uses.extend(opcode.has(Traits::READS_M0).then_some(Reg::M0.into()));
-        if opcode.has(Traits::SWAPS) {
-            inst.defs.extend(inst.uses[0].reg());
-            inst.uses.push(inst.defs[0].into());
-        }
+        add_unwritten_operands(inst);
         Ok(())
     }
 
@@ -372,5 +368,14 @@ impl<'a> Decoder<'a> {
             _ => {}
         }
         Ok(())
+    }
+}
+
+/// Adds what an ALU instruction has after its sources, which neither its text nor its encoding shows.
+pub(super) fn add_unwritten_operands(inst: &mut Inst) {
+    inst.uses.extend(inst.opcode.has(Traits::READS_M0).then_some(Reg::M0.into()));
+    if inst.opcode.has(Traits::SWAPS) {
+        inst.defs.extend(inst.uses[0].reg());
+        inst.uses.push(inst.defs[0].into());
     }
 }

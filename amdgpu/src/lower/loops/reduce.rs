@@ -27,6 +27,17 @@ struct Family {
     cost: u32,
 }
 
+/// How to compute values as they are in a loop's first iteration.
+#[derive(Clone, Copy)]
+struct FirstIteration<'a> {
+    shape: &'a Shape,
+    affines: &'a Affines,
+    /// What is applied to the value.
+    extension: Extension,
+    /// No dword in the value overflows there.
+    is_sure: bool,
+}
+
 impl Editor<'_> {
     /// Says whether it added a counter.
     pub(super) fn reduce_strength(&mut self, shape: &Shape) -> bool {
@@ -50,7 +61,9 @@ impl Editor<'_> {
             let (is_sure, &(model, own)) = (model.is_some(), model.unwrap_or(&members[0]));
             let (ty, lowest) =
                 (Type::int(width), members.iter().map(|it| it.1).fold(own, i64::min));
-            let first = self.first_value(shape, &affines, model, Extension::None, is_sure);
+            let at =
+                FirstIteration { shape, affines: &affines, extension: Extension::None, is_sure };
+            let first = self.first_value(at, model);
             let back = self.builder.bits(ty, lowest.wrapping_sub(own) as u128);
             let start = self.append(shape.preheader, add::OP, ty, &[first, back]);
             let step = polynomial.step(&self.builder, &affines);
@@ -110,31 +123,23 @@ impl Editor<'_> {
     ///
     /// A dword may overflow there and be fine later, if that iteration does not use it. So unless it is
     /// sure not to, an extension is applied to the parts of the dword and not to their sum.
-    fn first_value(
-        &mut self,
-        shape: &Shape,
-        affines: &Affines,
-        id: ValueId,
-        extension: Extension,
-        is_sure: bool,
-    ) -> ValueId {
+    fn first_value(&mut self, at: FirstIteration<'_>, id: ValueId) -> ValueId {
+        let FirstIteration { shape, affines, extension, is_sure } = at;
         let given = match affines.counters.get(&id) {
             Some(counter) => counter.start,
             None if affines.varies(id) => {
-                if let Some(inner) = Extension::of(&self.builder, id, affines).filter(|_| !is_sure)
-                {
-                    return self.first_value(
-                        shape,
-                        affines,
-                        self.builder[id].operands[0],
-                        inner,
-                        false,
-                    );
-                }
-                return self.copy(shape, affines, id, extension, is_sure);
+                return match Extension::of(&self.builder, id, affines).filter(|_| !is_sure) {
+                    Some(extension) => {
+                        let dword = self.builder[id].operands[0];
+                        self.first_value(FirstIteration { extension, ..at }, dword)
+                    }
+                    None => self.copy(at, id),
+                };
             }
             None if self.is_outside(id, shape) => id,
-            None => self.copy(shape, affines, id, Extension::None, true),
+            None => {
+                self.copy(FirstIteration { extension: Extension::None, is_sure: true, ..at }, id)
+            }
         };
         match extension {
             Extension::None => given,
@@ -144,22 +149,15 @@ impl Editor<'_> {
     }
 
     /// An instruction of the loop on the first values of its operands, without its flags.
-    fn copy(
-        &mut self,
-        shape: &Shape,
-        affines: &Affines,
-        id: ValueId,
-        extension: Extension,
-        is_sure: bool,
-    ) -> ValueId {
+    fn copy(&mut self, at: FirstIteration<'_>, id: ValueId) -> ValueId {
         let (mut operands, ty) = (self.builder[id].operands.clone(), self.builder[id].ty);
         for operand in &mut operands {
-            *operand = self.first_value(shape, affines, *operand, extension, is_sure);
+            *operand = self.first_value(at, *operand);
         }
         // Parts that have no bit in common later may have one at first.
-        let op = self.builder[id].op().filter(|&op| op != or::OP || !affines.varies(id));
-        let ty = if extension == Extension::None { ty } else { Type::I64 };
-        self.append(shape.preheader, op.unwrap_or(add::OP), ty, &operands)
+        let op = self.builder[id].op().filter(|&op| op != or::OP || !at.affines.varies(id));
+        let ty = if at.extension == Extension::None { ty } else { Type::I64 };
+        self.append(at.shape.preheader, op.unwrap_or(add::OP), ty, &operands)
     }
 
     /// Computes a polynomial of invariants in the preheader.
@@ -174,8 +172,9 @@ impl Editor<'_> {
         for (product, &coefficient) in &polynomial.0 {
             let mut term = None;
             for factor in product {
-                let mut value =
-                    self.first_value(shape, affines, factor.value, factor.extension, true);
+                let at =
+                    FirstIteration { shape, affines, extension: factor.extension, is_sure: true };
+                let mut value = self.first_value(at, factor.value);
                 if self.builder[value].ty != ty {
                     value = self.append(shape.preheader, trunc::OP, ty, &[value]);
                 }

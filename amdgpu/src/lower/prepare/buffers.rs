@@ -1,18 +1,18 @@
 //! Lowers buffer resources, which become 128-bit integers, and the accesses through them.
 //!
 //! An instruction reads its resource and its scalar offset from SGPRs. Where those differ between
-//! lanes, the access goes into a *waterfall*: a loop that serves the lanes of one value in each round.
+//! lanes, the access goes into a waterfall.
 
 use std::convert::Infallible;
 
 use eggfold_engine::cfg::{Cfg, Loops};
 use eggfold_engine::ir::{AtomicOp, Body, Type, ValueId};
 use eggfold_engine::op::Flags;
-use eggfold_engine::op_prelude::Eq;
 use eggfold_engine::ops::and;
 use eggfold_engine::transform::{Builder, expand_each};
 
 use super::atomics::{float_operation, native};
+use super::waterfall::waterfall;
 use super::{Lowering, Source};
 use crate::lower::flow::Plan;
 use crate::target::mir::Policy;
@@ -165,45 +165,27 @@ pub(super) fn add_waterfalls(body: &mut Body, params: &[Source]) -> bool {
                 .is_some_and(|op| op == buffer_address::OP || op == buffer_displaced::OP)
                 && diverges(builder, builder[address].operands[0])
         };
-        Ok(builder[id].operands.iter().position(needs_loop).map(|at| waterfall(builder, id, at)))
+        Ok(builder[id]
+            .operands
+            .iter()
+            .position(needs_loop)
+            .map(|at| access_in_waterfall(builder, id, at)))
     });
     true
 }
 
 /// Emits the loop for an access whose address is this operand, and gives its result.
-fn waterfall(builder: &mut Builder, id: ValueId, position: usize) -> ValueId {
+fn access_in_waterfall(builder: &mut Builder, id: ValueId, position: usize) -> ValueId {
     let mut access = builder[id].clone();
     let mut address = builder[access.operands[position]].clone();
     let mut record = builder[address.operands[0]].clone();
-    let [round, served, latch, after] = [(); 4].map(|()| builder.add_block());
     let mut words = builder[record.operands[0]].operands.clone();
     words.push(record.operands[1]);
-    // The first lane must be found equal to itself, or the loop would not end.
-    words.iter_mut().for_each(|word| *word = builder.frozen(*word));
-    builder.jump(round);
-    builder.block = round;
-    let mut agrees = builder.bits(Type::I1, 1);
-    for word in &mut words {
-        if builder[*word].constant().is_none() {
-            let own = std::mem::replace(word, builder.op(readfirstlane::OP, Type::I32, &[*word]));
-            let is_same = builder.compare(Eq, own, *word);
-            agrees = builder.binary(and::OP, Flags::NONE, agrees, is_same);
-        }
-    }
-    builder.branch(agrees, served, latch);
-    builder.block = served;
-    (record.operands[0], record.operands[1]) =
-        (builder.op(tuple4::OP, WORDS, &words[..4]), words[4]);
-    address.operands[0] = builder.push(record);
-    access.operands[position] = builder.push(address);
-    let (ty, mut result) = (access.ty, builder.push(access));
-    builder.jump(latch);
-    builder.block = latch;
-    if ty != Type::VOID {
-        let none = builder.undef(ty);
-        result = builder.phi(ty, &[(round, none), (served, result)]);
-    }
-    builder.branch(agrees, after, round);
-    builder.block = after;
-    result
+    waterfall(builder, &words, |builder, scalars| {
+        record.operands[0] = builder.op(tuple4::OP, WORDS, &scalars[..4]);
+        record.operands[1] = scalars[4];
+        address.operands[0] = builder.push(record);
+        access.operands[position] = builder.push(address);
+        builder.push(access)
+    })
 }

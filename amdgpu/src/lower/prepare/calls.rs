@@ -9,13 +9,14 @@ use eggfold_engine::ir::{
     Align, Attributes, Body, Call, Callee, GlobalId, Kind, Type, Value, ValueId,
 };
 use eggfold_engine::op::{Effect, Flags};
-use eggfold_engine::op_prelude::{Eq, Ne, Uge};
+use eggfold_engine::op_prelude::{Ne, Uge};
 use eggfold_engine::ops::{add, or, shl, sub};
 use eggfold_engine::transform::{Builder, expand_each};
 
 use super::provenance::Space;
 use super::signature::Registers;
 use super::sites::OutputPart;
+use super::waterfall::waterfall;
 use super::{Lowering, Outcome, Register, Source, data};
 use crate::target::abi::call_graph::target;
 use crate::target::abi::convention::{
@@ -23,7 +24,7 @@ use crate::target::abi::convention::{
 };
 use crate::target::abi::{self, Input, RegisterCounts, WORKITEM_ID_BITS};
 use crate::target::mir::{Bank, Constraint, Content, Reg, Site};
-use crate::target::ops::{self, ballot, readfirstlane};
+use crate::target::ops::{self, ballot};
 use crate::target::subtarget::Feature;
 
 /// The values that outlive a call need registers that a callee keeps, so a limit is raised to these.
@@ -48,35 +49,19 @@ pub(super) fn add_waterfalls(body: &mut Cow<'_, Body>) {
         |value: &Value| matches!(&value.kind, Kind::Call(call) if call.callee == Callee::Indirect);
     if body.values.iter().any(is_indirect) {
         let Ok(()) = expand_each::<Infallible>(body.to_mut(), |builder, id| {
-            Ok(is_indirect(&builder[id]).then(|| waterfall(builder, id)))
+            Ok(is_indirect(&builder[id]).then(|| call_in_waterfall(builder, id)))
         });
     }
 }
 
-fn waterfall(builder: &mut Builder, id: ValueId) -> ValueId {
+fn call_in_waterfall(builder: &mut Builder, id: ValueId) -> ValueId {
     let mut call = builder[id].clone();
     let last = call.operands.len() - 1;
-    let [round, served, latch, after] = [(); 4].map(|()| builder.add_block());
-    let own = builder.reinterpret(call.operands[last], Type::I64);
-    // The first lane must be found equal to itself, or the loop would not end.
-    let own = builder.frozen(own);
-    builder.jump(round);
-    builder.block = round;
-    let first = builder.op(readfirstlane::OP, Type::I64, &[own]);
-    let agrees = builder.compare(Eq, own, first);
-    builder.branch(agrees, served, latch);
-    builder.block = served;
-    call.operands[last] = builder.reinterpret(first, builder[call.operands[last]].ty);
-    let (ty, mut result) = (call.ty, builder.push(call));
-    builder.jump(latch);
-    builder.block = latch;
-    if ty != Type::VOID {
-        let none = builder.undef(ty);
-        result = builder.phi(ty, &[(round, none), (served, result)]);
-    }
-    builder.branch(agrees, after, round);
-    builder.block = after;
-    result
+    let address = builder.reinterpret(call.operands[last], Type::I64);
+    waterfall(builder, &[address], |builder, scalars| {
+        call.operands[last] = builder.reinterpret(scalars[0], builder[call.operands[last]].ty);
+        builder.push(call)
+    })
 }
 
 impl Lowering<'_> {

@@ -34,6 +34,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 mod traps;
+mod waterfall;
 
 use eggfold_engine::cfg::reverse_postorder;
 use eggfold_engine::codegen;

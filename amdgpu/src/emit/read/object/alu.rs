@@ -4,6 +4,7 @@ use super::decode::{Decoded, Reader, UNKNOWN_BITS};
 use crate::emit::layouts::{
     self, DPP_WORD, FIRST_VGPR, Field, LITERAL, SDWA_COMPARE_WORD, SDWA_WORD,
 };
+use crate::emit::read::instruction::add_unwritten_operands;
 use crate::emit::syntax::{self, shows_source};
 use crate::target::isa::matrix::{Arrangement, Control, Matrix};
 use crate::target::isa::{self, Behaviour, Class, Family, Format, Traits, Ty};
@@ -51,11 +52,7 @@ impl Reader<'_> {
             };
             inst.uses.push(source);
         }
-        inst.uses.extend(opcode.has(Traits::READS_M0).then_some(Reg::M0.into()));
-        if opcode.has(Traits::SWAPS) {
-            inst.defs.extend(inst.uses[0].reg());
-            inst.uses.push(inst.defs[0].into());
-        }
+        add_unwritten_operands(inst);
         Ok(())
     }
 
