@@ -281,6 +281,82 @@ fn the_interpreter_leaves_the_sign_and_payload_of_a_computed_nan_open() {
     }
 }
 
+/// What follows `%s = fmul T %x, 3.0` in two functions, and whether the second refines the first.
+const USES_OF_A_NAN: &[(&str, &str, bool)] = &[
+    // In the later function, all users of an instruction see one NaN.
+    (
+        "%r = call T @llvm.copysign.f16(T %s, T %s); call void @use(T %r)",
+        "%n = fneg T %s; %r = fneg T %n; call void @use(T %s)",
+        true,
+    ),
+    (
+        "%r = call T @llvm.fabs.f16(T %s); call void @use(T %r)",
+        "%t = fmul T %x, 3.0; %r = call T @llvm.fabs.f16(T %t); %u = call T @llvm.fabs.f16(T %s); call void @use(T %u)",
+        false,
+    ),
+    // Neither memory nor a pair of casts keeps a float from being computed again.
+    (
+        "store T %s, ptr %p; %r = load T, ptr %p",
+        "store T %s, ptr %p; %r = select i1 true, T %s, T %s",
+        true,
+    ),
+    (
+        "store T %s, ptr %p; %l = load T, ptr %p; %r = fneg T %l",
+        "store T %s, ptr %p; %r = fmul T %x, -3.0",
+        true,
+    ),
+    (
+        "%b = bitcast T %s to i16; store i16 %b, ptr %p; %l = bitcast i16 %b to T; %r = fneg T %l",
+        "store T %s, ptr %p; %r = fmul T %x, -3.0",
+        true,
+    ),
+    // What was read as an integer is one value.
+    (
+        "store T %s, ptr %p; %b = load i16, ptr %p; %r = uitofp i16 %b to T",
+        "store T %s, ptr %p; %b = bitcast T %s to i16; %r = uitofp i16 %b to T",
+        true,
+    ),
+    (
+        "store T %s, ptr %p; %b = load i16, ptr %p; %r = uitofp i16 %b to T",
+        "store T %s, ptr %p; %t = fmul T %x, 3.0; %b = bitcast T %t to i16; %r = uitofp i16 %b to T",
+        false,
+    ),
+    // A NaN that no arithmetic made keeps its bits, whatever was in its place before.
+    (
+        "store T %s, ptr %p; store T 0xH7E01, ptr %p; %r = load T, ptr %p",
+        "store T 0xH7E01, ptr %p; %r = fneg T 0xH7E01",
+        false,
+    ),
+    (
+        "store T %s, ptr %p; %h = getelementptr i8, ptr %p, i64 1; store i8 127, ptr %h; %r = load T, ptr %p",
+        "store T %s, ptr %p; %h = getelementptr i8, ptr %p, i64 1; store i8 127, ptr %h; %l = load T, ptr %p; %r = fneg T %l",
+        false,
+    ),
+];
+
+fn assert_uses_of_a_nan(validator: &Validator, is_accepted: fn(&Verdict) -> bool) {
+    for &(before, after, refines) in USES_OF_A_NAN {
+        let [old, new] = [before, after].map(|it| {
+            function("half", &format!("%s = fmul T %x, 3.0; {it}")).replacen("%x", "noundef %x", 1)
+        });
+        let found = verdict(validator, &old, &new);
+        let is_right =
+            if refines { is_accepted(&found) } else { matches!(found, Verdict::Refuted(_)) };
+        assert!(is_right, "{before}\n{after}\n{found}");
+    }
+}
+
+#[test]
+fn testing_tells_which_users_may_see_another_computed_nan() {
+    assert_uses_of_a_nan(&tester(), |it| matches!(it, Verdict::Tested { .. }));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn the_solver_tells_which_users_may_see_another_computed_nan() {
+    assert_uses_of_a_nan(&prover(), |it| *it == Verdict::Proved);
+}
+
 #[test]
 fn a_flag_allows_another_rounding_but_not_another_result() {
     let judge = |flags: &str, after| {

@@ -192,11 +192,15 @@ fn a_choice_under_a_shared_op_is_made_once() {
     }
 }
 
-/// The interpreter judges this one, in which `copysign` reads a NaN that a product made.
+/// In two of these a computed NaN is stored and loaded again. The interpreter judges the last, in
+/// which `copysign` reads one.
 #[test]
 fn the_sign_of_a_computed_nan_raises_no_alarm() {
-    let tally = try_programs(RuleFilter::new().disable("planted_*"), &STRATEGIES, 859_545..859_546);
-    assert!(tally.passed > 0 && tally.miscompiles.is_empty(), "{tally:?}");
+    for seed in [607_405, 632_636, 859_545] {
+        let tally =
+            try_programs(RuleFilter::new().disable("planted_*"), &STRATEGIES, seed..seed + 1);
+        assert!(tally.passed > 0 && tally.miscompiles.is_empty(), "{tally:?}");
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Encodes one instruction. It takes the terms of its operands, and gives those of its result,
 //! mostly through the op's meaning.
 
+use super::nans::{PASS_NANS_ON, quiet_nan};
 use super::{Choice, Encoded, Encoder, Lane, Moment, Origin, Seen, obstacle};
 use crate::interpret::{Promises, is_computable, member_start, scalar_types, width_of};
 use crate::ir::{Attributes, BlockId, Constant, Kind, Type, Value, ValueId};
@@ -9,10 +10,6 @@ use crate::ops;
 use crate::semantics::{Bits, term};
 use crate::validate::runs::SEE_SIGNALS;
 use crate::validate::{Side, is_inexact};
-
-/// The ops that pass a NaN on unchanged. If the sign and payload of their operand are not chosen
-/// yet, neither are those of their result.
-const PASS_NANS_ON: [Op; 3] = [ops::fneg::OP, ops::select::OP, ops::freeze::OP];
 
 /// Gives an instruction a new variable for each choice. If the instruction is encoded again, it
 /// gets the same variables.
@@ -243,41 +240,21 @@ impl Encoder<'_> {
             return obstacle(format_args!("`{op}`"));
         };
         self.undefined_if(outcome.undefined);
-        let open_nan = match operands {
-            _ if !shape.ty.is_float() => Bits::FALSE,
-            [condition, then, otherwise] if op == ops::select::OP => {
-                condition.bits.select(then.open_nan, otherwise.open_nan)
-            }
-            [only] if op == ops::freeze::OP => only.open_nan & !only.poison,
-            [only] if op == ops::fneg::OP => only.open_nan,
-            _ => op.is_arithmetic().into(),
-        };
-        let mut lane =
-            Lane { open_nan, ..Lane::new(shape.ty, outcome.value.bits, outcome.value.poison) };
+        let mut lane = Lane::new(shape.ty, outcome.value.bits, outcome.value.poison);
+        if op.is_arithmetic() && lane.ty.is_float() {
+            let (all, made) = (&mut self.behaviour.choices, &mut self.made[id.index()]);
+            let mut chooser = Chooser { all, made, next, origin: Origin::Nan };
+            let choose = || quiet_nan(chooser.choose(lane.bits.width()));
+            (lane.open_nan, lane.chosen_nan) =
+                (Bits::TRUE, (self.side == Side::After).then(choose));
+        } else {
+            self.inherit_nan(op, operands, &mut lane);
+        }
         if op == ops::canonicalize::OP {
             lane = self.settle_nan(lane);
             lane.bits = lane.bits.quieted();
-        } else if self.side == Side::After && self.world.looks > 1 {
-            // Chooses the NaN now, so that all uses see the same one. That matters only if it may
-            // replace a frozen value.
-            lane = self.settle_nan(lane);
         }
         Ok(lane)
-    }
-
-    /// Chooses the sign and payload of a NaN that arithmetic made. LLVM may fold arithmetic away
-    /// and leave a signalling NaN as it was, but the arithmetic that remains quiets it.
-    pub(super) fn settle_nan(&mut self, lane: Lane) -> Lane {
-        if lane.open_nan.is_literally(0) {
-            return lane;
-        }
-        let width = lane.bits.width();
-        let (any, quiet) = (self.choose(width, Origin::Nan), Bits::float(width, f64::NAN));
-        let nan = match self.side {
-            Side::Before => any.is_nan().select(any, any | quiet),
-            Side::After => any | quiet,
-        };
-        Lane::new(lane.ty, (lane.open_nan & lane.bits.is_nan()).select(nan, lane.bits), lane.poison)
     }
 
     /// Each new lane takes its bits, and any poison, from the old lanes that it overlaps.

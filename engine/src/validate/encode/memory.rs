@@ -3,11 +3,13 @@
 //! pointers may alias.
 
 use super::compute::slice;
+use super::nans::can_hold_nan;
 use super::{Encoded, Encoder, Lane, Moment, Seen, World, obstacle};
 use crate::interpret::{for_each_scalar, width_of};
 use crate::ir::{Access, Constant, Type, TypeKind, Value, ValueId};
 use crate::op::Flags;
 use crate::semantics::Bits;
+use crate::validate::Side;
 
 /// The most bytes that a function may access. They have a limit of their own, because each access
 /// is compared with all earlier ones.
@@ -20,8 +22,25 @@ pub(in crate::validate) struct Write {
     pub(in crate::validate) epoch: Bits,
     pub(in crate::validate) address: Bits,
     pub(in crate::validate) bytes: Vec<Lane>,
+    /// In the earlier function, the scalars that may be computed NaNs, and their offsets in bytes.
+    computed: Vec<(Lane, u32)>,
     /// The stored value, if each load may see it differently.
     varying: Option<ValueId>,
+}
+
+/// Whether the scalar at an address is the whole of a stored one whose NaN is open.
+fn reads_open_nan(writes: &[Write], epoch: Bits, address: Bits, width: u32) -> Bits {
+    let mut is_open = Bits::FALSE;
+    for write in writes.iter().skip_while(|it| it.computed.is_empty()) {
+        let (distance, size) = (address - write.address, width.div_ceil(8) as usize);
+        let overlaps = (distance + (size - 1)).ult(write.bytes.len() + size - 1);
+        let alike = write.computed.iter().filter(|(lane, _)| lane.bits.width() == width);
+        let is_whole = alike.fold(Bits::FALSE, |any, &(lane, offset)| {
+            any | (lane.open_nan & distance.equals(offset))
+        });
+        is_open = (write.guard & write.epoch.equals(epoch) & overlaps).select(is_whole, is_open);
+    }
+    is_open
 }
 
 /// The contents of a byte after some writes. A call may change any byte, so only the writes since
@@ -113,14 +132,23 @@ impl Encoder<'_> {
             (Seen::default(), self.behaviour.writes[..moment.writes].to_vec());
         for write in &mut writes {
             if let Some(stored) = write.varying {
-                (write.bytes, seen.varies) = (self.stored_bytes(stored)?.lanes, true);
+                let again = self.operand(stored)?;
+                self.fill(write, stored, &again.lanes)?;
+                seen.varies = true;
             }
         }
         let size = self.types.store_size_of(value.ty);
         self.spend(size as usize * writes.len())?;
         let byte = |offset| read_byte(self.world, &writes, moment.epoch, address + offset);
         let bytes: Vec<Lane> = (0..size).map(byte).collect();
-        let scalar = |(ty, offset)| slice(&bytes, offset, ty, width_of(self.types, ty));
+        let scalar = |(ty, offset): (Type, u32)| {
+            let mut lane = slice(&bytes, offset, ty, width_of(self.types, ty));
+            if can_hold_nan(ty) && lane.bits.width() >= 16 && offset.is_multiple_of(8) {
+                let address = address + offset / 8;
+                lane.open_nan = reads_open_nan(&writes, moment.epoch, address, lane.bits.width());
+            }
+            lane
+        };
         seen.lanes = self.places(value.ty)?.into_iter().map(scalar).collect();
         Ok(seen)
     }
@@ -128,31 +156,32 @@ impl Encoder<'_> {
     pub(super) fn store(&mut self, value: &Value, access: &Access) -> Encoded {
         let stored = value.operands[0];
         let address = self.access(value.operands[1], self.body[stored].ty, access, true)?;
-        let Seen { lanes: bytes, varies, inexact } = self.stored_bytes(stored)?;
+        let Seen { lanes, varies, inexact } = self.operand(stored)?;
         self.behaviour.has_inexact_effects |= inexact;
         let (guard, epoch) = (self.guard(), self.behaviour.event_count);
-        self.behaviour.writes.push(Write {
-            guard,
-            epoch,
-            address,
-            bytes,
-            varying: varies.then_some(stored),
-        });
+        let (bytes, computed, varying) = (Vec::new(), Vec::new(), varies.then_some(stored));
+        let mut write = Write { guard, epoch, address, bytes, computed, varying };
+        self.fill(&mut write, stored, &lanes)?;
+        self.behaviour.writes.push(write);
         Ok(())
     }
 
-    fn stored_bytes(&mut self, id: ValueId) -> Encoded<Seen> {
-        let (seen, mut bytes) = (self.operand(id)?, Vec::new());
-        for (&lane, (_, offset)) in seen.lanes.iter().zip(self.places(self.body[id].ty)?) {
-            if offset as usize != 8 * bytes.len() {
+    /// Gives a write its contents, from the lanes of one use of the stored value.
+    fn fill(&mut self, write: &mut Write, stored: ValueId, lanes: &[Lane]) -> Encoded {
+        (write.bytes, write.computed) = Default::default();
+        for (&lane, (_, offset)) in lanes.iter().zip(self.places(self.body[stored].ty)?) {
+            if offset as usize != 8 * write.bytes.len() {
                 return obstacle("a store with padding, or of lanes that share a byte");
+            }
+            if self.side == Side::Before && !lane.open_nan.is_literally(0) {
+                write.computed.push((lane, offset / 8));
             }
             let (mut lane, size) = (self.settle_nan(lane), lane.bits.width().div_ceil(8));
             self.behaviour.values.push(lane.bits);
             lane.bits = lane.bits.zext(8 * size);
-            bytes.extend((0..size).map(|index| slice(&[lane], 8 * index, Type::I8, 8)));
+            write.bytes.extend((0..size).map(|index| slice(&[lane], 8 * index, Type::I8, 8)));
         }
-        Ok(Seen { lanes: bytes, ..seen })
+        Ok(())
     }
 
     /// One lane of a `getelementptr`.

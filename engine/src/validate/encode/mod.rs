@@ -8,6 +8,7 @@
 mod calls;
 mod compute;
 mod memory;
+mod nans;
 mod world;
 
 use rustc_hash::FxHashMap;
@@ -79,6 +80,8 @@ pub(super) struct Behaviour {
     pub(super) event_count: Bits,
     pub(super) writes: Vec<Write>,
     pub(super) choices: Vec<Choice>,
+    /// The computed NaN that each user of one reads, in order.
+    pub(super) nans: Vec<Bits>,
     /// Every scalar that it computes.
     pub(super) values: Vec<Bits>,
     /// Some call is modelled as able to do more than it really can, so a counterexample may be
@@ -146,6 +149,7 @@ pub(super) fn encode(subject: Subject, side: Side, world: &mut World) -> Encoded
             event_count: Bits::new(16, 0),
             writes: Vec::new(),
             choices: Vec::new(),
+            nans: Vec::new(),
             values: Vec::new(),
             is_abstract: false,
             has_inexact_effects: false,
@@ -306,7 +310,7 @@ impl Encoder<'_> {
         Ok(seen)
     }
 
-    /// Chooses the NaNs in an observed value. A NaN of the earlier function whose payload is still
+    /// Settles the NaNs in an observed value. A NaN of the earlier function whose payload is still
     /// free matches any NaN, so it needs no choice.
     fn settle_observed(&mut self, seen: &mut Seen) {
         if self.side == Side::After {

@@ -16,13 +16,16 @@ pub(in crate::validate) struct Lane {
     pub(in crate::validate) ty: Type,
     pub(in crate::validate) bits: Bits,
     pub(in crate::validate) poison: Bits,
-    /// Whether arithmetic made it, so that if it is a NaN its sign and payload are still open.
+    /// Whether arithmetic made it, so that if it is a NaN, `bits` does not say which. An integer's
+    /// bits are always exact, and for one this says that they are those of such a float.
     pub(in crate::validate) open_nan: Bits,
+    /// In the later function, which NaN it then is. The earlier one chooses at each use.
+    pub(super) chosen_nan: Option<Bits>,
 }
 
 impl Lane {
     pub(super) fn new(ty: Type, bits: Bits, poison: Bits) -> Lane {
-        Lane { ty, bits, poison, open_nan: Bits::FALSE }
+        Lane { ty, bits, poison, open_nan: Bits::FALSE, chosen_nan: None }
     }
 
     pub(super) fn poison(ty: Type, width: u32) -> Lane {
@@ -36,6 +39,10 @@ impl Lane {
             bits: condition.select(self.bits, other.bits),
             poison: condition.select(self.poison, other.poison),
             open_nan: condition.select(self.open_nan, other.open_nan),
+            chosen_nan: match (self.chosen_nan, other.chosen_nan) {
+                (Some(own), Some(other)) => Some(condition.select(own, other)),
+                (own, other) => own.or(other),
+            },
         }
     }
 }

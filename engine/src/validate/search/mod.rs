@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
         let open: Vec<Bits> = pair.before.choices.iter().map(|choice| choice.variable).collect();
         let (witnesses, is_tame) = (vec![in_order(pair)], rounding == Rounding::Close);
         let tape = Tape::new();
-        let roots = pair.after.values.iter().copied().chain([differs]);
+        let roots = pair.after.values.iter().chain(&pair.after.nans).copied().chain([differs]);
         let (steps, choices) = (tape.cone(roots), pair.after.choices.iter());
         let givens = pair.world.inputs.iter().map(|it| it.0).chain(choices.map(|it| it.variable));
         Search {
@@ -343,6 +343,10 @@ impl<'a> Search<'a> {
 }
 
 fn counterparts(pair: &Pair, choice: Choice) -> Vec<Bits> {
+    if choice.origin == Origin::Nan {
+        let nans = pair.after.nans.iter().copied();
+        return nans.filter(|it| it.width() == choice.variable.width()).collect();
+    }
     pair.after.choices.iter().filter(|it| is_like(**it, choice)).map(|it| it.variable).collect()
 }
 
