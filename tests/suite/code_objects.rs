@@ -219,36 +219,93 @@ fn debug_information_changes_no_instruction() {
     let stripped: String = source.lines().filter(|line| !is_debug(line)).map(bare).collect();
     for chip in CHIPS {
         let [with, without] = [&source, &stripped].map(|it| compile(it, chip, FileType::Loadable));
-        let is_code = |line: &&str| !line.starts_with("\t.loc ") && !line.starts_with("\t.file ");
-        assert!(with.assembly.lines().filter(is_code).eq(without.assembly.lines()), "{chip}");
+        let code = |it: &Compiled| {
+            let is_instruction = |line: &&str| line.starts_with('\t') && !line.starts_with("\t.");
+            it.assembly.lines().filter(is_instruction).collect::<Vec<_>>().join("\n")
+        };
+        assert_eq!(code(&with), code(&without), "{chip}");
         let has_table = |it: &Compiled| it.bytes().windows(11).any(|name| name == b".debug_line");
         assert_eq!([&with, &without].map(has_table), [true, false]);
     }
 }
 
 #[test]
+fn nothing_else_may_have_the_name_of_a_section_of_debug_information() {
+    for global in [
+        "@.debug_info = addrspace(1) global i32 1",
+        "@v = addrspace(1) global i32 1, section \".debug_line\"",
+    ] {
+        let module = parse(&format!("{global}\n{}", read(WITH_LINES)));
+        let error = compiler("gfx900", FileType::Assembly).compile(&module).unwrap_err();
+        assert!(error.message.contains(".debug_"), "{error}");
+    }
+}
+
+#[test]
 #[ignore = "needs LLVM 22"]
-fn line_tables_are_the_assemblers() {
-    let folder = tempfile::tempdir().unwrap();
-    let [ours, theirs] = ["ours", "theirs"].map(|name| folder.path().join(name));
-    // The assembler's table goes on to the end of the section, and ours to that of each function.
-    let rows = |path: &Path| {
-        let table = llvm("llvm-dwarfdump", &["--debug-line", text(path)], "").success();
-        let rows = table.lines().filter(|it| it.starts_with("0x") && !it.contains("end_sequence"));
-        rows.map(str::to_owned).collect::<Vec<_>>()
-    };
+fn llvms_tools_find_the_source_lines() {
+    let file = tempfile::NamedTempFile::new().unwrap();
     for (chip, file_type) in CHIPS.into_iter().zip(BINARY.into_iter().cycle()) {
-        let compiled = compile(&read(WITH_LINES), chip, file_type);
-        fs::write(&ours, compiled.bytes()).unwrap();
-        llvm("llvm-dwarfdump", &["--verify", text(&ours)], "").success();
-        if file_type == FileType::Relocatable {
-            assemble(&compiled.assembly, "amdhsa", chip, &theirs);
-            assert_eq!(rows(&ours), rows(&theirs));
-        } else {
-            let listing = llvm("llvm-objdump", &["-dl", text(&ours)], "").success();
+        fs::write(&file, compile(&read(WITH_LINES), chip, file_type).bytes()).unwrap();
+        llvm("llvm-dwarfdump", &["--verify", text(file.path())], "").success();
+        if file_type == FileType::Loadable {
+            let listing = llvm("llvm-objdump", &["-dl", text(file.path())], "").success();
             let (_, inlined) = listing.split_once("; /include/square.h:2\n").expect(&listing);
             assert!(inlined.split("\n;").next().unwrap().contains("v_mul_lo_u32"), "{listing}");
         }
+    }
+}
+
+/// Functions of every kind in two sections. Their lines jump about in files with odd paths, and
+/// each has from one to dozens of instructions.
+fn with_scattered_lines(os: Os, random: &mut fastrand::Rng) -> String {
+    let paths = ["k.cl", "/k.cl", "a/b/k.cl", "a/b/l.cl", "a//k.cl", "a/", "/", "./\u{e9} \\5C"];
+    let mut source = "!llvm.dbg.cu = !{!0}
+        !0 = distinct !DICompileUnit(file: !10, emissionKind: LineTablesOnly)\n"
+        .to_owned();
+    for (path, index) in paths.iter().zip(10..) {
+        source += &format!("!{index} = !DIFile(filename: \"{path}\", directory: \"\")\n");
+        source += &format!("!1{index} = distinct !DISubprogram(file: !{index}, line: {index})\n");
+    }
+    let entry = if os == Os::Hsa { "amdgpu_kernel" } else { "amdgpu_ps" };
+    for index in 0..12 {
+        let (kind, section) =
+            (["", "weak", entry][index % 3], ["", "section \"cold\""][index / 2 % 2]);
+        let (has_lines, mut line) = (index % 5 != 4, 1000);
+        let own = if has_lines && index != 3 { "!dbg !112" } else { "" };
+        source += &format!("define {kind} void @f{index}(i32 inreg %x) {section} {own} {{\n");
+        for _ in 0..random.usize(..40) {
+            line =
+                (line + [random.i32(-7..11), random.i32(-300..300)][random.usize(..4) / 3]).max(1);
+            let (column, scope) = (random.u32(..3) * 100, 110 + random.usize(..paths.len()));
+            let place =
+                format!(", !dbg !DILocation(line: {line}, column: {column}, scope: !{scope})");
+            let place = if has_lines { &place } else { "" };
+            let inst = format!("call void @llvm.amdgcn.s.sleep(i32 1){place}\n");
+            source += &inst.repeat(random.usize(1..40));
+        }
+        source += "ret void\n}\n";
+    }
+    if os == Os::Pal {
+        // The return of a shader with a result takes no instruction.
+        source += "define amdgpu_vs float @last(float %x) !dbg !110 {
+            ret float %x, !dbg !DILocation(line: 5, scope: !110)\n}\n";
+    }
+    source
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn debug_information_is_what_the_assembler_makes_of_our_assembly() {
+    let (theirs, mut random) =
+        (tempfile::NamedTempFile::new().unwrap(), fastrand::Rng::with_seed(1));
+    for (chip, os, triple) in [("gfx942", Os::Hsa, "amdhsa"), ("gfx1100", Os::Pal, "amdpal")] {
+        let source = with_scattered_lines(os, &mut random);
+        let compiler = compiler(chip, FileType::Relocatable).os(os);
+        let compiled = compiler.compile(&parse(&source)).unwrap();
+        assert!(compiled.assembly.matches(".loc").count() > 100);
+        assemble(&compiled.assembly, triple, chip, theirs.path());
+        assert_eq!(describe(compiled.bytes()), describe(&fs::read(&theirs).unwrap()), "{chip}");
     }
 }
 

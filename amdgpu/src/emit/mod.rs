@@ -5,6 +5,7 @@
 //! takes such a file, ours or LLVM's, and gives the program that the simulator runs.
 
 // What the writers and the readers share.
+mod debug;
 mod descriptor;
 mod layouts;
 mod metadata;
@@ -29,6 +30,7 @@ use rustc_hash::FxHashSet;
 
 use self::encode::Encoded;
 use self::metadata::Map;
+use self::print::module::Labels;
 use crate::target::abi::{Data, Description, Kind, Layout, Os, Platform, Visibility};
 use crate::target::isa;
 use crate::target::mir::Function;
@@ -117,7 +119,9 @@ pub(crate) enum EmitError {
 #[derive(Clone, Debug)]
 pub(crate) struct Finished {
     code: String,
+    labels: Labels,
     encoded: Encoded,
+    has_lines: bool,
     description: Description,
     used: Resources,
     /// The globals whose addresses its code takes.
@@ -136,7 +140,8 @@ impl Finished {
         outputs: Outputs,
         subtarget: &Subtarget,
     ) -> Result<Finished, EmitError> {
-        let lines = description.lines.changes(&function.blocks);
+        let mut lines = description.lines.changes(&function.blocks);
+        lines.pop_if(|last| last.0 >= written_instructions(function));
         let header = Layout::new(description.inputs, subtarget).preload_header();
         let code = match outputs.has_text() {
             true => print::module::function(&header, function, description, &lines, subtarget),
@@ -148,7 +153,18 @@ impl Finished {
         };
         let summary = Summary::new(function, description, &used, subtarget);
         let (description, symbols) = (description.clone(), function.symbols.clone());
-        Ok(Finished { code, encoded, description, used, instructions, symbols, summary })
+        let (labels, has_lines) = (Labels::of(function), !lines.is_empty());
+        Ok(Finished {
+            code,
+            labels,
+            encoded,
+            has_lines,
+            description,
+            used,
+            instructions,
+            symbols,
+            summary,
+        })
     }
 
     pub(crate) fn symbols(&self) -> &[String] {
@@ -166,17 +182,32 @@ impl Finished {
     }
 }
 
+/// A shader's last return is no instruction, since it falls into the next part.
+fn written_instructions(function: &Function) -> usize {
+    let last = function.blocks.last().and_then(|block| block.insts.last());
+    let falls = last.is_some_and(|it| it.opcode == isa::pseudo_shader_return::OPCODE);
+    function.blocks.iter().map(|block| block.insts.len()).sum::<usize>() - usize::from(falls)
+}
+
 fn check_names(functions: &[Finished], globals: &[Data], os: Os) -> Result<(), EmitError> {
     let descriptions = functions.iter().map(|one| &one.description);
     let defined = descriptions.clone().map(|it| (&*it.name, it.linkage));
     let by_data = globals.iter().flat_map(|it| &it.relocations).map(|it| &it.symbol);
     let sections =
         descriptions.clone().map(|it| &it.section).chain(globals.iter().map(|it| &it.section));
+    let mut sections: FxHashSet<&str> = sections.flatten().map(String::as_str).collect();
+    if functions.iter().any(|one| one.has_lines) {
+        let mut names = debug::SECTIONS.into_iter().map(|id| id.name());
+        if let Some(name) = names.find(|name| !sections.insert(name)) {
+            let cause = "the debug information has a section of that name";
+            return Err(EmitError::Name { name: name.to_owned(), cause });
+        }
+    }
     symbols::check(
         defined.chain(globals.iter().map(|it| (&*it.name, it.linkage))),
         functions.iter().flat_map(|one| &one.symbols).chain(by_data).map(String::as_str),
         descriptions.filter(|it| os == Os::Hsa && it.kind == Kind::Kernel).map(|it| &*it.name),
-        sections.flatten().map(String::as_str).collect(),
+        sections,
     )
 }
 
@@ -186,6 +217,7 @@ struct Unit<'a> {
     globals: &'a [Data],
     sections: Sections<'a>,
     metadata: Map<'a>,
+    /// The paths of the source files. There are none if no code has a line.
     files: &'a [String],
     /// The symbols whose addresses code takes.
     addressed: FxHashSet<&'a String>,
@@ -262,6 +294,7 @@ pub(crate) fn join(
         Os::Pal => metadata::pal::describe(entries, subtarget),
     };
     let addressed = functions.iter().flat_map(|one| &one.symbols).collect();
+    let files = if functions.iter().any(|one| one.has_lines) { files } else { &[] };
     let unit =
         Unit { functions, globals, sections, metadata, files, addressed, subtarget, platform };
     let object = match outputs.file_type {

@@ -14,7 +14,8 @@ pub(crate) fn number(body: &Body, start: Position, source: &SourceLines) -> (Lin
     if source.files().is_empty() {
         return (lines, Vec::new());
     }
-    lines.start = source.get(start);
+    // A function without a line must not go on with the last line of the one before it.
+    lines.start = Some(source.get(start).unwrap_or_default());
     let mut known = FxHashMap::default();
     let number = |value: &Value| match source.get(value.position) {
         Some(line) => *known.entry(line).or_insert_with(|| lines.add(line)),

@@ -7,8 +7,8 @@ use super::escape::unquote;
 use super::lexer::{TokenKind, token_at};
 use crate::ir::{Attachment, Metadata, Module, Position};
 
-/// A place in a program's source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A place in a program's source. The default stands for code that comes from no line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct SourceLine {
     /// An index of [`SourceLines::files`].

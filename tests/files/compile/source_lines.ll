@@ -1,10 +1,12 @@
 ; Debug information gives each instruction the line that it came from, also after inlining.
-; has: \.file 1 "/src/k\\042\.cl"\n\t\.file 2 "/include/square\.h"\n
+; has: \.file 1 "/src" "k\\042\.cl"\n\t\.file 2 "/include" "square\.h"\n
 ; @f has: \A\t\.loc 1 10 0\n
 ; @f has: \.loc 1 11 5\n(\t[^.\n]*\n)*\t(flat|global)_load_
 ; @f has: \.loc 2 2 12\n(\t[^.\n]*\n)*\tv_mul_lo_u32
 ; @f has: \.loc 1 13 7\n(\t[^.\n]*\n)*\t(flat|global)_store_
-; @plain lacks: \.loc
+; @plain count 1: \.loc
+; @plain has: \A\t\.loc 1 0 0\n
+; has: \.section \.debug_info,.*\.asciz "f"\n.*\.asciz "plain"\n
 ; launch: {"kernel": "f", "grid": [2, 1, 1], "workgroup": [2, 1, 1],
 ;   "args": [{"kind": "buffer", "type": "u32", "data": [3, 5]}], "expect": [[9, 25]]}
 define amdgpu_kernel void @f(ptr addrspace(1) %p) !dbg !5 {

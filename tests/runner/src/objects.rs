@@ -7,7 +7,8 @@ use object::elf::{SHF_ALLOC, SHT_NOTE};
 use object::read::elf::ElfFile64;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 
-/// The header, the symbols, and each note or loaded section with its bytes and relocations.
+/// The header, the symbols, and the bytes and relocations of each section that is loaded, is a note
+/// or has debug information.
 pub fn describe(bytes: &[u8]) -> String {
     let file = ElfFile64::<LittleEndian>::parse(bytes).expect("an ELF file");
     let section_name = |index| file.section_by_index(index).unwrap().name().unwrap();
@@ -29,10 +30,11 @@ pub fn describe(bytes: &[u8]) -> String {
         let header = section.elf_section_header();
         let [ty, flags] =
             [header.sh_type.get(LittleEndian).into(), header.sh_flags.get(LittleEndian)];
-        if flags & u64::from(SHF_ALLOC) == 0 && ty != u64::from(SHT_NOTE) {
+        let (name, size, align) = (section.name().unwrap(), section.size(), section.align());
+        let is_loaded = flags & u64::from(SHF_ALLOC) != 0;
+        if !is_loaded && ty != u64::from(SHT_NOTE) && !name.starts_with(".debug_") {
             continue;
         }
-        let (name, size, align) = (section.name().unwrap(), section.size(), section.align());
         let mut text =
             format!("section {name}: type {ty}, flags {flags}, {size} bytes, align {align}\n");
         for (line, offset) in section.data().unwrap().chunks(16).zip((0..).step_by(16)) {

@@ -97,7 +97,8 @@ impl Encoded {
         words.resize(WORDS, NOP);
         self.words.splice(..0, words);
         self.fixups.iter_mut().for_each(|fixup| fixup.word += WORDS);
-        self.lines.iter_mut().for_each(|line| line.0 += WORDS);
+        // The header has the first line too.
+        self.lines.iter_mut().skip(1).for_each(|line| line.0 += WORDS);
         Ok(self)
     }
 }

@@ -3,12 +3,14 @@
 
 use std::borrow::Cow;
 
-use gimli::write::RelocationTarget;
+use gimli::SectionId;
 use object::elf::{STT_FUNC, STT_NOTYPE, STT_OBJECT};
 use rustc_hash::FxHashMap;
 
 use super::elf::RelocationType;
-use super::{Contents, Object, Place, Relocation, Section, Symbol, debug, note};
+use super::line_table::LineTable;
+use super::{Contents, Object, Place, Relocation, Section, Symbol, note};
+use crate::emit::debug::{self, Field};
 use crate::emit::descriptor::{self, Packed};
 use crate::emit::sections::Holds;
 use crate::emit::{EmitError, Finished, NOP, Padding, Unit};
@@ -41,7 +43,10 @@ pub(super) fn object<'a>(unit: &'a Unit<'_>) -> Result<Object<'a>, EmitError> {
     let contents = if unit.platform.os == Os::Hsa { Contents::Note } else { Contents::FileNote };
     let note = assembler.named_section(".note", contents);
     assembler.append(note, note::ALIGNMENT, 0, &note::pack(&unit.metadata)?);
-    assembler.debug_sections()?;
+    if let Some(main) = unit.files.first() {
+        assembler.line_table();
+        assembler.debug_unit(main);
+    }
     Ok(assembler.object)
 }
 
@@ -219,45 +224,72 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    fn debug_sections(&mut self) -> Result<(), EmitError> {
-        let sections = debug::sections(self.unit.functions, self.unit.files)?;
-        let mut starts = FxHashMap::default();
-        for (id, contents) in &sections {
-            let section = self.named_section(id.name(), Contents::Debug);
-            starts.insert(*id, self.append(section, 1, 0, contents.bytes.slice()));
+    /// The assembler makes one sequence of rows for each section, in the order of their first rows.
+    fn line_table(&mut self) {
+        let (mut sequences, mut indices) = (Vec::new(), FxHashMap::default());
+        for function in self.unit.functions.iter().filter(|it| it.has_lines) {
+            let start = self.start_of(function);
+            let index = *indices.entry(start.section).or_insert_with(|| {
+                sequences.push((start, Vec::new()));
+                sequences.len() - 1
+            });
+            let rows = function.encoded.lines.iter();
+            let row = |&(word, line)| (start.plus(4 * word).offset as usize, line);
+            sequences[index].1.extend(rows.map(row));
         }
-        for (id, contents) in &sections {
-            for relocation in &contents.relocations {
-                let place = match relocation.target {
-                    RelocationTarget::Section(id) => starts.get(&id).copied(),
-                    RelocationTarget::Symbol(index) => {
-                        let symbol = self.symbols[&*self.unit.functions[index].description.name];
-                        self.object.symbols[symbol].place
+        let mut table = LineTable::new(self.unit.files);
+        let section = self.named_section(SectionId::DebugLine.name(), Contents::Debug);
+        for (start, rows) in sequences {
+            let offset = table.sequence(&rows, self.object.sections[start.section].size) as i64;
+            self.refer(Place { section, offset }, RelocationType::ABS64, start);
+        }
+        self.append(section, 1, 0, &table.finish());
+    }
+
+    fn debug_unit(&mut self, main: &'a str) {
+        for (id, fields) in debug::unit(self.unit.functions, main) {
+            let section = self.named_section(id.name(), Contents::Debug);
+            for field in fields {
+                let at = self.append(section, 1, 0, &vec![0; field.bytes()]);
+                let size = |function: &Finished| 4 * function.encoded.words.len();
+                match field {
+                    Field::Number(value, bytes) => self.fill(at, bytes, value.into()),
+                    Field::String(text) => {
+                        let bytes = &mut self.object.sections[section].bytes[at.offset as usize..];
+                        bytes[..text.len()].copy_from_slice(text.as_bytes());
                     }
-                };
-                // A label of its own keeps it at this very code, whatever may replace the function.
-                let (name, linkage, visibility) =
-                    (".L".into(), Linkage::Internal, Visibility::Default);
-                let symbol = self.object.symbols.len();
-                self.object.symbols.push(Symbol {
-                    name,
-                    place,
-                    size: 0,
-                    ty: STT_NOTYPE,
-                    linkage,
-                    visibility,
-                });
-                let ty = if relocation.size == 8 {
-                    RelocationType::ABS64
-                } else {
-                    RelocationType::ABS32
-                };
-                let entry =
-                    Relocation { offset: relocation.offset, ty, symbol, addend: relocation.addend };
-                self.object.sections[starts[id].section].relocations.push(entry);
+                    Field::Section(id) => {
+                        let section = self.named_section(id.name(), Contents::Debug);
+                        self.refer(at, RelocationType::ABS32, Place { section, offset: 0 });
+                    }
+                    Field::Start(it) => self.refer(at, RelocationType::ABS64, self.start_of(it)),
+                    Field::End(it) => {
+                        self.refer(at, RelocationType::ABS64, self.start_of(it).plus(size(it)));
+                    }
+                    Field::Size(it) => self.fill(at, field.bytes(), size(it) as i64),
+                }
             }
         }
-        Ok(())
+    }
+
+    fn start_of(&self, function: &Finished) -> Place {
+        let symbol = &self.object.symbols[self.symbols[&*function.description.name]];
+        symbol.place.expect("every function has been placed")
+    }
+
+    /// Relocates to a place, by way of a label that no symbol table lists.
+    fn refer(&mut self, at: Place, ty: RelocationType, target: Place) {
+        let (symbol, offset) = (self.object.symbols.len(), at.offset as usize);
+        self.object.symbols.push(Symbol {
+            name: ".L".into(),
+            place: Some(target),
+            size: 0,
+            ty: STT_NOTYPE,
+            linkage: Linkage::Internal,
+            visibility: Visibility::Default,
+        });
+        let relocation = Relocation { offset, ty, symbol, addend: 0 };
+        self.object.sections[at.section].relocations.push(relocation);
     }
 
     fn fill(&mut self, at: Place, size: usize, value: i64) {

@@ -4,8 +4,8 @@
 //! Both start from one [`Object`], whose sections have their bytes but no addresses yet.
 
 mod assemble;
-mod debug;
 pub(super) mod elf;
+mod line_table;
 mod loadable;
 mod note;
 mod relocatable;

@@ -50,6 +50,12 @@ impl<'a> Printer<'a> {
         self.out.put(&self.prefix).number(block.0)
     }
 
+    /// Gives a source line to the instructions that follow.
+    pub(super) fn location(&mut self, &SourceLine { file, line, column, .. }: &SourceLine) {
+        self.out.put("\t.loc ").number(file + 1).put(" ").number(line);
+        self.out.put(" ").number(column).put("\n");
+    }
+
     pub(crate) fn blocks(&mut self, function: &Function) {
         self.blocks_with_lines(function, &[]);
     }
@@ -75,11 +81,10 @@ impl<'a> Printer<'a> {
                 self.label(id).put(":\n");
             }
             for inst in &block.insts {
-                if let [(start, SourceLine { file, line, column, .. }), rest @ ..] = lines
+                if let [(start, line), rest @ ..] = lines
                     && *start == count
                 {
-                    self.out.put("\t.loc ").number(file + 1).put(" ").number(*line);
-                    self.out.put(" ").number(*column).put("\n");
+                    self.location(line);
                     lines = rest;
                 }
                 count += 1;

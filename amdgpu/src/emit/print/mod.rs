@@ -2,6 +2,7 @@
 //! appends their text to a string. It is on the hot path, and so avoids `fmt`.
 
 mod data;
+mod debug;
 mod instruction;
 mod matrix;
 mod memory;

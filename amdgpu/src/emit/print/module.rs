@@ -4,7 +4,7 @@
 use eggfold_engine::text::SourceLine;
 
 use super::text::{Symbol, Text};
-use super::{Printer, data, metadata};
+use super::{Printer, data, debug, metadata};
 use crate::emit::sections::Holds;
 use crate::emit::{Finished, Padding, Unit, descriptor};
 use crate::target::abi::{Description, Os, PRELOAD_HEADER_BYTES, UsualSection};
@@ -12,12 +12,29 @@ use crate::target::isa;
 use crate::target::mir::{BlockId, Function, Inst};
 use crate::target::subtarget::Subtarget;
 
+/// The labels of a function that are no block's. They are numbered after those.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::emit) struct Labels {
+    pub(super) end: BlockId,
+    /// Where a kernel with preloaded arguments goes on after its header.
+    body: BlockId,
+    /// The address of its symbol. Only a function with lines has this label.
+    pub(super) entry: BlockId,
+}
+
+impl Labels {
+    pub(in crate::emit) fn of(function: &Function) -> Labels {
+        let [end, body, entry] = [0, 1, 2].map(|it| BlockId(function.blocks.len() as u32 + it));
+        Labels { end, body, entry }
+    }
+}
+
 /// A function's directives and instructions, after the `header` of one with preloaded arguments.
 pub(in crate::emit) fn function(
     header: &[Inst],
     function: &Function,
     description: &Description,
-    lines: &[(usize, SourceLine)],
+    mut lines: &[(usize, SourceLine)],
     subtarget: &Subtarget,
 ) -> String {
     let Description { name, linkage, visibility, alignment, .. } = description;
@@ -30,16 +47,20 @@ pub(in crate::emit) fn function(
         kind: "@function",
     };
     printer.out.define(&symbol);
-    let end = BlockId(function.blocks.len() as u32);
+    let Labels { end, body, entry } = Labels::of(function);
+    // The first line is that of the first instruction, and of the header before it.
+    if let Some((_, first)) = lines.split_off_first() {
+        printer.location(first);
+        printer.label(entry).put(":\n");
+    }
     if !header.is_empty() {
-        let start = BlockId(end.0 + 1);
-        for inst in header.iter().chain([&Inst::branch(isa::s_branch::OPCODE, start, subtarget)]) {
+        for inst in header.iter().chain([&Inst::branch(isa::s_branch::OPCODE, body, subtarget)]) {
             printer.out.put("\t");
             printer.instruction(inst);
             printer.out.put("\n");
         }
         printer.out.put("\t.p2align ").number(PRELOAD_HEADER_BYTES.ilog2()).put("\n");
-        printer.label(start).put(":\n");
+        printer.label(body).put(":\n");
     }
     printer.blocks_with_lines(function, lines);
     printer.label(end).put(":\n\t.size ").symbol(name).put(", ");
@@ -57,9 +78,7 @@ pub(in crate::emit) fn write(unit: &Unit<'_>) -> String {
     if platform.os == Os::Hsa {
         out.put("\t.amdhsa_code_object_version ").number(platform.code_object as u8).put("\n");
     }
-    for (path, number) in unit.files.iter().zip(1u32..) {
-        out.put("\t.file ").number(number).put(" ").string(path).put("\n");
-    }
+    debug::write_files(&mut out, unit.files);
     for one @ Finished { code, description, .. } in functions {
         if unit.must_protect(description) {
             out.put("\t.protected ").symbol(&description.name).put("\n");
@@ -81,6 +100,7 @@ pub(in crate::emit) fn write(unit: &Unit<'_>) -> String {
         }
         data::write(&mut out, global);
     }
+    debug::write_unit(&mut out, unit);
     metadata::write(&mut out, &unit.metadata, platform.os);
     out.0
 }
