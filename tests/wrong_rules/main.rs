@@ -6,6 +6,7 @@ mod doubtful;
 mod explained;
 mod inexact;
 mod malformed;
+mod neighbours;
 mod promises;
 mod shapes;
 mod wrong;
@@ -82,6 +83,24 @@ fn the_solver_finds_the_one_input_that_tests_miss() {
     let status = |verifier: Verifier| verifier.verify("needle").unwrap().verdicts[0].status;
     assert_eq!(status(verifier().without_solver()), Status::Tested);
     assert_eq!(status(verifier()), Status::Refuted);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn diagrams_and_algebra_prove_a_rule_and_not_its_wrong_neighbour() {
+    // Without samples, no test refutes a rule before the proof is tried.
+    let verdicts =
+        verifier().samples(0).effort(1_000_000).verify("neighbours::*").unwrap().verdicts;
+    assert_eq!(verdicts.len(), 8);
+    for verdict in verdicts {
+        let expected: &[Status] = match verdict.rule.name() {
+            // Algebra cannot refute.
+            "wrong_remainder" => &[Status::Refuted, Status::Tested, Status::Unknown],
+            name if name.starts_with("wrong_") => &[Status::Refuted],
+            _ => &[Status::Proved],
+        };
+        assert!(expected.contains(&verdict.status), "{verdict}");
+    }
 }
 
 #[test]

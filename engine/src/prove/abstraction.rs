@@ -46,6 +46,16 @@ pub(super) fn distributed(condition: Bits) -> Bits {
     Dag::of(&[condition]).rebuild([condition], replace)[0]
 }
 
+/// The same condition with each remainder as what its quotient leaves.
+pub(super) fn without_remainders(condition: Bits) -> Bits {
+    let replace = |_, primitive, args: &[Bits]| match (primitive, args) {
+        (URem, &[a, b]) => Some(a - a.udiv(b) * b),
+        (SRem, &[a, b]) => Some(a - a.sdiv(b) * b),
+        _ => None,
+    };
+    Dag::of(&[condition]).rebuild([condition], replace)[0]
+}
+
 fn multiplied_out(primitive: Primitive, a: Bits, b: Bits, depth: u32) -> Bits {
     let split = |sum: Bits, factor: Bits| {
         let id = sum.term().filter(|_| depth > 0)?;
@@ -239,6 +249,19 @@ mod tests {
     use super::*;
     use crate::prove::decide::evaluate;
     use crate::semantics::term::variable;
+
+    #[test]
+    fn a_remainder_is_what_its_quotient_leaves_even_of_zero_and_the_least_value() {
+        let open @ [a, b] = [variable(4), variable(4)];
+        let term = a.urem(b).concat(a.srem(b));
+        let other = without_remainders(term);
+        assert_ne!(term, other);
+        for both in 0..256 {
+            let known = open.into_iter().zip([both, both >> 4].map(|it| Bits::new(4, it)));
+            let [before, after] = evaluate([term, other], &known.collect());
+            assert_eq!(before, after);
+        }
+    }
 
     #[test]
     fn multiplying_out_keeps_the_value() {

@@ -1,9 +1,10 @@
 //! The verdict on one arm: a few tests, then the solver, then many tests of what it left open.
 
 use super::abstraction::EASY_PRODUCT;
-use super::decide::{Decision, LIMIT};
+use super::decide::Decision;
 use super::form::Form;
 use super::instance::Instance;
+use super::methods::{Excuse, Methods};
 use super::real::gained_flag;
 use super::solver::{Answer, Solver};
 use super::symbolic::Guard;
@@ -20,10 +21,6 @@ const HINT_WIDTH: u32 = 4;
 const CLAIMED_WIDTH: u32 = 32;
 /// Likewise for an arm that is proved lane by lane, unless it has no types that narrow.
 const CLAIMED_LANE_WIDTH: u32 = 4;
-/// What the queries of one arm for IR may take together, in halves of the effort of one: for the types
-/// at which it must be proved, and for the others.
-const CLAIMED_EFFORT: u64 = 12;
-const SPARE_EFFORT: u64 = 2;
 /// The lanes to try in turn, until the guard can hold.
 const LANES: [Option<u32>; 6] = [None, Some(2), Some(3), Some(4), Some(8), Some(16)];
 /// How many times the usual number of inputs an arm gets if the solver is there and cannot prove it.
@@ -285,7 +282,7 @@ impl Check<'_> {
         is_exact: bool,
     ) -> Result<Proof<'a>, Refutation<'a>> {
         let mut proof = Proof::default();
-        let Some(solver) = self.solver.filter(|_| is_exact).map(Solver::fresh) else {
+        let Some(mut methods) = self.solver.filter(|_| is_exact).map(Methods::new) else {
             let reason = Some("z3 was not used".into());
             return Ok(Proof { open: instances.into(), reason, has_failed: true, ..proof });
         };
@@ -318,14 +315,11 @@ impl Check<'_> {
                 proof.open.push(*instance);
                 continue;
             }
-            let is_spent = solver.has_spent(if is_extra { SPARE_EFFORT } else { CLAIMED_EFFORT });
-            let is_hurried = is_extra && !instance.is_machine;
-            let solver = if is_hurried { &solver.hurried() } else { &solver };
-            let decision = match is_spent && !instance.is_machine {
-                true => Decision::Open(LIMIT.into()),
-                false => symbolic.claim.decide(solver, !is_wide_product),
+            let excuse = match is_wide_product {
+                true => Some(Excuse::WideProduct),
+                false => is_wide.then_some(Excuse::WideType),
             };
-            match decision {
+            match methods.decide(&symbolic.claim, excuse, instance.is_machine) {
                 Decision::Holds => proof.proved.push(*instance),
                 // An arm may rely on addresses having the widths that real ones do.
                 Decision::Fails(_) if instance.is_toy() => {
@@ -335,9 +329,6 @@ impl Check<'_> {
                 }
                 Decision::Fails(inputs) => {
                     return Err(Box::new((*instance, symbolic.counterexample(instance, &inputs))));
-                }
-                Decision::Open(_) if !is_extra && symbolic.claim.holds_by_algebra(solver) => {
-                    proof.proved.push(*instance)
                 }
                 Decision::Open(reason) => {
                     proof.open.push(*instance);

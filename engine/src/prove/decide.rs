@@ -5,6 +5,7 @@
 
 use super::abstraction::{
     Detail, EASY_PRODUCT, abstracted, distributed, gates, has_expanded_quotient, is_product,
+    without_remainders,
 };
 use super::solver::{Answer, Assignment, Solver};
 use crate::semantics::Bits;
@@ -53,8 +54,7 @@ impl Claim {
     /// Tries first with costly arithmetic as unknown functions, and then, if `precisely`, in full.
     pub(crate) fn decide(&self, solver: &Solver, precisely: bool) -> Decision {
         let dag = Dag::of(&[self.goal]);
-        let first: Way = self.choices.iter().map(|choice| choice.candidates[0]).collect();
-        let mut defeated = self.assumed & !self.chosen(&dag, self.goal, &first);
+        let mut defeated = self.assumed & !self.goal_as_guessed();
         let beyond = || Decision::Open("its arithmetic is beyond z3".into());
         if gates(defeated) > MAX_GATES && has_expanded_quotient(defeated) {
             return beyond();
@@ -102,19 +102,25 @@ impl Claim {
         Decision::Open(LIMIT.into())
     }
 
-    /// Whether it holds once its products are multiplied out.
+    /// Whether it holds once its products are multiplied out, or its remainders are made of quotients.
     pub(crate) fn holds_by_algebra(&self, solver: &Solver) -> bool {
-        let first: Way = self.choices.iter().map(|choice| choice.candidates[0]).collect();
-        let defeated = self.assumed & !self.chosen(&Dag::of(&[self.goal]), self.goal, &first);
-        let other = distributed(defeated);
-        other != defeated
-            && matches!(solver.satisfy(abstracted(other, Detail::Least)), Answer::Never)
+        let defeated = self.assumed & !self.goal_as_guessed();
+        [distributed(defeated), without_remainders(defeated)].into_iter().any(|other| {
+            other != defeated
+                && matches!(solver.satisfy(abstracted(other, Detail::Least)), Answer::Never)
+        })
     }
 
     /// Whether it multiplies or divides wide integers.
     pub(crate) fn has_wide_products(&self) -> bool {
         let terms = Dag::of(&[self.assumed, self.goal]).0;
         terms.iter().any(|(_, term)| is_product(term.primitive) && term.width > EASY_PRODUCT)
+    }
+
+    /// The goal with the likeliest candidate for each choice.
+    pub(super) fn goal_as_guessed(&self) -> Bits {
+        let first: Way = self.choices.iter().map(|choice| choice.candidates[0]).collect();
+        self.chosen(&Dag::of(&[self.goal]), self.goal, &first)
     }
 
     fn index_of(&self, variable: Bits) -> Option<usize> {

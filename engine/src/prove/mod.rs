@@ -24,10 +24,12 @@ mod check;
 mod circuits;
 mod counterexample;
 pub(crate) mod decide;
+mod diagram;
 mod form;
 mod inputs;
 mod instance;
 mod meaning;
+mod methods;
 mod mutation;
 #[doc(hidden)]
 pub mod promises;

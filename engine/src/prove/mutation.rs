@@ -2,7 +2,7 @@
 //!
 //! It takes an arm and makes mutants of it, each with one small change. Each mutant is run on known
 //! values, with a seed of its own. Where that finds a counterexample, the prover must not accept the
-//! mutant, and the solver alone must not prove the instance that failed.
+//! mutant, and neither the solver nor diagrams alone may prove the instance that failed.
 
 use std::fmt;
 use std::iter::Sum;
@@ -108,9 +108,13 @@ impl Check<'_> {
             .solver
             .filter(|_| rule.accuracy() == Accuracy::Exact)
             .and_then(|solver| Some(instance.symbolic()?.claim.decide(&solver.hurried(), true)));
+        let by_diagrams = self.solver.filter(|_| decision.is_some()).and_then(|solver| {
+            instance.symbolic()?.claim.decide_by_diagrams(&mut solver.hurried().halves(1))
+        });
         let status = self.arm(subject, index).status;
         let fault = match (&decision, status) {
             (Some(Decision::Holds), _) => Some("the solver proved it".into()),
+            _ if matches!(by_diagrams, Some(Decision::Holds)) => Some("diagrams proved it".into()),
             (_, Status::Refuted | Status::Unknown) => None,
             (_, status) => Some(format!("it is called {status}")),
         };

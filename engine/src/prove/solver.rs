@@ -73,9 +73,14 @@ impl Solver {
         Solver { spent: Arc::default(), ..self.clone() }
     }
 
-    /// Whether its queries together have taken so many halves of what one may.
-    pub(crate) fn has_spent(&self, halves: u64) -> bool {
-        self.spent.load(Ordering::Relaxed) > Steps::from(self.effort) * halves / 2
+    /// What its queries have taken together.
+    pub(crate) fn spent(&self) -> Steps {
+        self.spent.load(Ordering::Relaxed)
+    }
+
+    /// So many halves of what one query may take.
+    pub(crate) fn halves(&self, count: u64) -> Steps {
+        Steps::from(self.effort) * count / 2
     }
 
     /// The same with a part of its effort, for what is good to know but need not be.

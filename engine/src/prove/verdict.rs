@@ -12,7 +12,7 @@ const MOST_NAMED: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Status {
-    /// The solver showed it for every input of the stated types.
+    /// The solver or a decision diagram showed it for every input of the stated types.
     Proved,
     /// It held on every input that the built-in checker ran.
     Tested,
