@@ -8,10 +8,10 @@ use serde_json::Value as Json;
 
 use crate::support::{eggfold, read};
 
-/// The list of the arms that z3 does not prove, under `tests`.
+/// The list of the arms that are not proved, under `tests`.
 const UNPROVED: &str = "unproved_arms.txt";
 const HEADING: &str = "\
-# The built-in arms that z3 does not prove: each one's status, its rule and its text.
+# The built-in arms that are not proved: each one's status, its rule and its text.
 # docs/proofs.md says how CI uses this list, and how to regenerate it.
 ";
 
@@ -82,7 +82,7 @@ fn every_built_in_arm_is_proved_or_listed() {
     let (listed, others): (Vec<Arm>, Vec<Arm>) =
         arms.iter().partition(|it| keys.contains(&*key(it)));
     let tested = lines().filter(|line| line.starts_with("tested")).count();
-    assert!(others.len() >= 19 * tested, "{tested} of {} arms are only tested", arms.len());
+    assert!(3 * others.len() >= 97 * tested, "{tested} of {} arms are only tested", arms.len());
 
     // z3 would spend all its effort on each listed arm. Those are still tested in full.
     unproved(&listed, EFFORT / 50);
