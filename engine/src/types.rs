@@ -112,21 +112,25 @@ impl Type {
     }
 
     /// Whether it is an integer or a vector of them.
+    #[inline]
     pub const fn is_int(self) -> bool {
         self.0 >> TAG_SHIFT == INT
     }
 
     /// Whether it is a float or a vector of them.
+    #[inline]
     pub const fn is_float(self) -> bool {
         self.0 >> TAG_SHIFT == FLOAT
     }
 
     /// Whether it is a pointer or a vector of them.
+    #[inline]
     pub const fn is_pointer(self) -> bool {
         self.0 >> TAG_SHIFT == POINTER
     }
 
     /// Whether only its module's [`Types`](crate::ir::Types) can describe it.
+    #[inline]
     pub const fn is_compound(self) -> bool {
         self.0 >> TAG_SHIFT == COMPOUND
     }
@@ -134,7 +138,7 @@ impl Type {
     /// A vector's number of lanes.
     #[inline]
     pub const fn lanes(self) -> Option<u32> {
-        if self.is_compound() || self.0 & LANES == 0 {
+        if self.0 & LANES == 0 || self.is_compound() {
             return None;
         }
         Some((self.0 & LANES) >> LANE_SHIFT)
@@ -163,11 +167,11 @@ impl Type {
     /// Meanings see every pointer as 64 bits. Its size in memory is the data layout's business.
     #[inline]
     pub const fn scalar_bits(self) -> u32 {
-        match self.kind() {
-            TypeKind::Int(bits) | TypeKind::Float(bits) => bits,
-            TypeKind::Pointer(_) => 64,
-            TypeKind::Condition => 4,
-            TypeKind::Void | TypeKind::Compound => 0,
+        if self.is_int() | self.is_float() {
+            self.0 & PAYLOAD
+        } else {
+            // By tag.
+            [0, 0, 0, 64, 4, 0, 0, 0][(self.0 >> TAG_SHIFT) as usize]
         }
     }
 

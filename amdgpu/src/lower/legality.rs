@@ -42,13 +42,22 @@ pub(super) fn explain_unknown(op: Op) -> Illegal {
     Illegal { message, position: Position::UNKNOWN }
 }
 
+#[inline]
 fn size(ty: Type) -> u32 {
     ty.scalar_bits() * ty.lanes().unwrap_or(1)
 }
 
 /// Whether registers hold it as it is. A truth value is a lane mask instead.
+#[inline]
 fn is_data(ty: Type) -> bool {
-    (ty.is_int() || ty.is_float()) && ty.element() != Type::I1 && size(ty) <= MOST_BITS
+    is_dword(ty)
+        || (ty.is_int() || ty.is_float()) && ty.element() != Type::I1 && size(ty) <= MOST_BITS
+}
+
+/// Whether it is one of the two commonest types, which need no closer look.
+#[inline]
+fn is_dword(ty: Type) -> bool {
+    ty == Type::I32 || ty == Type::F32
 }
 
 /// One machine node, and the function that it is offered for.
@@ -71,10 +80,12 @@ pub(super) fn is_legal(offer: &Offer) -> Option<bool> {
 }
 
 impl Offer<'_> {
+    #[inline]
     fn operand(&self, index: usize) -> Id {
         self.node.operands()[index]
     }
 
+    #[inline]
     fn ty(&self, index: usize) -> Type {
         self.graph.node(self.operand(index)).ty()
     }
@@ -85,14 +96,16 @@ impl Offer<'_> {
 
     /// The types of its operands, and that of its result unless it has none.
     fn types(&self) -> impl Iterator<Item = Type> {
-        let has_result = self.node.op().signature().last() != Some(&TypeExpr::Exact(Type::VOID));
+        let has_result = !matches!(self.node.op().signature(), [.., TypeExpr::Exact(Type::VOID)]);
         self.operand_types().chain(has_result.then(|| self.node.ty()))
     }
 
+    #[inline]
     fn is_constant(&self, index: usize) -> bool {
         self.graph.bits(self.operand(index)).is_some()
     }
 
+    #[inline]
     fn is_uniform(&self, index: usize) -> bool {
         self.graph.facts(self.operand(index)).uniformity != DIVERGENT
     }
@@ -142,6 +155,7 @@ impl Offer<'_> {
             _ if is_mask_logic => ty == Type::I1,
             Ty::Bit => ty == Type::I1,
             Ty::F32x2 => false,
+            _ if is_dword(ty) => slot.bits() >= 32,
             _ => is_data(ty) && ty.lanes().is_none() && size(ty) <= slot.bits(),
         };
         let fits = |index: usize| {
@@ -223,6 +237,11 @@ pub(super) fn check_uses(body: &Body, subtarget: &Subtarget) -> Result<(), Illeg
         let opcode = user.op().and_then(Opcode::of);
         for (index, &operand) in user.operands.iter().enumerate() {
             let mut source = &body[operand];
+            let is_field =
+                |pseudo| !matches!(pseudo, Pseudo::Reuse | Pseudo::Subregister | Pseudo::Sequence);
+            if index > 0 && !pseudo_of(source).is_some_and(is_field) {
+                continue;
+            }
             while let Some(Pseudo::Negate | Pseudo::Absolute) = pseudo_of(source) {
                 source = &body[source.operands[0]];
             }

@@ -59,8 +59,9 @@ impl<V: Variation> Uniformities<V> {
 
     /// How much an instruction varies because of its op and its operands. A branch varies as its
     /// condition does.
+    #[inline]
     pub(crate) fn implied(&self, value: &Value) -> V {
-        let operands = value.operands.iter().map(|&it| self[it]).max().unwrap_or(V::LEAST);
+        let operands = value.operands.iter().fold(V::LEAST, |most, &it| most.max(self[it]));
         match value.kind {
             Kind::Op(op) => of_result(op, value.ty, operands),
             // The output of a site.
@@ -76,6 +77,7 @@ impl<V: Variation> Uniformities<V> {
     }
 
     /// Records how much an instruction varies: as its operands imply, but no less than `at_least`.
+    #[inline]
     pub(crate) fn visit(&mut self, id: ValueId, value: &Value, at_least: V) {
         self.0[id.index()] = self.implied(value).max(at_least);
     }

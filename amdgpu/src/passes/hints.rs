@@ -5,8 +5,6 @@
 //! `s_delay_alu` says that an instruction needs a recent result, so that another wave can issue while it
 //! would stall.
 
-use smallvec::SmallVec;
-
 use super::dataflow::splice;
 use crate::target::isa::{self, Behaviour, Format, Traits};
 use crate::target::mir::{Delay, Function, Inst, Reg};
@@ -57,7 +55,7 @@ struct Pending {
 
 fn delays(insts: &[Inst], latencies: Latencies) -> Vec<(usize, Inst)> {
     let mut delays: Vec<(usize, Delay)> = Vec::new();
-    let (mut pending, mut counts, mut clock) = (SmallVec::<[Pending; 16]>::new(), [0; 2], 0);
+    let (mut pending, mut counts, mut clock) = (Vec::<Pending>::with_capacity(16), [0; 2], 0);
     // How many instructions have issued since the last hint, while that has room for a second delay.
     let mut since: Option<u8> = None;
     for (index, inst) in insts.iter().enumerate() {
@@ -70,7 +68,7 @@ fn delays(insts: &[Inst], latencies: Latencies) -> Vec<(usize, Inst)> {
         since = since.map(|count| count + 1).filter(|&count| count <= Delay::FURTHEST);
         if format.is_valu() {
             let is_read = |it: &&Pending| {
-                halves.iter().flat_map(Inst::used_regs).any(|reg| reg.overlaps(it.reg))
+                halves.iter().any(|half| half.used_regs().any(|reg| reg.overlaps(it.reg)))
             };
             let latest = pending.iter().filter(is_read).max_by_key(|it| it.ready);
             let distance = |it: &Pending| counts[usize::from(it.is_transcendental)] - it.number;
@@ -89,8 +87,11 @@ fn delays(insts: &[Inst], latencies: Latencies) -> Vec<(usize, Inst)> {
             let is_transcendental = inst.opcode.has(Traits::TRANSCENDENTAL);
             let (number, ready) =
                 (counts[usize::from(is_transcendental)], clock + latencies.get(inst.opcode));
-            let defs = halves.iter().flat_map(|half| &half.defs);
-            pending.extend(defs.map(|&reg| Pending { reg, ready, is_transcendental, number }));
+            for half in halves {
+                half.defs.iter().for_each(|&reg| {
+                    pending.push(Pending { reg, ready, is_transcendental, number })
+                });
+            }
             counts[usize::from(is_transcendental)] += 1;
         }
         clock += 1;

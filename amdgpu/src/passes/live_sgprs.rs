@@ -31,7 +31,8 @@ impl Sgprs {
     }
 
     pub(super) fn with(self, regs: impl IntoIterator<Item = Reg>) -> Sgprs {
-        Sgprs(regs.into_iter().fold(self.0, |all, reg| all | Sgprs::of(reg).0))
+        let scalars = regs.into_iter().filter(|reg| !reg.is_vector());
+        Sgprs(scalars.fold(self.0, |all, reg| all | Sgprs::of(reg).0))
     }
 
     pub(super) fn without(self, regs: &[Reg]) -> Sgprs {

@@ -24,7 +24,7 @@ pub(crate) fn remove(function: &mut Function, subtarget: &Subtarget) {
             if copy.is_some_and(|copy| held.contains(&copy)) {
                 return false;
             }
-            for &def in &inst.defs {
+            for &def in if held.is_empty() { &[] } else { &inst.defs[..] } {
                 // A copy to a VGPR wrote only the lanes that were active.
                 let may_add_lanes = def.overlaps(Reg::EXEC) && !only_narrows(inst, subtarget);
                 held.retain(|&mut (to, from)| {

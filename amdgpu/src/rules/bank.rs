@@ -2,6 +2,8 @@
 //! VGPRs. It takes an op and the uniformity of its operands, and gives that of its result. Guards
 //! ask for this through `scalar` and `uniform`.
 
+use std::sync::LazyLock;
+
 use eggfold_engine::egraph::Node;
 use eggfold_engine::graph::Uniformity;
 use eggfold_engine::ir::Type;
@@ -121,7 +123,13 @@ pub(crate) fn with_scalar_floats(node: &Node, operands: Uniformity) -> Uniformit
     }
 }
 
+#[inline]
 fn needs_vector_unit(op: Op) -> bool {
+    static BY_OP: LazyLock<Vec<bool>> = LazyLock::new(|| Op::all().map(is_vector_only).collect());
+    BY_OP[op.index()]
+}
+
+fn is_vector_only(op: Op) -> bool {
     match Opcode::of(op) {
         Some(opcode) if opcode.format().is_valu() => opcode.result_class() != Class::Scalar,
         Some(opcode) => opcode.format().is_memory() && opcode.format() != Format::Smem,
@@ -132,17 +140,14 @@ fn needs_vector_unit(op: Op) -> bool {
 
 /// Whether `x` is uniform and best computed on the scalar unit.
 pub fn scalar(x: Matched<'_>) -> Bits {
-    static FACT: Fact = Fact::truth(
-        "scalar",
-        |graph, x| (graph.facts(x[0]).uniformity == SCALAR).into(),
-        |yes, x| yes.implies(crate::rules::model::is_uniform(x[0].value.bits)),
-    );
+    static FACT: Fact = Fact::uniformity("scalar", SCALAR, |yes, x| {
+        yes.implies(crate::rules::model::is_uniform(x[0].value.bits))
+    });
     FACT.ask([x])
 }
 
 /// Whether `x` is the same in every active lane.
 pub fn uniform(x: Matched<'_>) -> Bits {
-    static FACT: Fact =
-        Fact::hint("uniform", |graph, x| (graph.facts(x[0]).uniformity <= UNIFORM).into());
+    static FACT: Fact = Fact::uniformity("uniform", UNIFORM, |_, _| Bits::TRUE);
     FACT.ask([x])
 }

@@ -115,6 +115,15 @@ fn long_form_penalty(opcode: Opcode, subtarget: &Subtarget) -> u32 {
 /// The cost of the operands that do not fit on the constant bus or in the encoding.
 fn bus_copies(graph: &Graph, id: Id, opcode: Opcode, subtarget: &Subtarget) -> u32 {
     let node = graph.node(id);
+    // Only a scalar or a mask is read over the bus, and a single register always fits.
+    let may_need_bus =
+        |&&it: &&Id| graph.facts(it).uniformity == SCALAR || graph.facts(it).ty == Type::I1;
+    let mut readers = node.operands().iter().filter(may_need_bus);
+    match (readers.next(), readers.next()) {
+        (None, _) => return 0,
+        (Some(&only), None) if graph.node(graph.find(only)).bits().is_none() => return 0,
+        _ => {}
+    }
     let mut on_bus = SmallVec::<[Id; 4]>::new();
     let mut literals = 0;
     let sources = if opcode.has(Traits::TRUTH_TABLE) { 3 } else { usize::MAX };

@@ -2,8 +2,6 @@
 //! operands have the right shape and whether its literals, modifiers and use of the constant bus
 //! are legal on the chip.
 
-use smallvec::SmallVec;
-
 use super::{Verdict, require};
 use crate::target::isa::{self, Behaviour, Class, ConstantKind, Format, Traits, Ty};
 use crate::target::mir::{Encoding, Inst, Omod, Operand, Reg};
@@ -41,7 +39,10 @@ pub(super) fn shape(inst: &Inst, subtarget: &Subtarget) -> Verdict {
         (opcode.writes_scc() && result != Class::Scc, Class::Scc, Ty::Bit),
     ];
     let mut defs = inst.defs.iter();
-    for (_, class, ty) in expected.into_iter().filter(|(present, ..)| *present) {
+    for (is_present, class, ty) in expected {
+        if !is_present {
+            continue;
+        }
         let def = defs.next().ok_or("it has too few defs")?;
         require(
             fits(*def, class, ty, subtarget),
@@ -173,13 +174,12 @@ fn constant_bus(inst: &Inst, has_literal: bool, subtarget: &Subtarget) -> Verdic
     // The lane number of `v_writelane_b32` does not use the bus if it is in m0.
     let is_free =
         |reg: &Reg| reg.is_null() || *reg == Reg::M0 && inst.opcode == isa::v_writelane_b32::OPCODE;
-    let mut scalars = SmallVec::<[Reg; 4]>::new();
-    for reg in inst.used_regs().filter(|reg| reg.is_scalar() && !is_free(reg)) {
-        if !scalars.contains(&reg) {
-            scalars.push(reg);
-        }
-    }
-    let reads = scalars.len() as u32 + u32::from(has_literal);
+    let is_new_read = |&(index, source): &(usize, &Operand)| {
+        source.reg().is_some_and(|reg| reg.is_scalar() && !is_free(&reg))
+            && !inst.uses[..index].contains(source)
+    };
+    let reads =
+        inst.uses.iter().enumerate().filter(is_new_read).count() as u32 + u32::from(has_literal);
     require(reads <= inst.opcode.constant_bus_limit(subtarget), "it exceeds the constant bus limit")
 }
 

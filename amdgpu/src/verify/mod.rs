@@ -159,6 +159,13 @@ impl Verifier<'_> {
 
     #[inline]
     fn register(&self, reg: Reg, needs_alignment: bool) -> Verdict {
+        match reg {
+            Reg { file: File::Vgpr, index: ..256, count: 1 } => Ok(()),
+            _ => self.other_register(reg, needs_alignment),
+        }
+    }
+
+    fn other_register(&self, reg: Reg, needs_alignment: bool) -> Verdict {
         let has = |feature| self.subtarget.has(feature);
         let exists = match reg.file {
             File::Vgpr if reg.is_accumulator() => has(Feature::Accumulators) && reg.end() <= 512,

@@ -190,7 +190,7 @@ impl<'r> Selection<'r> {
         rules: &'r RuleSet,
         settings: Settings,
     ) -> Result<Selection<'r>, Unselected> {
-        let mut graph = Graph::new(selector.mode(), body.values.len() * 3);
+        let mut graph = Graph::new(selector.mode(), body.values.len() * 4);
         (graph.is_machine, graph.uniformity) = (true, selector.uniformity_rule());
         let (mut times, plain) = (Times::default(), Experiment::default());
         let (experiment, name) = selector.experiment().unwrap_or((&plain, ""));

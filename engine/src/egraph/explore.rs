@@ -85,7 +85,9 @@ fn is_generic(graph: &Graph, id: Id) -> bool {
 fn sees_variants(graph: &Graph, id: Id) -> bool {
     let has_variants = |class: &Id| graph.class(*class).has_variants;
     let mut operands = graph.node(id).operands().iter();
-    operands.any(|it| has_variants(it) || graph.node(*it).operands().iter().any(has_variants))
+    graph.has_variants
+        && operands
+            .any(|it| has_variants(it) || graph.node(*it).operands().iter().any(has_variants))
 }
 
 impl FunctionGraph<'_> {

@@ -2,13 +2,22 @@
 
 use smallvec::SmallVec;
 
-use crate::graph::{Graph, Node, leaf};
+use crate::graph::{Graph, Node, Slots, leaf};
 use crate::ir::{Constant, Type, TypedConstant};
 use crate::op::{Effect, FirstChoice, Op, Scalar, Shape};
 use crate::semantics::Bits;
 
 /// The constant that refines a node, if its operands settle one.
+#[inline]
 pub(super) fn fold(graph: &Graph, node: &Node) -> Option<Constant> {
+    let operands = || node.operands().iter().map(|&operand| graph.node(operand));
+    let may_fold = node.holds() != Slots::Direct
+        || operands().all(|operand| operand.operands().is_empty())
+        || operands().any(|operand| operand.op() == leaf::poison::OP);
+    may_fold.then(|| evaluate(graph, node))?
+}
+
+fn evaluate(graph: &Graph, node: &Node) -> Option<Constant> {
     let (op, operands) = (node.op(), graph.operands(node));
     let step = op.reduction_step().unwrap_or(op);
     let is_function = matches!(op.effect(), Effect::Pure | Effect::Traps) && step.has_meaning();

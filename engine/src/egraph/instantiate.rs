@@ -1,4 +1,4 @@
-//! From one match of an arm to its result in the e-graph.
+//! From one match of an arm to its result in the e-graph: checks its types, its guard and what it looks through.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,25 +11,24 @@ use super::addresses::STRIDE_LIMIT;
 use super::motion;
 use super::rewrite::Rewriter;
 use crate::graph::{Graph, Node, Point};
-use crate::ir::{Constant, Type, TypedConstant};
-use crate::op::{Flags, Op, TypeExpr};
-use crate::ops::{self, typing::Built};
-use crate::pattern::{TermId, TermKind, literal_bits};
-use crate::rule::guard::{Computed, Found, Match, Subject, is_constant_of, is_immediate_of};
-use crate::rule::lanes::{LaneTable, Settled};
-use crate::rule::tree::{Accept, vector_constant};
+use crate::ir::Type;
+use crate::op::{Flags, TypeExpr};
+use crate::ops;
+use crate::rule::Arm;
+use crate::rule::guard::{Computed, Found, Match, Seen, Subject};
+use crate::rule::tree::Accept;
 use crate::rule::variant::{Place, Test, Variant};
-use crate::rule::{Accuracy, Arm, ShuffleMask};
-use crate::semantics::Bits;
 use crate::trace::{Obstacle, Weakening};
 
 /// A match whose types agree and whose guard holds.
 pub(super) struct Instance {
     pub(super) arm: &'static Arm,
     pub(super) classes: [Id; Arm::MAX_NAMES],
-    types: [Type; Arm::MAX_TYPES],
-    captured: [Flags; Arm::MAX_CAPTURES],
-    computed: SmallVec<[Computed; 4]>,
+    pub(super) types: [Type; Arm::MAX_TYPES],
+    pub(super) captured: [Flags; Arm::MAX_CAPTURES],
+    pub(super) computed: SmallVec<[Computed; 4]>,
+    /// How much of the match its refusal rests on.
+    pub(super) seen: Seen,
     /// The matched node whose position the result's pinned ops take.
     anchor: Option<Id>,
     reach: Reach,
@@ -40,17 +39,18 @@ pub(super) struct Instance {
     /// The rule is `equal`, and no matched op has a flag that the arm was not checked with.
     is_equal: bool,
     /// Some node of the result was replaced by a refinement as it was built.
-    is_refined: Cell<bool>,
+    pub(super) is_refined: Cell<bool>,
     /// The result need not make the choice that a matched op below the root makes.
     settles: bool,
     /// A bit for each name that the result takes from under an op that has other users.
     exposed: u16,
     /// A bit for each name that the result takes frozen.
-    frozen: u16,
+    pub(super) frozen: u16,
 }
 
 impl Instance {
     /// Room for a match of an arm. It is large, so one is filled in place for each match in turn.
+    #[inline]
     pub(super) fn new(arm: &'static Arm) -> Instance {
         Instance {
             arm,
@@ -58,6 +58,7 @@ impl Instance {
             types: [Type::VOID; Arm::MAX_TYPES],
             captured: [Flags::ALL; Arm::MAX_CAPTURES],
             computed: SmallVec::new(),
+            seen: Seen::More,
             anchor: None,
             reach: Reach::default(),
             has_phi: false,
@@ -79,20 +80,24 @@ impl Instance {
     ) -> Result<(), Obstacle> {
         let (entry, variant) = (rewriter.rules.arm(accept.arm), &accept.variant);
         self.arm = entry.arm;
-        self.bind_types(rewriter.graph(), variant, &rewriter.matches.places[start..])
-            .ok_or(Obstacle::Types)?;
-        for (class, source) in self.classes.iter_mut().zip(&variant.sources) {
+        let (graph, places) = (rewriter.graph(), rewriter.matches.places(start));
+        self.seen = Seen::More;
+        self.bind_types(graph, variant, places).ok_or(Obstacle::Types)?;
+        let mut swapped = 0u16;
+        for (slot, (class, source)) in self.classes.iter_mut().zip(&variant.sources).enumerate() {
             let source = source.ok_or(Obstacle::Types)?;
-            let id = rewriter.matches.places[start + usize::from(source.place)];
-            *class = if source.swapped { rewriter.swapped_predicate(id) } else { id };
+            *class = places[usize::from(source.place)];
+            swapped |= u16::from(source.swapped) << slot;
         }
+        // A mirrored predicate is a new node, which only a match that fires or a guard that reads it needs.
+        let read = swapped & self.arm.source.read;
+        self.mirror(rewriter, read);
         if rewriter.sizes.is_some() {
-            let (graph, places) =
-                (&mut rewriter.egraph.analysis, &rewriter.matches.places[start..]);
+            let (graph, places) = (&mut rewriter.egraph.analysis, rewriter.matches.places(start));
             let ops = variant.inner.iter().map(|inner| inner.place).chain([0]);
             graph.note_matched(ops.map(|place| places[usize::from(place)]));
         }
-        let (graph, places) = (rewriter.graph(), &rewriter.matches.places[start..]);
+        let (graph, places) = (rewriter.graph(), rewriter.matches.places(start));
         self.captured = [Flags::ALL; Arm::MAX_CAPTURES];
         for &(slot, place) in &variant.captures {
             let flags = &mut self.captured[usize::from(slot)];
@@ -100,45 +105,68 @@ impl Instance {
         }
         if let Some(guard) = self.arm.source.guard {
             let (arm, classes) = (self.arm, &self.classes);
-            let bound = Found { graph, arm, classes, is_refused: Cell::new(false) };
+            // A refusal that has added a node must be given each time, or the ids would vary.
+            let seen = Cell::new(if read == 0 { Seen::RootType } else { Seen::More });
+            let bound = Found { graph, arm, classes, is_refused: Cell::new(false), seen };
             let subject = Subject::Graph(&bound);
             let mut found = Match::new(subject, self.captured);
             // A guard is its author's code. If it panics, the arm does not fire.
             let holds = catch_unwind(AssertUnwindSafe(|| guard(&mut found)));
             (!bound.is_refused.get()).then_some(()).ok_or(Obstacle::Types)?;
-            holds
-                .map_err(|_| Obstacle::Guard("it does not panic"))?
-                .then_some(())
-                .ok_or(Obstacle::Guard(found.failed))?;
-            self.computed = found.computed;
+            if !holds.map_err(|_| Obstacle::Guard("it does not panic"))? {
+                self.seen = bound.seen.get();
+                return Err(Obstacle::Guard(found.failed));
+            }
+            if !found.computed.is_empty() {
+                self.computed = found.computed;
+            }
         }
+        self.mirror(rewriter, swapped & !read);
+        let (graph, places) = (rewriter.graph(), rewriter.matches.places(start));
         self.is_equal =
-            entry.rule.is_equal() && has_no_other_flags(graph, variant, places, &self.captured);
+            entry.is_equal && has_no_other_flags(graph, variant, places, &self.captured);
         (self.settles, self.exposed, self.is_refined) = (false, 0, Cell::new(false));
         // Real numbers know no undef, so the check of an inexact arm says nothing of repeating one.
         let may_differ =
             |slot: &usize| self.arm.repeats(*slot) && !graph.facts(self.classes[*slot]).never_undef;
-        let is_inexact = !graph.is_machine && entry.rule.accuracy() != Accuracy::Exact;
+        let is_inexact = !graph.is_machine && !entry.is_exact;
         let names = 1..if is_inexact { self.arm.source.names.len() } else { 0 };
         self.frozen = names.filter(may_differ).fold(0, |set, slot| set | 1 << slot);
         self.is_refined.set(self.frozen != 0);
         self.look_through(graph, variant, places).ok_or(Obstacle::SharedChoice)
     }
 
+    /// Replaces the predicates in these slots by their mirror images.
+    #[inline]
+    fn mirror(&mut self, rewriter: &mut Rewriter<'_>, mut slots: u16) {
+        while slots != 0 {
+            let class = &mut self.classes[slots.trailing_zeros() as usize];
+            *class = rewriter.swapped_predicate(*class);
+            slots &= slots - 1;
+        }
+    }
+
+    #[inline]
     fn bind_types(&mut self, graph: &Graph, variant: &Variant, places: &[Id]) -> Option<()> {
-        let (domain, mut bound) = (self.arm.domain(), 0u8);
+        let (domain, mut bound, mut has_computed) = (self.arm.domain(), 0u8, false);
         let type_at = |place: Place| graph.node(places[usize::from(place)]).ty();
         for &(place, expected) in &variant.typed {
-            let TypeExpr::Variable(index, class) = expected else { continue };
+            let TypeExpr::Variable(index, class) = expected else {
+                has_computed = true;
+                continue;
+            };
             let ty = type_at(place).element();
             let known = self.types.get_mut(usize::from(index))?;
             let is_admitted = class.contains(ty) && domain.admits(index.into(), ty);
             if !is_admitted || (bound >> index & 1 == 1 && *known != ty) {
+                if place == 0 && !is_admitted {
+                    self.seen = Seen::RootType;
+                }
                 return None;
             }
             (*known, bound) = (ty, bound | 1 << index);
         }
-        for &(place, expected) in &variant.typed {
+        for &(place, expected) in if has_computed { &variant.typed[..] } else { &[] } {
             if let TypeExpr::Computed { .. } = expected {
                 (expected.resolve(&self.types) == Some(type_at(place).element())).then_some(())?;
             }
@@ -176,7 +204,7 @@ impl Instance {
                     variant.sources.iter().enumerate().filter(|(_, source)| {
                         source.is_some_and(|source| source.place == inner.place)
                     });
-                named.any(|(slot, _)| self.arm.result_uses(slot))
+                named.any(|(slot, _)| self.arm.recipe().names >> slot & 1 == 1)
             };
             if private >> inner.parent & 1 == 1 && graph.uses(id) <= 1 && !is_kept() {
                 private |= 1 << inner.place;
@@ -209,10 +237,10 @@ impl Instance {
     /// Notes which operands of a shared op the result reads. It may read none if the op's other
     /// users have been given another choice than those operands make.
     fn expose(&mut self, graph: &Graph, shared: &Node, has_settled: bool) -> Option<()> {
-        let operands = graph.operands(shared);
+        let (operands, used) = (graph.operands(shared), self.arm.recipe().names);
         for (slot, &class) in self.classes[..self.arm.source.names.len()].iter().enumerate() {
-            let is_operand = operands.iter().any(|&it| graph.find(it) == graph.find(class));
-            if is_operand && self.arm.result_uses(slot) {
+            let is_operand = || operands.iter().any(|&it| graph.find(it) == graph.find(class));
+            if used >> slot & 1 == 1 && is_operand() {
                 (!has_settled).then_some(())?;
                 self.exposed |= 1 << slot;
             }
@@ -238,7 +266,8 @@ impl Instance {
     }
 
     /// Adds one node of the result at the point that it needs.
-    fn add(&self, rewriter: &mut Rewriter<'_>, mut node: Node) -> Option<Id> {
+    #[inline]
+    pub(super) fn add(&self, rewriter: &mut Rewriter<'_>, mut node: Node) -> Option<Id> {
         let (op, graph, root) = (node.op(), rewriter.graph(), self.classes[0]);
         if !op.is_structural() {
             if rewriter.must_be_pinned(&node) {
@@ -277,7 +306,7 @@ impl Instance {
             exposed.for_each(|(_, &class)| graph.class_mut(class).is_exposed = true);
         }
         let settlements = rewriter.settlements;
-        let result = Builder::new(self, rewriter).term(self.arm.result)?;
+        let result = self.add_result(rewriter)?;
         // A rule that simplified the result may have chosen afresh, on the root's behalf.
         if rewriter.settlements != settlements {
             rewriter.graph_mut().class_mut(names[0]).has_settled = true;
@@ -298,149 +327,4 @@ fn has_no_other_flags(graph: &Graph, variant: &Variant, places: &[Id], captured:
         seen.fold(Flags::NONE, Flags::union)
             .contains(graph.node(places[usize::from(place)]).flags())
     })
-}
-
-/// Adds the nodes of a result, each only once its types are known to be right.
-struct Builder<'a, 'r> {
-    instance: &'a Instance,
-    rewriter: &'a mut Rewriter<'r>,
-    /// The terms that are done. A result has few.
-    built: SmallVec<[(TermId, Id); 16]>,
-    /// Empty if all is scalar.
-    lanes: LaneTable,
-}
-
-impl<'a, 'r> Builder<'a, 'r> {
-    fn new(instance: &'a Instance, rewriter: &'a mut Rewriter<'r>) -> Builder<'a, 'r> {
-        let (arm, graph) = (instance.arm, rewriter.graph());
-        let name = |slot: usize| graph.node(instance.classes[slot]).ty();
-        let computed = |slot: usize| match &instance.computed[slot] {
-            Computed::Mask(mask) => Some(mask.lanes().clamp(1, Type::MAX_LANES)),
-            _ => None,
-        };
-        let has_vectors = arm.domain().moves_lanes
-            || (0..arm.source.names.len()).any(|slot| name(slot).lanes().is_some());
-        let lanes = match has_vectors {
-            true => arm.result_lanes(&Settled {
-                generic: &instance.types,
-                name: &name,
-                computed: &computed,
-            }),
-            false => LaneTable::new(),
-        };
-        Builder { instance, rewriter, built: SmallVec::new(), lanes }
-    }
-
-    fn term(&mut self, id: TermId) -> Option<Id> {
-        let instance = self.instance;
-        let term = instance.arm.term(id);
-        let lanes = self.lanes.get(id.index()).copied().flatten();
-        let ty = term.ty.resolve(&instance.types)?.with_lanes(lanes);
-        let class = match &term.kind {
-            TermKind::Int(_) | TermKind::Float(_) => {
-                return Some(self.rewriter.add_bits(ty, literal_bits(&term.kind, ty)?));
-            }
-            TermKind::Poison => return Some(self.rewriter.add_constant(ty, &Constant::Poison)),
-            TermKind::Undef => return Some(self.rewriter.add_constant(ty, &Constant::Undef)),
-            TermKind::Vector(lanes) => {
-                return Some(self.rewriter.add_constant(ty, &vector_constant(lanes, ty)?));
-            }
-            &TermKind::Computed(slot) => {
-                return self.computed(&instance.computed[usize::from(slot)], ty);
-            }
-            &TermKind::Either(first, _) => return self.term(first),
-            _ if let Some(again) = self.built(id) => {
-                // The result uses it twice, so nothing in the result has it to itself.
-                let class = self.rewriter.graph_mut().class_mut(again);
-                class.uses = class.uses.max(2);
-                return Some(again);
-            }
-            &TermKind::Variable(slot) if instance.frozen >> slot & 1 == 1 => {
-                let value = instance.classes[usize::from(slot)];
-                let ty = self.rewriter.graph().node(value).ty();
-                self.rewriter.add(Node::new(ops::freeze::OP, ty, Flags::NONE, &[value]))
-            }
-            &TermKind::Variable(slot) => instance.classes[usize::from(slot)],
-            TermKind::Apply { op, operands, flags } => {
-                let holds = |slot: u8| {
-                    instance.computed[usize::from(slot)]
-                        .to_bits(Type::I1)
-                        .is_some_and(Bits::is_true)
-                };
-                let further = term.flags_if.iter().filter(|it| holds(it.0)).map(|it| it.1);
-                let flags = further.chain([*flags]).map(|it| it.evaluate(*op, &instance.captured));
-                self.apply(
-                    *op,
-                    operands,
-                    ty,
-                    op.flags_at(ty) & flags.fold(Flags::NONE, Flags::union),
-                )?
-            }
-            _ => return None,
-        };
-        self.built.push((id, class));
-        Some(class)
-    }
-
-    fn built(&self, id: TermId) -> Option<Id> {
-        self.built.iter().find(|(term, _)| *term == id).map(|&(_, class)| class)
-    }
-
-    fn computed(&mut self, value: &Computed, ty: Type) -> Option<Id> {
-        let Some(entries) = value.to_mask(self.instance.arm, ty) else {
-            let bits = value.to_bits(ty).filter(|&bits| is_constant_of(ty, bits).is_true())?;
-            return Some(self.rewriter.add_bits(ty, bits.known()?));
-        };
-        let lane = |&entry: &Bits| match entry.known().filter(|_| entry != ShuffleMask::POISON) {
-            Some(index) => TypedConstant { ty: Type::I32, value: Constant::Bits(index) },
-            None => TypedConstant { ty: Type::I32, value: Constant::Poison },
-        };
-        Some(self.rewriter.add_constant(ty, &Constant::vector(entries.iter().map(lane).collect())))
-    }
-
-    /// Whether the operands that IR writes as part of an instruction are constants that it can have.
-    fn has_valid_immediates(&self, op: Op, operands: &[Id]) -> bool {
-        let graph = self.rewriter.graph();
-        if op == ops::shufflevector::OP {
-            let [count, lanes] =
-                [0, 2].map(|it| graph.node(operands[it]).ty().lanes().unwrap_or(0));
-            let is_entry = |entry| match entry {
-                Some(Constant::Bits(index)) => index < u128::from(2 * count),
-                other => matches!(other, Some(Constant::Poison | Constant::Undef)),
-            };
-            let Some(mask) = graph.constant(operands[2]) else { return false };
-            return (0..lanes as usize).all(|lane| is_entry(mask.element(lane, Type::I32)));
-        }
-        let mut immediates = operands.iter().enumerate().filter(|it| op.is_immediate(it.0));
-        immediates.all(|(_, &operand)| {
-            graph.bits(operand).is_some_and(|bits| is_immediate_of(op, bits).is_true())
-        })
-    }
-
-    fn apply(&mut self, op: Op, operands: &[TermId], ty: Type, flags: Flags) -> Option<Id> {
-        let mut classes = SmallVec::<[Id; Node::SLOTS]>::new();
-        for &operand in operands {
-            classes.push(self.term(operand)?);
-        }
-        let mut op = op;
-        if !op.is_machine() {
-            let graph = self.rewriter.graph();
-            let types: SmallVec<[Type; Node::SLOTS]> =
-                classes.iter().map(|&it| graph.node(it).ty()).collect();
-            op = match op.as_built(&types, ty)? {
-                Built::Operand => return Some(classes[0]),
-                Built::Op(op) => op,
-            };
-            (graph.is_machine()
-                || (op.takes_values(&types, ty) && self.has_valid_immediates(op, &classes)))
-            .then_some(())?;
-        }
-        let node = self.rewriter.node(op, ty, flags, &classes);
-        let id = self.instance.add(self.rewriter, node)?;
-        let graph = self.rewriter.graph();
-        if graph.best(id) != graph.find(id) {
-            self.instance.is_refined.set(true);
-        }
-        Some(graph.best(id))
-    }
 }

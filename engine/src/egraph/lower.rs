@@ -10,7 +10,7 @@ use super::load::FunctionGraph;
 use super::rewrite::{Offers, Rewriter};
 use crate::graph::{EGraph, Graph, Node, Slots};
 use crate::op::{Flags, Op};
-use crate::rule::{ArmId, Phase, Stage};
+use crate::rule::{ArmId, Phase};
 use crate::semantics::FloatMode;
 use crate::trace::Link;
 
@@ -59,13 +59,19 @@ impl FunctionGraph<'_> {
             if std::mem::replace(&mut is_done[usize::from(class)], true) {
                 continue;
             }
-            for member in rewriter.graph().members(class).collect::<SmallVec<[Id; 4]>>() {
+            let mut visit = |rewriter: &mut Rewriter<'_>, member: Id| {
                 let node = rewriter.graph().node(member);
                 if node.op().is_machine() || node.is_operand_list() {
                     node.operands().iter().for_each(|&operand| work.push(operand));
                 } else if node.input().is_none() && rewriter.graph().node_count() < *limit {
                     rewriter.lower(member, form);
                 }
+            };
+            if rewriter.graph().is_alone(class) {
+                visit(rewriter, class);
+            } else {
+                let members: SmallVec<[Id; 4]> = rewriter.graph().members(class).collect();
+                members.into_iter().for_each(|member| visit(rewriter, member));
             }
             rewriter.graph().refinements(class).for_each(|target| work.push(target));
         }
@@ -84,11 +90,14 @@ impl Rewriter<'_> {
     pub(super) fn lower(&mut self, id: Id, form: OperandForm<'_>) {
         let (mut offers, first) = (Offers::new(), self.graph().node_count());
         self.offers(id, Phase::Lower, &mut offers);
+        if offers.is_empty() {
+            return;
+        }
         let mut arms = offers.iter().map(|offer| self.rules.arm(offer.arm));
         let users_rule = arms.find(|arm| !arm.is_built_in).map(|arm| arm.rule.name());
         self.nesting.record(id, first..self.graph().node_count(), users_rule);
         for offer in &offers {
-            let is_combine = self.rules.arm(offer.arm).rule.stage() == Stage::Combine;
+            let is_combine = self.rules.arm(offer.arm).is_combine;
             if (!is_combine || self.may_fire(offer.arm))
                 && self.link(Some(offer.arm), id, offer.result, Link::Refines)
             {
@@ -104,7 +113,7 @@ impl Rewriter<'_> {
         if !node.op().is_machine() || node.holds() != Slots::Direct {
             return;
         }
-        let mut forms = SmallVec::<[Node; 4]>::new();
+        let mut forms = Vec::<Node>::new();
         for (index, &operand) in node.operands().iter().enumerate() {
             let Some(wrapper) = form(self.graph(), &node, index) else { continue };
             let ty = self.graph().node(operand).ty();

@@ -5,6 +5,7 @@
 mod accesses;
 mod addresses;
 mod bisect;
+mod build;
 mod experiment;
 mod explore;
 mod extract;

@@ -9,6 +9,7 @@ use crate::op::{Effect, Flags};
 use crate::ops;
 
 /// Whether two evaluations of a node on the same operands may differ.
+#[inline]
 pub(super) fn is_nondeterministic(node: &Node) -> bool {
     let open = [ops::freeze::OP, ops::fmuladd::OP, ops::minnum::OP, ops::maxnum::OP];
     let op = node.op().reduction_step().unwrap_or(node.op());

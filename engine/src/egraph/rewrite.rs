@@ -19,8 +19,10 @@ use crate::graph::{EGraph, Graph, Node, Point, Slots};
 use crate::ir::{BlockId, Constant, Type};
 use crate::op::{Commute, Effect, Op};
 use crate::ops;
+use crate::rule::refusals::Situation;
+use crate::rule::set::Entry;
 use crate::rule::tree::Matches;
-use crate::rule::{Accuracy, ArmId, Offered, Phase, RuleSet, Stage};
+use crate::rule::{ArmId, Offered, Phase, RuleSet};
 use crate::trace::{Link, Obstacle, Size, Weakening};
 
 /// How deeply the results of combines are themselves combined as they are built.
@@ -159,11 +161,13 @@ impl<'r> Rewriter<'r> {
         self.class_of_node(node)
     }
 
+    #[inline]
     pub(super) fn add_bits(&mut self, ty: Type, bits: u128) -> Id {
         self.class_of_node(Node::constant(ty, bits))
     }
 
     /// Whether a node must keep its position.
+    #[inline]
     pub(super) fn must_be_pinned(&self, node: &Node) -> bool {
         let is_division =
             || [ops::udiv::OP, ops::urem::OP, ops::sdiv::OP, ops::srem::OP].contains(&node.op());
@@ -250,8 +254,9 @@ impl<'r> Rewriter<'r> {
     /// images share a node.
     fn order_operands(&mut self, node: &mut Node) {
         let graph = self.graph();
-        let key = |id: Id| {
-            (graph.node(id).bits().is_some(), graph.node(id).is_constant(), graph.find(id))
+        let key = |id: Id| match graph.node(id) {
+            node if !node.operands().is_empty() => (false, false, graph.find(id)),
+            leaf => (leaf.bits().is_some(), leaf.is_constant(), graph.find(id)),
         };
         match (node.op().commute(), node.children_mut()) {
             (Commute::Operands, [left, right, ..]) if key(*left) > key(*right) => {
@@ -272,6 +277,7 @@ impl<'r> Rewriter<'r> {
         swapped.map_or(predicate, |code| self.add_bits(self.graph().node(predicate).ty(), code))
     }
 
+    #[inline]
     pub(super) fn is_spent(&self) -> bool {
         (self.phase == Phase::Combine && self.graph().node_count() >= self.max_nodes)
             || self.fired >= self.settings.budget.firings
@@ -292,6 +298,9 @@ impl<'r> Rewriter<'r> {
         let is_settled = offers.iter().any(|offer| offer.gain > 0);
         let normal = if self.rules.normalizes() && !is_settled { self.normalize(id) } else { None };
         self.depth -= 1;
+        if offers.is_empty() && normal.is_none() {
+            return;
+        }
         let may_replace = is_new && !self.defers_matching();
         if let Some(normal) = normal {
             self.link(None, id, normal, if may_replace { Link::Replaces } else { Link::Refines });
@@ -301,7 +310,7 @@ impl<'r> Rewriter<'r> {
         }
         let is_better = |offer: &&Offer| {
             let entry = self.rules.arm(offer.arm);
-            let is_equality = entry.rule.is_equal() && self.phase == Phase::Combine;
+            let is_equality = entry.is_equal && self.phase == Phase::Combine;
             let threshold = i64::from(is_equality || entry.offered != Offered::Directed);
             may_replace && (offer.gain >= threshold || self.settings.strategy == Strategy::Greedy)
         };
@@ -337,11 +346,10 @@ impl<'r> Rewriter<'r> {
             if link == Link::Replaces && self.graph().is_machine && !entry.runs_in(Phase::Cleanup) {
                 self.replaced_early.push(id);
             }
-            let is_undirected = entry.offered != Offered::Directed || entry.rule.is_equal();
-            let is_exact = entry.rule.accuracy() == Accuracy::Exact;
+            let is_undirected = entry.offered != Offered::Directed || entry.is_equal;
             if self.link(Some(offer.arm), id, offer.result, link) {
                 self.firings.last_mut().into_iter().for_each(|it| it.weakening = offer.weakening);
-                if link == Link::Refines && is_undirected && is_exact {
+                if link == Link::Refines && is_undirected && entry.is_exact {
                     self.let_patterns_through(id, offer.result);
                 }
             }
@@ -351,7 +359,7 @@ impl<'r> Rewriter<'r> {
     /// Makes the new edge of a directed combine transparent. Its result can replace nothing, since
     /// the node has users already.
     pub(super) fn open_simplification(&mut self, offer: &Offer, id: Id) {
-        if offer.gain >= 0 && self.rules.arm(offer.arm).rule.accuracy() == Accuracy::Exact {
+        if offer.gain >= 0 && self.rules.arm(offer.arm).is_exact {
             self.let_patterns_through(id, offer.result);
         }
     }
@@ -388,33 +396,48 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Builds the result of each arm that matches a node and whose guard holds.
+    #[inline]
     pub(super) fn offers(&mut self, id: Id, phase: Phase, offers: &mut Offers) {
-        if self.graph().node(id).ty() == Type::SEVERAL {
-            self.matches.must_look_through = false;
-            return;
+        let (graph, earlier) = (&self.egraph.analysis, self.matches.end());
+        let situation = match graph.node(id).ty() {
+            Type::SEVERAL => return self.matches.must_look_through = false,
+            // A trace tells of each refusal.
+            _ if self.settings.trace => Situation::default(),
+            // While classes may merge, the root may become more uniform.
+            ty if self.phase == Phase::Combine => Situation::new(ty, None),
+            ty => Situation::new(ty, Some(graph.facts(id).uniformity)),
+        };
+        self.rules.tree(phase).search(self.rules, graph, (id, situation), &mut self.matches);
+        if self.matches.end() != earlier {
+            self.build_matches(earlier.0, (id, situation), phase, offers);
+            self.matches.truncate(earlier);
         }
-        let (start, places) = (self.matches.found.len(), self.matches.places.len());
-        self.rules.tree(phase).search(self.rules, &self.egraph.analysis, id, &mut self.matches);
-        let end = self.matches.found.len();
-        let Some(&(first, _)) = self.matches.found.get(start) else { return };
-        let mut instance = Instance::new(self.rules.arm(first.arm).arm);
-        self.matches.found[start..].sort_by_key(|(accept, _)| accept.arm);
+    }
+
+    /// Makes an offer of each match from `start` on that may fire.
+    fn build_matches(
+        &mut self,
+        start: usize,
+        (id, situation): (Id, Situation),
+        phase: Phase,
+        offers: &mut Offers,
+    ) {
+        let mut instance = Instance::new(self.rules.arm(self.matches.found[start].0.arm).arm);
         let is_greedy = self.settings.strategy == Strategy::Greedy && phase != Phase::Lower;
-        for index in start..end {
+        for index in start..self.matches.found.len() {
             let (accept, places) = self.matches.found[index];
-            let rule = self.rules.arm(accept.arm).rule;
+            let &Entry { rule, is_equal, is_first, .. } = self.rules.arm(accept.arm);
             if !self.takes_part(accept.arm, id, phase) {
                 continue;
             }
             let same_rule = |last: &Offer| std::ptr::eq(self.rules.arm(last.arm).rule, rule);
-            if offers
-                .last()
-                .is_some_and(|last| is_greedy || (rule.declaration.first && same_rule(last)))
+            if (is_greedy || is_first) && offers.last().is_some_and(|it| is_greedy || same_rule(it))
             {
                 self.note_outcome(accept.arm, id, Err(Obstacle::Preceded));
                 continue;
             }
             if let Err(obstacle) = instance.bind(self, accept, places) {
+                accept.refusals.learn(situation, instance.seen);
                 self.note_outcome(accept.arm, id, Err(obstacle));
                 continue;
             }
@@ -433,7 +456,7 @@ impl<'r> Rewriter<'r> {
                 } else {
                     result_class.fresh.into()
                 };
-                let weakening = instance.weakening().filter(|_| rule.is_equal());
+                let weakening = instance.weakening().filter(|_| is_equal);
                 if phase == Phase::Explore {
                     self.back_off.charge(rule);
                 }
@@ -441,14 +464,12 @@ impl<'r> Rewriter<'r> {
                     arm: accept.arm,
                     result,
                     gain: i64::from(instance.freed) - cost,
-                    is_equal: rule.is_equal() && weakening.is_none(),
+                    is_equal: is_equal && weakening.is_none(),
                     weakening,
                     nested: earlier..self.firings.len(),
                 });
             }
         }
-        self.matches.found.truncate(start);
-        self.matches.places.truncate(places);
     }
 
     /// Whether the settings and the budgets let an arm that matches a node go on.
@@ -461,9 +482,7 @@ impl<'r> Rewriter<'r> {
                 entry.offered == Offered::Alternative || self.settings.level > Level::O1
             }
             // The greedy strategy has had its alternatives, as replacements.
-            Phase::Lower => {
-                entry.rule.stage() != Stage::Combine || self.settings.strategy != Strategy::Greedy
-            }
+            Phase::Lower => !entry.is_combine || self.settings.strategy != Strategy::Greedy,
             Phase::Combine | Phase::Cleanup => true,
         };
         is_allowed && (entry.is_built_in || !self.nesting.is_too_deep(id))
@@ -484,6 +503,7 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Joins a result to its source, and says whether that is news.
+    #[inline]
     pub(super) fn link(&mut self, arm: Option<ArmId>, from: Id, to: Id, link: Link) -> bool {
         let is_news = match link {
             Link::Equal => self.merge(from, to),
@@ -498,6 +518,7 @@ impl<'r> Rewriter<'r> {
         is_news
     }
 
+    #[inline]
     pub(super) fn note_firing(&mut self, arm: Option<ArmId>, from: Id, to: Id, link: Link) {
         self.fired += 1;
         self.has_users_result |= arm.is_some_and(|arm| !self.rules.arm(arm).is_built_in);

@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Graph, Node, Uniformity, float_class};
+use super::{Graph, Node, Slots, Uniformity, float_class};
 use crate::ir::{Constant, Type, Value};
 use crate::op::{Flags, Op};
 
@@ -34,6 +34,7 @@ pub struct Facts {
 
 impl Facts {
     /// Nothing but the type.
+    #[inline]
     pub fn unknown(ty: Type) -> Facts {
         Facts {
             ty,
@@ -109,10 +110,17 @@ impl Facts {
 
     /// Clears what lies above the width, and counts the sign bits that the known bits give.
     pub(crate) fn settle(&mut self) {
-        let (mask, spare) = (self.mask(), 128 - self.width().max(1));
-        self.zeros &= mask;
-        self.ones &= mask;
-        let known = (self.zeros << spare).leading_ones().max((self.ones << spare).leading_ones());
+        let width = self.width();
+        let known = if (1..=64).contains(&width) {
+            // This runs for every node, and nearly all fit one word.
+            let [zeros, ones] = [self.zeros, self.ones].map(|it| (it as u64) << (64 - width));
+            [self.zeros, self.ones] = [zeros, ones].map(|it| (it >> (64 - width)).into());
+            zeros.leading_ones().max(ones.leading_ones())
+        } else {
+            let (mask, spare) = (self.mask(), 128 - width.max(1));
+            (self.zeros, self.ones) = (self.zeros & mask, self.ones & mask);
+            (self.zeros << spare).leading_ones().max((self.ones << spare).leading_ones())
+        };
         self.sign_bits = self.sign_bits.max(known as u8);
     }
 
@@ -166,6 +174,7 @@ pub struct Applied<'a> {
 
 impl Applied<'_> {
     /// Whether the node carries these flags.
+    #[inline]
     pub fn has(&self, flags: Flags) -> bool {
         self.node.flags().contains(flags)
     }
@@ -182,7 +191,10 @@ impl std::ops::Index<usize> for Applied<'_> {
 
     #[inline]
     fn index(&self, operand: usize) -> &Facts {
-        self.graph.facts(self.graph.operands(self.node)[operand])
+        match self.node.holds() {
+            Slots::Direct => self.graph.facts(self.node.operands()[operand]),
+            _ => self.graph.facts(self.graph.operands(self.node)[operand]),
+        }
     }
 }
 
@@ -233,7 +245,15 @@ macro_rules! transfer {
 }
 
 /// The facts of a node that is being added.
+#[inline]
 pub(crate) fn facts_of(graph: &Graph, node: &Node) -> Facts {
+    match node.op().is_machine() {
+        true => Facts { never_undef: true, ..Facts::unknown(node.ty()) },
+        false => transferred(graph, node),
+    }
+}
+
+fn transferred(graph: &Graph, node: &Node) -> Facts {
     type Functions = smallvec::SmallVec<[fn(&mut Facts, Applied<'_>); 2]>;
     static BY_OP: LazyLock<Vec<Functions>> = LazyLock::new(|| {
         let mut table: Vec<Functions> = Op::all().map(|_| Functions::new()).collect();
@@ -244,11 +264,9 @@ pub(crate) fn facts_of(graph: &Graph, node: &Node) -> Facts {
     });
 
     let mut facts = Facts::unknown(node.ty());
-    if node.op().is_machine() {
-        facts.never_undef = true;
-        return facts;
-    }
-    if let Some(constant) = graph.constant_of(node) {
+    if node.is_constant()
+        && let Some(constant) = graph.constant_of(node)
+    {
         facts = Facts::of_constant(node.ty(), &constant);
     }
     for apply in &BY_OP[node.op().index()] {

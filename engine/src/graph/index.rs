@@ -20,18 +20,22 @@ use crate::semantics::{Bits, FloatMode};
 /// The e-graph of one function.
 pub type EGraph = egg::EGraph<Node, Graph>;
 
-/// What is kept for each node. The fields from `facts` on count only in a class's leader.
-#[derive(Clone, Debug)]
-pub(crate) struct Entry {
-    node: Node,
+/// A node's place in its class.
+#[derive(Clone, Copy, Debug)]
+struct Member {
     leader: Id,
     /// The next node of its class, in a ring. Those of the older of two merged classes come first.
     next: Id,
+    /// In a leader: the node at which the ring ends.
+    last: Id,
+}
+
+/// What is kept for each node. The fields from `facts` on count only in a class's leader.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
     /// The last position that this node depends on.
     pub(crate) own_latest: Point,
     pub(crate) facts: Facts,
-    /// The node at which the ring ends.
-    last: Id,
     /// The last position that the class depends on. Our rules keep its nodes agreed in this, so
     /// that any of them is in scope wherever the class is used. A plain egg rewrite may not.
     pub(crate) latest: Point,
@@ -50,13 +54,16 @@ pub(crate) struct Entry {
     pub(crate) span: Span,
     /// The refinement that new users get in its place.
     pub(crate) forward: Option<Id>,
-    first_edge: Option<u32>,
+    first_edge: u32,
 }
+
+/// The index that ends a list of edges.
+const NO_EDGE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Edge {
     target: Id,
-    next: Option<u32>,
+    next: u32,
     /// Patterns look through it. Its two ends are equal unless its source is poison.
     is_transparent: bool,
 }
@@ -83,7 +90,10 @@ pub(crate) enum KnownLayout {
 /// Every node and class of an [`EGraph`], with what is known of each.
 #[derive(Clone, Debug)]
 pub struct Graph {
+    nodes: Vec<Node>,
     entries: Vec<Entry>,
+    /// It ends with the last node that a union has touched, so most functions have none.
+    members: Vec<Member>,
     edges: Vec<Edge>,
     listed: Vec<Constant>,
     listed_index: FxHashMap<Constant, usize>,
@@ -104,14 +114,18 @@ pub struct Graph {
     /// The result is machine code, in which nothing is undef and nothing traps.
     pub(crate) is_machine: bool,
     pub(crate) is_thorough: bool,
+    /// Some edge is transparent.
+    pub(crate) has_variants: bool,
     pub(crate) uniformity: fn(&Node, Uniformity) -> Uniformity,
 }
 
 impl Graph {
     pub(crate) fn new(mode: FloatMode, capacity: usize) -> Graph {
         Graph {
+            nodes: Vec::with_capacity(capacity),
             entries: Vec::with_capacity(capacity),
-            edges: Vec::new(),
+            members: Vec::new(),
+            edges: Vec::with_capacity(capacity / 2),
             listed: Vec::new(),
             listed_index: FxHashMap::default(),
             ranges: FxHashMap::default(),
@@ -124,6 +138,7 @@ impl Graph {
             layout: KnownLayout::Bytes { is_little_endian: true },
             is_machine: false,
             is_thorough: false,
+            has_variants: false,
             uniformity: |_, operands| operands,
         }
     }
@@ -134,6 +149,7 @@ impl Graph {
     }
 
     /// Whether the result will be machine code, in which nothing is undef.
+    #[inline]
     pub fn is_machine(&self) -> bool {
         self.is_machine
     }
@@ -144,14 +160,15 @@ impl Graph {
     }
 
     /// The number of nodes. Their ids are those below it.
+    #[inline]
     pub fn node_count(&self) -> usize {
-        self.entries.len()
+        self.nodes.len()
     }
 
     /// The node that was given this id.
     #[inline]
     pub fn node(&self, id: Id) -> &Node {
-        &self.entries[usize::from(id)].node
+        &self.nodes[usize::from(id)]
     }
 
     /// The operands of a node's op, however many it has. For one of several results, they are those
@@ -188,32 +205,46 @@ impl Graph {
     /// The id that stands for the class of a node.
     #[inline]
     pub fn find(&self, id: Id) -> Id {
-        self.entries[usize::from(id)].leader
+        self.members.get(usize::from(id)).map_or(id, |member| member.leader)
     }
 
     /// The id of each node in a class, starting with the oldest.
     #[inline]
     pub fn members(&self, class: Id) -> impl Iterator<Item = Id> {
-        let last = self.class(class).last;
-        let next = move |&id: &Id| (id != last).then(|| self.next_member(id));
-        std::iter::successors(Some(self.next_member(last)), next)
+        let class = self.find(class);
+        let last = self.members.get(usize::from(class)).map_or(class, |leader| leader.last);
+        let mut previous = Some(last);
+        std::iter::from_fn(move || {
+            let id = self.next_member(previous?);
+            previous = (id != last).then_some(id);
+            Some(id)
+        })
+    }
+
+    /// Whether a class is sure to have no node but the one with its own id.
+    #[inline]
+    pub(crate) fn is_alone(&self, class: Id) -> bool {
+        usize::from(class) >= self.members.len()
     }
 
     /// The node after this one in its class's ring.
     #[inline]
     fn next_member(&self, id: Id) -> Id {
-        self.entries[usize::from(id)].next
+        self.members.get(usize::from(id)).map_or(id, |member| member.next)
     }
 
     /// The classes that refine this one, newest first.
+    #[inline]
     pub fn refinements(&self, class: Id) -> impl Iterator<Item = Id> {
         self.edges_from(class).map(|edge| self.find(edge.target))
     }
 
     #[inline]
     fn edges_from(&self, class: Id) -> impl Iterator<Item = Edge> {
-        let edge = |index: Option<u32>| index.map(|index| self.edges[index as usize]);
-        std::iter::successors(edge(self.class(class).first_edge), move |found| edge(found.next))
+        let mut next = self.class(class).first_edge;
+        std::iter::from_fn(move || {
+            self.edges.get(next as usize).inspect(|it| next = it.next).copied()
+        })
     }
 
     /// The classes that one or two transparent edges lead to, the oldest first.
@@ -233,6 +264,7 @@ impl Graph {
     /// Lets patterns look through the edge that was added last, which must lead from `source`.
     pub(crate) fn make_transparent(&mut self, source: Id) {
         self.class_mut(source).has_variants = true;
+        self.has_variants = true;
         self.edges.last_mut().into_iter().for_each(|edge| edge.is_transparent = true);
     }
 
@@ -267,7 +299,7 @@ impl Graph {
 
     /// Keeps the accesses among the nodes of a match.
     pub(crate) fn note_matched(&mut self, nodes: impl Iterator<Item = Id>) {
-        let nodes = nodes.map(|id| &self.entries[usize::from(id)].node);
+        let nodes = nodes.map(|id| &self.nodes[usize::from(id)]);
         self.matched_accesses.clear();
         self.matched_accesses.extend(nodes.filter(|node| node.is_access()));
     }
@@ -328,6 +360,7 @@ impl Graph {
     }
 
     /// Whether a node can be computed wherever its class is used.
+    #[inline]
     pub(crate) fn is_in_scope(&self, node: Id) -> bool {
         self.entries[usize::from(node)].own_latest <= self.class(node).latest
     }
@@ -342,27 +375,28 @@ impl Graph {
     }
 
     /// Records that `target` refines `source`, and says whether that is news.
+    #[inline]
     pub(crate) fn add_refinement(&mut self, source: Id, target: Id) -> bool {
         let target = self.find(target);
         if self.find(source) == target || self.refinements(source).any(|known| known == target) {
             return false;
         }
         let index = self.edges.len() as u32;
-        let next = self.class_mut(source).first_edge.replace(index);
+        let next = std::mem::replace(&mut self.class_mut(source).first_edge, index);
         self.edges.push(Edge { target, next, is_transparent: false });
         true
     }
 
     /// Adds a node in a class of its own.
-    #[inline]
     pub(crate) fn push(&mut self, node: &Node) -> Id {
-        let id = Id::from(self.entries.len());
-        let entry = self.entry(node, id);
+        let entry = self.entry(node);
         self.entries.push(entry);
-        id
+        self.nodes.push(*node);
+        Id::from(self.nodes.len() - 1)
     }
 
-    fn entry(&self, node: &Node, id: Id) -> Entry {
+    #[inline]
+    fn entry(&self, node: &Node) -> Entry {
         let (mut latest, mut fresh, mut uniformity) =
             (node.point(), node.op().cost(), Uniformity::Scalar);
         for &operand in node.operands() {
@@ -374,12 +408,8 @@ impl Graph {
         let mut facts = facts_of(self, node);
         facts.uniformity =
             if node.is_link() { uniformity } else { (self.uniformity)(node, uniformity) };
-        let (home, forward, first_edge) = (Point::NONE, None, None);
+        let (home, forward, first_edge) = (Point::NONE, None, NO_EDGE);
         Entry {
-            node: *node,
-            leader: id,
-            next: id,
-            last: id,
             own_latest: latest,
             facts,
             latest,
@@ -397,10 +427,12 @@ impl Graph {
 
     fn absorb(&mut self, leader: Id, other: Id) {
         let edges: Vec<Edge> = self.edges_from(other).collect();
+        let untouched = (self.members.len()..=usize::from(leader.max(other))).map(Id::from);
+        self.members.extend(untouched.map(|id| Member { leader: id, next: id, last: id }));
         let mut member = other;
         loop {
-            self.entries[usize::from(member)].leader = leader;
-            member = self.entries[usize::from(member)].next;
+            self.members[usize::from(member)].leader = leader;
+            member = self.next_member(member);
             if member == other {
                 break;
             }
@@ -417,11 +449,11 @@ impl Graph {
         kept.fresh = kept.fresh.min(absorbed.fresh);
         // The two forwards might lead to each other. Their edges remain.
         kept.forward = None;
-        let lasts = [kept.last, absorbed.last];
+        let lasts = [leader, other].map(|id| self.members[usize::from(id)].last);
         let firsts = lasts.map(|last| self.next_member(last));
-        self.entries[usize::from(lasts[0])].next = firsts[1];
-        self.entries[usize::from(lasts[1])].next = firsts[0];
-        self.entries[usize::from(leader)].last = lasts[usize::from(firsts[0] < firsts[1])];
+        self.members[usize::from(lasts[0])].next = firsts[1];
+        self.members[usize::from(lasts[1])].next = firsts[0];
+        self.members[usize::from(leader)].last = lasts[usize::from(firsts[0] < firsts[1])];
         for edge in edges {
             if self.add_refinement(leader, edge.target) && edge.is_transparent {
                 self.make_transparent(leader);

@@ -129,6 +129,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub(crate) fn pinned(self, point: Point) -> Node {
         Node { point, ..self }
     }
@@ -191,7 +192,13 @@ impl Node {
     /// four or is one of several results: [`Graph::operands`](super::Graph::operands) serves for all.
     #[inline]
     pub fn operands(&self) -> &[Id] {
-        &self.slots[..self.arity.into()]
+        &self.slots[..usize::from(self.arity).min(Node::SLOTS)]
+    }
+
+    /// Its operands, and then whatever fills its other slots.
+    #[inline]
+    pub(crate) fn slots(&self) -> &[Id; Node::SLOTS] {
+        &self.slots
     }
 
     /// Its bits, if it is a scalar or splat constant.
@@ -201,6 +208,7 @@ impl Node {
     }
 
     /// The parameter or skeleton instruction that it stands for.
+    #[inline]
     pub fn input(&self) -> Option<ValueId> {
         (self.op == leaf::input::OP).then(|| ValueId::new(self.payload() as usize))
     }
@@ -219,6 +227,7 @@ impl Node {
         self.is_constant() || self.op == leaf::input::OP
     }
 
+    #[inline]
     pub(crate) fn point(&self) -> Point {
         self.point
     }

@@ -89,6 +89,7 @@ impl Body {
     }
 
     /// Adds a value, in no block.
+    #[inline]
     pub fn add(&mut self, value: Value) -> ValueId {
         self.values.push(value);
         ValueId::new(self.values.len() - 1)
@@ -111,6 +112,7 @@ impl Body {
     }
 
     /// The blocks that `block` may go to, once for each edge.
+    #[inline]
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
         self[block].instructions.last().map_or(&[], |&last| self[last].successors())
     }

@@ -103,6 +103,7 @@ impl Value {
     }
 
     /// Whether an attribute or metadata says that it is neither poison nor undef.
+    #[inline]
     pub fn is_noundef(&self) -> bool {
         self.noundef
     }
@@ -118,6 +119,7 @@ impl Value {
     }
 
     /// [`Value::bounds`], as a tuple of the start and the end.
+    #[inline]
     pub fn range(&self) -> Option<(u128, u128)> {
         self.notes.as_ref()?.range
     }
@@ -157,6 +159,7 @@ impl Value {
     }
 
     /// Whether it has metadata of this kind, such as `invariant.load`.
+    #[inline]
     pub fn has_metadata(&self, kind: &str) -> bool {
         self.notes.as_ref().is_some_and(|notes| notes.get(kind).is_some())
     }
@@ -182,6 +185,7 @@ impl Value {
     }
 
     /// The same value with the source position and debug location of `original`.
+    #[inline]
     pub fn located_at(self, original: &Value) -> Value {
         let notes = original.notes.as_ref().and_then(|notes| notes.only_location());
         Value { position: original.position, notes, ..self }

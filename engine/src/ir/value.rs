@@ -89,8 +89,14 @@ pub struct Value {
 
 impl Value {
     /// A value without flags, name or notes.
+    #[inline]
     pub fn new(kind: Kind, ty: Type, operands: &[ValueId]) -> Value {
-        let operands = Operands::from_slice(operands);
+        // A copy of a fixed length needs no call.
+        let few = std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
+        let operands = match operands.len() {
+            length @ ..=4 => Operands::from_buf_and_len(few, length),
+            _ => Operands::from_slice(operands),
+        };
         Value {
             kind,
             ty,
@@ -105,11 +111,13 @@ impl Value {
     }
 
     /// The same value with these flags.
+    #[inline]
     pub fn with_flags(self, flags: Flags) -> Value {
         Value { flags, ..self }
     }
 
     /// Its op, if it applies one.
+    #[inline]
     pub fn op(&self) -> Option<Op> {
         match self.kind {
             Kind::Op(op) => Some(op),
@@ -118,6 +126,7 @@ impl Value {
     }
 
     /// Its constant, if it is one.
+    #[inline]
     pub fn constant(&self) -> Option<&Constant> {
         match &self.kind {
             Kind::Constant(constant) => Some(constant),
@@ -126,6 +135,7 @@ impl Value {
     }
 
     /// Its bits, if it is a scalar or splat constant.
+    #[inline]
     pub fn bits(&self) -> Option<u128> {
         match self.kind {
             Kind::Constant(Constant::Bits(bits)) => Some(bits),
@@ -134,6 +144,7 @@ impl Value {
     }
 
     /// The blocks that a terminator may go to, once for each edge.
+    #[inline]
     pub fn successors(&self) -> &[BlockId] {
         match &self.kind {
             Kind::Jump(target) => std::slice::from_ref(target),
@@ -145,6 +156,7 @@ impl Value {
     }
 
     /// The same blocks, to be changed.
+    #[inline]
     pub fn successors_mut(&mut self) -> &mut [BlockId] {
         match &mut self.kind {
             Kind::Jump(target) => std::slice::from_mut(target),
@@ -156,6 +168,7 @@ impl Value {
     }
 
     /// Whether it ends a block. An `invoke` or `callbr` does so and has a result too.
+    #[inline]
     pub fn is_terminator(&self) -> bool {
         match &self.kind {
             Kind::Jump(_) | Kind::Branch(_) | Kind::Switch(_) => true,
@@ -172,11 +185,13 @@ impl Value {
     }
 
     /// Whether it is a debug record, whose operands are weak uses.
+    #[inline]
     pub fn is_debug_record(&self) -> bool {
         matches!(self.kind, Kind::Debug(_))
     }
 
     /// What ties it to its position. A volatile or ordered load counts as a write.
+    #[inline]
     pub fn effect(&self) -> Effect {
         match &self.kind {
             Kind::Param(_) | Kind::Constant(_) | Kind::Phi(_) | Kind::Alloca(_) => Effect::Pure,
@@ -193,6 +208,7 @@ impl Value {
     /// Whether the instruction must stay even if nothing uses it.
     ///
     /// A debug record has none, but passes keep it: see [`Value::is_debug_record`].
+    #[inline]
     pub fn has_side_effects(&self) -> bool {
         self.effect() == Effect::Writes
     }

@@ -82,6 +82,7 @@ impl Flags {
         .union(Flags::FPMATH2);
 
     /// Whether every flag of `other` is here.
+    #[inline]
     pub const fn contains(self, other: Flags) -> bool {
         self.0 & other.0 == other.0
     }
@@ -97,6 +98,7 @@ impl Flags {
     }
 
     /// These flags but for those of `other`.
+    #[inline]
     pub const fn without(self, other: Flags) -> Flags {
         Flags(self.0 & !other.0)
     }

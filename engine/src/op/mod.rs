@@ -153,6 +153,7 @@ impl Op {
         Op(definition)
     }
 
+    #[inline]
     pub(crate) const fn definition(self) -> &'static Definition {
         self.0
     }
@@ -174,6 +175,7 @@ impl Op {
     }
 
     /// The number of operands.
+    #[inline]
     pub const fn arity(self) -> usize {
         self.0.signature.len() - 1
     }
@@ -184,16 +186,19 @@ impl Op {
     }
 
     /// The flags that it may carry.
+    #[inline]
     pub const fn flags(self) -> Flags {
         self.0.flags
     }
 
     /// What ties it to its position.
+    #[inline]
     pub const fn effect(self) -> Effect {
         self.0.effect
     }
 
     /// How it treats vectors.
+    #[inline]
     pub const fn shape(self) -> Shape {
         self.0.shape
     }
@@ -230,26 +235,31 @@ impl Op {
     }
 
     /// Which operands may change places.
+    #[inline]
     pub const fn commute(self) -> Commute {
         self.0.commute
     }
 
     /// How the lanes of a wave relate in its result.
+    #[inline]
     pub const fn variance(self) -> Variance {
         self.0.variance
     }
 
     /// Whether this operand must be a scalar constant, even when the others are vectors.
+    #[inline]
     pub const fn is_immediate(self, operand: usize) -> bool {
         operand < u32::BITS as usize && self.0.immediates >> operand & 1 == 1
     }
 
     /// Its rough cost, where a plain addition costs 1.
+    #[inline]
     pub const fn cost(self) -> u32 {
         self.0.cost as u32
     }
 
     /// Whether it is float arithmetic, which obeys the denormal mode and quiets NaNs.
+    #[inline]
     pub const fn is_arithmetic(self) -> bool {
         self.0.arithmetic
     }
@@ -267,6 +277,7 @@ impl Op {
 
     /// Whether it is a machine instruction, or part of one: an op with `data`. Combines neither
     /// fold nor match those.
+    #[inline]
     pub const fn is_machine(self) -> bool {
         self.0.data.is_some()
     }
@@ -277,6 +288,7 @@ impl Op {
         (self.address() - registry::OPS.as_ptr().addr()) / size_of::<Definition>()
     }
 
+    #[inline]
     pub(crate) fn address(self) -> usize {
         std::ptr::from_ref(self.0).addr()
     }

@@ -52,18 +52,20 @@ impl Op {
     ///
     /// Only element types and lanes are checked, not that an extension widens.
     pub fn accepts(self, operands: &[Type], result: Type) -> bool {
-        let is_struct = self.results().is_some();
-        let types = || operands.iter().copied().chain((!is_struct).then_some(result));
-        let fits = |(&expected, ty): (&TypeExpr, Type)| match expected {
+        let signature = self.signature();
+        let is_struct = matches!(self.shape(), Shape::Pair(..) | Shape::Results(_));
+        let fits = |place: usize, ty: Type| match signature[place] {
             TypeExpr::Exact(exact) => ty.element() == exact,
-            TypeExpr::Variable(_, class) | TypeExpr::Computed { class, .. } => {
-                let mut same =
-                    self.signature().iter().zip(types()).filter(|(e, _)| **e == expected);
-                class.contains(ty) && same.all(|(_, other)| other.element() == ty.element())
+            open @ (TypeExpr::Variable(_, class) | TypeExpr::Computed { class, .. }) => {
+                match signature[..place].iter().position(|&earlier| earlier == open) {
+                    Some(first) => operands[first].element() == ty.element(),
+                    None => class.contains(ty),
+                }
             }
         };
         operands.len() == self.arity()
-            && self.signature().iter().zip(types()).all(fits)
+            && operands.iter().enumerate().all(|(place, &ty)| fits(place, ty))
+            && (is_struct || fits(operands.len(), result))
             && self.accepts_lanes(operands, result)
     }
 

@@ -105,7 +105,10 @@ impl FlagsExpr {
     /// The flags of a result's `op`, which keeps only those that it can carry.
     #[inline]
     pub(crate) fn evaluate(self, op: Op, captured: &[Flags; FlagsExpr::MAX_CAPTURES]) -> Flags {
-        let common = self.slots().fold(self.filter, |common, slot| common & captured[slot]);
+        let common = match self.captures {
+            0 => self.filter,
+            _ => self.slots().fold(self.filter, |common, slot| common & captured[slot]),
+        };
         (self.fixed | common) & op.flags()
     }
 }

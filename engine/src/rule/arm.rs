@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::domain::Domain;
 use super::guard::Match;
+use super::recipe::Recipe;
 use crate::op::{Flags, Op};
 use crate::pattern::build::take_terms;
 use crate::pattern::types::AnyType;
@@ -34,6 +35,7 @@ pub struct Arm {
     pub(crate) pattern: TermId,
     pub(crate) result: TermId,
     domain: OnceLock<Domain>,
+    recipe: OnceLock<Recipe>,
     made_guard: Option<&'static MadeGuard>,
 }
 
@@ -48,7 +50,8 @@ impl Arm {
         pattern: TermId,
         result: TermId,
     ) -> Arm {
-        Arm { source, terms, pattern, result, domain: OnceLock::new(), made_guard: None }
+        let (domain, recipe) = (OnceLock::new(), OnceLock::new());
+        Arm { source, terms, pattern, result, domain, recipe, made_guard: None }
     }
 
     /// An arm that no attribute declares, with so many names. It is never freed.
@@ -72,6 +75,11 @@ impl Arm {
         *self.domain.get_or_init(|| Domain::of(self))
     }
 
+    #[inline]
+    pub(crate) fn recipe(&self) -> &Recipe {
+        self.recipe.get_or_init(|| Recipe::of(self))
+    }
+
     /// The arm as written, on one line.
     pub fn text(&self) -> &'static str {
         self.source.text
@@ -82,6 +90,7 @@ impl Arm {
         self.source.line
     }
 
+    #[inline]
     pub(crate) fn term(&self, id: TermId) -> &Term {
         &self.terms[id.index()]
     }

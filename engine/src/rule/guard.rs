@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::arm::Arm;
 use super::{ShuffleMask, domain};
-use crate::graph::{Graph, Id};
+use crate::graph::{Graph, Id, Uniformity};
 use crate::ir::{Constant, Type};
 use crate::memory::pointer::Pointer;
 use crate::op::{Flags, Op, Scalar, conditions};
@@ -40,15 +40,40 @@ pub(crate) struct Found<'a> {
     pub(crate) classes: &'a [Id; Arm::MAX_NAMES],
     /// The guard has asked what has no answer, or met a type that it was not checked with.
     pub(crate) is_refused: Cell<bool>,
+    pub(crate) seen: Cell<Seen>,
+}
+
+/// How much of a match a guard has looked at. A guard is a function of what it is told, so it gives the
+/// same answer for each match that agrees in that much.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Seen {
+    RootType,
+    RootUniformity,
+    More,
 }
 
 impl Found<'_> {
+    /// Notes that the guard has seen this much of a name, which is more if that is not the root.
+    #[inline]
+    fn show(&self, slot: usize, of_root: Seen) {
+        self.seen.set(self.seen.get().max(if slot == 0 { of_root } else { Seen::More }));
+    }
+
     #[inline]
     fn ty(&self, slot: usize) -> Type {
-        self.graph.facts(self.classes[slot]).ty
+        self.show(slot, Seen::RootType);
+        self.graph.node(self.classes[slot]).ty()
+    }
+
+    /// The e-graph, for a question about more than a type.
+    #[inline]
+    fn shown_graph(&self) -> &Graph {
+        self.seen.set(Seen::More);
+        self.graph
     }
 
     fn mask(&self, slot: usize) -> Option<ShuffleMask> {
+        self.seen.set(Seen::More);
         (self.arm.domain().masks >> slot & 1 == 1).then_some(())?;
         let constant = self.graph.constant(self.classes[slot])?;
         let entry = |lane: u32| match constant.element(lane as usize, Type::I32) {
@@ -128,7 +153,7 @@ impl Matched<'_> {
     pub fn address_width(self) -> u32 {
         let width = match self.subject {
             Subject::Graph(found) => {
-                domain::address_width(found.ty(self.slot), &found.graph.layout)
+                domain::address_width(found.ty(self.slot), &found.shown_graph().layout)
             }
             Subject::Oracle(oracle) => oracle.address_width(self.slot),
         };
@@ -147,7 +172,7 @@ impl Matched<'_> {
     /// The floating-point mode of its function.
     pub fn mode(self) -> FloatMode {
         match self.subject {
-            Subject::Graph(found) => found.graph.mode(),
+            Subject::Graph(found) => found.shown_graph().mode(),
             Subject::Oracle(oracle) => oracle.mode(),
         }
     }
@@ -181,6 +206,8 @@ pub struct Fact {
     pub(crate) name: &'static str,
     /// The answer is as wide as the first value, and not a truth value.
     pub(crate) is_wide: bool,
+    /// The answer depends on nothing but the first value's uniformity.
+    is_of_uniformity: bool,
     pub(crate) compute: fn(&Graph, &[Id]) -> Bits,
     pub(crate) promise: fn(Bits, &[Witness]) -> Bits,
 }
@@ -198,7 +225,7 @@ impl Fact {
         compute: fn(&Graph, &[Id]) -> Bits,
         promise: fn(Bits, &[Witness]) -> Bits,
     ) -> Fact {
-        Fact { name, is_wide: false, compute, promise }
+        Fact { name, is_wide: false, is_of_uniformity: false, compute, promise }
     }
 
     /// A fact whose answer is as wide as the first value, such as a mask or a bound.
@@ -207,12 +234,31 @@ impl Fact {
         compute: fn(&Graph, &[Id]) -> Bits,
         promise: fn(Bits, &[Witness]) -> Bits,
     ) -> Fact {
-        Fact { name, is_wide: true, compute, promise }
+        Fact { name, is_wide: true, is_of_uniformity: false, compute, promise }
     }
 
     /// A truth value that promises nothing: it only says where a rule pays.
     pub const fn hint(name: &'static str, compute: fn(&Graph, &[Id]) -> Bits) -> Fact {
         Fact::truth(name, compute, |_, _| Bits::TRUE)
+    }
+
+    /// Whether a value varies no more than `at_most`. Matching is quicker with this than with a fact that
+    /// reads the uniformity itself.
+    pub const fn uniformity(
+        name: &'static str,
+        at_most: Uniformity,
+        promise: fn(Bits, &[Witness]) -> Bits,
+    ) -> Fact {
+        let compute: fn(&Graph, &[Id]) -> Bits = match at_most {
+            Uniformity::Scalar => {
+                |graph, x| (graph.facts(x[0]).uniformity == Uniformity::Scalar).into()
+            }
+            Uniformity::Uniform => {
+                |graph, x| (graph.facts(x[0]).uniformity <= Uniformity::Uniform).into()
+            }
+            Uniformity::Divergent => |_, _| Bits::TRUE,
+        };
+        Fact { name, is_wide: false, is_of_uniformity: true, compute, promise }
     }
 
     /// The answer for these values.
@@ -226,6 +272,8 @@ impl Fact {
                 subject.or_refuse(None, Bits::FALSE)
             }
             Subject::Graph(found) => {
+                let of_root = if self.is_of_uniformity { Seen::RootUniformity } else { Seen::More };
+                found.show(values[0].slot, of_root);
                 (self.compute)(found.graph, &values.map(|value| found.classes[value.slot]))
             }
             Subject::Oracle(oracle) => oracle.fact(self, &values.map(|value| value.slot)),
@@ -337,15 +385,21 @@ impl<'a> Match<'a> {
     }
 
     /// The constant in a slot.
+    #[inline]
     pub fn constant(&self, slot: usize) -> Bits {
         match self.subject {
-            Subject::Graph(found) => found.graph.bits(found.classes[slot]).unwrap_or(Bits::FALSE),
+            Subject::Graph(found) => {
+                found.shown_graph().bits(found.classes[slot]).unwrap_or(Bits::FALSE)
+            }
             Subject::Oracle(oracle) => oracle.constant(slot),
         }
     }
 
     /// A captured set of flags.
     pub fn flags(&self, slot: usize) -> Flags {
+        if let Subject::Graph(found) = self.subject {
+            found.seen.set(Seen::More);
+        }
         self.captured[slot]
     }
 

@@ -24,6 +24,8 @@ pub(crate) mod guard;
 pub(crate) mod lanes;
 mod mask;
 pub(crate) mod predicate;
+pub(crate) mod recipe;
+pub(crate) mod refusals;
 pub(crate) mod set;
 pub(crate) mod tree;
 pub(crate) mod variant;

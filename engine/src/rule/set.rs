@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 use super::arm::Arm;
 use super::predicate::{is_supported, owner};
 use super::tree::Tree;
-use super::{Offered, Rule, Stage};
+use super::{Accuracy, Offered, Rule, Stage};
 use crate::dialect;
 use crate::op::{Op, TypeClass, TypeExpr};
 use crate::ops::{extractvalue, insertvalue};
@@ -116,6 +116,11 @@ pub(crate) struct Entry {
     pub(crate) arm: &'static Arm,
     pub(crate) is_built_in: bool,
     pub(crate) offered: Offered,
+    /// What its rule declares, kept at hand for matching.
+    pub(crate) is_combine: bool,
+    pub(crate) is_equal: bool,
+    pub(crate) is_exact: bool,
+    pub(crate) is_first: bool,
 }
 
 /// Which arms are looking at nodes.
@@ -189,7 +194,7 @@ impl RuleSet {
                 let is_allowed =
                     |op: Op| available[op.index()] || arm.pattern_ops().any(|seen| seen == op);
                 if arm.result_ops().all(is_allowed) {
-                    entries.push(Entry { rule, arm, is_built_in, offered: rule.offers(arm) });
+                    entries.push(Entry::new(rule, arm, is_built_in));
                 }
             }
         }
@@ -207,10 +212,8 @@ impl RuleSet {
     /// The same rules, and perhaps one more, as a user's would be added.
     pub(crate) fn with(&self, more: Option<&'static Rule>) -> RuleSet {
         let entry = |rule: &'static Rule| Entry {
-            rule,
-            arm: &rule.arms()[0],
-            is_built_in: false,
             offered: Offered::Directed,
+            ..Entry::new(rule, &rule.arms()[0], false)
         };
         let entries = self.entries.iter().cloned().chain(more.map(entry)).collect();
         RuleSet { normalizes: self.normalizes, ..RuleSet::of_entries(entries) }
@@ -251,10 +254,12 @@ impl RuleSet {
         text
     }
 
+    #[inline]
     pub(crate) fn arm(&self, id: ArmId) -> &Entry {
         &self.entries[id.index()]
     }
 
+    #[inline]
     pub(crate) fn tree(&self, phase: Phase) -> &Tree {
         self.trees[phase as usize].get_or_init(|| {
             let running = self.entries.iter().enumerate().filter(|(_, entry)| entry.runs_in(phase));
@@ -264,6 +269,19 @@ impl RuleSet {
 }
 
 impl Entry {
+    fn new(rule: &'static Rule, arm: &'static Arm, is_built_in: bool) -> Entry {
+        Entry {
+            rule,
+            arm,
+            is_built_in,
+            offered: rule.offers(arm),
+            is_combine: rule.stage() == Stage::Combine,
+            is_equal: rule.is_equal(),
+            is_exact: rule.accuracy() == Accuracy::Exact,
+            is_first: rule.declaration.first,
+        }
+    }
+
     pub(crate) fn runs_in(&self, phase: Phase) -> bool {
         let rule = self.rule;
         match phase {

@@ -4,17 +4,19 @@ use std::fmt::{self, Write};
 use std::sync::OnceLock;
 
 use super::arm::Arm;
+use super::refusals::{Refusals, Situation};
 use super::variant::{MAX_PLACES, Place, Test, Variant, swapped};
 use super::{ArmId, RuleSet};
-use crate::graph::{Graph, Id, Node, leaf};
+use crate::graph::{Graph, Id, Node, Slots, leaf};
 use crate::ir::{Constant, Type, TypedConstant};
-use crate::op::Op;
+use crate::op::{Definition, Op};
 use crate::pattern::{TermId, TermKind, literal_bits};
 
 /// A variant at the end of its path.
 pub(crate) struct Accept {
     pub(crate) arm: ArmId,
     pub(crate) variant: Variant,
+    pub(crate) refusals: Refusals,
 }
 
 #[derive(Default)]
@@ -28,8 +30,15 @@ struct Branch {
 struct Switch {
     place: Place,
     operands: Place,
+    /// The [`mark`] of each op, which rules out most others at once.
+    marks: u64,
     ops: Vec<Op>,
     branches: Vec<Branch>,
+}
+
+#[inline]
+fn mark(op: Op) -> u64 {
+    1 << (op.address() / size_of::<Definition>() % 64)
 }
 
 #[derive(Default)]
@@ -49,12 +58,34 @@ pub(crate) struct Tree {
 /// The matches of one node.
 #[derive(Default)]
 pub(crate) struct Matches<'r> {
-    /// Each with the start of its places in `places`.
+    /// Each with the start of its places. Those of one search are in the order of their arms.
     pub(crate) found: Vec<(&'r Accept, usize)>,
-    /// At each place, the node that was found there, or else the class.
-    pub(crate) places: Vec<Id>,
+    /// At each place, the node that was found there, or else the class. A copy of a whole chunk is quick.
+    places: Vec<[Id; CHUNK]>,
     /// The next search wants only the matches that look through a refinement.
     pub(crate) must_look_through: bool,
+}
+
+const CHUNK: usize = 8;
+
+impl Matches<'_> {
+    /// The places of a match.
+    #[inline]
+    pub(crate) fn places(&self, start: usize) -> &[Id] {
+        self.places[start..].as_flattened()
+    }
+
+    /// How many matches and places there are, for [`Matches::truncate`].
+    #[inline]
+    pub(crate) fn end(&self) -> (usize, usize) {
+        (self.found.len(), self.places.len())
+    }
+
+    #[inline]
+    pub(crate) fn truncate(&mut self, (found, places): (usize, usize)) {
+        self.found.truncate(found);
+        self.places.truncate(places);
+    }
 }
 
 impl Tree {
@@ -84,31 +115,33 @@ impl Tree {
         }
     }
 
+    #[inline]
     fn branch(&self, op: Op, rules: &RuleSet) -> Option<&Branch> {
         let root = &self.roots[op.index()];
         if root.arms.is_empty() && self.unrooted.is_empty() {
             return None;
         }
-        Some(root.branch.get_or_init(|| {
-            let mut branch = Branch::default();
-            for &arm in root.arms.iter().chain(&self.unrooted) {
-                for mut variant in rules.arm(arm).arm.variants() {
-                    let tests = std::mem::take(&mut variant.tests);
-                    let rest = match tests.first() {
-                        Some(&Test::Op { place: 0, op: wanted, .. }) if wanted != op => continue,
-                        Some(Test::Op { place: 0, .. }) => &tests[1..],
-                        _ => &tests[..],
-                    };
-                    if usize::from(variant.places) <= MAX_PLACES {
-                        rest.iter()
-                            .fold(&mut branch, Branch::child)
-                            .accepts
-                            .push(Accept { arm, variant });
-                    }
+        Some(root.branch.get_or_init(|| self.grow(op, rules)))
+    }
+
+    #[cold]
+    fn grow(&self, op: Op, rules: &RuleSet) -> Branch {
+        let mut branch = Branch::default();
+        for &arm in self.roots[op.index()].arms.iter().chain(&self.unrooted) {
+            for mut variant in rules.arm(arm).arm.variants() {
+                let tests = std::mem::take(&mut variant.tests);
+                let rest = match tests.first() {
+                    Some(&Test::Op { place: 0, op: wanted, .. }) if wanted != op => continue,
+                    Some(Test::Op { place: 0, .. }) => &tests[1..],
+                    _ => &tests[..],
+                };
+                if usize::from(variant.places) <= MAX_PLACES {
+                    let accept = Accept { arm, variant, refusals: Refusals::default() };
+                    rest.iter().fold(&mut branch, Branch::child).accepts.push(accept);
                 }
             }
-            branch
-        }))
+        }
+        branch
     }
 
     /// The ops that its patterns start with, unless one matches any.
@@ -118,18 +151,19 @@ impl Tree {
             .then(|| Op::all().filter(|op| !self.roots[op.index()].arms.is_empty()).collect())
     }
 
-    /// Adds the matches that are rooted at one node.
+    /// Adds the matches that are rooted at one node, but for those that are sure to be refused in its situation.
     pub(crate) fn search<'r>(
         &'r self,
         rules: &RuleSet,
         graph: &Graph,
-        id: Id,
+        (id, situation): (Id, Situation),
         matches: &mut Matches<'r>,
     ) {
         let node = graph.node(id);
         let accepts = !std::mem::take(&mut matches.must_look_through);
         let Some(branch) = self.branch(node.op(), rules) else { return };
-        let mut search = Search { graph, places: [id; MAX_PLACES + 4], matches, accepts };
+        let (start, places) = (matches.found.len(), [id; MAX_PLACES + CHUNK]);
+        let mut search = Search { graph, places, matches, start, situation, accepts };
         search.load(1, node);
         search.run(branch);
     }
@@ -176,10 +210,11 @@ impl Branch {
             );
             return &mut self.checks[index].1;
         };
-        let empty = || Switch { place, operands, ops: Vec::new(), branches: Vec::new() };
+        let empty = || Switch { place, operands, marks: 0, ops: Vec::new(), branches: Vec::new() };
         let index = position_or_push(&mut self.switches, |switch| switch.place == place, empty);
         let switch = &mut self.switches[index];
         let index = position_or_push(&mut switch.ops, |&known| known == op, || op);
+        switch.marks |= mark(op);
         switch.branches.resize_with(switch.ops.len(), Branch::default);
         &mut switch.branches[index]
     }
@@ -244,41 +279,54 @@ const MAX_VARIANTS_SEARCHED: usize = 4;
 
 struct Search<'a, 'r> {
     graph: &'a Graph,
-    places: [Id; MAX_PLACES + 4],
+    places: [Id; MAX_PLACES + CHUNK],
     matches: &'a mut Matches<'r>,
+    /// Where the matches of this search begin.
+    start: usize,
+    situation: Situation,
     /// Whether a match that ended here would be wanted.
     accepts: bool,
 }
 
 impl<'r> Search<'_, 'r> {
+    /// Puts a node's operands at the places from `first` on. No place after those is in use yet.
     #[inline]
     fn load(&mut self, first: Place, node: &Node) {
-        let operands = self.graph.operands(node);
-        for (place, &operand) in self.places[first.into()..].iter_mut().zip(&*operands) {
-            *place = operand;
+        let places = &mut self.places[first.into()..];
+        match node.holds() {
+            Slots::Direct => places[..Node::SLOTS].copy_from_slice(node.slots()),
+            _ => places.iter_mut().zip(&*self.graph.operands(node)).for_each(|(to, &it)| *to = it),
+        }
+    }
+
+    fn accept(&mut self, accept: &'r Accept) {
+        let Matches { found, places, .. } = &mut *self.matches;
+        let new = (accept, places.len());
+        let chunks = usize::from(accept.variant.places).div_ceil(CHUNK);
+        for &chunk in &self.places.as_chunks().0[..chunks] {
+            places.push(chunk);
+        }
+        let mut at = found.len();
+        found.push(new);
+        while at > self.start && found[at - 1].0.arm > accept.arm {
+            found.swap(at - 1, at);
+            at -= 1;
         }
     }
 
     fn run(&mut self, branch: &'r Branch) {
-        for accept in if self.accepts { &branch.accepts[..] } else { &[] } {
-            self.matches.found.push((accept, self.matches.places.len()));
-            // A copy of a fixed length needs no call.
-            match usize::from(accept.variant.places) {
-                ..=8 => self.matches.places.extend_from_slice(&self.places[..8]),
-                places => self.matches.places.extend_from_slice(&self.places[..places]),
+        for accept in &branch.accepts {
+            if self.accepts && !accept.refusals.contain(self.situation) {
+                self.accept(accept);
             }
         }
         for switch in &branch.switches {
             let class = self.places[usize::from(switch.place)];
-            self.try_members(switch, class);
-            if self.graph.class(class).has_variants {
-                let accepts = std::mem::replace(&mut self.accepts, true);
-                for variant in self.graph.variants(class).into_iter().take(MAX_VARIANTS_SEARCHED) {
-                    self.try_members(switch, variant);
-                }
-                self.accepts = accepts;
+            if self.graph.is_alone(class) && !self.graph.has_variants {
+                self.try_node(switch, class);
+            } else {
+                self.try_class(switch, class);
             }
-            self.places[usize::from(switch.place)] = class;
         }
         for (test, next) in &branch.checks {
             if self.passes(test) {
@@ -287,15 +335,34 @@ impl<'r> Search<'_, 'r> {
         }
     }
 
+    fn try_class(&mut self, switch: &'r Switch, class: Id) {
+        self.try_members(switch, class);
+        if self.graph.class(class).has_variants {
+            let accepts = std::mem::replace(&mut self.accepts, true);
+            for variant in self.graph.variants(class).into_iter().take(MAX_VARIANTS_SEARCHED) {
+                self.try_members(switch, variant);
+            }
+            self.accepts = accepts;
+        }
+        self.places[usize::from(switch.place)] = class;
+    }
+
     #[inline]
     fn try_members(&mut self, switch: &'r Switch, class: Id) {
         for id in self.graph.members(class).take(MAX_NODES_SEARCHED) {
-            let node = self.graph.node(id);
-            if let Some(index) = switch.ops.iter().position(|&op| op == node.op()) {
-                self.places[usize::from(switch.place)] = id;
-                self.load(switch.operands, node);
-                self.run(&switch.branches[index]);
-            }
+            self.places[usize::from(switch.place)] = id;
+            self.try_node(switch, id);
+        }
+    }
+
+    #[inline(always)]
+    fn try_node(&mut self, switch: &'r Switch, id: Id) {
+        let node = self.graph.node(id);
+        if switch.marks & mark(node.op()) != 0
+            && let Some(index) = switch.ops.iter().position(|&op| op == node.op())
+        {
+            self.load(switch.operands, node);
+            self.run(&switch.branches[index]);
         }
     }
 

@@ -120,6 +120,7 @@ impl Bits {
     }
 
     /// All `width` bits set.
+    #[inline]
     pub const fn ones(width: u32) -> Bits {
         Bits::new(width, u128::MAX)
     }

@@ -58,11 +58,9 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
 }
 
 #[inline]
-fn skip_while(text: &[u8], mut at: usize, accepts: impl Fn(u8) -> bool) -> usize {
-    while at < text.len() && accepts(text[at]) {
-        at += 1;
-    }
-    at
+fn skip_while(text: &[u8], at: usize, accepts: impl Fn(u8) -> bool) -> usize {
+    let rest = text.get(at..).unwrap_or_default();
+    at + rest.iter().position(|&byte| !accepts(byte)).unwrap_or(rest.len())
 }
 
 #[inline]
@@ -90,6 +88,25 @@ fn string_end(text: &[u8], at: usize) -> Option<usize> {
 
 /// The first token from `at` on.
 pub(super) fn token_at(text: &[u8], at: usize) -> Token {
+    // Most tokens are of these few kinds, and follow nothing but spaces and line ends.
+    let start = skip_while(text, at, |byte| byte == b' ' || byte == b'\n');
+    let end = || skip_while(text, start + 1, is_name_byte);
+    let (kind, end) = match text.get(start) {
+        Some(b'a'..=b'z') => match end() {
+            end if text.get(end) == Some(&b':') => (TokenKind::Label, end + 1),
+            end => (TokenKind::Word, end),
+        },
+        Some(b'%') if text.get(start + 1).is_some_and(|&next| is_name_byte(next)) => {
+            (TokenKind::Local, end())
+        }
+        Some(&first @ (b',' | b'=' | b'(' | b')')) => (TokenKind::Punctuation(first), start + 1),
+        _ => return any_token_at(text, start),
+    };
+    Token { kind, start, end }
+}
+
+#[inline(never)]
+fn any_token_at(text: &[u8], at: usize) -> Token {
     use TokenKind::*;
     let start = skip_blanks(text, at);
     let Some(&first) = text.get(start) else { return Token { kind: End, start, end: start } };
@@ -142,19 +159,17 @@ pub(super) fn token_at(text: &[u8], at: usize) -> Token {
 
 /// The end of the bracket that closes the `(`, `[`, `{` or `<` at `start`.
 pub(super) fn bracket_end(text: &[u8], start: usize) -> Option<usize> {
-    const MATTERS: [bool; 256] = {
-        let (mut table, mut index, bytes) = ([false; 256], 0, b"()[]{}<>\";/");
-        while index < bytes.len() {
-            table[bytes[index] as usize] = true;
-            index += 1;
-        }
-        table
-    };
     let open = text[start];
     let close = if open == b'(' { b')' } else { open + 2 };
+    let matters = |byte: u8| {
+        (byte == open) | (byte == close) | (byte == b'"') | (byte == b';') | (byte == b'/')
+    };
     let (mut at, mut depth) = (start, 0usize);
     loop {
-        at = skip_while(text, at, |byte| !MATTERS[usize::from(byte)]);
+        // Without a branch for each byte, a whole chunk is tested at once.
+        let is_plain = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |any, &it| any | matters(it));
+        at += 16 * text[at..].as_chunks().0.iter().take_while(is_plain).count();
+        at = skip_while(text, at, |byte| !matters(byte));
         at = match *text.get(at)? {
             b'"' => string_end(text, at)?,
             b';' | b'/' => {

@@ -22,12 +22,14 @@ pub struct Builder<'a> {
 impl Deref for Builder<'_> {
     type Target = Body;
 
+    #[inline]
     fn deref(&self) -> &Body {
         self.body
     }
 }
 
 impl DerefMut for Builder<'_> {
+    #[inline]
     fn deref_mut(&mut self) -> &mut Body {
         self.body
     }

@@ -9,6 +9,7 @@ mod types;
 pub(crate) use op::{check_op, is_op_call};
 pub(crate) use types::{check_indices, member_type};
 
+use self::op::Fitting;
 use crate::cfg::Cfg;
 use crate::ir::{BlockId, Body, Function, Kind, Module, Position, Value, ValueId};
 
@@ -47,12 +48,13 @@ pub(crate) fn verify_body(
     for block in body.block_ids() {
         body.successors(block).iter().for_each(|next| verifier.edges[next.index()].push(block));
     }
+    let mut fitting = Fitting::default();
     for block in body.block_ids() {
         for &id in &body[block].instructions {
             let value = &body[id];
             let checked = verifier.check_uses(id, block);
             checked
-                .and_then(|()| types::check(&module.types, function, body, value))
+                .and_then(|()| types::check(&module.types, function, body, value, &mut fitting))
                 .map_err(|message| error(value, message))?;
         }
     }

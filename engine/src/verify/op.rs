@@ -21,6 +21,34 @@ pub(crate) fn check_op(types: &Types, op: Op, operands: &[Type], result: Type) -
     Err(format!("`{name}` cannot take {} and give `{result}`", shown.join(", ")))
 }
 
+/// Remembers the last types that each op was found to fit, since most instructions repeat an earlier one's.
+#[derive(Default)]
+pub(super) struct Fitting([Option<(Op, [Type; 4])>; 32]);
+
+impl Fitting {
+    /// As [`check_op`].
+    pub(super) fn check(
+        &mut self,
+        types: &Types,
+        op: Op,
+        operands: &[Type],
+        result: Type,
+    ) -> Checked {
+        let all = match *operands {
+            [a] if op.arity() == 1 => [result, a, a, a],
+            [a, b] if op.arity() == 2 => [result, a, b, b],
+            [a, b, c] if op.arity() == 3 => [result, a, b, c],
+            _ => return check_op(types, op, operands, result),
+        };
+        let last = &mut self.0[op.index() % 32];
+        if *last != Some((op, all)) {
+            check_op(types, op, operands, result)?;
+            *last = Some((op, all));
+        }
+        Ok(())
+    }
+}
+
 /// Whether a call with these types is this op.
 pub(crate) fn is_op_call(types: &Types, op: Op, operands: &[Type], result: Type) -> bool {
     let results = types.fields(result).filter(|_| op.results().is_some());
@@ -36,7 +64,10 @@ fn fits(types: &Types, op: Op, operands: &[Type], result: Type) -> bool {
         let is_accepted = |(op, &field): (&Op, &Type)| op.accepts(operands, field);
         return fields.len() == results.len() && results.iter().zip(&**fields).all(is_accepted);
     }
-    let plain: SmallVec<[Type; 4]> = operands.iter().map(|&ty| stand_in(types, ty)).collect();
+    let mut plain = SmallVec::<[Type; 4]>::new();
+    operands
+        .iter()
+        .for_each(|&ty| plain.push(if ty.is_compound() { stand_in(types, ty) } else { ty }));
     let plain_result = stand_in(types, result);
     let is_compound_cast =
         op == ops::bitcast::OP && (*plain != *operands || plain_result != result);

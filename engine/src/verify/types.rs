@@ -4,7 +4,8 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{Checked, check_op};
+use super::Checked;
+use super::op::Fitting;
 use crate::ir::print_type;
 use crate::ir::{Access, AtomicOp, Body, Callee, Compound, Constant, Function, Kind, Ordering};
 use crate::ir::{Type, Types, Value};
@@ -40,14 +41,21 @@ fn is_made_of_floats(types: &Types, ty: Type) -> bool {
     }
 }
 
-pub(super) fn check(types: &Types, function: &Function, body: &Body, value: &Value) -> Checked {
-    let operands: SmallVec<[Type; 4]> = value.operands.iter().map(|&id| body[id].ty).collect();
+pub(super) fn check(
+    types: &Types,
+    function: &Function,
+    body: &Body,
+    value: &Value,
+    fitting: &mut Fitting,
+) -> Checked {
+    let mut operands = SmallVec::<[Type; 4]>::new();
+    value.operands.iter().for_each(|&id| operands.push(body[id].ty));
     if value.flags.intersects(Flags::FAST_MATH) && value.op() != Some(ops::fcmp::OP) {
         require(is_made_of_floats(types, value.ty), "fast-math flags need a float result")?;
     }
     match (&value.kind, &operands[..]) {
         (Kind::Op(op), _) => {
-            check_op(types, *op, &operands, value.ty)?;
+            fitting.check(types, *op, &operands, value.ty)?;
             check_constants(body, value, *op)
         }
         (Kind::Phi(_), _) => {

@@ -19,8 +19,8 @@ pub(crate) struct Printer<'a> {
     prefix: String,
     symbols: &'a [String],
     pub(super) subtarget: &'a Subtarget,
-    /// What goes before the next operand.
-    separator: &'static str,
+    /// The instruction has an operand already.
+    needs_comma: bool,
     /// The last instruction was the first half of a pair.
     is_in_pair: bool,
 }
@@ -40,7 +40,7 @@ impl<'a> Printer<'a> {
             prefix: prefix.0 + ".",
             symbols,
             subtarget,
-            separator: " ",
+            needs_comma: false,
             is_in_pair: false,
         }
     }
@@ -88,7 +88,11 @@ impl<'a> Printer<'a> {
                     lines = rest;
                 }
                 count += 1;
-                self.out.put(if self.is_in_pair { " :: " } else { "\t" });
+                if self.is_in_pair {
+                    self.out.put(" :: ")
+                } else {
+                    self.out.letter(b'\t')
+                };
                 if inst.opcode != isa::pseudo_shader_return::OPCODE {
                     self.instruction(inst);
                 } else if id.0 + 1 == end.0 {
@@ -98,13 +102,13 @@ impl<'a> Printer<'a> {
                     self.label(end);
                 }
                 self.is_in_pair = inst.modifiers.dual;
-                self.out.put(if self.is_in_pair { "" } else { "\n" });
+                self.flag(!self.is_in_pair, "\n");
             }
         }
     }
 
     pub(crate) fn instruction(&mut self, inst: &Inst) {
-        self.separator = " ";
+        self.needs_comma = false;
         match inst.opcode.format() {
             Format::Pseudo => self.pseudo(inst),
             Format::Sopp => self.control(inst),
@@ -117,7 +121,10 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub(super) fn separate(&mut self) -> &mut Text {
-        self.out.put(std::mem::replace(&mut self.separator, ", "))
+        if std::mem::replace(&mut self.needs_comma, true) {
+            self.out.letter(b',');
+        }
+        self.out.letter(b' ')
     }
 
     #[inline]
@@ -125,19 +132,19 @@ impl<'a> Printer<'a> {
         let prefix = match reg.file {
             File::Vgpr if reg.is_accumulator() => {
                 reg.index -= Reg::FIRST_ACCUMULATOR;
-                "a"
+                b'a'
             }
-            File::Vgpr => "v",
+            File::Vgpr => b'v',
             File::Sgpr if reg.is_special() => return self.special_register(reg),
-            File::Sgpr => "s",
+            File::Sgpr => b's',
             File::Scc => return self.flag(true, "scc"),
-            File::VirtualSgpr => "%s",
-            File::VirtualVgpr => "%v",
+            File::VirtualSgpr => (self.out.letter(b'%'), b's').1,
+            File::VirtualVgpr => (self.out.letter(b'%'), b'v').1,
         };
         match reg.count {
-            1 => self.out.put(prefix).number(reg.index),
+            1 => self.out.letter(prefix).number(reg.index),
             _ => {
-                let out = self.out.put(prefix).put("[").number(reg.index);
+                let out = self.out.letter(prefix).put("[").number(reg.index);
                 out.put(":").number(i64::from(reg.end()) - 1).put("]")
             }
         };

@@ -19,20 +19,27 @@ impl Text {
         self
     }
 
+    /// An ASCII character.
+    #[inline]
+    pub(crate) fn letter(&mut self, letter: u8) -> &mut Text {
+        self.0.push(char::from(letter & 0x7f));
+        self
+    }
+
     #[inline]
     pub(crate) fn number(&mut self, value: impl Into<i64>) -> &mut Text {
-        let value = value.into();
-        if value < 0 {
-            self.0.push('-');
+        match value.into() {
+            digit @ 0..10 => self.letter(b'0' + digit as u8),
+            two @ 10..100 => self.letter(b'0' + two as u8 / 10).letter(b'0' + two as u8 % 10),
+            value @ ..0 => self.letter(b'-').digits::<10>(value.unsigned_abs()),
+            value => self.digits::<10>(value.unsigned_abs()),
         }
-        self.digits::<10>(value.unsigned_abs())
     }
 
     pub(crate) fn hex(&mut self, value: u64) -> &mut Text {
         self.put("0x").digits::<16>(value)
     }
 
-    #[inline]
     fn digits<const BASE: u64>(&mut self, mut value: u64) -> &mut Text {
         let (mut digits, mut start) = ([0; 20], 20);
         while start == digits.len() || value != 0 {

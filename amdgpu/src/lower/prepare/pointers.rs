@@ -141,27 +141,33 @@ impl Lowering<'_> {
         }
         // What is put together for one instruction is that instruction's to refuse.
         let is_part = value.op() == Some(insertelement::OP);
-        for &operand in [&id].into_iter().chain(&value.operands).skip(2 * usize::from(is_part)) {
-            if std::mem::replace(&mut sweep.is_used[operand.index()], true) {
-                continue;
+        let mut note = |operand: ValueId| {
+            if !std::mem::replace(&mut sweep.is_used[operand.index()], true) {
+                self.inspect_operand(id, operand, sweep);
             }
-            let what = match (self.builder[operand].constant(), self.builder[operand].ty) {
-                (_, ty) if ty.is_pointer() => format!("`{}`", ty.element()),
-                (_, ty) if ty.is_compound() && self.is_named(id) => continue,
-                (_, ty) if self.is_site(id) && self.holds_numbers(ty) && ty.is_compound() => {
-                    continue;
-                }
-                (_, ty) if ty.is_compound() => format!("`{}`", self.type_name(ty)),
-                (Some(Constant::Opaque(text)), _) => format!("the constant `{text}`"),
-                (Some(&Constant::Global(global)), _) => {
-                    sweep.globals.push((global, operand));
-                    continue;
-                }
-                _ => continue,
-            };
-            sweep.bad_types.push(self.refuse(what, id));
+        };
+        if !is_part {
+            note(id);
         }
+        value.operands[usize::from(is_part)..].iter().copied().for_each(note);
         Ok(())
+    }
+
+    /// The same for a value that the instruction `id` is the first to give or to use.
+    #[inline]
+    fn inspect_operand(&self, id: ValueId, operand: ValueId, sweep: &mut Sweep) {
+        let what = match (self.builder[operand].constant(), self.builder[operand].ty) {
+            (_, ty) if ty.is_pointer() => format!("`{}`", ty.element()),
+            (_, ty) if ty.is_compound() && self.is_named(id) => return,
+            (_, ty) if ty.is_compound() && self.is_site(id) && self.holds_numbers(ty) => return,
+            (_, ty) if ty.is_compound() => format!("`{}`", self.type_name(ty)),
+            (Some(Constant::Opaque(text)), _) => format!("the constant `{text}`"),
+            (Some(&Constant::Global(global)), _) => {
+                return sweep.globals.push((global, operand));
+            }
+            _ => return,
+        };
+        sweep.bad_types.push(self.refuse(what, id));
     }
 
     /// Whether a type is made of numbers, and of pointers that we know.

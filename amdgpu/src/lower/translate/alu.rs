@@ -9,7 +9,7 @@ use super::registers::{Parts, as_constant, as_run};
 use super::{Key, Translator};
 use crate::target::abi::Kind;
 use crate::target::isa::{self, Class, Opcode, Role};
-use crate::target::mir::{Encoding, File, Inst, Operand, Reg, Sdwa, Select};
+use crate::target::mir::{Encoding, File, Inst, Operand, Reg, Sdwa, Select, listed};
 use crate::target::ops::pseudo::Pseudo;
 
 /// Each sum without a carry-out, and the one that gives the same result with it.
@@ -23,7 +23,7 @@ const WITH_CARRY: [(Opcode, Opcode); 4] = [
 /// Identifies the instruction that computes an op. The sum `a + b` and the carry of `b + a` are two
 /// results of one instruction, so commutative operands are sorted.
 pub(super) fn key_of(opcode: Opcode, operands: &Operands) -> Key {
-    let mut operands = Operands::from_slice(operands);
+    let mut operands: Operands = listed(operands, ValueId::default());
     if opcode.op(Role::Second).is_some() && opcode.commuted() == Some(opcode) {
         operands[..2].sort_unstable();
     }
@@ -138,7 +138,7 @@ impl Translator<'_> {
         if let Some(condition) = condition {
             self.set_scc(condition);
         }
-        let defs = SmallVec::from_slice(&inst.defs);
+        let defs: SmallVec<[Reg; 2]> = listed(&inst.defs, Reg::SCC);
         let tests_mask = self.note_inactive_bits(&inst, is_mask_logic);
         let borrows_m0 =
             opcode == isa::v_writelane_b32::OPCODE && inst.uses.contains(&Reg::M0.into());
@@ -163,6 +163,13 @@ impl Translator<'_> {
     /// becomes a source modifier, if the instruction takes one there.
     pub(super) fn source(&mut self, inst: &mut Inst, index: usize, mut id: ValueId) -> Operand {
         let opcode = inst.opcode;
+        // Most sources are one register as it stands. A value that is folded in has none of its own.
+        if let [source @ Operand::Reg(_)] = self.held[id.index()][..]
+            && opcode.source_class(index) == Class::Any
+            && opcode.source_type(index).registers(self.subtarget) == 1
+        {
+            return source;
+        }
         while let Some((sign @ (Pseudo::Negate | Pseudo::Absolute), &[inner])) = self.pseudo_of(id)
         {
             let takes = if sign == Pseudo::Negate {

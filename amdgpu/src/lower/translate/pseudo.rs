@@ -9,7 +9,7 @@ use super::Translator;
 use super::registers::{Parts, parts_of};
 use crate::target::isa::{self, Opcode};
 use crate::target::mir::{
-    Dpp, Encoding, Export, File, Inst, Omod, Operand, Reg, Relocation, SymbolId,
+    Dpp, Encoding, Export, File, Inst, Omod, Operand, Reg, Relocation, SymbolId, listed,
 };
 use crate::target::ops::pseudo::Pseudo;
 use crate::target::subtarget::Feature;
@@ -22,11 +22,13 @@ impl Translator<'_> {
         let operands = &self.body[id].operands[..];
         let mut parts = match pseudo {
             Pseudo::Reuse => self.parts(operands[0]),
-            Pseudo::Subregister => self
-                .parts(operands[0])
-                .into_iter()
-                .skip(self.immediate(operands[1]) as usize)
-                .collect(),
+            Pseudo::Subregister => {
+                let (whole, first) =
+                    (self.parts(operands[0]), self.immediate(operands[1]) as usize);
+                let end =
+                    whole.len().min(first.saturating_add(self.registers(self.body[id].ty).into()));
+                listed(whole.get(first..end).unwrap_or_default(), Operand::Off)
+            }
             Pseudo::Sequence => operands.iter().flat_map(|&operand| self.parts(operand)).collect(),
             Pseudo::Clamp => self.clamp(operands[0]),
             Pseudo::Scale => self.scale(operands[0], operands[1]),

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Translator;
 use super::condition::InactiveBits;
 use crate::target::isa::v_readfirstlane_b32;
-use crate::target::mir::{File, Inst, Operand, Reg};
+use crate::target::mir::{File, Inst, Operand, Reg, listed};
 use crate::target::subtarget::Subtarget;
 
 /// A value, dword by dword: a register, a constant, or `Off` where any bits will do.
@@ -97,7 +97,7 @@ impl Translator<'_> {
     /// users would fold it in, its code is emitted now.
     pub(super) fn parts(&mut self, id: ValueId) -> Parts {
         if !self.held[id.index()].is_empty() {
-            return Parts::from_slice(&self.held[id.index()]);
+            return listed(&self.held[id.index()], Operand::Off);
         }
         let value = &self.body[id];
         let count = usize::from(self.registers(value.ty));

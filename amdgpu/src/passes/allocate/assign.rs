@@ -96,13 +96,12 @@ struct Assigner {
 }
 
 impl Assigner {
-    /// For each lane of a bundle, the registers that are free whenever the lane is live.
-    fn free(&self, bundle: &Bundle) -> SmallVec<[RegisterSet; 4]> {
-        let free = |lane: &Lane| {
-            let used = lane.segments().map(|segment| self.taken.used_in(segment.slots()));
-            used.fold(self.wishable, RegisterSet::without)
-        };
-        bundle.lanes.iter().map(free).collect()
+    /// The registers that are free whenever a lane is live.
+    #[inline]
+    fn free(&self, lane: &Lane) -> RegisterSet {
+        let mut free = self.wishable;
+        lane.for_each(|segment| free = free.without(self.taken.used_in(segment.slots())));
+        free
     }
 
     /// Places a bundle where it prefers to be, if those registers are free. Otherwise it may be
@@ -114,10 +113,17 @@ impl Assigner {
         settles: bool,
         beside: Option<u32>,
     ) -> Option<u32> {
-        let free = self.free(bundle);
+        let (alone, several): ([RegisterSet; 1], SmallVec<[RegisterSet; 4]>);
+        let free: &[RegisterSet] = if let [lane] = &bundle.lanes[..] {
+            alone = [self.free(lane)];
+            &alone
+        } else {
+            several = bundle.lanes.iter().map(|lane| self.free(lane)).collect();
+            &several
+        };
         let fits = |&first: &u32| {
             bundle.is_aligned_at(first)
-                && (first..).zip(&free).all(|(register, free)| free.contains(register))
+                && (first..).zip(free).all(|(register, free)| free.contains(register))
         };
         let is_ordinary = |&first: &u32| {
             self.ordinary.contains(first) && self.ordinary.contains(first + free.len() as u32 - 1)
@@ -135,7 +141,7 @@ impl Assigner {
         let first =
             wish.filter(is_whole).filter(fits).or_else(|| settles.then(lowest).flatten())?;
         for (register, lane) in (first..).zip(&bundle.lanes) {
-            lane.segments().for_each(|segment| self.taken.take(segment.slots(), register));
+            lane.for_each(|segment| self.taken.take(segment.slots(), register));
         }
         Some(first)
     }
@@ -161,10 +167,12 @@ pub(super) fn assign(
     // in which they become live, which wastes the fewest registers.
     let start = |bundle: &Bundle| bundle.lanes.iter().filter_map(Lane::start).min();
     let live = bundles.bundles.iter().enumerate().filter_map(|(root, bundle)| {
-        Some((std::cmp::Reverse(bundle.lanes.len()), start(bundle)?, root))
+        let key = u64::from(!(bundle.lanes.len() as u32)) << 32 | u64::from(start(bundle)?);
+        Some((key, root))
     });
     let mut order: Vec<_> = live.collect();
-    order.sort_unstable();
+    // They are nearly in order already, which this sort makes use of.
+    order.sort_by_key(|&(key, _)| key);
 
     let wishes = wishes(code, row, bundles, subtarget);
     let mut firsts = vec![None; bundles.bundles.len()];

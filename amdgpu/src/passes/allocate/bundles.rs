@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::lane::Lane;
-use crate::passes::liveness::{Liveness, Segments, virtual_copy};
+use crate::passes::liveness::{Liveness, Segment, virtual_copy};
 use crate::target::abi::BankRow;
 use crate::target::mir::Reg;
 use crate::target::mir::{VirtualFunction, units};
@@ -41,6 +41,7 @@ fn shifted(remainders: u8, shift: i32) -> u8 {
 
 impl Bundle {
     /// Whether its first lane may be this register.
+    #[inline]
     pub(super) fn is_aligned_at(&self, register: u32) -> bool {
         self.remainders >> (register as i32 - self.first).rem_euclid(4) & 1 == 1
     }
@@ -57,7 +58,7 @@ impl Bundle {
 impl Bundles {
     pub(super) fn new(code: &VirtualFunction, row: &BankRow, liveness: &Liveness) -> Bundles {
         let bank = row.bank;
-        let alone = |segments: &Segments| Bundle {
+        let alone = |segments: &[Segment]| Bundle {
             lanes: SmallVec::from_buf([Lane::new(segments)]),
             first: 0,
             remainders: 0xf,
@@ -73,13 +74,15 @@ impl Bundles {
         for (block, &depth) in code.function.blocks.iter().zip(&code.depths) {
             for inst in &block.insts {
                 let is_tuple = |reg: &Reg| reg.count > 1 && reg.file == bank.virtual_file();
-                for tuple in inst.defs.iter().copied().chain(inst.used_regs()).filter(is_tuple) {
-                    bundles.bind(tuple, row.alignment.of(tuple.count));
-                }
+                let mut bind = |tuple: Reg| bundles.bind(tuple, row.alignment.of(tuple.count));
+                inst.defs.iter().copied().filter(is_tuple).for_each(&mut bind);
+                inst.used_regs().filter(is_tuple).for_each(bind);
                 // A sum that stays in its registers leaves no holes between the other wide tuples.
                 let addend = inst.opcode.matrix().and_then(|_| inst.uses[2].reg()).filter(is_tuple);
                 let sum = addend.map(|addend| (inst.defs[0], addend));
-                copies.extend(virtual_copy(inst, bank).or(sum).map(|(to, from)| (depth, to, from)));
+                if let Some((to, from)) = virtual_copy(inst, bank).or(sum) {
+                    copies.push((depth, to, from));
+                }
             }
         }
         copies.sort_by_key(|&(depth, ..)| std::cmp::Reverse(depth));
@@ -94,6 +97,7 @@ impl Bundles {
     }
 
     /// The root of a register's bundle, and the register's position in it.
+    #[inline]
     fn find(&self, mut unit: usize) -> (usize, i32) {
         let mut position = 0;
         while self.parents[unit].0 as usize != unit {
@@ -104,6 +108,7 @@ impl Bundles {
     }
 
     /// The root of a register's bundle, and the index of its lane.
+    #[inline]
     pub(super) fn place(&self, unit: usize) -> (usize, u32) {
         let (root, position) = self.find(unit);
         (root, (position - self.bundles[root].first) as u32)

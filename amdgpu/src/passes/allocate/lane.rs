@@ -5,7 +5,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::passes::liveness::{Segment, Segments, Slot};
+use smallvec::SmallVec;
+
+use crate::passes::liveness::{Segment, Slot};
 
 /// A segment whose insertion would shift more than this many entries of the list goes into the
 /// `side` map instead.
@@ -15,7 +17,7 @@ const MAX_SHIFTED: usize = 64;
 #[derive(Clone, Default)]
 pub(super) struct Lane {
     /// Apart and in order.
-    list: Segments,
+    list: SmallVec<[Segment; 1]>,
     /// Further segments, by their starts. They do not overlap each other. Only a very long live
     /// range has any.
     #[expect(clippy::box_collection, reason = "there is a lane for each virtual register")]
@@ -23,8 +25,13 @@ pub(super) struct Lane {
 }
 
 impl Lane {
+    #[inline]
     pub(super) fn new(segments: &[Segment]) -> Lane {
-        Lane { list: Segments::from_slice(segments), side: None }
+        let list = match *segments {
+            [only] => SmallVec::from_buf([only]),
+            _ => SmallVec::from_slice(segments),
+        };
+        Lane { list, side: None }
     }
 
     /// In no particular order.
@@ -32,6 +39,16 @@ impl Lane {
         self.list.iter().chain(self.side.iter().flat_map(|side| side.values()))
     }
 
+    /// The same, without the cost of a chain of iterators.
+    #[inline]
+    pub(super) fn for_each(&self, mut visit: impl FnMut(&Segment)) {
+        self.list.iter().for_each(&mut visit);
+        if let Some(side) = &self.side {
+            side.values().for_each(visit);
+        }
+    }
+
+    #[inline]
     pub(super) fn start(&self) -> Option<Slot> {
         let aside = self.side.as_ref().and_then(|side| side.keys().next().copied());
         self.list.first().map(|first| first.start.min(aside.unwrap_or(Slot::MAX)))

@@ -25,14 +25,24 @@ pub(super) struct Occupancy {
     levels: Vec<Vec<Entry>>,
 }
 
-/// Splits a range of entries in three: the leftover entries at each end, and the entries of the
-/// next level that cover the middle.
-fn split(range: Range<usize>) -> [Range<usize>; 3] {
-    let inner = range.start.div_ceil(FAN_OUT)..range.end / FAN_OUT;
-    if inner.is_empty() {
-        return [range, 0..0, 0..0];
+/// The entries of the next level that cover the middle of a range, if any do.
+#[inline]
+fn middle(range: &Range<usize>) -> Option<Range<usize>> {
+    Some(range.start.div_ceil(FAN_OUT)..range.end / FAN_OUT).filter(|inner| !inner.is_empty())
+}
+
+/// Visits the entries of a range that the next level does not cover, and gives those of that level that do.
+#[inline]
+fn leftovers(range: Range<usize>, mut visit: impl FnMut(Range<usize>)) -> Option<Range<usize>> {
+    let inner = middle(&range);
+    match &inner {
+        None => visit(range),
+        Some(inner) => {
+            visit(range.start..inner.start * FAN_OUT);
+            visit(inner.end * FAN_OUT..range.end);
+        }
     }
-    [range.start..inner.start * FAN_OUT, inner.end * FAN_OUT..range.end, inner]
+    inner
 }
 
 impl Occupancy {
@@ -46,41 +56,38 @@ impl Occupancy {
     }
 
     pub(super) fn take(&mut self, range: Range<usize>, register: u32) {
-        let mut ends = [range.start, range.end - 1];
-        let [left, right, mut inner] = split(range);
-        for side in [left, right] {
+        let [mut first, mut last] = [range.start, range.end - 1];
+        let mut inner = leftovers(range, |side| {
             self.slots[side].iter_mut().for_each(|slot| slot.insert(register));
-        }
+        });
         for level in &mut self.levels {
-            ends = ends.map(|end| end / FAN_OUT);
-            ends.iter().for_each(|&end| level[end].somewhere.insert(register));
-            if !inner.is_empty() {
-                let [left, right, next] = split(inner);
-                for index in left.chain(right) {
-                    level[index].throughout.insert(register);
-                    level[index].somewhere.insert(register);
+            (first, last) = (first / FAN_OUT, last / FAN_OUT);
+            level[first].somewhere.insert(register);
+            level[last].somewhere.insert(register);
+            let Some(range) = inner else { continue };
+            inner = leftovers(range, |side| {
+                for entry in &mut level[side] {
+                    entry.throughout.insert(register);
+                    entry.somewhere.insert(register);
                 }
-                inner = next;
-            }
+            });
         }
     }
 
     /// The registers that are in use anywhere in a range.
-    #[inline]
     pub(super) fn used_in(&self, range: Range<usize>) -> RegisterSet {
-        let mut ends = [range.start, range.end - 1];
-        let [left, right, mut inner] = split(range);
-        let slots = self.slots[left].iter().chain(&self.slots[right]);
-        let mut used = slots.fold(RegisterSet::default(), |used, &more| used.union(more));
+        let ([mut first, mut last], mut used) =
+            ([range.start, range.end - 1], RegisterSet::default());
+        let mut inner = leftovers(range, |side| {
+            self.slots[side].iter().for_each(|&slot| used = used.union(slot));
+        });
         for level in &self.levels {
-            ends = ends.map(|end| end / FAN_OUT);
-            used = used.union(level[ends[0]].throughout).union(level[ends[1]].throughout);
-            if !inner.is_empty() {
-                let [left, right, next] = split(inner);
-                let entries = level[left].iter().chain(&level[right]);
-                used = entries.fold(used, |used, entry| used.union(entry.somewhere));
-                inner = next;
-            }
+            (first, last) = (first / FAN_OUT, last / FAN_OUT);
+            used = used.union(level[first].throughout).union(level[last].throughout);
+            let Some(range) = inner else { continue };
+            inner = leftovers(range, |side| {
+                level[side].iter().for_each(|entry| used = used.union(entry.somewhere));
+            });
         }
         used
     }

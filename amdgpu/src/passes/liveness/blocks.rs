@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::group;
 use crate::target::mir::{Predecessors, Unit};
 
 /// The budget of exact liveness: the walks may find this many live registers for each block, and a
@@ -14,6 +15,7 @@ const SPARE_EXACT: usize = 1 << 17;
 const SHORT_SPAN: u32 = 8;
 
 /// Where the registers of a bank occur. Both lists are sorted.
+#[derive(Default)]
 pub(super) struct Occurrences {
     /// By register: the first block that defines it.
     pub(super) first_definition: Vec<u32>,
@@ -37,7 +39,7 @@ impl LiveOut {
         let blocks = predecessors.len();
         let mut search = Search {
             predecessors,
-            found: Vec::new(),
+            found: Vec::with_capacity(4 * occurrences.exposed.len()),
             last_found: vec![Unit::MAX; blocks],
             work: Vec::new(),
             crossed: Vec::new(),
@@ -61,13 +63,7 @@ impl LiveOut {
                 end => search.assume_live_until(end, &register),
             }
         }
-        let (mut units, mut starts) = (vec![0; search.found.len()], vec![0; blocks + 1]);
-        search.found.iter().for_each(|&(block, _)| starts[block as usize] += 1);
-        (0..blocks).for_each(|block| starts[block + 1] += starts[block]);
-        for &(block, unit) in search.found.iter().rev() {
-            starts[block as usize] -= 1;
-            units[starts[block as usize] as usize] = unit;
-        }
+        let (starts, units) = group(&search.found, blocks);
         LiveOut { units, starts, crossed: search.crossed }
     }
 

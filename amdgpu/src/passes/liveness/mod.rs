@@ -2,22 +2,21 @@
 //! each virtual register is live, and those in which physical registers are already in use.
 
 mod blocks;
+mod survey;
 
-use std::ops::Range;
+use std::ops::{Index, Range, RangeInclusive};
 
-use smallvec::SmallVec;
-
-use self::blocks::{LiveOut, Occurrences};
+use self::blocks::LiveOut;
+use self::survey::{Access, Event, Survey};
 use crate::target::isa::Opcode;
-use crate::target::mir::{Bank, RegisterSet, Unit, VirtualFunction, units};
-use crate::target::mir::{File, Inst, Operand, Reg};
+use crate::target::mir::{Bank, Inst, Operand, Reg, RegisterSet, Unit, VirtualFunction};
 use crate::target::subtarget::Subtarget;
 
 /// A point in the code. Instruction `n` reads at `2n` and writes at `2n + 1`.
 pub(super) type Slot = u32;
 
 /// From `start` to `end`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Segment {
     pub(super) start: Slot,
     pub(super) end: Slot,
@@ -33,69 +32,104 @@ impl Segment {
     }
 }
 
-/// In order of their starts.
-pub(super) type Segments = SmallVec<[Segment; 1]>;
+/// The segments of each virtual register, in order of their starts.
+pub(super) struct Ranges {
+    segments: Vec<Segment>,
+    /// By register: where its segments start. One more entry ends the last register's.
+    starts: Vec<u32>,
+}
+
+impl Ranges {
+    /// `found` has each register's segments from the last to the first.
+    fn new(found: &[(Unit, Segment)], count: usize) -> Ranges {
+        let (starts, segments) = group(found, count);
+        Ranges { segments, starts }
+    }
+
+    /// How many registers there are.
+    pub(super) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Those of all registers.
+    pub(super) fn all(&self) -> &[Segment] {
+        &self.segments
+    }
+
+    /// Those of each register in turn.
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = &[Segment]> {
+        (0..self.len()).map(|unit| &self[unit])
+    }
+}
+
+impl Index<usize> for Ranges {
+    type Output = [Segment];
+
+    #[inline]
+    fn index(&self, unit: usize) -> &[Segment] {
+        &self.segments[self.starts[unit] as usize..self.starts[unit + 1] as usize]
+    }
+}
+
+/// Sorts items by their keys, which are below `count`, and reverses those of each key. Also gives where each
+/// key's items start, and where the last key's end.
+fn group<T: Copy + Default>(items: &[(u32, T)], count: usize) -> (Vec<u32>, Vec<T>) {
+    let (mut starts, mut sorted) = (vec![0; count + 1], vec![T::default(); items.len()]);
+    items.iter().for_each(|&(key, _)| starts[key as usize] += 1);
+    let mut total = 0;
+    for start in &mut starts {
+        total += *start;
+        *start = total;
+    }
+    for &(key, item) in items {
+        starts[key as usize] -= 1;
+        sorted[starts[key as usize] as usize] = item;
+    }
+    (starts, sorted)
+}
 
 pub(super) struct Liveness {
-    /// By virtual register.
-    pub(super) segments: Vec<Segments>,
+    pub(super) segments: Ranges,
     /// Where physical registers are in use; `value` is the register.
     pub(super) fixed: Vec<Segment>,
-    /// By virtual register: how many instructions write it.
-    pub(super) definitions: Vec<u32>,
     /// By block: its first slot. One more entry ends the last block.
     pub(super) starts: Vec<Slot>,
 }
 
 const DEAD: Slot = Slot::MAX;
-const NO_BLOCK: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
 
 impl Liveness {
     pub(super) fn new(code: &VirtualFunction, bank: Bank, subtarget: &Subtarget) -> Liveness {
-        let (blocks, count) = (&code.function.blocks, code.unit_count(bank));
-        let mut starts = vec![0];
-        // An empty block gets slots too, so that what is live through it has a segment.
-        blocks.iter().for_each(|block| {
-            starts.push(starts[starts.len() - 1] + 2 * block.insts.len() as Slot + 2)
-        });
-        let mut liveness = Liveness {
-            segments: (0..count).map(|_| Segments::new()).collect(),
-            fixed: Vec::new(),
-            definitions: vec![0; count],
-            starts,
-        };
-        let mut copies = Vec::new();
-        let occurrences = liveness.survey(code, bank, &mut copies);
+        let (count, survey) = (code.unit_count(bank), Survey::new(code, bank, subtarget));
         let live_out = match bank.is_per_lane() {
-            true => LiveOut::new(&occurrences, &code.lane_predecessors),
-            false => LiveOut::new(&occurrences, &code.wave_predecessors()),
+            true => LiveOut::new(&survey.occurrences, &code.lane_predecessors),
+            false => LiveOut::new(&survey.occurrences, &code.wave_predecessors()),
         };
-        let values = liveness.values(&copies);
         let mut scan = Scan {
-            bank,
-            subtarget,
-            values,
-            ends: vec![DEAD; count],
-            fixed_ends: [DEAD; RegisterSet::CAPACITY as usize],
+            survey: &survey,
+            ends: vec![DEAD; count + RegisterSet::CAPACITY as usize],
             open: Vec::new(),
-            open_fixed: Vec::new(),
+            found: Vec::with_capacity(count + count / 2),
+            earliest: vec![NONE; count],
+            fixed: Vec::new(),
         };
-        for (index, block) in blocks.iter().enumerate().rev() {
-            scan.block(&mut liveness, &block.insts, index, live_out.of(index));
+        for block in (0..code.function.blocks.len()).rev() {
+            scan.block(block, live_out.of(block));
         }
-        liveness.segments.iter_mut().for_each(|segments| segments.reverse());
+        let Scan { mut found, fixed, .. } = scan;
+        let slot = |block: u32| survey.starts[block as usize];
+        found.extend(live_out.crossed.iter().map(|&(unit, ref run)| {
+            let value = survey.values[unit as usize];
+            (unit, Segment { start: slot(run.start), end: slot(run.end) - 1, value })
+        }));
+        let mut segments = Ranges::new(&found, count);
         for runs in live_out.crossed.chunk_by(|a, b| a.0 == b.0) {
-            let (unit, slot) = (runs[0].0 as usize, |block: u32| liveness.starts[block as usize]);
-            let value = scan.values[unit];
-            let through = |(_, run): &(Unit, Range<u32>)| Segment {
-                start: slot(run.start),
-                end: slot(run.end) - 1,
-                value,
-            };
-            liveness.segments[unit].extend(runs.iter().map(through));
-            liveness.segments[unit].sort_unstable_by_key(|segment| segment.start);
+            let [first, end] =
+                [0, 1].map(|next| segments.starts[runs[0].0 as usize + next] as usize);
+            segments.segments[first..end].sort_unstable_by_key(|segment| segment.start);
         }
-        liveness
+        Liveness { segments, fixed, starts: survey.starts }
     }
 
     /// By slot: how many of these segments cover it.
@@ -114,77 +148,10 @@ impl Liveness {
             })
             .collect()
     }
-
-    /// Counts the definitions, and lists the copies.
-    fn survey(
-        &mut self,
-        code: &VirtualFunction,
-        bank: Bank,
-        copies: &mut Vec<(Reg, Reg)>,
-    ) -> Occurrences {
-        let (blocks, file) = (&code.function.blocks, bank.virtual_file());
-        // By register: the last block to define or need it.
-        let mut seen = vec![[NO_BLOCK; 2]; self.segments.len()];
-        let mut first_definition = vec![NO_BLOCK; self.segments.len()];
-        let (mut exposed, mut redefined) = (Vec::new(), Vec::new());
-        for (index, block) in (0..).zip(blocks) {
-            for inst in &block.insts {
-                copies.extend(virtual_copy(inst, bank));
-                for_each_unit(inst.used_regs(), file, |unit| {
-                    if seen[unit][0] != index && seen[unit][1] != index {
-                        seen[unit][1] = index;
-                        exposed.push((unit as Unit, index));
-                    }
-                });
-                for_each_unit(inst.defs.iter().copied(), file, |unit| {
-                    self.definitions[unit] += 1;
-                    first_definition[unit] = first_definition[unit].min(index);
-                    if std::mem::replace(&mut seen[unit][0], index) != index
-                        && first_definition[unit] != index
-                    {
-                        redefined.push((unit as Unit, index));
-                    }
-                });
-            }
-        }
-        exposed.sort_unstable();
-        redefined.sort_unstable();
-        Occurrences { first_definition, redefined, exposed }
-    }
-
-    /// By register: the one that it is always a copy of, or itself.
-    fn values(&self, copies: &[(Reg, Reg)]) -> Vec<Unit> {
-        let mut values: Vec<Unit> = (0..self.segments.len() as Unit).collect();
-        for &(to, from) in copies {
-            for (to, from) in units(to)
-                .zip(units(from))
-                .filter(|&(to, from)| self.definitions[to] == 1 && self.definitions[from] == 1)
-            {
-                values[to] = values[from];
-            }
-        }
-        values
-    }
-}
-
-#[inline]
-fn for_each_unit(regs: impl Iterator<Item = Reg>, file: File, mut visit: impl FnMut(usize)) {
-    regs.filter(|reg| reg.file == file).for_each(|reg| units(reg).for_each(&mut visit));
-}
-
-/// Adds a segment that comes before all the others, which are kept in reverse order. If it touches
-/// the earliest of them, the two are joined.
-#[inline]
-fn prepend(segments: &mut Segments, segment: Segment) {
-    match segments.last_mut() {
-        Some(next) if next.start == segment.end + 1 && next.value == segment.value => {
-            next.start = segment.start
-        }
-        _ => segments.push(segment),
-    }
 }
 
 /// The destination and the source of a copy between virtual registers of a bank.
+#[inline]
 pub(super) fn virtual_copy(inst: &Inst, bank: Bank) -> Option<(Reg, Reg)> {
     match (inst.opcode == Opcode::COPY).then(|| (inst.defs[0], inst.uses[0]))? {
         (to, Operand::Reg(from)) if [to.file, from.file] == [bank.virtual_file(); 2] => {
@@ -196,114 +163,66 @@ pub(super) fn virtual_copy(inst: &Inst, bank: Bank) -> Option<(Reg, Reg)> {
 
 /// A backward pass over one block at a time.
 struct Scan<'a> {
-    bank: Bank,
-    subtarget: &'a Subtarget,
-    values: Vec<Unit>,
-    /// By register: where its open segment ends.
+    survey: &'a Survey,
+    /// By register, the virtual ones first: where its open segment ends.
     ends: Vec<Slot>,
-    fixed_ends: [Slot; RegisterSet::CAPACITY as usize],
     open: Vec<Unit>,
-    open_fixed: Vec<Unit>,
+    found: Vec<(Unit, Segment)>,
+    /// By virtual register: the place in `found` of its earliest segment so far.
+    earliest: Vec<u32>,
+    fixed: Vec<Segment>,
 }
 
 impl Scan<'_> {
-    fn block(&mut self, liveness: &mut Liveness, insts: &[Inst], index: usize, live_out: &[Unit]) {
-        let first = liveness.starts[index];
+    fn block(&mut self, block: usize, live_out: &[Unit]) {
+        let survey = self.survey;
         for &unit in live_out {
-            self.ends[unit as usize] = liveness.starts[index + 1] - 1;
+            self.ends[unit as usize] = survey.starts[block + 1] - 1;
         }
         self.open.extend(live_out);
-        for (number, inst) in insts.iter().enumerate().rev() {
-            let read = first + 2 * number as Slot;
-            // Accumulator registers hold only spilled values, and are not allocated.
-            for (position, &def) in inst.defs.iter().enumerate().filter(|it| !it.1.is_accumulator())
-            {
-                if def.file == self.bank.virtual_file() || def.file == self.bank.physical_file() {
-                    let is_early = position == 0 && inst.clobbers_early(self.subtarget);
-                    self.define(liveness, inst, def, read + Slot::from(!is_early), read + 1);
+        for &Event { unit, slot, kind } in survey.events(block).iter().rev() {
+            let end = &mut self.ends[unit as usize];
+            let value = match kind {
+                Access::Read if *end == DEAD => {
+                    *end = slot;
+                    self.open.push(unit);
+                    continue;
                 }
-            }
-            if inst.opcode.is_site() {
-                let is_kept = |reg: &Reg| {
-                    !reg.is_accumulator() && !inst.defs.iter().any(|def| def.overlaps(*reg))
-                };
-                inst.late_uses().filter(is_kept).for_each(|reg| self.read(reg, read + 1));
-            }
-            // A matrix instruction still reads its factors while it writes.
-            for factor in inst.used_regs().take(if inst.opcode.matrix().is_some() { 2 } else { 0 })
-            {
-                self.read(factor, read + 1);
-            }
-            inst.used_regs()
-                .filter(|reg| !reg.is_accumulator())
-                .for_each(|reg| self.read(reg, read));
+                Access::Read => continue,
+                Access::Load { count } => {
+                    let loaded = &mut self.ends[unit as usize..][..count as usize];
+                    let waited = loaded.iter().copied().min().unwrap_or(DEAD);
+                    loaded.iter_mut().filter(|end| **end == DEAD).for_each(|end| *end = waited);
+                    continue;
+                }
+                Access::Copy { from } if survey.definitions[from as usize] == 1 => from,
+                Access::Copy { .. } | Access::Write => unit,
+            };
+            let end = std::mem::replace(end, DEAD);
+            self.add(unit, value, slot..=if end == DEAD { slot | 1 } else { end });
         }
-        for unit in self.open.drain(..) {
+        while let Some(unit) = self.open.pop() {
             let end = std::mem::replace(&mut self.ends[unit as usize], DEAD);
             if end != DEAD {
-                let value = self.values[unit as usize];
-                prepend(
-                    &mut liveness.segments[unit as usize],
-                    Segment { start: first, end, value },
-                );
-            }
-        }
-        for value in self.open_fixed.drain(..) {
-            let end = std::mem::replace(&mut self.fixed_ends[value as usize], DEAD);
-            liveness.fixed.extend((end != DEAD).then_some(Segment { start: first, end, value }));
-        }
-    }
-
-    fn define(
-        &mut self,
-        liveness: &mut Liveness,
-        inst: &Inst,
-        def: Reg,
-        start: Slot,
-        written: Slot,
-    ) {
-        let close = |end: &mut Slot| {
-            Some(std::mem::replace(end, DEAD)).filter(|&end| end != DEAD).unwrap_or(written)
-        };
-        if def.file == self.bank.physical_file() {
-            liveness.fixed.extend(units(def).map(|unit| Segment {
-                start,
-                end: close(&mut self.fixed_ends[unit]),
-                value: unit as Unit,
-            }));
-        } else {
-            // A load writes all its registers at some time before it is waited for, and the wait
-            // comes at the first use of any of them. So the unused ones must stay reserved until
-            // then.
-            if def.count > 1 && inst.opcode.format().is_memory() {
-                let loaded = &mut self.ends[units(def)];
-                let waited = loaded.iter().copied().min().unwrap_or(DEAD);
-                loaded.iter_mut().filter(|end| **end == DEAD).for_each(|end| *end = waited);
-            }
-            let source = virtual_copy(inst, self.bank).map(|(_, from)| from.index as usize);
-            for (offset, unit) in units(def).enumerate() {
-                let copied = source
-                    .map(|first| first + offset)
-                    .filter(|&from| liveness.definitions[from] == 1);
-                let value = self.values[copied.unwrap_or(unit)];
-                let end = close(&mut self.ends[unit]);
-                prepend(&mut liveness.segments[unit], Segment { start, end, value });
+                self.add(unit, unit, survey.starts[block]..=end);
             }
         }
     }
 
-    fn read(&mut self, reg: Reg, slot: Slot) {
-        let (ends, open) = match reg.file {
-            file if file == self.bank.virtual_file() => (&mut self.ends[..], &mut self.open),
-            file if file == self.bank.physical_file() => {
-                (&mut self.fixed_ends[..], &mut self.open_fixed)
-            }
-            _ => return,
+    /// Adds a segment in which a register holds what `source` does. It comes before all the register's
+    /// others. If it touches the earliest of them, the two are joined.
+    #[inline]
+    fn add(&mut self, unit: Unit, source: Unit, slots: RangeInclusive<Slot>) {
+        let ((start, end), count) = (slots.into_inner(), self.earliest.len() as Unit);
+        let Some(earliest) = self.earliest.get_mut(unit as usize) else {
+            return self.fixed.push(Segment { start, end, value: unit - count });
         };
-        for unit in units(reg) {
-            if ends[unit] == DEAD {
-                ends[unit] = slot;
-                open.push(unit as Unit);
+        let value = self.survey.values[source as usize];
+        match self.found.get_mut(*earliest as usize) {
+            Some((_, next)) if next.start == end + 1 && next.value == value => next.start = start,
+            _ => {
+                *earliest = self.found.len() as u32;
+                self.found.push((unit, Segment { start, end, value }));
             }
         }
     }

@@ -60,6 +60,7 @@ pub(super) struct Graph {
     pub(super) pressure: Vec<u32>,
 }
 
+#[inline]
 pub(super) fn is_load(inst: &Inst) -> bool {
     matches!(
         inst.opcode.behaviour(),
@@ -84,6 +85,7 @@ fn memories(inst: &Inst) -> u8 {
 
 /// Whether nothing may move across an instruction: a scheduling barrier, or a change of the wave's
 /// priority or mode, or a reading of its clock.
+#[inline]
 fn is_boundary(inst: &Inst) -> bool {
     const ALWAYS: [Opcode; 5] = [
         isa::s_setprio::OPCODE,
@@ -126,23 +128,23 @@ fn count_writers(code: &VirtualFunction) -> PerBank<Vec<u8>> {
         let first = number + 1;
         for inst in &block.insts {
             number += 1;
-            for (bank, def) in inst.defs.iter().filter_map(|&it| Some((Bank::of_virtual(it)?, it)))
-            {
-                let may_update = updates(inst, def);
-                for unit in units(def).filter(|&unit| !may_update || unread[bank][unit] < first) {
-                    writers[bank][unit] = writers[bank][unit].saturating_add(1);
+            for &def in &inst.defs {
+                let Some(bank) = Bank::of_virtual(def) else { continue };
+                for unit in units(def) {
+                    if unread[bank][unit] < first || !updates(inst, def) {
+                        writers[bank][unit] = writers[bank][unit].saturating_add(1);
+                    }
                 }
             }
-            for (regs, mark) in [
-                (&mut inst.used_regs() as &mut dyn Iterator<Item = Reg>, 0),
-                (&mut inst.defs.iter().copied(), number),
-            ] {
-                for reg in regs {
-                    Bank::of_virtual(reg)
-                        .into_iter()
-                        .for_each(|bank| unread[bank][units(reg)].fill(mark));
+            let mut mark = |reg: Reg, number: u32| {
+                let Some(bank) = Bank::of_virtual(reg) else { return };
+                match &mut unread[bank][units(reg)] {
+                    [only] => *only = number,
+                    several => several.fill(number),
                 }
-            }
+            };
+            inst.used_regs().for_each(|reg| mark(reg, 0));
+            inst.defs.iter().for_each(|&reg| mark(reg, number));
         }
     }
     writers
@@ -283,11 +285,17 @@ impl<'a> Builder<'a> {
         let (runs, pressure) = (runs(insts), &self.values.pressure);
         let in_use = |run: &Range<u32>| {
             let slots = (start + 2 * run.start) as usize..(start + 2 * run.end - 1) as usize;
-            pressure[slots].iter().copied().max().unwrap_or(0)
+            match &pressure[slots] {
+                &[only] => only,
+                several => several.iter().copied().max().unwrap_or(0),
+            }
         };
         let pressure = runs.iter().map(in_use).collect();
-        let mut graph =
-            Graph { nodes: Vec::with_capacity(runs.len()), dying: Vec::new(), pressure };
+        let mut graph = Graph {
+            nodes: Vec::with_capacity(runs.len()),
+            dying: Vec::with_capacity(runs.len()),
+            pressure,
+        };
         let (mut fences, mut last_store) = (Fences::default(), None);
         let reads_scc = |inst: &Inst| inst.used_regs().any(|reg| reg.is_scc());
         let first_of_scc =
@@ -303,10 +311,6 @@ impl<'a> Builder<'a> {
             if index == 0 && first_of_scc.is_some_and(reads_scc) {
                 fences.all = Some(0);
             }
-            if let [inst] = &insts[node.insts.start as usize..node.insts.end as usize] {
-                self.classify(&mut node, inst);
-            }
-            node.reads.retain(|&mut it| it != index);
             node.after = node.after.filter(|_| node.is_movable);
             if !node.is_movable
                 && !node.is_load
@@ -320,6 +324,15 @@ impl<'a> Builder<'a> {
         self.first_node += graph.nodes.len() as u32;
         self.first_entry += graph.dying.len() as u32;
         graph
+    }
+
+    /// Works out which of a block's nodes may move down, and below which.
+    pub(super) fn find_sinking(&self, graph: &mut Graph, insts: &[Inst]) {
+        for node in &mut graph.nodes {
+            if let [inst] = &insts[node.insts.start as usize..node.insts.end as usize] {
+                self.classify(node, inst);
+            }
+        }
     }
 
     fn classify(&self, node: &mut Node, inst: &Inst) {
@@ -363,7 +376,11 @@ impl<'a> Builder<'a> {
             for unit in units(reg) {
                 self.last_reader[bank][unit] = self.first_node + index;
                 let writer = self.last_writer[bank][unit].checked_sub(self.first_node);
-                node.reads.extend(writer.filter(|it| !node.reads.contains(it)));
+                if let Some(writer) =
+                    writer.filter(|it| *it != index && !node.reads.iter().any(|known| known == it))
+                {
+                    node.reads.push(writer);
+                }
                 if bank != Bank::Vector || self.writers[bank][unit] != 1 {
                     continue;
                 }
@@ -374,7 +391,7 @@ impl<'a> Builder<'a> {
                 });
                 self.entry[value] = self.first_entry + entry;
                 let dying = &mut graph.dying[entry as usize];
-                if !node.dying.contains(&entry) {
+                if !node.dying.iter().any(|&known| known == entry) {
                     node.dying.push(entry);
                     dying.readers += 1;
                 }
@@ -404,13 +421,14 @@ impl<'a> Builder<'a> {
         slot: Slot,
         fences: &mut Fences,
     ) {
+        let is_pure = is_pure(inst);
         let touched = (0..3).filter(|kind| memories(inst) >> kind & 1 == 1);
-        if !is_pure(inst) && !inst.opcode.format().is_valu() {
+        if !is_pure && !inst.opcode.format().is_valu() {
             touched.for_each(|kind| fences.stores[kind] = Some(index));
         } else if is_load(inst) {
             node.after = touched.map(|kind| fences.stores[kind]).fold(node.after, Option::max);
         }
-        node.is_movable &= is_pure(inst);
+        node.is_movable &= is_pure;
         fences.all = fences.all.max(is_boundary(inst).then_some(index));
         let sets_constant =
             inst.opcode == Opcode::COPY && inst.defs[0].is_vector() && inst.uses[0].reg().is_none();
@@ -433,7 +451,10 @@ impl<'a> Builder<'a> {
                                     && self.last_writer[bank][unit] >= self.first_node)
                     };
                     node.is_movable &= units(def).all(is_its_own);
-                    self.last_writer[bank][units(def)].fill(self.first_node + index);
+                    match &mut self.last_writer[bank][units(def)] {
+                        [only] => *only = self.first_node + index,
+                        several => several.fill(self.first_node + index),
+                    }
                     match bank {
                         Bank::Vector => node.vgprs += self.new_values(inst, def, slot),
                         _ if updates(inst, def) => {}

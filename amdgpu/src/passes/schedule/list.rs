@@ -9,7 +9,7 @@
 
 use smallvec::SmallVec;
 
-use super::graph::Graph;
+use super::graph::{Graph, Node};
 use crate::target::timing::Latencies;
 
 /// How many nodes are candidates at each step, on a chip without and with a pipelined ALU.
@@ -26,6 +26,18 @@ const EARLY_COMPUTED_SGPRS: u32 = 12;
 
 /// The time of a node that has not been issued.
 const UNISSUED: u32 = u32::MAX;
+const NO_NODE: u32 = u32::MAX;
+
+/// What the search for the next node needs to know of each.
+#[derive(Clone, Copy)]
+struct Candidate {
+    /// The longest time from its issue to the end of the block.
+    height: u32,
+    /// When it could start, once all that it follows has been issued.
+    ready: u32,
+    /// Until then, a node that is not worth asking before. It is the node itself if that may not move.
+    blocker: u32,
+}
 
 pub(super) struct Scheduler {
     graph: Graph,
@@ -34,8 +46,7 @@ pub(super) struct Scheduler {
     window: usize,
     /// By node: when its results are there.
     done: Vec<u32>,
-    /// By node: the longest time from its issue to the end of the block.
-    heights: Vec<u32>,
+    candidates: Vec<Candidate>,
     /// By node: whether a load needs it, or it is one.
     feeds_load: Vec<bool>,
     /// By node: when the last load that it waits for, if only through copies, comes back.
@@ -63,15 +74,20 @@ impl Scheduler {
                 feeds_load[read as usize] |= feeds_load[index];
             }
         }
+        let candidate = |((index, node), height): ((u32, &Node), u32)| {
+            let may_move = node.is_movable && !node.is_best_left;
+            Candidate { height, ready: UNISSUED, blocker: if may_move { NO_NODE } else { index } }
+        };
+        let window = WINDOW[usize::from(latencies.has_alu_stalls())];
         Scheduler {
             budget,
-            window: WINDOW[usize::from(latencies.has_alu_stalls())],
+            window,
             done: vec![UNISSUED; count],
-            heights,
+            candidates: (0..).zip(&graph.nodes).zip(heights).map(candidate).collect(),
             feeds_load,
             loaded: vec![0; count],
             loads: (0..count).filter(|&index| graph.nodes[index].is_load).collect(),
-            next: Vec::new(),
+            next: Vec::with_capacity(window),
             beyond: 0,
             early: Vec::new(),
             clock: 0,
@@ -86,25 +102,29 @@ impl Scheduler {
         // Scalar loads return in any order, so a wait for one is a wait for all. They go together.
         let mut follows_scalar_load = false;
         while self.refill() {
-            let best = self.best();
+            let place = self.best();
+            let best = self.next[place];
             let must_wait = self.waits_for_load(best) || std::mem::take(&mut follows_scalar_load);
             if (must_wait || (is_news && !self.feeds_load[best])) && self.pull_up_loads() {
                 is_news = false;
+                self.next.retain(|&node| self.done[node] == UNISSUED);
                 continue;
             }
             is_news = self.graph.nodes[best].is_load || (is_news && self.feeds_load[best]);
             follows_scalar_load =
                 self.graph.nodes[best].is_load && self.graph.nodes[best].sgprs > 0;
             self.issue(best);
+            self.next.remove(place);
         }
         self.order
     }
 
     /// Brings the candidates up to date, and says whether there are any.
     fn refill(&mut self) -> bool {
-        self.next.retain(|&node| self.done[node] == UNISSUED);
         while self.next.len() < self.window && self.beyond < self.done.len() {
-            self.next.extend(Some(self.beyond).filter(|&node| self.done[node] == UNISSUED));
+            if self.done[self.beyond] == UNISSUED {
+                self.next.push(self.beyond);
+            }
             self.beyond += 1;
         }
         let Some(&first) = self.next.first() else { return false };
@@ -128,26 +148,50 @@ impl Scheduler {
         node.length > 0 && node.reads.iter().any(|&read| self.loaded[read as usize] > self.clock)
     }
 
-    /// The candidate that can start first, and of those the one on the longest path.
-    fn best(&self) -> usize {
-        let first = self.next[0];
-        let mut most = self.graph.pressure[first];
-        let rank = |node: usize| (self.start(node), std::cmp::Reverse(self.heights[node]));
-        let mut best = (first, rank(first));
-        for &index in &self.next[1..] {
-            most = self.graph.pressure[index].max(most);
+    /// The same for a node that may move, with no work while it still waits for the same node.
+    #[inline]
+    fn start_if_moved(&mut self, index: usize) -> u32 {
+        let Candidate { ready, blocker, .. } = &mut self.candidates[index];
+        if *ready == UNISSUED && self.done.get(*blocker as usize) != Some(&UNISSUED) {
             let node = &self.graph.nodes[index];
-            if node.is_movable
-                && !node.is_best_left
-                && let own = rank(index)
-                && own < best.1
-                && self.growth(index) <= self.budget.saturating_sub(most)
-                && self.has_sgprs_for(index)
-            {
-                best = (index, own);
+            let is_late = |&&it: &&u32| self.done[it as usize] == UNISSUED;
+            match node.reads.iter().rfind(is_late).or(node.after.as_ref().filter(is_late)) {
+                Some(&late) => *blocker = late,
+                None if node.length == 0 => *ready = 0,
+                None => {
+                    *ready = node.reads.iter().fold(0, |last, &it| last.max(self.done[it as usize]))
+                }
             }
         }
-        best.0
+        self.clock.max(*ready)
+    }
+
+    /// The place in `next` of the candidate that can start first, and of those the one on the longest path.
+    fn best(&mut self) -> usize {
+        let first = self.next[0];
+        let (mut best, mut start, mut height) =
+            (0, self.start(first), self.candidates[first].height);
+        // The highest pressure at so many of the candidates.
+        let (mut most, mut counted) = (0, 0);
+        for place in 1..self.next.len() {
+            let index = self.next[place];
+            let own_height = self.candidates[index].height;
+            if start == self.clock && own_height <= height {
+                continue;
+            }
+            let own = self.start_if_moved(index);
+            if own < start || own == start && own_height > height && own != UNISSUED {
+                let passed = self.next[counted..=place].iter();
+                (most, counted) =
+                    (passed.fold(most, |most, &it| self.graph.pressure[it].max(most)), place + 1);
+                if self.growth(index) <= self.budget.saturating_sub(most)
+                    && self.has_sgprs_for(index)
+                {
+                    (best, start, height) = (place, own, own_height);
+                }
+            }
+        }
+        best
     }
 
     /// How many more VGPRs are in use if a node is issued now.
@@ -178,10 +222,12 @@ impl Scheduler {
             _ if node.is_load => self.done[index],
             _ => 0,
         };
-        self.order.extend(node.insts.clone());
+        node.insts.clone().for_each(|inst| self.order.push(inst));
         if index != first {
             pressure[first..=index].iter_mut().for_each(|it| *it += node.vgprs);
-            self.early.extend((node.sgprs > 0).then_some(index));
+            if node.sgprs > 0 {
+                self.early.push(index);
+            }
         }
         for &entry in &node.dying {
             let entry = &mut dying[entry as usize];
@@ -197,6 +243,9 @@ impl Scheduler {
     /// Issues the next loads that need not wait, as far as registers allow. Says whether there were any.
     fn pull_up_loads(&mut self) -> bool {
         let (first, issued) = (self.next[0], self.order.len());
+        if self.loads.last().is_none_or(|&last| last <= first) {
+            return false;
+        }
         let later = self.loads[self.loads.partition_point(|&load| load <= first)..].iter().copied();
         let near = later.take_while(|&load| load - first <= MAX_DISTANCE);
         let loads: SmallVec<[usize; LOOKAHEAD]> =

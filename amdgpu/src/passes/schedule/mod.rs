@@ -111,7 +111,9 @@ fn relieve_blocks(
 ) -> bool {
     let (mut builder, mut has_changed) = (Builder::new(code, values, latencies), false);
     for (block, &start) in code.function.blocks.iter_mut().zip(&values.liveness.starts) {
-        if let Some(order) = relieve::order(&builder.block(&block.insts, start), enough) {
+        let mut graph = builder.block(&block.insts, start);
+        builder.find_sinking(&mut graph, &block.insts);
+        if let Some(order) = relieve::order(&graph, enough) {
             permute(&mut block.insts, order);
             has_changed = true;
         }

@@ -2,14 +2,13 @@
 //! count as one. This takes the live ranges of the VGPRs, and gives those of the values in them.
 
 use crate::passes::liveness::{Liveness, Segment, Slot};
-use crate::target::mir::Unit;
 
 pub(super) struct Values {
     pub(super) liveness: Liveness,
-    /// By value: whether more than one register holds it.
-    is_shared: Vec<bool>,
-    /// The live ranges of those values, in order of value and then of place.
+    /// The live ranges of the values that more than one register holds, in order of value and then of place.
     shared: Vec<Segment>,
+    /// By value: where its ranges start there. One more entry ends the last value's.
+    shared_starts: Vec<u32>,
     /// By slot: how many values are live.
     pub(super) pressure: Vec<u32>,
 }
@@ -17,14 +16,16 @@ pub(super) struct Values {
 impl Values {
     pub(super) fn new(liveness: Liveness) -> Values {
         let mut is_shared = vec![false; liveness.segments.len()];
-        for (unit, segments) in (0..).zip(&liveness.segments) {
+        for (unit, segments) in (0..).zip(liveness.segments.iter()) {
             let copies = segments.iter().filter(|segment| segment.value != unit);
             copies.for_each(|segment| is_shared[segment.value as usize] = true);
         }
-        let all = || liveness.segments.iter().flatten();
+        let all = || liveness.segments.all().iter();
         let mut shared: Vec<Segment> =
             all().filter(|segment| is_shared[segment.value as usize]).copied().collect();
-        shared.sort_unstable_by_key(|segment| (segment.value, segment.start));
+        shared.sort_unstable_by_key(|segment| {
+            u64::from(segment.value) << 32 | u64::from(segment.start)
+        });
         shared.dedup_by(|next, joined| {
             let touches = next.value == joined.value && next.start <= joined.end + 1;
             joined.end = if touches { joined.end.max(next.end) } else { joined.end };
@@ -32,7 +33,10 @@ impl Values {
         });
         let alone = all().filter(|segment| !is_shared[segment.value as usize]);
         let pressure = liveness.pressure(alone.chain(&shared));
-        Values { liveness, is_shared, shared, pressure }
+        let mut shared_starts = vec![0; is_shared.len() + 1];
+        shared.iter().for_each(|segment| shared_starts[segment.value as usize + 1] += 1);
+        (0..is_shared.len()).for_each(|value| shared_starts[value + 1] += shared_starts[value]);
+        Values { liveness, shared, shared_starts, pressure }
     }
 
     pub(super) fn peak(&self) -> u32 {
@@ -40,16 +44,28 @@ impl Values {
     }
 
     /// The value that a register holds at a slot.
+    #[inline]
     pub(super) fn of(&self, unit: usize, slot: Slot) -> usize {
-        let segments = &self.liveness.segments[unit];
-        let found = segments.get(segments.partition_point(|segment| segment.end < slot));
-        found.map_or(unit, |segment| segment.value as usize)
+        next_from(&self.liveness.segments[unit], slot)
+            .map_or(unit, |segment| segment.value as usize)
     }
 
     /// The live range of a value that covers a slot, or else its next one.
+    #[inline]
     pub(super) fn range(&self, value: usize, slot: Slot) -> Option<&Segment> {
-        let segments =
-            if self.is_shared[value] { &self.shared } else { &self.liveness.segments[value][..] };
-        segments.get(segments.partition_point(|it| (it.value, it.end) < (value as Unit, slot)))
+        let own = self.shared_starts[value] as usize..self.shared_starts[value + 1] as usize;
+        match own.is_empty() {
+            true => next_from(&self.liveness.segments[value], slot),
+            false => next_from(&self.shared[own], slot),
+        }
+    }
+}
+
+/// The segment that covers a slot, or else the next.
+#[inline]
+fn next_from(segments: &[Segment], slot: Slot) -> Option<&Segment> {
+    match segments {
+        [only] => (only.end >= slot).then_some(only),
+        _ => segments.get(segments.partition_point(|segment| segment.end < slot)),
     }
 }

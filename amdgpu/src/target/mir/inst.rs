@@ -24,11 +24,21 @@ pub(crate) struct Inst {
     pub modifiers: Modifiers,
 }
 
+/// As `SmallVec::from_slice`, but with no call for a copy of a few items.
+#[inline]
+pub(crate) fn listed<T: Copy, const N: usize>(items: &[T], filler: T) -> SmallVec<[T; N]> {
+    if items.len() > N {
+        return SmallVec::from_slice(items);
+    }
+    let padded = std::array::from_fn(|index| items.get(index).copied().unwrap_or(filler));
+    SmallVec::from_buf_and_len(padded, items.len())
+}
+
 impl Inst {
     /// An instruction without modifiers.
     #[inline]
     pub(crate) fn new(opcode: Opcode, defs: &[Reg], uses: &[Operand]) -> Inst {
-        let (defs, uses) = (SmallVec::from_slice(defs), SmallVec::from_slice(uses));
+        let (defs, uses) = (listed(defs, Reg::SCC), listed(uses, Operand::Off));
         Inst { opcode, defs, uses, modifiers: Modifiers::default() }
     }
 
@@ -60,6 +70,7 @@ impl Inst {
     }
 
     /// Where it branches to.
+    #[inline]
     pub(crate) fn target(&self) -> Option<BlockId> {
         match self.uses.first() {
             Some(&Operand::Block(block)) => Some(block),
@@ -91,6 +102,7 @@ impl Inst {
     }
 
     /// The use that must start at the same register as the first def.
+    #[inline]
     pub(crate) fn tied_use(&self) -> Option<usize> {
         let has_data = || self.uses.get(Access::DATA).is_some_and(|data| *data != Operand::Off);
         match (self.opcode.format(), self.opcode.behaviour()) {
@@ -112,6 +124,7 @@ impl Inst {
     }
 
     /// Whether its first def may not overlap any of its uses.
+    #[inline]
     pub(crate) fn clobbers_early(&self, subtarget: &Subtarget) -> bool {
         match self.opcode.format() {
             // A replayed load must find its address intact.

@@ -38,7 +38,7 @@ mod virtual_code;
 pub(crate) use bank::{Bank, PerBank, TupleAlignment};
 pub(crate) use dpp::{Dpp, DppControl};
 pub(crate) use immediates::{Counts, Delay, Dependency, HardwareField, Message};
-pub(crate) use inst::Inst;
+pub(crate) use inst::{Inst, listed};
 pub(crate) use lines::{LineId, Lines};
 pub(crate) use memory::{Access, Fence, PairOffsets, Policy, Scope, Tracking};
 pub(crate) use modifiers::{BufferMode, Encoding, Export, Modifiers, Omod, Sdwa, Select, Unused};

@@ -66,10 +66,16 @@ impl RegisterSet {
     }
 
     /// The members, lowest first.
+    #[inline]
     pub(crate) fn iter(self) -> impl Iterator<Item = u32> {
-        (0..).zip(self.0).flat_map(|(number, word): (u32, u64)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| number * 64 + rest.trailing_zeros())
+        let (mut words, mut number) = (self.0, 0);
+        std::iter::from_fn(move || {
+            while *words.get(number)? == 0 {
+                number += 1;
+            }
+            let lowest = words[number].trailing_zeros();
+            words[number] &= words[number] - 1;
+            Some(number as u32 * 64 + lowest)
         })
     }
 }

@@ -2,6 +2,8 @@
 //! or stand for a fixed sequence. Selection rules produce them beside real instructions, and
 //! translation resolves them.
 
+use std::sync::LazyLock;
+
 use eggfold_engine::op::Op;
 use eggfold_engine::op_prelude::*;
 
@@ -50,8 +52,11 @@ pub(crate) enum Pseudo {
 }
 
 impl Pseudo {
+    #[inline]
     pub(crate) fn of(op: Op) -> Option<Pseudo> {
-        op.data().copied()
+        static BY_OP: LazyLock<Vec<Option<Pseudo>>> =
+            LazyLock::new(|| Op::all().map(|op| op.data().copied()).collect());
+        BY_OP[op.index()]
     }
 }
 

@@ -50,10 +50,17 @@ impl Extraction {
         steps < MOST_STEPS
     }
 
+    /// The choices of a class whose operands can all be computed, whatever their ranks.
+    fn possible_choices(&self, class: usize) -> impl Iterator<Item = u32> {
+        let is_ranked = |operand: usize| self.classes[operand].rank != UNRANKED;
+        let is_possible =
+            move |&index: &u32| self.choices[index as usize].operands().all(is_ranked);
+        self.classes[class].choices().filter(is_possible)
+    }
+
     fn floors(&self, roots: &[usize]) -> Vec<u64> {
         let classes = || self.order.iter().map(|&class| usize::from(class));
-        let choices =
-            |class| self.open_choices(class, UNRANKED).map(|it| &self.choices[it as usize]);
+        let choices = |class| self.possible_choices(class).map(|it| &self.choices[it as usize]);
         let (mut owners, mut is_shared) =
             (vec![None; self.classes.len()], vec![false; self.classes.len()]);
         roots.iter().for_each(|&root| is_shared[root] = true);
@@ -115,7 +122,7 @@ impl Search<'_> {
             return;
         };
         let rank = |class: usize| extraction.classes[class].rank;
-        for index in extraction.open_choices(class, UNRANKED) {
+        for index in extraction.possible_choices(class) {
             if self.steps >= MOST_STEPS {
                 return;
             }

@@ -45,8 +45,8 @@ impl Extraction {
     /// Goes back to the incumbent in each part that has not become cheaper.
     fn restore_cheaper_parts(&mut self) {
         let sides = |class: usize| {
-            let class = &self.classes[class];
-            [class.required, (class.references > 0).then_some(class.chosen)]
+            let (required, class) = (self.required[class], &self.classes[class]);
+            [required, (class.references > 0).then_some(class.chosen)]
         };
         let classes = self.order.iter().map(|&class| usize::from(class));
         let changed: Vec<usize> = classes.filter(|&it| sides(it)[0] != sides(it)[1]).collect();
@@ -66,8 +66,8 @@ impl Extraction {
             gains[parts.find(class)] += old - new;
         }
         for class in changed.into_iter().filter(|&class| gains[parts.find(class)] <= 0) {
-            let class = &mut self.classes[class];
-            class.chosen = class.required.unwrap_or(class.chosen);
+            let chosen = &mut self.classes[class].chosen;
+            *chosen = self.required[class].unwrap_or(*chosen);
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Changes one choice at a time while the exact, reference-counted total falls.
 
-use smallvec::SmallVec;
-
 use super::Extraction;
 
 /// The search may take this many steps for each class. Only a long chain of choices needs them all.
@@ -28,12 +26,11 @@ impl Extraction {
         while std::mem::take(&mut has_improved) {
             for rank in (0..self.order.len()).rev() {
                 let class = usize::from(self.order[rank]);
-                if self.classes[class].choice_count < 2 || self.classes[class].references == 0 {
+                if !self.classes[class].has_rivals || self.classes[class].references == 0 {
                     continue;
                 }
-                let others: SmallVec<[u32; 8]> = self.open_choices(class, rank as u32).collect();
-                for other in others {
-                    if other != self.classes[class].chosen {
+                for other in self.classes[class].choices() {
+                    if other != self.classes[class].chosen && self.choices[other as usize].is_open {
                         has_improved |= self.switch_if_better(class, other, &mut trial);
                         let Some(left) = work.checked_sub(trial.added.len() + trial.dropped.len())
                         else {

@@ -15,6 +15,7 @@ use crate::egraph::rewrite::Rewriter;
 use crate::graph::Point;
 use crate::ir::{Kind, Type, ValueId};
 use crate::op::condition::names::{Eq, Ne};
+use crate::rule::refusals::Situation;
 use crate::rule::{ArmId, Phase};
 use crate::semantics::Bits;
 
@@ -110,11 +111,11 @@ impl Rewriter<'_> {
         if !is_own || node.ty() == Type::SEVERAL || self.is_spent() {
             return None;
         }
-        let (start, places) = (self.matches.found.len(), self.matches.places.len());
+        let earlier @ (start, _) = self.matches.end();
         self.rules.tree(Phase::Combine).search(
             self.rules,
             &self.egraph.analysis,
-            root,
+            (root, Situation::default()),
             &mut self.matches,
         );
         let mut results = SmallVec::<[_; 4]>::new();
@@ -141,8 +142,7 @@ impl Rewriter<'_> {
                 )));
             }
         }
-        self.matches.found.truncate(start);
-        self.matches.places.truncate(places);
+        self.matches.truncate(earlier);
         results.into_iter().min().map(|(_, _, arm, result)| (arm, result))
     }
 }

@@ -247,11 +247,13 @@ impl<'r> FunctionGraph<'r> {
     }
 
     /// Every node and class, with its facts and refinements.
+    #[inline]
     pub fn graph(&self) -> &Graph {
         self.rewriter.graph()
     }
 
     /// The class of a live value of the function.
+    #[inline]
     pub fn class_of(&self, value: ValueId) -> Option<Id> {
         self.classes.get(value.index()).copied().flatten().map(|class| self.graph().find(class))
     }
@@ -263,10 +265,13 @@ impl<'r> FunctionGraph<'r> {
     }
 
     fn set_origin(&mut self, node: Id, value: ValueId) {
-        self.origins.resize(self.graph().node_count(), None);
+        if self.origins.len() <= usize::from(node) {
+            self.origins.resize(2 * self.graph().node_count(), None);
+        }
         self.origins[usize::from(node)].get_or_insert(value);
     }
 
+    #[inline]
     pub(super) fn origin(&self, node: Id) -> Option<ValueId> {
         self.origins.get(usize::from(node)).copied().flatten()
     }
@@ -334,8 +339,8 @@ impl Loader<'_, '_> {
 
     fn apply(&mut self, id: ValueId, op: Op, point: Point) -> Id {
         let value = &self.body[id];
-        let operands: SmallVec<[Id; 4]> =
-            value.operands.iter().map(|&operand| self.operand(op, operand)).collect();
+        let mut operands = SmallVec::<[Id; 4]>::new();
+        value.operands.iter().for_each(|&operand| operands.push(self.operand(op, operand)));
         let shared = self.point_of_sibling(value).unwrap_or(point);
         let rewriter = &mut self.function.rewriter;
         let mut node = rewriter.node(op, value.ty, value.flags, &operands);
@@ -393,6 +398,7 @@ impl Loader<'_, '_> {
     }
 
     /// The class of an op's operand.
+    #[inline]
     fn operand(&mut self, user: Op, id: ValueId) -> Id {
         match self.body[id].constant() {
             // Two undefined registers can differ, and an expansion may use its operand twice. An
@@ -407,15 +413,19 @@ impl Loader<'_, '_> {
     }
 
     /// The class of a value, or the constant that it is at the instruction which is being loaded.
+    #[inline]
     fn class_here(&mut self, id: ValueId) -> Id {
         let class = self.class(id);
         if self.premises.is_empty() { class } else { self.operand_here(class).unwrap_or(class) }
     }
 
+    #[inline]
     fn class(&mut self, id: ValueId) -> Id {
-        if let Some(class) = self.function.classes[id.index()] {
-            return class;
-        }
+        self.function.classes[id.index()].unwrap_or_else(|| self.add_given(id))
+    }
+
+    /// Adds a constant or a parameter at its first use.
+    fn add_given(&mut self, id: ValueId) -> Id {
         let class = match self.body[id].constant() {
             Some(constant) => {
                 let class = self.function.rewriter.add_constant(self.body[id].ty, constant);

@@ -38,6 +38,7 @@ impl Rewriter<'_> {
 
     /// Refines each constant operand that is a splat but for poison or undef lanes to that splat,
     /// which patterns can match.
+    #[inline]
     pub(super) fn fill_open_lanes(&mut self, node: &mut Node) {
         if node.ty().lanes().is_none()
             || node.op().shape() != Shape::Lanewise

@@ -65,6 +65,7 @@ impl FunctionGraph<'_> {
         };
         let mut point = 1;
         for &block in cfg.reverse_postorder() {
+            writer.out.reserve(writer.body[block].instructions.len() * 5 / 4);
             for id in std::mem::take(&mut writer.body[block].instructions) {
                 if self.instructions.get(point) != Some(&id) {
                     writer.out.extend(writer.body[id].is_debug_record().then_some(id));
@@ -105,6 +106,7 @@ impl FunctionGraph<'_> {
 }
 
 impl Writer<'_, '_> {
+    #[inline]
     fn node_of(&self, value: ValueId) -> Option<Id> {
         self.extraction.node(self.function.graph(), self.function.class_of(value)?)
     }
@@ -133,14 +135,15 @@ impl Writer<'_, '_> {
     }
 
     /// Writes a node after whatever it needs. New instructions take the location of `at`.
+    #[inline]
     fn node(&mut self, root: Id, at: ValueId) -> ValueId {
+        self.written[usize::from(root)].unwrap_or_else(|| self.new_node(root, at))
+    }
+
+    fn new_node(&mut self, root: Id, at: ValueId) -> ValueId {
         let graph = self.function.graph();
         self.stack.push(root);
         while let Some(&id) = self.stack.last() {
-            if self.written[usize::from(id)].is_some() {
-                self.stack.pop();
-                continue;
-            }
             let classes = graph.instruction_operands(graph.node(id));
             let mut nodes =
                 classes.iter().filter_map(|&operand| self.extraction.node(graph, operand));
@@ -149,7 +152,10 @@ impl Writer<'_, '_> {
                 self.written[usize::from(node)].map(|value| operands.push(value)).is_none()
             });
             match missing {
-                None => self.written[usize::from(id)] = Some(self.value(id, operands, at)),
+                None => {
+                    self.written[usize::from(id)] = Some(self.value(id, operands, at));
+                    self.stack.pop();
+                }
                 Some(missing) => self.stack.push(missing),
             }
         }
@@ -162,7 +168,7 @@ impl Writer<'_, '_> {
         if let Some(input) = node.input() {
             return input;
         }
-        if let Some(constant) = graph.constant(id) {
+        if let Some(constant) = node.is_constant().then(|| graph.constant(id)).flatten() {
             return self.body.add_constant(node.ty(), constant);
         }
         let kind = match node.op().result_of() {

@@ -80,6 +80,13 @@ impl<'a> Reader<'a> {
     /// The attributes of a parameter, an argument or a result.
     #[inline]
     pub(super) fn value_attributes(&mut self, place: Place) -> Result<Attributes> {
+        match self.token.kind {
+            TokenKind::Word | TokenKind::String => self.listed_attributes(place),
+            _ => Ok(Attributes::default()),
+        }
+    }
+
+    fn listed_attributes(&mut self, place: Place) -> Result<Attributes> {
         let mut list = Vec::new();
         while let Some(attribute) = self.attribute(place)? {
             list.push(attribute);
@@ -118,6 +125,9 @@ impl<'a> Reader<'a> {
         let Some(group) = self.index.groups.get(&number).cloned() else {
             return Ok(Attributes::default());
         };
+        if let Lazy::Read(attributes) = group {
+            return Ok(attributes);
+        }
         let attributes = self.nested(|reader| reader.force_group(group))?;
         self.index.groups.insert(number, Lazy::Read(attributes.clone()));
         Ok(attributes)
@@ -161,7 +171,8 @@ impl<'a> Reader<'a> {
     /// It is if it cannot be what follows the list, and that does follow.
     fn is_new_attribute(&mut self, place: Place) -> bool {
         let word = self.word();
-        let is_among = |words: &str| words.split(' ').any(|it| it == word);
+        let is_among =
+            |words: &str| words.as_bytes().split(|&it| it == b' ').any(|it| it == word.as_bytes());
         let is_number = matches!(
             word.as_bytes(),
             [b'i', b'0'..=b'9', ..] | [b'f' | b's' | b'u', b'0', b'x', ..]

@@ -1,31 +1,23 @@
 //! Reads a function's body. It takes the tokens between the braces, and gives a [`Body`] in which
 //! all local names, forward references included, have become ids.
 
-use std::collections::hash_map::Entry;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::global::Definition;
 use super::index::Name;
+use super::locals::{Binding, Local, Locals};
 use super::verbatim::Hole;
 use super::{Reader, Result};
 use crate::ir::{Block, BlockId, Body, Constant, Kind, Position, Type, Value, ValueId};
 use crate::text::lexer::{Token, TokenKind};
 use crate::verify;
 
-#[derive(Clone, Copy)]
-enum Local {
-    Value(ValueId),
-    /// Until the body ends, blocks are numbered in the order of their first mention.
-    Block(BlockId),
-}
-
-#[derive(Clone, Copy)]
-struct Binding {
-    local: Local,
-    is_defined: bool,
-}
+/// The most entries that a table keeps room for between bodies. Clearing a table takes time in
+/// proportion to its capacity, so one huge function would slow down all later ones.
+pub(super) const KEPT: usize = 1024;
 
 /// A body that has been read and verified.
 pub(super) struct ReadBody {
@@ -40,10 +32,10 @@ pub(super) struct Scope<'a> {
     pub(super) body: Body,
     /// Where the current instruction names values and blocks.
     pub(super) holes: Vec<Hole>,
-    locals: FxHashMap<Name<'a>, Binding>,
+    locals: Locals<'a>,
     constants: FxHashMap<(Type, u128), ValueId>,
     /// The first mention of each name that came before its definition.
-    forward: Vec<Token>,
+    forward: VecDeque<Token>,
     /// The final id of each block, in the order of first mention.
     places: Vec<BlockId>,
     numbered_blocks: Vec<(u32, BlockId)>,
@@ -52,12 +44,9 @@ pub(super) struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    fn reset(&mut self) {
-        // The most entries that a table keeps room for between bodies. Clearing a table takes time
-        // in proportion to its capacity, so one huge function would slow down all later ones.
-        const KEPT: usize = 1024;
-        self.locals.clear();
-        self.locals.shrink_to(KEPT);
+    /// Starts on a body of so many bytes.
+    fn reset(&mut self, length: usize) {
+        self.locals.reset(length / 8);
         self.constants.clear();
         self.constants.shrink_to(KEPT);
         self.forward.clear();
@@ -86,8 +75,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn body(&mut self, definition: &Definition) -> Result<ReadBody> {
         const BYTES_PER_VALUE: usize = 40;
-        self.scope.reset();
         let length = self.length_of(definition);
+        self.scope.reset(length);
         self.scope.body.values.reserve((length / BYTES_PER_VALUE).min(1 << 18));
         self.seek(definition.start + 1);
         self.define_params(definition)?;
@@ -100,9 +89,10 @@ impl<'a> Reader<'a> {
                 break;
             }
         }
-        let is_undefined = |&&token: &&Token| !self.scope.locals[&self.name_of(token)].is_defined;
-        if let Some(&token) = self.scope.forward.iter().find(is_undefined) {
-            return self.complain(token, "is not defined");
+        while let Some(token) = self.scope.forward.pop_front() {
+            if !self.scope.locals.entry(self.name_of(token)).is_some_and(|it| it.is_defined) {
+                return self.complain(token, "is not defined");
+            }
         }
         self.scope.place_blocks();
         let body = std::mem::take(&mut self.scope.body);
@@ -167,7 +157,9 @@ impl<'a> Reader<'a> {
         self.scope.holes.clear();
         let mut value = self.instruction()?;
         value.position = Position::new(first.start);
-        self.attach_metadata(&mut value)?;
+        if self.at(b',') {
+            self.attach_metadata(&mut value)?;
+        }
         match name {
             _ if value.ty != Type::VOID => self.define(name, value),
             Some(name) => self.complain(name, "names an instruction that has no result"),
@@ -176,6 +168,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The written name, or else the next number.
+    #[inline]
     fn next_name(&mut self, written: Option<Name<'a>>, token: Option<Token>) -> Result<Name<'a>> {
         let next = self.scope.next_number;
         let name = written.unwrap_or(Name::Number(next));
@@ -191,6 +184,7 @@ impl<'a> Reader<'a> {
 
     /// Defines a name as `fresh`. If the name was used before its definition, this gives the
     /// placeholder that it got then.
+    #[inline]
     fn bind(
         &mut self,
         name: Name<'a>,
@@ -198,18 +192,19 @@ impl<'a> Reader<'a> {
         token: Option<Token>,
     ) -> Result<Option<Local>> {
         match self.scope.locals.entry(name) {
-            Entry::Vacant(entry) => {
-                entry.insert(Binding { local: fresh, is_defined: true });
+            unbound @ None => {
+                *unbound = Some(Binding { local: fresh, is_defined: true });
                 Ok(None)
             }
-            Entry::Occupied(mut entry) if !entry.get().is_defined => {
-                entry.get_mut().is_defined = true;
-                Ok(Some(entry.get().local))
+            Some(Binding { local, is_defined: is_defined @ false }) => {
+                *is_defined = true;
+                Ok(Some(*local))
             }
-            Entry::Occupied(_) => self.complain(token.unwrap_or(self.token), "is defined twice"),
+            Some(_) => self.complain(token.unwrap_or(self.token), "is defined twice"),
         }
     }
 
+    #[inline]
     fn define(&mut self, token: Option<Token>, mut value: Value) -> Result<ValueId> {
         let name = self.next_name(token.map(|token| self.name_of(token)), token)?;
         value.name = text_of(&name);
@@ -233,13 +228,12 @@ impl<'a> Reader<'a> {
     /// What a name stands for. If it is not defined yet, `placeholder` makes that.
     #[inline]
     fn mention(&mut self, token: Token, placeholder: impl FnOnce(&mut Scope) -> Local) -> Local {
-        let name = self.name_of(token);
-        if let Some(binding) = self.scope.locals.get(&name) {
+        if let Some(binding) = self.scope.locals.entry(self.name_of(token)) {
             return binding.local;
         }
         let local = placeholder(&mut self.scope);
-        self.scope.locals.insert(name, Binding { local, is_defined: false });
-        self.scope.forward.push(token);
+        *self.scope.locals.entry(self.name_of(token)) = Some(Binding { local, is_defined: false });
+        self.scope.forward.push_back(token);
         local
     }
 
@@ -314,6 +308,7 @@ impl<'a> Reader<'a> {
     }
 }
 
+#[inline]
 fn text_of(name: &Name) -> Option<Arc<str>> {
     match name {
         Name::Text(bytes) if !bytes.is_empty() => Some(match str::from_utf8(bytes) {

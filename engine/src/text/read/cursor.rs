@@ -86,6 +86,13 @@ impl<'a> Reader<'a> {
         if self.token.kind == TokenKind::Word { self.text_of(self.token) } else { "" }
     }
 
+    /// The same as bytes, which are quicker to get.
+    #[inline]
+    pub(super) fn word_bytes(&self) -> &'a [u8] {
+        let Token { kind: TokenKind::Word, start, end } = self.token else { return &[] };
+        &self.text.as_bytes()[start..end]
+    }
+
     pub(super) fn shared(&mut self, word: &'a str) -> Arc<str> {
         self.words.entry(word).or_insert_with(|| word.into()).clone()
     }
@@ -102,7 +109,7 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        self.word() == word && (self.advance(), true).1
+        self.word_bytes() == word.as_bytes() && (self.advance(), true).1
     }
 
     /// Takes the current word if `lookup` knows it.
@@ -128,8 +135,13 @@ impl<'a> Reader<'a> {
     pub(super) fn expect(&mut self, punctuation: u8) -> Result<()> {
         match self.eat(punctuation) {
             true => Ok(()),
-            false => self.expected(&format!("`{}`", char::from(punctuation))),
+            false => self.expected_punctuation(punctuation),
         }
+    }
+
+    #[cold]
+    fn expected_punctuation(&self, punctuation: u8) -> Result<()> {
+        self.expected(&format!("`{}`", char::from(punctuation)))
     }
 
     pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {

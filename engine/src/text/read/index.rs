@@ -24,6 +24,9 @@ impl<'a> Name<'a> {
     pub(super) fn new(written: &'a str) -> Name<'a> {
         match written.as_bytes() {
             [b'"', ..] => Name::Text(escape::unquote(written)),
+            digits @ [_, ..] if digits.len() < 10 && digits.iter().all(u8::is_ascii_digit) => {
+                Name::Number(digits.iter().fold(0, |sum, digit| 10 * sum + u32::from(digit - b'0')))
+            }
             bytes @ [b'0'..=b'9', ..] => {
                 written.parse().map_or(Name::Text(bytes.into()), Name::Number)
             }
@@ -58,6 +61,7 @@ pub(super) struct Index<'a> {
 }
 
 impl<'a> Reader<'a> {
+    #[inline]
     pub(super) fn name_of(&self, token: Token) -> Name<'a> {
         Name::new(self.after_sigil(token))
     }

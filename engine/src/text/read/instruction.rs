@@ -76,8 +76,8 @@ impl<'a> Reader<'a> {
     pub(super) fn flags(&mut self, allowed: Flags) -> Result<Flags> {
         let mut flags = Flags::NONE;
         loop {
-            let flag = match self.word().as_bytes() {
-                [] | [_, b'0'..=b'9', ..] | b"float" | b"ptr" => return Ok(flags),
+            let flag = match self.word_bytes() {
+                [] | [_, b'0'..=b'9', ..] | b"float" | b"ptr" | b"void" => return Ok(flags),
                 b"fast" => Flags::FAST_MATH,
                 word => match Flags::KEYWORDS.iter().find(|(_, it)| it.as_bytes() == word) {
                     Some(&(flag, _)) => flag,
@@ -93,6 +93,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An op if its types allow, or else an instruction that is passed through.
+    #[inline]
     fn operation(
         &mut self,
         first: Token,
@@ -108,6 +109,12 @@ impl<'a> Reader<'a> {
         if is_plain || (chooses && self.module.types.is_aggregate(ty)) {
             return Ok(value);
         }
+        self.passed_operation(first, op, &value)
+    }
+
+    #[cold]
+    fn passed_operation(&mut self, first: Token, op: Op, value: &Value) -> Result<Value> {
+        let &Value { ty, flags, ref operands, .. } = value;
         let types: SmallVec<[Type; 4]> = operands.iter().map(|&it| self.type_of(it)).collect();
         verify::check_op(&self.module.types, op, &types, ty)
             .or_else(|message| self.fail_at(first.start, message))?;

@@ -12,6 +12,7 @@ mod cursor;
 mod global;
 mod index;
 mod instruction;
+mod locals;
 mod memory;
 mod metadata;
 mod number;

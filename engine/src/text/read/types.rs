@@ -20,23 +20,33 @@ impl<'a> Reader<'a> {
     pub(super) fn ty(&mut self) -> Result<Type> {
         let start = self.token.start;
         let ty = self.any_type()?;
-        if ty == Type::VOID || matches!(self.module.types.get(ty), Some(Compound::Function(_))) {
+        let is_function = || matches!(self.module.types.get(ty), Some(Compound::Function(_)));
+        if ty == Type::VOID || ty.is_compound() && is_function() {
             return self.fail_at(start, format!("no value has the type {}", self.show(ty)));
         }
         Ok(ty)
     }
 
     /// A type that may also be `void` or a function's.
+    #[inline]
     pub(super) fn any_type(&mut self) -> Result<Type> {
-        let mut ty = match self.index.open_types > 0 && self.skip_pointee() {
+        let ty = match self.index.open_types > 0 && self.skip_pointee() {
             true => Type::I8,
             false => self.base_type()?,
         };
+        match self.token.kind {
+            TokenKind::Punctuation(b'*' | b'(') | TokenKind::Word => self.suffixed(ty),
+            _ => Ok(ty),
+        }
+    }
+
+    /// A typed pointer to `ty` or a function that returns it, if one is written.
+    fn suffixed(&mut self, mut ty: Type) -> Result<Type> {
         loop {
             ty = match self.token.kind {
                 TokenKind::Punctuation(b'*') => (self.advance(), Type::pointer(0)).1,
                 TokenKind::Punctuation(b'(') => self.nested(|reader| reader.function_type(ty))?,
-                TokenKind::Word if self.word() == "addrspace" => {
+                TokenKind::Word if self.word_bytes() == b"addrspace" => {
                     let space = self.address_space()?.unwrap_or(0);
                     self.expect(b'*')?;
                     Type::pointer(space)
@@ -65,7 +75,7 @@ impl<'a> Reader<'a> {
     }
 
     fn base_type(&mut self) -> Result<Type> {
-        let ty = match self.word().as_bytes() {
+        let ty = match self.word_bytes() {
             b"i32" => Type::I32,
             b"float" => Type::F32,
             b"ptr" => {
@@ -88,6 +98,7 @@ impl<'a> Reader<'a> {
         Ok(ty)
     }
 
+    #[inline(never)]
     fn compound_type(&mut self) -> Result<Type> {
         let (token, word) = (self.token, self.word());
         let compound = match token.kind {
@@ -229,9 +240,10 @@ impl<'a> Reader<'a> {
     /// `addrspace(N)`, if that comes next.
     #[inline]
     pub(super) fn address_space(&mut self) -> Result<Option<u32>> {
-        if !self.eat_word("addrspace") {
-            return Ok(None);
-        }
+        if self.eat_word("addrspace") { self.space_number() } else { Ok(None) }
+    }
+
+    fn space_number(&mut self) -> Result<Option<u32>> {
         self.expect(b'(')?;
         let (token, layout) = (self.token, self.module.types.layout());
         let space = match self.text_of(token) {
@@ -248,6 +260,7 @@ impl<'a> Reader<'a> {
         Ok(space)
     }
 
+    #[inline]
     pub(super) fn is_opaque(&self, ty: Type, keyword: &str) -> bool {
         matches!(self.module.types.get(ty), Some(Compound::Opaque(text)) if &**text == keyword)
     }

@@ -32,13 +32,20 @@ impl Written {
     }
 
     /// Adds what an instruction may write, or make visible of what other waves wrote.
+    #[inline]
     pub(super) fn step(&mut self, body: &Body, context: &Context, id: ValueId) {
+        if body[id].has_side_effects() {
+            self.add_effects(body, context, id);
+        }
+    }
+
+    fn add_effects(&mut self, body: &Body, context: &Context, id: ValueId) {
         let value = &body[id];
         if let Kind::Store(_) | Kind::AtomicRmw(..) | Kind::CmpXchg(_) = value.kind {
             self.0 |= Written::of(context.targets[&id]).0;
         }
         let writes_buffer = value.op().is_some_and(|op| BUFFER_WRITES.contains(&op));
-        let is_site = matches!(value.kind, Kind::Call(_)) && value.has_side_effects();
+        let is_site = matches!(value.kind, Kind::Call(_));
         if writes_buffer || is_site || ordering::shows_other_stores(value, context.has_atomic_reads)
         {
             *self = Written::ALL;
