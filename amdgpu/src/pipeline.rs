@@ -408,7 +408,7 @@ impl Attempt {
 /// Whether another crate has added rules. The passes rely on legal code, which those may not give.
 fn has_users_rules() -> bool {
     static ANY: LazyLock<bool> = LazyLock::new(|| {
-        let crate_of = |rule: &Rule| rule.module().split("::").next();
+        let crate_of = |rule: &Rule| rule.module().split(':').next();
         let is_ours = |rule| matches!(crate_of(rule), Some("eggfold_engine" | "eggfold_amdgpu"));
         !Rule::all().iter().all(is_ours)
     });

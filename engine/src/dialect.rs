@@ -121,5 +121,5 @@ pub(crate) fn ieee_attributes() -> impl Iterator<Item = &'static str> {
 /// Whether a module is part of the engine, or of a crate that registers a dialect.
 pub(crate) fn is_built_in(module: &str) -> bool {
     let mut owners = registry::DIALECTS.iter().map(|(path, _)| *path).chain([module_path!()]);
-    owners.any(|owner| owner.split("::").next() == module.split("::").next())
+    owners.any(|owner| owner.split(':').next() == module.split(':').next())
 }

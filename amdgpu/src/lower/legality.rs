@@ -229,19 +229,22 @@ impl Offer<'_> {
 /// has a field for it. Such an op emits no code of its own.
 pub(super) fn check_uses(body: &Body, subtarget: &Subtarget) -> Result<(), Illegal> {
     let pseudo_of = |value: &Value| value.op().and_then(Pseudo::of);
-    for user in body.blocks.iter().flat_map(|block| &block.instructions).map(|&id| &body[id]) {
-        let own = pseudo_of(user);
-        if matches!(own, Some(Pseudo::Negate | Pseudo::Absolute | Pseudo::Discard)) {
+    // By value: whether it may be such an op. Blocks are in reverse postorder, so only a phi can come first.
+    let mut is_field = vec![false; body.values.len()];
+    for &id in body.blocks.iter().flat_map(|block| &block.instructions) {
+        let (user, own) = (&body[id], pseudo_of(&body[id]));
+        is_field[id.index()] = own.is_some_and(|it| {
+            !matches!(it, Pseudo::Reuse | Pseudo::Subregister | Pseudo::Sequence)
+        });
+        let is_plain = user.op().is_some_and(|op| op.effect() == Effect::Pure)
+            && own != Some(Pseudo::BufferOffset)
+            && !user.operands.iter().any(|operand| is_field[operand.index()]);
+        if is_plain || matches!(own, Some(Pseudo::Negate | Pseudo::Absolute | Pseudo::Discard)) {
             continue;
         }
         let opcode = user.op().and_then(Opcode::of);
         for (index, &operand) in user.operands.iter().enumerate() {
             let mut source = &body[operand];
-            let is_field =
-                |pseudo| !matches!(pseudo, Pseudo::Reuse | Pseudo::Subregister | Pseudo::Sequence);
-            if index > 0 && !pseudo_of(source).is_some_and(is_field) {
-                continue;
-            }
             while let Some(Pseudo::Negate | Pseudo::Absolute) = pseudo_of(source) {
                 source = &body[source.operands[0]];
             }

@@ -10,7 +10,7 @@ use eggfold_engine::codegen::{Selector, select_instructions};
 use eggfold_engine::egraph::{Experiment, Graph, Id, Node, Settings, Stats};
 use eggfold_engine::graph::Uniformity;
 use eggfold_engine::ir::{BlockId, Body, Constant, Kind, Type, Value};
-use eggfold_engine::op::Op;
+use eggfold_engine::op::{Effect, Op};
 use eggfold_engine::ops::{and, ashr, bitcast, lshr, sext, trunc, xor, zext};
 use eggfold_engine::rule::RuleSet;
 use eggfold_engine::semantics::FloatMode;
@@ -262,7 +262,8 @@ impl Selected {
     /// Whether it has a scratch access, which it can have without a frame of its own.
     pub(crate) fn touches_private_memory(&self) -> bool {
         let body = &self.prepared.body;
-        body.values.iter().any(|value| match value.op().and_then(Opcode::of).map(Opcode::format) {
+        let mut accesses = body.values.iter().filter(|value| value.effect() != Effect::Pure);
+        accesses.any(|value| match value.op().and_then(Opcode::of).map(Opcode::format) {
             Some(Format::Buffer) => body[value.operands[0]].ty != Type::I64,
             format => format == Some(Format::Scratch),
         })

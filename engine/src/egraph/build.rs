@@ -14,7 +14,7 @@ use crate::rule::ShuffleMask;
 use crate::rule::guard::{Computed, is_constant_of, is_immediate_of};
 use crate::rule::lanes::{LaneTable, Lanes, Settled};
 use crate::rule::recipe::{Action, Step};
-use crate::rule::tree::vector_constant;
+use crate::rule::search::vector_constant;
 use crate::semantics::Bits;
 
 /// Nearly all results take no more steps than this.

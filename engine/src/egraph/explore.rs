@@ -82,6 +82,7 @@ fn is_generic(graph: &Graph, id: Id) -> bool {
 }
 
 /// Whether a pattern at this node may reach a variant, one or two ops down.
+#[inline]
 fn sees_variants(graph: &Graph, id: Id) -> bool {
     let has_variants = |class: &Id| graph.class(*class).has_variants;
     let mut operands = graph.node(id).operands().iter();
@@ -103,7 +104,11 @@ impl FunctionGraph<'_> {
         self.rewriter.graph_mut().is_thorough = sweep.is_thorough;
         for id in self.ops_of(extraction) {
             self.rewriter.back_off.visited += 1;
-            self.explore_node(id, sweep.steps, form);
+            let (graph, rules) = (self.graph(), self.rewriter.rules);
+            let has_rules = || rules.program(Phase::Explore, graph.node(id).op()).is_some();
+            if sweep.is_thorough || has_rules() || sees_variants(graph, id) {
+                self.explore_node(id, sweep.steps, form);
+            }
         }
         self.rewriter.note_size();
         self.rewriter.fired > fired
@@ -114,7 +119,7 @@ impl FunctionGraph<'_> {
         let graph = self.graph();
         let mut is_part = vec![false; graph.node_count()];
         extraction.classes().for_each(|class| is_part[usize::from(class)] = true);
-        let mut ops = Vec::new();
+        let mut ops = Vec::with_capacity(graph.node_count() / 2);
         for id in (0..graph.node_count()).rev().map(Id::from) {
             if is_part[usize::from(graph.find(id))] && is_generic(graph, id) {
                 ops.push(id);
@@ -144,7 +149,7 @@ impl FunctionGraph<'_> {
         // What the function had as an instruction has met every combine already.
         let is_new_to_all = has_all && rewriter.graph().class(id).home == Point::NONE;
         if sees_variants || is_new_to_all {
-            rewriter.matches.must_look_through = !is_new_to_all;
+            rewriter.must_look_through = !is_new_to_all;
             rewriter.offers(id, if has_all { Phase::Combine } else { Phase::Cleanup }, &mut offers);
         }
         for (index, offer) in offers.iter().enumerate() {
@@ -176,7 +181,7 @@ impl FunctionGraph<'_> {
         }
         if self.lowered.has(self.graph().find(id)) {
             if sees_variants {
-                self.rewriter.matches.must_look_through = true;
+                self.rewriter.must_look_through = true;
                 self.rewriter.lower(id, form);
             }
             if self.rewriter.fired > fired {

@@ -16,7 +16,7 @@ use crate::op::{Flags, TypeExpr};
 use crate::ops;
 use crate::rule::Arm;
 use crate::rule::guard::{Computed, Found, Match, Seen, Subject};
-use crate::rule::tree::Accept;
+use crate::rule::search::Accept;
 use crate::rule::variant::{Place, Test, Variant};
 use crate::trace::{Obstacle, Weakening};
 

@@ -13,8 +13,7 @@ use super::settings::{Budget, Settings, Strategy};
 use crate::graph::{EGraph, Graph, Node};
 use crate::ir::Type;
 use crate::op::{Flags, Op, conditions};
-use crate::rule::refusals::Situation;
-use crate::rule::tree::Matches;
+use crate::rule::search::{Matches, Query};
 use crate::rule::{Phase, RuleSet};
 use crate::semantics::{Bits, FloatMode};
 
@@ -39,12 +38,9 @@ impl Searcher<Node, Graph> for Exported {
         let (graph, mut matches) = (&egraph.analysis, Matches::default());
         graph.members(eclass).for_each(|node| {
             for phase in COMBINES {
-                self.0.tree(phase).search(
-                    &self.0,
-                    graph,
-                    (node, Situation::default()),
-                    &mut matches,
-                );
+                if let Some(program) = self.0.program(phase, graph.node(node).op()) {
+                    program.search(graph, Query::at(node), &mut matches);
+                }
             }
         });
         (!matches.found.is_empty()).then(|| SearchMatches {

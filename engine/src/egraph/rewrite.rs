@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use egg::{Id, Language};
-use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::addresses::Sizes;
 use super::explore::BackOff;
 use super::instantiate::Instance;
+use super::intern::Table;
 use super::motion::is_nondeterministic;
 use super::nesting::Nesting;
 use super::settings::{Level, Settings, Strategy};
@@ -20,8 +20,8 @@ use crate::ir::{BlockId, Constant, Type};
 use crate::op::{Commute, Effect, Op};
 use crate::ops;
 use crate::rule::refusals::Situation;
+use crate::rule::search::{Found, Matches, Query};
 use crate::rule::set::Entry;
-use crate::rule::tree::Matches;
 use crate::rule::{ArmId, Offered, Phase, RuleSet};
 use crate::trace::{Link, Obstacle, Size, Weakening};
 
@@ -62,7 +62,7 @@ pub(super) type Offers = SmallVec<[Offer; 6]>;
 pub(crate) struct Rewriter<'r> {
     pub(super) egraph: EGraph,
     /// The id of each node, while egg has not been given them.
-    pub(super) deferred: Option<HashTable<Id>>,
+    pub(super) deferred: Option<Table>,
     pub(super) rules: &'r RuleSet,
     pub(super) settings: Settings,
     /// Which combines look at new nodes.
@@ -91,6 +91,8 @@ pub(crate) struct Rewriter<'r> {
     /// Nodes that are new, or whose operands' classes have grown, since they were last matched.
     pub(super) changed: Vec<Id>,
     pub(super) matches: Matches<'r>,
+    /// The next search wants only the matches that look through a refinement.
+    pub(super) must_look_through: bool,
     /// Whether each node was asked for more than once, so that one instruction's notes do not hold.
     pub(super) is_shared: Vec<bool>,
     /// The nodes that were replaced by a combine which could undo legalization.
@@ -133,6 +135,7 @@ impl<'r> Rewriter<'r> {
             growth: Vec::new(),
             changed: Vec::new(),
             matches: Matches::default(),
+            must_look_through: false,
             is_shared: Vec::new(),
             replaced_early: Vec::new(),
             nesting: Nesting::default(),
@@ -399,15 +402,18 @@ impl<'r> Rewriter<'r> {
     #[inline]
     pub(super) fn offers(&mut self, id: Id, phase: Phase, offers: &mut Offers) {
         let (graph, earlier) = (&self.egraph.analysis, self.matches.end());
-        let situation = match graph.node(id).ty() {
-            Type::SEVERAL => return self.matches.must_look_through = false,
+        let (node, must_look_through) =
+            (graph.node(id), std::mem::take(&mut self.must_look_through));
+        let Some(program) = self.rules.program(phase, node.op()) else { return };
+        let situation = match node.ty() {
+            Type::SEVERAL => return,
             // A trace tells of each refusal.
             _ if self.settings.trace => Situation::default(),
             // While classes may merge, the root may become more uniform.
             ty if self.phase == Phase::Combine => Situation::new(ty, None),
             ty => Situation::new(ty, Some(graph.facts(id).uniformity)),
         };
-        self.rules.tree(phase).search(self.rules, graph, (id, situation), &mut self.matches);
+        program.search(graph, Query { root: id, situation, must_look_through }, &mut self.matches);
         if self.matches.end() != earlier {
             self.build_matches(earlier.0, (id, situation), phase, offers);
             self.matches.truncate(earlier);
@@ -422,10 +428,10 @@ impl<'r> Rewriter<'r> {
         phase: Phase,
         offers: &mut Offers,
     ) {
-        let mut instance = Instance::new(self.rules.arm(self.matches.found[start].0.arm).arm);
+        let mut instance = Instance::new(self.rules.arm(self.matches.found[start].accept.arm).arm);
         let is_greedy = self.settings.strategy == Strategy::Greedy && phase != Phase::Lower;
         for index in start..self.matches.found.len() {
-            let (accept, places) = self.matches.found[index];
+            let Found { accept, refusals, places } = self.matches.found[index];
             let &Entry { rule, is_equal, is_first, .. } = self.rules.arm(accept.arm);
             if !self.takes_part(accept.arm, id, phase) {
                 continue;
@@ -437,7 +443,7 @@ impl<'r> Rewriter<'r> {
                 continue;
             }
             if let Err(obstacle) = instance.bind(self, accept, places) {
-                accept.refusals.learn(situation, instance.seen);
+                refusals.learn(situation, instance.seen);
                 self.note_outcome(accept.arm, id, Err(obstacle));
                 continue;
             }

@@ -11,6 +11,7 @@ use std::any::Any;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
 
 pub use condition::{Condition, conditions};
 pub use eval::{Choices, Eval, Evaluation, FirstChoice, Outcome, Scalar};
@@ -285,7 +286,9 @@ impl Op {
     /// A number below `Op::all().count()`, for tables. It differs from build to build.
     #[inline]
     pub fn index(self) -> usize {
-        (self.address() - registry::OPS.as_ptr().addr()) / size_of::<Definition>()
+        // Each look at the registry checks it anew.
+        static FIRST: LazyLock<usize> = LazyLock::new(|| registry::OPS.as_ptr().addr());
+        (self.address() - *FIRST) / size_of::<Definition>()
     }
 
     #[inline]

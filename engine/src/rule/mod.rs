@@ -26,6 +26,7 @@ mod mask;
 pub(crate) mod predicate;
 pub(crate) mod recipe;
 pub(crate) mod refusals;
+pub(crate) mod search;
 pub(crate) mod set;
 pub(crate) mod tree;
 pub(crate) mod variant;

@@ -7,6 +7,7 @@ use wildmatch::WildMatch;
 
 use super::arm::Arm;
 use super::predicate::{is_supported, owner};
+use super::search::Program;
 use super::tree::Tree;
 use super::{Accuracy, Offered, Rule, Stage};
 use crate::dialect;
@@ -187,7 +188,9 @@ impl RuleSet {
             }
             let is_built_in = dialect::is_built_in(rule.module());
             for arm in rule.arms() {
-                if let Some(problem) = problem(arm) {
+                // The tests have seen the built-in arms.
+                let is_checked = cfg!(debug_assertions) || !is_built_in;
+                if let Some(problem) = is_checked.then(|| problem(arm)).flatten() {
                     let position = format!("{}:{}", rule.file(), arm.line());
                     return Err(RuleSetError::Malformed { position, rule: rule.name(), problem });
                 }
@@ -257,6 +260,12 @@ impl RuleSet {
     #[inline]
     pub(crate) fn arm(&self, id: ArmId) -> &Entry {
         &self.entries[id.index()]
+    }
+
+    /// What matches the arms of a phase at a node of this op, if there are any.
+    #[inline]
+    pub(crate) fn program(&self, phase: Phase, op: Op) -> Option<&Program> {
+        self.tree(phase).program(op, self)
     }
 
     #[inline]

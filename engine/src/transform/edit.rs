@@ -159,7 +159,7 @@ pub fn compact(body: &mut Body) -> Vec<u32> {
     let order = reverse_postorder(body);
     let mut block_ids = vec![Body::ENTRY; body.blocks.len()];
     let mut value_ids = vec![DROPPED; body.values.len()];
-    let (mut kept, mut parameters) = (Vec::new(), Vec::new());
+    let (mut kept, mut parameters) = (Vec::with_capacity(body.values.len()), Vec::new());
     for (place, &block) in order.iter().enumerate() {
         block_ids[block.index()] = BlockId::new(place);
         for &id in &body[block].instructions {
@@ -195,7 +195,10 @@ pub fn compact(body: &mut Body) -> Vec<u32> {
         }
         value
     });
-    body.values = values.collect();
+    // Selection adds about as many again, and growing the list would copy it.
+    let mut compacted = Vec::with_capacity(2 * kept.len() + 16);
+    compacted.extend(values);
+    body.values = compacted;
     let blocks = order.iter().map(|&id| {
         let mut block = std::mem::take(&mut body[id]);
         renumber(&mut block.instructions);

@@ -41,11 +41,17 @@ enum Need {
     Constant,
 }
 
+/// Whether a vector instruction reads nothing but VGPRs and at most one other register.
+fn is_plainly_legal(inst: &Inst) -> bool {
+    let mut others = inst.uses.iter().filter(|source| !source.is_vector());
+    matches!((others.next(), others.next()), (None, _) | (Some(Operand::Reg(_)), None))
+}
+
 impl Translator<'_> {
     pub(super) fn legalize_operands(&mut self, inst: &mut Inst) {
         if inst.opcode.format().is_salu() {
             self.keep_one_literal(inst);
-        } else if !self.takes_literal_in_short_form(inst) {
+        } else if !is_plainly_legal(inst) && !self.takes_literal_in_short_form(inst) {
             self.fit_constant_bus(inst);
         }
     }

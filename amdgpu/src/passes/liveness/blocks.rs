@@ -39,7 +39,7 @@ impl LiveOut {
         let blocks = predecessors.len();
         let mut search = Search {
             predecessors,
-            found: Vec::with_capacity(4 * occurrences.exposed.len()),
+            found: Vec::with_capacity(8 * occurrences.exposed.len()),
             last_found: vec![Unit::MAX; blocks],
             work: Vec::new(),
             crossed: Vec::new(),

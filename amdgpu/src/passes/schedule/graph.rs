@@ -24,6 +24,8 @@ pub(super) struct Node {
     pub(super) insts: Range<u32>,
     /// The nodes whose results it reads.
     pub(super) reads: SmallVec<[u32; 4]>,
+    /// The last node so far that reads its results.
+    last_reader: Option<u32>,
     /// The last other node that it must follow.
     pub(super) after: Option<u32>,
     pub(super) is_movable: bool,
@@ -51,6 +53,8 @@ pub(super) struct Dying {
     /// How many nodes read it, and the last of those, if it dies there.
     pub(super) readers: u32,
     pub(super) last: Option<u32>,
+    /// The last node so far that reads it.
+    last_reader: Option<u32>,
 }
 
 pub(super) struct Graph {
@@ -376,8 +380,8 @@ impl<'a> Builder<'a> {
             for unit in units(reg) {
                 self.last_reader[bank][unit] = self.first_node + index;
                 let writer = self.last_writer[bank][unit].checked_sub(self.first_node);
-                if let Some(writer) =
-                    writer.filter(|it| *it != index && !node.reads.iter().any(|known| known == it))
+                if let Some(writer) = writer.filter(|&it| it != index)
+                    && graph.nodes[writer as usize].last_reader.replace(index) != Some(index)
                 {
                     node.reads.push(writer);
                 }
@@ -386,12 +390,12 @@ impl<'a> Builder<'a> {
                 }
                 let value = self.values.of(unit, slot);
                 let entry = self.entry[value].checked_sub(self.first_entry).unwrap_or_else(|| {
-                    graph.dying.push(Dying { readers: 0, last: None });
+                    graph.dying.push(Dying { readers: 0, last: None, last_reader: None });
                     graph.dying.len() as u32 - 1
                 });
                 self.entry[value] = self.first_entry + entry;
                 let dying = &mut graph.dying[entry as usize];
-                if !node.dying.iter().any(|&known| known == entry) {
+                if dying.last_reader.replace(index) != Some(index) {
                     node.dying.push(entry);
                     dying.readers += 1;
                 }

@@ -42,7 +42,7 @@ const MOST_PARTS: usize = 1 << 25;
 /// - An instruction that cannot be taken apart has its vectors rebuilt around it.
 pub fn scalarize(module: &Module, source: &Body) -> Result<Body, Unsupported> {
     let mut body = Body::default();
-    body.values.reserve(source.values.len() * 2);
+    body.values.reserve(source.values.len() * 2 + 64);
     body.blocks.resize_with(source.blocks.len(), Default::default);
     let cfg = Cfg::new(source);
     let mut scalarizer = Scalarizer {
@@ -262,7 +262,7 @@ impl Scalarizer<'_> {
     #[inline]
     fn define(&mut self, id: ValueId, parts: &[ValueId]) {
         let start = self.pool.len() as u32;
-        self.pool.extend_from_slice(parts);
+        parts.iter().for_each(|&part| self.pool.push(part));
         self.runs[id.index()] = Some((start, self.pool.len() as u32));
     }
 
@@ -272,7 +272,10 @@ impl Scalarizer<'_> {
         match self.runs[id.index()] {
             Some((start, end)) => {
                 self.parts_read += (end - start) as usize;
-                Ok(Parts::from_slice(&self.pool[start as usize..end as usize]))
+                Ok(match self.pool[start as usize..end as usize] {
+                    [only] => Parts::from_buf_and_len([only; 4], 1),
+                    ref several => Parts::from_slice(several),
+                })
             }
             None => self.first_use(id),
         }
@@ -287,7 +290,11 @@ impl Scalarizer<'_> {
     }
 
     fn all_parts(&mut self, ids: &[ValueId]) -> Outcome<SmallVec<[Parts; 4]>> {
-        ids.iter().map(|&id| self.parts(id)).collect()
+        let mut all = SmallVec::new();
+        for &id in ids {
+            all.push(self.parts(id)?);
+        }
+        Ok(all)
     }
 
     fn first_use(&mut self, id: ValueId) -> Outcome<Parts> {

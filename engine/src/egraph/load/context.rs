@@ -15,7 +15,7 @@ use crate::egraph::rewrite::Rewriter;
 use crate::graph::Point;
 use crate::ir::{Kind, Type, ValueId};
 use crate::op::condition::names::{Eq, Ne};
-use crate::rule::refusals::Situation;
+use crate::rule::search::{Found, Query};
 use crate::rule::{ArmId, Phase};
 use crate::semantics::Bits;
 
@@ -112,15 +112,11 @@ impl Rewriter<'_> {
             return None;
         }
         let earlier @ (start, _) = self.matches.end();
-        self.rules.tree(Phase::Combine).search(
-            self.rules,
-            &self.egraph.analysis,
-            (root, Situation::default()),
-            &mut self.matches,
-        );
+        let program = self.rules.program(Phase::Combine, node.op())?;
+        program.search(&self.egraph.analysis, Query::at(root), &mut self.matches);
         let mut results = SmallVec::<[_; 4]>::new();
         for index in start..self.matches.found.len() {
-            let (accept, places) = self.matches.found[index];
+            let Found { accept, places, .. } = self.matches.found[index];
             let entry = self.rules.arm(accept.arm);
             let mut instance = Instance::new(entry.arm);
             if entry.arm.source.guard.is_none() || instance.bind(self, accept, places).is_ok() {

@@ -49,7 +49,7 @@ impl FunctionGraph<'_> {
         };
         pinned.sort_by_key(|&id| place_of(id));
         floating.sort_by_key(|&id| blocks[usize::from(id)]);
-        body.values.reserve_exact(extraction.nodes().count());
+        body.values.reserve(pinned.len() + floating.len());
         let mut pinned = pinned.into_iter().peekable();
 
         let written = vec![None; graph.node_count()];
