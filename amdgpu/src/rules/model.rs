@@ -312,10 +312,15 @@ fn atomic_result(operation: Bits, old: Bits, data: Bits) -> Bits {
     results.into_iter().fold(old, |rest, (code, new)| operation.equals(code).select(new, rest))
 }
 
-/// A lane keeps `old` unless both masks and bound control are set.
+/// A lane keeps `old` unless both masks and bound control are set. Each dword moves alike.
 fn moved_by_dpp(old: Bits, source: Bits, fields: Bits) -> Bits {
     let is_written = fields.extract(16, 9).equals(-1) | Bits::unknown("is written", &[fields], 1);
-    is_written.select(Bits::unknown("dpp", &[source, fields], source.width()), old)
+    let moved = |low: u32| Bits::unknown("dpp", &[(source >> low).zext(32), fields], 32);
+    let higher = (32..source.width()).step_by(32);
+    is_written.select(
+        higher.fold(moved(0), |lower, low| moved(low).concat(lower)).zext(source.width()),
+        old,
+    )
 }
 
 /// Whether a value's first dword is the same in every active lane.

@@ -12,10 +12,10 @@ use eggfold_engine::semantics::Bits;
 use eggfold_engine::transform::wide_literal;
 
 use super::data::symbol;
-use super::pointers::SEGMENT_NULL;
 use super::provenance::Space;
 use crate::target::abi::lds::absolute_address;
 use crate::target::abi::{Data, DataRelocation};
+use crate::target::ops::segments::SEGMENT_NULL;
 
 /// The most constants that one scalar may be made of. Aliases could otherwise go round in a circle.
 const MOST_STEPS: u32 = 512;

@@ -10,9 +10,7 @@ use crate::target::abi::convention::LDS_KERNEL_ID;
 use crate::target::isa::{self, v_cvt_pkrtz_f16_f32};
 use crate::target::mir::{Dpp, Export, Policy};
 use crate::target::ops::named::Named;
-use crate::target::ops::{
-    dpp_move, export_words, high, join, load_scalar_buffer, low, mov_dpp, tuple4, update_dpp,
-};
+use crate::target::ops::{dpp_move, export_words, load_scalar_buffer, mov_dpp, tuple4, update_dpp};
 use crate::target::subtarget::Feature;
 
 #[derive(Clone, Copy)]
@@ -240,23 +238,7 @@ impl Lowering<'_> {
         if !self.subtarget.has(Feature::Dpp) {
             return Err(self.refuse(format!("DPP on {}", self.subtarget.name()), id));
         }
-        let (fields, width) = (self.builder.word(fields), ty.scalar_bits());
-        if width == 32 {
-            return Ok(self.builder.op(dpp_move::OP, ty, &[operands[0], operands[1], fields]));
-        }
-        let wide = [operands[0], operands[1]].map(|value| {
-            let bits = self.builder.reinterpret(value, Type::int(width));
-            self.builder.resize(bits, Type::I64)
-        });
-        let half = |half: &Op| {
-            let [old, source] = wide.map(|value| self.builder.op(*half, Type::I32, &[value]));
-            self.builder.op(dpp_move::OP, Type::I32, &[old, source, fields])
-        };
-        let moved: Vec<ValueId> =
-            [low::OP, high::OP][..width.div_ceil(32) as usize].iter().map(half).collect();
-        let whole =
-            if moved.len() == 2 { self.builder.op(join::OP, Type::I64, &moved) } else { moved[0] };
-        let bits = self.builder.resize(whole, Type::int(width));
-        Ok(self.builder.reinterpret(bits, ty))
+        let fields = self.builder.word(fields);
+        Ok(self.builder.op(dpp_move::OP, ty, &[operands[0], operands[1], fields]))
     }
 }

@@ -7,7 +7,6 @@ use eggfold_engine::ir::{
     BlockId, Body, Constant, GlobalId, Kind, Position, Type, TypeKind, ValueId,
 };
 use eggfold_engine::op::{Flags, Op};
-use eggfold_engine::op_prelude::Eq;
 use eggfold_engine::ops::{
     add, addrspacecast, bitcast, extractelement, insertelement, inttoptr, ptrtoint,
 };
@@ -19,11 +18,9 @@ use super::provenance::{Object, Origins, Space};
 use super::signature::Signature;
 use super::{Lowering, Outcome, Register};
 use crate::target::abi::{self, Input};
-use crate::target::ops::{self, high, join};
+use crate::target::ops::segments::{flat_to_segment, in_aperture, segment_to_flat};
+use crate::target::ops::{self, join};
 use crate::target::subtarget::Feature;
-
-/// The null pointer of LDS and scratch memory, where zero is a valid address.
-pub(super) const SEGMENT_NULL: u32 = u32::MAX;
 
 /// The address space of buffer resources, which are no addresses.
 const RESOURCE_SPACE: u32 = 8;
@@ -241,8 +238,7 @@ impl Lowering<'_> {
                     id,
                 )?;
                 let address = self.builder.resize(pointer, Type::I64);
-                let top = self.builder.op(high::OP, Type::I32, &[address]);
-                self.builder.compare(Eq, top, aperture)
+                self.builder.op(in_aperture::OP, Type::I1, &[address, aperture])
             }
             [vector, index] if op == extractelement::OP => {
                 let lane = self.lanes.get(&vector).zip(self.builder[index].bits());
@@ -326,17 +322,16 @@ impl Lowering<'_> {
 
     fn cast(&mut self, id: ValueId, pointer: ValueId, sweep: &mut Sweep) -> Outcome<ValueId> {
         let (from, to, ty) = (self.space(pointer), self.space(id), self.builder[id].ty);
+        // The address of an object is not null.
         let is_object = matches!(
             sweep.origins.get(pointer, from).object,
             Object::Variable(_) | Object::Slot(_)
         );
-        let (converted, nulls) = match (from, to) {
-            _ if !from.is_segment() && !to.is_segment() => {
-                return match ty {
-                    Type::I64 => self.full_address(pointer),
-                    _ => Ok(self.builder.resize(pointer, ty)),
-                };
-            }
+        match (from, to) {
+            _ if !from.is_segment() && !to.is_segment() => match ty {
+                Type::I64 => self.full_address(pointer),
+                _ => Ok(self.builder.resize(pointer, ty)),
+            },
             (_, Space::Flat) => {
                 // A callable function finds flat scratch set up.
                 if from == Space::Private && self.description.kind != abi::Kind::Callable {
@@ -344,20 +339,12 @@ impl Lowering<'_> {
                 }
                 sweep.segment_addresses.insert(id, pointer);
                 let aperture = self.aperture(from, id)?;
-                (self.builder.op(join::OP, ty, &[pointer, aperture]), [SEGMENT_NULL, 0])
+                let op = if is_object { join::OP } else { segment_to_flat::OP };
+                Ok(self.builder.op(op, ty, &[pointer, aperture]))
             }
-            (Space::Flat, _) => (self.builder.resize(pointer, ty), [0, SEGMENT_NULL]),
-            _ => {
-                return Err(
-                    self.refuse("an `addrspacecast` between memories that do not overlap", id)
-                );
-            }
-        };
-        if is_object {
-            return Ok(converted);
+            (Space::Flat, _) if is_object => Ok(self.builder.resize(pointer, ty)),
+            (Space::Flat, _) => Ok(self.builder.op(flat_to_segment::OP, ty, &[pointer])),
+            _ => Err(self.refuse("an `addrspacecast` between memories that do not overlap", id)),
         }
-        let is_null = self.builder.compare_with(Eq, pointer, nulls[0].into());
-        let null = self.builder.bits(ty, nulls[1].into());
-        Ok(self.builder.select(is_null, null, converted))
     }
 }

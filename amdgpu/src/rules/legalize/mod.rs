@@ -18,6 +18,7 @@ mod magic;
 mod overflow;
 mod promotion;
 mod quad;
+mod segments;
 mod square_root;
 #[cfg(test)]
 mod tests;

@@ -37,6 +37,18 @@ fn single_lanes_of_pairs<T: AnyType>(root: V<T>) -> V<T> {
             let (x, old) = (bitcast(x), bitcast(old));
             bitcast(join(writelane(low(x), lane, low(old)), writelane(high(x), lane, high(old))))
         }
+        dpp_move(old, x, fields @ Const) => {
+            let (x, old) = (bitcast(x), bitcast(old));
+            bitcast(join(dpp_move(low(old), low(x), fields), dpp_move(high(old), high(x), fields)))
+        }
+    }
+}
+
+/// An integer of an odd width moves as a pair.
+#[legalize(when = root.width() > 32 && root.width() < 64)]
+fn dpp_of_odd_width<T: Int>(root: V<T>) -> V<T> {
+    match root {
+        dpp_move(old, x, fields @ Const) => trunc(dpp_move(zext::<I64>(old), zext(x), fields)),
     }
 }
 
@@ -46,6 +58,7 @@ fn single_lanes_of_masks(root: I1) -> I1 {
     match root {
         readfirstlane(x) => trunc(readfirstlane(zext::<I32>(x))),
         readlane(x, lane) => trunc(readlane(zext::<I32>(x), lane)),
+        dpp_move(old, x, fields @ Const) => trunc(dpp_move(zext::<I32>(old), zext(x), fields)),
     }
 }
 

@@ -16,6 +16,7 @@ pub mod packed;
 pub mod pairs;
 pub mod permutations;
 pub mod pseudo;
+pub(crate) mod segments;
 pub mod trigonometry;
 
 pub use arithmetic::*;

@@ -3,7 +3,7 @@
 
 use eggfold_engine::op_prelude::*;
 
-/// [`update_dpp`](super::update_dpp()) on 32 bits. From bit 0, `fields` has the control in 16 bits,
+/// [`update_dpp`](super::update_dpp()) with one constant. From bit 0, `fields` has the control in 16 bits,
 /// the row mask and the bank mask in 4 each, and bound control in one.
 #[op(effect = Convergent, variance = Divergent, immediates = [fields])]
 pub fn dpp_move<T: AnyType>(old: T, source: T, fields: I32) -> T {}
