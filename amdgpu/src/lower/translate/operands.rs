@@ -30,6 +30,8 @@ struct BusRead {
 struct Claim {
     is_in_vgprs: bool,
     need: Need,
+    /// A pair would take two copies.
+    is_single: bool,
     index: usize,
 }
 
@@ -139,7 +141,8 @@ impl Translator<'_> {
                 Some(_) => Need::Constant,
                 None => Need::Register,
             };
-            claims.push(Claim { is_in_vgprs: false, need, index });
+            let is_single = inst.uses[index].reg().is_none_or(|reg| reg.count == 1);
+            claims.push(Claim { is_in_vgprs: false, need, is_single, index });
         }
         let has_constant = || claims.iter().any(|claim| claim.need == Need::Constant);
         if claims.len() > bus.places || (!bus.has_literal_room && has_constant()) {
@@ -161,7 +164,7 @@ impl Translator<'_> {
                 && !matches!(inst.modifiers.encoding, Encoding::Sdwa(_)),
             reads: SmallVec::new(),
         };
-        for Claim { is_in_vgprs, need, index } in self.bus_claims(inst, &bus) {
+        for Claim { is_in_vgprs, need, index, .. } in self.bus_claims(inst, &bus) {
             let (source, kind) = (inst.uses[index], self.constant_kind(inst, index));
             // The same constant may be read as 32 bits and as 64. A place is shared only at the
             // right width.

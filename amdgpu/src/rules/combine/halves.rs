@@ -66,11 +66,24 @@ fn pair_of_parts(root: I64) -> I64 {
     }
 }
 
+/// Whether the high half of a shift to the left would come from a 64-bit instruction, which gives the low one too.
+fn shifts_whole(x: Matched) -> Bits {
+    scalar(x) & !fits_signed(x, 32) & !fits_unsigned(x, 32)
+}
+
+/// That instruction may not be needed after all.
+#[combine(alternative, when = n < 32 && shifts_whole(x))]
+fn low_half_of_scalar_shift(root: I32) -> I32 {
+    match root {
+        low(shl(x, n @ Const)) => shl(low(x), const { n }),
+    }
+}
+
 /// A half of a shift by a constant is one 32-bit op at most.
 #[combine(first)]
 fn half_of_shift(root: I32) -> I32 {
     match root {
-        low(shl(x, n @ Const)) if n < 32 => shl(low(x), const { n }),
+        low(shl(x, n @ Const)) if n < 32 && !shifts_whole(x) => shl(low(x), const { n }),
         high(shl(x, n @ Const)) if n >= 32 => shl(low(x), const { n - 32 }),
         high(shl(x, n @ Const)) if n != 0 && n < 32 && fits_unsigned(x, 32) => {
             lshr(low(x), const { -n + 32 })
