@@ -432,7 +432,7 @@ impl<'r> Rewriter<'r> {
         let is_greedy = self.settings.strategy == Strategy::Greedy && phase != Phase::Lower;
         for index in start..self.matches.found.len() {
             let Found { accept, refusals, places } = self.matches.found[index];
-            let &Entry { rule, is_equal, is_first, .. } = self.rules.arm(accept.arm);
+            let &Entry { rule, is_built_in, is_equal, is_first, .. } = self.rules.arm(accept.arm);
             if !self.takes_part(accept.arm, id, phase) {
                 continue;
             }
@@ -443,7 +443,9 @@ impl<'r> Rewriter<'r> {
                 continue;
             }
             if let Err(obstacle) = instance.bind(self, accept, places) {
-                refusals.learn(situation, instance.seen);
+                if is_built_in {
+                    refusals.learn(situation, instance.seen);
+                }
                 self.note_outcome(accept.arm, id, Err(obstacle));
                 continue;
             }

@@ -244,6 +244,7 @@ impl Fact {
 
     /// Whether a value varies no more than `at_most`. Matching is quicker with this than with a fact that
     /// reads the uniformity itself.
+    #[doc(hidden)]
     pub const fn uniformity(
         name: &'static str,
         at_most: Uniformity,

@@ -2,7 +2,8 @@
 //!
 //! Most guards that fail have seen nothing but the root's type and uniformity, as when a rule for the scalar
 //! unit meets a divergent sum. They would fail for every such root. What is remembered saves time and changes
-//! no result, so all threads may share it.
+//! no result, so all threads may share it. Only built-in arms are remembered, since a user's guard may read a
+//! setting of its own.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
