@@ -242,9 +242,7 @@ impl Fact {
         Fact::truth(name, compute, |_, _| Bits::TRUE)
     }
 
-    /// Whether a value varies no more than `at_most`. Matching is quicker with this than with a fact that
-    /// reads the uniformity itself.
-    #[doc(hidden)]
+    /// A fact whose answer is whether a value varies no more than `at_most` between lanes.
     pub const fn uniformity(
         name: &'static str,
         at_most: Uniformity,
