@@ -134,13 +134,12 @@ impl<'a> Printer<'a> {
                 reg.index -= Reg::FIRST_ACCUMULATOR;
                 b'a'
             }
-            File::Vgpr => b'v',
+            File::Vgpr | File::VirtualVgpr => b'v',
             File::Sgpr if reg.is_special() => return self.special_register(reg),
-            File::Sgpr => b's',
+            File::Sgpr | File::VirtualSgpr => b's',
             File::Scc => return self.flag(true, "scc"),
-            File::VirtualSgpr => (self.out.letter(b'%'), b's').1,
-            File::VirtualVgpr => (self.out.letter(b'%'), b'v').1,
         };
+        self.flag(reg.is_virtual(), "%");
         match reg.count {
             1 => self.out.letter(prefix).number(reg.index),
             _ => {

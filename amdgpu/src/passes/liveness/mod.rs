@@ -41,7 +41,7 @@ pub(super) struct Ranges {
 
 impl Ranges {
     /// `found` has each register's segments from the last to the first.
-    fn new(found: &[(Unit, Segment)], count: usize) -> Ranges {
+    pub(super) fn new(found: &[(Unit, Segment)], count: usize) -> Ranges {
         let (starts, segments) = group(found, count);
         Ranges { segments, starts }
     }

@@ -1,14 +1,12 @@
 //! Sees through copies. Allocation nearly always gives a copy the register of its source, so the two
 //! count as one. This takes the live ranges of the VGPRs, and gives those of the values in them.
 
-use crate::passes::liveness::{Liveness, Segment, Slot};
+use crate::passes::liveness::{Liveness, Ranges, Segment, Slot};
 
 pub(super) struct Values {
     pub(super) liveness: Liveness,
-    /// The live ranges of the values that more than one register holds, in order of value and then of place.
-    shared: Vec<Segment>,
-    /// By value: where its ranges start there. One more entry ends the last value's.
-    shared_starts: Vec<u32>,
+    /// By value: its live ranges, if more than one register holds it.
+    shared: Ranges,
     /// By slot: how many values are live.
     pub(super) pressure: Vec<u32>,
 }
@@ -33,10 +31,8 @@ impl Values {
         });
         let alone = all().filter(|segment| !is_shared[segment.value as usize]);
         let pressure = liveness.pressure(alone.chain(&shared));
-        let mut shared_starts = vec![0; is_shared.len() + 1];
-        shared.iter().for_each(|segment| shared_starts[segment.value as usize + 1] += 1);
-        (0..is_shared.len()).for_each(|value| shared_starts[value + 1] += shared_starts[value]);
-        Values { liveness, shared, shared_starts, pressure }
+        let by_value: Vec<_> = shared.iter().rev().map(|&it| (it.value, it)).collect();
+        Values { liveness, shared: Ranges::new(&by_value, is_shared.len()), pressure }
     }
 
     pub(super) fn peak(&self) -> u32 {
@@ -53,10 +49,9 @@ impl Values {
     /// The live range of a value that covers a slot, or else its next one.
     #[inline]
     pub(super) fn range(&self, value: usize, slot: Slot) -> Option<&Segment> {
-        let own = self.shared_starts[value] as usize..self.shared_starts[value + 1] as usize;
-        match own.is_empty() {
-            true => next_from(&self.liveness.segments[value], slot),
-            false => next_from(&self.shared[own], slot),
+        match &self.shared[value] {
+            [] => next_from(&self.liveness.segments[value], slot),
+            shared => next_from(shared, slot),
         }
     }
 }
